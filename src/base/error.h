@@ -1,0 +1,29 @@
+/* Errors travel up as GError and are printed once. Each says where and what; its hint says what to do. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define DAYBOOK_ERROR (daybook_error_quark())
+GQuark daybook_error_quark(void);
+
+typedef enum {
+    DAYBOOK_ERROR_FAILED,  /* the system or a library failed */
+    DAYBOOK_ERROR_USAGE,   /* a wrong call */
+    DAYBOOK_ERROR_MODEL,   /* a mistake in daybook.yaml */
+    DAYBOOK_ERROR_QUERY,   /* a mistake in a query */
+    DAYBOOK_ERROR_LIMIT,   /* a request past a stated limit */
+    DAYBOOK_ERROR_INPUT,   /* bad data in a feed or lookup */
+    DAYBOOK_ERROR_STALE,   /* what is stored predates the model, and a refresh mends it */
+    DAYBOOK_ERROR_DAMAGED, /* a stored file cannot be trusted */
+} DaybookError;
+
+/* These three return false, so that a failing function can end in `return error_set(...)`. */
+bool error_set(GError **error, DaybookError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Gives a daybook error its hint, replacing any that it had. */
+bool error_hint(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* "cannot VERB PATH: " and the text of errno. */
+bool error_from_errno(GError **error, const char *verb, const char *path);
+
+/* NULL if there is none. */
+const char *error_get_hint(const GError *error);

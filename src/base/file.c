@@ -1,0 +1,34 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <unistd.h>
+
+bool file_make_folder(const char *path, GError **error)
+{
+    return g_mkdir_with_parents(path, 0700) == 0 || error_from_errno(error, "create", path);
+}
+
+bool file_sync(const char *path, GError **error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_from_errno(error, "open", path);
+    bool synced = fsync(fd) == 0 || error_from_errno(error, "write", path);
+    close(fd);
+    return synced;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int kind,
+                        G_GNUC_UNUSED struct FTW *walk)
+{
+    return remove(path);
+}
+
+bool file_remove_tree(const char *path, GError **error)
+{
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
+           error_from_errno(error, "remove", path);
+}

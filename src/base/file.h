@@ -1,0 +1,11 @@
+/* Making files durable, and taking them away. */
+#pragma once
+
+#include "base/error.h"
+
+/* Makes a folder and its parents, for the owner alone. */
+bool file_make_folder(const char *path, GError **error);
+/* Flushes a file, or a folder's list of names, to the disk. */
+bool file_sync(const char *path, GError **error);
+/* Removes a file, or a folder with all that it holds. Links are not followed; a missing path is no error. */
+bool file_remove_tree(const char *path, GError **error);

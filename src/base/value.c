@@ -1,0 +1,125 @@
+#include "base/value.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+const char *type_kind_name(TypeKind kind)
+{
+    static const char *const names[] = {"text",    "float", "integer", "decimal", "date", "timestamp",
+                                        "boolean", "year",  "quarter", "month",   "band"};
+    return names[kind];
+}
+
+bool type_is_numeric(Type type)
+{
+    return type.kind == TYPE_INTEGER || type.kind == TYPE_DECIMAL || type.kind == TYPE_FLOAT;
+}
+
+Int128 power_of_ten(int exponent)
+{
+    Int128 power = 1;
+    while (exponent-- > 0)
+        power *= 10;
+    return power;
+}
+
+int value_compare(Type type, const Value *a, const Value *b)
+{
+    if (a->state != VALUE_SET || b->state != VALUE_SET)
+        return (int)a->state - (int)b->state;
+    if (type.kind == TYPE_TEXT)
+        return text_compare(a->text, b->text);
+    if (type.kind == TYPE_FLOAT)
+        return (a->real > b->real) - (a->real < b->real);
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+double value_to_real(Type type, const Value *value)
+{
+    if (type.kind == TYPE_FLOAT)
+        return value->real;
+    return (double)value->number / (double)power_of_ten(type.scale);
+}
+
+static void append_scaled(GString *out, Int128 number, int scale)
+{
+    char digits[48];
+    char *const end = digits + sizeof digits;
+    char *at = end;
+    unsigned __int128 rest = number < 0 ? -(unsigned __int128)number : (unsigned __int128)number;
+    for (int place = 0; rest || place <= scale; place++) {
+        if (place == scale && scale)
+            *--at = '.';
+        /* Dividing in 64 bits is many times faster. */
+        unsigned __int128 tens = rest >> 64 ? rest / 10 : (uint64_t)rest / 10;
+        *--at = (char)('0' + (rest - tens * 10));
+        rest = tens;
+    }
+    if (number < 0)
+        *--at = '-';
+    g_string_append_len(out, at, end - at);
+}
+
+/* The fewest digits that read back as the same double. */
+static void append_real(GString *out, double real)
+{
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, formats[i], real), NULL) == real)
+            break;
+    g_string_append(out, text);
+}
+
+static void append_timestamp(GString *out, int64_t micros)
+{
+    Date date = date_of_timestamp(micros);
+    int64_t within = micros - date * MICROS_PER_DAY;
+    int seconds = (int)(within / 1000000);
+    g_string_append_printf(out, "%s %02d:%02d:%02d", date_text(date).text, seconds / 3600, seconds / 60 % 60,
+                           seconds % 60);
+    if (within % 1000000)
+        g_string_append_printf(out, ".%06d", (int)(within % 1000000));
+}
+
+void value_append(GString *out, Type type, const Value *value)
+{
+    if (value->state != VALUE_SET)
+        return;
+    switch (type.kind) {
+    case TYPE_TEXT:
+        g_string_append(out, value->text);
+        break;
+    case TYPE_FLOAT:
+        append_real(out, value->real);
+        break;
+    case TYPE_INTEGER:
+    case TYPE_DECIMAL:
+        append_scaled(out, value->number, type.scale);
+        break;
+    case TYPE_DATE:
+        g_string_append(out, date_text((Date)value->number).text);
+        break;
+    case TYPE_TIMESTAMP:
+        append_timestamp(out, (int64_t)value->number);
+        break;
+    case TYPE_BOOLEAN:
+        g_string_append(out, value->number ? "true" : "false");
+        break;
+    case TYPE_YEAR:
+        g_string_append_printf(out, "%04d", (int)value->number);
+        break;
+    case TYPE_QUARTER:
+        g_string_append_printf(out, "%04d-Q%d", (int)value->number / 4, (int)value->number % 4 + 1);
+        break;
+    case TYPE_MONTH: {
+        Civil first = {(int)value->number / 12, (int)value->number % 12 + 1, 1};
+        g_string_append_len(out, date_text(date_from_civil(first)).text, 7);
+        break;
+    }
+    case TYPE_BAND:
+        g_string_append(out, type.labels[(size_t)value->number]);
+        break;
+    }
+}

@@ -1,0 +1,17 @@
+/* The catalog: which files are live in each numbered version, and the batch log. SQLite, in WAL mode. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+/* For one thread at a time. */
+typedef struct Catalog Catalog;
+
+/* Opens the catalog in `home`, and makes both if they are not there. */
+Catalog *catalog_open(const char *home, GError **error);
+void catalog_close(Catalog *catalog);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_close)
+
+/* The newest version's number. It is cheap enough to ask before every query. */
+bool catalog_version(Catalog *catalog, int64_t *version, GError **error);

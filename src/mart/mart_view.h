@@ -1,0 +1,28 @@
+/* One version of everything stored. Its files stay on disk while it is held. Any number of threads may read
+ * it. */
+#pragma once
+
+#include "mart/catalog.h"
+#include "model/model.h"
+
+typedef struct MartView MartView;
+
+/* The newest version. The view needs the catalog no longer. */
+MartView *mart_view_open(Catalog *catalog, GError **error);
+MartView *mart_view_ref(MartView *view);
+void mart_view_unref(MartView *view);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MartView, mart_view_unref)
+
+int64_t mart_view_version(const MartView *view);
+
+/* The loaded dates, ascending, as Date. Never NULL. */
+const GArray *mart_view_dates(const MartView *view, const CubeModel *cube);
+
+/* Appends a DuckDB SELECT of the rows of some loaded dates, or of none: all of the model's columns, derived
+ * ones too, in order, under their names, each of its sql_type. */
+void mart_view_select(const MartView *view, const CubeModel *cube, const Date *dates, size_t n_dates,
+                      GString *sql);
+
+/* What cube_open takes. The manifest is NULL until the first load; the caller frees the folder. */
+const char *mart_view_manifest(const MartView *view, const CubeModel *cube);
+char *mart_view_cube_folder(const MartView *view, const CubeModel *cube);

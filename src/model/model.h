@@ -1,0 +1,76 @@
+/* daybook.yaml, parsed and checked. A model never changes once read, so any number of threads may use it. */
+#pragma once
+
+#include "base/error.h"
+#include "model/measure.h"
+
+/* One entry of `rename`, `set` or `take`. */
+typedef struct {
+    char *from; /* their name; in `set`, our column */
+    char *to;   /* our name; in `set`, the text of the cell, or NULL for a blank */
+} NamePair;
+
+typedef struct {
+    char *name;
+    char *files;       /* a glob as written, relative to Model.folder, which may hold {date} */
+    GArray *rename;    /* of NamePair */
+    GArray *set;       /* of NamePair */
+    char *reshape;     /* or NULL */
+    char *date_format; /* or NULL: the order and separators of its dates, such as DD/MM/YYYY */
+    int line;
+} Feed;
+
+typedef struct {
+    char *name;
+    char *files;
+    GPtrArray *on; /* of char *: names that the rows and the lookup share, which need not be columns */
+    GArray *take;  /* of NamePair */
+    char *date_format;
+    int line;
+} Lookup;
+
+typedef struct {
+    char *name;
+    char *label;
+    GPtrArray *levels; /* of const Field *, the widest first */
+} Hierarchy;
+
+typedef enum {
+    CUBE_SNAPSHOTS,
+    CUBE_EVENTS,
+} CubeKind;
+
+typedef struct {
+    char *name; /* safe as the name of a file */
+    char *label;
+    CubeKind kind;
+    GPtrArray *columns; /* of Column: the stored ones, then the derived */
+    size_t n_stored;
+    const Column *date;     /* stored, of TYPE_DATE */
+    GPtrArray *key;         /* of const Column *, stored, without the date; may be empty for events */
+    GPtrArray *cluster;     /* of const Column *: the stated order of the cube's rows, or empty */
+    GPtrArray *fields;      /* of Field: first one for each column, at the column's index */
+    GPtrArray *feeds;       /* of Feed */
+    GPtrArray *lookups;     /* of Lookup */
+    GPtrArray *hierarchies; /* of Hierarchy */
+    GPtrArray *measures;    /* of Measure */
+} CubeModel;
+
+typedef struct {
+    char *title;
+    char *folder;     /* absolute: where daybook.yaml is */
+    char *home;       /* absolute: where everything stored is */
+    GPtrArray *cubes; /* of CubeModel */
+} Model;
+
+/* Reads FOLDER/daybook.yaml. Fails with DAYBOOK_ERROR_MODEL. */
+Model *model_read(const char *folder, GError **error);
+/* The same, given the file's text. */
+Model *model_parse(const char *folder, const char *yaml, GError **error);
+void model_free(Model *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
+
+/* Each fails with DAYBOOK_ERROR_QUERY and the nearest valid name. */
+const CubeModel *model_cube(const Model *model, const char *name, GError **error);
+const Field *cube_model_field(const CubeModel *cube, const char *name, GError **error);
+const Measure *cube_model_measure(const CubeModel *cube, const char *name, GError **error);

@@ -1,0 +1,54 @@
+/* The logical query: parsed, checked against the model and given its dates once, for any engine to run. */
+#pragma once
+
+#include "model/model.h"
+
+#include <jansson.h>
+
+#define QUERY_NO_LIMIT INT64_MAX
+/* An engine refuses, with DAYBOOK_ERROR_LIMIT, to build a result with more cells than this. */
+#define QUERY_MAX_CELLS 50000000
+
+/* Blanks come last in both directions. */
+typedef struct {
+    const Field *field; /* one of these two */
+    const Measure *measure;
+    bool descending;
+} OrderKey;
+
+/* The allowed dates that agree on those of a grouping's fields that are functions of the cube's date. */
+typedef struct {
+    GArray *dates; /* of Date, ascending, never empty */
+} DateCell;
+
+/* One table of the result: the rows, or one entry of `totals`. */
+typedef struct {
+    GPtrArray *fields; /* of const Field *: `by` or `list` */
+    /* Of OrderKey: the stated keys that this table has, then enough others that rows which still tie look the
+     * same. In a list these may be fields that are not listed. */
+    GArray *order;
+    GArray *cells; /* of DateCell; empty if no date is allowed. A list has at most one, and reads all of it */
+} Grouping;
+
+typedef struct {
+    const CubeModel *cube;
+    bool is_list;
+    GPtrArray *groupings; /* of Grouping: the rows, then the totals */
+    GPtrArray *measures;  /* of const Measure *, the result's last columns */
+    /* With no measures, a row appears if it has rows under this rule: OVER_TIME_LAST or OVER_TIME_POOL. */
+    OverTime members;
+    Condition *where;  /* never NULL. Its outermost tests of the cube's date have moved into the cells */
+    Condition *having; /* or NULL. It may name other measures, and those make no row appear */
+    int64_t offset, limit;
+    bool skip_cache, skip_aggregates;
+    GArray *dates; /* of Date, ascending: all that the query reads */
+} Query;
+
+/* Parses JSON text, within the limits on size and nesting. */
+json_t *query_read_json(const char *text, size_t length, GError **error);
+/* The cube that a request names. */
+const CubeModel *query_cube(const Model *model, const json_t *request, GError **error);
+/* `loaded` holds the cube's loaded dates, ascending. Fails with DAYBOOK_ERROR_QUERY or _LIMIT. */
+Query *query_parse(const CubeModel *cube, const json_t *request, const GArray *loaded, GError **error);
+void query_free(Query *query);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)

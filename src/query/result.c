@@ -1,0 +1,49 @@
+#include "query/result.h"
+
+Result *result_new(const Query *query)
+{
+    Result *result = g_new0(Result, 1);
+    result->tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    result->n_measures = query->measures->len;
+    result->dates = g_array_ref(query->dates);
+    for (guint g = 0; g < query->groupings->len; g++) {
+        const Grouping *grouping = query->groupings->pdata[g];
+        Table *table = table_new();
+        for (guint i = 0; i < grouping->fields->len; i++) {
+            const Field *field = grouping->fields->pdata[i];
+            table_add_column(table, field->name, field->type, NULL);
+        }
+        for (guint i = 0; i < query->measures->len; i++) {
+            const Measure *measure = query->measures->pdata[i];
+            table_add_column(table, measure->name, measure->type, measure->format);
+        }
+        g_ptr_array_add(result->tables, table);
+    }
+    return result;
+}
+
+void result_free(Result *result)
+{
+    g_ptr_array_unref(result->tables);
+    g_array_unref(result->dates);
+    g_free(result);
+}
+
+bool result_has_room(const Result *result, size_t table, size_t count, GError **error)
+{
+    size_t cells = count * ((const Table *)result->tables->pdata[table])->columns->len;
+    for (guint i = 0; i < result->tables->len; i++)
+        cells += ((const Table *)result->tables->pdata[i])->cells->len;
+    if (cells <= QUERY_MAX_CELLS)
+        return true;
+    error_set(error, DAYBOOK_ERROR_LIMIT, "the result would have %zu cells, and the limit is %d", cells,
+              QUERY_MAX_CELLS);
+    return error_hint(error, "narrow `where`, or fetch it in pages with `offset` and `limit`");
+}
+
+Value *result_add_rows(Result *result, size_t table, size_t count, GError **error)
+{
+    if (!result_has_room(result, table, count, error))
+        return NULL;
+    return table_add_rows(result->tables->pdata[table], count);
+}

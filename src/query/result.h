@@ -1,0 +1,23 @@
+/* An engine's answer to a query. It borrows from the model, and from nothing else. */
+#pragma once
+
+#include "query/query.h"
+#include "query/table.h"
+
+typedef struct {
+    GPtrArray *tables; /* of Table, one for each grouping: its fields, then the measures */
+    size_t n_measures;
+    int64_t count; /* the first table's rows before offset and limit */
+    GArray *dates; /* of Date */
+    double ms;
+} Result;
+
+/* A result with its columns and dates, and no rows yet. */
+Result *result_new(const Query *query);
+void result_free(Result *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
+
+/* Adds `count` rows to one of the tables, as table_add_rows does, within QUERY_MAX_CELLS. */
+Value *result_add_rows(Result *result, size_t table, size_t count, GError **error);
+/* Fails as that would, for an engine that wants to know before it does the work. */
+bool result_has_room(const Result *result, size_t table, size_t count, GError **error);

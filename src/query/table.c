@@ -1,0 +1,37 @@
+#include "query/table.h"
+
+Table *table_new(void)
+{
+    Table *table = g_new0(Table, 1);
+    table->columns = g_array_new(FALSE, FALSE, sizeof(TableColumn));
+    table->cells = g_array_sized_new(FALSE, FALSE, sizeof(Value), 1);
+    table->strings = g_string_chunk_new(4096);
+    return table;
+}
+
+void table_free(Table *table)
+{
+    g_array_unref(table->columns);
+    g_array_unref(table->cells);
+    g_string_chunk_free(table->strings);
+    g_free(table);
+}
+
+void table_add_column(Table *table, const char *name, Type type, const char *format)
+{
+    TableColumn column = {g_string_chunk_insert(table->strings, name), type, format};
+    g_array_append_val(table->columns, column);
+}
+
+Value *table_add_rows(Table *table, size_t count)
+{
+    guint first = table->cells->len;
+    table->n_rows += count;
+    g_array_set_size(table->cells, (guint)(table->n_rows * table->columns->len));
+    return &g_array_index(table->cells, Value, first);
+}
+
+Value table_text(Table *table, const char *text, gssize length)
+{
+    return text ? VALUE_TEXT(g_string_chunk_insert_len(table->strings, text, length)) : VALUE_NONE;
+}

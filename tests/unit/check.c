@@ -1,0 +1,15 @@
+#include "check.h"
+
+#include <string.h>
+
+void assert_no_error(const GError *error)
+{
+    if (error)
+        fail_msg("unexpected error: %s", error->message);
+}
+
+void assert_contains(const char *text, const char *part)
+{
+    if (!text || !strstr(text, part))
+        fail_msg("\"%s\" is not in \"%s\"", part, text ? text : "(null)");
+}
