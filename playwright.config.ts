@@ -1,0 +1,35 @@
+import { defineConfig } from "@playwright/test";
+import { findChromium } from "./tests/support/chromium.js";
+
+export default defineConfig({
+  outputDir: "test-results",
+  reporter: "list",
+  forbidOnly: process.env.CI === "true",
+  workers: 2,
+  timeout: 120_000,
+  expect: { timeout: 15_000 },
+  projects: [
+    { name: "cli", testDir: "tests/cli" },
+    {
+      name: "browser",
+      testDir: "tests/browser",
+      use: {
+        browserName: "chromium",
+        viewport: { width: 1400, height: 900 },
+        screenshot: "only-on-failure",
+        launchOptions: {
+          executablePath: findChromium(),
+          // The tests talk to loopback alone, so Chromium's own traffic is turned off.
+          args: [
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+          ],
+        },
+      },
+    },
+  ],
+});

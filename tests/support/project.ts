@@ -1,0 +1,65 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { run, start, succeed } from "./daybook.js";
+import type { Outcome, Reply, RunOptions, Server } from "./daybook.js";
+
+/** Contents by relative path. */
+export type Files = Record<string, string | Uint8Array>;
+
+export interface QueryOptions extends RunOptions {
+  engine?: "cube" | "duckdb";
+}
+
+/** A temporary folder in which commands run. */
+export class Project {
+  readonly folder = mkdtempSync(join(tmpdir(), "daybook-test-"));
+  private readonly servers: Server[] = [];
+
+  constructor(files: Files = {}) {
+    this.write(files);
+  }
+
+  path(name: string): string {
+    return join(this.folder, name);
+  }
+
+  write(files: Files): void {
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(this.path(name)), { recursive: true });
+      writeFileSync(this.path(name), content);
+    }
+  }
+
+  read(name: string): string {
+    return readFileSync(this.path(name), "utf8");
+  }
+
+  /** Gives the outcome whatever the exit code. */
+  run(args: string[], options?: RunOptions): Promise<Outcome> {
+    return run(this.folder, args, options);
+  }
+
+  /** Throws unless the exit code is 0. */
+  succeed(args: string[], options?: RunOptions): Promise<Outcome> {
+    return succeed(this.folder, args, options);
+  }
+
+  async query(query: object, options: QueryOptions = {}): Promise<Reply> {
+    const args = ["query", JSON.stringify(query), "--format", "json", "--engine", options.engine ?? "cube"];
+    return JSON.parse((await this.succeed(args, options)).stdout) as Reply;
+  }
+
+  /** Starts `serve`, or another command that serves, such as ["demo", "--contracts", "2000"]. */
+  async serve(args = ["serve"], options?: RunOptions): Promise<Server> {
+    const server = await start(this.folder, args, options);
+    this.servers.push(server);
+    return server;
+  }
+
+  /** Stops its servers and removes the folder. */
+  async dispose(): Promise<void> {
+    await Promise.all(this.servers.map((server) => server.stop()));
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
