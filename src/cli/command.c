@@ -1,0 +1,117 @@
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static bool read_format(const char *name, OutputFormat *format, GError **error)
+{
+    static const char *const names[] = {
+        [OUTPUT_TABLE] = "table", [OUTPUT_CSV] = "csv", [OUTPUT_JSON] = "json"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (strcmp(name, names[i]) == 0) {
+            *format = (OutputFormat)i;
+            return true;
+        }
+    }
+    error_set(error, DAYBOOK_ERROR_USAGE, "there is no format \"%s\"", name);
+    return error_hint(error, "use --format table, csv or json");
+}
+
+static bool hint_usage(const Command *command, GError **error)
+{
+    return error_hint(error, "the call is `daybook %s%s%s`; see `daybook %s --help`", command->name,
+                      *command->arguments ? " " : "", command->arguments, command->name);
+}
+
+/* GOption wants the program's name first, and sometimes leaves the `--` that ends the options. */
+static bool take_options(Call *call, GOptionContext *context, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, call->command->name);
+    g_strv_builder_addv(builder, (const char **)call->arguments);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_autoptr(GError) cause = NULL;
+    if (!g_option_context_parse_strv(context, &words, &cause))
+        return error_set(error, DAYBOOK_ERROR_USAGE, "%s", cause->message);
+
+    g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
+    for (char **word = words + 1; *word; word++)
+        if (strcmp(*word, "--") != 0)
+            g_strv_builder_add(rest, *word);
+    g_strfreev(call->arguments);
+    call->arguments = g_strv_builder_end(rest);
+    call->n_arguments = g_strv_length(call->arguments);
+    return true;
+}
+
+static bool check_count(const Call *call, size_t least, size_t most, GError **error)
+{
+    if (call->n_arguments < least)
+        return error_set(error, DAYBOOK_ERROR_USAGE, "an argument is missing");
+    if (call->n_arguments > most)
+        return error_set(error, DAYBOOK_ERROR_USAGE, "unexpected argument \"%s\"", call->arguments[most]);
+    return true;
+}
+
+bool call_parse(Call *call, const GOptionEntry *options, size_t least, size_t most, GError **error)
+{
+    g_autofree char *format = NULL;
+    g_autofree char *folder = NULL;
+    const GOptionEntry format_option[] = {
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &format, "table (the default), csv or json", "FORMAT"},
+        G_OPTION_ENTRY_NULL};
+    const GOptionEntry folder_option[] = {
+        {"directory", 'C', 0, G_OPTION_ARG_FILENAME, &folder, "Read daybook.yaml in this folder", "DIR"},
+        G_OPTION_ENTRY_NULL};
+
+    g_autoptr(GOptionContext) context = g_option_context_new(call->command->arguments);
+    g_option_context_set_summary(context, call->command->summary);
+    if (options)
+        g_option_context_add_main_entries(context, options, NULL);
+    if (call->command->prints_rows)
+        g_option_context_add_main_entries(context, format_option, NULL);
+    g_option_context_add_main_entries(context, folder_option, NULL);
+
+    if (!take_options(call, context, error) || !check_count(call, least, most, error))
+        return hint_usage(call->command, error);
+    if (folder) {
+        g_free(call->folder);
+        call->folder = g_steal_pointer(&folder);
+    }
+    return !format || read_format(format, &call->format, error);
+}
+
+bool print_text(const GString *text, GError **error)
+{
+    if (fwrite(text->str, 1, text->len, stdout) != text->len || fflush(stdout) != 0)
+        return error_from_errno(error, "write", "the output");
+    return true;
+}
+
+bool print_table(const Table *table, OutputFormat format, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    output_table(text, table, format);
+    return print_text(text, error);
+}
+
+static void append_labelled(GString *out, const char *label, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_string_append(out, label);
+    for (char **line = lines; *line; line++) {
+        if (line != lines)
+            g_string_append(out, **line ? "\n  " : "\n");
+        output_printable(out, *line);
+    }
+    g_string_append_c(out, '\n');
+}
+
+void print_error(const GError *error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_labelled(text, "error: ", error->message);
+    if (error_get_hint(error))
+        append_labelled(text, "hint: ", error_get_hint(error));
+    (void)fputs(text->str, stderr);
+}

@@ -1,0 +1,59 @@
+/* What the commands share. Each is a function in its own cmd_NAME.c, listed in main.c:
+ *
+ *     bool cmd_log(Call *call, GError **error)
+ *     {
+ *         if (!call_parse(call, NULL, 0, 0, error))
+ *             return false;
+ *         g_autoptr(Model) model = model_read(call->folder, error);
+ *         ...
+ *         return print_table(table, call->format, error);
+ *     }
+ *
+ * main prints a failed command's error, whose code decides the exit status. A command that has already
+ * reported its problems returns false and sets no error, which exits with 1. */
+#pragma once
+
+#include "base/error.h"
+#include "query/output.h"
+
+typedef struct Call Call;
+
+typedef struct {
+    const char *name;
+    bool (*run)(Call *call, GError **error);
+    const char *arguments; /* as --help shows them */
+    const char *summary;
+    bool prints_rows; /* and so takes --format */
+} Command;
+
+struct Call {
+    const Command *command;
+    char **arguments; /* ends in NULL. After call_parse, only those that are not options */
+    size_t n_arguments;
+    char *folder; /* of -C, else "." */
+    OutputFormat format;
+};
+
+/* Reads `options` (which may be NULL), -C and --format, and checks how many arguments remain. On --help it
+ * prints the help and exits. Use G_OPTION_ARG_FILENAME for text, which keeps its bytes in any locale. */
+bool call_parse(Call *call, const GOptionEntry *options, size_t least, size_t most, GError **error);
+
+/* These write to stdout, and fail if it cannot take the text. */
+bool print_text(const GString *text, GError **error);
+bool print_table(const Table *table, OutputFormat format, GError **error);
+
+/* Writes `error:` and `hint:` lines to stderr, with control characters escaped. */
+void print_error(const GError *error);
+
+/* Serves a model until SIGINT or SIGTERM, and prints the sign-in link. `listen` is HOST:PORT, or NULL for the
+ * default. */
+bool serve_model(const Model *model, const char *listen, GError **error);
+
+bool cmd_demo(Call *call, GError **error);
+bool cmd_log(Call *call, GError **error);
+bool cmd_query(Call *call, GError **error);
+bool cmd_refresh(Call *call, GError **error);
+bool cmd_serve(Call *call, GError **error);
+bool cmd_sql(Call *call, GError **error);
+bool cmd_status(Call *call, GError **error);
+bool cmd_user(Call *call, GError **error);

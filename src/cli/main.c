@@ -1,0 +1,130 @@
+#include "base/text.h"
+#include "cli/command.h"
+#include "cube/cube.h"
+
+#include <locale.h>
+#include <string.h>
+
+enum {
+    EXIT_DONE,
+    EXIT_FAILED,
+    EXIT_WRONG_CALL
+};
+
+/* In the order of --help. */
+static const Command commands[] = {
+    /* clang-format off */
+    /* demo */
+
+    /* refresh, status, log */
+
+    /* query, sql, serve, user */
+    {"help", NULL, "", "Show this list", false},
+    /* clang-format on */
+};
+
+static bool print_help(GError **error)
+{
+    g_autoptr(GString) text = g_string_new("Usage: daybook [-C DIR] COMMAND [OPTION...]\n\nCommands:\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(text, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    g_string_append(text, "\nOptions:\n"
+                          "  -C DIR     Read daybook.yaml in this folder, not the current one\n"
+                          "  --version  Show the version and the instruction set in use\n"
+                          "\n`daybook COMMAND --help` shows a command's own options.\n");
+    return print_text(text, error);
+}
+
+static bool print_version(GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "daybook %s\n", DAYBOOK_VERSION);
+    return print_text(text, error);
+}
+
+static const Command *find_command(const char *name, GError **error)
+{
+    const char *names[G_N_ELEMENTS(commands)];
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(name, commands[i].name) == 0)
+            return &commands[i];
+        names[i] = commands[i].name;
+    }
+    if (name[0] == '-') {
+        error_set(error, DAYBOOK_ERROR_USAGE, "expected a command before \"%s\"", name);
+        error_hint(error, "`daybook --help` lists the commands");
+    } else {
+        error_set(error, DAYBOOK_ERROR_USAGE, "there is no command \"%s\"", name);
+        error_hint(error, "did you mean `%s`? `daybook --help` lists the commands",
+                   text_nearest(name, names, G_N_ELEMENTS(names)));
+    }
+    return NULL;
+}
+
+static bool run_command(const char *name, char **arguments, const char *folder, GError **error)
+{
+    const Command *command = find_command(name, error);
+    if (!command)
+        return false;
+    if (!command->run)
+        return print_help(error);
+    g_autofree char *program = g_strconcat("daybook ", name, NULL);
+    g_set_prgname(program);
+
+    Call call = {.command = command, .arguments = g_strdupv(arguments), .folder = g_strdup(folder)};
+    bool done = command->run(&call, error);
+    g_strfreev(call.arguments);
+    g_free(call.folder);
+    return done;
+}
+
+static bool run(char **words, GError **error)
+{
+    const char *folder = ".";
+    for (; words[0] && strcmp(words[0], "-C") == 0; words += 2) {
+        if (!words[1])
+            return error_set(error, DAYBOOK_ERROR_USAGE, "-C needs a folder");
+        folder = words[1];
+    }
+    if (!words[0]) {
+        if (!print_help(error))
+            return false;
+        return error_set(error, DAYBOOK_ERROR_USAGE, "no command was given");
+    }
+    if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
+        return print_help(error);
+    if (strcmp(words[0], "--version") == 0)
+        return print_version(error);
+    if (strcmp(words[0], "help") == 0 && words[1])
+        return run_command(words[1], (char *[]){"--help", NULL}, folder, error);
+    return run_command(words[0], words + 1, folder, error);
+}
+
+static int exit_status(const GError *error)
+{
+    if (error->domain != DAYBOOK_ERROR)
+        return EXIT_FAILED;
+    switch (error->code) {
+    case DAYBOOK_ERROR_USAGE:
+    case DAYBOOK_ERROR_MODEL:
+    case DAYBOOK_ERROR_QUERY:
+    case DAYBOOK_ERROR_LIMIT:
+        return EXIT_WRONG_CALL;
+    default:
+        return EXIT_FAILED;
+    }
+}
+
+int main(G_GNUC_UNUSED int argc, char **argv)
+{
+    /* All text is UTF-8, and numbers are written one way, whatever the user's locale. */
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
+
+    g_autoptr(GError) error = NULL;
+    if (run(argv + 1, &error))
+        return EXIT_DONE;
+    if (!error)
+        return EXIT_FAILED;
+    print_error(error);
+    return exit_status(error);
+}

@@ -1,0 +1,16 @@
+/* Tables and results as text. Everything appended by the first two ends in a newline. */
+#pragma once
+
+#include "query/result.h"
+
+typedef enum {
+    OUTPUT_TABLE, /* aligned, for a terminal */
+    OUTPUT_CSV,
+    OUTPUT_JSON, /* {"columns", "rows", "count"}, and for a result also "totals", "dates" and "ms" */
+} OutputFormat;
+
+void output_table(GString *out, const Table *table, OutputFormat format);
+void output_result(GString *out, const Result *result, OutputFormat format);
+
+/* Appends text that is safe for a terminal: control characters and bytes that are not UTF-8 are escaped. */
+void output_printable(GString *out, const char *text);

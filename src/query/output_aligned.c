@@ -1,0 +1,185 @@
+/* The table for people. It is laid out in two passes, so that no cell's text is kept: the first measures the
+ * columns and the second writes them. */
+#include "query/output_formats.h"
+
+#include <math.h>
+#include <string.h>
+
+#define GAP 2
+
+typedef struct {
+    const Table *rows;
+    const Result *result; /* or NULL */
+    size_t *widths;
+    GString *cell;
+    GString *out; /* NULL while measuring */
+} Layout;
+
+static size_t display_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar code = g_utf8_get_char(text);
+        width += code < 0x80 ? 1 : g_unichar_iszerowidth(code) ? 0 : g_unichar_iswide(code) ? 2 : 1;
+    }
+    return width;
+}
+
+static void separate_thousands(GString *number)
+{
+    size_t first = number->str[0] == '-';
+    size_t end = first + strspn(number->str + first, "0123456789");
+    while (end > first + 3) {
+        end -= 3;
+        g_string_insert_c(number, (gssize)end, ',');
+    }
+}
+
+/* Four decimals, or more where that would leave under four digits. */
+static void append_rounded(GString *cell, double real)
+{
+    if (real != 0 && (fabs(real) < 0.1 || fabs(real) >= 1e18)) {
+        g_string_append_printf(cell, "%.4g", real);
+        return;
+    }
+    g_string_append_printf(cell, "%.4f", real);
+}
+
+static void write_value(GString *cell, const TableColumn *column, const Value *value, bool is_measure)
+{
+    Type type = column->type;
+    if (value->state != VALUE_SET) {
+        g_string_append(cell, type.kind == TYPE_TEXT || type.kind == TYPE_BAND ? "(blank)" : "-");
+    } else if (type.kind == TYPE_TEXT) {
+        output_printable(cell, *value->text ? value->text : "\"\"");
+    } else if (type.kind == TYPE_BAND) {
+        output_printable(cell, type.labels[(size_t)value->number]);
+    } else if (type_is_numeric(type) && g_strcmp0(column->format, "percent") == 0) {
+        g_string_append_printf(cell, "%.2f%%", value_to_real(type, value) * 100);
+    } else if (type.kind == TYPE_FLOAT && is_measure) {
+        append_rounded(cell, value->real);
+    } else {
+        value_append(cell, type, value);
+    }
+    if (type.kind == TYPE_DECIMAL || (type_is_numeric(type) && is_measure))
+        separate_thousands(cell);
+}
+
+static void append_repeated(GString *out, char character, size_t count)
+{
+    while (count--)
+        g_string_append_c(out, character);
+}
+
+/* Measures or writes layout->cell, and empties it. */
+static void place_cell(Layout *layout, guint column)
+{
+    size_t width = display_width(layout->cell->str);
+    layout->widths[column] = MAX(layout->widths[column], width);
+    if (layout->out) {
+        bool is_last = column + 1 == layout->rows->columns->len;
+        bool to_right = type_is_numeric(g_array_index(layout->rows->columns, TableColumn, column).type);
+        size_t padding = layout->widths[column] - width;
+        append_repeated(layout->out, ' ', to_right ? padding : 0);
+        g_string_append_len(layout->out, layout->cell->str, (gssize)layout->cell->len);
+        if (is_last)
+            g_string_append_c(layout->out, '\n');
+        else
+            append_repeated(layout->out, ' ', (to_right ? 0 : padding) + GAP);
+    }
+    g_string_truncate(layout->cell, 0);
+}
+
+/* An integer field of a query is more often a code or a year than an amount, and gets no separators. */
+static bool is_figure(const Layout *layout, guint column)
+{
+    if (!layout->result)
+        return g_array_index(layout->rows->columns, TableColumn, column).type.kind != TYPE_FLOAT;
+    return column + layout->result->n_measures >= layout->rows->columns->len;
+}
+
+static void place_rows(Layout *layout, const Table *table)
+{
+    const GArray *columns = layout->rows->columns;
+    for (guint i = 0; i < columns->len; i++) {
+        append_repeated(layout->cell, '-', layout->widths[i]);
+        place_cell(layout, i);
+    }
+    for (size_t row = 0; row < table->n_rows; row++) {
+        for (guint i = 0; i < columns->len; i++) {
+            int place = table == layout->rows ? (int)i : output_total_column(layout->result, table, i);
+            if (place < 0)
+                g_string_append(layout->cell, "(total)");
+            else
+                write_value(layout->cell, &g_array_index(columns, TableColumn, i),
+                            &table_row(table, row)[place], is_figure(layout, i));
+            place_cell(layout, i);
+        }
+    }
+}
+
+static void place_all(Layout *layout)
+{
+    for (guint i = 0; i < layout->rows->columns->len; i++) {
+        output_printable(layout->cell, g_array_index(layout->rows->columns, TableColumn, i).name);
+        place_cell(layout, i);
+    }
+    place_rows(layout, layout->rows);
+    for (guint i = 1; layout->result && i < layout->result->tables->len; i++) {
+        const Table *total = layout->result->tables->pdata[i];
+        if (total->n_rows)
+            place_rows(layout, total);
+    }
+}
+
+static void lay_out(GString *out, const Table *rows, const Result *result)
+{
+    g_autofree size_t *widths = g_new0(size_t, rows->columns->len);
+    g_autoptr(GString) cell = g_string_new(NULL);
+    Layout layout = {rows, result, widths, cell, NULL};
+    place_all(&layout);
+    layout.out = out;
+    place_all(&layout);
+}
+
+static void append_count(GString *out, int64_t count)
+{
+    g_autoptr(GString) number = g_string_new(NULL);
+    value_append(number, (Type){.kind = TYPE_INTEGER}, &VALUE_NUMBER(count));
+    separate_thousands(number);
+    g_string_append(out, number->str);
+}
+
+static void append_footer(GString *out, const Result *result)
+{
+    int64_t shown = (int64_t)((const Table *)result->tables->pdata[0])->n_rows;
+    g_string_append_c(out, '\n');
+    if (shown != result->count) {
+        append_count(out, shown);
+        g_string_append(out, " of ");
+    }
+    append_count(out, result->count);
+    g_string_append(out, result->count == 1 ? " row" : " rows");
+
+    guint n_dates = result->dates->len;
+    const Date *dates = (const Date *)result->dates->data;
+    if (n_dates == 0)
+        g_string_append(out, ", on no loaded date");
+    else if (n_dates == 1)
+        g_string_append_printf(out, ", on %s", date_text(dates[0]).text);
+    else
+        g_string_append_printf(out, ", on %u dates from %s to %s", n_dates, date_text(dates[0]).text,
+                               date_text(dates[n_dates - 1]).text);
+    g_string_append_printf(out, ", in %.1f ms\n", result->ms);
+}
+
+void output_aligned_table(GString *out, const Table *table)
+{
+    lay_out(out, table, NULL);
+}
+
+void output_aligned_result(GString *out, const Result *result)
+{
+    lay_out(out, result->tables->pdata[0], result);
+    append_footer(out, result);
+}
