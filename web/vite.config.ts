@@ -1,0 +1,15 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vite";
+import { embed } from "./embed";
+
+export default defineConfig({
+  plugins: [react(), embed()],
+  build: {
+    target: "es2022",
+    // The page's content security policy refuses data: URLs.
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 1000,
+    reportCompressedSize: false,
+  },
+  server: { proxy: { "^/(api|signin)": "http://127.0.0.1:8350" } },
+});
