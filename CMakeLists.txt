@@ -26,6 +26,7 @@ list(FILTER SOURCES EXCLUDE REGEX "src/cli/")
 add_library(core STATIC ${SOURCES})
 target_include_directories(core PUBLIC src)
 target_link_libraries(core PUBLIC PkgConfig::LIBS duckdb m)
+include(cmake/embed.cmake)
 include(cmake/web.cmake)
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)

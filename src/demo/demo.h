@@ -1,0 +1,23 @@
+/* A synthetic bank: a model and the files that feed it, in a folder of its own. */
+#pragma once
+
+#include "base/date.h"
+#include "base/error.h"
+
+enum {
+    DEMO_DEFAULT_CONTRACTS = 20000,
+    DEMO_FEWEST_CONTRACTS = 100,
+    DEMO_MOST_CONTRACTS = 10000000,
+};
+
+typedef struct {
+    int64_t contracts; /* about how many a day; 0 for what the folder already has, or else the default */
+    Date through;      /* the last date to write */
+    void (*on_progress)(const char *message, size_t done, size_t total, void *data); /* may be NULL */
+    void *data;
+} DemoOptions;
+
+/* Writes whichever of the bank's files are missing from `folder`, an absolute path. The first run writes
+ * three months of days and, before them, two years of month ends; later runs add the days since. Fails with
+ * DAYBOOK_ERROR_USAGE if the folder holds anything else, or a bank of another size. */
+bool demo_write(const char *folder, const DemoOptions *options, GError **error);
