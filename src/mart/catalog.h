@@ -15,3 +15,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_close)
 
 /* The newest version's number. It is cheap enough to ask before every query. */
 bool catalog_version(Catalog *catalog, int64_t *version, GError **error);
+
+const char *catalog_home(const Catalog *catalog);
+
+/* The folders of a home. Each holds one folder for each cube. */
+typedef enum {
+    AREA_MART,    /* the parts */
+    AREA_LOOKUPS, /* the versions of lookups that parts were joined with */
+    AREA_CUBE,    /* the cube's segments */
+    AREA_STAGING, /* the work of the running job */
+} Area;
+
+/* For the caller to free. */
+char *home_folder(const char *home, Area area, const char *cube);

@@ -1,0 +1,131 @@
+/* Invariants:
+ * - A row of `parts`, `manifests` or `cube_files` is seen by the versions from `born` up to, but not
+ *   including, `died`. A batch sets both in the transaction that raises the version.
+ * - A file is synced before a row names it, and is deleted only after its row is.
+ * - Only the holder of a cube's writer lock changes that cube's rows or folders. */
+#include "mart/catalog_sql.h"
+
+#include "base/file.h"
+#include "mart/lock.h"
+
+enum {
+    CATALOG_FORMAT = 1,
+    BUSY_TIMEOUT_MS = 30000,
+};
+
+struct Catalog {
+    char *home;
+    sqlite3 *connection;
+};
+
+/* Dates are days since 1970, and times are seconds since then. */
+static const char TABLES[] =
+    "CREATE TABLE state (version INTEGER NOT NULL);"
+    "INSERT INTO state VALUES (0);"
+    "CREATE TABLE columns (id INTEGER PRIMARY KEY, cube TEXT NOT NULL, name TEXT NOT NULL,"
+    "  UNIQUE (cube, name));"
+    "CREATE TABLE schemas (id INTEGER PRIMARY KEY, columns JSON NOT NULL UNIQUE);"
+    "CREATE TABLE parts (id INTEGER PRIMARY KEY, cube TEXT NOT NULL, date INTEGER NOT NULL,"
+    "  feed TEXT NOT NULL, input TEXT NOT NULL, file TEXT NOT NULL, rows INTEGER NOT NULL,"
+    "  bytes INTEGER NOT NULL, digest INTEGER NOT NULL, schema INTEGER NOT NULL REFERENCES schemas,"
+    "  lookups JSON NOT NULL, born INTEGER NOT NULL, died INTEGER);"
+    "CREATE INDEX parts_by_date ON parts (cube, date);"
+    "CREATE TABLE manifests (cube TEXT NOT NULL, manifest TEXT NOT NULL, born INTEGER NOT NULL,"
+    "  died INTEGER);"
+    "CREATE TABLE cube_files (cube TEXT NOT NULL, file TEXT NOT NULL, born INTEGER NOT NULL, died INTEGER);"
+    "CREATE TABLE inputs (cube TEXT NOT NULL, feed TEXT NOT NULL, name TEXT NOT NULL, stamp TEXT NOT NULL,"
+    "  checksum INTEGER NOT NULL, definition TEXT NOT NULL, schema INTEGER NOT NULL REFERENCES schemas,"
+    "  dates JSON NOT NULL, PRIMARY KEY (cube, feed, name));"
+    "CREATE TABLE batches (id INTEGER PRIMARY KEY AUTOINCREMENT, cube TEXT NOT NULL, version INTEGER,"
+    "  started INTEGER NOT NULL, finished INTEGER NOT NULL, outcome TEXT NOT NULL, first_date INTEGER,"
+    "  last_date INTEGER, rows INTEGER, description TEXT NOT NULL);"
+    "CREATE TABLE problems (cube TEXT NOT NULL, outcome TEXT NOT NULL, first_date INTEGER,"
+    "  last_date INTEGER, message TEXT NOT NULL, hint TEXT);"
+    "CREATE TABLE users (name TEXT PRIMARY KEY, roles JSON NOT NULL, attributes JSON NOT NULL,"
+    "  created INTEGER NOT NULL DEFAULT (unixepoch()));"
+    "CREATE TABLE tokens (hash TEXT PRIMARY KEY, user TEXT NOT NULL REFERENCES users ON DELETE CASCADE,"
+    "  created INTEGER NOT NULL DEFAULT (unixepoch()));";
+
+static bool run_script(Catalog *catalog, const char *script, GError **error)
+{
+    return sqlite3_exec(catalog->connection, script, NULL, NULL, NULL) == SQLITE_OK ||
+           catalog_fail(catalog, error);
+}
+
+static bool create_tables(Catalog *catalog, GError **error)
+{
+    /* To a new catalog every stored file is an orphan, which the collector would delete. */
+    g_autofree char *mart = home_folder(catalog->home, AREA_MART, NULL);
+    if (g_file_test(mart, G_FILE_TEST_EXISTS)) {
+        error_set(error, DAYBOOK_ERROR_DAMAGED, "%s holds data, but its catalog.db is missing or empty",
+                  catalog->home);
+        return error_hint(error, "restore it from a backup, or move the folder away to start again");
+    }
+    g_autofree char *script =
+        g_strdup_printf("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; %s PRAGMA user_version = %d; COMMIT",
+                        TABLES, CATALOG_FORMAT);
+    return run_script(catalog, script, error);
+}
+
+static bool check_format(Catalog *catalog, GError **error)
+{
+    /* SQLite does not wait for another process while it changes the journal mode. */
+    g_autoptr(Lock) lock = lock_setup(catalog->home, error);
+    int64_t format;
+    if (!lock || !catalog_integer(catalog, "PRAGMA user_version", NULL, &format, error))
+        return false;
+    if (format == 0)
+        return create_tables(catalog, error);
+    if (format <= CATALOG_FORMAT)
+        return true;
+    error_set(error, DAYBOOK_ERROR_FAILED,
+              "%s was written by a newer daybook: its format is %" G_GINT64_FORMAT ", and this one reads %d",
+              catalog->home, format, CATALOG_FORMAT);
+    return error_hint(error, "upgrade daybook");
+}
+
+Catalog *catalog_open(const char *home, GError **error)
+{
+    if (!file_make_folder(home, error))
+        return NULL;
+    g_autoptr(Catalog) catalog = g_new0(Catalog, 1);
+    catalog->home = g_strdup(home);
+    g_autofree char *path = g_build_filename(home, "catalog.db", NULL);
+    if (sqlite3_open(path, &catalog->connection) != SQLITE_OK) {
+        catalog_fail(catalog, error);
+        return NULL;
+    }
+    sqlite3_busy_timeout(catalog->connection, BUSY_TIMEOUT_MS);
+    if (!check_format(catalog, error) ||
+        !run_script(catalog, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON", error))
+        return NULL;
+    return g_steal_pointer(&catalog);
+}
+
+void catalog_close(Catalog *catalog)
+{
+    sqlite3_close(catalog->connection);
+    g_free(catalog->home);
+    g_free(catalog);
+}
+
+bool catalog_version(Catalog *catalog, int64_t *version, GError **error)
+{
+    return catalog_integer(catalog, "SELECT version FROM state", NULL, version, error);
+}
+
+const char *catalog_home(const Catalog *catalog)
+{
+    return catalog->home;
+}
+
+sqlite3 *catalog_connection(Catalog *catalog)
+{
+    return catalog->connection;
+}
+
+char *home_folder(const char *home, Area area, const char *cube)
+{
+    static const char *const names[] = {"mart", "lookups", "cube", "staging"};
+    return g_build_filename(home, names[area], cube, NULL);
+}

@@ -1,0 +1,102 @@
+#include "mart/lock.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Version N is byte N of this file. */
+#define READERS "readers"
+
+struct Lock {
+    int fd;
+    char *path;
+};
+
+void lock_release(Lock *lock)
+{
+    if (lock->fd >= 0)
+        close(lock->fd);
+    g_free(lock->path);
+    g_free(lock);
+}
+
+static Lock *open_lock(const char *home, const char *name, GError **error)
+{
+    g_autofree char *folder = g_build_filename(home, "locks", NULL);
+    if (!file_make_folder(folder, error))
+        return NULL;
+    g_autoptr(Lock) lock = g_new0(Lock, 1);
+    lock->path = g_build_filename(folder, name, NULL);
+    lock->fd = open(lock->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock->fd < 0) {
+        error_from_errno(error, "open", lock->path);
+        return NULL;
+    }
+    return g_steal_pointer(&lock);
+}
+
+static Lock *wait_for(const char *home, const char *name, short type, int64_t byte, GError **error)
+{
+    g_autoptr(Lock) lock = open_lock(home, name, error);
+    if (!lock)
+        return NULL;
+    struct flock range = {.l_type = type, .l_start = byte, .l_len = 1};
+    if (TEMP_FAILURE_RETRY(fcntl(lock->fd, F_OFD_SETLKW, &range)) != 0) {
+        error_from_errno(error, "lock", lock->path);
+        return NULL;
+    }
+    return g_steal_pointer(&lock);
+}
+
+static bool is_held(const char *home, const char *name, int64_t first, int64_t end)
+{
+    g_autoptr(Lock) lock = open_lock(home, name, NULL);
+    struct flock range = {.l_type = F_WRLCK, .l_start = first, .l_len = end - first};
+    return !lock || fcntl(lock->fd, F_OFD_GETLK, &range) != 0 || range.l_type != F_UNLCK;
+}
+
+Lock *lock_setup(const char *home, GError **error)
+{
+    return wait_for(home, "setup", F_WRLCK, 0, error);
+}
+
+static char *writer_name(const char *cube)
+{
+    return g_strconcat("writer-", cube, NULL);
+}
+
+Lock *lock_writer(const char *home, const char *cube, GError **error)
+{
+    g_autofree char *name = writer_name(cube);
+    g_autoptr(Lock) lock = open_lock(home, name, error);
+    if (!lock)
+        return NULL;
+    struct flock range = {.l_type = F_WRLCK, .l_len = 1};
+    if (fcntl(lock->fd, F_OFD_SETLK, &range) == 0)
+        return g_steal_pointer(&lock);
+    if (errno == EAGAIN || errno == EACCES) {
+        error_set(error, DAYBOOK_ERROR_FAILED, "another refresh of %s is running", cube);
+        error_hint(error, "wait for it to end; `daybook status` shows how far it is");
+    } else {
+        error_from_errno(error, "lock", lock->path);
+    }
+    return NULL;
+}
+
+bool lock_writer_is_held(const char *home, const char *cube)
+{
+    g_autofree char *name = writer_name(cube);
+    return is_held(home, name, 0, 1);
+}
+
+Lock *lock_version(const char *home, int64_t version, GError **error)
+{
+    return wait_for(home, READERS, F_RDLCK, version, error);
+}
+
+bool lock_versions_are_held(const char *home, int64_t first, int64_t end)
+{
+    return first < end && is_held(home, READERS, first, end);
+}

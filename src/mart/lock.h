@@ -1,0 +1,24 @@
+/* Locks between the processes that share a home. Each belongs to an open file, so it also holds against the
+ * process's other threads, and dies with the process. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+typedef struct Lock Lock;
+
+void lock_release(Lock *lock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lock, lock_release)
+
+/* Waits for the right to create the catalog. */
+Lock *lock_setup(const char *home, GError **error);
+
+/* The right to change a cube. Fails at once if another job has it. */
+Lock *lock_writer(const char *home, const char *cube, GError **error);
+bool lock_writer_is_held(const char *home, const char *cube);
+
+/* Keeps a version's files on disk. Any number of readers may hold one version. */
+Lock *lock_version(const char *home, int64_t version, GError **error);
+/* Whether a reader holds a version from `first` up to, but not including, `end`. In doubt, true. */
+bool lock_versions_are_held(const char *home, int64_t first, int64_t end);

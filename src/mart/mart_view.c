@@ -1,0 +1,133 @@
+#include "mart/mart_view.h"
+
+#include "mart/catalog_sql.h"
+#include "mart/lock.h"
+#include "mart/part_sql.h"
+
+typedef struct {
+    GPtrArray *parts; /* by date */
+    GArray *dates;
+    char *manifest;
+} StoredCube;
+
+struct MartView {
+    char *home;
+    int64_t version;
+    Lock *lock;
+    GHashTable *cubes; /* of StoredCube, by name */
+    StoredCube *empty;
+};
+
+static StoredCube *stored_cube_new(GPtrArray *parts, const char *manifest)
+{
+    StoredCube *stored = g_new(StoredCube, 1);
+    *stored = (StoredCube){parts, parts_dates(parts), g_strdup(manifest)};
+    return stored;
+}
+
+static void stored_cube_free(void *data)
+{
+    StoredCube *stored = data;
+    g_ptr_array_unref(stored->parts);
+    g_array_unref(stored->dates);
+    g_free(stored->manifest);
+    g_free(stored);
+}
+
+/* Begins to read a version that was still the newest after its lock was taken, so that the collector cannot
+ * have missed the lock. */
+static Transaction *hold_newest(MartView *view, Catalog *catalog, GError **error)
+{
+    if (!catalog_version(catalog, &view->version, error))
+        return NULL;
+    for (;;) {
+        int64_t locked = view->version;
+        g_clear_pointer(&view->lock, lock_release);
+        view->lock = lock_version(view->home, locked, error);
+        g_autoptr(Transaction) transaction = view->lock ? catalog_begin_read(catalog, error) : NULL;
+        if (!transaction || !catalog_version(catalog, &view->version, error))
+            return NULL;
+        if (view->version == locked)
+            return g_steal_pointer(&transaction);
+    }
+}
+
+static bool load_cubes(MartView *view, Catalog *catalog, GError **error)
+{
+    g_auto(Rows) rows =
+        catalog_rows(catalog, "SELECT cube, manifest FROM manifests WHERE died IS NULL", NULL);
+    while (rows_next(&rows)) {
+        GPtrArray *parts = parts_load(catalog, rows_text(&rows, 0), error);
+        if (!parts)
+            return false;
+        g_hash_table_insert(view->cubes, g_strdup(rows_text(&rows, 0)),
+                            stored_cube_new(parts, rows_text(&rows, 1)));
+    }
+    return rows_finish(&rows, error);
+}
+
+MartView *mart_view_open(Catalog *catalog, GError **error)
+{
+    g_autoptr(MartView) view = g_atomic_rc_box_new0(MartView);
+    view->home = g_strdup(catalog_home(catalog));
+    view->cubes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, stored_cube_free);
+    view->empty = stored_cube_new(parts_new(), NULL);
+    g_autoptr(Transaction) transaction = hold_newest(view, catalog, error);
+    if (!transaction || !load_cubes(view, catalog, error))
+        return NULL;
+    return g_steal_pointer(&view);
+}
+
+MartView *mart_view_ref(MartView *view)
+{
+    return g_atomic_rc_box_acquire(view);
+}
+
+static void mart_view_clear(void *data)
+{
+    MartView *view = data;
+    g_clear_pointer(&view->lock, lock_release);
+    g_hash_table_unref(view->cubes);
+    stored_cube_free(view->empty);
+    g_free(view->home);
+}
+
+void mart_view_unref(MartView *view)
+{
+    g_atomic_rc_box_release_full(view, mart_view_clear);
+}
+
+int64_t mart_view_version(const MartView *view)
+{
+    return view->version;
+}
+
+static const StoredCube *find(const MartView *view, const CubeModel *cube)
+{
+    const StoredCube *stored = g_hash_table_lookup(view->cubes, cube->name);
+    return stored ? stored : view->empty;
+}
+
+const GArray *mart_view_dates(const MartView *view, const CubeModel *cube)
+{
+    return find(view, cube)->dates;
+}
+
+void mart_view_select(const MartView *view, const CubeModel *cube, const Date *dates, size_t n_dates,
+                      GString *sql)
+{
+    g_autoptr(GPtrArray) parts = parts_new();
+    for (size_t i = 0; i < n_dates; i++)
+        parts_add_date(parts, find(view, cube)->parts, dates[i]);
+    parts_select_columns(parts, cube, cube->columns->len, sql);
+}
+
+const char *mart_view_manifest(const MartView *view, const CubeModel *cube)
+{
+    return find(view, cube)->manifest;
+}
+
+char *mart_view_cube_folder(const MartView *view, const CubeModel *cube)
+{
+    return home_folder(view->home, AREA_CUBE, cube->name);
+}

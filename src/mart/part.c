@@ -1,0 +1,116 @@
+#include "mart/part.h"
+
+#include "mart/catalog_sql.h"
+
+Part *part_new(const Part *fields)
+{
+    Part *part = g_atomic_rc_box_dup(sizeof(Part), fields);
+    part->feed = g_strdup(fields->feed);
+    part->input = g_strdup(fields->input);
+    part->path = g_strdup(fields->path);
+    part->lookups = g_strdup(fields->lookups);
+    schema_ref(part->schema);
+    return part;
+}
+
+Part *part_ref(Part *part)
+{
+    return g_atomic_rc_box_acquire(part);
+}
+
+static void part_clear(void *data)
+{
+    Part *part = data;
+    g_free(part->feed);
+    g_free(part->input);
+    g_free(part->path);
+    g_free(part->lookups);
+    schema_unref(part->schema);
+}
+
+void part_unref(Part *part)
+{
+    g_atomic_rc_box_release_full(part, part_clear);
+}
+
+GPtrArray *parts_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)part_unref);
+}
+
+void parts_add_all(GPtrArray *parts, const GPtrArray *more)
+{
+    for (guint i = 0; i < more->len; i++)
+        g_ptr_array_add(parts, part_ref(more->pdata[i]));
+}
+
+int64_t parts_rows(const GPtrArray *parts)
+{
+    int64_t rows = 0;
+    for (guint i = 0; i < parts->len; i++)
+        rows += ((const Part *)parts->pdata[i])->rows;
+    return rows;
+}
+
+GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error)
+{
+    g_autoptr(GPtrArray) schemas = schemas_load(catalog, error);
+    if (!schemas)
+        return NULL;
+    g_autofree char *folder = home_folder(catalog_home(catalog), AREA_MART, cube);
+    g_autoptr(GPtrArray) parts = parts_new();
+    g_auto(Rows) rows =
+        catalog_rows(catalog,
+                     "SELECT id, date, feed, input, file, rows, bytes, digest, schema, lookups FROM parts"
+                     " WHERE cube = ? AND died IS NULL ORDER BY date, id",
+                     BIND(TEXT(cube)));
+    while (rows_next(&rows)) {
+        g_autofree char *path = g_build_filename(folder, rows_text(&rows, 4), NULL);
+        uint64_t schema = (uint64_t)rows_integer(&rows, 8);
+        if (schema >= schemas->len) {
+            error_set(error, DAYBOOK_ERROR_DAMAGED, "the catalog has lost the columns of %s", path);
+            return NULL;
+        }
+        g_ptr_array_add(parts, part_new(&(Part){.id = rows_integer(&rows, 0),
+                                                .date = (Date)rows_integer(&rows, 1),
+                                                .feed = (char *)rows_text(&rows, 2),
+                                                .input = (char *)rows_text(&rows, 3),
+                                                .path = path,
+                                                .rows = rows_integer(&rows, 5),
+                                                .bytes = rows_integer(&rows, 6),
+                                                .digest = (uint64_t)rows_integer(&rows, 7),
+                                                .schema = schemas->pdata[schema],
+                                                .lookups = (char *)rows_text(&rows, 9)}));
+    }
+    return rows_finish(&rows, error) ? g_steal_pointer(&parts) : NULL;
+}
+
+static Date date_at(const GPtrArray *parts, guint index)
+{
+    return ((const Part *)parts->pdata[index])->date;
+}
+
+void parts_add_date(GPtrArray *out, const GPtrArray *parts, Date date)
+{
+    guint low = 0;
+    for (guint high = parts->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (date_at(parts, middle) < date)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < parts->len && date_at(parts, low) == date; low++)
+        g_ptr_array_add(out, part_ref(parts->pdata[low]));
+}
+
+GArray *parts_dates(const GPtrArray *parts)
+{
+    GArray *dates = g_array_new(false, false, sizeof(Date));
+    for (guint i = 0; i < parts->len; i++) {
+        Date date = date_at(parts, i);
+        if (i == 0 || date != date_at(parts, i - 1))
+            g_array_append_val(dates, date);
+    }
+    return dates;
+}

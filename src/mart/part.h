@@ -1,0 +1,35 @@
+/* One immutable Parquet file of the mart: the rows that one input of one feed gave for one date. */
+#pragma once
+
+#include "mart/schema.h"
+
+/* Shared by counting references. */
+typedef struct {
+    int64_t id; /* in the catalog; 0 until it is published */
+    Date date;
+    char *feed;
+    char *input; /* the name of the feed's file */
+    char *path;
+    int64_t rows, bytes;
+    uint64_t digest; /* of the values that the feed supplied, whatever the order of the rows */
+    Schema *schema;
+    char *lookups; /* JSON: {NAME: {"version": the file in AREA_LOOKUPS, "unmatched": rows}} */
+} Part;
+
+/* Takes a copy of each string, and a reference to the schema. */
+Part *part_new(const Part *fields);
+Part *part_ref(Part *part);
+void part_unref(Part *part);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Part, part_unref)
+
+/* An array that holds a reference to each of its parts. */
+GPtrArray *parts_new(void);
+void parts_add_all(GPtrArray *parts, const GPtrArray *more);
+int64_t parts_rows(const GPtrArray *parts);
+
+/* A cube's live parts, by date. Call it inside a transaction, or as the cube's writer. */
+GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error);
+/* Adds to `out` those of the date. `parts` is ordered by date. */
+void parts_add_date(GPtrArray *out, const GPtrArray *parts, Date date);
+/* The dates of parts that are ordered by date, as Date. */
+GArray *parts_dates(const GPtrArray *parts);

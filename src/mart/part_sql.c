@@ -1,0 +1,160 @@
+#include "mart/part_sql.h"
+
+#include "base/sql.h"
+
+#include <string.h>
+
+/* No name in a model has a space. */
+#define RESULT "\"derived value\""
+
+void sql_path(GString *sql, const char *path)
+{
+    g_autoptr(GString) pattern = g_string_new(NULL);
+    for (; *path; path++)
+        g_string_append_printf(pattern, strchr("*?[", *path) ? "[%c]" : "%c", *path);
+    sql_text(sql, pattern->str);
+}
+
+/* DuckDB's casts round, so a number fits only if it comes back from the cast as it was. A double may differ
+ * by its noise, as long as it is small enough to tell one unit of the type from the next. */
+static void append_number_fits(GString *sql, const char *value, const char *cast, Type type)
+{
+    g_autofree char *real = g_strdup_printf("TRY_CAST(%s AS DOUBLE)", value);
+    g_string_append_printf(sql,
+                           "CASE WHEN typeof(%s) IN ('DOUBLE', 'FLOAT') THEN abs(%s) < 1e%d"
+                           " AND abs(%s::DOUBLE - %s) <= greatest(1e-%d, abs(%s) * 3e-16)",
+                           value, real, 15 - type.scale, cast, real, type.scale + 6, real);
+    g_string_append_printf(sql, " WHEN typeof(%s) = 'VARCHAR' THEN TRY_CAST(%s AS DECIMAL(38,19)) = %s",
+                           value, value, cast);
+    g_string_append_printf(sql, " ELSE cast_to_type(%s, %s) = %s END", cast, value, value);
+    if (type.kind == TYPE_INTEGER)
+        g_string_append_printf(sql, " AND %s >= -9223372036854775807", cast);
+}
+
+static void append_fits(GString *sql, const char *value, const char *cast, Type type)
+{
+    if (type.kind == TYPE_INTEGER || type.kind == TYPE_DECIMAL)
+        append_number_fits(sql, value, cast, type);
+    else if (type.kind == TYPE_FLOAT)
+        g_string_append_printf(sql, "isfinite(%s)", cast);
+    else if (type.kind == TYPE_TEXT)
+        g_string_append_printf(sql, "NOT contains(%s, chr(0))", cast);
+    else if (type.kind == TYPE_BOOLEAN)
+        g_string_append_printf(sql, "coalesce(TRY_CAST(%s AS DOUBLE) IN (0, 1), %s IS NOT NULL)", value,
+                               cast);
+    else
+        g_string_append_printf(sql,
+                               "%s >= DATE '0001-01-01' AND %s < DATE '10000-01-01'"
+                               " AND TRY_CAST(%s AS TIMESTAMP) = %s",
+                               cast, cast, value, cast);
+}
+
+/* The column `value`, of any type, as `type`, or else a failure that begins with `place`. */
+static void append_fitted(GString *sql, const char *value, Type type, const char *place)
+{
+    g_autoptr(GString) type_name = g_string_new(NULL);
+    type.precision = MIN(type.precision, DECIMAL_DIGITS);
+    sql_type(type_name, type);
+    g_autofree char *cast = g_strdup_printf("TRY_CAST(%s AS %s)", value, type_name->str);
+
+    g_string_append_printf(sql, "CASE WHEN %s IS NULL THEN NULL WHEN ", value);
+    append_fits(sql, value, cast, type);
+    /* Adding zero turns -0 into 0. */
+    g_string_append_printf(sql, " THEN %s%s ELSE error(", cast, type.kind == TYPE_FLOAT ? " + 0.0" : "");
+    sql_text(sql, place);
+    g_autofree char *spelling =
+        type.kind == TYPE_DECIMAL ? g_ascii_strdown(type_name->str, -1) : g_strdup(type_kind_name(type.kind));
+    g_string_append_printf(sql, " || ': ' || %s::VARCHAR || ' does not fit the type %s') END", value,
+                           spelling);
+}
+
+static void append_slot(GString *sql, const Slot *wanted, const Slot *stored)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    sql_name(name, wanted->name);
+    if (!stored) {
+        sql_value(sql, wanted->type, &VALUE_NONE);
+    } else if (type_equal(stored->type, wanted->type)) {
+        g_string_append(sql, name->str);
+    } else {
+        g_autofree char *place = g_strdup_printf("stored column %s", wanted->name);
+        append_fitted(sql, name->str, wanted->type, place);
+    }
+    g_string_append_printf(sql, " AS %s, ", name->str);
+}
+
+/* The parts whose schema is `stored`. */
+static void append_alike(GString *sql, const GPtrArray *parts, const Schema *stored, const Schema *wanted)
+{
+    g_string_append(sql, "SELECT ");
+    for (size_t i = 0; i < wanted->n_slots; i++)
+        append_slot(sql, &wanted->slots[i], schema_find(stored, wanted->slots[i].name));
+    g_string_append(sql, LINE_COLUMN " FROM read_parquet([");
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        if (part->schema == stored) {
+            sql_path(sql, part->path);
+            g_string_append_c(sql, ',');
+        }
+    }
+    g_string_append(sql, "], hive_partitioning = false)");
+}
+
+void parts_select(const GPtrArray *parts, const Schema *schema, GString *sql)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        if (!g_hash_table_add(seen, part->schema))
+            continue;
+        g_string_append(sql, i ? " UNION ALL " : "");
+        append_alike(sql, parts, part->schema, schema);
+    }
+    if (parts->len == 0) {
+        g_string_append(sql, "SELECT ");
+        for (size_t i = 0; i < schema->n_slots; i++)
+            append_slot(sql, &schema->slots[i], NULL);
+        g_string_append(sql, "NULL::BIGINT AS " LINE_COLUMN " WHERE false");
+    }
+}
+
+static void append_as_column(GString *sql, const Column *column)
+{
+    g_string_append(sql, "::");
+    sql_type(sql, column->type);
+    g_string_append(sql, " AS ");
+    sql_name(sql, column->name);
+}
+
+static void select_stored(const GPtrArray *parts, const CubeModel *cube, GString *sql)
+{
+    g_autoptr(Schema) schema = schema_new();
+    for (size_t i = 0; i < cube->n_stored; i++) {
+        const Column *column = cube->columns->pdata[i];
+        schema_add(schema, column->name, column->type, NULL);
+        g_string_append(sql, i ? ", " : "SELECT ");
+        sql_name(sql, column->name);
+        append_as_column(sql, column);
+    }
+    g_string_append(sql, " FROM (");
+    parts_select(parts, schema, sql);
+    g_string_append_c(sql, ')');
+}
+
+void parts_select_columns(const GPtrArray *parts, const CubeModel *cube, size_t n_columns, GString *sql)
+{
+    /* Each derived column wraps the SELECT of those before it. */
+    for (size_t i = n_columns; i > cube->n_stored; i--) {
+        const Column *column = cube->columns->pdata[i - 1];
+        g_autofree char *place =
+            g_strdup_printf("daybook.yaml, line %d: derived column %s", column->line, column->name);
+        g_string_append(sql, "SELECT * EXCLUDE (" RESULT "), (");
+        append_fitted(sql, RESULT, column->type, place);
+        g_string_append_c(sql, ')');
+        append_as_column(sql, column);
+        g_string_append_printf(sql, " FROM (SELECT *, (%s\n) AS " RESULT " FROM (", column->sql);
+    }
+    select_stored(parts, cube, sql);
+    for (size_t i = n_columns; i > cube->n_stored; i--)
+        g_string_append(sql, "))");
+}

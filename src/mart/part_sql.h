@@ -1,0 +1,15 @@
+/* DuckDB SQL that reads parts under today's model. It needs no function of daybook's own. */
+#pragma once
+
+#include "mart/part.h"
+
+/* A string literal that read_parquet takes for this one file, though it reads patterns. */
+void sql_path(GString *sql, const char *path);
+
+/* A SELECT of the slots of `schema`, then LINE_COLUMN, from any number of parts. A column that a part lacks
+ * is blank there, and one of another type is converted if it fits. */
+void parts_select(const GPtrArray *parts, const Schema *schema, GString *sql);
+
+/* A SELECT of the cube's first `n_columns` columns, no fewer than are stored, each of its sql_type. It fails
+ * when it meets a derived value that does not fit its type. */
+void parts_select_columns(const GPtrArray *parts, const CubeModel *cube, size_t n_columns, GString *sql);
