@@ -4,7 +4,8 @@
 
 Part *part_new(const Part *fields)
 {
-    Part *part = g_atomic_rc_box_dup(sizeof(Part), fields);
+    Part *part = g_atomic_rc_box_new(Part);
+    *part = *fields;
     part->feed = g_strdup(fields->feed);
     part->input = g_strdup(fields->input);
     part->path = g_strdup(fields->path);
