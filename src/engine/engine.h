@@ -1,6 +1,7 @@
 /* The one way in for queries: a request, on the newest version of the data, through the chosen executor. */
 #pragma once
 
+#include "base/duck.h"
 #include "mart/mart_view.h"
 #include "query/result.h"
 
@@ -21,3 +22,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_close)
 MartView *engine_view(Engine *engine, GError **error);
 
 Result *engine_query(Engine *engine, const json_t *request, Executor executor, GError **error);
+
+/* A DuckDB that spills into a folder of this process's own, in the model's home. */
+Duck *engine_start_duck(const Model *model, GError **error);

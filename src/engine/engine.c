@@ -1,0 +1,157 @@
+#include "engine/engine.h"
+
+#include "cube/cube.h"
+#include "query/sql/duck_executor.h"
+
+#include <unistd.h>
+
+struct Engine {
+    const Model *model;
+
+    GMutex lock; /* guards the next three, and is never held while a query runs */
+    Catalog *catalog;
+    MartView *view;
+    Cube **cubes; /* of that view, in the model's order; NULL until first asked for */
+
+    GMutex duck_lock; /* guards the start of DuckDB. Each query then has a connection of its own */
+    Duck *duck;
+};
+
+Engine *engine_open(const Model *model, GError **error)
+{
+    Catalog *catalog = catalog_open(model->home, error);
+    if (!catalog)
+        return NULL;
+    Engine *engine = g_new0(Engine, 1);
+    engine->model = model;
+    engine->catalog = catalog;
+    engine->cubes = g_new0(Cube *, model->cubes->len);
+    g_mutex_init(&engine->lock);
+    g_mutex_init(&engine->duck_lock);
+    return engine;
+}
+
+void engine_close(Engine *engine)
+{
+    for (guint i = 0; i < engine->model->cubes->len; i++)
+        g_clear_pointer(&engine->cubes[i], cube_unref);
+    g_free(engine->cubes);
+    g_clear_pointer(&engine->duck, duck_close);
+    g_clear_pointer(&engine->view, mart_view_unref);
+    catalog_close(engine->catalog);
+    g_mutex_clear(&engine->lock);
+    g_mutex_clear(&engine->duck_lock);
+    g_free(engine);
+}
+
+static Cube *open_cube(const MartView *view, const CubeModel *model, const Cube *previous, GError **error)
+{
+    g_autofree char *folder = mart_view_cube_folder(view, model);
+    return cube_open(model, folder, mart_view_manifest(view, model), previous, error);
+}
+
+/* A cube that fails to follow is left closed, and the next query on it meets the error. */
+static bool follow_catalog(Engine *engine, GError **error)
+{
+    int64_t version;
+    if (!catalog_version(engine->catalog, &version, error))
+        return false;
+    if (engine->view && mart_view_version(engine->view) == version)
+        return true;
+
+    MartView *newest = mart_view_open(engine->catalog, error);
+    if (!newest)
+        return false;
+    for (guint i = 0; i < engine->model->cubes->len; i++) {
+        g_autoptr(Cube) previous = engine->cubes[i];
+        if (previous)
+            engine->cubes[i] = open_cube(newest, engine->model->cubes->pdata[i], previous, NULL);
+    }
+    g_clear_pointer(&engine->view, mart_view_unref);
+    engine->view = newest;
+    return true;
+}
+
+MartView *engine_view(Engine *engine, GError **error)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&engine->lock);
+    return follow_catalog(engine, error) ? mart_view_ref(engine->view) : NULL;
+}
+
+/* The newest cube, and the view that it belongs to. */
+static Cube *take_cube(Engine *engine, const CubeModel *model, MartView **view, GError **error)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&engine->lock);
+    guint index = 0;
+    g_ptr_array_find(engine->model->cubes, model, &index);
+    if (!follow_catalog(engine, error))
+        return NULL;
+    if (!engine->cubes[index])
+        engine->cubes[index] = open_cube(engine->view, model, NULL, error);
+    if (!engine->cubes[index])
+        return NULL;
+    *view = mart_view_ref(engine->view);
+    return cube_ref(engine->cubes[index]);
+}
+
+static Result *run_on_cube(Engine *engine, const CubeModel *model, const json_t *request, GError **error)
+{
+    g_autoptr(MartView) view = NULL;
+    g_autoptr(Cube) cube = take_cube(engine, model, &view, error);
+    if (!cube)
+        return NULL;
+    g_autoptr(Query) query = query_parse(model, request, mart_view_dates(view, model), error);
+    return query ? cube_run(cube, query, error) : NULL;
+}
+
+Duck *engine_start_duck(const Model *model, GError **error)
+{
+    g_autofree char *name = g_strdup_printf("spill-%d", getpid());
+    g_autofree char *scratch = g_build_filename(model->home, name, NULL);
+    return duck_open(scratch, error);
+}
+
+static bool connect_duck(Engine *engine, Duck *session, GError **error)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&engine->duck_lock);
+    if (!engine->duck)
+        engine->duck = engine_start_duck(engine->model, error);
+    if (!engine->duck)
+        return false;
+    session->database = engine->duck->database;
+    return duckdb_connect(session->database, &session->connection) == DuckDBSuccess ||
+           error_set(error, DAYBOOK_ERROR_FAILED, "cannot connect to DuckDB");
+}
+
+static void select_from_mart(const CubeModel *cube, const Date *dates, size_t n_dates, GString *sql,
+                             void *view)
+{
+    mart_view_select(view, cube, dates, n_dates, sql);
+}
+
+static Result *run_on_duckdb(Engine *engine, const CubeModel *model, const json_t *request, GError **error)
+{
+    g_autoptr(MartView) view = engine_view(engine, error);
+    if (!view)
+        return NULL;
+    g_autoptr(Query) query = query_parse(model, request, mart_view_dates(view, model), error);
+    Duck session;
+    if (!query || !connect_duck(engine, &session, error))
+        return NULL;
+    Result *result = duck_execute(&session, query, &(RowSource){select_from_mart, view}, error);
+    duckdb_disconnect(&session.connection);
+    return result;
+}
+
+Result *engine_query(Engine *engine, const json_t *request, Executor executor, GError **error)
+{
+    int64_t start = g_get_monotonic_time();
+    const CubeModel *model = query_cube(engine->model, request, error);
+    if (!model)
+        return NULL;
+    Result *result = executor == EXECUTOR_CUBE ? run_on_cube(engine, model, request, error)
+                                               : run_on_duckdb(engine, model, request, error);
+    if (result)
+        result->ms = (double)(g_get_monotonic_time() - start) / 1000;
+    return result;
+}

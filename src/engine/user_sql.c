@@ -1,0 +1,99 @@
+#include "engine/user_sql.h"
+
+#include "base/sql.h"
+#include "engine/duck_table.h"
+#include "engine/engine.h"
+#include "query/sql/expression.h"
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(duckdb_extracted_statements, duckdb_destroy_extracted)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(duckdb_prepared_statement, duckdb_destroy_prepare)
+
+static void append_view_column(GString *sql, const Field *field)
+{
+    if (field->kind == FIELD_BAND) {
+        g_string_append_c(sql, '[');
+        for (char *const *label = field->type.labels; *label; label++) {
+            sql_text(sql, *label);
+            g_string_append_c(sql, ',');
+        }
+        g_string_append(sql, "][1 + ");
+    }
+    sql_field(sql, field);
+    g_string_append(sql, field->kind == FIELD_BAND ? "] AS " : " AS ");
+    sql_name(sql, field->name);
+    g_string_append(sql, ", ");
+}
+
+static bool create_view(Duck *duck, const MartView *view, const CubeModel *cube, GError **error)
+{
+    g_autoptr(GString) sql = g_string_new("CREATE VIEW ");
+    sql_name(sql, cube->name);
+    g_string_append(sql, " AS SELECT ");
+    for (guint i = 0; i < cube->fields->len; i++) {
+        const Field *field = cube->fields->pdata[i];
+        if (field->kind == FIELD_COLUMN || field->kind == FIELD_BAND)
+            append_view_column(sql, field);
+    }
+    const GArray *dates = mart_view_dates(view, cube);
+    g_string_append(sql, "FROM (");
+    mart_view_select(view, cube, (const Date *)dates->data, dates->len, sql);
+    g_string_append_c(sql, ')');
+    sql_column_aliases(sql, cube);
+    return duck_run(duck, sql->str, error);
+}
+
+/* CREATE only reaches memory, since no file can be attached, and PIVOT needs it. EXPLAIN ANALYZE runs its
+ * statement, which therefore has to be a query. */
+static bool only_reads(duckdb_statement_type type, const char *text, idx_t n_statements)
+{
+    if (type == DUCKDB_STATEMENT_TYPE_EXPLAIN)
+        return n_statements == 1 &&
+               g_regex_match_simple("^\\s*EXPLAIN\\s+(ANALY[SZ]E\\s+)?(SELECT|FROM|WITH)\\b", text,
+                                    G_REGEX_CASELESS, 0);
+    return type == DUCKDB_STATEMENT_TYPE_SELECT || type == DUCKDB_STATEMENT_TYPE_CREATE ||
+           type == DUCKDB_STATEMENT_TYPE_TRANSACTION || type == DUCKDB_STATEMENT_TYPE_SET;
+}
+
+static bool refuse_write(GError **error)
+{
+    error_set(error, DAYBOOK_ERROR_QUERY, "`sql` only reads, and this statement is not a query");
+    return error_hint(error, "`daybook refresh` changes the data; `--format csv > FILE` saves a result");
+}
+
+static bool run_statements(Duck *duck, const char *text, duckdb_result *last, GError **error)
+{
+    g_auto(duckdb_extracted_statements) statements = NULL;
+    idx_t count = duckdb_extract_statements(duck->connection, text, &statements);
+    if (count == 0) {
+        const char *cause = duckdb_extract_statements_error(statements);
+        return error_set(error, DAYBOOK_ERROR_QUERY, "%s",
+                         cause && *cause ? cause : "the statement is empty");
+    }
+    for (idx_t i = 0; i < count; i++) {
+        g_auto(duckdb_prepared_statement) prepared = NULL;
+        if (duckdb_prepare_extracted_statement(duck->connection, statements, i, &prepared) != DuckDBSuccess)
+            return error_set(error, DAYBOOK_ERROR_QUERY, "%s", duckdb_prepare_error(prepared));
+        if (!only_reads(duckdb_prepared_statement_type(prepared), text, count))
+            return refuse_write(error);
+        duckdb_destroy_result(last);
+        if (duckdb_execute_prepared(prepared, last) != DuckDBSuccess)
+            return error_set(error, DAYBOOK_ERROR_QUERY, "%s", duckdb_result_error(last));
+    }
+    return true;
+}
+
+Table *user_sql_run(const Model *model, const MartView *view, const char *text, GError **error)
+{
+    g_autoptr(Duck) duck = engine_start_duck(model, error);
+    if (!duck)
+        return NULL;
+    for (guint i = 0; i < model->cubes->len; i++)
+        if (!create_view(duck, view, model->cubes->pdata[i], error))
+            return NULL;
+
+    /* Some settings name a file to write. */
+    g_auto(duckdb_result) rows = {0};
+    if (!duck_run(duck, "SET lock_configuration = true", error) || !run_statements(duck, text, &rows, error))
+        return NULL;
+    return duck_table_read(duck, &rows, error);
+}

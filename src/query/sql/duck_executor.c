@@ -1,0 +1,119 @@
+#include "query/sql/duck_executor.h"
+
+/* One column of a chunk. */
+typedef struct {
+    duckdb_type stored; /* for a decimal, the integer that holds it */
+    void *data;
+    uint64_t *validity;
+} Vector;
+
+static Vector vector_of(duckdb_data_chunk chunk, idx_t column)
+{
+    duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, column);
+    g_auto(duckdb_logical_type) type = duckdb_vector_get_column_type(vector);
+    duckdb_type id = duckdb_get_type_id(type);
+    return (Vector){id == DUCKDB_TYPE_DECIMAL ? duckdb_decimal_internal_type(type) : id,
+                    duckdb_vector_get_data(vector), duckdb_vector_get_validity(vector)};
+}
+
+static Value vector_value(const Vector *vector, idx_t row, Table *table)
+{
+    if (!duckdb_validity_row_is_valid(vector->validity, row))
+        return VALUE_NONE;
+    switch (vector->stored) {
+    case DUCKDB_TYPE_VARCHAR: {
+        duckdb_string_t *text = (duckdb_string_t *)vector->data + row;
+        return table_text(table, duckdb_string_t_data(text), duckdb_string_t_length(*text));
+    }
+    case DUCKDB_TYPE_DOUBLE:
+        return VALUE_REAL(((const double *)vector->data)[row] + 0.0); /* which turns -0 into 0 */
+    case DUCKDB_TYPE_BOOLEAN:
+        return VALUE_NUMBER(((const bool *)vector->data)[row]);
+    case DUCKDB_TYPE_SMALLINT:
+        return VALUE_NUMBER(((const int16_t *)vector->data)[row]);
+    case DUCKDB_TYPE_INTEGER:
+    case DUCKDB_TYPE_DATE:
+        return VALUE_NUMBER(((const int32_t *)vector->data)[row]);
+    case DUCKDB_TYPE_BIGINT:
+    case DUCKDB_TYPE_TIMESTAMP:
+        return VALUE_NUMBER(((const int64_t *)vector->data)[row]);
+    case DUCKDB_TYPE_HUGEINT: {
+        duckdb_hugeint huge = ((const duckdb_hugeint *)vector->data)[row];
+        return VALUE_NUMBER((Int128)huge.upper * ((Int128)1 << 64) + huge.lower);
+    }
+    default:
+        g_error("a statement gave DuckDB type %d, which no field or measure has", vector->stored);
+    }
+}
+
+static bool read_chunk(Result *result, size_t index, duckdb_data_chunk chunk, GError **error)
+{
+    Table *table = result->tables->pdata[index];
+    idx_t n_rows = duckdb_data_chunk_get_size(chunk);
+    guint n_columns = table->columns->len;
+    if (!result_has_room(result, index, n_rows, error))
+        return false;
+    Value *cells = table_add_rows(table, n_rows);
+    for (guint column = 0; column < n_columns; column++) {
+        Vector vector = vector_of(chunk, column);
+        for (idx_t row = 0; row < n_rows; row++)
+            cells[row * n_columns + column] = vector_value(&vector, row, table);
+    }
+
+    Vector counts = vector_of(chunk, n_columns);
+    if (index == 0 && n_rows && duckdb_validity_row_is_valid(counts.validity, 0))
+        result->count = *(const int64_t *)counts.data;
+    return true;
+}
+
+static bool read_table(Duck *duck, const char *sql, Result *result, size_t index, GError **error)
+{
+    g_auto(duckdb_result) rows = {0};
+    if (!duck_query(duck, sql, &rows, error))
+        return false;
+    for (;;) {
+        g_auto(duckdb_data_chunk) chunk = duckdb_fetch_chunk(rows);
+        if (!chunk)
+            return true;
+        if (!read_chunk(result, index, chunk, error))
+            return false;
+    }
+}
+
+static bool read_count(Duck *duck, const Query *query, const RowSource *source, Result *result,
+                       GError **error)
+{
+    g_autofree char *sql = sql_statement_count(query, source);
+    g_auto(duckdb_result) rows = {0};
+    if (!duck_query(duck, sql, &rows, error))
+        return false;
+    g_auto(duckdb_data_chunk) chunk = duckdb_fetch_chunk(rows);
+    result->count = *(const int64_t *)vector_of(chunk, 0).data;
+    return true;
+}
+
+/* A list is counted first, so that one that is too long is refused before it is sorted. */
+static bool count_list(Duck *duck, const Query *query, const RowSource *source, Result *result,
+                       GError **error)
+{
+    if (!read_count(duck, query, source, result, error))
+        return false;
+    int64_t after_offset = MAX(result->count - query->offset, 0);
+    return result_has_room(result, 0, (size_t)MIN(after_offset, query->limit), error);
+}
+
+Result *duck_execute(Duck *duck, const Query *query, const RowSource *source, GError **error)
+{
+    g_autoptr(Result) result = result_new(query);
+    if (query->is_list && !count_list(duck, query, source, result, error))
+        return NULL;
+    for (guint i = 0; i < query->groupings->len; i++) {
+        g_autofree char *sql = sql_statement_rows(query, i, source);
+        if (!read_table(duck, sql, result, i, error))
+            return NULL;
+    }
+    bool page_hid_count = !query->is_list && result->count == 0 && (query->offset || query->limit == 0);
+    if (page_hid_count && !read_count(duck, query, source, result, error))
+        return NULL;
+    return g_steal_pointer(&result);
+}

@@ -1,0 +1,18 @@
+/* The logical query as DuckDB SQL. Nothing here runs it. */
+#pragma once
+
+#include "query/query.h"
+
+/* Where a statement's rows come from. */
+typedef struct {
+    /* Appends a SELECT of all the cube's columns, in order, on some of its loaded dates or on none. */
+    void (*select)(const CubeModel *cube, const Date *dates, size_t n_dates, GString *sql, void *data);
+    void *data;
+} RowSource;
+
+/* One of the result's tables, ordered and cut to its page, with values as expression.h describes them. An
+ * extra last column holds the number of rows before the cut, or NULL in a list, where that would be slow. */
+char *sql_statement_rows(const Query *query, size_t table, const RowSource *source);
+
+/* The number of rows of the first table, before offset and limit. */
+char *sql_statement_count(const Query *query, const RowSource *source);
