@@ -43,7 +43,8 @@ export interface Server {
   stop(): Promise<Outcome>;
 }
 
-function launch(folder: string, args: string[], options: RunOptions) {
+/** Starts a command in `folder`. `output` grows as it runs. */
+export function launch(folder: string, args: string[], options: RunOptions = {}) {
   const child = spawn(binary, args, { cwd: folder, env: { ...process.env, ...options.env } });
   const output: Outcome = { code: null, stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text: string) => (output.stdout += text));

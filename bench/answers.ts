@@ -1,0 +1,35 @@
+/** Whether two engines gave the same answer. */
+
+/** Decimals, dates and labels are text, so they are compared exactly. */
+export type Figure = string | number | boolean | null;
+
+export interface Answer {
+  columns: string[];
+  rows: Figure[][];
+}
+
+/** A ratio of two exact sums may differ in its last bits, by how each engine turns them into doubles. */
+const RATIO_TOLERANCE = 1e-12;
+
+function agree(column: string, ours: Figure | undefined, theirs: Figure | undefined): boolean {
+  if (ours === theirs) return true;
+  if (typeof ours === "number" && typeof theirs === "number") {
+    const areCounts = Number.isInteger(ours) && Number.isInteger(theirs);
+    return !areCounts && Math.abs(ours - theirs) <= RATIO_TOLERANCE * Math.abs(theirs);
+  }
+  // SQL spells a month as its first day.
+  return column.endsWith(".month") && String(theirs).startsWith(`${String(ours)}-01`);
+}
+
+/** The first difference between daybook's answer and a peer's, or undefined if there is none. */
+export function findDifference(ours: Answer, theirs: Answer): string | undefined {
+  if (ours.rows.length !== theirs.rows.length)
+    return `${String(ours.rows.length)} rows against ${String(theirs.rows.length)}`;
+  if (ours.rows.length === 0) return "no rows, which proves nothing";
+  for (const [index, row] of ours.rows.entries()) {
+    const other = theirs.rows[index] ?? [];
+    if (row.length !== other.length || !ours.columns.every((column, c) => agree(column, row[c], other[c])))
+      return `row ${String(index + 1)} is ${JSON.stringify(row)} against ${JSON.stringify(other)}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,66 @@
+/** daybook as its users meet it: loaded by `refresh`, and asked through the HTTP API. */
+import { join } from "node:path";
+import { describeFailure, launch, run, start, succeed } from "../../tests/support/daybook.js";
+import type { Answer } from "../answers.js";
+import { peakMemoryDuring } from "../machine.js";
+import type { Click, Dataset } from "../workloads/workload.js";
+import { Connection } from "./connection.js";
+import type { Engine, Mode, Session } from "./engine.js";
+
+/** Enough for the JavaScript engine to have compiled the client. */
+const CLIENT_WARM_UPS = 2000;
+
+function store(dataset: Dataset): string {
+  return join(dataset.folder, ".daybook");
+}
+
+async function load(dataset: Dataset): Promise<number> {
+  const { child, ended } = launch(dataset.folder, ["refresh"]);
+  const peak = await peakMemoryDuring(child.pid ?? 0, ended);
+  const outcome = await ended;
+  if (outcome.code !== 0) throw new Error(describeFailure(["refresh"], outcome));
+  return peak;
+}
+
+async function newToken(folder: string): Promise<string> {
+  // This fails, harmlessly, in a store that is being reused.
+  await run(folder, ["user", "add", "bench", "--role", "admin"]);
+  return (await succeed(folder, ["user", "token", "bench"])).stdout.trim();
+}
+
+function mode(name: string, skip: string[], connection: Connection): Mode {
+  const ask = async (click: Click) => {
+    const response = await connection.send("POST", "/api/v1/query", JSON.stringify({ ...click.query, skip }));
+    if (!response.ok) throw new Error(`daybook refused ${click.name}: ${response.text()}`);
+    return () => Promise.resolve(JSON.parse(response.text()) as Answer);
+  };
+  return { name, ask };
+}
+
+async function open({ folder }: Dataset): Promise<Session> {
+  const version = (await succeed(folder, ["--version"])).stdout.trim().replaceAll("\n", ", ");
+  const token = await newToken(folder);
+  const server = await start(folder, ["serve"]);
+  // However this process ends, it leaves no server behind.
+  process.once("exit", () => void server.stop());
+
+  const connection = await Connection.open(server.origin, token);
+  for (let i = 0; i < CLIENT_WARM_UPS; i++) await connection.send("GET", "/healthz");
+  const modes = [
+    mode("scanning", ["cache", "aggregates"], connection),
+    mode("as shipped", ["cache"], connection),
+  ];
+  const close = async () => {
+    connection.close();
+    await server.stop();
+  };
+  return { version, pid: server.pid, modes, close };
+}
+
+export const daybook: Engine = {
+  isPeer: false,
+  store,
+  queried: (dataset) => join(store(dataset), "cube"),
+  load,
+  open,
+};

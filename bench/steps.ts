@@ -1,0 +1,48 @@
+/** Each step runs in a process of its own, so that none inherits another's memory or threads. */
+import { fork } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { load, measure } from "./measure.js";
+import { workloads, type WorkloadName } from "./workloads/index.js";
+
+const steps = {
+  generate: (name: WorkloadName, folder: string, size: number) => workloads[name].generate(folder, size),
+  load,
+  measure,
+};
+
+type Steps = typeof steps;
+type Outcome<Name extends keyof Steps> = Awaited<ReturnType<Steps[Name]>>;
+
+interface Request {
+  name: keyof Steps;
+  args: unknown[];
+}
+
+const thisFile = fileURLToPath(import.meta.url);
+
+export function runStep<Name extends keyof Steps>(name: Name, ...args: Parameters<Steps[Name]>) {
+  return new Promise<Outcome<Name>>((resolve, reject) => {
+    const child = fork(thisFile, { serialization: "advanced" });
+    let reply: { outcome: Outcome<Name> } | Error | undefined;
+    child.on("message", (message: typeof reply) => {
+      reply = message;
+      child.disconnect();
+    });
+    child.on("error", reject);
+    child.on("exit", (code, signal) => {
+      if (reply && !(reply instanceof Error)) resolve(reply.outcome);
+      else reject(reply ?? new Error(`the step "${name}" ended with ${String(signal ?? code)}`));
+    });
+    child.send({ name, args } satisfies Request);
+  });
+}
+
+function obey({ name, args }: Request): void {
+  const step = steps[name] as (...values: unknown[]) => Promise<unknown>;
+  step(...args).then(
+    (outcome) => process.send?.({ outcome }),
+    (error: unknown) => process.send?.(error instanceof Error ? error : new Error(String(error))),
+  );
+}
+
+if (process.argv[1] === thisFile) process.once("message", obey).once("disconnect", () => process.exit());

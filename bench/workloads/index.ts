@@ -1,0 +1,4 @@
+import { portfolio } from "./portfolio/index.js";
+
+export const workloads = { portfolio };
+export type WorkloadName = keyof typeof workloads;

@@ -1,0 +1,24 @@
+/** The benchmark's figures count only if its check of the answers can fail. */
+import { findDifference, type Figure } from "../../bench/answers.js";
+import { expect, test } from "../support/index.js";
+
+function compare(ours: Figure[][], theirs: Figure[][], column = "figure") {
+  return findDifference({ columns: [column], rows: ours }, { columns: ["any"], rows: theirs });
+}
+
+test("the benchmark finds a cent, a unit, a blank or a row of difference", () => {
+  expect(compare([["90071992547409930.01"]], [["90071992547409930.02"]])).toContain("row 1");
+  expect(compare([[10 ** 14]], [[10 ** 14 + 1]])).toContain("row 1");
+  expect(compare([[0.25]], [[0.250000001]])).toContain("row 1");
+  expect(compare([[null]], [[0]])).toContain("row 1");
+  expect(compare([["a"], ["b"]], [["b"], ["a"]])).toContain("row 1");
+  expect(compare([["a"]], [["a", "b"]])).toContain("row 1");
+  expect(compare([["a"]], [["a"], ["b"]])).toBe("1 rows against 2");
+  expect(compare([["2026-11"]], [["2026-12-01"]], "opened.month")).toContain("row 1");
+  expect(compare([], [])).toContain("no rows");
+});
+
+test("the benchmark allows for a ratio's last bit, and for a month spelt as its first day", () => {
+  expect(compare([[0.1 + 0.2]], [[0.3]])).toBeUndefined();
+  expect(compare([["2026-12"]], [["2026-12-01 00:00:00"]], "opened.month")).toBeUndefined();
+});
