@@ -4,13 +4,15 @@
 
 #include "model/field.h"
 
+#include <jansson.h>
+
 typedef struct Measure Measure;
 
 typedef enum {
     CONDITION_ALL,   /* with no children, true */
     CONDITION_ANY,   /* with no children, false */
     CONDITION_NOT,   /* one child */
-    CONDITION_IN,    /* equals one of the values, of which there is at least one */
+    CONDITION_IN,    /* equals one of the values, which are ascending, distinct and at least one */
     CONDITION_STATE, /* has the state of values[0], which is not VALUE_SET */
     CONDITION_LT,    /* these four compare with values[0], in value_compare's order */
     CONDITION_LTE,
@@ -29,10 +31,16 @@ typedef struct Condition {
      * two such values, or beyond them all, has been rewritten. */
     Value *values;
     size_t n_values;
+    GStringChunk *texts; /* what text values point into, or NULL */
 } Condition;
 
+/* An ALL, ANY or NOT with no children yet. It owns those that it is given. */
+Condition *condition_new_group(ConditionKind kind);
 void condition_free(Condition *condition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Condition, condition_free)
+
+/* The type of a leaf's values. */
+Type condition_leaf_type(const Condition *leaf);
 
 /* Whether a value passes a leaf. */
 bool condition_leaf_holds(const Condition *leaf, const Value *value);
@@ -44,3 +52,6 @@ bool condition_holds(const Condition *condition, Value (*value_of)(const Conditi
 /* Appends a spelling that two conditions share only if they mean the same, also across models: it spells out
  * a band's bounds. */
 void condition_describe(GString *out, const Condition *condition);
+
+/* The condition as a query's `where` would spell it. The caller owns the result. */
+json_t *condition_to_json(const Condition *condition);

@@ -35,3 +35,6 @@ typedef struct {
 
 /* The field's value, given its column's. */
 Value field_value(const Field *field, const Value *stored);
+
+void column_free(Column *column);
+void field_free(Field *field);

@@ -46,6 +46,8 @@ typedef struct Formula {
      * All else is a float, computed from value_to_real of each side. */
     Type type;
     Value number;
+    /* Where the formula states an `over_time`, a copy under OVER_TIME_LAST. Copies keep the original's name.
+     */
     const Measure *measure;
     struct Formula *left, *right;
 } Formula;
@@ -61,4 +63,12 @@ struct Measure {
     Formula *formula;
     Type date_type; /* of the measure on one date: a decimal's sum has precision 38, an average is a float */
     Type type;      /* the same, but a float under OVER_TIME_AVERAGE */
+    Condition *formula_where; /* or NULL: a formula's `where` as stated, only for showing it */
 };
+
+void formula_free(Formula *formula);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Formula, formula_free)
+void measure_free(Measure *measure);
+
+/* Whether it reads more of a cell's dates than the last. */
+bool measure_reads_all_dates(const Measure *measure);

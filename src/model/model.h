@@ -54,6 +54,7 @@ typedef struct {
     GPtrArray *lookups;     /* of Lookup */
     GPtrArray *hierarchies; /* of Hierarchy */
     GPtrArray *measures;    /* of Measure */
+    GPtrArray *operands;    /* of Measure: the copies that formulas use, which no query can name */
 } CubeModel;
 
 typedef struct {

@@ -8,6 +8,11 @@
 #define QUERY_NO_LIMIT INT64_MAX
 /* An engine refuses, with DAYBOOK_ERROR_LIMIT, to build a result with more cells than this. */
 #define QUERY_MAX_CELLS 50000000
+#define QUERY_MAX_BYTES (16 << 20)
+#define QUERY_MAX_BY 32
+#define QUERY_MAX_TOTALS 256
+/* In `list`, `measures` or `order`. */
+#define QUERY_MAX_NAMES 1000
 
 /* Blanks come last in both directions. */
 typedef struct {
@@ -46,7 +51,7 @@ typedef struct {
 
 /* Parses JSON text, within the limits on size and nesting. */
 json_t *query_read_json(const char *text, size_t length, GError **error);
-/* The cube that a request names. */
+/* The cube that a request names, or the model's only one. */
 const CubeModel *query_cube(const Model *model, const json_t *request, GError **error);
 /* `loaded` holds the cube's loaded dates, ascending. Fails with DAYBOOK_ERROR_QUERY or _LIMIT. */
 Query *query_parse(const CubeModel *cube, const json_t *request, const GArray *loaded, GError **error);

@@ -1,0 +1,26 @@
+/* Reads conditions from JSON, for a query and, turned into JSON, for the model. */
+#pragma once
+
+#include "model/model.h"
+
+#define CONDITION_MAX_DEPTH 32
+#define CONDITION_MAX_TESTS 20000
+#define CONDITION_MAX_LIST 100000
+
+typedef enum {
+    CONDITION_FOR_WHERE,
+    CONDITION_FOR_HAVING,
+    CONDITION_FOR_MEASURE,
+} ConditionUse;
+
+typedef struct {
+    const CubeModel *cube;
+    ConditionUse use;
+    /* For CONDITION_FOR_WHERE: an ALL that receives the tests of the cube's date that stand outside `any`. */
+    Condition *date_tests;
+    const json_t *at; /* after a failure, the innermost text, list or object that was being read */
+    size_t n_tests;
+} ConditionParser;
+
+/* Gives an ALL. Fails with DAYBOOK_ERROR_QUERY or _LIMIT. */
+Condition *condition_parse(ConditionParser *parser, const json_t *json, GError **error);

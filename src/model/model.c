@@ -1,0 +1,159 @@
+#include "model/model.h"
+
+#include "model/names.h"
+#include "model/sections.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+static void cube_model_free(CubeModel *cube)
+{
+    GPtrArray *parts[] = {cube->operands, cube->measures, cube->hierarchies, cube->lookups, cube->feeds,
+                          cube->fields,   cube->cluster,  cube->key,         cube->columns};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        g_ptr_array_unref(parts[i]);
+    g_free(cube->name);
+    g_free(cube->label);
+    g_free(cube);
+}
+
+static CubeModel *cube_model_new(const char *name)
+{
+    CubeModel *cube = g_new(CubeModel, 1);
+    *cube = (CubeModel){
+        .name = g_strdup(name),
+        .columns = g_ptr_array_new_with_free_func((GDestroyNotify)column_free),
+        .key = g_ptr_array_new(),
+        .cluster = g_ptr_array_new(),
+        .fields = g_ptr_array_new_with_free_func((GDestroyNotify)field_free),
+        .feeds = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free),
+        .lookups = g_ptr_array_new_with_free_func((GDestroyNotify)lookup_free),
+        .hierarchies = g_ptr_array_new_with_free_func((GDestroyNotify)hierarchy_free),
+        .measures = g_ptr_array_new_with_free_func((GDestroyNotify)measure_free),
+        .operands = g_ptr_array_new_with_free_func((GDestroyNotify)measure_free),
+    };
+    return cube;
+}
+
+static bool read_cube(const Node *node, void *data, GError **error)
+{
+    Model *model = data;
+    if (!node_check_plain_name(node, error) || !node_check_unique(node, model->cubes, error) ||
+        !node_check_keys(node,
+                         WORDS("kind", "label", "date", "key", "cluster", "columns", "feeds", "lookups",
+                               "derived", "bands", "hierarchies", "measures"),
+                         WORDS("loans", "start", "look_back", "schedule", "keep"), error))
+        return false;
+    if (!node_require(node, "kind", error))
+        return error_hint(error, "write `kind: snapshots` for a state on each date, or `kind: events`");
+    int kind = node_choose(node_get(node, "kind"), WORDS("snapshots", "events"), error);
+    if (kind < 0)
+        return false;
+    CubeModel *cube = cube_model_new(node->key);
+    cube->kind = (CubeKind)kind;
+    g_ptr_array_add(model->cubes, cube);
+    return node_copy_label(node, &cube->label, error) && read_columns(cube, node, error) &&
+           read_bands(cube, node, error) && read_hierarchies(cube, node, error) &&
+           read_feeds(cube, node, error) && read_measures(cube, node, error);
+}
+
+static bool read_root(Model *model, const Node *root, GError **error)
+{
+    g_autofree char *home = g_strdup(".daybook");
+    if (!node_check_keys(root, WORDS("title", "home", "cubes"), WORDS("sources", "roles", "replicas"),
+                         error) ||
+        !node_copy_text(root, "title", &model->title, error) || !node_copy_text(root, "home", &home, error))
+        return false;
+    model->home = g_canonicalize_filename(home, model->folder);
+    const Node *cubes = node_require(root, "cubes", error);
+    return cubes && node_each_entry(cubes, read_cube, model, error) &&
+           (model->cubes->len || mistake(error, cubes->line, "\"cubes\" holds no cube"));
+}
+
+static Model *parse_bytes(const char *folder, const char *yaml, size_t length, GError **error)
+{
+    g_autoptr(YamlTree) tree = yaml_tree_parse(yaml, length, error);
+    if (!tree)
+        return NULL;
+    g_autoptr(Model) model = g_new0(Model, 1);
+    model->title = g_strdup("daybook");
+    model->folder = g_canonicalize_filename(folder, NULL);
+    model->cubes = g_ptr_array_new_with_free_func((GDestroyNotify)cube_model_free);
+    return read_root(model, yaml_tree_root(tree), error) ? g_steal_pointer(&model) : NULL;
+}
+
+Model *model_parse(const char *folder, const char *yaml, GError **error)
+{
+    return parse_bytes(folder, yaml, strlen(yaml), error);
+}
+
+Model *model_read(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "daybook.yaml", NULL);
+    /* One byte past the limit is enough to refuse a file of any size. */
+    g_autofree char *yaml = g_malloc(YAML_TREE_MAX_BYTES + 1);
+    g_autoptr(FILE) file = fopen(path, "rbe");
+    size_t length = file ? fread(yaml, 1, YAML_TREE_MAX_BYTES + 1, file) : 0;
+    if (file && !ferror(file))
+        return parse_bytes(folder, yaml, length, error);
+    int cause = errno;
+    error_set(error, DAYBOOK_ERROR_MODEL, "cannot read %s: %s", path, g_strerror(cause));
+    if (cause == ENOENT)
+        error_hint(error, "name the model's folder with -C DIR, or try `daybook demo`");
+    return NULL;
+}
+
+void model_free(Model *model)
+{
+    if (!model)
+        return;
+    g_ptr_array_unref(model->cubes);
+    g_free(model->title);
+    g_free(model->folder);
+    g_free(model->home);
+    g_free(model);
+}
+
+const CubeModel *model_cube(const Model *model, const char *name, GError **error)
+{
+    const CubeModel *cube = name_find(model->cubes, name);
+    if (!cube)
+        name_unknown_among(error, "cube", name, model->cubes);
+    return cube;
+}
+
+/* Every field and measure that a query or a condition names is found here. */
+static const void *resolve(const char *what, const GPtrArray *items, const char *name, GError **error)
+{
+    const void *item = name_find(items, name);
+    if (item)
+        return item;
+    if (!strchr(name, '@')) {
+        name_unknown_among(error, what, name, items);
+        return NULL;
+    }
+    error_set(error, DAYBOOK_ERROR_QUERY, "%s: a %s at another date is not supported in this version",
+              quoted(name).text, what);
+    error_hint(error, "ask for each date in `where`, or put the date in `by`");
+    return NULL;
+}
+
+const Field *cube_model_field(const CubeModel *cube, const char *name, GError **error)
+{
+    const Field *field = resolve("field", cube->fields, name, error);
+    if (!field && name_find(cube->measures, name))
+        error_hint(error, "%s is a measure, which belongs in `measures` or `having`", quoted(name).text);
+    return field;
+}
+
+const Measure *cube_model_measure(const CubeModel *cube, const char *name, GError **error)
+{
+    const Measure *measure = resolve("measure", cube->measures, name, error);
+    if (!measure && name_find(cube->fields, name))
+        error_hint(error, "%s is a field; add a measure of it to daybook.yaml, or use it in `by` or `where`",
+                   quoted(name).text);
+    return measure;
+}

@@ -1,0 +1,156 @@
+#include "model/condition_parse.h"
+#include "model/formula.h"
+#include "model/measure_link.h"
+#include "model/names.h"
+#include "model/sections.h"
+
+/* In the order of MeasureKind. */
+#define KINDS "count", "distinct", "sum", "min", "max", "average", "formula"
+
+/* `nodes` receives the node behind each JSON value. */
+static json_t *node_to_json(const Node *node, GHashTable *nodes)
+{
+    if (node->kind == NODE_NULL)
+        return json_null();
+    json_t *json = node->kind == NODE_MAP ? json_object()
+                   : node->text           ? json_string(node->text)
+                                          : json_array();
+    for (size_t i = 0; i < node->n_children; i++) {
+        json_t *child = node_to_json(node->children[i], nodes);
+        if (node->kind == NODE_MAP)
+            json_object_set_new(json, node->children[i]->key, child);
+        else
+            json_array_append_new(json, child);
+    }
+    g_hash_table_insert(nodes, json, (Node *)node);
+    return json;
+}
+
+static bool read_where(const CubeModel *cube, Measure *measure, const Node *node, GError **error)
+{
+    if (!node)
+        return true;
+    g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
+    json_auto_t *json = node_to_json(node, nodes);
+    ConditionParser parser = {.cube = cube, .use = CONDITION_FOR_MEASURE};
+    Condition *where = condition_parse(&parser, json, error);
+    if (!where)
+        return mistake_at(error, ((const Node *)g_hash_table_lookup(nodes, parser.at))->line);
+    *(measure->kind == MEASURE_FORMULA ? &measure->formula_where : &measure->where) = where;
+    return true;
+}
+
+/* The one entry that says what kind of measure this is. */
+static const Node *read_kind(Measure *measure, const Node *node, GError **error)
+{
+    const char *const *kinds = WORDS(KINDS);
+    const Node *found = NULL;
+    for (int kind = 0; kinds[kind]; kind++) {
+        const Node *entry = node_get(node, kinds[kind]);
+        if (entry && found) {
+            mistake(error, entry->line, "the measure %s has both \"%s\" and \"%s\"", quoted(node->key).text,
+                    found->key, entry->key);
+            error_hint(error, "make them two measures");
+            return NULL;
+        }
+        if (entry) {
+            found = entry;
+            measure->kind = (MeasureKind)kind;
+        }
+    }
+    if (!found) {
+        mistake(error, node->line, "the measure %s does not say what it computes", quoted(node->key).text);
+        error_hint(error, "give it one of count, distinct, sum, min, max, average and formula");
+    }
+    return found;
+}
+
+static bool read_subject(const CubeModel *cube, Measure *measure, const Node *node, GError **error)
+{
+    const char *text = node_text(node, error);
+    if (!text)
+        return false;
+    if (measure->kind == MEASURE_FORMULA) {
+        measure->formula = formula_parse(text, cube->measures, error);
+        return measure->formula || mistake_at(error, node->line);
+    }
+    if (measure->kind == MEASURE_COUNT && g_str_equal(text, "rows"))
+        return true;
+    const Field *field = measure->field = field_named(cube, node, error);
+    if (!field && measure->kind == MEASURE_COUNT && g_strv_contains(WORDS("*", "row", "all"), text))
+        return error_hint(error, "did you mean \"rows\"?");
+    if (!field)
+        return false;
+    bool adds = measure->kind == MEASURE_SUM || measure->kind == MEASURE_AVERAGE;
+    if (!adds || (field->kind == FIELD_COLUMN && type_is_numeric(field->type)))
+        return true;
+    mistake(error, node->line, "\"%s\" needs a column of numbers, and %s is not one", node->key,
+            quoted(field->name).text);
+    return error_hint(error, "count, distinct, min and max take any field");
+}
+
+static bool read_over_time(const CubeModel *cube, Measure *measure, const Node *node, GError **error)
+{
+    static const OverTime rules[] = {OVER_TIME_LAST, OVER_TIME_SUM, OVER_TIME_AVERAGE, OVER_TIME_MIN,
+                                     OVER_TIME_MAX};
+    MeasureKind kind = measure->kind;
+    if (!node) {
+        OverTime usual = cube->kind == CUBE_SNAPSHOTS ? OVER_TIME_LAST : OVER_TIME_POOL;
+        measure->over_time = kind == MEASURE_FORMULA ? OVER_TIME_OPERANDS : usual;
+        return true;
+    }
+    int chosen = node_choose(node, WORDS("last", "sum", "average", "min", "max"), error);
+    if (chosen < 0)
+        return false;
+    OverTime rule = measure->over_time = rules[chosen];
+    if (rule == OVER_TIME_SUM && (kind == MEASURE_COUNT || kind == MEASURE_DISTINCT || kind == MEASURE_SUM))
+        measure->over_time = OVER_TIME_POOL;
+    if (rule == OVER_TIME_LAST || (kind != MEASURE_MIN && kind != MEASURE_MAX) ||
+        type_is_numeric(measure->field->type))
+        return true;
+    /* A date or a text has no zero to stand for an empty date, so the least of the least is that of all rows.
+     */
+    measure->over_time = OVER_TIME_POOL;
+    if (rule == (kind == MEASURE_MIN ? OVER_TIME_MIN : OVER_TIME_MAX))
+        return true;
+    return mistake(error, node->line, "\"over_time: %s\" needs a number, and %s has the type %s", node->text,
+                   quoted(measure->field->name).text, type_kind_name(measure->field->type.kind));
+}
+
+/* All names come first, so that a formula may use a measure that follows it. */
+static bool declare_measure(const Node *node, void *data, GError **error)
+{
+    CubeModel *cube = data;
+    if (!node_check_name(node, error))
+        return false;
+    Measure *measure = g_new0(Measure, 1);
+    measure->name = g_strdup(node->key);
+    g_ptr_array_add(cube->measures, measure);
+    return true;
+}
+
+static bool read_measure(const Node *node, void *data, GError **error)
+{
+    CubeModel *cube = data;
+    Measure *measure = name_find(cube->measures, node->key);
+    const Node *format = node_get(node, "format");
+    return node_check_keys(node, WORDS(KINDS, "where", "label", "format", "over_time"), WORDS("per"),
+                           error) &&
+           read_subject(cube, measure, read_kind(measure, node, error), error) &&
+           read_where(cube, measure, node_get(node, "where"), error) &&
+           read_over_time(cube, measure, node_get(node, "over_time"), error) &&
+           (!format || node_choose(format, WORDS("percent"), error) >= 0) &&
+           node_copy_text(node, "format", &measure->format, error) &&
+           node_copy_label(node, &measure->label, error);
+}
+
+bool read_measures(CubeModel *cube, const Node *node, GError **error)
+{
+    const Node *measures = node_get(node, "measures");
+    if (!node_each_entry(measures, declare_measure, cube, error) ||
+        !node_each_entry(measures, read_measure, cube, error))
+        return false;
+    const Measure *culprit = NULL;
+    return measures_link(cube, &culprit, error) ||
+           mistake_at(error, node_get(node_get(measures, culprit->name), "formula")->line);
+}

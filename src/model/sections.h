@@ -1,0 +1,22 @@
+/* The sections of one cube in daybook.yaml. Each reader is given the cube's node, and needs those before it.
+ */
+#pragma once
+
+#include "model/model.h"
+#include "model/node.h"
+
+/* `columns`, `derived`, `date`, `key` and `cluster`. */
+bool read_columns(CubeModel *cube, const Node *node, GError **error);
+bool read_bands(CubeModel *cube, const Node *node, GError **error);
+bool read_hierarchies(CubeModel *cube, const Node *node, GError **error);
+/* `lookups` and `feeds`. */
+bool read_feeds(CubeModel *cube, const Node *node, GError **error);
+bool read_measures(CubeModel *cube, const Node *node, GError **error);
+
+/* What a scalar names. A NULL node gives NULL and leaves the error as it is. */
+const Column *column_named(const CubeModel *cube, const Node *node, GError **error);
+const Field *field_named(const CubeModel *cube, const Node *node, GError **error);
+
+void feed_free(Feed *feed);
+void lookup_free(Lookup *lookup);
+void hierarchy_free(Hierarchy *hierarchy);
