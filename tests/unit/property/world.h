@@ -1,0 +1,53 @@
+/* One random cube in a folder of its own: its model, its files, and queries on it. */
+#pragma once
+
+#include "model/model.h"
+#include "property/recipe.h"
+
+#include <jansson.h>
+
+/* One date's file. */
+typedef struct {
+    Date date;
+    uint64_t edition;
+    uint64_t first_key;
+    int n_rows;
+    bool is_written;
+} Day;
+
+typedef struct {
+    GRand *dice;
+    char *folder;
+    GArray
+        *recipes; /* of Recipe, at each column's index. A derived column's only supplies values to look for */
+    GArray *days; /* of Day, ascending */
+    Model *model;
+    const CubeModel *cube;
+} World;
+
+/* Writes daybook.yaml, and no data yet. The cube has a measure `every_row`, which counts over all dates. */
+World *world_new(uint32_t seed);
+/* Leaves the folder. */
+void world_free(World *world);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(World, world_free)
+
+/* random_model.c */
+void world_write_model(World *world);
+
+/* random_data.c */
+void world_plan_days(World *world);
+/* Writes that share of the files still missing, at least one, in no order of dates. */
+void world_write_days(World *world, int percent);
+void world_correct_day(World *world);
+/* A value, never blank, that the column is likely to hold. */
+Value world_sample(World *world, const Column *column, GString *text);
+
+/* random_condition.c */
+json_t *value_to_json(Type type, const Value *value);
+/* It leaves out the date of a cube of snapshots. */
+json_t *random_condition(World *world);
+json_t *random_date_condition(World *world);
+json_t *random_measure_test(World *world, const Measure *measure);
+
+/* random_query.c */
+json_t *random_query(World *world);
