@@ -1,4 +1,24 @@
+import "./ui/theme.css";
+import "./ui/controls.css";
+
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { App } from "./app/App";
+
+const client = new QueryClient({
+  defaultOptions: {
+    // The server may be on this machine, so the browser's being offline says nothing about it.
+    queries: { retry: false, networkMode: "always", gcTime: 60_000, structuralSharing: false },
+  },
+});
 
 const root = document.getElementById("root");
-if (root) createRoot(root).render(<h1>daybook</h1>);
+if (root)
+  createRoot(root).render(
+    <StrictMode>
+      <QueryClientProvider client={client}>
+        <App />
+      </QueryClientProvider>
+    </StrictMode>,
+  );

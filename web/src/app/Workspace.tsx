@@ -1,0 +1,21 @@
+import { useState } from "react";
+import { DrillDialog } from "../drill/DrillDialog";
+import { FieldList } from "../fields/FieldList";
+import { Shelves } from "../fields/Shelves";
+import { PivotPanel } from "../pivot/PivotPanel";
+import type { ViewProps } from "../view/view";
+
+export function Workspace(props: ViewProps) {
+  const [editing, setEditing] = useState<string>();
+  const { drill } = props.view;
+  return (
+    <div className="workspace">
+      <FieldList {...props} onFilter={setEditing} />
+      <main>
+        <Shelves {...props} editing={editing} onFilter={setEditing} />
+        <PivotPanel {...props} />
+      </main>
+      {drill && <DrillDialog {...props} drill={drill} />}
+    </div>
+  );
+}

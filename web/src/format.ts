@@ -1,0 +1,60 @@
+/** Values as text in the browser's locale. Decimals go to Intl as strings, which keeps every digit. */
+import type { Field, Measure, Value } from "./api/types";
+import { words } from "./words";
+
+const numberFormats = new Map<string, Intl.NumberFormat>();
+
+function formatNumber(value: Value, options: Intl.NumberFormatOptions): string {
+  const key = JSON.stringify(options);
+  const format = numberFormats.get(key) ?? new Intl.NumberFormat(undefined, options);
+  numberFormats.set(key, format);
+  return format.format(value as number | `${number}`);
+}
+
+const places = (count: number) => ({ minimumFractionDigits: count, maximumFractionDigits: count });
+const dayFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
+const monthFormat = new Intl.DateTimeFormat(undefined, { year: "numeric", month: "short", timeZone: "UTC" });
+
+function formatCalendar(format: Intl.DateTimeFormat, text: string): string {
+  const date = new Date(text);
+  return Number.isNaN(date.getTime()) ? text : format.format(date);
+}
+
+export const formatDay = (day: string) => formatCalendar(dayFormat, day);
+export const formatMonth = (month: string) => formatCalendar(monthFormat, month);
+
+/** The first and last of some ascending dates. */
+export function formatSpan(dates: string[]): string {
+  const [first, last] = [dates[0], dates.at(-1)];
+  if (first === undefined || last === undefined) return "";
+  return first === last ? formatDay(first) : words.dates.span(formatDay(first), formatDay(last));
+}
+
+export function formatMember({ type, scale }: Field | Measure, value: Value): string {
+  if (value === null) return words.values.blank;
+  if (value === "") return words.values.emptyText;
+  switch (type) {
+    case "boolean":
+      return value ? words.values.yes : words.values.no;
+    case "date":
+      return formatDay(String(value));
+    case "month":
+      return formatMonth(String(value));
+    case "decimal":
+      return formatNumber(value, { minimumFractionDigits: scale ?? 0, maximumFractionDigits: 38 });
+    case "float":
+      return formatNumber(value, { maximumSignificantDigits: 17 });
+    default:
+      // Integers too: as members they are mostly ids and years, which take no separators.
+      return String(value);
+  }
+}
+
+export function formatFigure(measure: Measure, value: Value): string {
+  if (value === null) return words.values.blankFigure;
+  if (measure.format === "percent") return formatNumber(value, { style: "percent", ...places(2) });
+  if (measure.type === "integer") return formatNumber(value, places(0));
+  if (measure.type !== "float") return formatMember(measure, value);
+  const isSmall = value !== 0 && Math.abs(Number(value)) < 1;
+  return formatNumber(value, isSmall ? { maximumSignificantDigits: 4 } : places(2));
+}

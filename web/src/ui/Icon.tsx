@@ -1,0 +1,29 @@
+const paths = {
+  right: "M6 4l4 4-4 4",
+  left: "M10 4L6 8l4 4",
+  down: "M4 6l4 4 4-4",
+  close: "M4.5 4.5l7 7M11.5 4.5l-7 7",
+  ascending: "M8 13V3M4.5 6.5L8 3l3.5 3.5",
+  descending: "M8 3v10M4.5 9.5L8 13l3.5-3.5",
+  calendar: "M2.5 3.5h11v10h-11zM2.5 6.5h11M5.5 2v3M10.5 2v3",
+  swap: "M3 5.5h10L10.5 3M13 10.5H3L5.5 13",
+  collapse: "M5 2.5l3 3 3-3M5 13.5l3-3 3 3M3 8h10",
+  theme: "M8 2.5a5.5 5.5 0 100 11 5.5 5.5 0 000-11zM8 2.5v11M8 5.5h4.5M8 8h5.5M8 10.5h4.5",
+  rows: "M2.5 4h11M2.5 8h11M2.5 12h11",
+  columns: "M4 2.5v11M8 2.5v11M12 2.5v11",
+  filter: "M2.5 3.5h11L9.5 8.5v4l-3 1v-5z",
+  hierarchy: "M2.5 3.5h7M4.5 3.5v9h9M4.5 8h7",
+  text: "M3.5 4h9M8 4v8.5",
+  number: "M6.5 3l-1 10M10.5 3l-1 10M3.5 6h9.5M3 10h9.5",
+  band: "M3.5 13v-3M8 13V6.5M12.5 13V3",
+};
+
+export type IconName = keyof typeof paths;
+
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg className="icon" viewBox="0 0 16 16" aria-hidden="true">
+      <path d={paths[name]} />
+    </svg>
+  );
+}

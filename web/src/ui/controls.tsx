@@ -1,0 +1,119 @@
+import type { ReactNode } from "react";
+import {
+  Button,
+  Menu,
+  MenuItem,
+  MenuTrigger,
+  Popover,
+  ToggleButton,
+  ToggleButtonGroup,
+} from "react-aria-components";
+import type { Field, Value } from "../api/types";
+import { formatMember } from "../format";
+import { words } from "../words";
+import { Icon } from "./Icon";
+import type { IconName } from "./Icon";
+
+export function IconButton(props: {
+  icon: IconName;
+  label: string;
+  disabled?: boolean;
+  onClick: () => void;
+}) {
+  const { icon, label, ...rest } = props;
+  return (
+    <button type="button" className="icon-button" aria-label={label} title={label} {...rest}>
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+export interface Action {
+  label: string;
+  icon: IconName;
+  run: () => void;
+}
+
+export function ActionMenu(props: { className: string; actions: Action[]; children: ReactNode }) {
+  return (
+    <MenuTrigger>
+      <Button className={props.className}>{props.children}</Button>
+      <Popover className="popover" offset={2}>
+        <Menu className="menu">
+          {props.actions.map(({ label, icon, run }) => (
+            <MenuItem key={label} textValue={label} onAction={run}>
+              <Icon name={icon} />
+              {label}
+            </MenuItem>
+          ))}
+        </Menu>
+      </Popover>
+    </MenuTrigger>
+  );
+}
+
+export function Chip({
+  label,
+  onRemove,
+  children,
+}: {
+  label: string;
+  onRemove: () => void;
+  children: ReactNode;
+}) {
+  return (
+    <li className="chip">
+      {children}
+      <IconButton icon="close" label={words.shelves.remove(label)} onClick={onRemove} />
+    </li>
+  );
+}
+
+interface SegmentsProps<T> {
+  label: string;
+  options: [T, string][];
+  value: T;
+  onChange: (value: T) => void;
+}
+
+export function Segments<T extends string>({ label, options, value, onChange }: SegmentsProps<T>) {
+  return (
+    <ToggleButtonGroup className="segments" aria-label={label} selectedKeys={[value]}>
+      {options.map(([option, text]) => (
+        <ToggleButton key={option} id={option} onPress={() => onChange(option)}>
+          {text}
+        </ToggleButton>
+      ))}
+    </ToggleButtonGroup>
+  );
+}
+
+interface SortHeaderProps {
+  label: string;
+  className?: string;
+  rowSpan?: number;
+  sort?: { descending: boolean };
+  onSort: () => void;
+}
+
+export function SortHeader({ label, sort, onSort, ...rest }: SortHeaderProps) {
+  const direction = sort && (sort.descending ? "descending" : "ascending");
+  return (
+    <th scope="col" aria-sort={direction} {...rest}>
+      <button type="button" className="sort" title={words.pivot.sortBy(label)} onClick={onSort}>
+        <span className="clip">{label}</span>
+        {direction && <Icon name={direction} />}
+      </button>
+    </th>
+  );
+}
+
+/** A blank and an empty text are set in italics, so that no real member can pass for one. */
+export function MemberLabel({ field, value }: { field: Field; value: Value }) {
+  const text = formatMember(field, value);
+  return (
+    <bdi className={value === null || value === "" ? "clip absent" : "clip"} title={text}>
+      {text}
+    </bdi>
+  );
+}

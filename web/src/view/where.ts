@@ -1,0 +1,25 @@
+/** A view's choices as the conditions of a query. */
+import type { Cube, Where } from "../api/types";
+import type { Axis, Filter, Path, View } from "./view";
+
+export const allOf = (conditions: Where[]): Where => ({ all: conditions });
+
+function filterCondition(filter: Filter): Where {
+  if ("values" in filter) return { [filter.field]: filter.exclude ? { not: filter.values } : filter.values };
+  const range = { [filter.field]: { gte: filter.from || undefined, lte: filter.to || undefined } };
+  return filter.blanks ? { any: [range, { [filter.field]: null }] } : range;
+}
+
+/** "Latest" names its date, so that one screen's queries agree even if a new date is published among them. */
+function dateCondition(cube: Cube, { dates }: View): Where {
+  if (!dates) return { [cube.date]: { lte: cube.dates.at(-1) } };
+  return { [cube.date]: dates.from === dates.to ? dates.from : { gte: dates.from, lte: dates.to } };
+}
+
+export function viewConditions(cube: Cube, view: View): Where[] {
+  return [dateCondition(cube, view), ...view.filters.map(filterCondition)];
+}
+
+export function pathConditions(axis: Axis, path: Path): Where[] {
+  return axis.fields.slice(0, path.length).map((field, level) => ({ [field]: path[level] }));
+}
