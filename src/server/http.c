@@ -1,0 +1,89 @@
+#include "server/http.h"
+
+const char *request_header(const Request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+Reply reply_with_header(Reply reply, const char *name, const char *value)
+{
+    if (reply.response)
+        MHD_add_response_header(reply.response, name, value);
+    return reply;
+}
+
+Reply reply_static(unsigned status, const char *content_type, const void *bytes, size_t size)
+{
+    Reply reply = {status, MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT)};
+    return reply_with_header(reply, "Content-Type", content_type);
+}
+
+Reply reply_json(unsigned status, GString *json)
+{
+    size_t size = json->len;
+    char *bytes = g_string_free(json, FALSE);
+    Reply reply = {status, MHD_create_response_from_buffer_with_free_callback(size, bytes, g_free)};
+    return reply_with_header(reply, "Content-Type", "application/json");
+}
+
+static json_t *valid_string(const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? json_string(valid) : json_null();
+}
+
+static int append_bytes(const char *bytes, size_t size, void *text)
+{
+    g_string_append_len(text, bytes, (gssize)size);
+    return 0;
+}
+
+Reply reply_document(unsigned status, json_t *document)
+{
+    GString *text = g_string_new(NULL);
+    json_dump_callback(document, append_bytes, text, JSON_COMPACT);
+    json_decref(document);
+    return reply_json(status, g_string_append_c(text, '\n'));
+}
+
+Reply reply_refusal(unsigned status, const char *message, const char *hint)
+{
+    return reply_document(status, json_pack("{s{soso}}", "error", "message", valid_string(message), "hint",
+                                            valid_string(hint)));
+}
+
+static unsigned status_of(const GError *error)
+{
+    switch (error->domain == DAYBOOK_ERROR ? error->code : DAYBOOK_ERROR_FAILED) {
+    case DAYBOOK_ERROR_USAGE:
+    case DAYBOOK_ERROR_QUERY:
+    case DAYBOOK_ERROR_LIMIT:
+        return MHD_HTTP_BAD_REQUEST;
+    case DAYBOOK_ERROR_STALE:
+        return MHD_HTTP_SERVICE_UNAVAILABLE;
+    default:
+        return MHD_HTTP_INTERNAL_SERVER_ERROR;
+    }
+}
+
+Reply reply_error(const GError *error)
+{
+    return reply_refusal(status_of(error), error->message, error_get_hint(error));
+}
+
+enum MHD_Result reply_send(Reply reply, struct MHD_Connection *connection)
+{
+    if (!reply.response)
+        return MHD_NO;
+    if (!MHD_get_response_header(reply.response, "Cache-Control"))
+        reply_with_header(reply, "Cache-Control", "no-store");
+    if (reply.status == MHD_HTTP_UNAUTHORIZED)
+        reply_with_header(reply, "WWW-Authenticate", "Bearer");
+    reply_with_header(reply, "Content-Security-Policy",
+                      "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'");
+    reply_with_header(reply, "X-Content-Type-Options", "nosniff");
+    reply_with_header(reply, "Referrer-Policy", "same-origin");
+    enum MHD_Result queued = MHD_queue_response(connection, reply.status, reply.response);
+    MHD_destroy_response(reply.response);
+    return queued;
+}
