@@ -18,7 +18,7 @@ typedef struct {
 static void set_types(Measure *measure)
 {
     Type type = {.kind = TYPE_INTEGER};
-    if (measure->kind == MEASURE_FORMULA) {
+    if (measure->formula) {
         formula_set_types(measure->formula);
         type = measure->formula->type;
     } else if (measure->kind == MEASURE_AVERAGE) {
