@@ -40,9 +40,9 @@ static Condition *borrow_both(Condition *first, Condition *second)
     Condition *both = condition_new_group(CONDITION_ALL);
     g_ptr_array_set_free_func(both->children, NULL);
     if (first)
-        g_ptr_array_extend(both->children, first->children, NULL, NULL);
+        g_ptr_array_add(both->children, first);
     if (second)
-        g_ptr_array_extend(both->children, second->children, NULL, NULL);
+        g_ptr_array_add(both->children, second);
     return both;
 }
 

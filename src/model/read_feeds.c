@@ -103,7 +103,8 @@ static bool read_on(const Node *node, void *data, GError **error)
     g_ptr_array_add(reader->lookup->on, g_strdup(name));
     if (!has_name(reader->inputs, name))
         g_ptr_array_add(reader->inputs, (char *)name);
-    return true;
+    return reader->inputs->len - reader->cube->n_stored <= NODE_MAX_ENTRIES ||
+           mistake(error, node->line, "the lookups have more than %d keys", NODE_MAX_ENTRIES);
 }
 
 static bool read_lookup(const Node *node, void *data, GError **error)
