@@ -39,6 +39,7 @@ export interface Server {
   pid: number;
   /** What it has written so far. */
   output: Outcome;
+  ended: Promise<Outcome>;
   /** Sends SIGTERM and waits. It may be called twice. */
   stop(): Promise<Outcome>;
 }
@@ -87,5 +88,5 @@ export async function start(folder: string, args: string[], options: RunOptions 
     child.kill("SIGTERM");
     return ended;
   };
-  return { link, origin: new URL(link).origin, pid: child.pid ?? 0, output, stop };
+  return { link, origin: new URL(link).origin, pid: child.pid ?? 0, output, ended, stop };
 }
