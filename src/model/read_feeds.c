@@ -2,8 +2,6 @@
 #include "model/names.h"
 #include "model/sections.h"
 
-#include <string.h>
-
 typedef struct {
     CubeModel *cube;
     GPtrArray *inputs; /* of borrowed names that loading fills: stored columns, and the keys of lookups */
@@ -74,14 +72,23 @@ static bool check_input(const FeedReader *reader, const char *name, int line, GE
            mistake(error, line, "the lookup %s already supplies %s", quoted(lookup).text, quoted(name).text);
 }
 
+/* A year, a month and a day, once each and in any order. What follows them is the time of day. */
+static bool is_date_format(const char *format)
+{
+    g_autofree char *upper = g_ascii_strup(format, -1);
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^(YYYY|YY|M{1,4}|DD?)[^[:alnum:]]*((?1))[^[:alnum:]]*((?1))(?:[ T].*)?$", upper, 0, 0);
+    return g_strv_length(parts) > 3 && *parts[1] != *parts[2] && *parts[2] != *parts[3] &&
+           *parts[1] != *parts[3];
+}
+
 static bool read_files(const Node *node, char **files, char **date_format, GError **error)
 {
     if (!node_require(node, "files", error) || !node_copy_text(node, "files", files, error) ||
         !node_copy_text(node, "date_format", date_format, error))
         return false;
     const char *format = *date_format;
-    if (!format || (g_regex_match_simple("^(YYYY|MM|DD)([^[:alnum:]]?(?1)){2}$", format, 0, 0) &&
-                    strstr(format, "YYYY") && strstr(format, "MM") && strstr(format, "DD")))
+    if (!format || is_date_format(format))
         return true;
     mistake(error, node_get(node, "date_format")->line, "%s is not a date format", quoted(format).text);
     return error_hint(error, "put YYYY, MM and DD in the file's order, as in DD/MM/YYYY");

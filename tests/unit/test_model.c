@@ -65,6 +65,17 @@ static void words_and_zeros_stay_as_written(G_GNUC_UNUSED void **state)
     assert_pair(areas->take, 0, "region", "region");
 }
 
+static void dates_may_come_in_any_order_and_width(G_GNUC_UNUSED void **state)
+{
+    const char *formats[] = {"DD/MM/YYYY",  "M/D/YY",       "YYYYMMDD",
+                             "dd-mmm-yyyy", "MMMM D, YYYY", "DD.MM.YYYY HH:mm"};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_autofree char *feeds = g_strdup_printf("    feeds: {f: {files: a, date_format: '%s'}}", formats[i]);
+        g_autoptr(Model) model = sample_model(feeds);
+        assert_string_equal(((Feed *)book(model)->feeds->pdata[0])->date_format, formats[i]);
+    }
+}
+
 static void an_alias_repeats_its_anchor(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Model) model = sample_model("    hierarchies:\n"
@@ -157,6 +168,7 @@ int main(void)
         cmocka_unit_test(columns_keep_their_order_and_types),
         cmocka_unit_test(home_is_beside_the_model_unless_stated),
         cmocka_unit_test(words_and_zeros_stay_as_written),
+        cmocka_unit_test(dates_may_come_in_any_order_and_width),
         cmocka_unit_test(an_alias_repeats_its_anchor),
         cmocka_unit_test(bands_get_readable_labels),
         cmocka_unit_test(fields_are_functions_of_their_column),
