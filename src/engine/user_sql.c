@@ -82,6 +82,20 @@ static bool run_statements(Duck *duck, const char *text, duckdb_result *last, GE
     return true;
 }
 
+/* DuckDB draws a plan in one cell, which a table would show on one line. */
+static Table *plan_by_line(const Table *plans)
+{
+    Table *table = table_new();
+    table_add_column(table, "plan", (Type){.kind = TYPE_TEXT}, NULL);
+    for (size_t row = 0; row < plans->n_rows; row++) {
+        g_auto(GStrv) lines = g_strsplit(table_row(plans, row)[1].text, "\n", -1);
+        for (char **line = lines; *line; line++)
+            if (**line)
+                *table_add_rows(table, 1) = table_text(table, *line, -1);
+    }
+    return table;
+}
+
 Table *user_sql_run(const Model *model, const MartView *view, const char *text, GError **error)
 {
     g_autoptr(Duck) duck = engine_start_duck(model, error);
@@ -95,5 +109,8 @@ Table *user_sql_run(const Model *model, const MartView *view, const char *text, 
     g_auto(duckdb_result) rows = {0};
     if (!duck_run(duck, "SET lock_configuration = true", error) || !run_statements(duck, text, &rows, error))
         return NULL;
-    return duck_table_read(duck, &rows, error);
+    g_autoptr(Table) table = duck_table_read(duck, &rows, error);
+    if (table && duckdb_result_statement_type(rows) == DUCKDB_STATEMENT_TYPE_EXPLAIN)
+        return plan_by_line(table);
+    return g_steal_pointer(&table);
 }

@@ -45,7 +45,7 @@ static void append_rounded(GString *cell, double real)
     g_string_append_printf(cell, "%.4f", real);
 }
 
-static void write_value(GString *cell, const TableColumn *column, const Value *value, bool is_measure)
+static void write_value(GString *cell, const TableColumn *column, const Value *value, bool is_figure)
 {
     Type type = column->type;
     if (value->state != VALUE_SET) {
@@ -56,12 +56,12 @@ static void write_value(GString *cell, const TableColumn *column, const Value *v
         output_printable(cell, type.labels[(size_t)value->number]);
     } else if (type_is_numeric(type) && g_strcmp0(column->format, "percent") == 0) {
         g_string_append_printf(cell, "%.2f%%", value_to_real(type, value) * 100);
-    } else if (type.kind == TYPE_FLOAT && is_measure) {
+    } else if (type.kind == TYPE_FLOAT && is_figure) {
         append_rounded(cell, value->real);
     } else {
         value_append(cell, type, value);
     }
-    if (type.kind == TYPE_DECIMAL || (type_is_numeric(type) && is_measure))
+    if (type.kind == TYPE_DECIMAL || (type_is_numeric(type) && is_figure))
         separate_thousands(cell);
 }
 
@@ -90,12 +90,14 @@ static void place_cell(Layout *layout, guint column)
     g_string_truncate(layout->cell, 0);
 }
 
-/* An integer field of a query is more often a code or a year than an amount, and gets no separators. */
-static bool is_figure(const Layout *layout, guint column)
+/* A query's integer field is more often a code than an amount. Other tables do not say, so there a number is
+ * a figure unless it could be a year. */
+static bool is_figure(const Layout *layout, guint column, const Value *value)
 {
-    if (!layout->result)
-        return g_array_index(layout->rows->columns, TableColumn, column).type.kind != TYPE_FLOAT;
-    return column + layout->result->n_measures >= layout->rows->columns->len;
+    if (layout->result)
+        return column + layout->result->n_measures >= layout->rows->columns->len;
+    return g_array_index(layout->rows->columns, TableColumn, column).type.kind == TYPE_INTEGER &&
+           value->state == VALUE_SET && (value->number < 1900 || value->number > 2200);
 }
 
 static void place_rows(Layout *layout, const Table *table)
@@ -112,7 +114,8 @@ static void place_rows(Layout *layout, const Table *table)
                 g_string_append(layout->cell, "(total)");
             else
                 write_value(layout->cell, &g_array_index(columns, TableColumn, i),
-                            &table_row(table, row)[place], is_figure(layout, i));
+                            &table_row(table, row)[place],
+                            is_figure(layout, i, &table_row(table, row)[place]));
             place_cell(layout, i);
         }
     }
