@@ -27,6 +27,10 @@ bool cube_writer_has(const CubeWriter *writer, Date date, Date *first, Date *las
 bool cube_writer_add(CubeWriter *writer, Duck *duck, const char *select, Date first, Date last,
                      GError **error);
 
+/* Builds the aggregates again for each segment whose own were chosen for other bands, hierarchies or
+ * measures. Queries are right without it, but slower. `changed` says whether there were any. */
+bool cube_writer_update(CubeWriter *writer, bool *changed, GError **error);
+
 /* The manifest as it now stands, as text for the caller to free. */
 char *cube_writer_manifest(const CubeWriter *writer);
 /* The names, within the folder, of all the files that it needs. Free with g_strfreev. */

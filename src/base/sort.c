@@ -1,0 +1,98 @@
+#include "base/sort.h"
+
+#include <glib.h>
+#include <string.h>
+
+enum {
+    RADIX_BITS = 8,
+    SHORT_RUN = 24,
+};
+
+typedef struct {
+    SortEntry *entries, *spare;
+    size_t from, to, levels;
+    SortKeys *keys;
+    void *data;
+} Sorter;
+
+static void sort_level(const Sorter *sorter, size_t start, size_t end, size_t level);
+
+static void sort_short_run(const Sorter *sorter, size_t start, size_t end, size_t level)
+{
+    SortEntry *entries = sorter->entries;
+    for (size_t i = start + 1; i < end; i++) {
+        SortEntry entry = entries[i];
+        size_t at = i;
+        for (; at > start && entries[at - 1].key > entry.key; at--)
+            entries[at] = entries[at - 1];
+        entries[at] = entry;
+    }
+    for (size_t next; start < end; start = next) {
+        for (next = start + 1; next < end && entries[next].key == entries[start].key;)
+            next++;
+        sort_level(sorter, start, next, level + 1);
+    }
+}
+
+static gboolean needs_order(const Sorter *sorter, size_t start, size_t end)
+{
+    return end - start > 1 && start < sorter->to && end > sorter->from;
+}
+
+/* Deals the entries into buckets by the highest bits in which their keys differ. */
+static void sort_by_key(const Sorter *sorter, size_t start, size_t end, size_t level)
+{
+    if (end - start <= SHORT_RUN) {
+        sort_short_run(sorter, start, end, level);
+        return;
+    }
+    SortEntry *entries = sorter->entries;
+    uint64_t low = UINT64_MAX, high = 0;
+    gboolean in_order = TRUE;
+    for (size_t i = start; i < end; i++) {
+        in_order &= entries[i].key >= high;
+        low = MIN(low, entries[i].key);
+        high = MAX(high, entries[i].key);
+    }
+    if (in_order) {
+        sort_short_run(sorter, start, end, level);
+        return;
+    }
+    int shift = MAX(0, 64 - __builtin_clzll(high - low) - RADIX_BITS);
+    size_t buckets = (size_t)((high - low) >> shift) + 1;
+    uint32_t places[(1 << RADIX_BITS) + 1] = {(uint32_t)start};
+    for (size_t i = start; i < end; i++)
+        places[((entries[i].key - low) >> shift) + 1]++;
+    for (size_t b = 1; b < buckets; b++)
+        places[b] += places[b - 1];
+    for (size_t i = start; i < end; i++)
+        sorter->spare[places[(entries[i].key - low) >> shift]++] = entries[i];
+    memcpy(entries + start, sorter->spare + start, (end - start) * sizeof *entries);
+    for (size_t b = 0; b < buckets; start = places[b++])
+        if (needs_order(sorter, start, places[b]))
+            sort_by_key(sorter, start, places[b], level);
+}
+
+static void sort_level(const Sorter *sorter, size_t start, size_t end, size_t level)
+{
+    if (level == sorter->levels || !needs_order(sorter, start, end))
+        return;
+    sorter->keys(sorter->data, level, sorter->entries + start, end - start);
+    sort_by_key(sorter, start, end, level);
+}
+
+SortEntry *sort_window(size_t n, size_t from, size_t to, size_t levels, SortKeys *keys, void *data)
+{
+    SortEntry *entries = g_new(SortEntry, n + 1);
+    for (size_t i = 0; i < n; i++)
+        entries[i].item = (uint32_t)i;
+    g_autofree SortEntry *spare = g_new(SortEntry, n + 1);
+    sort_level(&(Sorter){entries, spare, from, to, levels, keys, data}, 0, n, 0);
+    return entries;
+}
+
+void sort_entries(SortEntry *entries, size_t n, size_t levels, SortKeys *keys, void *data)
+{
+    g_autofree SortEntry *spare = g_new(SortEntry, n + 1);
+    sort_level(&(Sorter){entries, spare, 0, n, levels, keys, data}, 0, n, 0);
+}

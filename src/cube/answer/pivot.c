@@ -1,0 +1,198 @@
+/* A query with `by` and `measures`: each grouping's sheet, narrowed by `having`, ordered and cut to its page.
+ */
+#include "cube/answer/answer.h"
+#include "cube/answer/sheet.h"
+
+typedef struct {
+    const Query *query;
+    Terms terms;
+    GHashTable *by_measure; /* a Term for each measure that is shown or tested */
+    unsigned shown;
+    Sheet *sheet; /* of the grouping in hand */
+    SheetColumn *order_columns;
+    const SheetRow *row;
+} Pivot;
+
+static void add_measure(Pivot *pivot, const Measure *measure)
+{
+    if (!g_hash_table_contains(pivot->by_measure, measure))
+        g_hash_table_insert(pivot->by_measure, (void *)measure, (void *)terms_add(&pivot->terms, measure));
+}
+
+static void add_tested(Pivot *pivot, const Condition *condition)
+{
+    if (!condition->children)
+        add_measure(pivot, condition->measure);
+    for (guint i = 0; condition->children && i < condition->children->len; i++)
+        add_tested(pivot, condition->children->pdata[i]);
+}
+
+static void pivot_init(Pivot *pivot, const Cube *cube, const Query *query)
+{
+    *pivot = (Pivot){.query = query, .by_measure = g_hash_table_new(NULL, NULL)};
+    terms_init(&pivot->terms, cube);
+    for (guint i = 0; i < query->measures->len; i++)
+        add_measure(pivot, query->measures->pdata[i]);
+    for (PassKind pass = 0; pass < PASS_KINDS; pass++)
+        pivot->shown |= (unsigned)(pivot->terms.passes[pass] != NULL) << pass;
+    if (!pivot->shown) {
+        PassKind pass = query->members == OVER_TIME_POOL ? PASS_POOL : PASS_LAST;
+        terms_pass(&pivot->terms, pass);
+        pivot->shown = 1U << pass;
+    }
+    if (query->having)
+        add_tested(pivot, query->having);
+}
+
+static void pivot_clear(Pivot *pivot)
+{
+    g_hash_table_unref(pivot->by_measure);
+    terms_clear(&pivot->terms);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pivot, pivot_clear)
+
+static Value tested_value(const Condition *leaf, void *data)
+{
+    Pivot *pivot = data;
+    return term_value(&pivot->terms, g_hash_table_lookup(pivot->by_measure, leaf->measure),
+                      &pivot->row->tallies);
+}
+
+static void apply_having(Pivot *pivot)
+{
+    GArray *rows = pivot->sheet->rows;
+    guint kept = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        pivot->row = sheet_row(pivot->sheet, i);
+        if (condition_holds(pivot->query->having, tested_value, pivot))
+            g_array_index(rows, SheetRow, kept++) = *pivot->row;
+    }
+    g_array_set_size(rows, kept);
+}
+
+/* A measure takes three levels of a sort: its value cut to 64 bits, which settles nearly all, and then the
+ * upper and lower halves of one that did not fit. */
+enum {
+    LEVELS_PER_KEY = 3
+};
+
+static uint64_t measure_key(Type type, const Value *value, size_t level, bool descending)
+{
+    if (value->state != VALUE_SET || type.kind == TYPE_FLOAT)
+        return datum_sort_key(datum_of_value(type, value), descending);
+    if (level == 0)
+        return datum_sort_key((Datum)CLAMP(value->number, DATUM_MIN, DATUM_MAX), descending);
+    if (level == 1)
+        return datum_sort_key((Datum)(value->number >> 64), descending);
+    return descending ? ~(uint64_t)value->number : (uint64_t)value->number;
+}
+
+static bool is_cut(uint64_t key)
+{
+    return key == datum_sort_key(DATUM_MIN, false) || key == datum_sort_key(DATUM_MAX, false);
+}
+
+static void measure_keys(Pivot *pivot, const OrderKey *key, size_t level, SortEntry *entries, size_t n)
+{
+    const Term *term = g_hash_table_lookup(pivot->by_measure, key->measure);
+    Type type = key->measure->type;
+    if (level == 1 && (type.kind == TYPE_TEXT || !is_cut(entries->key)))
+        return;
+    for (size_t i = 0; i < n; i++) {
+        Value value = term_value(&pivot->terms, term, &sheet_row(pivot->sheet, entries[i].item)->tallies);
+        if (type.kind == TYPE_TEXT && value.state == VALUE_SET) {
+            Dictionary *dictionary = pivot->terms.cube->dictionaries[key->measure->field->column->index];
+            value = VALUE_NUMBER(dictionary_ranks(dictionary)[dictionary_find(dictionary, value.text)]);
+        }
+        entries[i].key = measure_key(type, &value, level, key->descending);
+    }
+}
+
+static void sort_keys(void *data, size_t level, SortEntry *entries, size_t n)
+{
+    Pivot *pivot = data;
+    const OrderKey *key = &g_array_index(pivot->sheet->grouping->order, OrderKey, level / LEVELS_PER_KEY);
+    if (key->measure) {
+        measure_keys(pivot, key, level % LEVELS_PER_KEY, entries, n);
+    } else if (level % LEVELS_PER_KEY == 0) {
+        SheetColumn column = pivot->order_columns[level / LEVELS_PER_KEY];
+        for (size_t i = 0; i < n; i++)
+            entries[i].key = (uint64_t)sheet_datum(sheet_row(pivot->sheet, entries[i].item), column);
+        cube_order(pivot->terms.cube, key->field, key->descending, entries, n);
+    }
+}
+
+static SortEntry *sort_rows(Pivot *pivot, Window window)
+{
+    const GArray *order = pivot->sheet->grouping->order;
+    g_autofree SheetColumn *columns = g_new0(SheetColumn, order->len + 1);
+    for (guint i = 0; i < order->len; i++)
+        if (g_array_index(order, OrderKey, i).field)
+            columns[i] = sheet_column(pivot->sheet, g_array_index(order, OrderKey, i).field);
+    pivot->order_columns = columns;
+    return sort_window(pivot->sheet->rows->len, window.from, window.to, (size_t)order->len * LEVELS_PER_KEY,
+                       sort_keys, pivot);
+}
+
+static void write_rows(Pivot *pivot, const SortEntry *entries, size_t n, Table *table, Value *cells)
+{
+    Sheet *sheet = pivot->sheet;
+    const GPtrArray *fields = sheet->grouping->fields;
+    size_t width = table->columns->len;
+    for (guint f = 0; f < fields->len; f++) {
+        const Field *field = fields->pdata[f];
+        SheetColumn column = sheet_column(sheet, field);
+        Datum previous = DATUM_BLANK;
+        Value value = VALUE_NONE;
+        for (size_t i = 0; i < n; i++) {
+            Datum datum = sheet_datum(sheet_row(sheet, entries[i].item), column);
+            if (datum != previous)
+                value = value_for(table, field->type, cube_value(sheet->cube, field, datum));
+            previous = datum;
+            cells[i * width + f] = value;
+        }
+    }
+    for (guint m = 0; m < pivot->query->measures->len; m++) {
+        const Measure *measure = pivot->query->measures->pdata[m];
+        const Term *term = g_hash_table_lookup(pivot->by_measure, measure);
+        for (size_t i = 0; i < n; i++)
+            cells[i * width + fields->len + m] =
+                value_for(table, measure->type,
+                          term_value(&pivot->terms, term, &sheet_row(sheet, entries[i].item)->tallies));
+    }
+}
+
+static bool answer_grouping(Pivot *pivot, guint index, Result *result, GError **error)
+{
+    const Query *query = pivot->query;
+    g_autoptr(Sheet) sheet =
+        sheet_fill(query, query->groupings->pdata[index], &pivot->terms, pivot->shown, error);
+    if (!sheet)
+        return false;
+    pivot->sheet = sheet;
+    Window window = {0, sheet->rows->len};
+    if (index == 0) {
+        if (query->having)
+            apply_having(pivot);
+        result->count = sheet->rows->len;
+        window = window_of(query, sheet->rows->len);
+    }
+    Value *cells = result_add_rows(result, index, window.to - window.from, error);
+    if (!cells)
+        return false;
+    g_autofree SortEntry *entries = sort_rows(pivot, window);
+    write_rows(pivot, entries + window.from, window.to - window.from, result->tables->pdata[index], cells);
+    return true;
+}
+
+bool answer_pivot(const Cube *cube, const Query *query, Result *result, GError **error)
+{
+    g_auto(Pivot) pivot;
+    pivot_init(&pivot, cube, query);
+    for (guint i = 0; i < query->groupings->len; i++)
+        if (!answer_grouping(&pivot, i, result, error))
+            return false;
+    if (pivot.terms.overflowed)
+        return error_set(error, DAYBOOK_ERROR_LIMIT, "a measure's value has more than 38 digits");
+    return true;
+}

@@ -1,0 +1,105 @@
+#include "cube/scan/aggregate_choice.h"
+
+/* A field that the query reads, and the ids of those that can stand in for it: itself first. */
+typedef struct {
+    const Field *field;
+    uint64_t ids[3];
+} Need;
+
+struct AggregateChoice {
+    const Tallies *tallies;
+    GArray *needs; /* of Need: the grouped fields, then the filtered */
+    size_t n_grouped;
+};
+
+static void add_field(AggregateChoice *choice, const Field *field)
+{
+    for (guint i = 0; i < choice->needs->len; i++)
+        if (g_array_index(choice->needs, Need, i).field == field)
+            return;
+    bool of_months = field->kind == FIELD_YEAR || field->kind == FIELD_QUARTER;
+    Need need = {field, {field_id(field, field->kind), field_id(field, FIELD_COLUMN)}};
+    need.ids[2] = of_months ? field_id(field, FIELD_MONTH) : need.ids[1];
+    g_array_append_val(choice->needs, need);
+}
+
+static void add_condition(AggregateChoice *choice, const Condition *condition)
+{
+    if (!condition->children)
+        add_field(choice, condition->field);
+    for (guint i = 0; condition->children && i < condition->children->len; i++)
+        add_condition(choice, condition->children->pdata[i]);
+}
+
+AggregateChoice *aggregate_choice_new(const GPtrArray *fields, const Condition *where, const Tallies *tallies)
+{
+    AggregateChoice *choice = g_new0(AggregateChoice, 1);
+    choice->tallies = tallies;
+    choice->needs = g_array_new(FALSE, FALSE, sizeof(Need));
+    for (guint i = 0; i < fields->len; i++)
+        add_field(choice, fields->pdata[i]);
+    choice->n_grouped = choice->needs->len;
+    if (where)
+        add_condition(choice, where);
+    return choice;
+}
+
+void aggregate_choice_free(AggregateChoice *choice)
+{
+    g_array_unref(choice->needs);
+    g_free(choice);
+}
+
+static bool has_all(const AggregateChoice *choice, const Part *aggregate)
+{
+    for (guint i = 0; i < choice->needs->len; i++) {
+        const Need *need = &g_array_index(choice->needs, Need, i);
+        const Strip *strip = aggregate->columns[need->field->column->index];
+        if (!strip || (strip->id != need->ids[0] && strip->id != need->ids[1] && strip->id != need->ids[2]))
+            return false;
+    }
+    for (guint i = 0; i < choice->tallies->tallies->len; i++)
+        if (!part_find(aggregate, tallies_at(choice->tallies, i)->id))
+            return false;
+    return true;
+}
+
+/* Distinct counts do not add up, so each group must be one row of the aggregate. */
+static bool has_same_groups(const AggregateChoice *choice, const Part *aggregate, const SegmentDates *at)
+{
+    const CubeModel *model = choice->tallies->cube->model;
+    if (aggregate->n_dates && at->n_dates > 1)
+        return false;
+    for (guint column = 0; column < model->columns->len; column++) {
+        const Strip *strip = aggregate->columns[column];
+        bool grouped = !strip || column == model->date->index;
+        for (size_t i = 0; !grouped && i < choice->n_grouped; i++)
+            grouped = g_array_index(choice->needs, Need, i).ids[0] == strip->id;
+        if (!grouped)
+            return false;
+    }
+    return true;
+}
+
+static bool asks_for_all(const SegmentDates *at, const Part *part)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < at->n_dates && found < part->n_dates; i++)
+        found += at->dates[i] == part->dates[found].date;
+    return found == part->n_dates;
+}
+
+const Part *aggregate_choose(const AggregateChoice *choice, const SegmentDates *at, bool alone)
+{
+    const Cube *cube = choice->tallies->cube;
+    const Segment *aggregates = cube->aggregates[at->segment];
+    if (!aggregates || (choice->tallies->has_distinct && !alone))
+        return NULL;
+    bool whole = asks_for_all(at, cube->segments[at->segment]->parts);
+    const Part *best = NULL;
+    for (const Part *part = aggregates->parts; part < aggregates->parts + aggregates->n_parts; part++)
+        if ((!best || part->rows < best->rows) && (whole || part->n_dates) && has_all(choice, part) &&
+            (!choice->tallies->has_distinct || has_same_groups(choice, part, at)))
+            best = part;
+    return best;
+}

@@ -1,0 +1,131 @@
+#include "cube/scan/group_table.h"
+
+#define DIRECT_BYTES (128 << 20)
+
+void groups_clear(Groups *groups)
+{
+    g_free(groups->keys);
+    g_free(groups->words);
+    *groups = (Groups){0};
+}
+
+void group_table_init(GroupTable *table, const Axes *axes, const Tallies *tallies, size_t rows)
+{
+    *table =
+        (GroupTable){.axes = axes, .tallies = tallies, .keys = g_new(uint32_t, axes->width * BLOCK_ROOM)};
+    /* A drain visits every possible key, which must not cost more than the rows did. */
+    if (axes->size <= 256 + 2 * MIN(rows, 32768) + rows / 4 &&
+        axes->size * tallies->words * sizeof(uint64_t) <= DIRECT_BYTES) {
+        table->room = axes->size;
+        table->words = g_new0(uint64_t, table->room * tallies->words);
+    } else {
+        table->numbers = key_table_new(axes->width, 0);
+    }
+}
+
+void group_table_clear(GroupTable *table)
+{
+    g_clear_pointer(&table->numbers, key_table_free);
+    g_clear_pointer(&table->words, g_free);
+    g_clear_pointer(&table->keys, g_free);
+}
+
+/* Turns the first `n` of `keys` into places. */
+static void place_keys(GroupTable *table, size_t n)
+{
+    size_t words = table->tallies->words, before = table->numbers->count;
+    key_table_add(table->numbers, table->keys, BLOCK_ROOM, n, table->keys);
+    size_t count = table->numbers->count;
+    if (count > table->room) {
+        table->room = 2 * count;
+        table->words = g_renew(uint64_t, table->words, table->room * words);
+    }
+    if (count > before)
+        memset(table->words + before * words, 0, (count - before) * words * sizeof(uint64_t));
+    for (size_t i = 0; i < n; i++)
+        table->keys[i] *= (uint32_t)words;
+}
+
+const uint32_t *group_table_places(GroupTable *table, const Part *part, size_t block, Selection *selection)
+{
+    axes_keys(table->axes, part, block, selection, table->numbers ? 1 : (uint32_t)table->tallies->words,
+              table->keys);
+    if (table->numbers)
+        place_keys(table, selection->count);
+    return table->keys;
+}
+
+size_t group_table_bytes(const GroupTable *table)
+{
+    size_t each = table->tallies->words + table->axes->count;
+    return table->numbers ? table->numbers->count * (each + 3) * sizeof(uint64_t) : 0;
+}
+
+static void forget_numbers(GroupTable *table)
+{
+    if (!table->numbers->count)
+        return;
+    key_table_free(table->numbers);
+    table->numbers = key_table_new(table->axes->width, 0);
+}
+
+static void merge_numbered(GroupTable *into, GroupTable *from)
+{
+    size_t words = into->tallies->words, width = into->axes->width;
+    for (size_t first = 0; first < from->numbers->count; first += BLOCK_ROWS) {
+        size_t n = MIN(from->numbers->count - first, BLOCK_ROWS);
+        for (size_t i = 0; i < n; i++)
+            for (size_t w = 0; w < width; w++)
+                into->keys[w * BLOCK_ROOM + i] = from->numbers->tuples[(first + i) * width + w];
+        place_keys(into, n);
+        for (size_t i = 0; i < n; i++)
+            tallies_merge(into->tallies, into->words + into->keys[i], from->words + (first + i) * words);
+    }
+    forget_numbers(from);
+}
+
+void group_table_merge(GroupTable *into, GroupTable *from)
+{
+    if (from->numbers) {
+        merge_numbered(into, from);
+        return;
+    }
+    size_t words = into->tallies->words;
+    for (size_t place = 0; place < from->room * words; place += words) {
+        if (from->words[place]) {
+            tallies_merge(into->tallies, into->words + place, from->words + place);
+            memset(from->words + place, 0, words * sizeof(uint64_t));
+        }
+    }
+}
+
+static Groups drain_numbered(GroupTable *from)
+{
+    const Axes *axes = from->axes;
+    size_t count = from->numbers->count;
+    Groups groups = {count, g_new(Datum, count * axes->count + 1), g_steal_pointer(&from->words)};
+    for (size_t i = 0; i < count; i++)
+        axes_decode(axes, from->numbers->tuples + i * axes->width, groups.keys + i * axes->count);
+    from->room = 0;
+    forget_numbers(from);
+    return groups;
+}
+
+Groups group_table_drain(GroupTable *from)
+{
+    if (from->numbers)
+        return drain_numbered(from);
+    size_t words = from->tallies->words, count = 0;
+    for (size_t key = 0; key < from->room; key++)
+        count += from->words[key * words] > 0;
+    Groups groups = {0, g_new(Datum, count * from->axes->count + 1), g_new(uint64_t, count * words)};
+    for (uint32_t key = 0; groups.count < count; key++) {
+        uint64_t *group = from->words + key * words;
+        if (!*group)
+            continue;
+        axes_decode(from->axes, &key, groups.keys + groups.count * from->axes->count);
+        memcpy(groups.words + groups.count++ * words, group, words * sizeof *group);
+        memset(group, 0, words * sizeof *group);
+    }
+    return groups;
+}

@@ -1,0 +1,27 @@
+/* Groups and tallies the rows of sets of dates, on all cores. */
+#pragma once
+
+#include "cube/scan/group_table.h"
+
+/* A query is refused rather than keep groups that take more memory than this. */
+#define SCAN_MAX_BYTES (UINT64_C(2) << 30)
+
+/* Dates whose rows are tallied together, and the groups that come of it, for the caller to clear. */
+typedef struct {
+    const Date *dates; /* ascending */
+    size_t n_dates;
+    Groups groups;
+} Slice;
+
+typedef struct Scan Scan;
+
+/* It borrows its arguments. `where` may be NULL. */
+Scan *scan_new(const Cube *cube, const GPtrArray *fields, const Condition *where, const Tallies *tallies,
+               bool use_aggregates, GError **error);
+void scan_free(Scan *scan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)
+
+bool scan_run(Scan *scan, Slice *slices, size_t n, GError **error);
+
+/* The error for a query that passes SCAN_MAX_BYTES. Returns false. */
+bool scan_refuse(GError **error);

@@ -1,0 +1,184 @@
+#include "cube/store/manifest.h"
+
+#include "base/sql.h"
+#include "cube/store/stored_file.h"
+
+#include <jansson.h>
+
+static void entry_clear(void *data)
+{
+    ManifestEntry *entry = data;
+    g_free(entry->rows);
+    g_free(entry->base);
+    g_free(entry->aggregates);
+    g_free(entry->plan);
+}
+
+static char *shape_of(const CubeModel *model)
+{
+    g_autoptr(GString) shape = g_string_new(NULL);
+    g_string_printf(shape, "%d %zu", (int)model->kind, model->date->index);
+    for (guint i = 0; i < model->key->len; i++)
+        g_string_append_printf(shape, " %zu", ((const Column *)model->key->pdata[i])->index);
+    for (guint i = 0; i < model->columns->len; i++) {
+        const Column *column = model->columns->pdata[i];
+        sql_name(shape, column->name);
+        sql_type(shape, column->type);
+        sql_text(shape, column->sql ? column->sql : "");
+    }
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, shape->str, -1);
+}
+
+static Manifest *manifest_of_shape(char *shape, size_t n_columns)
+{
+    Manifest *manifest = g_new(Manifest, 1);
+    manifest->shape = shape;
+    manifest->leaves = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (size_t i = 0; i < n_columns; i++)
+        g_ptr_array_add(manifest->leaves, g_ptr_array_new_with_free_func(g_free));
+    manifest->entries = g_array_new(FALSE, FALSE, sizeof(ManifestEntry));
+    g_array_set_clear_func(manifest->entries, entry_clear);
+    return manifest;
+}
+
+Manifest *manifest_new(const CubeModel *model)
+{
+    return manifest_of_shape(shape_of(model), model->columns->len);
+}
+
+void manifest_free(Manifest *manifest)
+{
+    g_free(manifest->shape);
+    g_ptr_array_unref(manifest->leaves);
+    g_array_unref(manifest->entries);
+    g_free(manifest);
+}
+
+Manifest *manifest_without_entries(const Manifest *manifest)
+{
+    Manifest *copy = manifest_of_shape(g_strdup(manifest->shape), manifest->leaves->len);
+    for (guint column = 0; column < manifest->leaves->len; column++) {
+        const GPtrArray *names = manifest->leaves->pdata[column];
+        for (guint i = 0; i < names->len; i++)
+            g_ptr_array_add(copy->leaves->pdata[column], g_strdup(names->pdata[i]));
+    }
+    return copy;
+}
+
+Manifest *manifest_copy(const Manifest *manifest)
+{
+    Manifest *copy = manifest_without_entries(manifest);
+    for (guint i = 0; i < manifest->entries->len; i++)
+        manifest_put(copy, manifest_entry(manifest, i));
+    return copy;
+}
+
+size_t manifest_seek(const Manifest *manifest, Date date)
+{
+    size_t low = 0, high = manifest->entries->len;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (manifest_entry(manifest, middle)->last < date)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const ManifestEntry *manifest_find(const Manifest *manifest, Date date)
+{
+    size_t place = manifest_seek(manifest, date);
+    bool found = place < manifest->entries->len && manifest_entry(manifest, place)->first <= date;
+    return found ? manifest_entry(manifest, place) : NULL;
+}
+
+void manifest_put(Manifest *manifest, const ManifestEntry *entry)
+{
+    ManifestEntry copy = {entry->first,
+                          entry->last,
+                          g_strdup(entry->rows),
+                          g_strdup(entry->base),
+                          g_strdup(entry->aggregates),
+                          g_strdup(entry->plan)};
+    guint place = (guint)manifest_seek(manifest, copy.first);
+    while (place < manifest->entries->len && manifest_entry(manifest, place)->first <= copy.last)
+        g_array_remove_index(manifest->entries, place);
+    g_array_insert_val(manifest->entries, place, copy);
+}
+
+static bool read_leaves(Manifest *manifest, const json_t *leaves)
+{
+    for (guint column = 0; column < manifest->leaves->len; column++) {
+        const json_t *names = json_array_get(leaves, column);
+        for (size_t i = 0; i < json_array_size(names); i++) {
+            const char *name = json_string_value(json_array_get(names, i));
+            if (!name)
+                return false;
+            g_ptr_array_add(manifest->leaves->pdata[column], g_strdup(name));
+        }
+    }
+    return json_array_size(leaves) == manifest->leaves->len;
+}
+
+static bool read_entries(Manifest *manifest, const json_t *entries)
+{
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        ManifestEntry entry = {0};
+        if (json_unpack(json_array_get(entries, i), "{si si ss s?s ss ss}", "first", &entry.first, "last",
+                        &entry.last, "rows", &entry.rows, "base", &entry.base, "aggregates",
+                        &entry.aggregates, "plan", &entry.plan) != 0)
+            return false;
+        manifest_put(manifest, &entry);
+    }
+    return json_is_array(entries);
+}
+
+static bool read_manifest(Manifest *manifest, const CubeModel *model, const json_t *json, GError **error)
+{
+    json_int_t format = json_integer_value(json_object_get(json, "format"));
+    if (format > CUBE_FORMAT) {
+        error_set(error, DAYBOOK_ERROR_FAILED, "cube %s was built by a newer daybook", model->name);
+        return error_hint(error, "upgrade this daybook");
+    }
+    if (format < CUBE_FORMAT)
+        error_set(error, DAYBOOK_ERROR_STALE, "cube %s was built by an older daybook", model->name);
+    else if (g_strcmp0(json_string_value(json_object_get(json, "shape")), manifest->shape) != 0)
+        error_set(error, DAYBOOK_ERROR_STALE, "the columns of cube %s have changed since it was built",
+                  model->name);
+    else if (!read_leaves(manifest, json_object_get(json, "leaves")) ||
+             !read_entries(manifest, json_object_get(json, "segments")))
+        error_set(error, DAYBOOK_ERROR_DAMAGED, "the list of the files of cube %s is damaged", model->name);
+    else
+        return true;
+    return error_hint(error, "run `daybook refresh`, which rebuilds it");
+}
+
+Manifest *manifest_parse(const CubeModel *model, const char *text, GError **error)
+{
+    json_auto_t *json = json_loads(text, 0, NULL);
+    g_autoptr(Manifest) manifest = manifest_new(model);
+    return read_manifest(manifest, model, json, error) ? g_steal_pointer(&manifest) : NULL;
+}
+
+char *manifest_text(const Manifest *manifest)
+{
+    json_t *leaves = json_array();
+    for (guint column = 0; column < manifest->leaves->len; column++) {
+        const GPtrArray *names = manifest->leaves->pdata[column];
+        json_t *list = json_array();
+        for (guint i = 0; i < names->len; i++)
+            json_array_append_new(list, json_string(names->pdata[i]));
+        json_array_append_new(leaves, list);
+    }
+    json_t *entries = json_array();
+    for (guint i = 0; i < manifest->entries->len; i++) {
+        const ManifestEntry *entry = manifest_entry(manifest, i);
+        json_array_append_new(entries, json_pack("{si si ss ss* ss ss}", "first", entry->first, "last",
+                                                 entry->last, "rows", entry->rows, "base", entry->base,
+                                                 "aggregates", entry->aggregates, "plan", entry->plan));
+    }
+    json_auto_t *json = json_pack("{si ss so so}", "format", CUBE_FORMAT, "shape", manifest->shape, "leaves",
+                                  leaves, "segments", entries);
+    return json_dumps(json, JSON_COMPACT);
+}

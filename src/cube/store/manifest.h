@@ -1,0 +1,42 @@
+/* Which files make up one version of a cube. The catalog keeps it, as JSON. */
+#pragma once
+
+#include "model/model.h"
+
+typedef struct {
+    Date first, last;
+    char *rows;       /* the segment's file */
+    char *base;       /* the file that it leans on, or NULL */
+    char *aggregates; /* the file of its aggregates */
+    char *plan;       /* a digest of the bands, hierarchies and measures that those were chosen for */
+} ManifestEntry;
+
+typedef struct {
+    char *shape;       /* a digest of the model's columns */
+    GPtrArray *leaves; /* for each column, the names of its dictionary's files */
+    GArray *entries;   /* of ManifestEntry, by date */
+} Manifest;
+
+/* Without files. */
+Manifest *manifest_new(const CubeModel *model);
+/* Fails with DAYBOOK_ERROR_STALE if it was written in an older format or for other columns. */
+Manifest *manifest_parse(const CubeModel *model, const char *text, GError **error);
+Manifest *manifest_copy(const Manifest *manifest);
+/* A copy of its dictionaries alone. */
+Manifest *manifest_without_entries(const Manifest *manifest);
+void manifest_free(Manifest *manifest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
+
+char *manifest_text(const Manifest *manifest);
+
+/* The place of the first entry that does not end before `date`. */
+size_t manifest_seek(const Manifest *manifest, Date date);
+/* The entry that covers a date, or NULL. */
+const ManifestEntry *manifest_find(const Manifest *manifest, Date date);
+/* Copies the entry in, in place of all that overlap it. */
+void manifest_put(Manifest *manifest, const ManifestEntry *entry);
+
+static inline ManifestEntry *manifest_entry(const Manifest *manifest, size_t place)
+{
+    return &g_array_index(manifest->entries, ManifestEntry, place);
+}

@@ -1,0 +1,150 @@
+#include "cube/store/store.h"
+
+static void cube_clear(void *data)
+{
+    Cube *cube = data;
+    for (guint i = 0; i < cube->manifest->leaves->len; i++)
+        g_clear_pointer(&cube->dictionaries[i], dictionary_unref);
+    g_free(cube->dictionaries);
+    g_free(cube->extremes);
+    g_free(cube->segments);
+    g_free(cube->aggregates);
+    g_hash_table_unref(cube->files);
+    manifest_free(cube->manifest);
+    workers_free(cube->workers);
+}
+
+Cube *cube_ref(Cube *cube)
+{
+    return g_atomic_rc_box_acquire(cube);
+}
+
+void cube_unref(Cube *cube)
+{
+    g_atomic_rc_box_release_full(cube, cube_clear);
+}
+
+static bool same_names(const GPtrArray *a, const GPtrArray *b)
+{
+    /* A leaf's name is never used again, and the last one changes whenever any does. */
+    return a->len == b->len && (!a->len || g_str_equal(a->pdata[a->len - 1], b->pdata[b->len - 1]));
+}
+
+static bool open_dictionaries(Cube *cube, const char *folder, const Cube *previous, GError **error)
+{
+    for (guint i = 0; i < cube->manifest->leaves->len; i++) {
+        const GPtrArray *names = cube->manifest->leaves->pdata[i];
+        cube->dictionaries[i] = previous && same_names(names, previous->manifest->leaves->pdata[i])
+                                    ? dictionary_ref(previous->dictionaries[i])
+                                    : dictionary_open(folder, names, error);
+        if (!cube->dictionaries[i])
+            return false;
+    }
+    return true;
+}
+
+/* A NULL name gives no segment. */
+static bool open_file(Cube *cube, const char *folder, const char *name, Segment *base, const Cube *previous,
+                      Segment **segment, GError **error)
+{
+    *segment = name ? g_hash_table_lookup(cube->files, name) : NULL;
+    if (!name || *segment)
+        return true;
+    Segment *known = previous ? g_hash_table_lookup(previous->files, name) : NULL;
+    *segment = known ? segment_ref(known) : segment_open(cube->model, folder, name, base, error);
+    if (*segment)
+        g_hash_table_insert(cube->files, g_strdup(name), *segment);
+    return *segment;
+}
+
+static bool add_extremes(Cube *cube, const Segment *segment, GError **error)
+{
+    for (const Part *part = segment->parts; part < segment->parts + segment->n_parts; part++) {
+        cube->rows += part->rows;
+        for (guint i = 0; i < cube->model->columns->len; i++) {
+            if (!part->columns[i])
+                return stored_file_damaged(segment->file, error);
+            extremes_add(&cube->extremes[i], part->columns[i]->extremes);
+        }
+    }
+    return true;
+}
+
+static bool open_segments(Cube *cube, const char *folder, const Cube *previous, GError **error)
+{
+    for (guint i = 0; i < cube->manifest->entries->len; i++) {
+        const ManifestEntry *entry = manifest_entry(cube->manifest, i);
+        Segment *base;
+        if (!open_file(cube, folder, entry->base, NULL, previous, &base, error) ||
+            !open_file(cube, folder, entry->rows, base, previous, &cube->segments[i], error) ||
+            !open_file(cube, folder, entry->aggregates, NULL, previous, &cube->aggregates[i], error) ||
+            !add_extremes(cube, cube->segments[i], error))
+            return false;
+    }
+    return true;
+}
+
+Cube *cube_open_manifest(const CubeModel *model, const char *folder, Manifest *manifest, const Cube *previous,
+                         GError **error)
+{
+    g_autoptr(Cube) cube = g_atomic_rc_box_new0(Cube);
+    cube->model = model;
+    cube->kernels = kernels_choose();
+    cube->workers = workers_new();
+    cube->manifest = manifest;
+    cube->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)segment_unref);
+    cube->segments = g_new0(Segment *, manifest->entries->len);
+    cube->aggregates = g_new0(Segment *, manifest->entries->len);
+    cube->dictionaries = g_new0(Dictionary *, model->columns->len);
+    cube->extremes = g_new(Extremes, model->columns->len);
+    for (guint i = 0; i < model->columns->len; i++)
+        cube->extremes[i] = EXTREMES_NONE;
+    if (previous && !g_str_equal(previous->manifest->shape, manifest->shape))
+        previous = NULL;
+    if (!open_dictionaries(cube, folder, previous, error) || !open_segments(cube, folder, previous, error))
+        return NULL;
+    return g_steal_pointer(&cube);
+}
+
+Cube *cube_open(const CubeModel *model, const char *folder, const char *manifest, const Cube *previous,
+                GError **error)
+{
+    Manifest *parsed = manifest ? manifest_parse(model, manifest, error) : manifest_new(model);
+    return parsed ? cube_open_manifest(model, folder, parsed, previous, error) : NULL;
+}
+
+const char *cube_instruction_set(void)
+{
+    return kernels_choose()->name;
+}
+
+static void verify_strip(void *strips, size_t task, G_GNUC_UNUSED size_t worker)
+{
+    Strip *strip = ((GPtrArray *)strips)->pdata[task];
+    region_verify(&strip->region, NULL);
+}
+
+bool cube_verify(const Cube *cube, GPtrArray *strips, GError **error)
+{
+    if (strips->len)
+        workers_run(cube->workers, strips->len, verify_strip, strips);
+    for (guint i = 0; i < strips->len; i++)
+        if (!region_verify(&((Strip *)strips->pdata[i])->region, error))
+            return false;
+    return true;
+}
+
+Value cube_value(const Cube *cube, const Field *field, Datum datum)
+{
+    if (field->type.kind == TYPE_TEXT && datum != DATUM_BLANK)
+        return VALUE_TEXT(dictionary_text(cube->dictionaries[field->column->index], datum));
+    return datum_to_value(field->type, datum);
+}
+
+void cube_order(const Cube *cube, const Field *field, bool descending, SortEntry *entries, size_t n)
+{
+    if (field->type.kind == TYPE_TEXT)
+        dictionary_order(cube->dictionaries[field->column->index], entries, n);
+    for (size_t i = 0; i < n; i++)
+        entries[i].key = datum_sort_key((Datum)entries[i].key, descending);
+}

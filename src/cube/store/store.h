@@ -1,0 +1,49 @@
+/* What a Cube is made of, for the code that builds and scans it. */
+#pragma once
+
+#include "base/workers.h"
+#include "cube/cube.h"
+#include "cube/store/dictionary.h"
+#include "cube/store/manifest.h"
+#include "cube/store/segment.h"
+
+struct Cube {
+    const CubeModel *model;
+    const Kernels *kernels;
+    Workers *workers;
+    Manifest *manifest;
+    GHashTable *files;         /* a Segment for each name */
+    Segment **segments;        /* for each entry of the manifest, its rows */
+    Segment **aggregates;      /* and its aggregates, or NULL */
+    Dictionary **dictionaries; /* for each column; empty unless it holds text */
+    Extremes *extremes;        /* for each column, over all segments */
+    size_t rows;               /* at least as many as all segments have */
+};
+
+/* As cube_open. It takes the manifest, also when it fails. */
+Cube *cube_open_manifest(const CubeModel *model, const char *folder, Manifest *manifest, const Cube *previous,
+                         GError **error);
+
+/* Verifies, on all cores, those of the Strips that are not yet. */
+bool cube_verify(const Cube *cube, GPtrArray *strips, GError **error);
+
+/* Adds a strip, which may be NULL, to such a list if it needs to be there. */
+static inline void strips_need(GPtrArray *strips, Strip *strip)
+{
+    if (strip && !strip->region.verified)
+        g_ptr_array_add(strips, strip);
+}
+
+/* The value of a field's datum. Text is borrowed from the cube. */
+Value cube_value(const Cube *cube, const Field *field, Datum datum);
+
+/* Turns keys that hold a field's data into keys that sort as a query asks, with blanks last. The order only
+ * holds among these entries, which may be moved. */
+void cube_order(const Cube *cube, const Field *field, bool descending, SortEntry *entries, size_t n);
+
+/* The sort key of a datum that is not text, or of a text's rank. */
+static inline uint64_t datum_sort_key(Datum datum, bool descending)
+{
+    /* A blank is the one datum that wraps around to the largest key, in either direction. */
+    return descending ? (uint64_t)DATUM_MAX - (uint64_t)datum : (uint64_t)datum + (uint64_t)DATUM_MAX;
+}

@@ -1,0 +1,168 @@
+#include "cube/store/stored_file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+enum {
+    ALIGNMENT = 64,
+    OVERRUN = 1024,
+};
+
+typedef struct {
+    char magic[8];
+    uint64_t format;
+    Extent index;
+} Header;
+
+#define MAGIC "daybook"
+
+static void stored_file_clear(void *data)
+{
+    StoredFile *file = data;
+    g_clear_pointer(&file->mapping, g_mapped_file_unref);
+    g_free(file->path);
+}
+
+StoredFile *stored_file_ref(StoredFile *file)
+{
+    return g_atomic_rc_box_acquire(file);
+}
+
+void stored_file_unref(StoredFile *file)
+{
+    g_atomic_rc_box_release_full(file, stored_file_clear);
+}
+
+bool stored_file_damaged(const StoredFile *file, GError **error)
+{
+    error_set(error, DAYBOOK_ERROR_DAMAGED, "the cube file %s is damaged", file->path);
+    return error_hint(error, "delete it and run `daybook refresh`, which rebuilds it from the mart");
+}
+
+static bool read_header(StoredFile *file, GError **error)
+{
+    const Header *header = (const Header *)g_mapped_file_get_contents(file->mapping);
+    if (g_mapped_file_get_length(file->mapping) < sizeof *header ||
+        memcmp(header->magic, MAGIC, sizeof header->magic) != 0 || header->format != CUBE_FORMAT)
+        return stored_file_damaged(file, error);
+    Region index;
+    if (!region_init(&index, file, header->index, error) || !region_verify(&index, error))
+        return false;
+    file->index = index.data;
+    file->index_size = index.extent.size;
+    return true;
+}
+
+StoredFile *stored_file_open(const char *folder, const char *name, GError **error)
+{
+    g_autoptr(StoredFile) file = g_atomic_rc_box_new0(StoredFile);
+    g_autoptr(GError) cause = NULL;
+    file->path = g_build_filename(folder, name, NULL);
+    file->mapping = g_mapped_file_new(file->path, FALSE, &cause);
+    if (!file->mapping) {
+        bool missing = g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_NOENT);
+        error_set(error, missing ? DAYBOOK_ERROR_DAMAGED : DAYBOOK_ERROR_FAILED, "%s", cause->message);
+        if (missing)
+            error_hint(error, "run `daybook refresh`, which rebuilds the cube's files from the mart");
+        return NULL;
+    }
+    return read_header(file, error) ? g_steal_pointer(&file) : NULL;
+}
+
+bool region_init(Region *region, const StoredFile *file, Extent extent, GError **error)
+{
+    size_t length = g_mapped_file_get_length(file->mapping);
+    *region = (Region){.file = file, .extent = extent};
+    if (extent.offset % ALIGNMENT || extent.offset > length || extent.size > length ||
+        extent.offset + extent.size + OVERRUN > length)
+        return stored_file_damaged(file, error);
+    region->data = (const uint8_t *)g_mapped_file_get_contents(file->mapping) + extent.offset;
+    return true;
+}
+
+bool region_verify(Region *region, GError **error)
+{
+    if (region->verified)
+        return true;
+    if (XXH3_64bits(region->data, region->extent.size) != region->extent.checksum)
+        return stored_file_damaged(region->file, error);
+    region->verified = true;
+    return true;
+}
+
+struct FileWriter {
+    char *path;
+    FILE *stream;
+    uint64_t size;
+    int failure; /* the first errno */
+    bool finished;
+};
+
+static void put(FileWriter *writer, const void *data, size_t size)
+{
+    if (size && !writer->failure && fwrite(data, size, 1, writer->stream) != 1)
+        writer->failure = errno;
+    writer->size += size;
+}
+
+static void pad(FileWriter *writer, size_t size)
+{
+    static const char zeros[OVERRUN];
+    put(writer, zeros, size);
+}
+
+FileWriter *file_writer_new(const char *folder, const char *stem, const char *suffix, GError **error)
+{
+    g_autofree char *unique = g_uuid_string_random();
+    g_autofree char *path = g_strdup_printf("%s/%s-%s.%s", folder, stem, strrchr(unique, '-') + 1, suffix);
+    FILE *stream = fopen(path, "wbxe");
+    if (!stream) {
+        error_from_errno(error, "create", path);
+        return NULL;
+    }
+    FileWriter *writer = g_new0(FileWriter, 1);
+    writer->path = g_steal_pointer(&path);
+    writer->stream = stream;
+    pad(writer, sizeof(Header));
+    return writer;
+}
+
+void file_writer_free(FileWriter *writer)
+{
+    (void)fclose(writer->stream);
+    if (!writer->finished)
+        unlink(writer->path);
+    g_free(writer->path);
+    g_free(writer);
+}
+
+Extent file_writer_add(FileWriter *writer, const void *data, size_t size)
+{
+    pad(writer, -writer->size % ALIGNMENT);
+    Extent extent = {writer->size, size, XXH3_64bits(data, size)};
+    put(writer, data, size);
+    return extent;
+}
+
+char *file_writer_finish(FileWriter *writer, const void *index, size_t size, GError **error)
+{
+    Header header = {MAGIC, CUBE_FORMAT, file_writer_add(writer, index, size)};
+    pad(writer, OVERRUN);
+    if (!writer->failure && fseek(writer->stream, 0, SEEK_SET) != 0)
+        writer->failure = errno;
+    put(writer, &header, sizeof header);
+    if (!writer->failure && (fflush(writer->stream) != 0 || fsync(fileno(writer->stream)) != 0))
+        writer->failure = errno;
+    if (writer->failure) {
+        errno = writer->failure;
+        error_from_errno(error, "write", writer->path);
+        return NULL;
+    }
+    writer->finished = true;
+    return g_path_get_basename(writer->path);
+}

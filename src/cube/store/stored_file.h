@@ -1,0 +1,56 @@
+/* The container of every cube file: a header, extents of data, and an index that says what they are.
+ * A file is written once, under a new name. The index is checked when the file is opened, and each extent the
+ * first time that it is needed. Numbers are little-endian. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+/* Raise it with any change to what a cube's files or manifest hold. A refresh rebuilds an older cube. */
+#define CUBE_FORMAT 1
+
+typedef struct {
+    uint64_t offset, size, checksum;
+} Extent;
+
+typedef struct {
+    char *path;
+    GMappedFile *mapping;
+    const void *index;
+    size_t index_size;
+} StoredFile;
+
+StoredFile *stored_file_open(const char *folder, const char *name, GError **error);
+StoredFile *stored_file_ref(StoredFile *file);
+void stored_file_unref(StoredFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredFile, stored_file_unref)
+
+/* Sets DAYBOOK_ERROR_DAMAGED, and returns false. */
+bool stored_file_damaged(const StoredFile *file, GError **error);
+
+/* An extent in memory. At least a kilobyte after it may be read too, since kernels run over. */
+typedef struct {
+    const StoredFile *file; /* borrowed */
+    const uint8_t *data;
+    Extent extent;
+    atomic_bool verified;
+} Region;
+
+bool region_init(Region *region, const StoredFile *file, Extent extent, GError **error);
+/* Must pass before the region's data is read. */
+bool region_verify(Region *region, GError **error);
+
+typedef struct FileWriter FileWriter;
+
+/* Starts FOLDER/STEM-RANDOM.SUFFIX. */
+FileWriter *file_writer_new(const char *folder, const char *stem, const char *suffix, GError **error);
+/* Removes the file, unless it was finished. */
+void file_writer_free(FileWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileWriter, file_writer_free)
+
+/* A failure to write is reported by file_writer_finish. */
+Extent file_writer_add(FileWriter *writer, const void *data, size_t size);
+/* Syncs the file, and returns its name for the caller to free. */
+char *file_writer_finish(FileWriter *writer, const void *index, size_t size, GError **error);
