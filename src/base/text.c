@@ -12,6 +12,8 @@ static inline gunichar next_lower(const char **text)
     }
     gunichar code = g_utf8_get_char(*text);
     *text = g_utf8_next_char(*text);
+    if ((code >= 0x2160 && code <= 0x216F) || (code >= 0x24B6 && code <= 0x24CF))
+        return code + (code <= 0x216F ? 16 : 26); /* Roman numerals and circled letters, which GLib leaves */
     return g_unichar_tolower(code);
 }
 
