@@ -1,0 +1,212 @@
+/* What the cube writes, shares and refuses. Its answers are the property test's business. */
+#include "base/file.h"
+#include "check.h"
+#include "cube/cube_writer.h"
+#include "cube/store/store.h"
+
+#include <stdio.h>
+
+#define MODEL                                                                                                \
+    "cubes:\n"                                                                                               \
+    "  book:\n"                                                                                              \
+    "    kind: snapshots\n"                                                                                  \
+    "    date: day\n"                                                                                        \
+    "    key: [id]\n"                                                                                        \
+    "    columns: {day: date, id: text, city: text, owed: integer}\n"                                        \
+    "    feeds: {all: {files: '*.csv'}}\n"                                                                   \
+    "    hierarchies: {place: [city]}\n"                                                                     \
+    "    measures: {owed: {sum: owed}}\n"
+
+typedef struct {
+    char *folder;
+    Duck *duck;
+    Model *model;
+    CubeWriter *writer;
+} Fixture;
+
+static const CubeModel *book(const Fixture *fixture)
+{
+    return fixture->model->cubes->pdata[0];
+}
+
+static int set_up(void **state)
+{
+    Fixture *fixture = *state = g_new0(Fixture, 1);
+    fixture->folder = g_dir_make_tmp("daybook-cube-XXXXXX", NULL);
+    fixture->duck = duck_open(fixture->folder, NULL);
+    fixture->model = model_parse(fixture->folder, MODEL, NULL);
+    fixture->writer = cube_writer_open(book(fixture), fixture->folder, NULL, NULL);
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    Fixture *fixture = *state;
+    cube_writer_close(fixture->writer);
+    model_free(fixture->model);
+    duck_close(fixture->duck);
+    file_remove_tree(fixture->folder, NULL);
+    g_free(fixture->folder);
+    g_free(fixture);
+    return 0;
+}
+
+/* The keys from `first` up to `end`, each owing its number plus the day's. */
+static void add_day(Fixture *fixture, Date day, int first, int end)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *select =
+        g_strdup_printf("SELECT DATE '%s', 'key ' || range, 'city ' || range %% 7, range + %d "
+                        "FROM range(%d, %d) ORDER BY hash(range + %d)",
+                        date_text(day).text, day, first, end, day);
+    cube_writer_add(fixture->writer, fixture->duck, select, day, day, &error);
+    assert_no_error(error);
+}
+
+static Cube *open_cube(const Fixture *fixture, GError **error)
+{
+    g_autofree char *manifest = cube_writer_manifest(fixture->writer);
+    return cube_open(book(fixture), fixture->folder, manifest, NULL, error);
+}
+
+/* Reopens the writer, perhaps for another model. */
+static void reopen(Fixture *fixture, const char *yaml)
+{
+    g_autofree char *manifest = cube_writer_manifest(fixture->writer);
+    cube_writer_close(fixture->writer);
+    model_free(fixture->model);
+    fixture->model = model_parse(fixture->folder, yaml, NULL);
+    fixture->writer = cube_writer_open(book(fixture), fixture->folder, manifest, NULL);
+}
+
+static int64_t owed_on(Cube *cube, Date day, GError **error)
+{
+    json_auto_t *request =
+        json_pack("{ss s[s] s[s]}", "cube", "book", "measures", "owed", "skip", "aggregates");
+    g_autoptr(GArray) loaded = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Date)), &day, 1);
+    g_autoptr(Query) query = query_parse(cube->model, request, loaded, error);
+    g_autoptr(Result) result = cube_run(cube, query, error);
+    return result ? (int64_t)table_row(result->tables->pdata[0], 0)->number : -1;
+}
+
+static void dates_share_a_base_until_their_keys_drift(void **state)
+{
+    Fixture *fixture = *state;
+    add_day(fixture, 1, 0, 10000);
+    add_day(fixture, 2, 100, 10100);
+    add_day(fixture, 3, 5000, 15000);
+    g_autoptr(Cube) cube = open_cube(fixture, NULL);
+    const Part *leaning = cube->segments[1]->parts;
+    assert_ptr_equal(cube->segments[1]->base, cube->segments[0]);
+    assert_true(part_borrows(leaning, 1) && part_borrows(leaning, 2) && !part_borrows(leaning, 3));
+    assert_int_equal(leaning[1].rows, 100);
+    assert_null(cube->segments[2]->base);
+    assert_int_equal(owed_on(cube, 2, NULL), (102 + 10101) * 10000 / 2);
+}
+
+static void correcting_a_base_leaves_the_dates_that_lean_on_it(void **state)
+{
+    Fixture *fixture = *state;
+    add_day(fixture, 1, 0, 10000);
+    add_day(fixture, 2, 0, 10000);
+    g_autoptr(Cube) before = open_cube(fixture, NULL);
+    add_day(fixture, 1, 0, 10);
+    g_autoptr(Cube) after = open_cube(fixture, NULL);
+    g_auto(GStrv) files = cube_writer_files(fixture->writer);
+    assert_string_equal(after->segments[1]->file->path, before->segments[1]->file->path);
+    assert_true(g_strv_contains((const char *const *)files, manifest_entry(before->manifest, 0)->rows));
+    assert_int_equal(owed_on(after, 1, NULL), 55);
+    assert_int_equal(owed_on(after, 2, NULL), (2 + 10001) * 10000 / 2);
+}
+
+static void texts_keep_their_codes_and_their_order_across_leaves(void **state)
+{
+    Fixture *fixture = *state;
+    add_day(fixture, 1, 0, 9000);
+    g_autoptr(Cube) first = open_cube(fixture, NULL);
+    add_day(fixture, 2, 0, 10000);
+    add_day(fixture, 3, 0, 10010);
+    add_day(fixture, 4, 0, 10020);
+    g_autoptr(Cube) cube = open_cube(fixture, NULL);
+    Dictionary *keys = cube->dictionaries[1];
+    assert_int_equal(keys->n_leaves, 3);
+    assert_int_equal(keys->count, 10020);
+    assert_int_equal(dictionary_find(keys, "key 42"), dictionary_find(first->dictionaries[1], "key 42"));
+    dictionary_ranks(keys);
+    for (size_t i = 1; i < keys->count; i++)
+        assert_true(
+            strcmp(dictionary_text(keys, keys->ranked[i - 1]), dictionary_text(keys, keys->ranked[i])) < 0);
+}
+
+static void a_changed_byte_is_an_error_and_never_an_answer(void **state)
+{
+    Fixture *fixture = *state;
+    add_day(fixture, 1, 0, 10000);
+    g_autoptr(Cube) sound = open_cube(fixture, NULL);
+    FILE *file = fopen(sound->segments[0]->file->path, "r+b");
+    const Region *owed = &sound->segments[0]->parts->columns[3]->region;
+    assert_int_equal(fseek(file, (long)owed->extent.offset + 5000, SEEK_SET), 0);
+    assert_int_not_equal(fputc(~owed->data[5000], file), EOF);
+    assert_int_equal(fclose(file), 0);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Cube) cube = open_cube(fixture, NULL);
+    assert_int_equal(owed_on(cube, 1, &error), -1);
+    assert_true(g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_DAMAGED));
+}
+
+static void a_missing_file_is_built_again_with_those_that_lean_on_it(void **state)
+{
+    Fixture *fixture = *state;
+    add_day(fixture, 1, 0, 1000);
+    add_day(fixture, 2, 0, 1000);
+    add_day(fixture, 3, 5000, 6000);
+    g_autoptr(Cube) cube = open_cube(fixture, NULL);
+    assert_int_equal(remove(cube->segments[0]->file->path), 0);
+    reopen(fixture, MODEL);
+    assert_false(cube_writer_has(fixture->writer, 1, NULL, NULL));
+    assert_false(cube_writer_has(fixture->writer, 2, NULL, NULL));
+    assert_true(cube_writer_has(fixture->writer, 3, NULL, NULL));
+}
+
+static void a_new_band_rebuilds_only_the_aggregates(void **state)
+{
+    Fixture *fixture = *state;
+    add_day(fixture, 1, 0, 1000);
+    g_autoptr(Cube) before = open_cube(fixture, NULL);
+    bool changed;
+    assert_true(cube_writer_update(fixture->writer, &changed, NULL));
+    assert_false(changed);
+    reopen(fixture, MODEL "    bands: {size: {of: owed, from: [0, 500]}}\n");
+    assert_true(cube_writer_update(fixture->writer, &changed, NULL));
+    assert_true(changed);
+    g_autoptr(Cube) after = open_cube(fixture, NULL);
+    assert_string_equal(after->segments[0]->file->path, before->segments[0]->file->path);
+    assert_true(after->aggregates[0]->n_parts > before->aggregates[0]->n_parts);
+}
+
+static void a_new_column_makes_the_cube_stale(void **state)
+{
+    Fixture *fixture = *state;
+    add_day(fixture, 1, 0, 10);
+    g_autofree char *manifest = cube_writer_manifest(fixture->writer);
+    reopen(fixture, MODEL "    derived: {twice: {type: integer, sql: owed * 2}}\n");
+    g_autoptr(GError) error = NULL;
+    assert_null(cube_open(book(fixture), fixture->folder, manifest, NULL, &error));
+    assert_true(g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_STALE));
+    assert_false(cube_writer_has(fixture->writer, 1, NULL, NULL));
+}
+
+int main(void)
+{
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+    const struct CMUnitTest tests[] = {
+        TEST(dates_share_a_base_until_their_keys_drift),
+        TEST(correcting_a_base_leaves_the_dates_that_lean_on_it),
+        TEST(texts_keep_their_codes_and_their_order_across_leaves),
+        TEST(a_changed_byte_is_an_error_and_never_an_answer),
+        TEST(a_missing_file_is_built_again_with_those_that_lean_on_it),
+        TEST(a_new_band_rebuilds_only_the_aggregates),
+        TEST(a_new_column_makes_the_cube_stale),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
