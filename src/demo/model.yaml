@@ -10,9 +10,9 @@ cubes:
     key: [kind, contract_no]     # loans and cards are numbered apart
 
     columns:
-      as_of: date
+      as_of: {type: date, label: Date}
       kind: text
-      contract_no: text
+      contract_no: {type: text, label: Contract}
       product: text
       borrower: text
       region: text
@@ -20,13 +20,13 @@ cubes:
       manager: text
       opened: date
       closes: date
-      term_months: integer       # blank for a card
+      term_months: {type: integer, label: Term in months}     # blank for a card
       amount: decimal(12,2)      # a loan's principal, or a card's limit
       granted: decimal(12,2)     # the amount, on the first date that shows the contract; then 0
       balance: decimal(12,2)
       overdue: decimal(12,2)     # the missed payments alone
       interest: decimal(12,2)
-      dpd: integer               # days past due
+      dpd: {type: integer, label: Days past due}
       ever_overdue: boolean
 
     # Two systems export different columns. `rename` (theirs: ours) and `set` make them one cube.
@@ -60,14 +60,17 @@ cubes:
     bands:
       bucket:
         of: dpd
+        label: Arrears bucket
         from: [0, 1, 31, 61, 91, 181, 361]
         labels: [Current, 1-30, 31-60, 61-90, 91-180, 181-360, 361+]
       size:
         of: amount
+        label: Amount band
         from: [0, 1000, 5000, 20000, 100000]
         labels: [Under 1k, 1k-5k, 5k-20k, 20k-100k, 100k+]
       overdue_size:
         of: overdue
+        label: Overdue band
         from: [0, 0.01, 100, 500, 2000, 10000]
         labels: [Nothing overdue, Under 100, 100-500, 500-2k, 2k-10k, 10k+]
 
@@ -75,8 +78,8 @@ cubes:
     hierarchies:
       office: [region, branch, manager]
       offer: [kind, product]
-      opening: [opened.year, opened.quarter, opened.month]
-      closing: [closes.year, closes.quarter, closes.month]
+      opening: {label: Opening date, levels: [opened.year, opened.quarter, opened.month]}
+      closing: {label: Closing date, levels: [closes.year, closes.quarter, closes.month]}
 
     measures:
       balance: {sum: balance, label: Balance}
