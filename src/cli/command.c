@@ -1,7 +1,10 @@
 #include "cli/command.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
+
+#define LONGEST_ARGUMENT_MB 16
 
 static bool read_format(const char *name, OutputFormat *format, GError **error)
 {
@@ -23,17 +26,34 @@ static bool hint_usage(const Command *command, GError **error)
                       *command->arguments ? " " : "", command->arguments, command->name);
 }
 
-/* GOption wants the program's name first, and sometimes leaves the `--` that ends the options. */
+/* SQL may open with a comment, which is no option. */
+static bool starts_with_comment(const char *word)
+{
+    return g_str_has_prefix(word, "--") && g_ascii_isspace(word[2]);
+}
+
+/* As GOption wants them: the program's name first, and what must not be read as an option after `--`. */
+static char **words_of(const Call *call)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add(words, call->command->name);
+    for (char **word = call->arguments; *word; word++)
+        if (!starts_with_comment(*word))
+            g_strv_builder_add(words, *word);
+    for (char **word = call->arguments; *word; word++)
+        if (starts_with_comment(*word))
+            g_strv_builder_add_many(words, "--", *word, NULL);
+    return g_strv_builder_end(words);
+}
+
 static bool take_options(Call *call, GOptionContext *context, GError **error)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, call->command->name);
-    g_strv_builder_addv(builder, (const char **)call->arguments);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_auto(GStrv) words = words_of(call);
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, &words, &cause))
         return error_set(error, DAYBOOK_ERROR_USAGE, "%s", cause->message);
 
+    /* GOption sometimes leaves the `--` that ends the options. */
     g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
     for (char **word = words + 1; *word; word++)
         if (strcmp(*word, "--") != 0)
@@ -79,6 +99,40 @@ bool call_parse(Call *call, const GOptionEntry *options, size_t least, size_t mo
         call->folder = g_steal_pointer(&folder);
     }
     return !format || read_format(format, &call->format, error);
+}
+
+static bool read_stream(FILE *stream, const char *name, GString *text, GError **error)
+{
+    char buffer[BUFSIZ];
+    while (!feof(stream)) {
+        g_string_append_len(text, buffer, (gssize)fread(buffer, 1, sizeof buffer, stream));
+        if (ferror(stream))
+            return error_set(error, DAYBOOK_ERROR_USAGE, "cannot read %s: %s", name, g_strerror(errno));
+        if (text->len > (size_t)LONGEST_ARGUMENT_MB << 20)
+            return error_set(error, DAYBOOK_ERROR_LIMIT, "%s is longer than %d MB", name,
+                             LONGEST_ARGUMENT_MB);
+    }
+    return true;
+}
+
+static bool read_file(const char *path, GString *text, GError **error)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_set(error, DAYBOOK_ERROR_USAGE, "cannot read %s: %s", path, g_strerror(errno));
+    bool read = read_stream(file, path, text, error);
+    (void)fclose(file);
+    return read;
+}
+
+GString *call_read_argument(const char *argument, GError **error)
+{
+    if (argument[0] != '@' && strcmp(argument, "-") != 0)
+        return g_string_new(argument);
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool read = argument[0] == '@' ? read_file(argument + 1, text, error)
+                                   : read_stream(stdin, "standard input", text, error);
+    return read ? g_steal_pointer(&text) : NULL;
 }
 
 bool print_text(const GString *text, GError **error)

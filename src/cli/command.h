@@ -38,6 +38,9 @@ struct Call {
  * prints the help and exits. Use G_OPTION_ARG_FILENAME for text, which keeps its bytes in any locale. */
 bool call_parse(Call *call, const GOptionEntry *options, size_t least, size_t most, GError **error);
 
+/* The text that an argument stands for: itself, or what `@FILE` or `-` (standard input) holds. */
+GString *call_read_argument(const char *argument, GError **error);
+
 /* These write to stdout, and fail if it cannot take the text. */
 bool print_text(const GString *text, GError **error);
 bool print_table(const Table *table, OutputFormat format, GError **error);

@@ -18,7 +18,10 @@ static const Command commands[] = {
 
     /* refresh, status, log */
 
-    /* query, sql, serve, user */
+    {"query", cmd_query, "[JSON|@FILE|-]", "Answer one query, given as JSON or as flags", true},
+    {"sql", cmd_sql, "STATEMENT|@FILE|-", "Run DuckDB SQL, with a read-only view of each cube", true},
+    {"serve", cmd_serve, "", "Serve the web app and the API", false},
+    {"user", cmd_user, "add NAME|list|remove NAME|token NAME", "Manage users and their API tokens", true},
     {"help", NULL, "", "Show this list", false},
     /* clang-format on */
 };
@@ -38,7 +41,7 @@ static bool print_help(GError **error)
 static bool print_version(GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "daybook %s\n", DAYBOOK_VERSION);
+    g_string_printf(text, "daybook %s (%s)\n", DAYBOOK_VERSION, cube_instruction_set());
     return print_text(text, error);
 }
 

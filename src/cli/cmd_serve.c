@@ -1,0 +1,61 @@
+#include "cli/command.h"
+#include "server/server.h"
+
+#include <glib-unix.h>
+#include <signal.h>
+#include <stdio.h>
+
+#define FOLLOW_SECONDS 5
+
+static gboolean on_stop_signal(void *loop)
+{
+    g_main_loop_quit(loop);
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean on_tick(void *server)
+{
+    server_follow_data(server);
+    return G_SOURCE_CONTINUE;
+}
+
+static bool print_link(const Server *server, GError **error)
+{
+    g_autofree char *link = server_sign_in_link(server);
+    g_autoptr(GString) line = g_string_new(link);
+    (void)fputs("Serving until Ctrl-C. Open this link to sign in:\n", stderr);
+    return print_text(g_string_append_c(line, '\n'), error);
+}
+
+bool serve_model(const Model *model, const char *listen, GError **error)
+{
+    (void)signal(SIGPIPE, SIG_IGN);
+    g_autoptr(Server) server = server_start(model, listen ? listen : SERVER_DEFAULT_ADDRESS, error);
+    if (!server)
+        return false;
+
+    g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
+    guint sources[] = {g_unix_signal_add(SIGINT, on_stop_signal, loop),
+                       g_unix_signal_add(SIGTERM, on_stop_signal, loop),
+                       g_timeout_add_seconds(FOLLOW_SECONDS, on_tick, server)};
+    bool printed = print_link(server, error);
+    if (printed)
+        g_main_loop_run(loop);
+    /* From here a second signal ends the process, without waiting for the queries that are running. */
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+        g_source_remove(sources[i]);
+    return printed;
+}
+
+bool cmd_serve(Call *call, GError **error)
+{
+    g_autofree char *listen = NULL;
+    const GOptionEntry options[] = {{"listen", 0, 0, G_OPTION_ARG_STRING, &listen,
+                                     "A loopback address; " SERVER_DEFAULT_ADDRESS " by default",
+                                     "HOST:PORT"},
+                                    G_OPTION_ENTRY_NULL};
+    if (!call_parse(call, options, 0, 0, error))
+        return false;
+    g_autoptr(Model) model = model_read(call->folder, error);
+    return model && serve_model(model, listen, error);
+}
