@@ -3,7 +3,7 @@ import { named, picksSnapshot } from "../api/cube";
 import type { Cube, Query, Reply, Value, Where } from "../api/types";
 import { isOpen, otherAxis } from "../view/edits";
 import { pathKey } from "../view/view";
-import type { AxisName, Path, View } from "../view/view";
+import type { Axis, AxisName, Path, View } from "../view/view";
 import { pathConditions } from "../view/where";
 
 export interface Member {
@@ -29,24 +29,26 @@ const LIMITS = { rows: [200, 1000, 5000], columns: [40, 130, 400] };
 export const canShowMore = (view: View, name: AxisName) => view[name].more < LIMITS[name].length - 1;
 const limitOf = (view: View, name: AxisName) => LIMITS[name].slice(0, view[name].more + 1).at(-1);
 const byLabelDescending = ({ sort }: View, name: AxisName) => name === "rows" && sort && !sort.measure;
+const shownFields = ({ fields, open }: Axis) =>
+  fields.slice(0, 1 + Math.max(0, ...open.map(({ length }) => length)));
 
 /**
  * The dates to draw an axis's members from, where a query for their totals would not find them. With months
- * across, a row's total reads only the last month, and would miss a member that left before it.
+ * across or below, a member's total reads only the last month, and would miss one that left before it.
  */
 async function memberDates(source: Source, name: AxisName): Promise<string[] | undefined> {
   const { cube, view } = source;
   const picksDate = (field: string) => picksSnapshot(cube, named(cube.fields, field));
+  const [own, other] = [view[name], view[otherAxis(name)]];
+  const hasDatesBelow = own.fields.findLastIndex(picksDate) > own.fields.filter(picksDate).length - 1;
+  const datesAcross = shownFields(other).filter(picksDate);
   // In `order`, a measure takes a name from a field.
   const isNameTaken =
-    byLabelDescending(view, name) && view.rows.fields.some((field) => view.measures.includes(field));
-  const other = view[otherAxis(name)];
-  if (!other.fields.some(picksDate) && !isNameTaken) return undefined;
+    byLabelDescending(view, name) && own.fields.some((field) => view.measures.includes(field));
+  if (!hasDatesBelow && !datesAcross.length && !isNameTaken) return undefined;
 
-  const shown = [view.rows, view.columns].flatMap(({ fields, open }) =>
-    fields.slice(0, 1 + Math.max(0, ...open.map((path) => path.length))),
-  );
-  return (await source.run({ by: shown.filter(picksDate), measures: view.measures, limit: 1 })).dates;
+  const by = [...(hasDatesBelow ? own.fields : shownFields(own)).filter(picksDate), ...datesAcross];
+  return (await source.run({ by, measures: view.measures, limit: 1 })).dates;
 }
 
 /** The children's values in the order of the sorted column. It lacks those that have no rows there. */
