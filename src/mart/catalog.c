@@ -6,6 +6,7 @@
 #include "mart/catalog_sql.h"
 
 #include "base/file.h"
+#include "embedded.h"
 #include "mart/lock.h"
 
 enum {
@@ -17,34 +18,6 @@ struct Catalog {
     char *home;
     sqlite3 *connection;
 };
-
-/* Dates are days since 1970, and times are seconds since then. */
-static const char TABLES[] =
-    "CREATE TABLE state (version INTEGER NOT NULL);"
-    "INSERT INTO state VALUES (0);"
-    "CREATE TABLE columns (id INTEGER PRIMARY KEY, cube TEXT NOT NULL, name TEXT NOT NULL,"
-    "  UNIQUE (cube, name));"
-    "CREATE TABLE schemas (id INTEGER PRIMARY KEY, columns JSON NOT NULL UNIQUE);"
-    "CREATE TABLE parts (id INTEGER PRIMARY KEY, cube TEXT NOT NULL, date INTEGER NOT NULL,"
-    "  feed TEXT NOT NULL, input TEXT NOT NULL, file TEXT NOT NULL, rows INTEGER NOT NULL,"
-    "  bytes INTEGER NOT NULL, digest INTEGER NOT NULL, schema INTEGER NOT NULL REFERENCES schemas,"
-    "  lookups JSON NOT NULL, born INTEGER NOT NULL, died INTEGER);"
-    "CREATE INDEX parts_by_date ON parts (cube, date);"
-    "CREATE TABLE manifests (cube TEXT NOT NULL, manifest TEXT NOT NULL, born INTEGER NOT NULL,"
-    "  died INTEGER);"
-    "CREATE TABLE cube_files (cube TEXT NOT NULL, file TEXT NOT NULL, born INTEGER NOT NULL, died INTEGER);"
-    "CREATE TABLE inputs (cube TEXT NOT NULL, feed TEXT NOT NULL, name TEXT NOT NULL, stamp TEXT NOT NULL,"
-    "  checksum INTEGER NOT NULL, definition TEXT NOT NULL, schema INTEGER NOT NULL REFERENCES schemas,"
-    "  dates JSON NOT NULL, PRIMARY KEY (cube, feed, name));"
-    "CREATE TABLE batches (id INTEGER PRIMARY KEY AUTOINCREMENT, cube TEXT NOT NULL, version INTEGER,"
-    "  started INTEGER NOT NULL, finished INTEGER NOT NULL, outcome TEXT NOT NULL, first_date INTEGER,"
-    "  last_date INTEGER, rows INTEGER, description TEXT NOT NULL);"
-    "CREATE TABLE problems (cube TEXT NOT NULL, outcome TEXT NOT NULL, first_date INTEGER,"
-    "  last_date INTEGER, message TEXT NOT NULL, hint TEXT);"
-    "CREATE TABLE users (name TEXT PRIMARY KEY, roles JSON NOT NULL, attributes JSON NOT NULL,"
-    "  created INTEGER NOT NULL DEFAULT (unixepoch()));"
-    "CREATE TABLE tokens (hash TEXT PRIMARY KEY, user TEXT NOT NULL REFERENCES users ON DELETE CASCADE,"
-    "  created INTEGER NOT NULL DEFAULT (unixepoch()));";
 
 static bool run_script(Catalog *catalog, const char *script, GError **error)
 {
@@ -63,7 +36,7 @@ static bool create_tables(Catalog *catalog, GError **error)
     }
     g_autofree char *script =
         g_strdup_printf("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; %s PRAGMA user_version = %d; COMMIT",
-                        TABLES, CATALOG_FORMAT);
+                        mart_catalog_sql, CATALOG_FORMAT);
     return run_script(catalog, script, error);
 }
 

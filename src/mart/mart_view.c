@@ -118,7 +118,7 @@ void mart_view_select(const MartView *view, const CubeModel *cube, const Date *d
 {
     g_autoptr(GPtrArray) parts = parts_new();
     for (size_t i = 0; i < n_dates; i++)
-        parts_add_date(parts, find(view, cube)->parts, dates[i]);
+        g_ptr_array_extend_and_steal(parts, parts_between(find(view, cube)->parts, dates[i], dates[i]));
     parts_select_columns(parts, cube, cube->columns->len, sql);
 }
 

@@ -2,6 +2,8 @@
 
 #include "mart/catalog_sql.h"
 
+#include <string.h>
+
 Part *part_new(const Part *fields)
 {
     Part *part = g_atomic_rc_box_new(Part);
@@ -43,6 +45,16 @@ void parts_add_all(GPtrArray *parts, const GPtrArray *more)
 {
     for (guint i = 0; i < more->len; i++)
         g_ptr_array_add(parts, part_ref(more->pdata[i]));
+}
+
+Part *parts_find(const GPtrArray *parts, const char *feed, const char *input)
+{
+    for (guint i = 0; i < parts->len; i++) {
+        Part *part = parts->pdata[i];
+        if (strcmp(part->input, input) == 0 && strcmp(part->feed, feed) == 0)
+            return part;
+    }
+    return NULL;
 }
 
 int64_t parts_rows(const GPtrArray *parts)
@@ -91,7 +103,7 @@ static Date date_at(const GPtrArray *parts, guint index)
     return ((const Part *)parts->pdata[index])->date;
 }
 
-void parts_add_date(GPtrArray *out, const GPtrArray *parts, Date date)
+static guint count_before(const GPtrArray *parts, Date date)
 {
     guint low = 0;
     for (guint high = parts->len; low < high;) {
@@ -101,8 +113,25 @@ void parts_add_date(GPtrArray *out, const GPtrArray *parts, Date date)
         else
             high = middle;
     }
-    for (; low < parts->len && date_at(parts, low) == date; low++)
-        g_ptr_array_add(out, part_ref(parts->pdata[low]));
+    return low;
+}
+
+GPtrArray *parts_between(const GPtrArray *parts, Date first, Date last)
+{
+    GPtrArray *found = parts_new();
+    for (guint i = count_before(parts, first); i < parts->len && date_at(parts, i) <= last; i++)
+        g_ptr_array_add(found, part_ref(parts->pdata[i]));
+    return found;
+}
+
+void parts_replace_date(GPtrArray *parts, Date date, const GPtrArray *replacement)
+{
+    guint start = count_before(parts, date);
+    guint count = count_before(parts, date + 1) - start;
+    if (count)
+        g_ptr_array_remove_range(parts, start, count);
+    for (guint i = 0; i < replacement->len; i++)
+        g_ptr_array_insert(parts, (int)(start + i), part_ref(replacement->pdata[i]));
 }
 
 GArray *parts_dates(const GPtrArray *parts)

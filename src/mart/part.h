@@ -25,11 +25,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Part, part_unref)
 /* An array that holds a reference to each of its parts. */
 GPtrArray *parts_new(void);
 void parts_add_all(GPtrArray *parts, const GPtrArray *more);
+/* The one from this input of this feed, or NULL. */
+Part *parts_find(const GPtrArray *parts, const char *feed, const char *input);
 int64_t parts_rows(const GPtrArray *parts);
 
 /* A cube's live parts, by date. Call it inside a transaction, or as the cube's writer. */
 GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error);
-/* Adds to `out` those of the date. `parts` is ordered by date. */
-void parts_add_date(GPtrArray *out, const GPtrArray *parts, Date date);
-/* The dates of parts that are ordered by date, as Date. */
+/* A new array of those from `first` to `last`. Here and below, `parts` is ordered by date. */
+GPtrArray *parts_between(const GPtrArray *parts, Date first, Date last);
+/* Puts `replacement` in place of those of the date. */
+void parts_replace_date(GPtrArray *parts, Date date, const GPtrArray *replacement);
+/* Their dates, as Date. */
 GArray *parts_dates(const GPtrArray *parts);

@@ -10,12 +10,14 @@ typedef struct {
     /* Each may be NULL. A problem stops some dates, and the refresh goes on with the others. */
     void (*on_progress)(const char *message, size_t done, size_t total, void *data);
     void (*on_problem)(const GError *problem, void *data);
+    void (*on_notice)(const char *message, void *data); /* of something that is no fault */
     void *data;
 } RefreshOptions;
 
 /* Counts of dates, and of the rows that were published. */
 typedef struct {
     size_t loaded, replaced, unchanged, held, failed;
+    size_t removed, rebuilt, waiting;
     int64_t rows;
 } RefreshSummary;
 

@@ -1,0 +1,173 @@
+#include "cli/command.h"
+#include "mart/refresh.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MOST_MESSAGES = 20,       /* of each kind, for one cube; `status` has them all */
+    LOG_INTERVAL = 2000000,   /* microseconds between lines of progress, where stderr is not a terminal */
+    PROGRESS_CHARACTERS = 76, /* a line that wrapped could not be erased */
+};
+
+typedef struct {
+    const char *cube;
+    bool terminal;
+    int64_t next_line;
+    size_t problems, notices;
+} Console;
+
+static void erase_progress(const Console *console)
+{
+    if (console->terminal)
+        (void)fputs("\r\033[K", stderr);
+}
+
+static void print_line(const Console *console, const char *label, const char *text)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    output_printable(line, text);
+    erase_progress(console);
+    (void)fprintf(stderr, "%s: %s\n", label, line->str);
+}
+
+static void on_progress(const char *message, size_t done, size_t total, void *data)
+{
+    Console *console = data;
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%s: %3zu%% ", console->cube, total ? done * 100 / total : 0);
+    output_printable(line, message);
+    if (console->terminal) {
+        g_autofree char *shown =
+            g_utf8_substring(line->str, 0, MIN(g_utf8_strlen(line->str, -1), PROGRESS_CHARACTERS));
+        erase_progress(console);
+        (void)fputs(shown, stderr);
+    } else if (g_get_monotonic_time() >= console->next_line) {
+        console->next_line = g_get_monotonic_time() + LOG_INTERVAL;
+        (void)fprintf(stderr, "%s\n", line->str);
+    }
+}
+
+static void on_problem(const GError *problem, void *data)
+{
+    Console *console = data;
+    erase_progress(console);
+    if (++console->problems <= MOST_MESSAGES)
+        print_error(problem);
+}
+
+static void on_notice(const char *message, void *data)
+{
+    Console *console = data;
+    if (++console->notices <= MOST_MESSAGES)
+        print_line(console, "note", message);
+}
+
+static void append_count(GString *out, size_t count, const char *state)
+{
+    if (count && out->len)
+        g_string_append_printf(out, ", %zu %s", count, state);
+    else if (count)
+        g_string_append_printf(out, "%zu %s %s", count, count == 1 ? "date" : "dates", state);
+}
+
+static bool print_summary(const Console *console, const RefreshSummary *summary, GError **error)
+{
+    erase_progress(console);
+    if (console->problems > MOST_MESSAGES || console->notices > MOST_MESSAGES)
+        print_line(console, "note", "there is more than is shown here; `daybook status` lists it all");
+    g_autoptr(GString) counts = g_string_new(NULL);
+    append_count(counts, summary->loaded, "loaded");
+    append_count(counts, summary->replaced, "replaced");
+    append_count(counts, summary->removed, "removed");
+    append_count(counts, summary->rebuilt, "rebuilt");
+    append_count(counts, summary->unchanged, "unchanged");
+    append_count(counts, summary->waiting, "waiting");
+    append_count(counts, summary->held, "held");
+    append_count(counts, summary->failed, "failed");
+    if (summary->rows)
+        g_string_append_printf(counts, "; %" G_GINT64_FORMAT " %s published", summary->rows,
+                               summary->rows == 1 ? "row" : "rows");
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%s: %s\n", console->cube, counts->len ? counts->str : "nothing to load");
+    return print_text(line, error);
+}
+
+/* Clears `clean` if any date was held or failed. */
+static bool refresh_one(const Model *model, const CubeModel *cube, RefreshOptions options, bool *clean,
+                        GError **error)
+{
+    Console console = {.cube = cube->name, .terminal = isatty(STDERR_FILENO)};
+    options.on_progress = on_progress;
+    options.on_problem = on_problem;
+    options.on_notice = on_notice;
+    options.data = &console;
+    RefreshSummary summary;
+    if (!refresh_cube(model, cube, &options, &summary, error)) {
+        erase_progress(&console);
+        return false;
+    }
+    *clean &= summary.held == 0 && summary.failed == 0;
+    return print_summary(&console, &summary, error);
+}
+
+/* One cube's failure does not stop the others. The last one decides the exit status. */
+static bool refresh_cubes(const Model *model, const CubeModel *only, const RefreshOptions *options,
+                          GError **error)
+{
+    bool clean = true;
+    g_autoptr(GError) last = NULL;
+    for (guint i = 0; i < model->cubes->len; i++) {
+        const CubeModel *cube = model->cubes->pdata[i];
+        GError *failure = NULL;
+        if ((only && cube != only) || refresh_one(model, cube, *options, &clean, &failure))
+            continue;
+        if (last)
+            print_error(last);
+        g_clear_error(&last);
+        last = failure;
+        clean = false;
+    }
+    if (last)
+        g_propagate_error(error, g_steal_pointer(&last));
+    return clean;
+}
+
+static bool read_date(const char *option, const char *text, Date *date, GError **error)
+{
+    if (!text || date_parse(text, strlen(text), date))
+        return true;
+    error_set(error, DAYBOOK_ERROR_USAGE, "%s: \"%s\" is not a date", option, text);
+    return error_hint(error, "write it as YYYY-MM-DD");
+}
+
+bool cmd_refresh(Call *call, GError **error)
+{
+    gboolean accept = false, restate = false;
+    g_autofree char *from = NULL;
+    g_autofree char *to = NULL;
+    g_autofree char *today = NULL;
+    const GOptionEntry entries[] = {
+        {"accept", 0, 0, G_OPTION_ARG_NONE, &accept, "Publish the dates that are held", NULL},
+        {"restate", 0, 0, G_OPTION_ARG_NONE, &restate, "Apply today's lookups to dates that are loaded", NULL},
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &from, "Leave earlier dates as they are", "DATE"},
+        {"to", 0, 0, G_OPTION_ARG_FILENAME, &to, "Leave later dates as they are", "DATE"},
+        {"today", 0, 0, G_OPTION_ARG_FILENAME, &today, "Act as on this day; files load whatever their dates",
+         "DATE"},
+        G_OPTION_ENTRY_NULL};
+    if (!call_parse(call, entries, 0, 1, error))
+        return false;
+    RefreshOptions options = {.accept = accept, .restate = restate, .from = DATE_MIN, .to = DATE_MAX};
+    if (!read_date("--from", from, &options.from, error) || !read_date("--to", to, &options.to, error) ||
+        !read_date("--today", today, &(Date){0}, error))
+        return false;
+    if (options.from > options.to)
+        return error_set(error, DAYBOOK_ERROR_USAGE, "--from %s is after --to %s", from, to);
+
+    g_autoptr(Model) model = model_read(call->folder, error);
+    if (!model)
+        return false;
+    const CubeModel *only = call->n_arguments ? model_cube(model, call->arguments[0], error) : NULL;
+    return (only || !call->n_arguments) && refresh_cubes(model, only, &options, error);
+}

@@ -1,0 +1,65 @@
+#include "mart/collector.h"
+
+#include "base/file.h"
+#include "mart/catalog_sql.h"
+#include "mart/lock.h"
+
+static bool drop_unseen_rows(Catalog *catalog, const char *cube, const char *table, GError **error)
+{
+    g_autofree char *select =
+        g_strdup_printf("SELECT DISTINCT born, died FROM %s WHERE cube = ? AND died IS NOT NULL", table);
+    g_autoptr(GString) unseen = g_string_new(NULL);
+    g_auto(Rows) rows = catalog_rows(catalog, select, BIND(TEXT(cube)));
+    while (rows_next(&rows))
+        if (!lock_versions_are_held(catalog_home(catalog), rows_integer(&rows, 0), rows_integer(&rows, 1)))
+            g_string_append_printf(unseen, "%s(%" G_GINT64_FORMAT ", %" G_GINT64_FORMAT ")",
+                                   unseen->len ? ", " : "", rows_integer(&rows, 0), rows_integer(&rows, 1));
+    if (!rows_finish(&rows, error))
+        return false;
+    g_autofree char *delete =
+        g_strdup_printf("DELETE FROM %s WHERE cube = ? AND (born, died) IN (VALUES %s)", table, unseen->str);
+    return unseen->len == 0 || catalog_run(catalog, delete, BIND(TEXT(cube)), error);
+}
+
+static bool drop_unseen(Catalog *catalog, const char *cube, GError **error)
+{
+    g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
+    return transaction && drop_unseen_rows(catalog, cube, "parts", error) &&
+           drop_unseen_rows(catalog, cube, "manifests", error) &&
+           drop_unseen_rows(catalog, cube, "cube_files", error) && transaction_commit(transaction, error);
+}
+
+/* Removes every file of the area that the query does not name. */
+static bool sweep(Catalog *catalog, const char *cube, Area area, const char *select, GError **error)
+{
+    g_autoptr(GHashTable) needed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(Rows) rows = catalog_rows(catalog, select, BIND(TEXT(cube)));
+    while (rows_next(&rows))
+        g_hash_table_add(needed, g_strdup(rows_text(&rows, 0)));
+    if (!rows_finish(&rows, error))
+        return false;
+
+    g_autofree char *folder = home_folder(catalog_home(catalog), area, cube);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (!g_hash_table_contains(needed, name) && !file_remove_tree(path, error))
+            return false;
+    }
+    return true;
+}
+
+bool collect_replaced(Catalog *catalog, const char *cube, GError **error)
+{
+    return drop_unseen(catalog, cube, error) &&
+           sweep(catalog, cube, AREA_MART, "SELECT file FROM parts WHERE cube = ?", error) &&
+           sweep(catalog, cube, AREA_CUBE, "SELECT file FROM cube_files WHERE cube = ?", error);
+}
+
+bool collect_all(Catalog *catalog, const char *cube, GError **error)
+{
+    g_autofree char *staging = home_folder(catalog_home(catalog), AREA_STAGING, cube);
+    return collect_replaced(catalog, cube, error) && file_remove_tree(staging, error) &&
+           sweep(catalog, cube, AREA_LOOKUPS,
+                 "SELECT DISTINCT value ->> 'version' FROM parts, json_each(lookups) WHERE cube = ?", error);
+}

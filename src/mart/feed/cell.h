@@ -1,0 +1,53 @@
+/* Reads the text of a cell as a value, exactly or not at all. */
+#pragma once
+
+#include "base/value.h"
+
+/* 1,234 and 03/04/2026 each have two readings. A column's convention says which one holds. */
+typedef enum {
+    CONVENTION_POINT = 0,
+    CONVENTION_COMMA = 1,
+    CONVENTION_DAY_FIRST = 0,
+    CONVENTION_MONTH_FIRST = 1,
+    CONVENTION_OPEN,  /* not known, so a cell with two readings is refused */
+    CONVENTION_PLAIN, /* the same, but 1.234 has a decimal point */
+    CONVENTION_MIXED, /* the column's dates prove both orders */
+} Convention;
+
+typedef struct {
+    Type type;
+    Convention convention;
+    const char *date_format; /* or NULL */
+} CellRule;
+
+/* What a column's cells show of its convention, in counts of cells. */
+typedef struct {
+    int64_t proofs[2]; /* by convention */
+    int64_t assumed;   /* read under CONVENTION_PLAIN */
+    int64_t refused;   /* for having two readings */
+} Evidence;
+
+typedef enum {
+    CELL_GOOD,
+    CELL_MALFORMED,
+    CELL_HAS_UNIT,
+    CELL_TOO_LARGE,
+    CELL_TOO_PRECISE,
+    CELL_AMBIGUOUS,
+    CELL_INCONSISTENT,
+    CELL_SHORT_YEAR,
+    CELL_HAS_TIME,
+    CELL_NOT_TEXT,
+} CellFault;
+
+/* An empty cell is blank, and so is one of spaces unless it is text. A text value borrows `text`. */
+CellFault cell_read(const CellRule *rule, const char *text, size_t length, Value *value, Evidence *evidence);
+
+/* What is wrong with the cell, to follow its text in a message. For the caller to free. */
+char *cell_fault_text(const CellRule *rule, CellFault fault);
+/* What to do about it. */
+const char *cell_fault_hint(const CellRule *rule, CellFault fault);
+
+/* Sets the conventions of one file's columns from their evidence. Returns whether any cell would now be read
+ * differently. */
+bool cell_rules_settle(CellRule *rules, const Evidence *evidence, size_t count);

@@ -1,0 +1,32 @@
+/* Splits a text file, which may be gzipped, into records. Unlike DuckDB's reader it knows each record's line
+ * in the file, and which cells were quoted. */
+#pragma once
+
+#include "mart/feed/input.h"
+
+/* The longest record, in bytes. */
+#define CSV_RECORD_LIMIT (16 << 20)
+
+typedef struct CsvReader CsvReader;
+
+/* Without its quotes or, if it had none, the spaces around it. It does not end in NUL. */
+typedef struct {
+    char *text;
+    size_t length;
+    bool quoted;
+} CsvCell;
+
+typedef struct {
+    CsvCell *cells;
+    size_t n_cells;
+    int64_t line; /* on which it starts */
+} CsvRecord;
+
+/* The input must outlive the reader. */
+CsvReader *csv_open(const Input *input, char delimiter, GError **error);
+void csv_close(CsvReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CsvReader, csv_close)
+
+/* The next record that has a cell that is not empty; it lasts until the next call. NULL at the end of the
+ * file, and after a failure. */
+const CsvRecord *csv_next(CsvReader *reader, GError **error);

@@ -1,0 +1,207 @@
+#include "mart/feed/csv_scan.h"
+
+#include "mart/schema.h"
+
+#include <string.h>
+
+enum {
+    INLINE_TEXT = 12,
+    /* Far more than any lookup has, so that DuckDB never builds a join's hash table from the feed. */
+    ESTIMATED_ROWS = 1000000000,
+};
+
+struct CsvScan {
+    const Input *input;
+    CsvHeader *header;
+    bool opaque;
+    GMutex mutex; /* of the problem and of every Pass */
+    GError *problem;
+};
+
+/* One reading of the file. A query may make several. */
+typedef struct {
+    CsvReader *reader;
+    size_t width; /* of the first row */
+    size_t n_columns;
+    size_t columns[]; /* those that the query reads */
+} Pass;
+
+typedef struct {
+    duckdb_vector vector;
+    void *data;
+    uint64_t *validity;
+} Output;
+
+static GError **first_problem(CsvScan *scan)
+{
+    return scan->problem ? NULL : &scan->problem;
+}
+
+static void bind(duckdb_bind_info info)
+{
+    const CsvScan *scan = duckdb_bind_get_extra_info(info);
+    g_auto(duckdb_logical_type) text = duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR);
+    g_auto(duckdb_logical_type) integer = duckdb_create_logical_type(DUCKDB_TYPE_BIGINT);
+    for (size_t i = 0; i < scan->header->n_named; i++)
+        duckdb_bind_add_result_column(info, scan->header->names->pdata[i], text);
+    duckdb_bind_add_result_column(info, LINE_COLUMN, integer);
+    duckdb_bind_set_cardinality(info, ESTIMATED_ROWS, false);
+}
+
+static void pass_free(void *data)
+{
+    Pass *pass = data;
+    g_clear_pointer(&pass->reader, csv_close);
+    g_free(pass);
+}
+
+static void start(duckdb_init_info info)
+{
+    CsvScan *scan = duckdb_init_get_extra_info(info);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&scan->mutex);
+    size_t n_columns = duckdb_init_get_column_count(info);
+    Pass *pass = g_malloc0(sizeof(Pass) + n_columns * sizeof(size_t));
+    pass->n_columns = n_columns;
+    for (size_t i = 0; i < n_columns; i++)
+        pass->columns[i] = duckdb_init_get_column_index(info, i);
+    pass->reader = csv_open(scan->input, scan->header->delimiter, first_problem(scan));
+    duckdb_init_set_init_data(info, pass, pass_free);
+    duckdb_init_set_max_threads(info, scan->opaque ? 1 : g_get_num_processors());
+}
+
+/* Some programs end every row with a delimiter. Only if all rows do is that told apart from a delimiter
+ * inside a cell, which has pushed the others along. */
+static bool check_width(CsvScan *scan, Pass *pass, const CsvRecord *record)
+{
+    const CsvHeader *header = scan->header;
+    size_t count = record->n_cells;
+    size_t filled = count;
+    while (filled > header->n_named && record->cells[filled - 1].length == 0)
+        filled--;
+    if (!pass->width && filled == header->n_named)
+        pass->width = count;
+    /* A column with no name in the header is one more column that nothing reads. */
+    bool as_header = count == header->names->len && (!pass->width || pass->width <= count);
+    if (as_header || (filled == header->n_named && count == pass->width))
+        return true;
+
+    size_t expected = pass->width ? pass->width : header->names->len;
+    GError **error = first_problem(scan);
+    error_set(error, DAYBOOK_ERROR_INPUT, "%s, line %" G_GINT64_FORMAT ": the row has %zu %s, but %s has %zu",
+              scan->input->name, record->line, count, count == 1 ? "cell" : "cells",
+              expected == header->names->len ? "the header" : "the first row", expected);
+    return error_hint(error, count < expected ? "the file may be half-written, or have a note below its rows"
+                                              : "put quotes around a cell that holds the delimiter");
+}
+
+static bool is_plain_ascii(const CsvCell *cell)
+{
+    for (size_t i = 0; i < cell->length; i++)
+        if ((signed char)cell->text[i] <= 0)
+            return false;
+    return true;
+}
+
+static void put_invalid(CsvScan *scan, const CsvRecord *record, size_t column, const Output *output, idx_t row)
+{
+    const CsvCell *cell = &record->cells[column];
+    g_autofree char *valid = g_utf8_make_valid(cell->text, (gssize)cell->length);
+    duckdb_vector_assign_string_element_len(output->vector, row, valid, strlen(valid) + 1);
+    if (!scan->opaque)
+        return;
+    GError **error = first_problem(scan);
+    error_set(error, DAYBOOK_ERROR_INPUT,
+              "%s, line %" G_GINT64_FORMAT ", column %s: the cell has a NUL or bytes that are not UTF-8",
+              scan->input->name, record->line, (char *)scan->header->names->pdata[column]);
+    error_hint(error, "save the file as UTF-8");
+}
+
+static void put_cell(CsvScan *scan, const CsvRecord *record, size_t column, const Output *output, idx_t row)
+{
+    if (column >= scan->header->n_named) {
+        ((int64_t *)output->data)[row] = record->line;
+        return;
+    }
+    const CsvCell *cell = &record->cells[column];
+    if (cell->length == 0) {
+        duckdb_validity_set_row_invalid(output->validity, row);
+    } else if (!is_plain_ascii(cell) && !g_utf8_validate_len(cell->text, cell->length, NULL)) {
+        put_invalid(scan, record, column, output, row);
+    } else if (cell->length <= INLINE_TEXT) {
+        duckdb_string_t *string = (duckdb_string_t *)output->data + row;
+        *string = (duckdb_string_t){.value.inlined.length = (uint32_t)cell->length};
+        memcpy(string->value.inlined.inlined, cell->text, cell->length);
+    } else {
+        duckdb_vector_assign_string_element_len(output->vector, row, cell->text, cell->length);
+    }
+}
+
+static void produce(duckdb_function_info info, duckdb_data_chunk chunk)
+{
+    CsvScan *scan = duckdb_function_get_extra_info(info);
+    Pass *pass = duckdb_function_get_init_data(info);
+    g_autofree Output *outputs = g_new(Output, pass->n_columns);
+    for (size_t i = 0; i < pass->n_columns; i++) {
+        duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, i);
+        duckdb_vector_ensure_validity_writable(vector);
+        outputs[i] = (Output){vector, duckdb_vector_get_data(vector), duckdb_vector_get_validity(vector)};
+    }
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&scan->mutex);
+    idx_t rows = 0;
+    for (idx_t most = duckdb_vector_size(); pass->reader && rows < most;) {
+        const CsvRecord *record = csv_next(pass->reader, first_problem(scan));
+        if (!record)
+            break;
+        if (record->line <= scan->header->line || !check_width(scan, pass, record))
+            continue;
+        for (size_t i = 0; i < pass->n_columns; i++)
+            put_cell(scan, record, pass->columns[i], &outputs[i], rows);
+        rows++;
+    }
+    duckdb_data_chunk_set_size(chunk, rows);
+}
+
+static void csv_scan_free(void *data)
+{
+    CsvScan *scan = data;
+    g_clear_pointer(&scan->header, csv_header_free);
+    g_clear_error(&scan->problem);
+    g_mutex_clear(&scan->mutex);
+    g_free(scan);
+}
+
+CsvScan *csv_scan_register(Duck *duck, GError **error)
+{
+    CsvScan *scan = g_new0(CsvScan, 1);
+    g_mutex_init(&scan->mutex);
+    duckdb_table_function function = duckdb_create_table_function();
+    duckdb_table_function_set_name(function, "daybook_csv");
+    duckdb_table_function_set_extra_info(function, scan, csv_scan_free);
+    duckdb_table_function_set_bind(function, bind);
+    duckdb_table_function_set_init(function, start);
+    duckdb_table_function_set_function(function, produce);
+    duckdb_table_function_supports_projection_pushdown(function, true);
+    bool registered = duckdb_register_table_function(duck->connection, function) == DuckDBSuccess;
+    duckdb_destroy_table_function(&function);
+    if (!registered)
+        error_set(error, DAYBOOK_ERROR_FAILED, "DuckDB refused the function daybook_csv");
+    return registered ? scan : NULL;
+}
+
+void csv_scan_point(CsvScan *scan, const Input *input, CsvHeader *header, bool opaque)
+{
+    g_clear_pointer(&scan->header, csv_header_free);
+    g_clear_error(&scan->problem);
+    scan->input = input;
+    scan->header = header;
+    scan->opaque = opaque;
+}
+
+bool csv_scan_finish(CsvScan *scan, GError **error)
+{
+    if (!scan->problem)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&scan->problem));
+    return false;
+}

@@ -1,0 +1,21 @@
+/* Reads one input into a Parquet file of typed rows, in one pass unless its notation calls for a second. */
+#pragma once
+
+#include "mart/feed/source.h"
+
+typedef struct Import Import;
+
+/* The reading and the input must outlive the import. Only the one that was opened last can run. */
+Import *import_open(Loader *loader, const Reading *reading, const Input *input, GError **error);
+void import_close(Import *import);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Import, import_close)
+
+/* Narrows the dates that the input may hold, where that is known without reading its rows. */
+void import_narrow_dates(Import *import, Date *first, Date *last);
+
+/* Writes every row, also those with bad cells, and leaves their dates in the loader's tally. A fault of the
+ * whole file fails with DAYBOOK_ERROR_INPUT, and the tally then has the dates that were seen. */
+bool import_run(Import *import, const char *path, GError **error);
+
+/* After a run, fails if a date of the tally has a bad cell. */
+bool import_check_date(const Import *import, const DateTally *date, GError **error);

@@ -1,0 +1,32 @@
+/* The files that a feed's or a lookup's pattern matches. */
+#pragma once
+
+#include "base/date.h"
+#include "base/error.h"
+
+/* In place of a date that is not known. It sorts before all others. */
+#define NO_DATE INT32_MIN
+
+typedef struct {
+    char *name; /* as the user would write it, from the model's folder */
+    char *path;
+    char *stamp;     /* changes whenever the file does */
+    Date named;      /* what {date} matched, or NO_DATE */
+    GError *problem; /* why it cannot be read, or NULL */
+} Input;
+
+/* An array of Input, by name. */
+GPtrArray *inputs_find(const char *folder, const char *pattern, const char *date_format);
+
+/* Fails if the file has a problem, is open for writing, or has changed since it was found. */
+bool input_check_steady(const Input *input, GError **error);
+bool input_checksum(const Input *input, uint64_t *checksum, GError **error);
+/* The size in bytes that a stamp records. */
+int64_t input_stamp_size(const char *stamp);
+bool input_is_parquet(const Input *input);
+
+/* The date that the file's name shows, also outside {date}, or NO_DATE. */
+Date input_likely_date(const Input *input);
+
+/* Appends "NAME, line 7", or "NAME, row 7" for Parquet. Line 0 is not known. */
+void input_append_place(GString *out, const char *name, int64_t line);

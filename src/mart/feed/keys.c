@@ -1,0 +1,114 @@
+#include "mart/feed/keys.h"
+
+#include "base/sql.h"
+#include "mart/feed/typing.h"
+#include "mart/part_sql.h"
+
+enum {
+    PLACES_SHOWN = 2
+};
+
+void keys_append_names(GString *sql, const GPtrArray *key)
+{
+    for (guint i = 0; i < key->len; i++) {
+        g_string_append(sql, i ? ", " : "");
+        sql_name(sql, key->pdata[i]);
+    }
+}
+
+static void append_hashes(GString *sql, const GPtrArray *parts, const Schema *schema, const GPtrArray *key)
+{
+    g_string_append(sql, "SELECT hash(");
+    keys_append_names(sql, key);
+    g_string_append(sql, ") AS hash FROM (");
+    parts_select(parts, schema, sql);
+    g_string_append_c(sql, ')');
+}
+
+static bool ask_count(Loader *loader, const char *sql, int64_t *count, GError **error)
+{
+    g_autofree char *answer = loader_ask(loader, sql, error);
+    *count = answer ? g_ascii_strtoll(answer, NULL, 10) : 0;
+    return answer != NULL;
+}
+
+/* One text: how many keys repeat, then the first places of one of them as PART:LINE, then that key. */
+static void append_search(GString *sql, const GPtrArray *parts, const Schema *schema, const GPtrArray *key)
+{
+    g_string_append(sql, "SELECT count(*) OVER () || ' ' || array_to_string(list_transform(min((\"part number\", "
+                         LINE_COLUMN "), 2), lambda place: place[1] || ' ' || place[2]), ' ') || ' ' || ");
+    typing_append_key(sql, key);
+    g_string_append(sql, " FROM (WITH numbered AS (");
+    for (guint i = 0; i < parts->len; i++) {
+        g_autoptr(GPtrArray) one = parts_new();
+        g_ptr_array_add(one, part_ref(parts->pdata[i]));
+        g_string_append_printf(sql, "%sSELECT %u AS \"part number\", " LINE_COLUMN ", ", i ? " UNION ALL " : "", i);
+        keys_append_names(sql, key);
+        g_string_append(sql, " FROM (");
+        parts_select(one, schema, sql);
+        g_string_append_c(sql, ')');
+    }
+    g_string_append(sql, ") FROM numbered QUALIFY count(*) OVER (PARTITION BY ");
+    keys_append_names(sql, key);
+    g_string_append(sql, ") > 1) GROUP BY ");
+    keys_append_names(sql, key);
+    g_string_append(sql, " ORDER BY min((\"part number\", " LINE_COLUMN ")), 1 LIMIT 1");
+}
+
+static bool report_duplicate(const GPtrArray *parts, char *found, GError **error)
+{
+    int64_t repeated = g_ascii_strtoll(found, &found, 10);
+    g_autoptr(GString) message = g_string_new(NULL);
+    for (int i = 0; i < PLACES_SHOWN; i++) {
+        const Part *part = parts->pdata[g_ascii_strtoll(found, &found, 10)];
+        int64_t line = g_ascii_strtoll(found, &found, 10);
+        if (i > 0 && !line && g_str_equal(message->str, part->input))
+            continue;
+        g_string_append(message, i ? " and " : "");
+        input_append_place(message, part->input, line);
+    }
+    g_string_append_printf(message, ": duplicate key%s", found);
+    if (repeated > 1)
+        g_string_append_printf(message, " (the first of %" G_GINT64_FORMAT " keys that repeat)", repeated);
+    error_set(error, DAYBOOK_ERROR_INPUT, "%s", message->str);
+    return error_hint(error, "remove the extra row, or add to the key the column that tells the rows apart");
+}
+
+bool keys_check_unique(Loader *loader, const GPtrArray *parts, const Schema *schema, const GPtrArray *key,
+                       GError **error)
+{
+    if (key->len == 0 || parts_rows(parts) < 2)
+        return true;
+    /* Distinct hashes prove distinct keys, at a fraction of the cost. */
+    g_autoptr(GString) sql = g_string_new("SELECT count(DISTINCT hash) FROM (");
+    append_hashes(sql, parts, schema, key);
+    g_string_append_c(sql, ')');
+    int64_t distinct;
+    if (!ask_count(loader, sql->str, &distinct, error))
+        return false;
+    if (distinct == parts_rows(parts))
+        return true;
+
+    g_string_truncate(sql, 0);
+    append_search(sql, parts, schema, key);
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *found = loader_ask(loader, sql->str, &failure);
+    if (failure) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    return !found || report_duplicate(parts, found, error);
+}
+
+bool keys_count_shared(Loader *loader, Part *part, const GPtrArray *others, const Schema *schema,
+                       const GPtrArray *key, int64_t *count, GError **error)
+{
+    g_autoptr(GPtrArray) one = parts_new();
+    g_ptr_array_add(one, part_ref(part));
+    g_autoptr(GString) sql = g_string_new("SELECT count(*) FROM (");
+    append_hashes(sql, one, schema, key);
+    g_string_append(sql, " INTERSECT ALL ");
+    append_hashes(sql, others, schema, key);
+    g_string_append_c(sql, ')');
+    return ask_count(loader, sql->str, count, error);
+}

@@ -1,0 +1,198 @@
+#include "mart/feed/source.h"
+
+#include "mart/part_sql.h"
+
+#include <string.h>
+
+static void source_column_clear(void *data)
+{
+    SourceColumn *column = data;
+    g_free(column->name);
+    g_free(column->key);
+}
+
+void source_close(Source *source)
+{
+    g_array_unref(source->columns);
+    g_free(source->from);
+    g_free(source);
+}
+
+const char *reading_their_name(const Reading *reading, const char *slot)
+{
+    for (guint i = 0; i < reading->rename->len; i++) {
+        const NamePair *pair = &g_array_index(reading->rename, NamePair, i);
+        if (g_ascii_strcasecmp(pair->to, slot) == 0)
+            return pair->from;
+    }
+    return slot;
+}
+
+const NamePair *reading_setting(const Reading *reading, const char *slot)
+{
+    for (guint i = 0; reading->set && i < reading->set->len; i++) {
+        const NamePair *pair = &g_array_index(reading->set, NamePair, i);
+        if (g_ascii_strcasecmp(pair->from, slot) == 0)
+            return pair;
+    }
+    return NULL;
+}
+
+/* Each name in the SQL, quoted or not. Its string literals are values, which a row of data may hold too. */
+static void add_names_in_sql(GHashTable *expected, const char *sql)
+{
+    g_autoptr(GRegex) token = g_regex_new("'[^']*'|\"([^\"]+)\"|\\b([^\\W\\d]\\w*)", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(token, sql, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        int groups = g_match_info_get_match_count(match);
+        g_autofree char *name = groups > 1 ? g_match_info_fetch(match, groups - 1) : NULL;
+        if (name)
+            g_hash_table_add(expected, header_key(name));
+    }
+}
+
+static GHashTable *expected_names(const Reading *reading)
+{
+    GHashTable *expected = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < reading->schema->n_slots; i++) {
+        const Slot *slot = &reading->schema->slots[i];
+        if (slot->origin || reading_setting(reading, slot->name))
+            continue;
+        g_hash_table_add(expected, header_key(slot->name));
+        g_hash_table_add(expected, header_key(reading_their_name(reading, slot->name)));
+    }
+    if (reading->reshape)
+        add_names_in_sql(expected, reading->reshape);
+    return expected;
+}
+
+static bool open_text(Source *source, Loader *loader, GError **error)
+{
+    g_autoptr(GHashTable) expected = expected_names(source->reading);
+    CsvHeader *header = csv_header_find(source->input, expected, error);
+    if (!header)
+        return false;
+    source->delimiter = header->delimiter;
+    source->header_line = header->line;
+    source->from = g_strdup("daybook_csv()");
+    source->line = LINE_COLUMN;
+    csv_scan_point(loader->csv, source->input, header, source->reading->reshape != NULL);
+    return true;
+}
+
+static bool open_parquet(Source *source)
+{
+    GString *from = g_string_new("read_parquet(");
+    sql_path(from, source->input->path);
+    g_string_append(from, ", hive_partitioning = false, binary_as_string = true)");
+    source->from = g_string_free(from, false);
+    source->line = "file_row_number + 1";
+    return true;
+}
+
+static void apply_reshape(Source *source)
+{
+    g_autofree char *reshape = g_strchomp(g_strdup(source->reading->reshape));
+    if (g_str_has_suffix(reshape, ";"))
+        reshape[strlen(reshape) - 1] = '\0';
+    g_autofree char *file = source->from;
+    source->from = g_strdup_printf("(WITH input AS (SELECT * %s FROM %s) SELECT * FROM (%s\n))",
+                                   source->delimiter ? "EXCLUDE (" LINE_COLUMN ")" : "", file, reshape);
+    source->line = "0";
+}
+
+static bool describe(Source *source, Loader *loader, GError **error)
+{
+    g_autofree char *sql = g_strdup_printf("SELECT * FROM %s LIMIT 0", source->from);
+    g_auto(duckdb_result) result = {0};
+    g_autoptr(GError) failure = NULL;
+    if (!duck_query(loader->duck, sql, &result, &failure))
+        return source_fail(source, failure, error);
+    for (idx_t i = 0; i < duckdb_column_count(&result); i++) {
+        const char *name = duckdb_column_name(&result, i);
+        g_auto(duckdb_logical_type) type = duckdb_column_logical_type(&result, i);
+        SourceColumn column = {.type = duckdb_get_type_id(type)};
+        if (strcmp(name, LINE_COLUMN) == 0)
+            continue;
+        if (column.type == DUCKDB_TYPE_DECIMAL) {
+            column.precision = duckdb_decimal_width(type);
+            column.scale = duckdb_decimal_scale(type);
+        }
+        column.name = g_strdup(name);
+        column.key = header_key(name);
+        g_array_append_val(source->columns, column);
+    }
+    return true;
+}
+
+Source *source_open(Loader *loader, const Reading *reading, const Input *input, GError **error)
+{
+    g_autoptr(Source) source = g_new(Source, 1);
+    *source = (Source){reading, input, .columns = g_array_new(false, false, sizeof(SourceColumn))};
+    g_array_set_clear_func(source->columns, source_column_clear);
+    if (!input_check_steady(input, error) ||
+        !(input_is_parquet(input) ? open_parquet(source) : open_text(source, loader, error)))
+        return NULL;
+    if (reading->reshape)
+        apply_reshape(source);
+    return describe(source, loader, error) ? g_steal_pointer(&source) : NULL;
+}
+
+static bool find_named(const Source *source, const char *name, const SourceColumn **found, GError **error)
+{
+    g_autofree char *key = header_key(name);
+    const SourceColumn *rival = NULL;
+    *found = NULL;
+    for (guint i = 0; i < source->columns->len; i++) {
+        const SourceColumn *column = &g_array_index(source->columns, SourceColumn, i);
+        if (g_ascii_strcasecmp(column->name, name) == 0) {
+            *found = column;
+            return true;
+        }
+        if (strcmp(column->key, key) == 0) {
+            rival = *found;
+            *found = column;
+        }
+    }
+    if (!rival)
+        return true;
+    error_set(error, DAYBOOK_ERROR_INPUT, "%s: both \"%s\" and \"%s\" could be the column %s",
+              source->input->name, rival->name, (*found)->name, name);
+    return error_hint(error, "choose one with `rename`");
+}
+
+static bool is_renamed_away(const Reading *reading, const char *name)
+{
+    for (guint i = 0; i < reading->rename->len && !reading->is_lookup; i++)
+        if (g_ascii_strcasecmp(g_array_index(reading->rename, NamePair, i).from, name) == 0)
+            return true;
+    return false;
+}
+
+bool source_find(const Source *source, const char *slot, const SourceColumn **column, GError **error)
+{
+    const char *theirs = reading_their_name(source->reading, slot);
+    *column = NULL;
+    if (theirs != slot && !find_named(source, theirs, column, error))
+        return false;
+    return *column || is_renamed_away(source->reading, slot) || find_named(source, slot, column, error);
+}
+
+bool source_fail(const Source *source, const GError *failure, GError **error)
+{
+    const Reading *reading = source->reading;
+    const char *name = source->input->name;
+    g_autofree char *cause = duck_error_cause(failure);
+    if (duck_error_is_system(failure))
+        return error_set(error, DAYBOOK_ERROR_FAILED, "cannot load %s: %s", name, cause);
+    if (reading->reshape && g_str_has_prefix(failure->message, "Parser Error"))
+        return error_set(error, DAYBOOK_ERROR_MODEL, "daybook.yaml, line %d: in the feed's reshape: %s",
+                         reading->line, cause);
+    if (reading->reshape) {
+        error_set(error, DAYBOOK_ERROR_INPUT, "%s: the reshape of the feed at line %d of daybook.yaml failed: %s",
+                  name, reading->line, cause);
+        return error_hint(error, "correct the file or the reshape, in which a text file's columns are all text");
+    }
+    error_set(error, DAYBOOK_ERROR_INPUT, "%s is half-written or damaged: %s", name, cause);
+    return error_hint(error, "run `daybook refresh` again when the file is complete");
+}

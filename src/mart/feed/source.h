@@ -1,0 +1,52 @@
+/* The rows of one input as a DuckDB relation, after any `reshape` and before they are given their types. */
+#pragma once
+
+#include "mart/feed/loader.h"
+
+/* How the rows of a feed or a lookup are read. Everything is borrowed. */
+typedef struct {
+    const Schema *schema; /* the input supplies each slot that has no origin */
+    const char *date;     /* the name of the cube's date */
+    const GPtrArray *key; /* of names; they may not be blank */
+    const GArray *rename; /* of NamePair */
+    const GArray *set;    /* of NamePair, or NULL */
+    const char *reshape, *date_format;
+    bool is_lookup;
+    int line;          /* in the model */
+    const char *joins; /* which supply the other slots; see lookups_joins */
+    size_t n_lookups;
+} Reading;
+
+typedef struct {
+    char *name;
+    char *key; /* its header_key */
+    duckdb_type type;
+    int precision, scale;
+} SourceColumn;
+
+typedef struct {
+    const Reading *reading;
+    const Input *input;
+    char *from;       /* what follows FROM */
+    const char *line; /* an expression for a row's line, or 0 */
+    GArray *columns;  /* of SourceColumn */
+    char delimiter;   /* 0 for Parquet */
+    int64_t header_line;
+} Source;
+
+/* Only the source that was opened last can be queried. Fails with DAYBOOK_ERROR_INPUT if the file is at
+ * fault. */
+Source *source_open(Loader *loader, const Reading *reading, const Input *input, GError **error);
+void source_close(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_close)
+
+/* The name that the input has for a slot. */
+const char *reading_their_name(const Reading *reading, const char *slot);
+/* The entry of `set` for a slot, or NULL. */
+const NamePair *reading_setting(const Reading *reading, const char *slot);
+
+/* Finds the column for a slot, or NULL. Fails if two columns could be meant. */
+bool source_find(const Source *source, const char *slot, const SourceColumn **column, GError **error);
+
+/* Says what a failed query on the source means for the user, and returns false. */
+bool source_fail(const Source *source, const GError *failure, GError **error);

@@ -1,0 +1,187 @@
+#include "mart/job/batch.h"
+
+#include "base/file.h"
+#include "mart/catalog_sql.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+static bool move_into_mart(Part *part, const char *folder, GError **error)
+{
+    g_autofree char *unique = g_uuid_string_random();
+    g_autofree char *path = g_strdup_printf("%s/%s-%s.parquet", folder, date_text(part->date).text, unique);
+    struct stat status;
+    if (!file_sync(part->path, error))
+        return false;
+    if (rename(part->path, path) != 0 || stat(path, &status) != 0)
+        return error_from_errno(error, "create", path);
+    g_free(part->path);
+    part->path = g_steal_pointer(&path);
+    part->bytes = status.st_size;
+    return true;
+}
+
+/* Folders are synced up to the home, since the first batch has just made them. */
+static bool make_durable(const Batch *batch, const char *home, GError **error)
+{
+    g_autofree char *folder = home_folder(home, AREA_MART, batch->cube->name);
+    if (!file_make_folder(folder, error))
+        return false;
+    for (guint i = 0; i < batch->after->len; i++) {
+        Part *part = batch->after->pdata[i];
+        if (!part->id && !move_into_mart(part, folder, error))
+            return false;
+    }
+    for (Area area = AREA_MART; area < AREA_STAGING && batch->before->len == 0; area++) {
+        g_autofree char *parent = home_folder(home, area, NULL);
+        if (g_file_test(parent, G_FILE_TEST_IS_DIR) && !(file_sync(parent, error) && file_sync(home, error)))
+            return false;
+    }
+    return file_sync(folder, error);
+}
+
+static RefreshSummary count_changes(const Batch *batch)
+{
+    RefreshSummary changes = {0};
+    for (Date date = batch->first_built; date <= batch->last_built; date++) {
+        g_autoptr(GPtrArray) before = parts_between(batch->before, date, date);
+        g_autoptr(GPtrArray) after = parts_between(batch->after, date, date);
+        bool differs = before->len != after->len;
+        for (guint i = 0; i < after->len; i++)
+            differs |= ((const Part *)after->pdata[i])->id == 0;
+        if (!differs)
+            continue;
+        ++*(!before->len ? &changes.loaded : !after->len ? &changes.removed : &changes.replaced);
+        changes.rows += parts_rows(after);
+    }
+    changes.rebuilt = batch->n_built - changes.loaded - changes.replaced - changes.removed;
+    return changes;
+}
+
+static void append_count(GString *out, const char *verb, size_t count)
+{
+    if (count)
+        g_string_append_printf(out, "%s%s %zu %s", out->len ? ", " : "", verb, count,
+                               count == 1 ? "date" : "dates");
+}
+
+static char *describe(const Batch *batch, const RefreshSummary *changes)
+{
+    enum {
+        INPUTS_SHOWN = 3
+    };
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_count(text, "loaded", changes->loaded);
+    append_count(text, "replaced", changes->replaced);
+    append_count(text, "removed", changes->removed);
+    append_count(text, "rebuilt", changes->rebuilt);
+    g_autoptr(GHashTable) inputs = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < batch->after->len; i++) {
+        const Part *part = batch->after->pdata[i];
+        if (!part->id && g_hash_table_add(inputs, part->input) && g_hash_table_size(inputs) <= INPUTS_SHOWN)
+            g_string_append_printf(text, "%s%s", g_hash_table_size(inputs) > 1 ? ", " : " from ", part->input);
+    }
+    if (g_hash_table_size(inputs) > INPUTS_SHOWN)
+        g_string_append_printf(text, " and %u more", g_hash_table_size(inputs) - INPUTS_SHOWN);
+    return g_utf8_make_valid(text->str, -1);
+}
+
+static bool write_log(const Batch *batch, Catalog *catalog, int64_t version, const RefreshSummary *changes,
+                      GError **error)
+{
+    g_autofree char *description = describe(batch, changes);
+    const char *outcome = changes->replaced  ? "replaced"
+                          : changes->loaded  ? "loaded"
+                          : changes->removed ? "removed"
+                                             : "rebuilt";
+    return batch->n_built == 0 ||
+           catalog_run(catalog,
+                       "INSERT INTO batches (cube, version, started, finished, outcome, first_date, last_date,"
+                       " rows, description) VALUES (?, ?, ?, unixepoch(), ?, ?, ?, ?, ?)",
+                       BIND(TEXT(batch->cube->name), INTEGER(version), INTEGER(batch->started), TEXT(outcome),
+                            INTEGER(batch->first_built), INTEGER(batch->last_built), INTEGER(changes->rows),
+                            TEXT(description)),
+                       error);
+}
+
+static bool insert_part(Part *part, Catalog *catalog, const char *cube, int64_t version, GError **error)
+{
+    g_autofree char *file = g_path_get_basename(part->path);
+    int64_t schema;
+    return schema_store(part->schema, catalog, &schema, error) &&
+           catalog_integer(catalog,
+                           "INSERT INTO parts (cube, date, feed, input, file, rows, bytes, digest, schema, lookups,"
+                           " born) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                           BIND(TEXT(cube), INTEGER(part->date), TEXT(part->feed), TEXT(part->input), TEXT(file),
+                                INTEGER(part->rows), INTEGER(part->bytes), INTEGER((int64_t)part->digest),
+                                INTEGER(schema), TEXT(part->lookups), INTEGER(version)),
+                           &part->id, error);
+}
+
+static bool write_parts(const Batch *batch, Catalog *catalog, int64_t version, GError **error)
+{
+    g_autoptr(GPtrArray) before = parts_between(batch->before, batch->first_built, batch->last_built);
+    g_autoptr(GPtrArray) after = parts_between(batch->after, batch->first_built, batch->last_built);
+    g_autoptr(GHashTable) staying = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < after->len; i++) {
+        Part *part = after->pdata[i];
+        g_hash_table_add(staying, part);
+        if (!part->id && !insert_part(part, catalog, batch->cube->name, version, error))
+            return false;
+    }
+    for (guint i = 0; i < before->len; i++) {
+        const Part *part = before->pdata[i];
+        if (!g_hash_table_contains(staying, part) &&
+            !catalog_run(catalog, "UPDATE parts SET died = ? WHERE id = ?",
+                         BIND(INTEGER(version), INTEGER(part->id)), error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_cube(const Batch *batch, Catalog *catalog, int64_t version, GError **error)
+{
+    g_auto(GStrv) names = cube_writer_files(batch->writer);
+    json_auto_t *array = json_array();
+    for (char **name = names; *name; name++)
+        json_array_append_new(array, json_string(*name));
+    g_autofree char *files = json_dumps(array, JSON_COMPACT);
+    g_autofree char *manifest = cube_writer_manifest(batch->writer);
+    const char *cube = batch->cube->name;
+    return catalog_run(catalog,
+                       "UPDATE cube_files SET died = ?2 WHERE cube = ?1 AND died IS NULL"
+                       " AND file NOT IN (SELECT value FROM json_each(?3))",
+                       BIND(TEXT(cube), INTEGER(version), TEXT(files)), error) &&
+           catalog_run(catalog,
+                       "INSERT INTO cube_files (cube, born, file) SELECT DISTINCT ?1, ?2, value FROM json_each(?3)"
+                       " WHERE value NOT IN (SELECT file FROM cube_files WHERE cube = ?1 AND died IS NULL)",
+                       BIND(TEXT(cube), INTEGER(version), TEXT(files)), error) &&
+           catalog_run(catalog, "UPDATE manifests SET died = ?2 WHERE cube = ?1 AND died IS NULL",
+                       BIND(TEXT(cube), INTEGER(version)), error) &&
+           catalog_run(catalog, "INSERT INTO manifests (cube, born, manifest) VALUES (?, ?, ?)",
+                       BIND(TEXT(cube), INTEGER(version), TEXT(manifest)), error) &&
+           catalog_run(catalog, "REPLACE INTO cubes (name, date_column) VALUES (?, ?)",
+                       BIND(TEXT(cube), TEXT(batch->cube->date->name)), error);
+}
+
+bool batch_commit(const Batch *batch, Catalog *catalog, RefreshSummary *summary, GError **error)
+{
+    if (!make_durable(batch, catalog_home(catalog), error))
+        return false;
+    RefreshSummary changes = count_changes(batch);
+    g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
+    int64_t version;
+    if (!transaction ||
+        !catalog_integer(catalog, "UPDATE state SET version = version + 1 RETURNING version", NULL, &version,
+                         error) ||
+        !write_log(batch, catalog, version, &changes, error) || !write_parts(batch, catalog, version, error) ||
+        !write_cube(batch, catalog, version, error) || !transaction_commit(transaction, error))
+        return false;
+    summary->loaded += changes.loaded;
+    summary->replaced += changes.replaced;
+    summary->removed += changes.removed;
+    summary->rebuilt += changes.rebuilt;
+    summary->rows += changes.rows;
+    return true;
+}

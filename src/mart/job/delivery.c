@@ -1,0 +1,187 @@
+#include "mart/job/delivery.h"
+
+#include "mart/catalog_sql.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+static void delivery_free(void *data)
+{
+    Delivery *delivery = data;
+    g_clear_pointer(&delivery->dates, g_array_unref);
+    g_free(delivery);
+}
+
+void deliveries_free(Deliveries *deliveries)
+{
+    g_hash_table_unref(deliveries->by_name);
+    g_ptr_array_unref(deliveries->all);
+    g_ptr_array_unref(deliveries->inputs);
+    g_free(deliveries);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Deliveries, deliveries_free)
+
+static char *full_name(const char *feed, const char *input)
+{
+    return g_strconcat(feed, "\n", input, NULL);
+}
+
+Delivery *deliveries_get(const Deliveries *deliveries, const char *feed, const char *input)
+{
+    g_autofree char *name = full_name(feed, input);
+    return g_hash_table_lookup(deliveries->by_name, name);
+}
+
+bool delivery_may_hold(const Delivery *delivery, Date date)
+{
+    const GArray *dates = delivery->dates;
+    if (!dates)
+        return date >= delivery->first && date <= delivery->last;
+    return dates->len && bsearch(&date, dates->data, dates->len, sizeof(Date), date_compare);
+}
+
+static json_t *pairs_as_json(const GArray *pairs)
+{
+    json_t *object = json_object();
+    for (guint i = 0; i < pairs->len; i++) {
+        const NamePair *pair = &g_array_index(pairs, NamePair, i);
+        json_object_set_new(object, pair->from, pair->to ? json_string(pair->to) : json_null());
+    }
+    return object;
+}
+
+/* All that decides how a file is read, but for the columns. */
+static char *definition_of(const Delivery *delivery)
+{
+    const Feed *feed = delivery->feed;
+    json_auto_t *parts = json_pack("[o o s? s? i]", pairs_as_json(feed->rename), pairs_as_json(feed->set),
+                                   feed->reshape, feed->date_format, delivery->input->named);
+    g_autofree char *text = json_dumps(parts, JSON_SORT_KEYS);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
+
+static void list_feed(Deliveries *deliveries, const Model *model, const Feed *feed)
+{
+    GPtrArray *inputs = inputs_find(model->folder, feed->files, feed->date_format);
+    g_ptr_array_add(deliveries->inputs, inputs);
+    for (guint i = 0; i < inputs->len; i++) {
+        Delivery *delivery = g_new(Delivery, 1);
+        *delivery = (Delivery){feed, inputs->pdata[i], DELIVERY_PENDING, .first = DATE_MIN, .last = DATE_MAX};
+        g_ptr_array_add(deliveries->all, delivery);
+        g_hash_table_insert(deliveries->by_name, full_name(feed->name, delivery->input->name), delivery);
+    }
+}
+
+static GArray *read_dates(const char *text)
+{
+    GArray *dates = g_array_new(false, false, sizeof(Date));
+    for (char *end; *text; text = end) {
+        Date date = (Date)g_ascii_strtoll(text, &end, 10);
+        if (end == text)
+            break;
+        g_array_append_val(dates, date);
+    }
+    return dates;
+}
+
+/* A file that was only touched is staged with nothing to publish, which renews its stamp. */
+static void compare_record(Delivery *delivery, const Rows *record)
+{
+    const Input *input = delivery->input;
+    g_autofree char *definition = definition_of(delivery);
+    if (input->problem || !g_str_equal(definition, rows_text(record, 3)))
+        return;
+    const char *stamp = rows_text(record, 4);
+    if (g_str_equal(input->stamp, stamp))
+        delivery->state = DELIVERY_LOADED;
+    else if (input_stamp_size(input->stamp) == input_stamp_size(stamp) &&
+             input_checksum(input, &delivery->checksum, NULL) &&
+             delivery->checksum == (uint64_t)rows_integer(record, 5))
+        delivery->state = DELIVERY_STAGED;
+    else
+        return;
+    delivery->dates = read_dates(rows_text(record, 6));
+}
+
+/* The record of a file that has gone is dropped, since another file may take over its dates. */
+static bool compare_records(Deliveries *deliveries, bool reread, GError **error)
+{
+    Catalog *catalog = deliveries->catalog;
+    g_autoptr(GPtrArray) schemas = schemas_load(catalog, error);
+    if (!schemas)
+        return false;
+    json_auto_t *gone = json_array();
+    g_auto(Rows) rows = catalog_rows(
+        catalog, "SELECT feed, name, schema, definition, stamp, checksum, dates, rowid FROM inputs WHERE cube = ?",
+        BIND(TEXT(deliveries->cube->name)));
+    while (rows_next(&rows)) {
+        Delivery *delivery = deliveries_get(deliveries, rows_text(&rows, 0), rows_text(&rows, 1));
+        uint64_t schema = (uint64_t)rows_integer(&rows, 2);
+        if (!delivery)
+            json_array_append_new(gone, json_integer(rows_integer(&rows, 7)));
+        else if (!reread && schema < schemas->len && schema_covers_feeds(schemas->pdata[schema], deliveries->schema))
+            compare_record(delivery, &rows);
+    }
+    g_autofree char *ids = json_dumps(gone, 0);
+    return rows_finish(&rows, error) &&
+           (json_array_size(gone) == 0 ||
+            catalog_run(catalog, "DELETE FROM inputs WHERE rowid IN (SELECT value FROM json_each(?))",
+                        BIND(TEXT(ids)), error));
+}
+
+Deliveries *deliveries_find(Catalog *catalog, const Model *model, const CubeModel *cube, const Schema *schema,
+                            bool reread, GError **error)
+{
+    g_autoptr(Deliveries) deliveries = g_new(Deliveries, 1);
+    *deliveries = (Deliveries){catalog,
+                               cube,
+                               schema,
+                               g_ptr_array_new_with_free_func(delivery_free),
+                               g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    for (guint i = 0; i < cube->feeds->len; i++)
+        list_feed(deliveries, model, cube->feeds->pdata[i]);
+    return compare_records(deliveries, reread, error) ? g_steal_pointer(&deliveries) : NULL;
+}
+
+bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, GError **error)
+{
+    return catalog_run(deliveries->catalog, "DELETE FROM inputs WHERE cube = ? AND feed = ? AND name = ?",
+                       BIND(TEXT(deliveries->cube->name), TEXT(delivery->feed->name), TEXT(delivery->input->name)),
+                       error);
+}
+
+static bool record_one(const Deliveries *deliveries, const Delivery *delivery, int64_t schema, GError **error)
+{
+    g_autofree char *definition = definition_of(delivery);
+    g_autoptr(GString) dates = g_string_new(NULL);
+    for (guint i = 0; i < delivery->dates->len; i++)
+        g_string_append_printf(dates, " %d", g_array_index(delivery->dates, Date, i));
+    return catalog_run(deliveries->catalog,
+                       "REPLACE INTO inputs (cube, feed, name, stamp, checksum, definition, schema, dates)"
+                       " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                       BIND(TEXT(deliveries->cube->name), TEXT(delivery->feed->name), TEXT(delivery->input->name),
+                            TEXT(delivery->input->stamp), INTEGER((int64_t)delivery->checksum), TEXT(definition),
+                            INTEGER(schema), TEXT(dates->str)),
+                       error);
+}
+
+bool deliveries_record(Deliveries *deliveries, GError **error)
+{
+    g_autoptr(Transaction) transaction = NULL;
+    int64_t schema = 0;
+    for (guint i = 0; i < deliveries->all->len; i++) {
+        Delivery *delivery = deliveries->all->pdata[i];
+        if (delivery->state != DELIVERY_STAGED || delivery->n_open)
+            continue;
+        if (!transaction) {
+            transaction = catalog_begin_write(deliveries->catalog, error);
+            if (!transaction || !schema_store(deliveries->schema, deliveries->catalog, &schema, error))
+                return false;
+        }
+        if (!record_one(deliveries, delivery, schema, error))
+            return false;
+        delivery->state = DELIVERY_LOADED;
+    }
+    return !transaction || transaction_commit(transaction, error);
+}

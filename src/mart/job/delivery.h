@@ -1,0 +1,50 @@
+/* The inputs of a cube's feeds, and which of them the mart already holds. */
+#pragma once
+
+#include "mart/feed/input.h"
+#include "mart/schema.h"
+
+typedef enum {
+    DELIVERY_LOADED,  /* the mart holds it as it is */
+    DELIVERY_PENDING, /* new or changed, and not read yet */
+    DELIVERY_STAGED,  /* read, with every date so far published or still to come */
+    DELIVERY_PARTIAL, /* some of it was not published, so the next refresh reads it again */
+} DeliveryState;
+
+typedef struct {
+    const Feed *feed;
+    const Input *input;
+    DeliveryState state;
+    uint64_t checksum; /* once it is staged */
+    Date first, last;  /* no date of it lies outside these */
+    GArray *dates;     /* ascending; NULL if they are not known */
+    size_t n_open;     /* of its dates, those on the agenda */
+} Delivery;
+
+typedef struct {
+    Catalog *catalog;
+    const CubeModel *cube;
+    const Schema *schema;
+    GPtrArray *all;     /* of Delivery, feed by feed */
+    GPtrArray *inputs;  /* for each feed, its array of Input */
+    GHashTable *by_name;
+} Deliveries;
+
+/* Lists the files, and reads only those that were touched but have their old size. With `reread`, every one is
+ * pending. The arguments must outlive the result. */
+Deliveries *deliveries_find(Catalog *catalog, const Model *model, const CubeModel *cube, const Schema *schema,
+                            bool reread, GError **error);
+void deliveries_free(Deliveries *deliveries);
+
+/* NULL if the file, or the feed, has gone. */
+Delivery *deliveries_get(const Deliveries *deliveries, const char *feed, const char *input);
+
+/* False only if the file is known to have nothing for the date. */
+bool delivery_may_hold(const Delivery *delivery, Date date);
+
+/* Comes before any of the file is published. Otherwise a file that is half applied, and then put back as it
+ * was, would pass for loaded. */
+bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, GError **error);
+
+/* Records as loaded the staged ones that have no date left on the agenda. */
+bool deliveries_record(Deliveries *deliveries, GError **error);

@@ -1,0 +1,122 @@
+#include "mart/job/holds.h"
+
+#include <string.h>
+
+enum {
+    SHRINK_ROWS = 100, /* a feed may lose this many rows, or one in SHRINK_SHARE */
+    SHRINK_SHARE = 10,
+};
+
+/* -1 if the feed has no part there. */
+static int64_t rows_of_feed(const GPtrArray *parts, const Feed *feed)
+{
+    int64_t rows = -1;
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        if (g_str_equal(part->feed, feed->name))
+            rows = MAX(rows, 0) + part->rows;
+    }
+    return rows;
+}
+
+/* Events need not happen every day. So a feed of them that is one file has delivered all that there is, and
+ * one whose files are not named by date has delivered everything before its latest date. */
+static bool has_passed(const Job *job, const Feed *feed, Date date)
+{
+    if (job->cube->kind != CUBE_EVENTS || strstr(feed->files, "{date}"))
+        return false;
+    for (guint i = 0; i < job->deliveries->all->len; i++) {
+        const Delivery *delivery = job->deliveries->all->pdata[i];
+        const GArray *dates = delivery->dates;
+        if (delivery->feed != feed)
+            continue;
+        if (dates ? !strpbrk(feed->files, "*?[") || (dates->len && g_array_index(dates, Date, dates->len - 1) > date)
+                  : delivery->first > date)
+            return true;
+    }
+    g_autoptr(GPtrArray) later = parts_between(publisher_parts(job->publisher), date, DATE_MAX);
+    return rows_of_feed(later, feed) >= 0;
+}
+
+bool hold_check_delivered(const Job *job, Date date, const GPtrArray *parts, GError **error)
+{
+    for (guint i = 0; i < job->cube->feeds->len && !job_accepts_by_name(job); i++) {
+        const Feed *feed = job->cube->feeds->pdata[i];
+        if (rows_of_feed(parts, feed) >= 0 || has_passed(job, feed, date))
+            continue;
+        DateText day = date_text(date);
+        error_set(error, DAYBOOK_ERROR_INPUT, "%s waits for the feed %s (%s)", day.text, feed->name, feed->files);
+        return error_hint(error, "if nothing will come, run `daybook refresh --accept --from %s --to %s`", day.text,
+                          day.text);
+    }
+    return true;
+}
+
+static bool has_shrunk(int64_t was, int64_t is)
+{
+    return was > 0 && (is == 0 || (was - is > SHRINK_ROWS && (was - is) * SHRINK_SHARE > was));
+}
+
+/* The parts of the latest loaded date before this one. */
+static GPtrArray *previous_parts(const Job *job, Date date)
+{
+    g_autoptr(GPtrArray) earlier = parts_between(publisher_parts(job->publisher), DATE_MIN, date - 1);
+    if (earlier->len == 0 || job->cube->kind == CUBE_EVENTS)
+        return parts_new();
+    return job_stored(job, ((const Part *)earlier->pdata[earlier->len - 1])->date);
+}
+
+bool hold_check_size(const Job *job, Date date, const GPtrArray *before, const GPtrArray *after, GError **error)
+{
+    g_autoptr(GPtrArray) previous = previous_parts(job, date);
+    for (guint i = 0; i < job->cube->feeds->len && !job->options->accept; i++) {
+        const Feed *feed = job->cube->feeds->pdata[i];
+        int64_t rows = rows_of_feed(after, feed);
+        int64_t stored = rows_of_feed(before, feed);
+        int64_t earlier = rows_of_feed(previous, feed);
+        /* A fall from the date before that is already stored was accepted then. */
+        bool against_earlier = has_shrunk(earlier, rows) && (stored < 0 || !has_shrunk(earlier, stored));
+        bool against_stored = has_shrunk(stored, rows);
+        if (rows < 0 || !(against_stored || against_earlier))
+            continue;
+        g_autofree char *when =
+            against_stored ? g_strdup("as loaded")
+                           : g_strconcat("on ", date_text(((const Part *)previous->pdata[0])->date).text, NULL);
+        error_set(error, DAYBOOK_ERROR_INPUT,
+                  "%s is held: the feed %s (%s) has shrunk to %" G_GINT64_FORMAT " rows, from %" G_GINT64_FORMAT " %s",
+                  date_text(date).text, feed->name, feed->files, rows, against_stored ? stored : earlier, when);
+        return error_hint(error, "the file may be incomplete; if it is right, run `daybook refresh --accept`");
+    }
+    return true;
+}
+
+/* A file that is overwritten with later dates leaves its earlier ones behind, and they are history. Only a gap
+ * in a file of events can be a correction, whose rows may now be on another date and so count twice. */
+bool hold_check_vanished(const Job *job, const Part *part, bool *drop, GError **error)
+{
+    const GArray *dates = deliveries_get(job->deliveries, part->feed, part->input)->dates;
+    const RefreshOptions *options = job->options;
+    DateText day = date_text(part->date);
+    bool is_gap = job->cube->kind == CUBE_EVENTS && dates->len && part->date > g_array_index(dates, Date, 0);
+    *drop = options->accept && (is_gap || options->from == options->to);
+    if (*drop)
+        return true;
+    if (!is_gap) {
+        journal_kept(job->journal, part->input, part->date);
+        return true;
+    }
+    error_set(error, DAYBOOK_ERROR_INPUT,
+              "%s is held: %s now has no rows for it, where it had %" G_GINT64_FORMAT, day.text, part->input,
+              part->rows);
+    return error_hint(error, "they stay until you run `daybook refresh --accept`");
+}
+
+bool hold_lookalike(const Part *gone, const Part *heir, int64_t shared, GError **error)
+{
+    error_set(error, DAYBOOK_ERROR_INPUT,
+              "%s is held: %s repeats %" G_GINT64_FORMAT " of the %" G_GINT64_FORMAT
+              " rows that came from %s, which no longer has them",
+              date_text(gone->date).text, heir->input, shared, gone->rows, gone->input);
+    return error_hint(error, "if it replaces them, run `daybook refresh --accept`; to load both, put %s back",
+                      gone->input);
+}

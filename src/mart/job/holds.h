@@ -1,0 +1,16 @@
+/* The reasons for which sound rows are not published yet. Each fails with DAYBOOK_ERROR_INPUT. */
+#pragma once
+
+#include "mart/job/job.h"
+
+/* A new date waits for every feed. `parts` are those that it would have. */
+bool hold_check_delivered(const Job *job, Date date, const GPtrArray *parts, GError **error);
+
+/* A feed that has suddenly shrunk is held. */
+bool hold_check_size(const Job *job, Date date, const GPtrArray *before, const GPtrArray *after, GError **error);
+
+/* For a stored part whose file now has nothing for its date. Says whether to drop it, unless it is held. */
+bool hold_check_vanished(const Job *job, const Part *part, bool *drop, GError **error);
+
+/* Says that a new file of events with no key repeats `shared` rows of one that has gone. Returns false. */
+bool hold_lookalike(const Part *gone, const Part *heir, int64_t shared, GError **error);

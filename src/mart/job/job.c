@@ -1,0 +1,118 @@
+#include "mart/job/job.h"
+
+#include "mart/job/segments.h"
+
+static void day_free(void *data)
+{
+    Day *day = data;
+    g_ptr_array_unref(day->staged);
+    g_ptr_array_unref(day->vanished);
+    g_ptr_array_unref(day->deliveries);
+    g_free(day);
+}
+
+static int compare_days(const void *a, const void *b, G_GNUC_UNUSED void *data)
+{
+    return date_compare(a, b);
+}
+
+Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *options, RefreshSummary *summary,
+              GError **error)
+{
+    g_autoptr(Job) job = g_new(Job, 1);
+    *job = (Job){model,
+                 cube,
+                 options,
+                 summary,
+                 .schema = schema_of_cube(cube),
+                 .key = g_ptr_array_new(),
+                 .journal = journal_new(cube, options),
+                 .agenda = g_tree_new_full(compare_days, NULL, NULL, day_free)};
+    for (guint i = 0; i < cube->key->len; i++)
+        g_ptr_array_add(job->key, ((const Column *)cube->key->pdata[i])->name);
+    job->catalog = catalog_open(model->home, error);
+    job->lock = job->catalog ? lock_writer(model->home, cube->name, error) : NULL;
+    return job->lock ? g_steal_pointer(&job) : NULL;
+}
+
+void job_close(Job *job)
+{
+    g_tree_unref(job->agenda);
+    g_clear_pointer(&job->lookups, lookups_free);
+    g_clear_pointer(&job->loader, loader_close);
+    g_clear_pointer(&job->deliveries, deliveries_free);
+    g_clear_pointer(&job->publisher, publisher_close);
+    g_clear_pointer(&job->catalog, catalog_close);
+    g_clear_pointer(&job->lock, lock_release);
+    journal_free(job->journal);
+    g_ptr_array_unref(job->key);
+    schema_unref(job->schema);
+    g_free(job);
+}
+
+bool job_start_loader(Job *job, GError **error)
+{
+    if (job->loader)
+        return true;
+    job->loader = loader_open(job->model, job->cube, job->schema, job->catalog, error);
+    return job->loader && segments_check_derived(job->loader, job->cube, error);
+}
+
+bool job_start_lookups(Job *job, GError **error)
+{
+    if (!job->lookups && job_start_loader(job, error))
+        job->lookups = lookups_load(job->loader, job->model, job->cube, job->schema, error);
+    return job->lookups != NULL;
+}
+
+bool job_covers(const Job *job, Date date)
+{
+    return date >= job->options->from && date <= job->options->to;
+}
+
+bool job_accepts_by_name(const Job *job)
+{
+    return job->options->accept && job->options->from != DATE_MIN && job->options->to != DATE_MAX;
+}
+
+Day *job_day(Job *job, Date date, Delivery *delivery)
+{
+    Day *day = g_tree_lookup(job->agenda, &date);
+    if (!day) {
+        day = g_new(Day, 1);
+        *day = (Day){date, parts_new(), parts_new(), g_ptr_array_new(), false};
+        g_tree_insert(job->agenda, &day->date, day);
+    }
+    if (delivery) {
+        g_ptr_array_add(day->deliveries, delivery);
+        delivery->n_open++;
+    }
+    return day;
+}
+
+Day *job_first_day(const Job *job)
+{
+    GTreeNode *node = g_tree_node_first(job->agenda);
+    return node ? g_tree_node_value(node) : NULL;
+}
+
+void job_take_day(Job *job, Day *day)
+{
+    g_tree_steal(job->agenda, &day->date);
+}
+
+void day_close(Day *day, bool complete)
+{
+    for (guint i = 0; i < day->deliveries->len; i++) {
+        Delivery *delivery = day->deliveries->pdata[i];
+        delivery->n_open--;
+        if (!complete)
+            delivery->state = DELIVERY_PARTIAL;
+    }
+    day_free(day);
+}
+
+GPtrArray *job_stored(const Job *job, Date date)
+{
+    return parts_between(publisher_parts(job->publisher), date, date);
+}

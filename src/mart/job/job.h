@@ -1,0 +1,60 @@
+/* One refresh of one cube: what its steps share. */
+#pragma once
+
+#include "mart/feed/lookups.h"
+#include "mart/job/delivery.h"
+#include "mart/job/journal.h"
+#include "mart/job/publisher.h"
+#include "mart/lock.h"
+
+/* What the refresh has found for one date. */
+typedef struct {
+    Date date;
+    GPtrArray *staged;     /* parts that are new or changed */
+    GPtrArray *vanished;   /* stored parts whose file has changed, and now has nothing for the date */
+    GPtrArray *deliveries; /* of the Delivery that those came from; borrowed */
+    bool failed;           /* the journal has been told why */
+} Day;
+
+typedef struct {
+    const Model *model;
+    const CubeModel *cube;
+    const RefreshOptions *options;
+    RefreshSummary *summary;
+    Schema *schema;
+    GPtrArray *key; /* of names */
+    Lock *lock;
+    Catalog *catalog;
+    Journal *journal;
+    Publisher *publisher;
+    Deliveries *deliveries;
+    GTree *agenda; /* of Day, by date */
+    Loader *loader; /* these two are NULL until job_start_loader */
+    Lookups *lookups;
+} Job;
+
+/* Takes the cube's writer lock. The arguments must outlive the job. */
+Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *options, RefreshSummary *summary,
+              GError **error);
+void job_close(Job *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_close)
+
+/* These start what they name unless it is running. A refresh with nothing to do calls neither. */
+bool job_start_loader(Job *job, GError **error);
+bool job_start_lookups(Job *job, GError **error);
+
+bool job_covers(const Job *job, Date date);
+/* Whether the user gave --accept with both --from and --to. */
+bool job_accepts_by_name(const Job *job);
+
+/* Puts the date on the agenda if it is not there. `delivery`, unless NULL, then waits for it. */
+Day *job_day(Job *job, Date date, Delivery *delivery);
+/* The earliest day on the agenda, or NULL. */
+Day *job_first_day(const Job *job);
+/* Takes the day off the agenda, for the caller to close. */
+void job_take_day(Job *job, Day *day);
+/* Frees a day that was taken. Unless the mart now has all of it, its deliveries will be read again. */
+void day_close(Day *day, bool complete);
+
+/* The parts that the date has now, for the caller to unref. */
+GPtrArray *job_stored(const Job *job, Date date);

@@ -1,0 +1,156 @@
+#include "mart/job/journal.h"
+
+#include "mart/catalog_sql.h"
+#include "mart/feed/input.h"
+
+typedef struct {
+    Outcome outcome;
+    Date first, last;
+    char *message, *hint;
+} Problem;
+
+struct Journal {
+    const CubeModel *cube;
+    const RefreshOptions *options;
+    GArray *problems;
+    int64_t started;
+    size_t n_kept;
+    Date last_kept;
+    char *kept_input;
+};
+
+static void problem_clear(void *data)
+{
+    Problem *problem = data;
+    g_free(problem->message);
+    g_free(problem->hint);
+}
+
+Journal *journal_new(const CubeModel *cube, const RefreshOptions *options)
+{
+    Journal *journal = g_new(Journal, 1);
+    *journal = (Journal){cube, options, g_array_new(false, false, sizeof(Problem)),
+                         .started = g_get_real_time() / G_USEC_PER_SEC};
+    g_array_set_clear_func(journal->problems, problem_clear);
+    return journal;
+}
+
+void journal_free(Journal *journal)
+{
+    g_array_unref(journal->problems);
+    g_free(journal->kept_input);
+    g_free(journal);
+}
+
+void journal_progress(const Journal *journal, size_t done, size_t total, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (journal->options->on_progress)
+        journal->options->on_progress(message, done, total, journal->options->data);
+}
+
+void journal_notice(const Journal *journal, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (journal->options->on_notice)
+        journal->options->on_notice(message, journal->options->data);
+}
+
+void journal_kept(Journal *journal, const char *input, Date date)
+{
+    journal->n_kept++;
+    journal->last_kept = date;
+    g_free(journal->kept_input);
+    journal->kept_input = g_strdup(input);
+}
+
+static void tell_kept(const Journal *journal)
+{
+    DateText day = date_text(journal->last_kept);
+    g_autofree char *others =
+        journal->n_kept > 1 ? g_strdup_printf(", like %zu more", journal->n_kept - 1) : g_strdup("");
+    journal_notice(journal,
+                   "%s no longer has %s, which stays as it was loaded%s; "
+                   "`daybook refresh --accept --from %s --to %s` would remove its rows",
+                   journal->kept_input, day.text, others, day.text, day.text);
+}
+
+static void remember(Journal *journal, Outcome outcome, Date first, Date last, const GError *cause)
+{
+    const char *hint = error_get_hint(cause);
+    Problem problem = {outcome, first, last, g_utf8_make_valid(cause->message, -1),
+                       hint ? g_utf8_make_valid(hint, -1) : NULL};
+    g_array_append_val(journal->problems, problem);
+}
+
+void journal_problem(Journal *journal, Outcome outcome, Date first, Date last, const GError *problem)
+{
+    remember(journal, outcome, first, last, problem);
+    const RefreshOptions *options = journal->options;
+    if (outcome == OUTCOME_WAITING) {
+        journal_notice(journal, "%s", problem->message);
+        return;
+    }
+    g_autoptr(GError) told = g_error_copy(problem);
+    const char *hint = error_get_hint(problem);
+    if (outcome == OUTCOME_FAILED && first != NO_DATE)
+        error_hint(&told, "nothing was loaded for %s%s%s; %s", date_text(first).text, first == last ? "" : " to ",
+                   first == last ? "" : date_text(last).text, hint ? hint : "correct the file");
+    if (options->on_problem)
+        options->on_problem(told, options->data);
+}
+
+/* A problem that is still there from the last refresh is not logged again. */
+static bool log_problem(const Journal *journal, Catalog *catalog, const Problem *problem, GError **error)
+{
+    static const char *const outcomes[] = {"failed", "held", "waiting"};
+    const Binding *values = BIND(TEXT(journal->cube->name), TEXT(outcomes[problem->outcome]),
+                                 INTEGER(problem->first), INTEGER(problem->last), TEXT(problem->message),
+                                 INTEGER(NO_DATE), TEXT(problem->hint), INTEGER(journal->started));
+    return catalog_run(catalog,
+                       "INSERT INTO batches (cube, outcome, first_date, last_date, description, started, finished)"
+                       " SELECT ?1, ?2, nullif(?3, ?6), nullif(?4, ?6), ?5, ?8, unixepoch() WHERE NOT EXISTS"
+                       " (SELECT 1 FROM problems WHERE cube = ?1 AND first_date IS nullif(?3, ?6) AND message = ?5)",
+                       values, error) &&
+           catalog_run(catalog,
+                       "INSERT INTO problems (cube, outcome, first_date, last_date, message, hint)"
+                       " SELECT ?1, ?2, nullif(?3, ?6), nullif(?4, ?6), ?5, ?7 WHERE ?8",
+                       values, error);
+}
+
+static bool save(const Journal *journal, Catalog *catalog, Date from, Date to, GError **error)
+{
+    const char *cube = journal->cube->name;
+    g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
+    int64_t newest;
+    if (!transaction || !catalog_integer(catalog, "SELECT max(rowid) FROM problems", NULL, &newest, error))
+        return false;
+    for (guint i = 0; i < journal->problems->len; i++)
+        if (!log_problem(journal, catalog, &g_array_index(journal->problems, Problem, i), error))
+            return false;
+    return catalog_run(catalog,
+                       "DELETE FROM problems WHERE cube = ?1 AND rowid <= ?2 AND (first_date IS NULL"
+                       " OR (first_date >= ?3 AND last_date <= ?4)"
+                       " OR message IN (SELECT message FROM problems WHERE rowid > ?2))",
+                       BIND(TEXT(cube), INTEGER(newest), INTEGER(from), INTEGER(to)), error) &&
+           transaction_commit(transaction, error);
+}
+
+bool journal_save(const Journal *journal, Catalog *catalog, GError **error)
+{
+    if (journal->n_kept)
+        tell_kept(journal);
+    return save(journal, catalog, journal->options->from, journal->options->to, error);
+}
+
+bool journal_save_failure(Journal *journal, Catalog *catalog, const GError *failure, GError **error)
+{
+    remember(journal, OUTCOME_FAILED, NO_DATE, NO_DATE, failure);
+    return save(journal, catalog, DATE_MAX, DATE_MIN, error);
+}

@@ -1,0 +1,33 @@
+/* What a refresh could not publish. It tells the caller at once, and the catalog at the end. */
+#pragma once
+
+#include "mart/catalog.h"
+#include "mart/refresh.h"
+
+typedef enum {
+    OUTCOME_FAILED,
+    OUTCOME_HELD,    /* until --accept */
+    OUTCOME_WAITING, /* for a feed */
+} Outcome;
+
+typedef struct Journal Journal;
+
+/* The arguments must outlive the journal. */
+Journal *journal_new(const CubeModel *cube, const RefreshOptions *options);
+void journal_free(Journal *journal);
+
+void journal_progress(const Journal *journal, size_t done, size_t total, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void journal_notice(const Journal *journal, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* An input no longer has a date, which stays. One notice tells of all such dates, when the journal is saved. */
+void journal_kept(Journal *journal, const char *input, Date date);
+
+/* A problem that stops the dates from `first` to `last`, which may both be NO_DATE. */
+void journal_problem(Journal *journal, Outcome outcome, Date first, Date last, const GError *problem);
+
+/* Replaces the stored problems of the dates that the refresh covered, and logs those that are new. */
+bool journal_save(const Journal *journal, Catalog *catalog, GError **error);
+
+/* The same for a refresh that could not go on. It has not seen every date, so it only adds. */
+bool journal_save_failure(Journal *journal, Catalog *catalog, const GError *failure, GError **error);

@@ -1,0 +1,146 @@
+#include "mart/job/publisher.h"
+
+#include "base/file.h"
+#include "mart/catalog_sql.h"
+#include "mart/collector.h"
+#include "mart/job/batch.h"
+#include "mart/job/segments.h"
+
+struct Publisher {
+    Catalog *catalog;
+    const CubeModel *cube;
+    RefreshSummary *summary;
+    char *folder;
+    GPtrArray *published, *parts;
+    CubeWriter *writer;
+    char *manifest; /* that goes with `parts`, or NULL */
+    Batch batch;    /* what is not published yet */
+};
+
+void publisher_close(Publisher *publisher)
+{
+    g_clear_pointer(&publisher->writer, cube_writer_close);
+    g_clear_pointer(&publisher->published, g_ptr_array_unref);
+    g_clear_pointer(&publisher->parts, g_ptr_array_unref);
+    g_free(publisher->manifest);
+    g_free(publisher->folder);
+    g_free(publisher);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Publisher, publisher_close)
+
+static bool open_writer(Publisher *publisher, GError **error)
+{
+    g_clear_pointer(&publisher->writer, cube_writer_close);
+    publisher->writer = cube_writer_open(publisher->cube, publisher->folder, publisher->manifest, error);
+    return publisher->writer != NULL;
+}
+
+static void begin_batch(Publisher *publisher)
+{
+    publisher->batch = (Batch){.cube = publisher->cube,
+                               .first_built = DATE_MAX,
+                               .last_built = DATE_MIN,
+                               .started = g_get_real_time() / G_USEC_PER_SEC};
+}
+
+static bool load_manifest(Publisher *publisher, GError **error)
+{
+    const CubeModel *cube = publisher->cube;
+    g_auto(Rows) rows = catalog_rows(publisher->catalog,
+                                     "SELECT manifest, date_column FROM manifests JOIN cubes ON name = cube"
+                                     " WHERE cube = ? AND died IS NULL",
+                                     BIND(TEXT(cube->name)));
+    if (!rows_next(&rows))
+        return rows_finish(&rows, error);
+    publisher->manifest = g_strdup(rows_text(&rows, 0));
+    if (publisher->parts->len == 0 || g_ascii_strcasecmp(rows_text(&rows, 1), cube->date->name) == 0)
+        return true;
+    error_set(error, DAYBOOK_ERROR_MODEL, "daybook.yaml: %s is stored by the date %s, which cannot become %s",
+              cube->name, rows_text(&rows, 1), cube->date->name);
+    return error_hint(error, "put `date` back, or give the cube a new name to load it afresh");
+}
+
+Publisher *publisher_open(Catalog *catalog, const CubeModel *cube, RefreshSummary *summary, GError **error)
+{
+    g_autoptr(Publisher) publisher = g_new(Publisher, 1);
+    *publisher = (Publisher){catalog, cube, summary,
+                             .folder = home_folder(catalog_home(catalog), AREA_CUBE, cube->name)};
+    begin_batch(publisher);
+    publisher->parts = parts_load(catalog, cube->name, error);
+    if (!publisher->parts || !load_manifest(publisher, error) || !file_make_folder(publisher->folder, error) ||
+        !open_writer(publisher, error))
+        return NULL;
+    publisher->published = g_ptr_array_ref(publisher->parts);
+    return g_steal_pointer(&publisher);
+}
+
+const GPtrArray *publisher_parts(const Publisher *publisher)
+{
+    return publisher->parts;
+}
+
+bool publisher_has_segment(const Publisher *publisher, Date date)
+{
+    return cube_writer_has(publisher->writer, date, NULL, NULL);
+}
+
+bool publisher_is_settled(const Publisher *publisher)
+{
+    return publisher->batch.n_built == 0;
+}
+
+static bool commit(Publisher *publisher, GError **error)
+{
+    publisher->batch.before = publisher->published;
+    publisher->batch.after = publisher->parts;
+    publisher->batch.writer = publisher->writer;
+    if (!batch_commit(&publisher->batch, publisher->catalog, publisher->summary, error))
+        return false;
+    g_ptr_array_unref(publisher->published);
+    publisher->published = g_ptr_array_ref(publisher->parts);
+    begin_batch(publisher);
+    return collect_replaced(publisher->catalog, publisher->cube->name, error);
+}
+
+static bool is_whole(const Publisher *publisher)
+{
+    g_autoptr(GArray) dates = parts_dates(publisher->parts);
+    for (guint i = dates->len; i-- > 0;)
+        if (!publisher_has_segment(publisher, g_array_index(dates, Date, i)))
+            return false;
+    return true;
+}
+
+bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes, size_t count, GError **error)
+{
+    g_autoptr(GPtrArray) parts = parts_between(publisher->parts, DATE_MIN, DATE_MAX);
+    g_autoptr(GArray) dates = g_array_new(false, false, sizeof(Date));
+    for (size_t i = 0; i < count; i++) {
+        parts_replace_date(parts, changes[i].date, changes[i].parts);
+        g_array_append_val(dates, changes[i].date);
+    }
+    g_autoptr(GError) failure = NULL;
+    if (!segments_build(publisher->writer, loader, publisher->cube, parts, dates, &failure)) {
+        if (open_writer(publisher, error))
+            g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+
+    g_ptr_array_unref(publisher->parts);
+    publisher->parts = g_steal_pointer(&parts);
+    g_free(publisher->manifest);
+    publisher->manifest = cube_writer_manifest(publisher->writer);
+    Batch *batch = &publisher->batch;
+    batch->n_built += count;
+    batch->first_built = MIN(batch->first_built, changes[0].date);
+    batch->last_built = MAX(batch->last_built, changes[count - 1].date);
+    return !is_whole(publisher) || commit(publisher, error);
+}
+
+bool publisher_finish(Publisher *publisher, GError **error)
+{
+    if (publisher->parts->len || !publisher->manifest)
+        return true;
+    g_autofree char *manifest = cube_writer_manifest(publisher->writer);
+    return g_str_equal(manifest, publisher->manifest) || commit(publisher, error);
+}

@@ -1,0 +1,32 @@
+/* A cube's parts and segments as a refresh changes them.
+ *
+ * A change is published as soon as every loaded date has its segment. That is at once, unless the model has
+ * changed: then all changes wait for the last rebuilt date, so that no query meets half a cube. */
+#pragma once
+
+#include "mart/feed/loader.h"
+#include "mart/part.h"
+#include "mart/refresh.h"
+
+typedef struct Publisher Publisher;
+
+typedef struct {
+    Date date;
+    GPtrArray *parts; /* all that the date is to have; with none it is no longer loaded */
+} Change;
+
+/* For the holder of the cube's writer lock. The arguments must outlive it. It counts into `summary`. */
+Publisher *publisher_open(Catalog *catalog, const CubeModel *cube, RefreshSummary *summary, GError **error);
+void publisher_close(Publisher *publisher);
+
+/* By date, with every change so far. They last until the next change. */
+const GPtrArray *publisher_parts(const Publisher *publisher);
+bool publisher_has_segment(const Publisher *publisher, Date date);
+/* Whether every change so far is published. */
+bool publisher_is_settled(const Publisher *publisher);
+
+/* The changes are ascending, and within one segment_period. After DAYBOOK_ERROR_INPUT nothing has changed. */
+bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes, size_t count, GError **error);
+
+/* Brings a cube with no dates up to the model. */
+bool publisher_finish(Publisher *publisher, GError **error);

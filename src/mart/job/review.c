@@ -1,0 +1,230 @@
+#include "mart/job/review.h"
+
+#include "mart/feed/keys.h"
+#include "mart/job/holds.h"
+
+/* A step that finds a reason to stop the date returns false, and sets the outcome and the problem. Any other
+ * failure ends the refresh. */
+typedef struct {
+    Job *job;
+    const Day *day;
+    GPtrArray *before, *after;
+    Outcome outcome;
+    GError *problem;
+} Review;
+
+static void review_clear(Review *review)
+{
+    g_ptr_array_unref(review->before);
+    g_ptr_array_unref(review->after);
+    g_clear_error(&review->problem);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Review, review_clear)
+
+static void put_staged(Review *review)
+{
+    const GPtrArray *staged = review->day->staged;
+    for (guint i = 0; i < staged->len; i++) {
+        Part *part = staged->pdata[i];
+        g_ptr_array_remove(review->after, parts_find(review->after, part->feed, part->input));
+        g_ptr_array_add(review->after, part_ref(part));
+    }
+}
+
+static bool is_feed(const CubeModel *cube, const char *name)
+{
+    for (guint i = 0; i < cube->feeds->len; i++)
+        if (g_str_equal(((const Feed *)cube->feeds->pdata[i])->name, name))
+            return true;
+    return false;
+}
+
+/* The staged parts that could stand for a stored one whose file no longer holds it. */
+static GPtrArray *find_heirs(const Review *review, const Part *stored)
+{
+    GPtrArray *heirs = parts_new();
+    const Delivery *delivery = deliveries_get(review->job->deliveries, stored->feed, stored->input);
+    if (delivery && delivery_may_hold(delivery, stored->date))
+        return heirs;
+    for (guint i = 0; i < review->day->staged->len; i++) {
+        Part *part = review->day->staged->pdata[i];
+        if (g_str_equal(part->feed, stored->feed) || !is_feed(review->job->cube, stored->feed))
+            g_ptr_array_add(heirs, part_ref(part));
+    }
+    return heirs;
+}
+
+static bool has_same_rows(const GPtrArray *heirs, const Part *stored)
+{
+    uint64_t digest = 0;
+    for (guint i = 0; i < heirs->len; i++) {
+        const Part *heir = heirs->pdata[i];
+        digest += heir->digest;
+        if (heir->digest == stored->digest || g_str_equal(heir->input, stored->input))
+            return true;
+    }
+    return digest == stored->digest || stored->rows == 0;
+}
+
+/* With no key, rows are told apart by all that their feed supplied. */
+static GPtrArray *identity_of(const Job *job, const Part *stored)
+{
+    if (job->key->len)
+        return g_ptr_array_ref(job->key);
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < job->schema->n_slots; i++) {
+        const Slot *slot = &job->schema->slots[i];
+        if (i == job->cube->date->index || (!slot->origin && schema_find(stored->schema, slot->name)))
+            g_ptr_array_add(names, slot->name);
+    }
+    return names;
+}
+
+/* A file that was renamed, or corrected under a new name, must not count twice. Any other adds its rows. */
+static bool drop_if_superseded(Review *review, Part *stored)
+{
+    Job *job = review->job;
+    g_autoptr(GPtrArray) heirs = find_heirs(review, stored);
+    if (heirs->len == 0)
+        return true;
+    if (!has_same_rows(heirs, stored)) {
+        g_autoptr(GPtrArray) identity = identity_of(job, stored);
+        int64_t shared;
+        if (!keys_count_shared(job->loader, stored, heirs, job->schema, identity, &shared, &review->problem))
+            return false;
+        if (shared * 2 < stored->rows)
+            return true;
+        if (job->key->len == 0 && !job->options->accept) {
+            review->outcome = OUTCOME_HELD;
+            return hold_lookalike(stored, heirs->pdata[0], shared, &review->problem);
+        }
+    }
+    g_ptr_array_remove(review->after, stored);
+    return true;
+}
+
+static bool drop_superseded(Review *review)
+{
+    for (guint i = 0; i < review->before->len; i++) {
+        Part *stored = review->before->pdata[i];
+        if (g_ptr_array_find(review->after, stored, NULL) && !drop_if_superseded(review, stored))
+            return false;
+    }
+    return true;
+}
+
+static bool drop_vanished(Review *review)
+{
+    for (guint i = 0; i < review->day->vanished->len; i++) {
+        const Part *vanished = review->day->vanished->pdata[i];
+        Part *part = parts_find(review->after, vanished->feed, vanished->input);
+        if (!part)
+            continue;
+        bool drop;
+        review->outcome = OUTCOME_HELD;
+        if (!hold_check_vanished(review->job, part, &drop, &review->problem))
+            return false;
+        if (drop)
+            g_ptr_array_remove(review->after, part);
+    }
+    return true;
+}
+
+static bool check_holds(Review *review)
+{
+    const Day *day = review->day;
+    if (day->staged->len == 0)
+        return true;
+    review->outcome = OUTCOME_WAITING;
+    if (review->before->len == 0 && !hold_check_delivered(review->job, day->date, review->after, &review->problem))
+        return false;
+    review->outcome = OUTCOME_HELD;
+    return hold_check_size(review->job, day->date, review->before, review->after, &review->problem);
+}
+
+static bool all_cover_lookups(const GPtrArray *parts, const Schema *schema)
+{
+    for (guint i = 0; i < parts->len; i++)
+        if (!schema_covers_lookups(((const Part *)parts->pdata[i])->schema, schema))
+            return false;
+    return true;
+}
+
+/* Staged parts have today's lookup values, and stored ones those that their date first got. */
+static bool align_lookups(Review *review)
+{
+    Job *job = review->job;
+    bool restate = job->options->restate && job_covers(job, review->day->date);
+    if (!restate && review->day->staged->len == 0 && all_cover_lookups(review->before, job->schema))
+        return true;
+    if (!job_start_lookups(job, &review->problem))
+        return false;
+    g_autoptr(GPtrArray) kept = restate ? parts_new() : g_ptr_array_ref(review->before);
+    bool as_today = true;
+    for (guint i = 0; i < kept->len; i++)
+        as_today &= lookups_are_current(job->lookups, kept->pdata[i]);
+
+    for (guint i = 0; i < review->after->len; i++) {
+        Part *part = review->after->pdata[i];
+        bool is_right = as_today ? lookups_are_current(job->lookups, part)
+                                 : !g_ptr_array_find(review->day->staged, part, NULL) &&
+                                       schema_covers_lookups(part->schema, job->schema);
+        if (is_right)
+            continue;
+        Part *rejoined = lookups_rejoin(job->lookups, part, kept, &review->problem);
+        if (!rejoined)
+            return false;
+        review->after->pdata[i] = rejoined;
+        part_unref(part);
+    }
+    return true;
+}
+
+static bool needs_publishing(const Review *review)
+{
+    bool differs = review->before->len != review->after->len;
+    for (guint i = 0; i < review->after->len && !differs; i++)
+        differs = review->after->pdata[i] != review->before->pdata[i];
+    return differs || (review->after->len && !publisher_has_segment(review->job->publisher, review->day->date));
+}
+
+static bool run_steps(Review *review)
+{
+    Job *job = review->job;
+    put_staged(review);
+    if (!drop_superseded(review) || !drop_vanished(review) || !check_holds(review))
+        return false;
+    review->outcome = OUTCOME_FAILED;
+    return align_lookups(review) &&
+           (!needs_publishing(review) ||
+            keys_check_unique(job->loader, review->after, job->schema, job->key, &review->problem));
+}
+
+bool review_day(Job *job, const Day *day, Verdict *verdict, GError **error)
+{
+    *verdict = (Verdict){0};
+    if (day->failed) {
+        job->summary->failed++;
+        return true;
+    }
+    g_auto(Review) review = {job, day, job_stored(job, day->date), job_stored(job, day->date), OUTCOME_FAILED, NULL};
+    if (run_steps(&review)) {
+        *verdict = (Verdict){needs_publishing(&review) ? g_ptr_array_ref(review.after) : NULL, true};
+        return true;
+    }
+    /* A date that is only catching up with the model cannot be left behind. */
+    if (review.problem->code != DAYBOOK_ERROR_INPUT || day->deliveries->len == 0) {
+        g_propagate_error(error, g_steal_pointer(&review.problem));
+        return false;
+    }
+    size_t *counts[] = {&job->summary->failed, &job->summary->held, &job->summary->waiting};
+    ++*counts[review.outcome];
+    journal_problem(job->journal, review.outcome, day->date, day->date, review.problem);
+    return true;
+}
+
+bool review_needs_mending(const Job *job, Date date)
+{
+    g_autoptr(GPtrArray) parts = job_stored(job, date);
+    return !publisher_has_segment(job->publisher, date) || !all_cover_lookups(parts, job->schema);
+}

@@ -1,0 +1,79 @@
+#include "mart/report.h"
+
+#include "embedded.h"
+#include "mart/catalog_sql.h"
+#include "mart/lock.h"
+
+#include <jansson.h>
+
+typedef struct {
+    const char *name;
+    TypeKind kind;
+} Heading;
+
+static Table *table_with(const Heading *headings, size_t count)
+{
+    Table *table = table_new();
+    for (size_t i = 0; i < count; i++)
+        table_add_column(table, headings[i].name, (Type){.kind = headings[i].kind}, NULL);
+    return table;
+}
+
+static bool add_rows(Table *table, Catalog *catalog, const char *sql, const Binding *values, GError **error)
+{
+    g_auto(Rows) rows = catalog_rows(catalog, sql, values);
+    while (rows_next(&rows)) {
+        Value *cells = table_add_rows(table, 1);
+        for (guint i = 0; i < table->columns->len; i++) {
+            const char *text = rows_text(&rows, (int)i);
+            bool is_text = g_array_index(table->columns, TableColumn, i).type.kind == TYPE_TEXT;
+            cells[i] = is_text || !text ? table_text(table, text, -1) : VALUE_NUMBER(rows_integer(&rows, (int)i));
+        }
+    }
+    return rows_finish(&rows, error);
+}
+
+static char *stored_names(const CubeModel *cube)
+{
+    json_auto_t *names = json_array();
+    for (size_t i = 0; i < cube->n_stored; i++)
+        json_array_append_new(names, json_string(((const Column *)cube->columns->pdata[i])->name));
+    return json_dumps(names, 0);
+}
+
+Table *report_status(Catalog *catalog, const Model *model, const char *cube, GError **error)
+{
+    static const Heading headings[] = {{"cube", TYPE_TEXT},     {"state", TYPE_TEXT},   {"first", TYPE_DATE},
+                                       {"last", TYPE_DATE},     {"dates", TYPE_INTEGER}, {"rows", TYPE_INTEGER},
+                                       {"detail", TYPE_TEXT}};
+    g_autoptr(Table) table = table_with(headings, G_N_ELEMENTS(headings));
+    g_autoptr(Transaction) transaction = catalog_begin_read(catalog, error);
+    if (!transaction)
+        return NULL;
+    for (guint i = 0; i < model->cubes->len; i++) {
+        const CubeModel *each = model->cubes->pdata[i];
+        if (cube && !g_str_equal(cube, each->name))
+            continue;
+        g_autofree char *columns = stored_names(each);
+        bool running = lock_writer_is_held(model->home, each->name);
+        if (!add_rows(table, catalog, mart_status_sql, BIND(TEXT(each->name), INTEGER(running), TEXT(columns)),
+                      error))
+            return NULL;
+    }
+    return g_steal_pointer(&table);
+}
+
+Table *report_log(Catalog *catalog, const char *cube, int64_t limit, GError **error)
+{
+    static const Heading headings[] = {{"batch", TYPE_INTEGER}, {"time", TYPE_TIMESTAMP}, {"cube", TYPE_TEXT},
+                                       {"outcome", TYPE_TEXT},  {"first", TYPE_DATE},     {"last", TYPE_DATE},
+                                       {"rows", TYPE_INTEGER},  {"seconds", TYPE_INTEGER}, {"detail", TYPE_TEXT}};
+    g_autoptr(Table) table = table_with(headings, G_N_ELEMENTS(headings));
+    if (!add_rows(table, catalog,
+                  "SELECT * FROM (SELECT id, unixepoch(finished, 'unixepoch', 'localtime') * 1000000, cube, outcome,"
+                  " first_date, last_date, rows, finished - started, description FROM batches"
+                  " WHERE ?1 IS NULL OR cube = ?1 ORDER BY id DESC LIMIT ?2) ORDER BY id",
+                  BIND(TEXT(cube), INTEGER(limit ? limit : -1)), error))
+        return NULL;
+    return g_steal_pointer(&table);
+}

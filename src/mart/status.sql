@@ -1,0 +1,26 @@
+-- The rows of `status` for one cube. ?1 is its name, ?2 whether a refresh is running, ?3 its stored columns.
+WITH live AS (SELECT * FROM parts WHERE cube = ?1 AND died IS NULL)
+
+SELECT ?1, CASE WHEN ?2 THEN 'refreshing' WHEN count(*) THEN 'loaded' ELSE 'empty' END,
+       min(date), max(date), count(DISTINCT date), coalesce(sum(rows), 0),
+       CASE WHEN count(*) THEN printf('%.1f MB in the mart', sum(bytes) / 1e6)
+            WHEN NOT ?2 THEN 'run `daybook refresh`' END
+FROM live
+
+UNION ALL SELECT * FROM (
+    SELECT ?1, outcome, first_date, last_date, CASE WHEN first_date = last_date THEN 1 END, NULL,
+           message || coalesce('; ' || hint, '')
+    FROM problems WHERE cube = ?1 ORDER BY first_date, rowid
+)
+
+UNION ALL
+SELECT ?1, 'unmatched', min(date), max(date), count(DISTINCT date), sum(value ->> 'unmatched'),
+       'rows with no match in the lookup ' || key || '; once it has them, run `daybook refresh --restate`'
+FROM live, json_each(lookups) WHERE value ->> 'unmatched' > 0 GROUP BY key
+
+UNION ALL
+SELECT ?1, 'incomplete', min(date), max(date), count(DISTINCT date), sum(rows),
+       'rows that were loaded without the column ' || wanted.value || ', which is blank there'
+FROM json_each(?3) AS wanted CROSS JOIN schemas CROSS JOIN live ON live.schema = schemas.id
+WHERE NOT EXISTS (SELECT 1 FROM json_each(columns) WHERE lower(value ->> 'name') = lower(wanted.value))
+GROUP BY wanted.value
