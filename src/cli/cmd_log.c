@@ -5,7 +5,8 @@ bool cmd_log(Call *call, GError **error)
 {
     gint64 limit = 0;
     const GOptionEntry options[] = {
-        {"limit", 'n', 0, G_OPTION_ARG_INT64, &limit, "Show only the last N batches", "N"}, G_OPTION_ENTRY_NULL};
+        {"limit", 'n', 0, G_OPTION_ARG_INT64, &limit, "Show only the last N batches", "N"},
+        G_OPTION_ENTRY_NULL};
     if (!call_parse(call, options, 0, 1, error))
         return false;
     if (limit < 0)

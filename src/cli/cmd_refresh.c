@@ -150,7 +150,8 @@ bool cmd_refresh(Call *call, GError **error)
     g_autofree char *today = NULL;
     const GOptionEntry entries[] = {
         {"accept", 0, 0, G_OPTION_ARG_NONE, &accept, "Publish the dates that are held", NULL},
-        {"restate", 0, 0, G_OPTION_ARG_NONE, &restate, "Apply today's lookups to dates that are loaded", NULL},
+        {"restate", 0, 0, G_OPTION_ARG_NONE, &restate, "Apply today's lookups to dates that are loaded",
+         NULL},
         {"from", 0, 0, G_OPTION_ARG_FILENAME, &from, "Leave earlier dates as they are", "DATE"},
         {"to", 0, 0, G_OPTION_ARG_FILENAME, &to, "Leave later dates as they are", "DATE"},
         {"today", 0, 0, G_OPTION_ARG_FILENAME, &today, "Act as on this day; files load whatever their dates",

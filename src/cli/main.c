@@ -16,7 +16,9 @@ static const Command commands[] = {
     /* clang-format off */
     /* demo */
 
-    /* refresh, status, log */
+    {"refresh", cmd_refresh, "[CUBE]", "Load what is new or changed in the feeds", false},
+    {"status", cmd_status, "[CUBE]", "Show what is loaded, held, waiting or failed", true},
+    {"log", cmd_log, "[CUBE]", "Show the batch log", true},
 
     {"query", cmd_query, "[JSON|@FILE|-]", "Answer one query, given as JSON or as flags", true},
     {"sql", cmd_sql, "STATEMENT|@FILE|-", "Run DuckDB SQL, with a read-only view of each cube", true},

@@ -7,5 +7,6 @@
  * killed job left behind. */
 bool collect_replaced(Catalog *catalog, const char *cube, GError **error);
 
-/* Those, and what only a running job could need: its staged files, and lookups that no part was joined with. */
+/* Those, and what only a running job could need: its staged files, and lookups that no part was joined with.
+ */
 bool collect_all(Catalog *catalog, const char *cube, GError **error);

@@ -166,7 +166,8 @@ static bool check_has_input(const Job *job, GError **error)
         return true;
     const Feed *feed = job->cube->feeds->pdata[0];
     error_set(error, DAYBOOK_ERROR_INPUT, "no file matches %s, for the feed %s", feed->files, feed->name);
-    return error_hint(error, "paths are relative to %s, and {date} stands for YYYY-MM-DD", job->model->folder);
+    return error_hint(error, "paths are relative to %s, and {date} stands for YYYY-MM-DD",
+                      job->model->folder);
 }
 
 static void count_unchanged(const Job *job)
@@ -205,7 +206,8 @@ bool refresh_cube(const Model *model, const CubeModel *cube, const RefreshOption
         return false;
     g_autoptr(GError) failure = NULL;
     if (run(job, &failure))
-        return journal_save(job->journal, job->catalog, error) && collect_all(job->catalog, cube->name, error);
+        return journal_save(job->journal, job->catalog, error) &&
+               collect_all(job->catalog, cube->name, error);
     /* What stopped the job may stop these too, and it is the error to report. */
     collect_all(job->catalog, cube->name, NULL);
     journal_save_failure(job->journal, job->catalog, failure, NULL);

@@ -27,7 +27,8 @@ static bool add_rows(Table *table, Catalog *catalog, const char *sql, const Bind
         for (guint i = 0; i < table->columns->len; i++) {
             const char *text = rows_text(&rows, (int)i);
             bool is_text = g_array_index(table->columns, TableColumn, i).type.kind == TYPE_TEXT;
-            cells[i] = is_text || !text ? table_text(table, text, -1) : VALUE_NUMBER(rows_integer(&rows, (int)i));
+            cells[i] =
+                is_text || !text ? table_text(table, text, -1) : VALUE_NUMBER(rows_integer(&rows, (int)i));
         }
     }
     return rows_finish(&rows, error);
@@ -43,8 +44,8 @@ static char *stored_names(const CubeModel *cube)
 
 Table *report_status(Catalog *catalog, const Model *model, const char *cube, GError **error)
 {
-    static const Heading headings[] = {{"cube", TYPE_TEXT},     {"state", TYPE_TEXT},   {"first", TYPE_DATE},
-                                       {"last", TYPE_DATE},     {"dates", TYPE_INTEGER}, {"rows", TYPE_INTEGER},
+    static const Heading headings[] = {{"cube", TYPE_TEXT},  {"state", TYPE_TEXT},    {"first", TYPE_DATE},
+                                       {"last", TYPE_DATE},  {"dates", TYPE_INTEGER}, {"rows", TYPE_INTEGER},
                                        {"detail", TYPE_TEXT}};
     g_autoptr(Table) table = table_with(headings, G_N_ELEMENTS(headings));
     g_autoptr(Transaction) transaction = catalog_begin_read(catalog, error);
@@ -56,8 +57,8 @@ Table *report_status(Catalog *catalog, const Model *model, const char *cube, GEr
             continue;
         g_autofree char *columns = stored_names(each);
         bool running = lock_writer_is_held(model->home, each->name);
-        if (!add_rows(table, catalog, mart_status_sql, BIND(TEXT(each->name), INTEGER(running), TEXT(columns)),
-                      error))
+        if (!add_rows(table, catalog, mart_status_sql,
+                      BIND(TEXT(each->name), INTEGER(running), TEXT(columns)), error))
             return NULL;
     }
     return g_steal_pointer(&table);
@@ -65,12 +66,14 @@ Table *report_status(Catalog *catalog, const Model *model, const char *cube, GEr
 
 Table *report_log(Catalog *catalog, const char *cube, int64_t limit, GError **error)
 {
-    static const Heading headings[] = {{"batch", TYPE_INTEGER}, {"time", TYPE_TIMESTAMP}, {"cube", TYPE_TEXT},
-                                       {"outcome", TYPE_TEXT},  {"first", TYPE_DATE},     {"last", TYPE_DATE},
-                                       {"rows", TYPE_INTEGER},  {"seconds", TYPE_INTEGER}, {"detail", TYPE_TEXT}};
+    static const Heading headings[] = {
+        {"batch", TYPE_INTEGER}, {"time", TYPE_TIMESTAMP},  {"cube", TYPE_TEXT},
+        {"outcome", TYPE_TEXT},  {"first", TYPE_DATE},      {"last", TYPE_DATE},
+        {"rows", TYPE_INTEGER},  {"seconds", TYPE_INTEGER}, {"detail", TYPE_TEXT}};
     g_autoptr(Table) table = table_with(headings, G_N_ELEMENTS(headings));
     if (!add_rows(table, catalog,
-                  "SELECT * FROM (SELECT id, unixepoch(finished, 'unixepoch', 'localtime') * 1000000, cube, outcome,"
+                  "SELECT * FROM (SELECT id, unixepoch(finished, 'unixepoch', 'localtime') * 1000000, cube, "
+                  "outcome,"
                   " first_date, last_date, rows, finished - started, description FROM batches"
                   " WHERE ?1 IS NULL OR cube = ?1 ORDER BY id DESC LIMIT ?2) ORDER BY id",
                   BIND(TEXT(cube), INTEGER(limit ? limit : -1)), error))

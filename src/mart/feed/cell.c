@@ -2,7 +2,7 @@
 
 static CellFault read_boolean(Cursor text, Value *value)
 {
-    static const char *const words[][2] = {{"false", "true"}, {"0", "1"},    {"no", "yes"},  {"n", "y"},
+    static const char *const words[][2] = {{"false", "true"}, {"0", "1"},    {"no", "yes"}, {"n", "y"},
                                            {"f", "t"},        {"off", "on"}, {"0.0", "1.0"}};
     size_t length = (size_t)(text.end - text.at);
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
@@ -59,8 +59,8 @@ static char *malformed_text(const CellRule *rule)
         return g_strdup("is not a number");
     if (rule->type.kind == TYPE_BOOLEAN)
         return g_strdup("is not true or false");
-    return g_strconcat("is not a ", type_kind_name(rule->type.kind), rule->date_format ? " in the format " : "",
-                       rule->date_format, NULL);
+    return g_strconcat("is not a ", type_kind_name(rule->type.kind),
+                       rule->date_format ? " in the format " : "", rule->date_format, NULL);
 }
 
 char *cell_fault_text(const CellRule *rule, CellFault fault)

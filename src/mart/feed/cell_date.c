@@ -15,8 +15,9 @@ typedef struct {
 
 static bool take_month_name(Cursor *text, int *month)
 {
-    static const char *const names[] = {"january", "february", "march",     "april",   "may",      "june",
-                                        "july",    "august",   "september", "october", "november", "december"};
+    static const char *const names[] = {"january",   "february", "march",    "april",
+                                        "may",       "june",     "july",     "august",
+                                        "september", "october",  "november", "december"};
     size_t length = 0;
     while (text->at + length < text->end && g_ascii_isalpha(text->at[length]))
         length++;
@@ -88,8 +89,8 @@ static void skip_separator(Cursor *text)
 /* For a date such as 03/04/2026. */
 static CellFault choose_order(Convention convention, Civil *civil, Evidence *evidence)
 {
-    Civil readings[] = {[CONVENTION_DAY_FIRST] = *civil,
-                        [CONVENTION_MONTH_FIRST] = {civil->year, civil->day, civil->month}};
+    Civil readings[] = {
+        [CONVENTION_DAY_FIRST] = *civil, [CONVENTION_MONTH_FIRST] = {civil->year, civil->day, civil->month}};
     if (civil->day == civil->month)
         return CELL_GOOD;
     if (civil->day > 12 || civil->month > 12) {
@@ -194,8 +195,8 @@ static CellFault read_time(Cursor text, Time *time)
     int hour, minute;
     if (!cursor_take(&text, "T") && !cursor_take(&text, " ") && !cursor_take(&text, ", "))
         return CELL_MALFORMED;
-    if (!cursor_digits(&text, 2, &hour) || !cursor_take(&text, ":") || cursor_digits(&text, 2, &minute) != 2 ||
-        minute > 59)
+    if (!cursor_digits(&text, 2, &hour) || !cursor_take(&text, ":") ||
+        cursor_digits(&text, 2, &minute) != 2 || minute > 59)
         return CELL_MALFORMED;
     CellFault fault = cursor_take(&text, ":") ? read_seconds(&text, &time->micros) : CELL_GOOD;
     if (fault)

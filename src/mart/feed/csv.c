@@ -59,8 +59,10 @@ static bool check_start(CsvReader *reader, GError **error)
 {
     static const struct {
         const char *magic, *what;
-    } foreign[] = {{"\xff\xfe", "UTF-16 text"},          {"\xfe\xff", "UTF-16 text"},
-                   {"PK\x03\x04", "a workbook or a zip archive"}, {"\xd0\xcf\x11\xe0", "a workbook"},
+    } foreign[] = {{"\xff\xfe", "UTF-16 text"},
+                   {"\xfe\xff", "UTF-16 text"},
+                   {"PK\x03\x04", "a workbook or a zip archive"},
+                   {"\xd0\xcf\x11\xe0", "a workbook"},
                    {"\x28\xb5\x2f\xfd", "compressed with zstd"}};
     size_t size = (size_t)(reader->end - reader->at);
     const char *what = memchr(reader->at, 0, MIN(size, 2)) ? "UTF-16 text, or not text at all" : NULL;

@@ -102,7 +102,8 @@ static bool is_plain_ascii(const CsvCell *cell)
     return true;
 }
 
-static void put_invalid(CsvScan *scan, const CsvRecord *record, size_t column, const Output *output, idx_t row)
+static void put_invalid(CsvScan *scan, const CsvRecord *record, size_t column, const Output *output,
+                        idx_t row)
 {
     const CsvCell *cell = &record->cells[column];
     g_autofree char *valid = g_utf8_make_valid(cell->text, (gssize)cell->length);
@@ -198,10 +199,7 @@ void csv_scan_point(CsvScan *scan, const Input *input, CsvHeader *header, bool o
     scan->opaque = opaque;
 }
 
-bool csv_scan_finish(CsvScan *scan, GError **error)
+GError *csv_scan_take_problem(CsvScan *scan)
 {
-    if (!scan->problem)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&scan->problem));
-    return false;
+    return g_steal_pointer(&scan->problem);
 }

@@ -15,5 +15,5 @@ CsvScan *csv_scan_register(Duck *duck, GError **error);
  * the query is the user's own: it gets the rows in order, and such a cell is a problem of the whole file. */
 void csv_scan_point(CsvScan *scan, const Input *input, CsvHeader *header, bool opaque);
 
-/* Fails if a query since the last call had to leave rows out, as with a row that has too few cells. */
-bool csv_scan_finish(CsvScan *scan, GError **error);
+/* Why the queries since the last call left rows out, as with a row that has too few cells; or NULL. */
+GError *csv_scan_take_problem(CsvScan *scan);

@@ -7,8 +7,8 @@
 
 typedef struct {
     const char *name;
-    duckdb_scalar_function_t run; /* it sees NULL arguments too */
-    void *data;                   /* for duckdb_scalar_function_get_extra_info; it must outlive the Duck */
+    duckdb_scalar_function_t run;  /* it sees NULL arguments too */
+    void *data;                    /* for duckdb_scalar_function_get_extra_info; it must outlive the Duck */
     const duckdb_type *parameters; /* ending in DUCKDB_TYPE_INVALID */
     duckdb_type rest;              /* of any number of further parameters, or DUCKDB_TYPE_INVALID */
     duckdb_logical_type result;

@@ -56,7 +56,8 @@ static bool supply_setting(Import *import, size_t index, const NamePair *setting
         return true;
     }
     g_autofree char *cause = cell_fault_text(&rule, fault);
-    return error_set(error, DAYBOOK_ERROR_MODEL, "daybook.yaml, line %d: the feed sets %s to \"%s\", which %s",
+    return error_set(error, DAYBOOK_ERROR_MODEL,
+                     "daybook.yaml, line %d: the feed sets %s to \"%s\", which %s",
                      import->source->reading->line, setting->from, text, cause);
 }
 
@@ -66,8 +67,8 @@ static bool supply_slot(Import *import, size_t index, GError **error)
     const Reading *reading = source->reading;
     const Slot *slot = &reading->schema->slots[index];
     /* Semicolons between cells are the mark of a country where 1.234 may be a thousand and more. */
-    import->rules[index] = (CellRule){slot->type, source->delimiter == ';' ? CONVENTION_OPEN : CONVENTION_PLAIN,
-                                      reading->date_format};
+    import->rules[index] = (CellRule){
+        slot->type, source->delimiter == ';' ? CONVENTION_OPEN : CONVENTION_PLAIN, reading->date_format};
     const NamePair *setting = reading_setting(reading, slot->name);
     if (slot->origin || setting)
         return slot->origin || supply_setting(import, index, setting, error);
@@ -169,11 +170,16 @@ static bool run_pass(Import *import, const char *select, const char *path, GErro
 
     g_autoptr(GError) failure = NULL;
     bool written = loader_write(loader, select, source->reading->schema, path, &failure);
+    g_autoptr(GError) left_out = csv_scan_take_problem(loader->csv);
     if (!input_check_steady(source->input, error))
         return false;
     if (import->missing->len)
         return report_missing(import, error);
-    return csv_scan_finish(loader->csv, error) && (written || source_fail(source, failure, error));
+    if (left_out) {
+        g_propagate_error(error, g_steal_pointer(&left_out));
+        return false;
+    }
+    return written || source_fail(source, failure, error);
 }
 
 bool import_run(Import *import, const char *path, GError **error)
@@ -204,7 +210,8 @@ static const char *append_cause(GString *out, const Import *import, const BadCel
     const Slot *slot = &reading->schema->slots[cell->column];
     const char *role = !reading->is_lookup && strcmp(slot->name, reading->date) == 0 ? "date" : "key";
     if (slot->origin) {
-        g_string_append_printf(out, "the row has no %s, because the lookup of %s gave none", role, slot->origin);
+        g_string_append_printf(out, "the row has no %s, because the lookup of %s gave none", role,
+                               slot->origin);
         return "correct the file or the lookup";
     }
     const CellRule *rule = &import->rules[cell->column];

@@ -12,8 +12,7 @@
 #include <xxhash.h>
 
 #define DATE_MARK "{date}"
-#define DATE_REGEX                                                                                           \
-    "(?<!\\d)(\\d{4}[-_./]\\d\\d?[-_./]\\d\\d?|\\d\\d?[-_.]\\d\\d?[-_.]\\d{4}|\\d{8})(?!\\d)"
+#define DATE_REGEX "(?<!\\d)(\\d{4}[-_./]\\d\\d?[-_./]\\d\\d?|\\d\\d?[-_.]\\d\\d?[-_.]\\d{4}|\\d{8})(?!\\d)"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
@@ -199,8 +198,8 @@ bool input_is_parquet(const Input *input)
     g_autoptr(FILE) file = fopen(input->path, "re");
     char magic[5];
     /* The first page's header follows the magic, and is not text. */
-    return g_str_has_suffix(input->name, ".parquet") || (file && fread(magic, 1, sizeof magic, file) == 5 &&
-                                                         memcmp(magic, "PAR1\x15", sizeof magic) == 0);
+    return g_str_has_suffix(input->name, ".parquet") ||
+           (file && fread(magic, 1, sizeof magic, file) == 5 && memcmp(magic, "PAR1\x15", sizeof magic) == 0);
 }
 
 Date input_likely_date(const Input *input)
@@ -216,6 +215,6 @@ void input_append_place(GString *out, const char *name, int64_t line)
 {
     g_string_append(out, name);
     if (line)
-        g_string_append_printf(out, ", %s %" G_GINT64_FORMAT, g_str_has_suffix(name, ".parquet") ? "row" : "line",
-                               line);
+        g_string_append_printf(out, ", %s %" G_GINT64_FORMAT,
+                               g_str_has_suffix(name, ".parquet") ? "row" : "line", line);
 }

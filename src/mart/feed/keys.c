@@ -35,14 +35,17 @@ static bool ask_count(Loader *loader, const char *sql, int64_t *count, GError **
 /* One text: how many keys repeat, then the first places of one of them as PART:LINE, then that key. */
 static void append_search(GString *sql, const GPtrArray *parts, const Schema *schema, const GPtrArray *key)
 {
-    g_string_append(sql, "SELECT count(*) OVER () || ' ' || array_to_string(list_transform(min((\"part number\", "
-                         LINE_COLUMN "), 2), lambda place: place[1] || ' ' || place[2]), ' ') || ' ' || ");
+    g_string_append(
+        sql,
+        "SELECT count(*) OVER () || ' ' || array_to_string(list_transform(min((\"part number\", " LINE_COLUMN
+        "), 2), lambda place: place[1] || ' ' || place[2]), ' ') || ' ' || ");
     typing_append_key(sql, key);
     g_string_append(sql, " FROM (WITH numbered AS (");
     for (guint i = 0; i < parts->len; i++) {
         g_autoptr(GPtrArray) one = parts_new();
         g_ptr_array_add(one, part_ref(parts->pdata[i]));
-        g_string_append_printf(sql, "%sSELECT %u AS \"part number\", " LINE_COLUMN ", ", i ? " UNION ALL " : "", i);
+        g_string_append_printf(sql, "%sSELECT %u AS \"part number\", " LINE_COLUMN ", ",
+                               i ? " UNION ALL " : "", i);
         keys_append_names(sql, key);
         g_string_append(sql, " FROM (");
         parts_select(one, schema, sql);

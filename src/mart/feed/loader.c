@@ -30,7 +30,8 @@ static bool load_column_ids(Loader *loader, const char *cube, const Schema *sche
     for (size_t i = 0; i < schema->n_slots; i++)
         if (!add_column(catalog, cube, schema->slots[i].name, error))
             return false;
-    g_auto(Rows) rows = catalog_rows(catalog, "SELECT name, id FROM columns WHERE cube = ?", BIND(TEXT(cube)));
+    g_auto(Rows) rows =
+        catalog_rows(catalog, "SELECT name, id FROM columns WHERE cube = ?", BIND(TEXT(cube)));
     while (rows_next(&rows))
         g_hash_table_insert(loader->column_ids, g_strdup(rows_text(&rows, 0)),
                             GINT_TO_POINTER(rows_integer(&rows, 1)));
@@ -55,7 +56,8 @@ Loader *loader_open(const Model *model, const CubeModel *cube, const Schema *sch
     g_mutex_init(&loader->tally.mutex);
     loader->folder = home_folder(model->home, AREA_STAGING, cube->name);
     loader->column_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!file_make_folder(loader->folder, error) || !load_column_ids(loader, cube->name, schema, catalog, error))
+    if (!file_make_folder(loader->folder, error) ||
+        !load_column_ids(loader, cube->name, schema, catalog, error))
         return NULL;
 
     g_autofree char *spill = g_build_filename(loader->folder, "spill", NULL);

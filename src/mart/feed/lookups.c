@@ -25,8 +25,9 @@ static Schema *schema_of_lookup(const Lookup *lookup, const Schema *cube)
 {
     Schema *schema = schema_new();
     for (guint i = 0; i < lookup->on->len + lookup->take->len; i++) {
-        const char *name = i < lookup->on->len ? lookup->on->pdata[i]
-                                               : g_array_index(lookup->take, NamePair, i - lookup->on->len).to;
+        const char *name = i < lookup->on->len
+                               ? lookup->on->pdata[i]
+                               : g_array_index(lookup->take, NamePair, i - lookup->on->len).to;
         schema_add(schema, name, schema_find(cube, name)->type, NULL);
     }
     return schema;
@@ -42,8 +43,8 @@ static Part *read_file(Loader *loader, const Reading *reading, Schema *schema, c
     const DateTally *all = tally_date(&loader->tally, NO_DATE);
     if (!import_check_date(import, all, error))
         return NULL;
-    return part_new(
-        &(Part){.input = input->name, .path = path, .rows = all->rows, .digest = all->digest, .schema = schema});
+    return part_new(&(Part){
+        .input = input->name, .path = path, .rows = all->rows, .digest = all->digest, .schema = schema});
 }
 
 static GPtrArray *read_files(const Lookups *lookups, const LoadedLookup *loaded, const Model *model,
@@ -59,7 +60,8 @@ static GPtrArray *read_files(const Lookups *lookups, const LoadedLookup *loaded,
                        .line = lookup->line};
     g_autoptr(GPtrArray) inputs = inputs_find(model->folder, lookup->files, lookup->date_format);
     if (inputs->len == 0) {
-        error_set(error, DAYBOOK_ERROR_INPUT, "no file matches %s, for the lookup %s", lookup->files, lookup->name);
+        error_set(error, DAYBOOK_ERROR_INPUT, "no file matches %s, for the lookup %s", lookup->files,
+                  lookup->name);
         error_hint(error, "paths are relative to %s", model->folder);
         return NULL;
     }
@@ -88,7 +90,8 @@ static char *version_of(const Lookups *lookups, const LoadedLookup *loaded, cons
                            (guint64)XXH3_64bits(shape->str, shape->len), (guint64)digest);
 }
 
-static bool keep_version(const Lookups *lookups, const LoadedLookup *loaded, const char *select, GError **error)
+static bool keep_version(const Lookups *lookups, const LoadedLookup *loaded, const char *select,
+                         GError **error)
 {
     g_autofree char *path = g_build_filename(lookups->folder, loaded->version, NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
@@ -115,7 +118,8 @@ static bool load_one(Lookups *lookups, size_t index, const Model *model, GError 
     g_autofree char *create = g_strdup_printf("CREATE TABLE " TODAY_TABLE " AS SELECT * EXCLUDE (" LINE_COLUMN
                                               "), true AS " MATCHED_COLUMN " FROM (%s)",
                                               index, index, select->str);
-    return duck_run(lookups->loader->duck, create, error) && keep_version(lookups, loaded, select->str, error);
+    return duck_run(lookups->loader->duck, create, error) &&
+           keep_version(lookups, loaded, select->str, error);
 }
 
 void lookup_append_join(GString *sql, const char *table, const Lookup *lookup)
@@ -125,7 +129,8 @@ void lookup_append_join(GString *sql, const char *table, const Lookup *lookup)
     g_string_append_c(sql, ')');
 }
 
-Lookups *lookups_load(Loader *loader, const Model *model, const CubeModel *cube, Schema *schema, GError **error)
+Lookups *lookups_load(Loader *loader, const Model *model, const CubeModel *cube, Schema *schema,
+                      GError **error)
 {
     g_autoptr(Lookups) lookups = g_malloc0(sizeof(Lookups) + cube->lookups->len * sizeof(LoadedLookup));
     lookups->loader = loader;
@@ -154,8 +159,9 @@ char *lookups_describe_versions(const Lookups *lookups, const char *const *versi
     json_auto_t *described = json_object();
     for (size_t i = 0; i < lookups->count; i++)
         json_object_set_new(described, lookups->loaded[i].lookup->name,
-                            json_pack("{ss sI}", "version", versions ? versions[i] : lookups->loaded[i].version,
-                                      "unmatched", (json_int_t)tally->unmatched[i]));
+                            json_pack("{ss sI}", "version",
+                                      versions ? versions[i] : lookups->loaded[i].version, "unmatched",
+                                      (json_int_t)tally->unmatched[i]));
     return json_dumps(described, JSON_COMPACT);
 }
 
@@ -166,7 +172,8 @@ char *lookups_describe(const Lookups *lookups, const DateTally *tally)
 
 const char *lookup_version_in(const json_t *described, const Lookup *lookup)
 {
-    const char *version = json_string_value(json_object_get(json_object_get(described, lookup->name), "version"));
+    const char *version =
+        json_string_value(json_object_get(json_object_get(described, lookup->name), "version"));
     return version ? version : "";
 }
 

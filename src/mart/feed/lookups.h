@@ -8,7 +8,8 @@
 typedef struct Lookups Lookups;
 
 /* The arguments must outlive the result. Fails with DAYBOOK_ERROR_INPUT on a bad cell or a duplicate key. */
-Lookups *lookups_load(Loader *loader, const Model *model, const CubeModel *cube, Schema *schema, GError **error);
+Lookups *lookups_load(Loader *loader, const Model *model, const CubeModel *cube, Schema *schema,
+                      GError **error);
 void lookups_free(Lookups *lookups);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lookups, lookups_free)
 

@@ -44,7 +44,8 @@ static void append_kept_columns(GString *sql, const Lookups *lookups, size_t ind
         }
         g_string_append_printf(sql,
                                ", CASE WHEN stored." LINE_COLUMN " IS NOT NULL THEN stored.%s"
-                               " WHEN pinned." LINE_COLUMN " IS NOT NULL THEN pinned.%s ELSE today.%s END AS %s",
+                               " WHEN pinned." LINE_COLUMN
+                               " IS NOT NULL THEN pinned.%s ELSE today.%s END AS %s",
                                name->str, name->str, name->str, name->str);
         g_string_append_printf(has_value, " OR stored.%s IS NOT NULL", name->str);
     }
@@ -54,7 +55,8 @@ static void append_kept_columns(GString *sql, const Lookups *lookups, size_t ind
 }
 
 /* The rows of an earlier version, or none if its columns are not today's. */
-static void append_pinned(GString *sql, const Lookups *lookups, const LoadedLookup *loaded, const char *version)
+static void append_pinned(GString *sql, const Lookups *lookups, const LoadedLookup *loaded,
+                          const char *version)
 {
     g_autofree char *path = g_build_filename(lookups->folder, version, NULL);
     g_autoptr(GPtrArray) files = parts_new();
@@ -63,8 +65,8 @@ static void append_pinned(GString *sql, const Lookups *lookups, const LoadedLook
     parts_select(files, loaded->schema, sql);
 }
 
-static bool create_kept_table(const Lookups *lookups, size_t index, const GPtrArray *first, const char *version,
-                              GError **error)
+static bool create_kept_table(const Lookups *lookups, size_t index, const GPtrArray *first,
+                              const char *version, GError **error)
 {
     const LoadedLookup *loaded = &lookups->loaded[index];
     g_autoptr(GString) on = g_string_new(NULL);
@@ -76,8 +78,8 @@ static bool create_kept_table(const Lookups *lookups, size_t index, const GPtrAr
     parts_select(first, loaded->schema, sql);
     g_string_append(sql, ")) AS stored FULL JOIN (");
     append_pinned(sql, lookups, loaded, version);
-    g_string_append_printf(sql, ") AS pinned USING (%s) FULL JOIN " TODAY_TABLE " AS today USING (%s)", on->str,
-                           index, on->str);
+    g_string_append_printf(sql, ") AS pinned USING (%s) FULL JOIN " TODAY_TABLE " AS today USING (%s)",
+                           on->str, index, on->str);
     return duck_run(lookups->loader->duck, sql->str, error);
 }
 
@@ -140,7 +142,8 @@ Part *lookups_rejoin(Lookups *lookups, Part *part, const GPtrArray *first, GErro
     tally_reset(&loader->tally, lookups->count);
     if (!loader_write(loader, select->str, schema, path, error))
         return NULL;
-    g_autofree char *used = lookups_describe_versions(lookups, versions, tally_date(&loader->tally, part->date));
+    g_autofree char *used =
+        lookups_describe_versions(lookups, versions, tally_date(&loader->tally, part->date));
     Part copy = *part;
     copy.id = 0;
     copy.path = path;

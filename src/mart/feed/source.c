@@ -189,9 +189,11 @@ bool source_fail(const Source *source, const GError *failure, GError **error)
         return error_set(error, DAYBOOK_ERROR_MODEL, "daybook.yaml, line %d: in the feed's reshape: %s",
                          reading->line, cause);
     if (reading->reshape) {
-        error_set(error, DAYBOOK_ERROR_INPUT, "%s: the reshape of the feed at line %d of daybook.yaml failed: %s",
-                  name, reading->line, cause);
-        return error_hint(error, "correct the file or the reshape, in which a text file's columns are all text");
+        error_set(error, DAYBOOK_ERROR_INPUT,
+                  "%s: the reshape of the feed at line %d of daybook.yaml failed: %s", name, reading->line,
+                  cause);
+        return error_hint(error,
+                          "correct the file or the reshape, in which a text file's columns are all text");
     }
     error_set(error, DAYBOOK_ERROR_INPUT, "%s is half-written or damaged: %s", name, cause);
     return error_hint(error, "run `daybook refresh` again when the file is complete");

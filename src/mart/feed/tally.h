@@ -1,7 +1,8 @@
 /* What rows add up to on each date, gathered while a query writes them, so that they are read only once.
  *
  *     daybook_tally(date, line, hash, anything BOOLEAN, unmatched BOOLEAN...) counts a row, and gives `line`
- *     daybook_fault(date, line, column, text, key)                            notes a bad cell, and gives NULL
+ *     daybook_fault(date, line, column, text, key)                            notes a bad cell, and gives
+ * NULL
  */
 #pragma once
 

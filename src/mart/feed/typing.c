@@ -61,7 +61,8 @@ static void append_value(GString *sql, const Reading *reading, size_t index, con
     g_string_append(sql, route == ROUTE_WIDEN ? "TRY_CAST(" : "CAST(");
     if (route == ROUTE_BY_TEXT)
         converter_append_call(sql, index, type, text);
-    else if (route == ROUTE_SPELL && (column->type == DUCKDB_TYPE_DOUBLE || column->type == DUCKDB_TYPE_FLOAT))
+    else if (route == ROUTE_SPELL &&
+             (column->type == DUCKDB_TYPE_DOUBLE || column->type == DUCKDB_TYPE_FLOAT))
         g_string_append_printf(sql, "regexp_replace(%s, '\\.0$', '')", text);
     else if (type.kind == TYPE_TEXT && reading->reshape)
         g_string_append_printf(sql, "nullif(%s, '')", text);

@@ -80,7 +80,8 @@ static char *describe(const Batch *batch, const RefreshSummary *changes)
     for (guint i = 0; i < batch->after->len; i++) {
         const Part *part = batch->after->pdata[i];
         if (!part->id && g_hash_table_add(inputs, part->input) && g_hash_table_size(inputs) <= INPUTS_SHOWN)
-            g_string_append_printf(text, "%s%s", g_hash_table_size(inputs) > 1 ? ", " : " from ", part->input);
+            g_string_append_printf(text, "%s%s", g_hash_table_size(inputs) > 1 ? ", " : " from ",
+                                   part->input);
     }
     if (g_hash_table_size(inputs) > INPUTS_SHOWN)
         g_string_append_printf(text, " and %u more", g_hash_table_size(inputs) - INPUTS_SHOWN);
@@ -96,13 +97,14 @@ static bool write_log(const Batch *batch, Catalog *catalog, int64_t version, con
                           : changes->removed ? "removed"
                                              : "rebuilt";
     return batch->n_built == 0 ||
-           catalog_run(catalog,
-                       "INSERT INTO batches (cube, version, started, finished, outcome, first_date, last_date,"
-                       " rows, description) VALUES (?, ?, ?, unixepoch(), ?, ?, ?, ?, ?)",
-                       BIND(TEXT(batch->cube->name), INTEGER(version), INTEGER(batch->started), TEXT(outcome),
-                            INTEGER(batch->first_built), INTEGER(batch->last_built), INTEGER(changes->rows),
-                            TEXT(description)),
-                       error);
+           catalog_run(
+               catalog,
+               "INSERT INTO batches (cube, version, started, finished, outcome, first_date, last_date,"
+               " rows, description) VALUES (?, ?, ?, unixepoch(), ?, ?, ?, ?, ?)",
+               BIND(TEXT(batch->cube->name), INTEGER(version), INTEGER(batch->started), TEXT(outcome),
+                    INTEGER(batch->first_built), INTEGER(batch->last_built), INTEGER(changes->rows),
+                    TEXT(description)),
+               error);
 }
 
 static bool insert_part(Part *part, Catalog *catalog, const char *cube, int64_t version, GError **error)
@@ -110,13 +112,14 @@ static bool insert_part(Part *part, Catalog *catalog, const char *cube, int64_t 
     g_autofree char *file = g_path_get_basename(part->path);
     int64_t schema;
     return schema_store(part->schema, catalog, &schema, error) &&
-           catalog_integer(catalog,
-                           "INSERT INTO parts (cube, date, feed, input, file, rows, bytes, digest, schema, lookups,"
-                           " born) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                           BIND(TEXT(cube), INTEGER(part->date), TEXT(part->feed), TEXT(part->input), TEXT(file),
-                                INTEGER(part->rows), INTEGER(part->bytes), INTEGER((int64_t)part->digest),
-                                INTEGER(schema), TEXT(part->lookups), INTEGER(version)),
-                           &part->id, error);
+           catalog_integer(
+               catalog,
+               "INSERT INTO parts (cube, date, feed, input, file, rows, bytes, digest, schema, lookups,"
+               " born) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+               BIND(TEXT(cube), INTEGER(part->date), TEXT(part->feed), TEXT(part->input), TEXT(file),
+                    INTEGER(part->rows), INTEGER(part->bytes), INTEGER((int64_t)part->digest),
+                    INTEGER(schema), TEXT(part->lookups), INTEGER(version)),
+               &part->id, error);
 }
 
 static bool write_parts(const Batch *batch, Catalog *catalog, int64_t version, GError **error)
@@ -153,10 +156,11 @@ static bool write_cube(const Batch *batch, Catalog *catalog, int64_t version, GE
                        "UPDATE cube_files SET died = ?2 WHERE cube = ?1 AND died IS NULL"
                        " AND file NOT IN (SELECT value FROM json_each(?3))",
                        BIND(TEXT(cube), INTEGER(version), TEXT(files)), error) &&
-           catalog_run(catalog,
-                       "INSERT INTO cube_files (cube, born, file) SELECT DISTINCT ?1, ?2, value FROM json_each(?3)"
-                       " WHERE value NOT IN (SELECT file FROM cube_files WHERE cube = ?1 AND died IS NULL)",
-                       BIND(TEXT(cube), INTEGER(version), TEXT(files)), error) &&
+           catalog_run(
+               catalog,
+               "INSERT INTO cube_files (cube, born, file) SELECT DISTINCT ?1, ?2, value FROM json_each(?3)"
+               " WHERE value NOT IN (SELECT file FROM cube_files WHERE cube = ?1 AND died IS NULL)",
+               BIND(TEXT(cube), INTEGER(version), TEXT(files)), error) &&
            catalog_run(catalog, "UPDATE manifests SET died = ?2 WHERE cube = ?1 AND died IS NULL",
                        BIND(TEXT(cube), INTEGER(version)), error) &&
            catalog_run(catalog, "INSERT INTO manifests (cube, born, manifest) VALUES (?, ?, ?)",
@@ -175,8 +179,9 @@ bool batch_commit(const Batch *batch, Catalog *catalog, RefreshSummary *summary,
     if (!transaction ||
         !catalog_integer(catalog, "UPDATE state SET version = version + 1 RETURNING version", NULL, &version,
                          error) ||
-        !write_log(batch, catalog, version, &changes, error) || !write_parts(batch, catalog, version, error) ||
-        !write_cube(batch, catalog, version, error) || !transaction_commit(transaction, error))
+        !write_log(batch, catalog, version, &changes, error) ||
+        !write_parts(batch, catalog, version, error) || !write_cube(batch, catalog, version, error) ||
+        !transaction_commit(transaction, error))
         return false;
     summary->loaded += changes.loaded;
     summary->replaced += changes.replaced;

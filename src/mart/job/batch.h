@@ -9,7 +9,7 @@ typedef struct {
     const CubeModel *cube;
     const GPtrArray *before, *after; /* all the cube's parts */
     const CubeWriter *writer;
-    size_t n_built;             /* dates whose segments were built; some may have the parts they had */
+    size_t n_built; /* dates whose segments were built; some may have the parts they had */
     Date first_built, last_built;
     int64_t started; /* in seconds since 1970 */
 } Batch;

@@ -112,14 +112,16 @@ static bool compare_records(Deliveries *deliveries, bool reread, GError **error)
         return false;
     json_auto_t *gone = json_array();
     g_auto(Rows) rows = catalog_rows(
-        catalog, "SELECT feed, name, schema, definition, stamp, checksum, dates, rowid FROM inputs WHERE cube = ?",
+        catalog,
+        "SELECT feed, name, schema, definition, stamp, checksum, dates, rowid FROM inputs WHERE cube = ?",
         BIND(TEXT(deliveries->cube->name)));
     while (rows_next(&rows)) {
         Delivery *delivery = deliveries_get(deliveries, rows_text(&rows, 0), rows_text(&rows, 1));
         uint64_t schema = (uint64_t)rows_integer(&rows, 2);
         if (!delivery)
             json_array_append_new(gone, json_integer(rows_integer(&rows, 7)));
-        else if (!reread && schema < schemas->len && schema_covers_feeds(schemas->pdata[schema], deliveries->schema))
+        else if (!reread && schema < schemas->len &&
+                 schema_covers_feeds(schemas->pdata[schema], deliveries->schema))
             compare_record(delivery, &rows);
     }
     g_autofree char *ids = json_dumps(gone, 0);
@@ -146,9 +148,9 @@ Deliveries *deliveries_find(Catalog *catalog, const Model *model, const CubeMode
 
 bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, GError **error)
 {
-    return catalog_run(deliveries->catalog, "DELETE FROM inputs WHERE cube = ? AND feed = ? AND name = ?",
-                       BIND(TEXT(deliveries->cube->name), TEXT(delivery->feed->name), TEXT(delivery->input->name)),
-                       error);
+    return catalog_run(
+        deliveries->catalog, "DELETE FROM inputs WHERE cube = ? AND feed = ? AND name = ?",
+        BIND(TEXT(deliveries->cube->name), TEXT(delivery->feed->name), TEXT(delivery->input->name)), error);
 }
 
 static bool record_one(const Deliveries *deliveries, const Delivery *delivery, int64_t schema, GError **error)
@@ -160,9 +162,10 @@ static bool record_one(const Deliveries *deliveries, const Delivery *delivery, i
     return catalog_run(deliveries->catalog,
                        "REPLACE INTO inputs (cube, feed, name, stamp, checksum, definition, schema, dates)"
                        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                       BIND(TEXT(deliveries->cube->name), TEXT(delivery->feed->name), TEXT(delivery->input->name),
-                            TEXT(delivery->input->stamp), INTEGER((int64_t)delivery->checksum), TEXT(definition),
-                            INTEGER(schema), TEXT(dates->str)),
+                       BIND(TEXT(deliveries->cube->name), TEXT(delivery->feed->name),
+                            TEXT(delivery->input->name), TEXT(delivery->input->stamp),
+                            INTEGER((int64_t)delivery->checksum), TEXT(definition), INTEGER(schema),
+                            TEXT(dates->str)),
                        error);
 }
 

@@ -25,13 +25,13 @@ typedef struct {
     Catalog *catalog;
     const CubeModel *cube;
     const Schema *schema;
-    GPtrArray *all;     /* of Delivery, feed by feed */
-    GPtrArray *inputs;  /* for each feed, its array of Input */
+    GPtrArray *all;    /* of Delivery, feed by feed */
+    GPtrArray *inputs; /* for each feed, its array of Input */
     GHashTable *by_name;
 } Deliveries;
 
-/* Lists the files, and reads only those that were touched but have their old size. With `reread`, every one is
- * pending. The arguments must outlive the result. */
+/* Lists the files, and reads only those that were touched but have their old size. With `reread`, every one
+ * is pending. The arguments must outlive the result. */
 Deliveries *deliveries_find(Catalog *catalog, const Model *model, const CubeModel *cube, const Schema *schema,
                             bool reread, GError **error);
 void deliveries_free(Deliveries *deliveries);

@@ -30,7 +30,8 @@ static bool has_passed(const Job *job, const Feed *feed, Date date)
         const GArray *dates = delivery->dates;
         if (delivery->feed != feed)
             continue;
-        if (dates ? !strpbrk(feed->files, "*?[") || (dates->len && g_array_index(dates, Date, dates->len - 1) > date)
+        if (dates ? !strpbrk(feed->files, "*?[") ||
+                        (dates->len && g_array_index(dates, Date, dates->len - 1) > date)
                   : delivery->first > date)
             return true;
     }
@@ -45,9 +46,10 @@ bool hold_check_delivered(const Job *job, Date date, const GPtrArray *parts, GEr
         if (rows_of_feed(parts, feed) >= 0 || has_passed(job, feed, date))
             continue;
         DateText day = date_text(date);
-        error_set(error, DAYBOOK_ERROR_INPUT, "%s waits for the feed %s (%s)", day.text, feed->name, feed->files);
-        return error_hint(error, "if nothing will come, run `daybook refresh --accept --from %s --to %s`", day.text,
-                          day.text);
+        error_set(error, DAYBOOK_ERROR_INPUT, "%s waits for the feed %s (%s)", day.text, feed->name,
+                  feed->files);
+        return error_hint(error, "if nothing will come, run `daybook refresh --accept --from %s --to %s`",
+                          day.text, day.text);
     }
     return true;
 }
@@ -66,7 +68,8 @@ static GPtrArray *previous_parts(const Job *job, Date date)
     return job_stored(job, ((const Part *)earlier->pdata[earlier->len - 1])->date);
 }
 
-bool hold_check_size(const Job *job, Date date, const GPtrArray *before, const GPtrArray *after, GError **error)
+bool hold_check_size(const Job *job, Date date, const GPtrArray *before, const GPtrArray *after,
+                     GError **error)
 {
     g_autoptr(GPtrArray) previous = previous_parts(job, date);
     for (guint i = 0; i < job->cube->feeds->len && !job->options->accept; i++) {
@@ -80,18 +83,22 @@ bool hold_check_size(const Job *job, Date date, const GPtrArray *before, const G
         if (rows < 0 || !(against_stored || against_earlier))
             continue;
         g_autofree char *when =
-            against_stored ? g_strdup("as loaded")
-                           : g_strconcat("on ", date_text(((const Part *)previous->pdata[0])->date).text, NULL);
+            against_stored
+                ? g_strdup("as loaded")
+                : g_strconcat("on ", date_text(((const Part *)previous->pdata[0])->date).text, NULL);
         error_set(error, DAYBOOK_ERROR_INPUT,
-                  "%s is held: the feed %s (%s) has shrunk to %" G_GINT64_FORMAT " rows, from %" G_GINT64_FORMAT " %s",
-                  date_text(date).text, feed->name, feed->files, rows, against_stored ? stored : earlier, when);
-        return error_hint(error, "the file may be incomplete; if it is right, run `daybook refresh --accept`");
+                  "%s is held: the feed %s (%s) has shrunk to %" G_GINT64_FORMAT
+                  " rows, from %" G_GINT64_FORMAT " %s",
+                  date_text(date).text, feed->name, feed->files, rows, against_stored ? stored : earlier,
+                  when);
+        return error_hint(error,
+                          "the file may be incomplete; if it is right, run `daybook refresh --accept`");
     }
     return true;
 }
 
-/* A file that is overwritten with later dates leaves its earlier ones behind, and they are history. Only a gap
- * in a file of events can be a correction, whose rows may now be on another date and so count twice. */
+/* A file that is overwritten with later dates leaves its earlier ones behind, and they are history. Only a
+ * gap in a file of events can be a correction, whose rows may now be on another date and so count twice. */
 bool hold_check_vanished(const Job *job, const Part *part, bool *drop, GError **error)
 {
     const GArray *dates = deliveries_get(job->deliveries, part->feed, part->input)->dates;

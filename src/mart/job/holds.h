@@ -7,7 +7,8 @@
 bool hold_check_delivered(const Job *job, Date date, const GPtrArray *parts, GError **error);
 
 /* A feed that has suddenly shrunk is held. */
-bool hold_check_size(const Job *job, Date date, const GPtrArray *before, const GPtrArray *after, GError **error);
+bool hold_check_size(const Job *job, Date date, const GPtrArray *before, const GPtrArray *after,
+                     GError **error);
 
 /* For a stored part whose file now has nothing for its date. Says whether to drop it, unless it is held. */
 bool hold_check_vanished(const Job *job, const Part *part, bool *drop, GError **error);

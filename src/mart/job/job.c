@@ -16,8 +16,8 @@ static int compare_days(const void *a, const void *b, G_GNUC_UNUSED void *data)
     return date_compare(a, b);
 }
 
-Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *options, RefreshSummary *summary,
-              GError **error)
+Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *options,
+              RefreshSummary *summary, GError **error)
 {
     g_autoptr(Job) job = g_new(Job, 1);
     *job = (Job){model,

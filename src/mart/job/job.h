@@ -28,14 +28,14 @@ typedef struct {
     Journal *journal;
     Publisher *publisher;
     Deliveries *deliveries;
-    GTree *agenda; /* of Day, by date */
+    GTree *agenda;  /* of Day, by date */
     Loader *loader; /* these two are NULL until job_start_loader */
     Lookups *lookups;
 } Job;
 
 /* Takes the cube's writer lock. The arguments must outlive the job. */
-Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *options, RefreshSummary *summary,
-              GError **error);
+Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *options,
+              RefreshSummary *summary, GError **error);
 void job_close(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_close)
 

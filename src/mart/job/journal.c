@@ -100,8 +100,9 @@ void journal_problem(Journal *journal, Outcome outcome, Date first, Date last, c
     g_autoptr(GError) told = g_error_copy(problem);
     const char *hint = error_get_hint(problem);
     if (outcome == OUTCOME_FAILED && first != NO_DATE)
-        error_hint(&told, "nothing was loaded for %s%s%s; %s", date_text(first).text, first == last ? "" : " to ",
-                   first == last ? "" : date_text(last).text, hint ? hint : "correct the file");
+        error_hint(&told, "nothing was loaded for %s%s%s; %s", date_text(first).text,
+                   first == last ? "" : " to ", first == last ? "" : date_text(last).text,
+                   hint ? hint : "correct the file");
     if (options->on_problem)
         options->on_problem(told, options->data);
 }
@@ -113,11 +114,12 @@ static bool log_problem(const Journal *journal, Catalog *catalog, const Problem 
     const Binding *values = BIND(TEXT(journal->cube->name), TEXT(outcomes[problem->outcome]),
                                  INTEGER(problem->first), INTEGER(problem->last), TEXT(problem->message),
                                  INTEGER(NO_DATE), TEXT(problem->hint), INTEGER(journal->started));
-    return catalog_run(catalog,
-                       "INSERT INTO batches (cube, outcome, first_date, last_date, description, started, finished)"
-                       " SELECT ?1, ?2, nullif(?3, ?6), nullif(?4, ?6), ?5, ?8, unixepoch() WHERE NOT EXISTS"
-                       " (SELECT 1 FROM problems WHERE cube = ?1 AND first_date IS nullif(?3, ?6) AND message = ?5)",
-                       values, error) &&
+    return catalog_run(
+               catalog,
+               "INSERT INTO batches (cube, outcome, first_date, last_date, description, started, finished)"
+               " SELECT ?1, ?2, nullif(?3, ?6), nullif(?4, ?6), ?5, ?8, unixepoch() WHERE NOT EXISTS"
+               " (SELECT 1 FROM problems WHERE cube = ?1 AND first_date IS nullif(?3, ?6) AND message = ?5)",
+               values, error) &&
            catalog_run(catalog,
                        "INSERT INTO problems (cube, outcome, first_date, last_date, message, hint)"
                        " SELECT ?1, ?2, nullif(?3, ?6), nullif(?4, ?6), ?5, ?7 WHERE ?8",

@@ -20,7 +20,8 @@ void journal_progress(const Journal *journal, size_t done, size_t total, const c
     G_GNUC_PRINTF(4, 5);
 void journal_notice(const Journal *journal, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* An input no longer has a date, which stays. One notice tells of all such dates, when the journal is saved. */
+/* An input no longer has a date, which stays. One notice tells of all such dates, when the journal is saved.
+ */
 void journal_kept(Journal *journal, const char *input, Date date);
 
 /* A problem that stops the dates from `first` to `last`, which may both be NO_DATE. */

@@ -67,8 +67,8 @@ Publisher *publisher_open(Catalog *catalog, const CubeModel *cube, RefreshSummar
                              .folder = home_folder(catalog_home(catalog), AREA_CUBE, cube->name)};
     begin_batch(publisher);
     publisher->parts = parts_load(catalog, cube->name, error);
-    if (!publisher->parts || !load_manifest(publisher, error) || !file_make_folder(publisher->folder, error) ||
-        !open_writer(publisher, error))
+    if (!publisher->parts || !load_manifest(publisher, error) ||
+        !file_make_folder(publisher->folder, error) || !open_writer(publisher, error))
         return NULL;
     publisher->published = g_ptr_array_ref(publisher->parts);
     return g_steal_pointer(&publisher);
@@ -111,7 +111,8 @@ static bool is_whole(const Publisher *publisher)
     return true;
 }
 
-bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes, size_t count, GError **error)
+bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes, size_t count,
+                     GError **error)
 {
     g_autoptr(GPtrArray) parts = parts_between(publisher->parts, DATE_MIN, DATE_MAX);
     g_autoptr(GArray) dates = g_array_new(false, false, sizeof(Date));

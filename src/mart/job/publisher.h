@@ -26,7 +26,8 @@ bool publisher_has_segment(const Publisher *publisher, Date date);
 bool publisher_is_settled(const Publisher *publisher);
 
 /* The changes are ascending, and within one segment_period. After DAYBOOK_ERROR_INPUT nothing has changed. */
-bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes, size_t count, GError **error);
+bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes, size_t count,
+                     GError **error);
 
 /* Brings a cube with no dates up to the model. */
 bool publisher_finish(Publisher *publisher, GError **error);

@@ -136,7 +136,8 @@ static bool check_holds(Review *review)
     if (day->staged->len == 0)
         return true;
     review->outcome = OUTCOME_WAITING;
-    if (review->before->len == 0 && !hold_check_delivered(review->job, day->date, review->after, &review->problem))
+    if (review->before->len == 0 &&
+        !hold_check_delivered(review->job, day->date, review->after, &review->problem))
         return false;
     review->outcome = OUTCOME_HELD;
     return hold_check_size(review->job, day->date, review->before, review->after, &review->problem);
@@ -185,7 +186,8 @@ static bool needs_publishing(const Review *review)
     bool differs = review->before->len != review->after->len;
     for (guint i = 0; i < review->after->len && !differs; i++)
         differs = review->after->pdata[i] != review->before->pdata[i];
-    return differs || (review->after->len && !publisher_has_segment(review->job->publisher, review->day->date));
+    return differs ||
+           (review->after->len && !publisher_has_segment(review->job->publisher, review->day->date));
 }
 
 static bool run_steps(Review *review)
@@ -207,7 +209,8 @@ bool review_day(Job *job, const Day *day, Verdict *verdict, GError **error)
         job->summary->failed++;
         return true;
     }
-    g_auto(Review) review = {job, day, job_stored(job, day->date), job_stored(job, day->date), OUTCOME_FAILED, NULL};
+    g_auto(Review)
+        review = {job, day, job_stored(job, day->date), job_stored(job, day->date), OUTCOME_FAILED, NULL};
     if (run_steps(&review)) {
         *verdict = (Verdict){needs_publishing(&review) ? g_ptr_array_ref(review.after) : NULL, true};
         return true;

@@ -24,7 +24,8 @@ static bool fail_in_derived(const Column *column, DaybookError code, const GErro
                                  "x / nullif(y, 0) is blank where y is 0");
     }
     error_set(error, code, "daybook.yaml, line %d: derived column %s: %s", column->line, column->name, cause);
-    return error_hint(error, "its `sql` is one DuckDB expression over the columns before it, in the same row");
+    return error_hint(error,
+                      "its `sql` is one DuckDB expression over the columns before it, in the same row");
 }
 
 bool segments_check_derived(Loader *loader, const CubeModel *cube, GError **error)
@@ -119,5 +120,6 @@ bool segments_build(CubeWriter *writer, Loader *loader, const CubeModel *cube, c
         last = date;
         total += MAX(rows, 0);
     }
-    return is_built(writer, changed, first, last) || build_one(writer, loader, cube, parts, first, last, error);
+    return is_built(writer, changed, first, last) ||
+           build_one(writer, loader, cube, parts, first, last, error);
 }

@@ -87,8 +87,8 @@ static void find_vanished(Job *job, Delivery *delivery)
     const GPtrArray *stored = publisher_parts(job->publisher);
     for (guint i = 0; i < stored->len; i++) {
         Part *part = stored->pdata[i];
-        if (!g_str_equal(part->input, delivery->input->name) || !g_str_equal(part->feed, delivery->feed->name) ||
-            delivery_may_hold(delivery, part->date))
+        if (!g_str_equal(part->input, delivery->input->name) ||
+            !g_str_equal(part->feed, delivery->feed->name) || delivery_may_hold(delivery, part->date))
             continue;
         if (job_covers(job, part->date))
             g_ptr_array_add(job_day(job, part->date, delivery)->vanished, part_ref(part));
