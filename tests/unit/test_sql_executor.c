@@ -153,6 +153,7 @@ static void test_text_is_ordered_by_lower_case_and_then_bytes(void **state)
     assert_answer(state, "{'list': ['owner'], 'order': ['-owner']}", "[['Zed'],['amy'],['Amy']]");
     assert_answer(state, "{'by': ['branch'], 'measures': ['first']}", "[['north','amy'],[null,'Amy']]");
     assert_answer(state, "{'by': ['owner'], 'where': {'owner': {'gt': 'Amy'}}}", "[['amy'],['Zed']]");
+    assert_answer(state, "{'by': ['owner'], 'where': {'owner': {'gt': 'Amy', 'lte': 'amy'}}}", "[['amy']]");
     assert_answer(state, "{'by': ['owner'], 'where': {'owner': {'contains': 'M'}}}", "[['Amy'],['amy']]");
 }
 

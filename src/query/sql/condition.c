@@ -9,26 +9,29 @@ static void append_field_value(GString *sql, Type type, const Value *value)
     sql_value(sql, type, value);
 }
 
+/* Text is not compared as a pair, since DuckDB turns two such tests into a BETWEEN that it cannot run. */
+static void append_comparison(GString *sql, Type type, const char *left, const char *symbol,
+                              const char *right)
+{
+    if (type.kind != TYPE_TEXT)
+        g_string_append_printf(sql, "%s %s %s", left, symbol, right);
+    else
+        g_string_append_printf(sql, "(lower(%s) %c lower(%s) OR (lower(%s) = lower(%s) AND %s %s %s))", left,
+                               symbol[0], right, left, right, left, symbol, right);
+}
+
 static void append_band(GString *sql, const Field *band)
 {
-    size_t column = band->column->index;
+    g_autofree char *column = g_strdup_printf("c%zu", band->column->index);
     g_string_append(sql, "(CASE");
     for (size_t i = 0; i < band->n_bounds; i++) {
+        g_autoptr(GString) bound = g_string_new(NULL);
+        append_field_value(bound, band->column->type, &band->bounds[i]);
         g_string_append(sql, " WHEN ");
-        if (band->column->type.kind == TYPE_TEXT) {
-            g_string_append_printf(sql, "c%zu IS NOT NULL AND (lower(c%zu), c%zu) < (lower(", column, column,
-                                   column);
-            sql_text(sql, band->bounds[i].text);
-            g_string_append(sql, "), ");
-            sql_text(sql, band->bounds[i].text);
-            g_string_append_c(sql, ')');
-        } else {
-            g_string_append_printf(sql, "c%zu < ", column);
-            append_field_value(sql, band->column->type, &band->bounds[i]);
-        }
+        append_comparison(sql, band->column->type, column, "<", bound->str);
         g_string_append_printf(sql, " THEN %zu", i);
     }
-    g_string_append_printf(sql, " WHEN c%zu IS NOT NULL THEN %zu END)::BIGINT", column, band->n_bounds);
+    g_string_append_printf(sql, " WHEN %s IS NOT NULL THEN %zu END)::BIGINT", column, band->n_bounds);
 }
 
 void sql_column_aliases(GString *sql, const CubeModel *cube)
@@ -87,16 +90,12 @@ static void append_test(GString *sql, const Condition *leaf, const char *subject
         append_operand(operands, leaf, i);
     }
 
-    Type type = leaf->field ? leaf->field->type : leaf->measure->type;
     if (leaf->kind == CONDITION_IN)
         g_string_append_printf(sql, "%s IN (%s)", subject, operands->str);
     else if (leaf->kind == CONDITION_CONTAINS || leaf->kind == CONDITION_STARTS)
         g_string_append_printf(sql, "%s(lower(%s), lower(%s))", symbol, subject, operands->str);
-    else if (type.kind == TYPE_TEXT)
-        g_string_append_printf(sql, "(lower(%s), %s) %s (lower(%s), %s)", subject, subject, symbol,
-                               operands->str, operands->str);
     else
-        g_string_append_printf(sql, "%s %s %s", subject, symbol, operands->str);
+        append_comparison(sql, condition_leaf_type(leaf), subject, symbol, operands->str);
 }
 
 static void append_leaf(GString *sql, const Condition *leaf, MeasureWriter write_measure, void *data)
