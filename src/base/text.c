@@ -2,6 +2,13 @@
 
 #include <stdint.h>
 #include <string.h>
+#include <utf8proc.h>
+
+/* GLib's own leaves alone what has a case but is no letter, such as a Roman numeral. */
+gunichar text_lower(gunichar code)
+{
+    return (gunichar)utf8proc_tolower((utf8proc_int32_t)code);
+}
 
 static inline gunichar next_lower(const char **text)
 {
@@ -12,9 +19,7 @@ static inline gunichar next_lower(const char **text)
     }
     gunichar code = g_utf8_get_char(*text);
     *text = g_utf8_next_char(*text);
-    if ((code >= 0x2160 && code <= 0x216F) || (code >= 0x24B6 && code <= 0x24CF))
-        return code + (code <= 0x216F ? 16 : 26); /* Roman numerals and circled letters, which GLib leaves */
-    return g_unichar_tolower(code);
+    return text_lower(code);
 }
 
 int text_compare(const char *a, const char *b)

@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* Unicode's simple lower case. */
+gunichar text_lower(gunichar code);
+
 /* By lower-cased code points, then by bytes. */
 int text_compare(const char *a, const char *b);
 

@@ -28,8 +28,8 @@ bool cube_writer_add(CubeWriter *writer, Duck *duck, const char *select, Date fi
                      GError **error);
 
 /* Builds the aggregates again for each segment whose own were chosen for other bands, hierarchies or
- * measures. Queries are right without it, but slower. `changed` says whether there were any. */
-bool cube_writer_update(CubeWriter *writer, bool *changed, GError **error);
+ * measures. Queries are right without it, but slower. */
+bool cube_writer_update(CubeWriter *writer, GError **error);
 
 /* The manifest as it now stands, as text for the caller to free. */
 char *cube_writer_manifest(const CubeWriter *writer);

@@ -173,12 +173,8 @@ static void a_new_band_rebuilds_only_the_aggregates(void **state)
     Fixture *fixture = *state;
     add_day(fixture, 1, 0, 1000);
     g_autoptr(Cube) before = open_cube(fixture, NULL);
-    bool changed;
-    assert_true(cube_writer_update(fixture->writer, &changed, NULL));
-    assert_false(changed);
     reopen(fixture, MODEL "    bands: {size: {of: owed, from: [0, 500]}}\n");
-    assert_true(cube_writer_update(fixture->writer, &changed, NULL));
-    assert_true(changed);
+    assert_true(cube_writer_update(fixture->writer, NULL));
     g_autoptr(Cube) after = open_cube(fixture, NULL);
     assert_string_equal(after->segments[0]->file->path, before->segments[0]->file->path);
     assert_true(after->aggregates[0]->n_parts > before->aggregates[0]->n_parts);

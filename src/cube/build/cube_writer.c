@@ -174,18 +174,18 @@ bool cube_writer_add(CubeWriter *writer, Duck *duck, const char *select, Date fi
     return true;
 }
 
-bool cube_writer_update(CubeWriter *writer, bool *changed, GError **error)
+bool cube_writer_update(CubeWriter *writer, GError **error)
 {
-    *changed = false;
+    bool changed = false;
     for (guint i = 0; i < writer->manifest->entries->len; i++) {
         const ManifestEntry *entry = manifest_entry(writer->manifest, i);
         if (g_str_equal(entry->plan, writer->plan))
             continue;
         if (!add_entry(writer, writer->manifest, *entry, NULL, error))
             return false;
-        *changed = true;
+        changed = true;
     }
-    return !*changed || file_sync(writer->folder, error);
+    return !changed || file_sync(writer->folder, error);
 }
 
 char *cube_writer_manifest(const CubeWriter *writer)

@@ -188,7 +188,7 @@ static uint64_t lower_prefix(const char *text, size_t level)
     char lower[8 * PREFIX_LEVELS + 8] = {0};
     for (size_t length = 0; *text && length < 8 * (level + 1); text = g_utf8_next_char(text)) {
         if (*text & 0x80)
-            length += (size_t)g_unichar_to_utf8(g_unichar_tolower(g_utf8_get_char(text)), lower + length);
+            length += (size_t)g_unichar_to_utf8(text_lower(g_utf8_get_char(text)), lower + length);
         else
             lower[length++] = g_ascii_tolower(*text);
     }

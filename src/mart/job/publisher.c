@@ -140,8 +140,10 @@ bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes
 
 bool publisher_finish(Publisher *publisher, GError **error)
 {
-    if (publisher->parts->len || !publisher->manifest)
+    if (!publisher->manifest || !is_whole(publisher))
         return true;
+    if (!cube_writer_update(publisher->writer, error))
+        return false;
     g_autofree char *manifest = cube_writer_manifest(publisher->writer);
     return g_str_equal(manifest, publisher->manifest) || commit(publisher, error);
 }

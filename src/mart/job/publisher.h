@@ -29,5 +29,5 @@ bool publisher_is_settled(const Publisher *publisher);
 bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes, size_t count,
                      GError **error);
 
-/* Brings a cube with no dates up to the model. */
+/* Brings what no change touched up to the model: the aggregates, and a cube with no dates. */
 bool publisher_finish(Publisher *publisher, GError **error);
