@@ -82,7 +82,7 @@ static void write_day(World *world, Day *day)
 
     g_autoptr(GError) error = NULL;
     g_autofree char *path = g_strdup_printf("%s/%s.csv", world->folder, date_text(day->date).text);
-    g_file_set_contents_full(path, csv->str, (gssize)csv->len, G_FILE_SET_CONTENTS_NONE, 0600, &error);
+    g_file_set_contents_full(path, csv->str, (gssize)csv->len, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error);
     assert_no_error(error);
     day->is_written = true;
 }
