@@ -134,6 +134,11 @@ static bool refresh_cubes(const Model *model, const CubeModel *only, const Refre
     return clean;
 }
 
+bool refresh_model(const Model *model, GError **error)
+{
+    return refresh_cubes(model, NULL, &(RefreshOptions){.from = DATE_MIN, .to = DATE_MAX}, error);
+}
+
 static bool read_date(const char *option, const char *text, Date *date, GError **error)
 {
     if (!text || date_parse(text, strlen(text), date))

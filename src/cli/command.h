@@ -48,6 +48,9 @@ bool print_table(const Table *table, OutputFormat format, GError **error);
 /* Writes `error:` and `hint:` lines to stderr, with control characters escaped. */
 void print_error(const GError *error);
 
+/* Does what `refresh` does with no options, and prints the same. */
+bool refresh_model(const Model *model, GError **error);
+
 /* Serves a model until SIGINT or SIGTERM, and prints the sign-in link. `listen` is HOST:PORT, or NULL for the
  * default. */
 bool serve_model(const Model *model, const char *listen, GError **error);

@@ -14,7 +14,7 @@ enum {
 /* In the order of --help. */
 static const Command commands[] = {
     /* clang-format off */
-    /* demo */
+    {"demo", cmd_demo, "[DIR]", "Make a synthetic bank in DIR or demo/, load it and serve it", false},
 
     {"refresh", cmd_refresh, "[CUBE]", "Load what is new or changed in the feeds", false},
     {"status", cmd_status, "[CUBE]", "Show what is loaded, held, waiting or failed", true},

@@ -107,10 +107,8 @@ static bool write_feeds(Writer *writer, const DemoOptions *options, GError **err
             if (!write_feed(writer, feeds[f], date, g_array_index(dates, Date, i - 1), error))
                 return false;
         }
-        if (writer->duck && options->on_progress) {
-            g_autofree char *message = g_strdup_printf("wrote the files of %s", date_text(date).text);
-            options->on_progress(message, i, dates->len - 1, options->data);
-        }
+        if (writer->duck)
+            options->on_progress(i, dates->len - 1);
     }
     return true;
 }

@@ -13,8 +13,7 @@ enum {
 typedef struct {
     int64_t contracts; /* about how many a day; 0 for what the folder already has, or else the default */
     Date through;      /* the last date to write */
-    void (*on_progress)(const char *message, size_t done, size_t total, void *data); /* may be NULL */
-    void *data;
+    void (*on_progress)(size_t done, size_t total); /* counts dates; not called until one needs writing */
 } DemoOptions;
 
 /* Writes whichever of the bank's files are missing from `folder`, an absolute path. The first run writes
