@@ -62,6 +62,9 @@ static bool refuse_write(GError **error)
 
 static bool run_statements(Duck *duck, const char *text, duckdb_result *last, GError **error)
 {
+    /* EXPORT makes its folder while it is prepared, before its type can be asked for. */
+    if (g_regex_match_simple("(^|;)\\s*EXPORT\\s", text, G_REGEX_CASELESS, 0))
+        return refuse_write(error);
     g_auto(duckdb_extracted_statements) statements = NULL;
     idx_t count = duckdb_extract_statements(duck->connection, text, &statements);
     if (count == 0) {
