@@ -39,17 +39,36 @@ static void append_cell(GString *csv, Type type, const Value *value)
     g_string_append_printf(csv, "\"%s\"", text->str);
 }
 
+/* Only a file with no date column takes its date from its name, which is how a date can be empty. */
+static bool is_in_file(const World *world, const Day *day, const Column *column)
+{
+    return column != world->cube->date || day->n_rows > 0;
+}
+
+static void append_header(GString *csv, const World *world, const Day *day)
+{
+    for (size_t i = 0; i < world->cube->n_stored; i++) {
+        const Column *column = world->cube->columns->pdata[i];
+        if (is_in_file(world, day, column))
+            g_string_append_printf(csv, "%s,", column->name);
+    }
+    csv->str[csv->len - 1] = '\n';
+}
+
 static void append_row(GString *csv, const World *world, const Day *day, uint64_t key)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < world->cube->n_stored; i++) {
         const Column *column = world->cube->columns->pdata[i];
+        if (!is_in_file(world, day, column))
+            continue;
         Value value = column == world->cube->date
                           ? VALUE_NUMBER(day->date)
                           : recipe_value(&g_array_index(world->recipes, Recipe, i), key, day->edition, text);
         append_cell(csv, column->type, &value);
-        g_string_append_c(csv, i + 1 < world->cube->n_stored ? ',' : '\n');
+        g_string_append_c(csv, ',');
     }
+    csv->str[csv->len - 1] = '\n';
 }
 
 /* Keys run on from the day's first, but for a few that are missing from this edition. */
@@ -73,9 +92,7 @@ static GArray *keys_of(World *world, const Day *day)
 static void write_day(World *world, Day *day)
 {
     g_autoptr(GString) csv = g_string_new(NULL);
-    for (size_t i = 0; i < world->cube->n_stored; i++)
-        g_string_append_printf(csv, "%s%c", ((const Column *)world->cube->columns->pdata[i])->name,
-                               i + 1 < world->cube->n_stored ? ',' : '\n');
+    append_header(csv, world, day);
     g_autoptr(GArray) keys = keys_of(world, day);
     for (guint i = 0; i < keys->len; i++)
         append_row(csv, world, day, g_array_index(keys, uint64_t, i));
