@@ -21,7 +21,8 @@ struct CsvScan {
 /* One reading of the file. A query may make several. */
 typedef struct {
     CsvReader *reader;
-    size_t width; /* of the first row */
+    size_t width;        /* of the first row */
+    int64_t totals_line; /* of the latest row if it looks like a line of totals, else 0 */
     size_t n_columns;
     size_t columns[]; /* those that the query reads */
 } Pass;
@@ -94,6 +95,33 @@ static bool check_width(CsvScan *scan, Pass *pass, const CsvRecord *record)
                                               : "put quotes around a cell that holds the delimiter");
 }
 
+/* A row that begins with such a word, and leaves a cell empty. */
+static bool looks_like_totals(const CsvRecord *record)
+{
+    static const char *const words[] = {"total", "total:", "totals", "grand total"};
+    const CsvCell *first = record->cells;
+    while (first->length == 0)
+        first++;
+    bool named = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        named |=
+            first->length == strlen(words[i]) && !g_ascii_strncasecmp(first->text, words[i], first->length);
+    for (size_t i = 0; named && i < record->n_cells; i++)
+        if (record->cells[i].length == 0)
+            return true;
+    return false;
+}
+
+static void check_last_row(CsvScan *scan, const Pass *pass)
+{
+    if (!pass->totals_line)
+        return;
+    GError **error = first_problem(scan);
+    error_set(error, DAYBOOK_ERROR_INPUT, "%s, line %" G_GINT64_FORMAT ": the last row is a line of totals",
+              scan->input->name, pass->totals_line);
+    error_hint(error, "remove it or, if it is data, move it up");
+}
+
 static bool is_plain_ascii(const CsvCell *cell)
 {
     for (size_t i = 0; i < cell->length; i++)
@@ -152,10 +180,13 @@ static void produce(duckdb_function_info info, duckdb_data_chunk chunk)
     idx_t rows = 0;
     for (idx_t most = duckdb_vector_size(); pass->reader && rows < most;) {
         const CsvRecord *record = csv_next(pass->reader, first_problem(scan));
-        if (!record)
+        if (!record) {
+            check_last_row(scan, pass);
             break;
+        }
         if (record->line <= scan->header->line || !check_width(scan, pass, record))
             continue;
+        pass->totals_line = looks_like_totals(record) ? record->line : 0;
         for (size_t i = 0; i < pass->n_columns; i++)
             put_cell(scan, record, pass->columns[i], &outputs[i], rows);
         rows++;

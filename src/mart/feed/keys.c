@@ -1,6 +1,8 @@
 #include "mart/feed/keys.h"
 
+#include "base/key_table.h"
 #include "base/sql.h"
+#include "mart/feed/function.h"
 #include "mart/feed/typing.h"
 #include "mart/part_sql.h"
 
@@ -25,11 +27,27 @@ static void append_hashes(GString *sql, const GPtrArray *parts, const Schema *sc
     g_string_append_c(sql, ')');
 }
 
-static bool ask_count(Loader *loader, const char *sql, int64_t *count, GError **error)
+/* Twice as fast as DuckDB's count(DISTINCT), whose table grows by steps. */
+static bool count_hashes(Loader *loader, const GPtrArray *parts, const Schema *schema, const GPtrArray *key,
+                         size_t *distinct, GError **error)
 {
-    g_autofree char *answer = loader_ask(loader, sql, error);
-    *count = answer ? g_ascii_strtoll(answer, NULL, 10) : 0;
-    return answer != NULL;
+    g_autoptr(GString) sql = g_string_new(NULL);
+    append_hashes(sql, parts, schema, key);
+    g_auto(duckdb_result) result = {0};
+    if (!duck_query(loader->duck, sql->str, &result, error))
+        return false;
+    size_t stride = duckdb_vector_size();
+    g_autofree uint32_t *words = g_new(uint32_t, 2 * stride);
+    g_autoptr(KeyTable) table = key_table_new(2, (size_t)parts_rows(parts));
+    for (duckdb_data_chunk chunk; (chunk = duckdb_fetch_chunk(result)); duckdb_destroy_data_chunk(&chunk)) {
+        const int64_t *hashes = function_argument(chunk, 0).data;
+        size_t count = duckdb_data_chunk_get_size(chunk);
+        for (size_t i = 0; i < count; i++)
+            key_put_wide(words, stride, i, hashes[i]);
+        key_table_add(table, words, stride, count, words);
+    }
+    *distinct = table->count;
+    return true;
 }
 
 /* One text: how many keys repeat, then the first places of one of them as PART:LINE, then that key. */
@@ -82,17 +100,14 @@ bool keys_check_unique(Loader *loader, const GPtrArray *parts, const Schema *sch
 {
     if (key->len == 0 || parts_rows(parts) < 2)
         return true;
-    /* Distinct hashes prove distinct keys, at a fraction of the cost. */
-    g_autoptr(GString) sql = g_string_new("SELECT count(DISTINCT hash) FROM (");
-    append_hashes(sql, parts, schema, key);
-    g_string_append_c(sql, ')');
-    int64_t distinct;
-    if (!ask_count(loader, sql->str, &distinct, error))
+    size_t distinct;
+    if (!count_hashes(loader, parts, schema, key, &distinct, error))
         return false;
-    if (distinct == parts_rows(parts))
+    /* Distinct hashes prove distinct keys, at a fraction of the cost. */
+    if (distinct == (size_t)parts_rows(parts))
         return true;
 
-    g_string_truncate(sql, 0);
+    g_autoptr(GString) sql = g_string_new(NULL);
     append_search(sql, parts, schema, key);
     g_autoptr(GError) failure = NULL;
     g_autofree char *found = loader_ask(loader, sql->str, &failure);
@@ -113,5 +128,7 @@ bool keys_count_shared(Loader *loader, Part *part, const GPtrArray *others, cons
     g_string_append(sql, " INTERSECT ALL ");
     append_hashes(sql, others, schema, key);
     g_string_append_c(sql, ')');
-    return ask_count(loader, sql->str, count, error);
+    g_autofree char *answer = loader_ask(loader, sql->str, error);
+    *count = answer ? g_ascii_strtoll(answer, NULL, 10) : 0;
+    return answer != NULL;
 }

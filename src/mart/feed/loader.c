@@ -10,10 +10,11 @@
 /* Beyond this DuckDB spills to disk. It leaves room for the cube's writer beside it. */
 #define MEMORY_LIMIT "1500MB"
 
-/* Version 2 stores the lines as differences, at almost no cost. */
+/* Version 2 stores the lines as differences, at almost no cost. Larger dictionaries take a third more time
+ * and save little. */
 #define PARQUET_OPTIONS                                                                                      \
     "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, PARQUET_VERSION V2, WRITE_BLOOM_FILTER false,"   \
-    " USE_TMP_FILE false"
+    " DICTIONARY_SIZE_LIMIT 2000, USE_TMP_FILE false"
 
 static bool add_column(Catalog *catalog, const char *cube, const char *name, GError **error)
 {

@@ -1,0 +1,220 @@
+#include "check.h"
+
+#include "base/duck.h"
+#include "base/file.h"
+#include "mart/catalog_sql.h"
+#include "mart/lock.h"
+#include "mart/mart_view.h"
+#include "mart/refresh.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    char *folder;
+    Model *model;
+    const CubeModel *cube;
+    Catalog *catalog;
+} Fixture;
+
+static int set_up(void **state)
+{
+    Fixture *fixture = *state = g_new0(Fixture, 1);
+    /* DuckDB would read the brackets as a pattern. */
+    fixture->folder = g_dir_make_tmp("daybook-[catalog]-XXXXXX", NULL);
+    fixture->model = model_parse(fixture->folder,
+                                 "cubes:\n"
+                                 "  book:\n"
+                                 "    kind: snapshots\n"
+                                 "    date: as_of\n"
+                                 "    key: [id]\n"
+                                 "    columns: {as_of: date, id: text, amount: integer}\n"
+                                 "    feeds: {all: {files: book.csv}}\n"
+                                 "    measures: {amount: {sum: amount}}\n",
+                                 NULL);
+    fixture->cube = fixture->model->cubes->pdata[0];
+    fixture->catalog = catalog_open(fixture->model->home, NULL);
+    return fixture->catalog ? 0 : -1;
+}
+
+static int tear_down(void **state)
+{
+    Fixture *fixture = *state;
+    g_clear_pointer(&fixture->catalog, catalog_close);
+    model_free(fixture->model);
+    file_remove_tree(fixture->folder, NULL);
+    g_free(fixture->folder);
+    g_free(fixture);
+    return 0;
+}
+
+static bool refresh(const Fixture *fixture, GError **error)
+{
+    RefreshOptions options = {.from = DATE_MIN, .to = DATE_MAX};
+    return refresh_cube(fixture->model, fixture->cube, &options, &(RefreshSummary){0}, error);
+}
+
+static void load(const Fixture *fixture, int amount)
+{
+    g_autofree char *path = g_build_filename(fixture->folder, "book.csv", NULL);
+    g_autofree char *text = g_strdup_printf("as_of,id,amount\n2026-12-30,a,%d\n", amount);
+    assert_true(g_file_set_contents(path, text, -1, NULL));
+    g_autoptr(GError) error = NULL;
+    refresh(fixture, &error);
+    assert_no_error(error);
+}
+
+static int64_t amount_in(const Fixture *fixture, const MartView *view)
+{
+    const GArray *dates = mart_view_dates(view, fixture->cube);
+    g_autoptr(GString) sql = g_string_new("SELECT coalesce(sum(amount), -1)::BIGINT FROM (");
+    mart_view_select(view, fixture->cube, (const Date *)dates->data, dates->len, sql);
+    g_string_append_c(sql, ')');
+    g_autoptr(Duck) duck = duck_open(fixture->folder, NULL);
+    g_auto(duckdb_result) result = {0};
+    g_autoptr(GError) error = NULL;
+    duck_query(duck, sql->str, &result, &error);
+    assert_no_error(error);
+    return duckdb_value_int64(&result, 0, 0);
+}
+
+static int count_files(const Fixture *fixture, Area area)
+{
+    g_autofree char *folder = home_folder(fixture->model->home, area, "book");
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    int count = 0;
+    while (listing && g_dir_read_name(listing))
+        count++;
+    return count;
+}
+
+static void a_view_keeps_its_version(void **state)
+{
+    const Fixture *fixture = *state;
+    g_autoptr(MartView) empty = mart_view_open(fixture->catalog, NULL);
+    load(fixture, 1);
+    g_autoptr(MartView) first = mart_view_open(fixture->catalog, NULL);
+    load(fixture, 2);
+    g_autoptr(MartView) second = mart_view_open(fixture->catalog, NULL);
+
+    assert_null(mart_view_manifest(empty, fixture->cube));
+    assert_int_equal(amount_in(fixture, empty), -1);
+    assert_int_equal(amount_in(fixture, first), 1);
+    assert_int_equal(amount_in(fixture, second), 2);
+    assert_int_equal(mart_view_version(second), 2);
+}
+
+static void a_refresh_that_changes_nothing_makes_no_version(void **state)
+{
+    const Fixture *fixture = *state;
+    load(fixture, 1);
+    load(fixture, 1);
+    int64_t version;
+    assert_true(catalog_version(fixture->catalog, &version, NULL));
+    assert_int_equal(version, 1);
+}
+
+static void an_idle_reader_keeps_only_the_files_that_it_sees(void **state)
+{
+    const Fixture *fixture = *state;
+    load(fixture, 1);
+    int cube_files = count_files(fixture, AREA_CUBE);
+    MartView *idle = mart_view_open(fixture->catalog, NULL);
+    for (int amount = 2; amount <= 4; amount++)
+        load(fixture, amount);
+    assert_int_equal(count_files(fixture, AREA_MART), 2);
+    assert_int_equal(amount_in(fixture, idle), 1);
+    int held_cube_files = count_files(fixture, AREA_CUBE);
+
+    mart_view_unref(idle);
+    assert_true(refresh(fixture, NULL));
+    assert_int_equal(count_files(fixture, AREA_MART), 1);
+    assert_in_range(count_files(fixture, AREA_CUBE), cube_files, held_cube_files - 1);
+}
+
+static void what_a_killed_job_left_is_collected(void **state)
+{
+    const Fixture *fixture = *state;
+    load(fixture, 1);
+    for (Area area = AREA_MART; area <= AREA_STAGING; area++) {
+        int before = count_files(fixture, area);
+        g_autofree char *folder = home_folder(fixture->model->home, area, "book");
+        g_autofree char *orphan = g_build_filename(folder, "orphan", NULL);
+        assert_true(file_make_folder(folder, NULL) && g_file_set_contents(orphan, "", 0, NULL));
+        assert_true(refresh(fixture, NULL));
+        assert_int_equal(count_files(fixture, area), before);
+    }
+}
+
+static void locks_die_with_their_process(void **state)
+{
+    const char *home = ((const Fixture *)*state)->model->home;
+    pid_t child = fork();
+    if (child == 0) {
+        lock_version(home, 7, NULL);
+        lock_writer(home, "book", NULL);
+        (void)raise(SIGSTOP);
+        _exit(0);
+    }
+    waitpid(child, NULL, WUNTRACED);
+    bool held[] = {lock_versions_are_held(home, 7, 8), lock_writer_is_held(home, "book"),
+                   lock_versions_are_held(home, 0, 7) || lock_versions_are_held(home, 8, 99)};
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+
+    assert_true(held[0] && held[1]);
+    assert_false(held[2]);
+    assert_false(lock_versions_are_held(home, 0, 99) || lock_writer_is_held(home, "book"));
+}
+
+static void a_cube_has_one_writer(void **state)
+{
+    const Fixture *fixture = *state;
+    g_autoptr(Lock) writer = lock_writer(fixture->model->home, "book", NULL);
+    g_autoptr(Lock) other = lock_writer(fixture->model->home, "other", NULL);
+    g_autoptr(GError) error = NULL;
+    assert_non_null(other);
+    assert_false(refresh(fixture, &error));
+    assert_contains(error->message, "another refresh of book is running");
+}
+
+static void a_newer_format_is_refused(void **state)
+{
+    const Fixture *fixture = *state;
+    assert_true(catalog_run(fixture->catalog, "PRAGMA user_version = 99", NULL, NULL));
+    g_autoptr(GError) error = NULL;
+    assert_null(catalog_open(fixture->model->home, &error));
+    assert_contains(error->message, "written by a newer daybook");
+}
+
+static void a_lost_catalog_does_not_cost_the_mart(void **state)
+{
+    Fixture *fixture = *state;
+    load(fixture, 1);
+    g_clear_pointer(&fixture->catalog, catalog_close);
+    g_autofree char *path = g_build_filename(fixture->model->home, "catalog.db", NULL);
+    assert_int_equal(unlink(path), 0);
+
+    g_autoptr(GError) error = NULL;
+    assert_false(refresh(fixture, &error));
+    assert_int_equal(error->code, DAYBOOK_ERROR_DAMAGED);
+    assert_int_equal(count_files(fixture, AREA_MART), 1);
+}
+
+#define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(locks_die_with_their_process),
+        TEST(a_view_keeps_its_version),
+        TEST(a_refresh_that_changes_nothing_makes_no_version),
+        TEST(an_idle_reader_keeps_only_the_files_that_it_sees),
+        TEST(what_a_killed_job_left_is_collected),
+        TEST(a_cube_has_one_writer),
+        TEST(a_newer_format_is_refused),
+        TEST(a_lost_catalog_does_not_cost_the_mart),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
