@@ -87,6 +87,10 @@ export const words = {
     periods: (day: string) => `Each period shows its last loaded day. The total is as of ${day}`,
     covers: (labels: string[], span: string) => `${labels.join(", ")}: ${span}`,
   },
+  grid: {
+    inSight: (from: number, to: number, count: number) =>
+      `Lines ${number(from)}–${number(to)} of ${number(count)}. Scroll for the others.`,
+  },
   pivot: {
     title: "Pivot",
     total: "Total",

@@ -53,7 +53,9 @@ function Entry(props: ViewProps & { label: string; icon: IconName; fields: strin
   return (
     <ActionMenu className={axis ? "entry used" : "entry"} actions={[...adding, ...more]}>
       <Icon name={icon} />
-      <span className="clip">{label}</span>
+      <span className="clip" title={label}>
+        {label}
+      </span>
       {axis && <Icon name={axis} />}
     </ActionMenu>
   );
@@ -104,7 +106,9 @@ export function FieldList(props: FieldProps) {
                 checked={view.measures.includes(name)}
                 onChange={() => toggleMeasure(name)}
               />
-              <span className="clip">{label}</span>
+              <span className="clip" title={label}>
+                {label}
+              </span>
             </label>
           ))}
         </Group>

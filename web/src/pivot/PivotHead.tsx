@@ -17,7 +17,7 @@ export interface PivotProps {
 
 function ColumnHeading({ pivot, edit, heading }: PivotProps & { heading: Heading }) {
   const { member, isTotal, columns, rows } = heading;
-  const spans = { colSpan: columns * pivot.view.measures.length, rowSpan: rows, scope: "colgroup" };
+  const spans = { colSpan: columns * pivot.view.measures.length, rowSpan: rows, scope: "col" };
   if (isTotal)
     return (
       <th {...spans} className="heading total">

@@ -1,5 +1,6 @@
 import { useEffect, useId, useLayoutEffect, useRef, useState } from "react";
 import type { KeyboardEvent, ReactNode } from "react";
+import { words } from "../words";
 import { ROW_HEIGHT, useRowWindow } from "./useRowWindow";
 import "./grid.css";
 
@@ -149,6 +150,9 @@ export function Grid({ label, head, headRows, rowCount, row, foot, layout, order
           aria-activedescendant={`${id}-${cursor.row}-${cursor.column}`}
           onKeyDown={onKeyDown}
         >
+          <caption>
+            <span>{size < rowCount && words.grid.inSight(first + 1, first + size, rowCount)}</span>
+          </caption>
           <colgroup>
             {Array.from({ length: columnCount }, (_, column) => (
               <col key={column} />

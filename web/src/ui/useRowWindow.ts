@@ -5,13 +5,13 @@ export const ROW_HEIGHT = 28;
 /** Browsers cap an element's height. Past this, a pixel of the scroll bar stands for more than a pixel of rows. */
 const MAX_TRAVEL = 4_000_000;
 
-/** The height that the table's header and footer leave for its rows, and the height around them. */
+/** The height that the table's header, footer and caption leave for its rows, and the height around them. */
 function useRoom(scroller: RefObject<HTMLElement | null>) {
   const [room, setRoom] = useState({ outer: 0, rows: 0 });
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element) return;
-    const frozen = [...element.querySelectorAll<HTMLElement>("thead, tfoot")];
+    const frozen = [...element.querySelectorAll<HTMLElement>("thead, tfoot, caption")];
     const measure = () => {
       const outer = element.clientHeight;
       setRoom({ outer, rows: frozen.reduce((left, part) => left - part.offsetHeight, outer) });

@@ -85,7 +85,7 @@ function defaultRows(cube: Cube): string[] {
   return [field?.name ?? cube.date];
 }
 
-const DEFAULT_MEASURES = 6;
+const DEFAULT_MEASURES = 5;
 
 /** The first hierarchy down the side and the first measures across, with a ratio among them if there is one. */
 export function defaultView(cube: Cube): View {

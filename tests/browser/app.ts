@@ -1,0 +1,101 @@
+/** The app as a user sees it: by roles and words, never by its URL or its code. */
+import type { Locator, Page } from "@playwright/test";
+import { expect, Project, test as base } from "../support/index.js";
+import type { Server } from "../support/index.js";
+import { shopFiles } from "./shop.js";
+
+/** The cells in sight below a grid's header, the footer's last. */
+export function linesOf(grid: Locator): Promise<string[][]> {
+  return grid
+    .locator("tbody tr, tfoot tr")
+    .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent ?? "")));
+}
+
+export class App {
+  readonly pivot: Locator;
+  readonly dialog: Locator;
+  readonly list: Locator;
+  /** The page's uncaught errors, and whatever its content security policy refused. */
+  readonly faults: string[] = [];
+
+  constructor(readonly page: Page) {
+    this.pivot = page.getByRole("grid", { name: "Pivot" });
+    this.dialog = page.getByRole("dialog");
+    this.list = this.dialog.getByRole("grid");
+    page.on("pageerror", (error) => this.faults.push(error.message));
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) this.faults.push(message.text());
+    });
+  }
+
+  async open(server: Server): Promise<void> {
+    await this.page.goto(server.link);
+    await expect(this.pivot).toBeVisible();
+  }
+
+  async settle(): Promise<void> {
+    await expect(this.page.locator("[aria-busy=true]")).toHaveCount(0);
+  }
+
+  async use(field: string, action: "Add to rows" | "Add to columns" | "Filter…"): Promise<void> {
+    await this.page.getByRole("complementary").getByRole("button", { name: field, exact: true }).click();
+    await this.page.getByRole("menuitem", { name: action }).click();
+  }
+
+  /** Replaces what the shelves hold. */
+  async arrange(layout: { rows?: string[]; columns?: string[]; measures: string[] }): Promise<void> {
+    const removers = this.page.getByRole("main").getByRole("button", { name: /^Remove / });
+    while (await removers.count()) await removers.last().dispatchEvent("click");
+    for (const field of layout.rows ?? []) await this.use(field, "Add to rows");
+    for (const field of layout.columns ?? []) await this.use(field, "Add to columns");
+    for (const name of layout.measures) await this.page.getByRole("checkbox", { name, exact: true }).check();
+    await this.settle();
+  }
+
+  async toggle(member: string, nth = 0): Promise<void> {
+    await this.pivot.getByRole("rowheader", { name: member, exact: true }).nth(nth).click();
+    await this.settle();
+  }
+
+  /** Counts from 0, and the footer is line -1. */
+  figure(line: number, column: number): Locator {
+    return this.pivot.locator("tbody tr, tfoot tr").nth(line).getByRole("gridcell").nth(column);
+  }
+
+  async expectPivot(lines: string[][]): Promise<void> {
+    await expect.poll(() => linesOf(this.pivot)).toEqual(lines);
+  }
+
+  /** One column of the open list's rows in sight. */
+  async listed(label: string): Promise<string[]> {
+    await expect(this.list).toBeVisible();
+    await expect(this.list.locator(".pending")).toHaveCount(0);
+    const column = (await this.list.getByRole("columnheader").allTextContents()).indexOf(label);
+    return this.list.locator(`tbody tr > :nth-child(${column + 1})`).allTextContents();
+  }
+}
+
+/** `app` has not opened anything yet; `shop` has opened the data of shop.ts. */
+export const test = base.extend<{ app: App; shop: App }, { shopServer: Server }>({
+  viewport: { width: 1366, height: 768 },
+  locale: "en-US",
+  shopServer: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const project = new Project(shopFiles);
+      await project.succeed(["refresh"]);
+      await use(await project.serve());
+      await project.dispose();
+    },
+    { scope: "worker" },
+  ],
+  app: async ({ page }, use) => {
+    const app = new App(page);
+    await use(app);
+    expect(app.faults).toEqual([]);
+  },
+  shop: async ({ app, shopServer }, use) => {
+    await app.open(shopServer);
+    await use(app);
+  },
+});
