@@ -35,6 +35,8 @@ typedef struct {
 typedef enum {
     VALUE_SET,
     VALUE_BLANK,
+    VALUE_ABSENT,   /* the key is not there on the other date */
+    VALUE_UNLOADED, /* the other date is not loaded */
 } ValueState;
 
 typedef struct {

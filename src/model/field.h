@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/value.h"
+#include "model/other_date.h"
 
 typedef struct {
     char *name;
@@ -31,6 +32,9 @@ typedef struct {
      * not above it, so band 0 lies below the first bound and there are n_bounds + 1 labels. */
     Value *bounds;
     size_t n_bounds;
+    /* NULL in a model. A query makes one copy of a field for each other date at which it reads the field.
+     * Such a copy is no function of the row's own date, even if its column is the cube's date. */
+    const OtherDate *at;
 } Field;
 
 /* The field's value, given its column's. */

@@ -53,6 +53,10 @@ typedef struct Formula {
 } Formula;
 
 struct Measure {
+    /* Both NULL in a model. A query makes one copy of a measure for each other date at which it reads it.
+     * That shows what `of` does on the cell's DatesThen. */
+    const OtherDate *at;
+    const Measure *of;
     char *name;
     char *label;
     char *format; /* or NULL */

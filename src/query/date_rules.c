@@ -65,7 +65,7 @@ static GArray *allowed_dates(const Condition *tests, const GArray *loaded)
 
 static GArray *add_cell(Grouping *grouping)
 {
-    DateCell cell = {dates_new()};
+    DateCell cell = {dates_new(), NULL};
     g_array_append_val(grouping->cells, cell);
     return cell.dates;
 }

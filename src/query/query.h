@@ -21,9 +21,18 @@ typedef struct {
     bool descending;
 } OrderKey;
 
+/* What stands in for a cell's dates when a measure is read at another date. If any part of the measure is
+ * left without a date, it is VALUE_UNLOADED; the parts that have dates still make rows appear. */
+typedef struct {
+    bool has_last;
+    Date last;     /* for OVER_TIME_LAST */
+    GArray *dates; /* for the other rules: of Date, ascending, and perhaps empty */
+} DatesThen;
+
 /* The allowed dates that agree on those of a grouping's fields that are functions of the cube's date. */
 typedef struct {
     GArray *dates; /* of Date, ascending, never empty */
+    GArray *then;  /* of DatesThen, by OtherDate.index; NULL if no measure has another date */
 } DateCell;
 
 /* One table of the result: the rows, or one entry of `totals`. */
@@ -45,6 +54,7 @@ typedef struct {
     Condition *where;  /* never NULL. Its outermost tests of the cube's date have moved into the cells */
     Condition *having; /* or NULL. It may name other measures, and those make no row appear */
     int64_t offset, limit;
+    GPtrArray *other_dates; /* of OtherDate, each different */
     bool skip_cache, skip_aggregates;
     GArray *dates; /* of Date, ascending: all that the query reads */
 } Query;
