@@ -53,10 +53,6 @@ typedef struct Formula {
 } Formula;
 
 struct Measure {
-    /* Both NULL in a model. A query makes one copy of a measure for each other date at which it reads it.
-     * That shows what `of` does on the cell's DatesThen. */
-    const OtherDate *at;
-    const Measure *of;
     char *name;
     char *label;
     char *format; /* or NULL */
@@ -68,6 +64,10 @@ struct Measure {
     Type date_type; /* of the measure on one date: a decimal's sum has precision 38, an average is a float */
     Type type;      /* the same, but a float under OVER_TIME_AVERAGE */
     Condition *formula_where; /* or NULL: a formula's `where` as stated, only for showing it */
+    /* Both NULL in a model. A query makes one copy of a measure for each other date at which it reads it.
+     * That shows what `of` does on the cell's DatesThen. */
+    const OtherDate *at;
+    const Measure *of;
 };
 
 void formula_free(Formula *formula);
