@@ -80,8 +80,9 @@ static void count_rows(duckdb_function_info info, duckdb_data_chunk chunk, duckd
     idx_t count = duckdb_data_chunk_get_size(chunk);
     Argument dates = function_argument(chunk, 0);
     const uint64_t *hashes = function_argument(chunk, 2).data;
-    g_autofree const bool **unmatched = g_new(const bool *, tally->n_lookups);
-    for (size_t i = 0; i < tally->n_lookups; i++)
+    size_t n_lookups = tally->n_lookups;
+    g_autofree const bool **unmatched = g_new(const bool *, n_lookups);
+    for (size_t i = 0; i < n_lookups; i++)
         unmatched[i] = function_argument(chunk, FIRST_UNMATCHED + i).data;
     memcpy(duckdb_vector_get_data(output), function_argument(chunk, 1).data, count * sizeof(int64_t));
 
@@ -94,7 +95,7 @@ static void count_rows(duckdb_function_info info, duckdb_data_chunk chunk, duckd
             *totals = tally_date(tally, date);
         (*totals)->rows++;
         (*totals)->digest += mix(hashes[row]);
-        for (size_t i = 0; i < tally->n_lookups; i++)
+        for (size_t i = 0; i < n_lookups; i++)
             (*totals)->unmatched[i] += unmatched[i][row];
     }
 }
