@@ -11,6 +11,12 @@ const char *type_kind_name(TypeKind kind)
     return names[kind];
 }
 
+const char *value_state_name(ValueState state)
+{
+    static const char *const names[] = {"set", "blank", "absent", "unloaded"};
+    return names[state];
+}
+
 bool type_is_numeric(Type type)
 {
     return type.kind == TYPE_INTEGER || type.kind == TYPE_DECIMAL || type.kind == TYPE_FLOAT;

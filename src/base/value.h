@@ -55,6 +55,8 @@ typedef struct {
 
 /* "text", "decimal", "month" and so on. */
 const char *type_kind_name(TypeKind kind);
+/* "blank", "absent" or "unloaded", as `is` spells them. */
+const char *value_state_name(ValueState state);
 /* Integer, decimal or float. */
 bool type_is_numeric(Type type);
 

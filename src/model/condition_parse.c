@@ -86,17 +86,34 @@ static bool read_literal(const Condition *subject, const json_t *json, GString *
                          json_is_string(json) ? json_string_value(json) : spelling->str, literal, error);
 }
 
-static bool read_state(const json_t *json, GError **error)
+/* Adds to a set that has a bit for each ValueState. */
+static bool read_state(const json_t *json, unsigned *states, GError **error)
 {
-    static const char *const states[] = {"blank", NULL};
-    static const char *const later[] = {"absent", "moved", "unloaded", "mixed", NULL};
-    const char *state = json_string_value(json);
-    if (state && g_strv_contains(later, state))
-        return error_set(error, DAYBOOK_ERROR_QUERY, "\"is\": \"%s\" is not supported in this version",
-                         state);
-    if (!state)
-        return error_set(error, DAYBOOK_ERROR_QUERY, "\"is\" takes \"blank\"");
-    return name_choose("state", state, states, error) >= 0;
+    static const char *const names[] = {"blank", "absent", "unloaded", NULL};
+    static const char *const later[] = {"moved", "mixed", NULL};
+    const char *name = json_string_value(json);
+    if (name && g_strv_contains(later, name))
+        return error_set(error, DAYBOOK_ERROR_QUERY, "\"is\": \"%s\" is not supported in this version", name);
+    if (!name)
+        return error_set(error, DAYBOOK_ERROR_QUERY, "\"is\" takes \"blank\", \"absent\" or \"unloaded\"");
+    int chosen = name_choose("state", name, names, error);
+    if (chosen >= 0)
+        *states |= 1U << (VALUE_BLANK + chosen);
+    return chosen >= 0;
+}
+
+/* Takes `either`, an ANY, and adds it with a test for each of the states that the subject can have. */
+static void add_states(Condition *into, Condition *either, const Condition *subject, unsigned states)
+{
+    bool is_field_then = subject->field && subject->field->at;
+    bool is_measure_then = subject->measure && subject->measure->at;
+    if (states & 1U << VALUE_BLANK)
+        add_leaf(either, subject, CONDITION_STATE, VALUE_NONE);
+    if (states & 1U << VALUE_ABSENT && is_field_then)
+        add_leaf(either, subject, CONDITION_STATE, (Value){.state = VALUE_ABSENT});
+    if (states & 1U << VALUE_UNLOADED && (is_field_then || is_measure_then))
+        add_leaf(either, subject, CONDITION_STATE, (Value){.state = VALUE_UNLOADED});
+    add_group(into, either);
 }
 
 static int compare_values(const void *a, const void *b, void *type)
@@ -124,19 +141,18 @@ static bool add_members(ConditionParser *parser, Condition *into, const Conditio
         return error_set(error, DAYBOOK_ERROR_LIMIT, "a list has more than %d values", CONDITION_MAX_LIST);
     g_autoptr(Condition) leaf = leaf_new(subject, CONDITION_IN, count);
     g_autoptr(GString) spelling = g_string_new(NULL);
-    bool has_blank = false;
+    unsigned states = 0;
     for (size_t i = 0; i < count; i++) {
         const json_t *member = json_is_array(json) ? json_array_get(json, i) : json;
         if (json_is_null(member)) {
-            has_blank = true;
+            states |= 1U << VALUE_BLANK;
             continue;
         }
         parser->at = member;
         Literal literal = {0};
         if (json_object_size(member) == 1 && json_object_get(member, "is")) {
-            if (!read_state(json_object_get(member, "is"), error))
+            if (!read_state(json_object_get(member, "is"), &states, error))
                 return false;
-            has_blank = true;
         } else if (!read_literal(subject, member, spelling, &literal, error)) {
             return false;
         } else if (literal.side == LITERAL_EXACT) {
@@ -148,9 +164,7 @@ static bool add_members(ConditionParser *parser, Condition *into, const Conditio
         sort_distinct(leaf);
         g_ptr_array_add(either->children, g_steal_pointer(&leaf));
     }
-    if (has_blank)
-        add_leaf(either, subject, CONDITION_STATE, VALUE_NONE);
-    add_group(into, either);
+    add_states(into, either, subject, states);
     return true;
 }
 
@@ -208,9 +222,10 @@ static bool add_operator(ConditionParser *parser, Condition *into, const Conditi
         return add_negation(parser, into, subject, json, depth, error);
     if (kinds[chosen] != CONDITION_STATE)
         return add_comparison(into, subject, kinds[chosen], json, error);
-    if (!read_state(json, error))
+    unsigned states = 0;
+    if (!read_state(json, &states, error))
         return false;
-    add_leaf(into, subject, CONDITION_STATE, VALUE_NONE);
+    add_states(into, condition_new_group(CONDITION_ANY), subject, states);
     return true;
 }
 
@@ -247,12 +262,14 @@ static bool add_named_test(ConditionParser *parser, Condition *into, const char 
 {
     Condition subject = {0};
     if (parser->use == CONDITION_FOR_HAVING)
-        subject.measure = cube_model_measure(parser->cube, name, error);
+        subject.measure = parser->scope ? scope_measure(parser->scope, name, error)
+                                        : cube_model_measure(parser->cube, name, error);
     else
-        subject.field = cube_model_field(parser->cube, name, error);
+        subject.field = parser->scope ? scope_field(parser->scope, name, error)
+                                      : cube_model_field(parser->cube, name, error);
     if (!subject.measure && !subject.field)
         return false;
-    if (subject.field && subject.field->column == parser->cube->date) {
+    if (subject.field && !subject.field->at && subject.field->column == parser->cube->date) {
         if (!check_date_is_allowed(parser, subject.field, place, error))
             return false;
         if (parser->date_tests && !place.in_any)

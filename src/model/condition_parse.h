@@ -1,7 +1,7 @@
 /* Reads conditions from JSON, for a query and, turned into JSON, for the model. */
 #pragma once
 
-#include "model/model.h"
+#include "model/scope.h"
 
 #define CONDITION_MAX_DEPTH 32
 #define CONDITION_MAX_TESTS 20000
@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     const CubeModel *cube;
     ConditionUse use;
+    Scope *scope; /* a query's; without one, no name may have another date */
     /* For CONDITION_FOR_WHERE: an ALL that receives the tests of the cube's date that stand outside `any`. */
     Condition *date_tests;
     const json_t *at; /* after a failure, the innermost text, list or object that was being read */

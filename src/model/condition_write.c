@@ -28,10 +28,17 @@ static void describe_values(GString *out, Type type, const Value *values, size_t
     g_string_append_c(out, ']');
 }
 
+static void describe_other_date(GString *out, const OtherDate *at)
+{
+    if (at)
+        g_string_append_printf(out, " at(%d %d %d)", at->date, at->days, at->months);
+}
+
 static void describe_field(GString *out, const Field *field)
 {
     g_string_append_printf(out, " field%d", field->kind);
     describe_text(out, field->column->name);
+    describe_other_date(out, field->at);
     if (field->kind == FIELD_BAND)
         describe_values(out, field->column->type, field->bounds, field->n_bounds);
 }
@@ -55,6 +62,7 @@ static void describe_formula(GString *out, const Formula *formula)
 static void describe_measure(GString *out, const Measure *measure)
 {
     g_string_append_printf(out, "(measure%d over%d", measure->kind, measure->over_time);
+    describe_other_date(out, measure->at);
     if (measure->field)
         describe_field(out, measure->field);
     if (measure->where)
@@ -84,8 +92,10 @@ static json_t *value_to_json(Type type, const Value *value)
 {
     /* A browser would round a larger integer. */
     const int64_t safe = INT64_C(1) << 53;
-    if (value->state != VALUE_SET)
+    if (value->state == VALUE_BLANK)
         return json_null();
+    if (value->state != VALUE_SET)
+        return json_pack("{ss}", "is", value_state_name(value->state));
     if (type.kind == TYPE_BOOLEAN)
         return json_boolean(value->number);
     if (type.kind == TYPE_FLOAT)

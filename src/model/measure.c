@@ -20,18 +20,25 @@ void measure_free(Measure *measure)
     g_free(measure);
 }
 
-static bool formula_reads_all_dates(const Formula *formula)
+static bool some_operand(const Formula *formula, bool (*test)(const Measure *measure))
 {
     if (formula->kind == FORMULA_NUMBER)
         return false;
     if (formula->kind == FORMULA_MEASURE)
-        return measure_reads_all_dates(formula->measure);
-    return formula_reads_all_dates(formula->left) || formula_reads_all_dates(formula->right);
+        return test(formula->measure);
+    return some_operand(formula->left, test) || some_operand(formula->right, test);
+}
+
+bool measure_reads_last_date(const Measure *measure)
+{
+    if (measure->over_time == OVER_TIME_OPERANDS)
+        return some_operand(measure->formula, measure_reads_last_date);
+    return measure->over_time == OVER_TIME_LAST;
 }
 
 bool measure_reads_all_dates(const Measure *measure)
 {
     if (measure->over_time == OVER_TIME_OPERANDS)
-        return formula_reads_all_dates(measure->formula);
+        return some_operand(measure->formula, measure_reads_all_dates);
     return measure->over_time != OVER_TIME_LAST;
 }

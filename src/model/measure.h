@@ -74,5 +74,7 @@ void formula_free(Formula *formula);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Formula, formula_free)
 void measure_free(Measure *measure);
 
+/* Whether some part of it is under OVER_TIME_LAST. */
+bool measure_reads_last_date(const Measure *measure);
 /* Whether it reads more of a cell's dates than the last. */
 bool measure_reads_all_dates(const Measure *measure);

@@ -125,7 +125,6 @@ const CubeModel *model_cube(const Model *model, const char *name, GError **error
     return cube;
 }
 
-/* Every field and measure that a query or a condition names is found here. */
 static const void *resolve(const char *what, const GPtrArray *items, const char *name, GError **error)
 {
     const void *item = name_find(items, name);
@@ -135,9 +134,9 @@ static const void *resolve(const char *what, const GPtrArray *items, const char 
         name_unknown_among(error, what, name, items);
         return NULL;
     }
-    error_set(error, DAYBOOK_ERROR_QUERY, "%s: a %s at another date is not supported in this version",
-              quoted(name).text, what);
-    error_hint(error, "ask for each date in `where`, or put the date in `by`");
+    error_set(error, DAYBOOK_ERROR_QUERY, "%s: only a query can name a %s at another date", quoted(name).text,
+              what);
+    error_hint(error, "leave out the @ and what follows it");
     return NULL;
 }
 

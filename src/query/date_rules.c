@@ -2,6 +2,8 @@
  * closed shows nothing, rather than its last balance. */
 #include "query/date_rules.h"
 
+#include "query/dates_then.h"
+
 #include <string.h>
 
 static GArray *dates_new(void)
@@ -16,23 +18,14 @@ static Date last_date(const GArray *dates)
 
 static bool check_loaded(const CubeModel *cube, Date day, const GArray *loaded, GError **error)
 {
-    const Date *nearest = NULL;
-    for (guint i = 0; i < loaded->len; i++) {
-        const Date *date = &g_array_index(loaded, Date, i);
-        if (!nearest || ABS(*date - day) < ABS(*nearest - day))
-            nearest = date;
-    }
-    if (!nearest) {
-        error_set(error, DAYBOOK_ERROR_QUERY, "%s is not loaded, nor is any other date of %s",
-                  date_text(day).text, cube->name);
-        return error_hint(error, "run `daybook refresh`");
-    }
-    if (*nearest == day)
+    if (dates_check_loaded(loaded, day, cube->name, error))
         return true;
-    error_set(error, DAYBOOK_ERROR_QUERY, "%s is not loaded; the nearest loaded date is %s",
-              date_text(day).text, date_text(*nearest).text);
-    return error_hint(error, "ask for %s, or for the latest date up to a day with {\"lte\": \"%s\"}",
-                      date_text(*nearest).text, date_text(day).text);
+    if (error && loaded->len) {
+        g_autofree char *nearest = g_strdup(error_get_hint(*error));
+        error_hint(error, "%s, or for the latest date up to a day with {\"lte\": \"%s\"}", nearest,
+                   date_text(day).text);
+    }
+    return false;
 }
 
 static bool check_named_days(const CubeModel *cube, const Condition *tests, const GArray *loaded,
@@ -52,12 +45,17 @@ static Value value_on_date(const Condition *leaf, void *date)
     return field_value(leaf->field, &VALUE_NUMBER(*(Date *)date));
 }
 
+bool date_rules_allow(const Condition *tests, Date day)
+{
+    return condition_holds(tests, value_on_date, &day);
+}
+
 static GArray *allowed_dates(const Condition *tests, const GArray *loaded)
 {
     GArray *allowed = dates_new();
     for (guint i = 0; i < loaded->len; i++) {
         Date date = g_array_index(loaded, Date, i);
-        if (condition_holds(tests, value_on_date, &date))
+        if (date_rules_allow(tests, date))
             g_array_append_val(allowed, date);
     }
     return allowed;
@@ -70,34 +68,45 @@ static GArray *add_cell(Grouping *grouping)
     return cell.dates;
 }
 
-static bool same_period(const GPtrArray *periods, Date a, Date b)
+DateFields date_fields_of(const Grouping *grouping, const CubeModel *cube)
 {
-    for (guint i = 0; i < periods->len; i++)
-        if (field_value(periods->pdata[i], &VALUE_NUMBER(a)).number !=
-            field_value(periods->pdata[i], &VALUE_NUMBER(b)).number)
+    DateFields fields = {0};
+    for (guint i = 0; i < grouping->fields->len; i++) {
+        const Field *field = grouping->fields->pdata[i];
+        if (field->column != cube->date || field->at)
+            continue;
+        if (field->kind == FIELD_DAY)
+            fields.by_day = true;
+        else
+            fields.periods[fields.n_periods++] = field;
+    }
+    return fields;
+}
+
+bool date_fields_same_period(const DateFields *fields, Date a, Date b)
+{
+    for (size_t i = 0; i < fields->n_periods; i++)
+        if (field_value(fields->periods[i], &VALUE_NUMBER(a)).number !=
+            field_value(fields->periods[i], &VALUE_NUMBER(b)).number)
             return false;
     return true;
 }
 
-/* Every field of the date but its day of the month rises with it, so together they cut the dates into
- * periods. Within one period, only the day of the month can tell cells apart. */
-static void split_into_cells(Grouping *grouping, const Column *date_column, const GArray *allowed)
+bool date_fields_same_cell(const DateFields *fields, Date a, Date b)
 {
-    g_autoptr(GPtrArray) periods = g_ptr_array_new();
-    bool by_day = false;
-    for (guint i = 0; i < grouping->fields->len; i++) {
-        Field *field = grouping->fields->pdata[i];
-        if (field->column == date_column && field->kind == FIELD_DAY)
-            by_day = true;
-        else if (field->column == date_column)
-            g_ptr_array_add(periods, field);
-    }
+    return date_fields_same_period(fields, a, b) &&
+           (!fields->by_day || date_to_civil(a).day == date_to_civil(b).day);
+}
+
+static void split_into_cells(Grouping *grouping, const CubeModel *cube, const GArray *allowed)
+{
+    DateFields fields = date_fields_of(grouping, cube);
     GArray *cell_of_day[32] = {0};
     for (guint i = 0; i < allowed->len; i++) {
         Date date = g_array_index(allowed, Date, i);
-        if (i && !same_period(periods, g_array_index(allowed, Date, i - 1), date))
+        if (i && !date_fields_same_period(&fields, g_array_index(allowed, Date, i - 1), date))
             memset(cell_of_day, 0, sizeof cell_of_day);
-        GArray **cell = &cell_of_day[by_day ? date_to_civil(date).day : 0];
+        GArray **cell = &cell_of_day[fields.by_day ? date_to_civil(date).day : 0];
         if (!*cell)
             *cell = add_cell(grouping);
         g_array_append_val(*cell, date);
@@ -109,14 +118,16 @@ static bool having_reads_all_dates(const Condition *having)
     for (guint i = 0; having->children && i < having->children->len; i++)
         if (having_reads_all_dates(having->children->pdata[i]))
             return true;
-    return having->measure && measure_reads_all_dates(having->measure);
+    return having->measure && !having->measure->at && measure_reads_all_dates(having->measure);
 }
 
 static bool reads_all_dates(const Query *query)
 {
-    for (guint i = 0; i < query->measures->len; i++)
-        if (measure_reads_all_dates(query->measures->pdata[i]))
+    for (guint i = 0; i < query->measures->len; i++) {
+        const Measure *measure = query->measures->pdata[i];
+        if (!measure->at && measure_reads_all_dates(measure))
             return true;
+    }
     return (!query->measures->len && query->members == OVER_TIME_POOL) ||
            (query->having && having_reads_all_dates(query->having));
 }
@@ -131,7 +142,7 @@ static void date_list(Query *query, const GArray *allowed)
 static void date_pivot(Query *query, const GArray *allowed)
 {
     for (guint i = 0; i < query->groupings->len; i++)
-        split_into_cells(query->groupings->pdata[i], query->cube->date, allowed);
+        split_into_cells(query->groupings->pdata[i], query->cube, allowed);
     if (reads_all_dates(query)) {
         g_array_append_vals(query->dates, allowed->data, allowed->len);
         return;
@@ -157,5 +168,6 @@ bool date_rules_apply(Query *query, const Condition *tests, bool all_dates, cons
         date_list(query, allowed);
     else if (allowed->len)
         date_pivot(query, allowed);
+    dates_then_apply(query, tests);
     return true;
 }

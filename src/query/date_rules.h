@@ -8,3 +8,19 @@
  */
 bool date_rules_apply(Query *query, const Condition *tests, bool all_dates, const GArray *loaded,
                       GError **error);
+
+/* Whether a day, loaded or not, passes those tests. */
+bool date_rules_allow(const Condition *tests, Date day);
+
+/* A grouping's fields that are functions of the cube's date. All but the day of the month rise with it, so
+ * together they cut the calendar into periods. Within one period, only that day can tell cells apart. */
+typedef struct {
+    const Field *periods[QUERY_MAX_BY];
+    size_t n_periods;
+    bool by_day;
+} DateFields;
+
+/* Not for a list. */
+DateFields date_fields_of(const Grouping *grouping, const CubeModel *cube);
+bool date_fields_same_period(const DateFields *fields, Date a, Date b);
+bool date_fields_same_cell(const DateFields *fields, Date a, Date b);

@@ -48,7 +48,9 @@ static void append_rounded(GString *cell, double real)
 static void write_value(GString *cell, const TableColumn *column, const Value *value, bool is_figure)
 {
     Type type = column->type;
-    if (value->state != VALUE_SET) {
+    if (value->state > VALUE_BLANK) {
+        g_string_append_printf(cell, "(%s)", value_state_name(value->state));
+    } else if (value->state == VALUE_BLANK) {
         g_string_append(cell, type.kind == TYPE_TEXT || type.kind == TYPE_BAND ? "(blank)" : "-");
     } else if (type.kind == TYPE_TEXT) {
         output_printable(cell, *value->text ? value->text : "\"\"");

@@ -35,6 +35,8 @@ static void append_cell(GString *out, const Table *table, size_t row, guint colu
         append_text(out, value->text);
     else if (value->state == VALUE_SET && type.kind == TYPE_BAND)
         append_text(out, type.labels[(size_t)value->number]);
+    else if (value->state > VALUE_BLANK)
+        g_string_append_printf(out, "(%s)", value_state_name(value->state));
     else
         value_append(out, type, value);
 }

@@ -69,8 +69,12 @@ static void append_unquoted(GString *out, const Type *type, const Value *value)
 
 static void append_value(GString *out, const Type *type, const Value *value)
 {
-    if (value->state != VALUE_SET) {
+    if (value->state == VALUE_BLANK) {
         put(out, "null", 4);
+    } else if (value->state != VALUE_SET) {
+        g_string_append(out, "{\"is\":");
+        append_string(out, value_state_name(value->state));
+        g_string_append_c(out, '}');
     } else if (type->kind == TYPE_TEXT) {
         append_string(out, value->text);
     } else if (type->kind == TYPE_BAND) {

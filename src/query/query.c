@@ -8,6 +8,7 @@
 static void date_cell_clear(DateCell *cell)
 {
     g_array_unref(cell->dates);
+    g_clear_pointer(&cell->then, g_array_unref);
 }
 
 static void grouping_free(Grouping *grouping)
@@ -28,14 +29,16 @@ static Grouping *add_grouping(Query *query)
     return grouping;
 }
 
-static Query *query_new(const CubeModel *cube)
+static Query *query_new(const CubeModel *cube, const GArray *loaded)
 {
     Query *query = g_new(Query, 1);
     *query = (Query){.cube = cube,
+                     .scope = scope_new(cube, loaded),
                      .groupings = g_ptr_array_new_with_free_func((GDestroyNotify)grouping_free),
                      .measures = g_ptr_array_new(),
                      .limit = QUERY_NO_LIMIT,
                      .dates = g_array_new(FALSE, FALSE, sizeof(Date))};
+    query->other_dates = query->scope->other_dates;
     return query;
 }
 
@@ -48,6 +51,7 @@ void query_free(Query *query)
     condition_free(query->where);
     condition_free(query->having);
     g_array_unref(query->dates);
+    scope_free(query->scope);
     g_free(query);
 }
 
@@ -120,8 +124,7 @@ static Grouping *read_grouping(Query *query, const json_t *names, const char *ke
         return NULL;
     Grouping *grouping = add_grouping(query);
     for (size_t i = 0; i < json_array_size(names); i++) {
-        const Field *field =
-            cube_model_field(query->cube, json_string_value(json_array_get(names, i)), error);
+        const Field *field = scope_field(query->scope, json_string_value(json_array_get(names, i)), error);
         if (!field || !add_once(grouping->fields, field, key, field->name, error))
             return NULL;
     }
@@ -134,7 +137,7 @@ static bool read_measure_names(Query *query, const json_t *names, GError **error
         return false;
     for (size_t i = 0; i < json_array_size(names); i++) {
         const Measure *measure =
-            cube_model_measure(query->cube, json_string_value(json_array_get(names, i)), error);
+            scope_measure(query->scope, json_string_value(json_array_get(names, i)), error);
         if (!measure || !add_once(query->measures, measure, "measures", measure->name, error))
             return false;
     }
@@ -172,7 +175,7 @@ static bool read_pivot(Query *query, const json_t *request, GError **error)
         error_set(error, DAYBOOK_ERROR_QUERY, "the query asks for nothing");
         return error_hint(error, "give it `measures`, `by` or `list`");
     }
-    ConditionParser parser = {.cube = query->cube, .use = CONDITION_FOR_HAVING};
+    ConditionParser parser = {.cube = query->cube, .scope = query->scope, .use = CONDITION_FOR_HAVING};
     const json_t *having = get(request, "having");
     query->having = having ? condition_parse(&parser, having, error) : NULL;
     return (!having || query->having) && read_totals(query, get(request, "totals"), rows, error);
@@ -195,7 +198,8 @@ static bool read_list(Query *query, const json_t *request, GError **error)
 
 static bool read_where(Query *query, const json_t *where, Condition *date_tests, GError **error)
 {
-    ConditionParser parser = {.cube = query->cube, .use = CONDITION_FOR_WHERE, .date_tests = date_tests};
+    ConditionParser parser = {
+        .cube = query->cube, .scope = query->scope, .use = CONDITION_FOR_WHERE, .date_tests = date_tests};
     query->where = where ? condition_parse(&parser, where, error) : condition_new_group(CONDITION_ALL);
     return query->where != NULL;
 }
@@ -261,7 +265,7 @@ static bool check_dates(const Query *query, const json_t *dates, GError **error)
 
 Query *query_parse(const CubeModel *cube, const json_t *request, const GArray *loaded, GError **error)
 {
-    g_autoptr(Query) query = query_new(cube);
+    g_autoptr(Query) query = query_new(cube, loaded);
     g_autoptr(Condition) date_tests = condition_new_group(CONDITION_ALL);
     const json_t *order = get(request, "order"), *dates = get(request, "dates");
     bool valid =

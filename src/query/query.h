@@ -1,7 +1,7 @@
 /* The logical query: parsed, checked against the model and given its dates once, for any engine to run. */
 #pragma once
 
-#include "model/model.h"
+#include "model/scope.h"
 
 #include <jansson.h>
 
@@ -14,7 +14,7 @@
 /* In `list`, `measures` or `order`. */
 #define QUERY_MAX_NAMES 1000
 
-/* Blanks come last in both directions. */
+/* Blanks come last in both directions, and after them the absent, then the unloaded. */
 typedef struct {
     const Field *field; /* one of these two */
     const Measure *measure;
@@ -46,6 +46,7 @@ typedef struct {
 
 typedef struct {
     const CubeModel *cube;
+    Scope *scope; /* owns the other dates, and the fields and measures at them */
     bool is_list;
     GPtrArray *groupings; /* of Grouping: the rows, then the totals */
     GPtrArray *measures;  /* of const Measure *, the result's last columns */
@@ -63,7 +64,8 @@ typedef struct {
 json_t *query_read_json(const char *text, size_t length, GError **error);
 /* The cube that a request names, or the model's only one. */
 const CubeModel *query_cube(const Model *model, const json_t *request, GError **error);
-/* `loaded` holds the cube's loaded dates, ascending. Fails with DAYBOOK_ERROR_QUERY or _LIMIT. */
+/* `loaded` holds the cube's loaded dates, ascending, and must not change while the query lives. Fails with
+ * DAYBOOK_ERROR_QUERY or _LIMIT. */
 Query *query_parse(const CubeModel *cube, const json_t *request, const GArray *loaded, GError **error);
 void query_free(Query *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)

@@ -2,6 +2,8 @@
 
 #include "model/names.h"
 
+#include <string.h>
+
 /* A key that is there already has settled every tie that it could. */
 static void add_key(Grouping *grouping, OrderKey key)
 {
@@ -15,7 +17,8 @@ static void add_key(Grouping *grouping, OrderKey key)
 
 static bool refuse_name(const Query *query, const char *name, GError **error)
 {
-    if (name_find(query->cube->measures, name) || name_find(query->cube->fields, name)) {
+    g_autofree char *stem = g_strndup(name, strcspn(name, "@"));
+    if (name_find(query->cube->measures, stem) || name_find(query->cube->fields, stem)) {
         error_set(error, DAYBOOK_ERROR_QUERY, "\"order\" names %s, which is not a column of the result",
                   quoted(name).text);
         return error_hint(error, "add it to `by` or `measures`");
@@ -32,7 +35,7 @@ static bool read_key(const Query *query, const char *name, OrderKey *key, GError
     *key = (OrderKey){.descending = *name == '-'};
     name += key->descending;
     if (query->is_list) {
-        key->field = cube_model_field(query->cube, name, error);
+        key->field = scope_field(query->scope, name, error);
         return key->field != NULL;
     }
     key->measure = name_find(query->measures, name);

@@ -1,0 +1,22 @@
+/* The names that one query may use: its cube's fields and measures, and each of them at another date. */
+#pragma once
+
+#include "model/model.h"
+
+#define SCOPE_MAX_OTHER_DATES 16
+
+typedef struct {
+    const CubeModel *cube;
+    GArray *loaded;         /* of Date, ascending */
+    GPtrArray *other_dates; /* of OtherDate, each different */
+    /* By name, the copies at other dates. Each owns its name, and borrows the rest from the model. */
+    GHashTable *fields, *measures;
+} Scope;
+
+/* Keeps a reference to `loaded`. */
+Scope *scope_new(const CubeModel *cube, const GArray *loaded);
+void scope_free(Scope *scope);
+
+/* One spelling always gives one pointer. Each fails with DAYBOOK_ERROR_QUERY or _LIMIT. */
+const Field *scope_field(Scope *scope, const char *name, GError **error);
+const Measure *scope_measure(Scope *scope, const char *name, GError **error);
