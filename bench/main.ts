@@ -1,15 +1,14 @@
 /** `./dev bench`: generates a workload, loads and times each engine in turn, and compares their answers. */
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { findDifference } from "./answers.js";
-import { engines, type EngineName } from "./engines/index.js";
 import { bytesAt, describeMachine, freeBytes } from "./machine.js";
 import { parseOptions, USAGE, UsageError, type Options } from "./options.js";
 import { say } from "./progress.js";
 import { formatReport, seriesOf, type Run } from "./report.js";
 import { runStep } from "./steps.js";
-import { workloads, type WorkloadName } from "./workloads/index.js";
-import type { Click, Dataset } from "./workloads/workload.js";
+import { workloads } from "./workloads/index.js";
+import type { Dataset } from "./workloads/dataset.js";
+import type { Click } from "./workloads/workload.js";
 
 function checkSpace(folder: string, bytesNeeded: number): void {
   const gigabytes = (bytes: number) => `${(bytes / 1e9).toFixed(1)} GB`;
@@ -29,13 +28,13 @@ function chooseClicks(clicks: Click[], names: string[] | undefined): Click[] {
   return clicks.filter((click) => names?.includes(click.name) ?? true);
 }
 
-async function prepare(name: WorkloadName, options: Options): Promise<Dataset> {
-  const workload = workloads[name];
-  const folder = join(options.dir, options.name ?? workload.folderName(options.contracts));
+async function prepare({ recipe, folder, ...options }: Options): Promise<Dataset> {
+  const workload = workloads[recipe.workload];
   mkdirSync(folder, { recursive: true });
-  checkSpace(folder, workload.bytesNeeded(options.contracts));
+  const { files, daybook, DuckDB } = workload.bytesPerRow;
+  checkSpace(folder, workload.rows(recipe.size) * (files + (options.onlyGenerate ? 0 : daybook + DuckDB)));
   say(`The data is in ${folder}`);
-  const dataset = await runStep("generate", name, folder, options.contracts);
+  const dataset = await runStep("generate", recipe, folder);
   return { ...dataset, clicks: chooseClicks(dataset.clicks, options.clicks) };
 }
 
@@ -52,16 +51,17 @@ function findDifferences(clicks: Click[], runs: Run[]): string[] {
   );
 }
 
-async function benchmark(name: WorkloadName, options: Options): Promise<void> {
+async function benchmark(options: Options): Promise<void> {
   const machine = describeMachine();
-  const dataset = await prepare(name, options);
+  const dataset = await prepare(options);
+  if (options.onlyGenerate) return;
   const runs: Run[] = [];
-  for (const engine of Object.keys(engines) as EngineName[]) {
+  for (const engine of options.engines) {
     const load = await runStep("load", engine, dataset, options.reuse);
     runs.push({ load, ...(await runStep("measure", engine, dataset)) });
   }
 
-  console.log(`\n${formatReport(workloads[name].title, machine, dataset, runs)}\n`);
+  console.log(`\n${formatReport(workloads[dataset.workload].title, machine, dataset, runs)}\n`);
   const differences = findDifferences(dataset.clicks, runs);
   if (differences.length > 0) throw new Error(`the answers differ\n${differences.join("\n")}`);
   console.log(`All ${String(dataset.clicks.length)} answers agree.`);
@@ -70,7 +70,7 @@ async function benchmark(name: WorkloadName, options: Options): Promise<void> {
 try {
   const options = parseOptions(process.argv.slice(2));
   if (options.help) console.log(USAGE);
-  else await benchmark("portfolio", options);
+  else await benchmark(options);
 } catch (error) {
   say(`error: ${(error as Error).message}`);
   if (error instanceof UsageError) say("hint: `./dev bench --help` lists the options");

@@ -5,7 +5,8 @@ import type { Mode, Session } from "./engines/engine.js";
 import { engines, type EngineName } from "./engines/index.js";
 import { bytesAt, peakMemoryDuring } from "./machine.js";
 import { say, showProgress } from "./progress.js";
-import type { Click, Dataset } from "./workloads/workload.js";
+import type { Dataset } from "./workloads/dataset.js";
+import type { Click } from "./workloads/workload.js";
 
 const WARM_UPS = 2;
 const FEWEST_RUNS = 5;

@@ -1,30 +1,50 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { engines, type EngineName } from "./engines/index.js";
+import type { Recipe } from "./workloads/dataset.js";
+import { workloads } from "./workloads/index.js";
 
 export const USAGE = `Usage: ./dev bench [OPTION...]
 
-  --contracts N   Contracts a day, from 10000 to 10000000. Default: 300000
-  --dir DIR       Where the data goes. Default: ~/.cache/daybook-bench
-  --name NAME     Its folder there. Default: by size, such as p300k
-  --reuse         Keep what the engines have already loaded
-  --clicks A,B    Time only these clicks`;
+  --workload NAME    portfolio or events. Default: portfolio
+  --contracts N      The portfolio's contracts a day, from 10000 to 10000000. Default: 300000
+  --rows N           The number of events, from 1000000 to 1000000000. Default: 100000000
+  --random N         The number of random queries. Default: 20
+  --seed N           Their seed. Default: 1
+  --clicks A,B       Time only these clicks or random queries
+  --engines A,B      Some of daybook, duckdb and clickhouse. The others' saved figures fill the report
+  --dir DIR          Where the data goes. Default: ~/.cache/daybook-bench
+  --name NAME        Its folder there. Default: by size, such as p300k or e100m
+  --keep             Do not delete a peer's store once it is timed
+  --reuse            The same, and do not load again what is loaded
+  --compare FOLDER   Show the growth since the run saved in that data folder
+  --only-generate    Write the data, daybook.yaml and clicks.json, and stop
+  --only-report      Print the report from the saved figures`;
 
 export class UsageError extends Error {}
 
 export interface Options {
   help: boolean;
-  contracts: number;
-  dir: string;
-  name: string | undefined;
-  reuse: boolean;
+  recipe: Recipe;
+  folder: string;
   clicks: string[] | undefined;
+  engines: EngineName[];
+  keep: boolean;
+  reuse: boolean;
+  compare: string | undefined;
+  onlyGenerate: boolean;
+  onlyReport: boolean;
 }
 
 function readFlags(args: string[]) {
   const text = { type: "string" } as const;
   const flag = { type: "boolean" } as const;
-  const options = { help: flag, contracts: text, dir: text, name: text, reuse: flag, clicks: text };
+  const options = {
+    ...{ workload: text, contracts: text, rows: text, random: text, seed: text },
+    ...{ clicks: text, engines: text, dir: text, name: text, compare: text },
+    ...{ help: flag, keep: flag, reuse: flag, "only-generate": flag, "only-report": flag },
+  };
   try {
     return parseArgs({ args, options }).values;
   } catch (error) {
@@ -32,18 +52,51 @@ function readFlags(args: string[]) {
   }
 }
 
+function wholeNumber(flag: string, text: string, least: number, most: number): number {
+  const value = Number(text);
+  if (text === "" || !Number.isInteger(value) || value < least || value > most)
+    throw new UsageError(`--${flag} takes a whole number from ${String(least)} to ${String(most)}`);
+  return value;
+}
+
+function keyOf<Name extends string>(table: Record<Name, unknown>, kind: string, text: string): Name {
+  const names = Object.keys(table) as Name[];
+  const name = names.find((each) => each.toLowerCase() === text.toLowerCase());
+  if (!name) throw new UsageError(`there is no ${kind} "${text}"; there are ${names.join(", ")}`);
+  return name;
+}
+
+function readRecipe(flags: ReturnType<typeof readFlags>): Recipe {
+  const workload = keyOf(workloads, "workload", flags.workload ?? "portfolio");
+  const isPortfolio = workload === "portfolio";
+  if ((isPortfolio ? flags.rows : flags.contracts) !== undefined)
+    throw new UsageError("--contracts sizes the portfolio, and --rows goes with --workload events");
+  return {
+    workload,
+    size: isPortfolio
+      ? wholeNumber("contracts", flags.contracts ?? "300000", 1e4, 1e7)
+      : wholeNumber("rows", flags.rows ?? "100000000", 1e6, 1e9),
+    random: wholeNumber("random", flags.random ?? "20", 0, 1000),
+    seed: wholeNumber("seed", flags.seed ?? "1", 0, 1e9),
+  };
+}
+
 export function parseOptions(args: string[]): Options {
   const flags = readFlags(args);
-  const contracts = Number(flags.contracts ?? 300_000);
-  if (!Number.isInteger(contracts) || contracts < 10_000 || contracts > 10_000_000)
-    throw new UsageError("--contracts takes a whole number from 10000 to 10000000");
-  const cache = process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache");
+  const recipe = readRecipe(flags);
+  const dir = flags.dir ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "daybook-bench");
   return {
     help: flags.help ?? false,
-    contracts,
-    dir: resolve(flags.dir ?? join(cache, "daybook-bench")),
-    name: flags.name,
-    reuse: flags.reuse ?? false,
+    recipe,
+    folder: resolve(dir, flags.name ?? workloads[recipe.workload].folderName(recipe.size)),
     clicks: flags.clicks?.split(","),
+    engines: (flags.engines?.split(",") ?? Object.keys(engines)).map((name) =>
+      keyOf(engines, "engine", name),
+    ),
+    keep: flags.keep ?? flags.reuse ?? false,
+    reuse: flags.reuse ?? false,
+    compare: flags.compare && resolve(flags.compare),
+    onlyGenerate: flags["only-generate"] ?? false,
+    onlyReport: flags["only-report"] ?? false,
   };
 }

@@ -1,7 +1,7 @@
 /** The figures, as Markdown tables that also read well in a terminal. */
 import { engines } from "./engines/index.js";
 import type { Load, Measurement, Series } from "./measure.js";
-import type { Dataset } from "./workloads/workload.js";
+import type { Dataset } from "./workloads/dataset.js";
 
 export interface Run extends Measurement {
   load: Load | null;

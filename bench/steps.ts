@@ -2,10 +2,10 @@
 import { fork } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { load, measure } from "./measure.js";
-import { workloads, type WorkloadName } from "./workloads/index.js";
+import { generate } from "./workloads/dataset.js";
 
 const steps = {
-  generate: (name: WorkloadName, folder: string, size: number) => workloads[name].generate(folder, size),
+  generate,
   load,
   measure,
 };

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { describeFailure, launch, run, start, succeed } from "../../tests/support/daybook.js";
 import type { Answer } from "../answers.js";
 import { peakMemoryDuring } from "../machine.js";
-import type { Click, Dataset } from "../workloads/workload.js";
+import type { Dataset } from "../workloads/dataset.js";
+import type { Click } from "../workloads/workload.js";
 import { Connection } from "./connection.js";
 import type { Engine, Mode, Session } from "./engine.js";
 

@@ -1,11 +1,15 @@
 /** DuckDB in this process, with its default threads and memory, on a database file. */
-import { DuckDBInstance, version, type DuckDBMaterializedResult, type DuckDBValue } from "@duckdb/node-api";
+import { DuckDBInstance, version, type DuckDBMaterializedResult } from "@duckdb/node-api";
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Answer, Figure } from "../answers.js";
+import type { Answer } from "../answers.js";
 import { peakMemoryDuring } from "../machine.js";
 import { showProgress } from "../progress.js";
-import type { Click, Dataset } from "../workloads/workload.js";
+import type { Dataset } from "../workloads/dataset.js";
+import type { Click } from "../workloads/workload.js";
+import { readSource } from "../workloads/files.js";
+import { workloads } from "../workloads/index.js";
+import { toFigure } from "./duckdb-values.js";
 import type { Engine, Session } from "./engine.js";
 
 function store(dataset: Dataset): string {
@@ -17,22 +21,16 @@ async function insertDays(dataset: Dataset): Promise<void> {
   for (const path of [partial, `${partial}.wal`]) rmSync(path, { force: true });
   const instance = await DuckDBInstance.create(partial);
   const db = await instance.connect();
-  await db.run(dataset.layouts.duckdb);
+  const { sources, vocabulary } = workloads[dataset.workload];
+  await db.run(readSource(sources, "peer-duckdb.sql"));
   for (const [index, file] of dataset.files.entries()) {
     showProgress("Inserting days", index + 1, dataset.files.length);
-    await db.run("INSERT INTO book FROM banded($1)", [file]);
+    await db.run(`INSERT INTO ${vocabulary.table} FROM banded($1)`, [file]);
   }
   await db.run("CHECKPOINT");
   db.closeSync();
   instance.closeSync();
   renameSync(partial, store(dataset));
-}
-
-/** A decimal or a date becomes its exact text. A division by zero is a blank, as in daybook. */
-function toFigure(value: DuckDBValue): Figure {
-  if (typeof value === "bigint") return Number(value);
-  if (typeof value === "number") return Number.isFinite(value) ? value : null;
-  return value === null || typeof value === "boolean" ? value : String(value);
 }
 
 async function toAnswer(result: DuckDBMaterializedResult): Promise<Answer> {

@@ -1,5 +1,6 @@
 import type { Answer } from "../answers.js";
-import type { Click, Dataset } from "../workloads/workload.js";
+import type { Dataset } from "../workloads/dataset.js";
+import type { Click } from "../workloads/workload.js";
 
 /** One way to ask an engine, and one column of the report. */
 export interface Mode {

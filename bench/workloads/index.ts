@@ -1,4 +1,5 @@
+import { events } from "./events/index.js";
 import { portfolio } from "./portfolio/index.js";
 
-export const workloads = { portfolio };
+export const workloads = { portfolio, events };
 export type WorkloadName = keyof typeof workloads;

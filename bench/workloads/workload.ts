@@ -1,29 +1,27 @@
+import type { DuckDBConnection } from "@duckdb/node-api";
+import type { Vocabulary } from "./vocabulary.js";
+
 /** One question, as daybook's query and as SQL that gives the same rows in the same order. */
 export interface Click {
   name: string;
   what: string;
   query: object;
   sql: string;
-}
-
-/** A workload's data, generated and ready for any engine to load. */
-export interface Dataset {
-  /** Holds daybook.yaml, days/, and each engine's store. */
-  folder: string;
-  /** The Parquet files in days/, oldest first. */
-  files: string[];
-  rows: number;
-  /** By peer, the SQL that lays out its table. */
-  layouts: { duckdb: string };
-  clicks: Click[];
+  isRandom?: true;
 }
 
 export interface Workload {
   title: string;
+  /** Holds daybook.yaml, peer-duckdb.sql and peer-clickhouse.sql. */
+  sources: URL;
+  vocabulary: Vocabulary;
   /** The name of its folder at this size. */
   folderName(size: number): string;
-  /** About what its files and every engine's store take together. */
-  bytesNeeded(size: number): number;
-  /** Writes whichever files are missing. */
-  generate(folder: string, size: number): Promise<Dataset>;
+  /** About how many rows it has at this size. */
+  rows(size: number): number;
+  /** About what a row takes on disk in the generated files and in each engine's store. */
+  bytesPerRow: { files: number; daybook: number; DuckDB: number; ClickHouse: number };
+  /** Writes whichever Parquet files are missing, and lists them all, oldest first. */
+  generate(db: DuckDBConnection, folder: string, size: number): Promise<string[]>;
+  clicks(db: DuckDBConnection, lastFile: string, size: number): Promise<Click[]>;
 }
