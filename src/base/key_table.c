@@ -1,6 +1,9 @@
 #include "base/key_table.h"
 
+#include "base/memory.h"
+
 #include <stdbool.h>
+#include <string.h>
 
 enum {
     BATCH = 64
@@ -12,7 +15,7 @@ static void make_room(KeyTable *table, size_t count)
     if (2 * count <= table->n_slots)
         return;
     size_t n_slots = (size_t)1 << g_bit_storage(2 * count - 1);
-    uint64_t *slots = g_new0(uint64_t, n_slots);
+    uint64_t *slots = LARGE_NEW(uint64_t, n_slots);
     for (size_t i = 0; i < table->n_slots; i++) {
         if (!table->slots[i])
             continue;
@@ -24,7 +27,11 @@ static void make_room(KeyTable *table, size_t count)
     g_free(table->slots);
     table->slots = slots;
     table->n_slots = n_slots;
-    table->tuples = g_renew(uint32_t, table->tuples, n_slots / 2 * table->width + 1);
+    uint32_t *tuples = LARGE_NEW(uint32_t, n_slots / 2 * table->width);
+    if (table->count)
+        memcpy(tuples, table->tuples, table->count * table->width * sizeof *tuples);
+    g_free(table->tuples);
+    table->tuples = tuples;
 }
 
 KeyTable *key_table_new(size_t width, size_t expected)

@@ -1,5 +1,7 @@
 #include "base/sort.h"
 
+#include "base/memory.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -83,16 +85,16 @@ static void sort_level(const Sorter *sorter, size_t start, size_t end, size_t le
 
 SortEntry *sort_window(size_t n, size_t from, size_t to, size_t levels, SortKeys *keys, void *data)
 {
-    SortEntry *entries = g_new(SortEntry, n + 1);
+    SortEntry *entries = LARGE_NEW(SortEntry, n);
     for (size_t i = 0; i < n; i++)
         entries[i].item = (uint32_t)i;
-    g_autofree SortEntry *spare = g_new(SortEntry, n + 1);
+    g_autofree SortEntry *spare = LARGE_NEW(SortEntry, n);
     sort_level(&(Sorter){entries, spare, from, to, levels, keys, data}, 0, n, 0);
     return entries;
 }
 
 void sort_entries(SortEntry *entries, size_t n, size_t levels, SortKeys *keys, void *data)
 {
-    g_autofree SortEntry *spare = g_new(SortEntry, n + 1);
+    g_autofree SortEntry *spare = LARGE_NEW(SortEntry, n);
     sort_level(&(Sorter){entries, spare, 0, n, levels, keys, data}, 0, n, 0);
 }

@@ -153,7 +153,10 @@ void output_json_result(GString *out, const Result *result)
         append_string(out, date_text(g_array_index(result->dates, Date, i)).text);
     }
 
-    g_string_append(out, "],\"ms\":");
+    g_string_append_c(out, ']');
+    if (result->scanned)
+        g_string_append_printf(out, ",\"scanned\":%zu", result->scanned);
+    g_string_append(out, ",\"ms\":");
     append_small_number(out, llround(result->ms * 1000), 3);
     g_string_append(out, "}\n");
 }

@@ -7,8 +7,9 @@
 typedef struct {
     GPtrArray *tables; /* of Table, one for each grouping: its fields, then the measures */
     size_t n_measures;
-    int64_t count; /* the first table's rows before offset and limit */
-    GArray *dates; /* of Date */
+    int64_t count;  /* the first table's rows before offset and limit */
+    GArray *dates;  /* of Date */
+    size_t scanned; /* bytes of the cube, counting whole strips; 0 unless the query skips aggregates */
     double ms;
 } Result;
 

@@ -31,3 +31,9 @@ static inline const Value *table_row(const Table *table, size_t row)
 {
     return &g_array_index(table->cells, Value, row * table->columns->len);
 }
+
+/* The value, with a copy of its text that lives as long as the table. */
+static inline Value table_keep(Table *table, Type type, Value value)
+{
+    return type.kind == TYPE_TEXT && value.state == VALUE_SET ? table_text(table, value.text, -1) : value;
+}

@@ -1,5 +1,7 @@
 #include "cube/answer/answer.h"
 
+#include "cube/join/rewrite.h"
+
 static bool verify_texts(const Cube *cube, const Grouping *grouping, GError **error)
 {
     for (guint i = 0; i < grouping->fields->len; i++) {
@@ -29,12 +31,25 @@ static bool verify_dates(const Cube *cube, const GArray *dates, GError **error)
     return true;
 }
 
-Result *cube_run(Cube *cube, const Query *query, GError **error)
+static Result *answer(const Cube *cube, const Query *query, GError **error)
 {
-    if (!verify_dates(cube, query->dates, error) || !verify_texts(cube, query->groupings->pdata[0], error))
+    if (!verify_texts(cube, query->groupings->pdata[0], error))
         return NULL;
     g_autoptr(Result) result = result_new(query);
-    bool answered =
-        query->is_list ? answer_list(cube, query, result, error) : answer_pivot(cube, query, result, error);
-    return answered ? g_steal_pointer(&result) : NULL;
+    if (!(query->is_list ? answer_list : answer_pivot)(cube, query, result, error))
+        return NULL;
+    if (!query->skip_aggregates)
+        result->scanned = 0;
+    return g_steal_pointer(&result);
+}
+
+Result *cube_run(Cube *cube, const Query *query, GError **error)
+{
+    if (!verify_dates(cube, query->dates, error))
+        return NULL;
+    g_autoptr(Rewrite) rewrite = rewrite_new(cube, query);
+    if (!rewrite)
+        return answer(cube, query, error);
+    g_autoptr(Result) result = answer(rewrite_cube(rewrite), rewrite_query(rewrite), error);
+    return result ? rewrite_result(rewrite, result) : NULL;
 }

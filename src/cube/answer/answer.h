@@ -16,9 +16,3 @@ static inline Window window_of(const Query *query, size_t count)
     size_t from = MIN((size_t)query->offset, count);
     return (Window){from, from + MIN((size_t)query->limit, count - from)};
 }
-
-/* A value as a result holds it, with a copy of its text. */
-static inline Value value_for(Table *table, Type type, Value value)
-{
-    return type.kind == TYPE_TEXT && value.state == VALUE_SET ? table_text(table, value.text, -1) : value;
-}

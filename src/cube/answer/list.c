@@ -126,7 +126,8 @@ static void find_page(List *list, const RowSet *set, size_t key, const KeyRange 
     find_in_buckets(list, set, key, histogram_range(histogram, last, last), (Window){middle.to, end}, window);
 }
 
-static RowSet *find_rows(const Cube *cube, const Query *query, const Grouping *grouping, GError **error)
+static RowSet *find_rows(const Cube *cube, const Query *query, const Grouping *grouping, size_t *bytes,
+                         GError **error)
 {
     g_autoptr(Sieve) sieve = sieve_new(cube, query->where, error);
     if (!sieve)
@@ -135,10 +136,13 @@ static RowSet *find_rows(const Cube *cube, const Query *query, const Grouping *g
     g_autoptr(GPtrArray) strips = g_ptr_array_new();
     for (guint i = 0; i < grouping->cells->len; i++) {
         const GArray *dates = g_array_index(grouping->cells, DateCell, i).dates;
-        for (SegmentDates at = {0}; segment_dates_next(&at, cube, (const Date *)dates->data, dates->len);)
+        for (SegmentDates at = {0}; segment_dates_next(&at, cube, (const Date *)dates->data, dates->len);) {
+            if (!cube_reach(cube, at.segment, error))
+                return NULL;
             sieve_add_pieces(sieve, &at, NULL, pieces, strips);
+        }
     }
-    return cube_verify(cube, strips, error) ? row_set_sieve(cube, sieve, pieces) : NULL;
+    return cube_verify(cube, strips, bytes, error) ? row_set_sieve(cube, sieve, pieces) : NULL;
 }
 
 static bool verify_columns(const Cube *cube, const Grouping *grouping, const RowSet *set, GError **error)
@@ -154,13 +158,13 @@ static bool verify_columns(const Cube *cube, const Grouping *grouping, const Row
                         part->columns[g_array_index(grouping->order, OrderKey, i).field->column->index]);
         previous = part;
     }
-    return cube_verify(cube, strips, error);
+    return cube_verify(cube, strips, NULL, error);
 }
 
 bool answer_list(const Cube *cube, const Query *query, Result *result, GError **error)
 {
     const Grouping *grouping = query->groupings->pdata[0];
-    g_autoptr(RowSet) set = find_rows(cube, query, grouping, error);
+    g_autoptr(RowSet) set = find_rows(cube, query, grouping, &result->scanned, error);
     if (!set || !verify_columns(cube, grouping, set, error))
         return false;
     result->count = (int64_t)set->count;
@@ -175,7 +179,7 @@ bool answer_list(const Cube *cube, const Query *query, Result *result, GError **
         for (guint f = 0; f < grouping->fields->len; f++) {
             const Field *field = grouping->fields->pdata[f];
             Datum datum = datum_at(cube, g_array_index(page, RowRef, i), field);
-            *cells++ = value_for(result->tables->pdata[0], field->type, cube_value(cube, field, datum));
+            *cells++ = table_keep(result->tables->pdata[0], field->type, cube_value(cube, field, datum));
         }
     }
     return true;

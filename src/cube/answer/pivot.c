@@ -7,9 +7,10 @@ typedef struct {
     const Query *query;
     Terms terms;
     GHashTable *by_measure; /* a Term for each measure that is shown or tested */
-    unsigned shown;
+
     Sheet *sheet; /* of the grouping in hand */
     SheetColumn *order_columns;
+    bool unsettled; /* whether the first level of a measure has failed to tell any values apart */
     const SheetRow *row;
 } Pivot;
 
@@ -33,13 +34,10 @@ static void pivot_init(Pivot *pivot, const Cube *cube, const Query *query)
     terms_init(&pivot->terms, cube);
     for (guint i = 0; i < query->measures->len; i++)
         add_measure(pivot, query->measures->pdata[i]);
-    for (PassKind pass = 0; pass < PASS_KINDS; pass++)
-        pivot->shown |= (unsigned)(pivot->terms.passes[pass] != NULL) << pass;
-    if (!pivot->shown) {
-        PassKind pass = query->members == OVER_TIME_POOL ? PASS_POOL : PASS_LAST;
-        terms_pass(&pivot->terms, pass);
-        pivot->shown = 1U << pass;
-    }
+    if (!pivot->terms.passes->len)
+        terms_add_pass(&pivot->terms, query->members == OVER_TIME_POOL ? PASS_POOL : PASS_LAST, NULL);
+    for (guint i = 0; i < pivot->terms.passes->len; i++)
+        terms_pass(&pivot->terms, i)->shown = true;
     if (query->having)
         add_tested(pivot, query->having);
 }
@@ -78,6 +76,8 @@ enum {
 
 static uint64_t measure_key(Type type, const Value *value, size_t level, bool descending)
 {
+    if (value->state != VALUE_SET && level > 0)
+        return value->state;
     if (value->state != VALUE_SET || type.kind == TYPE_FLOAT)
         return datum_sort_key(datum_of_value(type, value), descending);
     if (level == 0)
@@ -87,16 +87,11 @@ static uint64_t measure_key(Type type, const Value *value, size_t level, bool de
     return descending ? ~(uint64_t)value->number : (uint64_t)value->number;
 }
 
-static bool is_cut(uint64_t key)
-{
-    return key == datum_sort_key(DATUM_MIN, false) || key == datum_sort_key(DATUM_MAX, false);
-}
-
 static void measure_keys(Pivot *pivot, const OrderKey *key, size_t level, SortEntry *entries, size_t n)
 {
     const Term *term = g_hash_table_lookup(pivot->by_measure, key->measure);
     Type type = key->measure->type;
-    if (level == 1 && (type.kind == TYPE_TEXT || !is_cut(entries->key)))
+    if (level > 0 && !pivot->unsettled)
         return;
     for (size_t i = 0; i < n; i++) {
         Value value = term_value(&pivot->terms, term, &sheet_row(pivot->sheet, entries[i].item)->tallies);
@@ -104,6 +99,9 @@ static void measure_keys(Pivot *pivot, const OrderKey *key, size_t level, SortEn
             Dictionary *dictionary = pivot->terms.cube->dictionaries[key->measure->field->column->index];
             value = VALUE_NUMBER(dictionary_ranks(dictionary)[dictionary_find(dictionary, value.text)]);
         }
+        pivot->unsettled |=
+            value.state > VALUE_BLANK || (value.state == VALUE_SET && type.kind != TYPE_FLOAT &&
+                                          (value.number < DATUM_MIN || value.number > DATUM_MAX));
         entries[i].key = measure_key(type, &value, level, key->descending);
     }
 }
@@ -147,7 +145,7 @@ static void write_rows(Pivot *pivot, const SortEntry *entries, size_t n, Table *
         for (size_t i = 0; i < n; i++) {
             Datum datum = sheet_datum(sheet_row(sheet, entries[i].item), column);
             if (datum != previous)
-                value = value_for(table, field->type, cube_value(sheet->cube, field, datum));
+                value = table_keep(table, field->type, cube_value(sheet->cube, field, datum));
             previous = datum;
             cells[i * width + f] = value;
         }
@@ -157,19 +155,19 @@ static void write_rows(Pivot *pivot, const SortEntry *entries, size_t n, Table *
         const Term *term = g_hash_table_lookup(pivot->by_measure, measure);
         for (size_t i = 0; i < n; i++)
             cells[i * width + fields->len + m] =
-                value_for(table, measure->type,
-                          term_value(&pivot->terms, term, &sheet_row(sheet, entries[i].item)->tallies));
+                table_keep(table, measure->type,
+                           term_value(&pivot->terms, term, &sheet_row(sheet, entries[i].item)->tallies));
     }
 }
 
 static bool answer_grouping(Pivot *pivot, guint index, Result *result, GError **error)
 {
     const Query *query = pivot->query;
-    g_autoptr(Sheet) sheet =
-        sheet_fill(query, query->groupings->pdata[index], &pivot->terms, pivot->shown, error);
+    g_autoptr(Sheet) sheet = sheet_fill(query, query->groupings->pdata[index], &pivot->terms, error);
     if (!sheet)
         return false;
     pivot->sheet = sheet;
+    result->scanned += sheet->scanned;
     Window window = {0, sheet->rows->len};
     if (index == 0) {
         if (query->having)

@@ -19,10 +19,11 @@ typedef struct {
     KeyTable *numbers; /* finds a row again, if more than one scan makes them */
     GPtrArray *memory; /* what the rows point into */
     size_t bytes;
+    size_t scanned; /* as scan_bytes */
 } Sheet;
 
-/* Runs the passes of `terms`. `shown` has a bit for each PassKind that makes a row appear. */
-Sheet *sheet_fill(const Query *query, const Grouping *grouping, Terms *terms, unsigned shown, GError **error);
+/* Runs the passes of `terms`, among which the shown ones stand first.  */
+Sheet *sheet_fill(const Query *query, const Grouping *grouping, Terms *terms, GError **error);
 void sheet_free(Sheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 

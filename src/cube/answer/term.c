@@ -5,6 +5,7 @@ typedef enum {
     TERM_FORMULA,
     TERM_FOLD,    /* of `left` */
     TERM_AS_REAL, /* `left` as a float: an average over time, on one date */
+    TERM_THEN,    /* `left`, if its passes have dates */
 } TermKind;
 
 struct Term {
@@ -13,28 +14,43 @@ struct Term {
     const Formula *formula;
     const Term *left, *right;
     Reading reading;
-    size_t index; /* of its pass or its fold */
+    size_t pass, fold; /* of a reading or a fold */
 };
+
+const Date *pass_dates(const Pass *pass, const DateCell *cell, size_t *count)
+{
+    const DatesThen *then = pass->at ? &g_array_index(cell->then, DatesThen, pass->at->index) : NULL;
+    const GArray *all = then ? then->dates : cell->dates;
+    if (pass->kind != PASS_LAST) {
+        *count = all->len;
+        return (const Date *)all->data;
+    }
+    *count = !then || then->has_last;
+    return then ? &then->last : &g_array_index(all, Date, all->len - 1);
+}
 
 void terms_init(Terms *terms, const Cube *cube)
 {
-    *terms =
-        (Terms){.cube = cube, .folds = g_ptr_array_new(), .terms = g_ptr_array_new_with_free_func(g_free)};
+    *terms = (Terms){cube, g_array_new(FALSE, FALSE, sizeof(Pass)), g_ptr_array_new(),
+                     g_ptr_array_new_with_free_func(g_free), false};
 }
 
 void terms_clear(Terms *terms)
 {
-    for (size_t i = 0; i < PASS_KINDS; i++)
-        g_clear_pointer(&terms->passes[i], tallies_free);
+    for (guint i = 0; i < terms->passes->len; i++)
+        tallies_free(terms_pass(terms, i)->tallies);
+    g_array_unref(terms->passes);
     g_ptr_array_unref(terms->folds);
     g_ptr_array_unref(terms->terms);
 }
 
-Tallies *terms_pass(Terms *terms, PassKind kind)
+size_t terms_add_pass(Terms *terms, PassKind kind, const OtherDate *at)
 {
-    if (!terms->passes[kind])
-        terms->passes[kind] = tallies_new(terms->cube, false);
-    return terms->passes[kind];
+    for (guint i = 0; i < terms->passes->len; i++)
+        if (terms_pass(terms, i)->kind == kind && terms_pass(terms, i)->at == at)
+            return i;
+    g_array_append_vals(terms->passes, &(Pass){kind, at, tallies_new(terms->cube, false), false}, 1);
+    return terms->passes->len - 1;
 }
 
 static Term *keep(Terms *terms, Term term)
@@ -44,49 +60,74 @@ static Term *keep(Terms *terms, Term term)
     return kept;
 }
 
-static const Term *add_measure(Terms *terms, const Measure *measure, bool in_fold);
+/* Where in a measure's definition a term stands. */
+typedef struct {
+    const OtherDate *at;
+    bool in_fold;
+} Setting;
 
-static const Term *add_formula(Terms *terms, const Formula *formula, bool in_fold)
+static const Term *add_measure(Terms *terms, const Measure *measure, Setting setting);
+
+static const Term *add_formula(Terms *terms, const Formula *formula, Setting setting)
 {
     if (formula->kind == FORMULA_MEASURE)
-        return add_measure(terms, formula->measure, in_fold);
+        return add_measure(terms, formula->measure, setting);
     Term term = {.kind = TERM_FORMULA, .formula = formula};
     if (formula->kind != FORMULA_NUMBER) {
-        term.left = add_formula(terms, formula->left, in_fold);
-        term.right = add_formula(terms, formula->right, in_fold);
+        term.left = add_formula(terms, formula->left, setting);
+        term.right = add_formula(terms, formula->right, setting);
     }
     return keep(terms, term);
 }
 
 /* The measure without its fold. */
-static const Term *add_figure(Terms *terms, const Measure *measure, PassKind pass)
+static const Term *add_figure(Terms *terms, const Measure *measure, Setting setting)
 {
     if (measure->kind == MEASURE_FORMULA)
-        return add_formula(terms, measure->formula, pass == PASS_EACH);
+        return add_formula(terms, measure->formula, setting);
+    PassKind kind = setting.in_fold                        ? PASS_EACH
+                    : measure->over_time == OVER_TIME_POOL ? PASS_POOL
+                                                           : PASS_LAST;
+    size_t pass = terms_add_pass(terms, kind, setting.at);
     return keep(terms, (Term){.kind = TERM_READING,
-                              .reading = tallies_add(terms_pass(terms, pass), measure),
-                              .index = pass});
+                              .reading = tallies_add(terms_pass(terms, pass)->tallies, measure),
+                              .pass = pass});
 }
 
-static const Term *add_measure(Terms *terms, const Measure *measure, bool in_fold)
+static const Term *add_measure(Terms *terms, const Measure *measure, Setting setting)
 {
-    if (!in_fold && measure->over_time < OVER_TIME_SUM)
-        return add_figure(terms, measure, measure->over_time == OVER_TIME_POOL ? PASS_POOL : PASS_LAST);
-    const Term *daily = add_figure(terms, measure, PASS_EACH);
-    if (in_fold && measure->over_time != OVER_TIME_AVERAGE)
+    if (!setting.in_fold && measure->over_time < OVER_TIME_SUM)
+        return add_figure(terms, measure, setting);
+    const Term *daily = add_figure(terms, measure, (Setting){setting.at, true});
+    if (setting.in_fold && measure->over_time != OVER_TIME_AVERAGE)
         return daily;
-    if (in_fold)
+    if (setting.in_fold)
         return keep(terms, (Term){.kind = TERM_AS_REAL, .measure = measure, .left = daily});
-    terms_pass(terms, PASS_EACH);
     Term *fold =
-        keep(terms, (Term){.kind = TERM_FOLD, .measure = measure, .left = daily, .index = terms->folds->len});
+        keep(terms, (Term){.kind = TERM_FOLD, .measure = measure, .left = daily, .fold = terms->folds->len});
+    fold->pass = terms_add_pass(terms, PASS_EACH, setting.at);
     g_ptr_array_add(terms->folds, fold);
     return fold;
 }
 
 const Term *terms_add(Terms *terms, const Measure *measure)
 {
-    return add_measure(terms, measure, false);
+    const Term *term = add_measure(terms, measure->at ? measure->of : measure, (Setting){measure->at, false});
+    return measure->at ? keep(terms, (Term){.kind = TERM_THEN, .left = term}) : term;
+}
+
+static size_t count_dates(const Terms *terms, const Term *term, const DateCell *cell)
+{
+    size_t count;
+    pass_dates(terms_pass(terms, term->pass), cell, &count);
+    return count;
+}
+
+static bool has_dates(const Terms *terms, const Term *term, const DateCell *cell)
+{
+    if (term->kind != TERM_FORMULA)
+        return count_dates(terms, term, cell) > 0;
+    return !term->left || (has_dates(terms, term->left, cell) && has_dates(terms, term->right, cell));
 }
 
 static Int128 checked_sum(Terms *terms, Int128 a, Int128 b)
@@ -144,10 +185,12 @@ static void fold_add(Terms *terms, const Measure *measure, Fold *fold, Value val
         fold->value.number = checked_sum(terms, fold->value.number, value.number);
 }
 
-void terms_fold(Terms *terms, const RowTallies *row)
+void terms_fold(Terms *terms, size_t pass, const RowTallies *row)
 {
     for (guint i = 0; i < terms->folds->len; i++) {
         const Term *term = terms->folds->pdata[i];
+        if (term->pass != pass)
+            continue;
         Value value = term_value(terms, term->left, row);
         row->folds[i].seen++;
         if (value.state == VALUE_SET)
@@ -158,8 +201,8 @@ void terms_fold(Terms *terms, const RowTallies *row)
 static Value fold_value(Terms *terms, const Term *term, const RowTallies *row)
 {
     const Measure *measure = term->measure;
-    Fold fold = row->folds[term->index];
-    size_t empty = row->n_dates - fold.seen, dates = fold.set + empty;
+    Fold fold = row->folds[term->fold];
+    size_t empty = count_dates(terms, term, row->cell) - fold.seen, dates = fold.set + empty;
     if (!fold.seen || !dates)
         return VALUE_NONE;
     if (empty)
@@ -172,12 +215,15 @@ static Value fold_value(Terms *terms, const Term *term, const RowTallies *row)
 Value term_value(Terms *terms, const Term *term, const RowTallies *row)
 {
     if (term->kind == TERM_READING)
-        return row->words[term->index] ? reading_value(&term->reading, terms->cube, row->words[term->index])
-                                       : VALUE_NONE;
+        return row->words[term->pass] ? reading_value(&term->reading, terms->cube, row->words[term->pass])
+                                      : VALUE_NONE;
     if (term->kind == TERM_FORMULA)
         return formula_value(terms, term, row);
     if (term->kind == TERM_FOLD)
         return fold_value(terms, term, row);
+    if (term->kind == TERM_THEN)
+        return has_dates(terms, term->left, row->cell) ? term_value(terms, term->left, row)
+                                                       : (Value){.state = VALUE_UNLOADED};
     Value value = term_value(terms, term->left, row);
     return value.state == VALUE_SET ? VALUE_REAL(value_to_real(term->measure->date_type, &value)) : value;
 }

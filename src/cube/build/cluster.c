@@ -1,5 +1,7 @@
 #include "cube/build/cluster.h"
 
+#include "base/memory.h"
+
 /* A column with more values than this makes no runs. */
 #define MANY_VALUES (1 << 16)
 
@@ -92,7 +94,7 @@ void cluster_sort(const CubeModel *model, const Rows *rows, uint32_t *items, siz
 {
     g_autoptr(GPtrArray) columns = stated_columns(model);
     add_small_columns(columns, model, rows, items, n);
-    g_autofree SortEntry *entries = g_new(SortEntry, n + 1);
+    g_autofree SortEntry *entries = LARGE_NEW(SortEntry, n);
     for (size_t i = 0; i < n; i++)
         entries[i].item = items[i];
     sort_entries(entries, n, columns->len, sort_keys, &(Order){rows, columns});

@@ -99,7 +99,7 @@ static bool verify_part(const Cube *cube, const Part *part, GError **error)
     g_autoptr(GPtrArray) strips = g_ptr_array_new();
     for (size_t i = 0; i < part->n_strips; i++)
         strips_need(strips, &part->strips[i]);
-    return cube_verify(cube, strips, error);
+    return cube_verify(cube, strips, NULL, error);
 }
 
 /* `lean`, unless it is NULL, says which columns the part borrows. */

@@ -1,5 +1,6 @@
 #include "cube/build/dictionary_builder.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -47,7 +48,7 @@ static void draft_make_room(Draft *draft, size_t count)
         return;
     g_free(draft->slots);
     leaf->n_slots = (size_t)1 << g_bit_storage(count * 4 / 3 + 1);
-    leaf->slots = draft->slots = g_new0(uint32_t, leaf->n_slots);
+    leaf->slots = draft->slots = LARGE_NEW(uint32_t, leaf->n_slots);
     for (uint32_t i = 0; i < leaf->count; i++)
         draft_put_slot(draft, i, text_hash(leaf_text(leaf, i), leaf_length(leaf, i)));
 }

@@ -1,6 +1,7 @@
 #include "cube/build/lean.h"
 
 #include "base/key_table.h"
+#include "base/memory.h"
 #include "cube/build/cluster.h"
 #include "cube/store/selection.h"
 
@@ -88,15 +89,16 @@ static void compare_column(void *data, size_t column, G_GNUC_UNUSED size_t worke
 {
     const Match *match = data;
     const Datum *now = match->rows->columns[column];
-    Datum before[BLOCK_ROOM];
+    Datum before[BLOCK_ROOM], after[BLOCK_ROWS];
     Mask *changed = match->changed[column] = g_new0(Mask, blocks_of(match->base->rows));
     for (size_t block = 0; block < blocks_of(match->base->rows); block++) {
         size_t n = rows_in_block(match->base->rows, block);
         const uint32_t *sources = match->lean->sources + block * BLOCK_ROWS;
         strip_decode(match->base->columns[column], block, n, match->cube->kernels, before);
+        rows_gather(now, sources, n, after);
         for (size_t i = 0; i < n; i++)
-            changed[block].words[i / 64] |=
-                (uint64_t)(sources[i] != KEY_MISSING && now[sources[i]] != before[i]) << (i % 64);
+            if (after[i] != before[i] && sources[i] != KEY_MISSING)
+                mask_add(&changed[block], i);
         match->n_changed[column] += match->cube->kernels->count(changed[block].words);
     }
 }
@@ -149,7 +151,7 @@ Lean *lean_on(const Cube *cube, const Part *base, const Rows *rows)
     g_autoptr(KeyTable) keys = match.keys = index_base(&match);
     if (keys->count != base->rows)
         return NULL;
-    lean->sources = memset(g_new(uint32_t, base->rows), 0xff, base->rows * sizeof(uint32_t));
+    lean->sources = memset(LARGE_NEW(uint32_t, base->rows), 0xff, base->rows * sizeof(uint32_t));
     lean->borrowed = g_new(bool, rows->n_columns);
     workers_run(cube->workers, blocks_of(rows->count), find_block, &match);
     workers_run(cube->workers, rows->n_columns, compare_column, &match);

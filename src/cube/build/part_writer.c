@@ -1,6 +1,7 @@
 #include "cube/build/part_writer.h"
 
 #include "base/key_table.h"
+#include "cube/build/rows.h"
 
 struct PartWriter {
     Workers *workers;
@@ -26,18 +27,6 @@ void part_writer_free(PartWriter *writer)
     g_free(writer);
 }
 
-/* A gap repeats its neighbour, which widens no range and breaks no run. */
-static void gather(const Datum *data, const uint32_t *sources, size_t n, Datum *out)
-{
-    uint32_t source = 0;
-    for (size_t i = n; i-- > 0;)
-        source = sources[i] == KEY_MISSING ? source : sources[i];
-    for (size_t i = 0; i < n; i++) {
-        source = sources[i] == KEY_MISSING ? source : sources[i];
-        out[i] = data[source];
-    }
-}
-
 static void encode_strip(void *data, size_t index, G_GNUC_UNUSED size_t worker)
 {
     const PartWriter *writer = data;
@@ -50,7 +39,7 @@ static void encode_strip(void *data, size_t index, G_GNUC_UNUSED size_t worker)
         if (!part->sources)
             memcpy(block, strip->data + first, n * sizeof *block);
         else if (strip->data)
-            gather(strip->data, part->sources + first, n, block);
+            rows_gather(strip->data, part->sources + first, n, block);
         else
             for (size_t i = 0; i < n; i++)
                 block[i] = part->sources[first + i] != KEY_MISSING;

@@ -1,5 +1,7 @@
 #include "cube/build/rows.h"
 
+#include "base/key_table.h"
+#include "base/memory.h"
 #include "cube/build/dictionary_builder.h"
 
 enum {
@@ -143,7 +145,7 @@ static Rows *rows_new(size_t count, size_t n_columns)
     Rows *rows = g_new(Rows, 1);
     *rows = (Rows){count, n_columns, g_new(Datum *, n_columns)};
     for (size_t i = 0; i < n_columns; i++)
-        rows->columns[i] = g_new(Datum, count + 1);
+        rows->columns[i] = LARGE_NEW(Datum, count);
     return rows;
 }
 
@@ -180,4 +182,21 @@ Rows *rows_read(const Cube *cube, Duck *duck, const char *select, const char *fo
         failed |= errors[i] != NULL;
     }
     return failed ? NULL : g_steal_pointer(&rows);
+}
+
+void rows_gather(const Datum *column, const uint32_t *sources, size_t n, Datum *out)
+{
+    enum {
+        AHEAD = 48
+    };
+    size_t first = 0;
+    while (first < n && sources[first] == KEY_MISSING)
+        first++;
+    uint32_t source = first < n ? sources[first] : 0;
+    for (size_t i = 0; i < n; i++) {
+        if (i + AHEAD < n)
+            __builtin_prefetch(&column[sources[i + AHEAD] == KEY_MISSING ? 0 : sources[i + AHEAD]]);
+        source = sources[i] == KEY_MISSING ? source : sources[i];
+        out[i] = column[source];
+    }
 }

@@ -15,3 +15,7 @@ Rows *rows_read(const Cube *cube, Duck *duck, const char *select, const char *fo
                 GError **error);
 void rows_free(Rows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
+
+/* Fetches a column's data for some source rows. A KEY_MISSING repeats its neighbour, which widens no range
+ * and breaks no run. */
+void rows_gather(const Datum *column, const uint32_t *sources, size_t n, Datum *out);

@@ -1,5 +1,7 @@
 #include "cube/scan/group_table.h"
 
+#include "base/memory.h"
+
 #define DIRECT_BYTES (128 << 20)
 
 void groups_clear(Groups *groups)
@@ -17,7 +19,7 @@ void group_table_init(GroupTable *table, const Axes *axes, const Tallies *tallie
     if (axes->size <= 256 + 2 * MIN(rows, 32768) + rows / 4 &&
         axes->size * tallies->words * sizeof(uint64_t) <= DIRECT_BYTES) {
         table->room = axes->size;
-        table->words = g_new0(uint64_t, table->room * tallies->words);
+        table->words = LARGE_NEW(uint64_t, table->room * tallies->words);
     } else {
         table->numbers = key_table_new(axes->width, 0);
     }

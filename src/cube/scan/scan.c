@@ -13,6 +13,7 @@ struct Scan {
     Sieve *sieve;
     TallyPlan *plan;
     AggregateChoice *choice; /* or NULL */
+    size_t bytes;
 };
 
 Scan *scan_new(const Cube *cube, const GPtrArray *fields, const Condition *where, const Tallies *tallies,
@@ -34,6 +35,11 @@ void scan_free(Scan *scan)
     g_free(scan);
 }
 
+size_t scan_bytes(const Scan *scan)
+{
+    return scan->bytes;
+}
+
 bool scan_refuse(GError **error)
 {
     error_set(error, DAYBOOK_ERROR_LIMIT, "the query's groups would take more than %d GB of memory",
@@ -43,7 +49,7 @@ bool scan_refuse(GError **error)
 
 /* One call of scan_run. */
 typedef struct {
-    const Scan *scan;
+    Scan *scan;
     Slice *slices;
     GArray *pieces;
     size_t *first_pieces; /* for each slice, and one more */
@@ -57,11 +63,13 @@ typedef struct {
 
 static bool find_pieces(Run *run, size_t n_slices, GError **error)
 {
-    const Scan *scan = run->scan;
+    Scan *scan = run->scan;
     g_autoptr(GPtrArray) strips = g_ptr_array_new();
     for (size_t i = 0; i < n_slices; i++) {
         const Slice *slice = &run->slices[i];
         for (SegmentDates at = {0}; segment_dates_next(&at, scan->cube, slice->dates, slice->n_dates);) {
+            if (!cube_reach(scan->cube, at.segment, error))
+                return false;
             const Part *aggregate =
                 scan->choice ? aggregate_choose(scan->choice, &at, at.n_dates == slice->n_dates) : NULL;
             sieve_add_pieces(scan->sieve, &at, aggregate, run->pieces, strips);
@@ -74,7 +82,7 @@ static bool find_pieces(Run *run, size_t n_slices, GError **error)
         run->rows += piece->to - piece->from;
     }
     run->rows_per_slice = run->rows / MAX(n_slices, 1);
-    return cube_verify(scan->cube, strips, error);
+    return cube_verify(scan->cube, strips, &scan->bytes, error);
 }
 
 static Tallier *tallier_of(Run *run, size_t worker)

@@ -23,5 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)
 
 bool scan_run(Scan *scan, Slice *slices, size_t n, GError **error);
 
+/* The size of the strips that its runs had to look at. */
+size_t scan_bytes(const Scan *scan);
+
 /* The error for a query that passes SCAN_MAX_BYTES. Returns false. */
 bool scan_refuse(GError **error);

@@ -124,8 +124,26 @@ static void verify_strip(void *strips, size_t task, G_GNUC_UNUSED size_t worker)
     region_verify(&strip->region, NULL);
 }
 
-bool cube_verify(const Cube *cube, GPtrArray *strips, GError **error)
+static int compare_addresses(const void *a, const void *b)
 {
+    uintptr_t x = *(const uintptr_t *)a, y = *(const uintptr_t *)b;
+    return (x > y) - (x < y);
+}
+
+bool cube_verify(const Cube *cube, GPtrArray *strips, size_t *bytes, GError **error)
+{
+    g_ptr_array_sort(strips, compare_addresses);
+    const Strip *previous = NULL;
+    gint unverified = 0;
+    for (guint i = 0; i < strips->len; i++) {
+        Strip *strip = strips->pdata[i];
+        if (bytes && strip != previous)
+            *bytes += strip->region.extent.size;
+        if (!strip->region.verified && strip != previous)
+            strips->pdata[unverified++] = strip;
+        previous = strip;
+    }
+    g_ptr_array_set_size(strips, unverified);
     if (strips->len)
         workers_run(cube->workers, strips->len, verify_strip, strips);
     for (guint i = 0; i < strips->len; i++)

@@ -18,19 +18,29 @@ struct Cube {
     Dictionary **dictionaries; /* for each column; empty unless it holds text */
     Extremes *extremes;        /* for each column, over all segments */
     size_t rows;               /* at least as many as all segments have */
+    /* In an overlay, which makes its segments as a query reaches them. Otherwise NULL. */
+    bool (*reach)(void *overlay, size_t segment, GError **error);
+    void *overlay;
 };
 
 /* As cube_open. It takes the manifest, also when it fails. */
 Cube *cube_open_manifest(const CubeModel *model, const char *folder, Manifest *manifest, const Cube *previous,
                          GError **error);
 
-/* Verifies, on all cores, those of the Strips that are not yet. */
-bool cube_verify(const Cube *cube, GPtrArray *strips, GError **error);
+/* Verifies, on all cores, those of the Strips that are not yet. Adds their sizes to `bytes`, unless it is
+ * NULL. */
+bool cube_verify(const Cube *cube, GPtrArray *strips, size_t *bytes, GError **error);
 
-/* Adds a strip, which may be NULL, to such a list if it needs to be there. */
+/* Must pass before a segment's parts are read. */
+static inline bool cube_reach(const Cube *cube, size_t segment, GError **error)
+{
+    return !cube->reach || cube->reach(cube->overlay, segment, error);
+}
+
+/* Adds a strip, which may be NULL, to such a list. */
 static inline void strips_need(GPtrArray *strips, Strip *strip)
 {
-    if (strip && !strip->region.verified)
+    if (strip)
         g_ptr_array_add(strips, strip);
 }
 

@@ -1,0 +1,10 @@
+/* Memory for large arrays that are read in no order. */
+#pragma once
+
+#include <glib.h>
+
+/* Zeroed, for g_free. Where the system allows, it lies in huge pages, which take fewer faults to touch and
+ * far fewer misses to address. */
+void *large_alloc(size_t count, size_t size);
+
+#define LARGE_NEW(type, count) ((type *)large_alloc(count, sizeof(type)))

@@ -1,0 +1,26 @@
+/* Looks up the keys of one snapshot on another date.
+ *
+ * Each key has a dense number: its digits as a group's key where those are few enough, else from a hash
+ * table. The other date's values are scattered into an array by that number, and gathered from it in this
+ * date's order. */
+#pragma once
+
+#include "cube/store/store.h"
+
+typedef struct Join Join;
+
+/* `segment` is a place in the manifest. `then` is NULL if the other date is not loaded. The size of the
+ * strips that the join reads is added to `bytes`. */
+Join *join_new(const Cube *cube, size_t segment, const Date *then, size_t *bytes, GError **error);
+void join_free(Join *join);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Join, join_free)
+
+/* Each of these gives a strip for each part of the segment. Free them, and the array, with g_free. */
+
+/* The field's data on the other date, or a blank. */
+Strip **join_field(Join *join, const Field *field, GError **error);
+/* 1 where the key is absent and 0 where it is there, or `unloaded` in every row. */
+Strip **join_absence(Join *join, Datum unloaded);
+
+/* Bounds on what join_field gives. */
+Extremes join_extremes(const Cube *cube, const Field *field);

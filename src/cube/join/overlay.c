@@ -1,0 +1,165 @@
+#include "cube/join/overlay.h"
+
+#include "cube/join/join.h"
+#include "cube/scan/scan.h"
+
+typedef struct {
+    const OtherDate *at;
+    const Field *source; /* NULL in a state column */
+    Column column;
+    Field field;
+} Extra;
+
+struct Overlay {
+    const Cube *under;
+    Cube cube;
+    GPtrArray *extras; /* of Extra, whose columns follow the model's */
+    GPtrArray *memory;
+    size_t bytes_held, bytes_read;
+};
+
+Overlay *overlay_new(const Cube *cube)
+{
+    Overlay *overlay = g_new0(Overlay, 1);
+    overlay->under = cube;
+    overlay->extras = g_ptr_array_new_with_free_func(g_free);
+    overlay->memory = g_ptr_array_new_with_free_func(g_free);
+    return overlay;
+}
+
+void overlay_free(Overlay *overlay)
+{
+    g_ptr_array_unref(overlay->extras);
+    g_ptr_array_unref(overlay->memory);
+    g_free(overlay);
+}
+
+static void *keep(Overlay *overlay, void *memory)
+{
+    g_ptr_array_add(overlay->memory, memory);
+    return memory;
+}
+
+static const Field *extra_field(Overlay *overlay, const OtherDate *at, const Field *source)
+{
+    for (guint i = 0; i < overlay->extras->len; i++) {
+        Extra *extra = overlay->extras->pdata[i];
+        if (extra->at == at && extra->source == source)
+            return &extra->field;
+    }
+    Extra *extra = g_new(Extra, 1);
+    Type type = source ? source->type : (Type){.kind = TYPE_INTEGER};
+    *extra = (Extra){at,
+                     source,
+                     {.type = type, .index = overlay->under->model->columns->len + overlay->extras->len},
+                     {.name = "", .kind = FIELD_COLUMN, .type = type, .column = &extra->column}};
+    g_ptr_array_add(overlay->extras, extra);
+    return &extra->field;
+}
+
+const Field *overlay_state(Overlay *overlay, const OtherDate *at)
+{
+    return extra_field(overlay, at, NULL);
+}
+
+const Field *overlay_field(Overlay *overlay, const Field *at_other_date)
+{
+    overlay_state(overlay, at_other_date->at);
+    return extra_field(overlay, at_other_date->at, at_other_date);
+}
+
+bool overlay_is_empty(const Overlay *overlay)
+{
+    return !overlay->extras->len;
+}
+
+size_t overlay_bytes_read(const Overlay *overlay)
+{
+    return overlay->bytes_read;
+}
+
+static Segment *widen_segment(Overlay *overlay, const Segment *segment)
+{
+    size_t n_model = overlay->under->model->columns->len;
+    Segment *wide = keep(overlay, g_memdup2(segment, sizeof *segment));
+    wide->parts = keep(overlay, g_memdup2(segment->parts, segment->n_parts * sizeof(Part)));
+    for (Part *part = wide->parts; part < wide->parts + wide->n_parts; part++) {
+        part->columns = memcpy(keep(overlay, g_new(Strip *, n_model + overlay->extras->len)), part->columns,
+                               n_model * sizeof(Strip *));
+        part->base = NULL;
+    }
+    return wide;
+}
+
+static void adopt(Overlay *overlay, Segment *wide, const Extra *extra, Strip **strips)
+{
+    for (size_t i = 0; i < wide->n_parts; i++) {
+        wide->parts[i].columns[extra->column.index] = keep(overlay, strips[i]);
+        overlay->bytes_held += strips[i]->region.extent.size;
+    }
+    g_free(strips);
+}
+
+/* Makes the columns of the other date whose state column is given. */
+static bool join_date(Overlay *overlay, size_t index, Segment *wide, const Extra *state, GError **error)
+{
+    const Cube *under = overlay->under;
+    Date then;
+    bool loaded = other_date_from(state->at, manifest_entry(under->manifest, index)->first, &then);
+    g_autoptr(Join) join = join_new(under, index, loaded ? &then : NULL, &overlay->bytes_read, error);
+    for (guint i = 0; join && i < overlay->extras->len; i++) {
+        const Extra *extra = overlay->extras->pdata[i];
+        if (extra->at != state->at || !extra->source)
+            continue;
+        Strip **strips = join_field(join, extra->source, error);
+        if (!strips)
+            return false;
+        adopt(overlay, wide, extra, strips);
+    }
+    if (join)
+        adopt(overlay, wide, state, join_absence(join, OVERLAY_UNLOADED));
+    return join;
+}
+
+static bool reach(void *data, size_t index, GError **error)
+{
+    Overlay *overlay = data;
+    if (overlay->cube.segments[index])
+        return true;
+    Segment *wide = widen_segment(overlay, overlay->under->segments[index]);
+    for (guint i = 0; i < overlay->extras->len; i++) {
+        const Extra *extra = overlay->extras->pdata[i];
+        if (!extra->source && !join_date(overlay, index, wide, extra, error))
+            return false;
+    }
+    overlay->cube.segments[index] = wide;
+    if (overlay->bytes_held <= SCAN_MAX_BYTES)
+        return true;
+    error_set(error, DAYBOOK_ERROR_LIMIT, "the fields at other dates would take more than %d GB of memory",
+              (int)(SCAN_MAX_BYTES >> 30));
+    return error_hint(error, "allow fewer dates in `where`");
+}
+
+const Cube *overlay_cube(Overlay *overlay)
+{
+    const Cube *under = overlay->under;
+    Cube *cube = &overlay->cube;
+    size_t n_model = under->model->columns->len, n_columns = n_model + overlay->extras->len;
+    *cube = *under;
+    cube->reach = reach;
+    cube->overlay = overlay;
+    cube->segments = keep(overlay, g_new0(Segment *, under->manifest->entries->len + 1));
+    cube->aggregates = keep(overlay, g_new0(Segment *, under->manifest->entries->len + 1));
+    cube->dictionaries = memcpy(keep(overlay, g_new(Dictionary *, n_columns)), under->dictionaries,
+                                n_model * sizeof(Dictionary *));
+    cube->extremes =
+        memcpy(keep(overlay, g_new(Extremes, n_columns)), under->extremes, n_model * sizeof(Extremes));
+    for (guint i = 0; i < overlay->extras->len; i++) {
+        const Field *source = ((const Extra *)overlay->extras->pdata[i])->source;
+        cube->dictionaries[n_model + i] =
+            under->dictionaries[(source ? source->column : under->model->date)->index];
+        cube->extremes[n_model + i] =
+            source ? join_extremes(under, source) : (Extremes){OVERLAY_THERE, OVERLAY_UNLOADED, false};
+    }
+    return cube;
+}
