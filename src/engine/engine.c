@@ -1,12 +1,18 @@
 #include "engine/engine.h"
 
 #include "cube/cube.h"
+#include "engine/result_cache.h"
 #include "query/sql/duck_executor.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
+
+#define CACHE_BYTES ((size_t)64 << 20)
 
 struct Engine {
     const Model *model;
+    ResultCache *cache;
 
     GMutex lock; /* guards the next three, and is never held while a query runs */
     Catalog *catalog;
@@ -24,6 +30,7 @@ Engine *engine_open(const Model *model, GError **error)
         return NULL;
     Engine *engine = g_new0(Engine, 1);
     engine->model = model;
+    engine->cache = result_cache_new(CACHE_BYTES);
     engine->catalog = catalog;
     engine->cubes = g_new0(Cube *, model->cubes->len);
     g_mutex_init(&engine->lock);
@@ -36,6 +43,7 @@ void engine_close(Engine *engine)
     for (guint i = 0; i < engine->model->cubes->len; i++)
         g_clear_pointer(&engine->cubes[i], cube_unref);
     g_free(engine->cubes);
+    result_cache_free(engine->cache);
     g_clear_pointer(&engine->duck, duck_close);
     g_clear_pointer(&engine->view, mart_view_unref);
     catalog_close(engine->catalog);
@@ -94,16 +102,6 @@ static Cube *take_cube(Engine *engine, const CubeModel *model, MartView **view, 
     return cube_ref(engine->cubes[index]);
 }
 
-static Result *run_on_cube(Engine *engine, const CubeModel *model, const json_t *request, GError **error)
-{
-    g_autoptr(MartView) view = NULL;
-    g_autoptr(Cube) cube = take_cube(engine, model, &view, error);
-    if (!cube)
-        return NULL;
-    g_autoptr(Query) query = query_parse(model, request, mart_view_dates(view, model), error);
-    return query ? cube_run(cube, query, error) : NULL;
-}
-
 Duck *engine_start_duck(const Model *model, GError **error)
 {
     g_autofree char *name = g_strdup_printf("spill-%d", getpid());
@@ -129,17 +127,42 @@ static void select_from_mart(const CubeModel *cube, const Date *dates, size_t n_
     mart_view_select(view, cube, dates, n_dates, sql);
 }
 
-static Result *run_on_duckdb(Engine *engine, const CubeModel *model, const json_t *request, GError **error)
+static Result *run_on_duckdb(Engine *engine, MartView *view, const Query *query, GError **error)
 {
-    g_autoptr(MartView) view = engine_view(engine, error);
-    if (!view)
-        return NULL;
-    g_autoptr(Query) query = query_parse(model, request, mart_view_dates(view, model), error);
     Duck session;
-    if (!query || !connect_duck(engine, &session, error))
+    if (!connect_duck(engine, &session, error))
         return NULL;
     Result *result = duck_execute(&session, query, &(RowSource){select_from_mart, view}, error);
     duckdb_disconnect(&session.connection);
+    return result;
+}
+
+/* All that an answer depends on, beside the engine's one model. The request holds its own `skip`, so what
+ * came from aggregates never answers one that skips them. Whatever limits a user's rights must be added here.
+ */
+static char *cache_key(const MartView *view, Executor executor, const json_t *request)
+{
+    char *text = json_dumps(request, JSON_COMPACT | JSON_SORT_KEYS);
+    char *key = text ? g_strdup_printf("%" PRId64 " %d %s", mart_view_version(view), executor, text) : NULL;
+    free(text);
+    return key;
+}
+
+static Result *answer(Engine *engine, const CubeModel *model, const json_t *request, Executor executor,
+                      GError **error)
+{
+    g_autoptr(MartView) view = executor == EXECUTOR_CUBE ? NULL : engine_view(engine, error);
+    g_autoptr(Cube) cube = executor == EXECUTOR_CUBE ? take_cube(engine, model, &view, error) : NULL;
+    g_autoptr(Query) query = view ? query_parse(model, request, mart_view_dates(view, model), error) : NULL;
+    if (!query)
+        return NULL;
+    g_autofree char *key = query->skip_cache ? NULL : cache_key(view, executor, request);
+    Result *result = key ? result_cache_find(engine->cache, key) : NULL;
+    if (result)
+        return result;
+    result = cube ? cube_run(cube, query, error) : run_on_duckdb(engine, view, query, error);
+    if (result && key)
+        result_cache_keep(engine->cache, key, result);
     return result;
 }
 
@@ -147,10 +170,7 @@ Result *engine_query(Engine *engine, const json_t *request, Executor executor, G
 {
     int64_t start = g_get_monotonic_time();
     const CubeModel *model = query_cube(engine->model, request, error);
-    if (!model)
-        return NULL;
-    Result *result = executor == EXECUTOR_CUBE ? run_on_cube(engine, model, request, error)
-                                               : run_on_duckdb(engine, model, request, error);
+    Result *result = model ? answer(engine, model, request, executor, error) : NULL;
     if (result)
         result->ms = (double)(g_get_monotonic_time() - start) / 1000;
     return result;

@@ -21,6 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_close)
 /* The newest version, for the caller to unref. */
 MartView *engine_view(Engine *engine, GError **error);
 
+/* The result may share its tables with the cache, and must not be changed. */
 Result *engine_query(Engine *engine, const json_t *request, Executor executor, GError **error);
 
 /* A DuckDB that spills into a folder of this process's own, in the model's home. */

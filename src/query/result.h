@@ -11,6 +11,7 @@ typedef struct {
     GArray *dates;  /* of Date */
     size_t scanned; /* bytes of the cube, counting whole strips; 0 unless the query skips aggregates */
     double ms;
+    bool is_cached; /* it was worked out for an earlier request */
 } Result;
 
 /* A result with its columns and dates, and no rows yet. */
