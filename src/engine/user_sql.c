@@ -38,7 +38,7 @@ static bool create_view(Duck *duck, const MartView *view, const CubeModel *cube,
     g_string_append(sql, "FROM (");
     mart_view_select(view, cube, (const Date *)dates->data, dates->len, sql);
     g_string_append_c(sql, ')');
-    sql_column_aliases(sql, cube);
+    sql_column_aliases(sql, cube, NULL);
     return duck_run(duck, sql->str, error);
 }
 

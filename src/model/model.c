@@ -134,9 +134,10 @@ static const void *resolve(const char *what, const GPtrArray *items, const char 
         name_unknown_among(error, what, name, items);
         return NULL;
     }
-    error_set(error, DAYBOOK_ERROR_QUERY, "%s: only a query can name a %s at another date", quoted(name).text,
+    error_set(error, DAYBOOK_ERROR_QUERY,
+              "%s: in a model, a %s at another date is not supported in this version", quoted(name).text,
               what);
-    error_hint(error, "leave out the @ and what follows it");
+    error_hint(error, "name it in a query instead");
     return NULL;
 }
 

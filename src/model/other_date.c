@@ -21,6 +21,16 @@ guint dates_through(const GArray *dates, Date day)
     return low;
 }
 
+void dates_sort_distinct(GArray *dates)
+{
+    g_array_sort(dates, date_compare);
+    guint kept = 0;
+    for (guint i = 0; i < dates->len; i++)
+        if (!kept || g_array_index(dates, Date, kept - 1) != g_array_index(dates, Date, i))
+            g_array_index(dates, Date, kept++) = g_array_index(dates, Date, i);
+    g_array_set_size(dates, kept);
+}
+
 bool dates_check_loaded(const GArray *loaded, Date day, const char *cube_name, GError **error)
 {
     const Date *nearest = NULL;

@@ -26,6 +26,7 @@ Date other_date_step(const OtherDate *step, Date from);
  */
 bool other_date_parse(const char *text, OtherDate *other, GError **error);
 
+void dates_sort_distinct(GArray *dates);
 /* How many of some ascending dates are not after `day`. */
 guint dates_through(const GArray *dates, Date day);
 /* Fails with DAYBOOK_ERROR_QUERY, and names the nearest, unless `day` is one of a cube's loaded dates. */

@@ -162,16 +162,6 @@ static void add_read_dates(GArray *dates, const DateCell *cell, Uses uses)
     }
 }
 
-static void sort_distinct(GArray *dates)
-{
-    g_array_sort(dates, date_compare);
-    guint kept = 0;
-    for (guint i = 0; i < dates->len; i++)
-        if (!kept || g_array_index(dates, Date, kept - 1) != g_array_index(dates, Date, i))
-            g_array_index(dates, Date, kept++) = g_array_index(dates, Date, i);
-    g_array_set_size(dates, kept);
-}
-
 static void date_measures(Query *query, const Condition *tests, Uses uses)
 {
     Calendar calendar = calendar_of(query, tests);
@@ -183,7 +173,7 @@ static void date_measures(Query *query, const Condition *tests, Uses uses)
             fill_cell(query, cell, &calendar, &fields);
             add_read_dates(query->dates, cell, uses);
         }
-        sort_distinct(query->dates);
+        dates_sort_distinct(query->dates);
     }
     g_free(calendar.allows);
 }
@@ -198,7 +188,7 @@ static void date_fields(Query *query, Uses uses)
                 g_array_append_val(query->dates, then);
         }
     }
-    sort_distinct(query->dates);
+    dates_sort_distinct(query->dates);
 }
 
 void dates_then_apply(Query *query, const Condition *tests)

@@ -20,9 +20,8 @@ static void append_comparison(GString *sql, Type type, const char *left, const c
                                symbol[0], right, left, right, left, symbol, right);
 }
 
-static void append_band(GString *sql, const Field *band)
+static void append_band(GString *sql, const Field *band, const char *column)
 {
-    g_autofree char *column = g_strdup_printf("c%zu", band->column->index);
     g_string_append(sql, "(CASE");
     for (size_t i = 0; i < band->n_bounds; i++) {
         g_autoptr(GString) bound = g_string_new(NULL);
@@ -34,36 +33,84 @@ static void append_band(GString *sql, const Field *band)
     g_string_append_printf(sql, " WHEN %s IS NOT NULL THEN %zu END)::BIGINT", column, band->n_bounds);
 }
 
-void sql_column_aliases(GString *sql, const CubeModel *cube)
+SqlName sql_column(const Column *column, const OtherDate *at)
 {
-    g_string_append(sql, " AS source(");
+    SqlName name;
+    if (at)
+        g_snprintf(name.text, sizeof name.text, "c%zu_at%zu", column->index, at->index);
+    else
+        g_snprintf(name.text, sizeof name.text, "c%zu", column->index);
+    return name;
+}
+
+SqlName sql_state(const OtherDate *at)
+{
+    SqlName name;
+    g_snprintf(name.text, sizeof name.text, "state_at%zu", at->index);
+    return name;
+}
+
+void sql_column_aliases(GString *sql, const CubeModel *cube, const OtherDate *at)
+{
+    g_string_append_printf(sql, " AS source%zu(", at ? at->index + 1 : 0);
     for (guint i = 0; i < cube->columns->len; i++)
-        g_string_append_printf(sql, "%sc%u", i ? ", " : "", i);
+        g_string_append_printf(sql, "%s%s", i ? ", " : "", sql_column(cube->columns->pdata[i], at).text);
     g_string_append_c(sql, ')');
+}
+
+guint sql_number_in(GPtrArray *set, const void *item)
+{
+    guint index;
+    if (g_ptr_array_find(set, item, &index))
+        return index;
+    g_ptr_array_add(set, (void *)item);
+    return set->len - 1;
+}
+
+void sql_date(GString *sql, Date date)
+{
+    sql_value(sql, (Type){.kind = TYPE_DATE}, &VALUE_NUMBER(date));
+}
+
+void sql_field_of(GString *sql, const Field *field, const char *column)
+{
+    switch (field->kind) {
+    case FIELD_COLUMN:
+        g_string_append(sql, column);
+        break;
+    case FIELD_BAND:
+        append_band(sql, field, column);
+        break;
+    case FIELD_YEAR:
+        g_string_append_printf(sql, "year(%s)", column);
+        break;
+    case FIELD_QUARTER:
+        g_string_append_printf(sql, "(year(%s) * 4 + quarter(%s) - 1)", column, column);
+        break;
+    case FIELD_MONTH:
+        g_string_append_printf(sql, "(year(%s) * 12 + month(%s) - 1)", column, column);
+        break;
+    case FIELD_DAY:
+        g_string_append_printf(sql, "day(%s)", column);
+        break;
+    }
 }
 
 void sql_field(GString *sql, const Field *field)
 {
-    size_t column = field->column->index;
-    switch (field->kind) {
-    case FIELD_COLUMN:
-        g_string_append_printf(sql, "c%zu", column);
-        break;
-    case FIELD_BAND:
-        append_band(sql, field);
-        break;
-    case FIELD_YEAR:
-        g_string_append_printf(sql, "year(c%zu)", column);
-        break;
-    case FIELD_QUARTER:
-        g_string_append_printf(sql, "(year(c%zu) * 4 + quarter(c%zu) - 1)", column, column);
-        break;
-    case FIELD_MONTH:
-        g_string_append_printf(sql, "(year(c%zu) * 12 + month(c%zu) - 1)", column, column);
-        break;
-    case FIELD_DAY:
-        g_string_append_printf(sql, "day(c%zu)", column);
-        break;
+    sql_field_of(sql, field, sql_column(field->column, field->at).text);
+}
+
+void sql_state_of(GString *sql, const Field *field, const Measure *measure, MeasureWriter write_measure,
+                  void *data)
+{
+    if (field && field->at) {
+        g_string_append(sql, sql_state(field->at).text);
+    } else if (!field && measure->at) {
+        write_measure(sql, measure, data);
+        g_string_append(sql, SQL_STATE_SUFFIX);
+    } else {
+        g_string_append_printf(sql, "%d", VALUE_SET);
     }
 }
 
@@ -107,7 +154,10 @@ static void append_leaf(GString *sql, const Condition *leaf, MeasureWriter write
         write_measure(subject, leaf->measure, data);
 
     if (leaf->kind == CONDITION_STATE) {
-        g_string_append_printf(sql, "%s IS NULL", subject->str);
+        g_string_append_printf(sql, "%s IS NULL AND ", subject->str);
+        sql_state_of(sql, leaf->field, leaf->measure, write_measure, data);
+        g_string_append_printf(sql, " = %d",
+                               leaf->values->state == VALUE_BLANK ? VALUE_SET : leaf->values->state);
         return;
     }
     g_string_append_printf(sql, "%s IS NOT NULL AND ", subject->str);

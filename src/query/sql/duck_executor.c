@@ -46,6 +46,17 @@ static Value vector_value(const Vector *vector, idx_t row, Table *table)
     }
 }
 
+static void read_states(duckdb_data_chunk chunk, Value *cells, guint n_columns)
+{
+    idx_t n_rows = duckdb_data_chunk_get_size(chunk);
+    for (guint column = 0; column < n_columns; column++) {
+        const int32_t *states = vector_of(chunk, 1 + n_columns + column).data;
+        for (idx_t row = 0; row < n_rows; row++)
+            if (states[row] != VALUE_SET)
+                cells[row * n_columns + column].state = (ValueState)states[row];
+    }
+}
+
 static bool read_chunk(Result *result, size_t index, duckdb_data_chunk chunk, GError **error)
 {
     Table *table = result->tables->pdata[index];
@@ -55,12 +66,14 @@ static bool read_chunk(Result *result, size_t index, duckdb_data_chunk chunk, GE
         return false;
     Value *cells = table_add_rows(table, n_rows);
     for (guint column = 0; column < n_columns; column++) {
-        Vector vector = vector_of(chunk, column);
+        Vector vector = vector_of(chunk, 1 + column);
         for (idx_t row = 0; row < n_rows; row++)
             cells[row * n_columns + column] = vector_value(&vector, row, table);
     }
+    if (duckdb_data_chunk_get_column_count(chunk) > 1 + n_columns)
+        read_states(chunk, cells, n_columns);
 
-    Vector counts = vector_of(chunk, n_columns);
+    Vector counts = vector_of(chunk, 0);
     if (index == 0 && n_rows && duckdb_validity_row_is_valid(counts.validity, 0))
         result->count = *(const int64_t *)counts.data;
     return true;

@@ -1,5 +1,8 @@
 /* Fields, conditions and measures as DuckDB SQL expressions, over rows whose columns are named c0, c1, ...
  *
+ * At another date, a row also has its key's columns then, and a state: VALUE_ABSENT, VALUE_UNLOADED or else
+ * VALUE_SET. With either of the first two, those columns are NULL. A measure at another date has a state too.
+ *
  * A field has its sql_type. So has a measure, except that an integer or decimal is a HUGEINT that holds its
  * Value.number: DuckDB's own decimal arithmetic would round, or overflow early. */
 #pragma once
@@ -9,10 +12,29 @@
 /* Appends the value of one of a formula's measures, or of a condition's. */
 typedef void (*MeasureWriter)(GString *sql, const Measure *measure, void *data);
 
-/* Follows a subquery of all the cube's columns, to give them those names. */
-void sql_column_aliases(GString *sql, const CubeModel *cube);
+/* Follows the name of a measure at another date, to name its state. */
+#define SQL_STATE_SUFFIX "_state"
 
+/* Returned by value, so that `.text` can be an argument of printf. */
+typedef struct {
+    char text[48];
+} SqlName;
+
+/* `at` is NULL for the row's own date. */
+SqlName sql_column(const Column *column, const OtherDate *at);
+SqlName sql_state(const OtherDate *at);
+/* Follows a subquery of all the cube's columns, to give them those names. */
+void sql_column_aliases(GString *sql, const CubeModel *cube, const OtherDate *at);
+/* An item's position in a set, which it joins if it is new: the number in its name. */
+guint sql_number_in(GPtrArray *set, const void *item);
+
+void sql_date(GString *sql, Date date);
 void sql_field(GString *sql, const Field *field);
+/* The same, with an expression in place of its column. */
+void sql_field_of(GString *sql, const Field *field, const char *column);
+/* The state of a field or, if that is NULL, of a measure. */
+void sql_state_of(GString *sql, const Field *field, const Measure *measure, MeasureWriter write_measure,
+                  void *data);
 
 /* Never NULL, as conditions have two values. `write_measure` is needed only for `having`. */
 void sql_condition(GString *sql, const Condition *condition, MeasureWriter write_measure, void *data);

@@ -1,16 +1,11 @@
-/* A grouped statement is built in steps, each a named subquery:
- *
- *   facts    the rows that pass `where`, with the grouping's fields as g0, g1, ...
- *   pooled   one row per group, with the parts that read its last date or all its dates
- *   folded   one row per group, with the parts that are computed on each date and then folded
- *   valued   the groups that appear, with the measures as v0, v1, ...
- *
- * A part, named p0, p1, ..., is a measure with a rule of its own for dates. Other measures are formulas of
- * parts. */
+/* A grouped statement has one reading of its groups on their own dates, and one for each other date at which
+ * a measure is read. It merges them into `valued`: the groups that appear, with the measures as v0, v1, ...
+ */
 #include "query/sql/statement.h"
 
-#include "base/sql.h"
 #include "query/sql/expression.h"
+#include "query/sql/reading.h"
+#include "query/sql/rows.h"
 
 #include <inttypes.h>
 
@@ -22,280 +17,162 @@ typedef struct {
     const Grouping *grouping;
     const RowSource *source;
     const Condition *having; /* NULL in totals */
-    GPtrArray *measures;     /* the result's, then others that are tested or sorted on */
-    GPtrArray *parts;
-    bool has_folds;
-    bool reads_all_dates; /* else only the last of each cell */
-    bool needs_last_date; /* a group appears only if it has rows on its last date */
+    GPtrArray *measures;     /* the result's, then others that are tested */
     GString *sql;
 } Statement;
 
-static guint index_of(GPtrArray *set, const void *item)
+/* It also adds the measure to the statement's. */
+static void write_measure_name(GString *sql, const Measure *measure, void *measures)
 {
-    guint index;
-    if (g_ptr_array_find(set, item, &index))
-        return index;
-    g_ptr_array_add(set, (void *)item);
-    return set->len - 1;
+    g_string_append_printf(sql, "v%u", sql_number_in(measures, measure));
 }
 
-static bool is_fold(const Measure *measure)
+static void append_readings(const Statement *statement)
 {
-    return measure->over_time >= OVER_TIME_SUM;
-}
-
-/* These two also add what they name to the statement's sets. */
-static void write_from_parts(GString *sql, const Measure *measure, void *statement)
-{
-    if (measure->over_time == OVER_TIME_OPERANDS)
-        sql_formula(sql, measure->formula, write_from_parts, statement);
-    else
-        g_string_append_printf(sql, "p%u", index_of(((Statement *)statement)->parts, measure));
-}
-
-static void write_measure_name(GString *sql, const Measure *measure, void *statement)
-{
-    g_string_append_printf(sql, "v%u", index_of(((Statement *)statement)->measures, measure));
-}
-
-static bool all_read_last_date(const GPtrArray *parts)
-{
-    for (guint i = 0; i < parts->len; i++)
-        if (((const Measure *)parts->pdata[i])->over_time != OVER_TIME_LAST)
-            return false;
-    return true;
-}
-
-static void find_parts(Statement *statement)
-{
-    const Query *query = statement->query;
-    g_autoptr(GString) unused = g_string_new(NULL);
-    for (guint i = 0; i < query->measures->len; i++) {
-        write_measure_name(unused, query->measures->pdata[i], statement);
-        write_from_parts(unused, query->measures->pdata[i], statement);
-    }
-    statement->needs_last_date =
-        query->measures->len ? all_read_last_date(statement->parts) : query->members == OVER_TIME_LAST;
-
-    if (statement->having)
-        sql_condition(unused, statement->having, write_measure_name, statement);
-    for (guint i = 0; i < statement->grouping->order->len; i++) {
-        const OrderKey *key = &g_array_index(statement->grouping->order, OrderKey, i);
-        if (key->measure)
-            write_measure_name(unused, key->measure, statement);
-    }
+    g_autoptr(GPtrArray) dates = g_ptr_array_new();
+    if (!statement->query->measures->len)
+        g_ptr_array_add(dates, NULL);
     for (guint i = 0; i < statement->measures->len; i++)
-        write_from_parts(unused, statement->measures->pdata[i], statement);
+        sql_number_in(dates, ((const Measure *)statement->measures->pdata[i])->at);
 
-    statement->reads_all_dates =
-        query->is_list || !statement->needs_last_date || !all_read_last_date(statement->parts);
-    for (guint i = 0; i < statement->parts->len; i++)
-        statement->has_folds |= is_fold(statement->parts->pdata[i]);
+    GString *sql = statement->sql;
+    g_auto(GStrv) names = sql_group_columns(statement->grouping);
+    g_autofree char *groups = g_strjoinv(", ", names);
+    if (dates->len > 1) {
+        g_string_append_printf(sql, "SELECT %s, ", groups);
+        for (guint i = 0; i < statement->measures->len; i++)
+            g_string_append_printf(sql, "any_value(v%u) AS v%u, ", i, i);
+        g_string_append(sql, "bool_or(appears) AS appears FROM (");
+    }
+    for (guint i = 0; i < dates->len; i++) {
+        g_string_append(sql, i ? "\nUNION ALL BY NAME (" : "(");
+        sql_reading(sql, statement->query, statement->grouping, statement->measures, dates->pdata[i],
+                    statement->source);
+        g_string_append_c(sql, ')');
+    }
+    if (dates->len > 1)
+        g_string_append_printf(sql, ") GROUP BY %s", groups);
 }
 
-/* FROM and WHERE for the rows that the query allows. */
-static void append_allowed_rows(const Statement *statement)
+static void append_measure_state(const Statement *statement, const Measure *measure)
 {
-    g_autoptr(GArray) dates = g_array_new(FALSE, FALSE, sizeof(Date));
+    GString *sql = statement->sql;
+    bool reads_last = measure_reads_last_date(measure), reads_all = measure_reads_all_dates(measure);
+    g_string_append(sql, "CASE WHEN cell IN (-1");
     for (guint i = 0; i < statement->grouping->cells->len; i++) {
-        const GArray *cell = g_array_index(statement->grouping->cells, DateCell, i).dates;
-        guint first = statement->reads_all_dates ? 0 : cell->len - 1;
-        g_array_append_vals(dates, &g_array_index(cell, Date, first), cell->len - first);
+        const DateCell *cell = &g_array_index(statement->grouping->cells, DateCell, i);
+        const DatesThen *then = &g_array_index(cell->then, DatesThen, measure->at->index);
+        if ((reads_last && !then->has_last) || (reads_all && !then->dates->len))
+            g_string_append_printf(sql, ", %u", i);
     }
-    g_array_sort(dates, date_compare);
-
-    GString *sql = statement->sql;
-    const CubeModel *cube = statement->query->cube;
-    g_string_append(sql, " FROM (");
-    statement->source->select(cube, (const Date *)dates->data, dates->len, sql, statement->source->data);
-    g_string_append_c(sql, ')');
-    sql_column_aliases(sql, cube);
-    g_string_append(sql, " WHERE ");
-    sql_condition(sql, statement->query->where, NULL, NULL);
+    g_string_append_printf(sql, ") THEN %d ELSE %d END", VALUE_UNLOADED, VALUE_SET);
 }
 
-/* For each allowed date: whether it closes its cell, and how many dates the cell has. */
-static void append_calendar(const Statement *statement)
+static void append_valued(const Statement *statement)
 {
     GString *sql = statement->sql;
-    g_string_append(sql, "calendar(day, is_last, n_days) AS (VALUES (NULL::DATE, false, 0)");
-    for (guint i = 0; i < statement->grouping->cells->len; i++) {
-        const GArray *cell = g_array_index(statement->grouping->cells, DateCell, i).dates;
-        for (guint d = 0; d < cell->len; d++) {
-            g_string_append(sql, ", (");
-            sql_value(sql, (Type){.kind = TYPE_DATE}, &VALUE_NUMBER(g_array_index(cell, Date, d)));
-            g_string_append_printf(sql, ", %s, %u)", d + 1 == cell->len ? "true" : "false", cell->len);
-        }
-    }
-    g_string_append(sql, "),\n");
-}
-
-static void append_facts(const Statement *statement)
-{
-    GString *sql = statement->sql;
-    if (statement->reads_all_dates)
-        append_calendar(statement);
-    g_string_append(sql, "facts AS NOT MATERIALIZED (SELECT * FROM (SELECT *");
-    for (guint i = 0; i < statement->grouping->fields->len; i++) {
-        g_string_append(sql, ", ");
-        sql_field(sql, statement->grouping->fields->pdata[i]);
-        g_string_append_printf(sql, " AS g%u", i);
-    }
-    append_allowed_rows(statement);
-    g_string_append_c(sql, ')');
-    if (statement->reads_all_dates)
-        g_string_append_printf(sql, " JOIN calendar ON day = c%zu", statement->query->cube->date->index);
-    g_string_append(sql, "),\n");
-}
-
-/* Each name is followed by a comma. */
-static void append_groups(const Statement *statement, const char *table)
-{
-    for (guint i = 0; i < statement->grouping->fields->len; i++)
-        g_string_append_printf(statement->sql, "%sg%u, ", table, i);
-}
-
-static void append_pooled(const Statement *statement)
-{
-    GString *sql = statement->sql;
-    const char *has_last = statement->reads_all_dates ? "bool_or(is_last)" : "true";
-    g_string_append(sql, "pooled AS (SELECT ");
-    append_groups(statement, "");
-    for (guint i = 0; i < statement->parts->len; i++) {
-        const Measure *part = statement->parts->pdata[i];
-        if (is_fold(part))
-            continue;
-        bool is_scoped = statement->reads_all_dates && part->over_time == OVER_TIME_LAST;
-        g_string_append_printf(sql, "CASE WHEN %s THEN ", is_scoped ? has_last : "true");
-        sql_aggregate(sql, part, is_scoped ? "is_last" : NULL);
-        g_string_append_printf(sql, " END AS p%u, ", i);
-    }
-    g_string_append_printf(sql, "count(*) > 0 AND %s AS appears FROM facts GROUP BY ",
-                           statement->needs_last_date ? has_last : "true");
-    append_groups(statement, "");
-    g_string_append(sql, "()),\n");
-}
-
-static void append_folded(const Statement *statement)
-{
-    GString *sql = statement->sql;
-    g_autoptr(GString) daily = g_string_new(NULL);
-    g_string_append(sql, "folded AS (SELECT ");
-    append_groups(statement, "");
-    for (guint i = 0; i < statement->parts->len; i++) {
-        const Measure *part = statement->parts->pdata[i];
-        if (!is_fold(part))
-            continue;
-        g_autofree char *name = g_strdup_printf("d%u", i);
-        sql_aggregate(daily, part, NULL);
-        g_string_append_printf(daily, " AS %s, ", name);
-        sql_fold(sql, part, name);
-        g_string_append_printf(sql, " AS p%u, ", i);
-    }
-    g_string_append_printf(sql, "FROM (SELECT %s", daily->str);
-    append_groups(statement, "");
-    g_string_append(sql, "day, n_days FROM facts GROUP BY ");
-    append_groups(statement, "");
-    g_string_append(sql, "day, n_days) GROUP BY ");
-    append_groups(statement, "");
-    g_string_append(sql, "()),\n");
-}
-
-static void append_valued(Statement *statement)
-{
-    GString *sql = statement->sql;
-    g_string_append(sql, "valued AS (SELECT ");
-    append_groups(statement, "pooled.");
+    g_string_append(sql, "WITH valued AS (SELECT *");
     for (guint i = 0; i < statement->measures->len; i++) {
-        write_from_parts(sql, statement->measures->pdata[i], statement);
-        g_string_append_printf(sql, " AS v%u, ", i);
+        const Measure *measure = statement->measures->pdata[i];
+        if (!measure->at)
+            continue;
+        g_string_append(sql, ", ");
+        append_measure_state(statement, measure);
+        g_string_append_printf(sql, " AS v%u" SQL_STATE_SUFFIX, i);
     }
-    g_string_append(sql, "appears FROM pooled");
-    if (statement->has_folds) {
-        g_string_append(sql, " JOIN folded ON true");
-        for (guint i = 0; i < statement->grouping->fields->len; i++)
-            g_string_append_printf(sql, " AND pooled.g%u IS NOT DISTINCT FROM folded.g%u", i, i);
-    }
-    g_string_append(sql, " WHERE appears)\n");
+    g_string_append(sql, " FROM (");
+    append_readings(statement);
+    g_string_append(sql, ") WHERE appears)\n");
 }
 
-static void append_field(const Statement *statement, GString *sql, const Field *field)
+static void append_listed(const Statement *statement)
+{
+    const GArray *cells = statement->grouping->cells;
+    g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(Date));
+    g_string_append(statement->sql, " FROM (");
+    sql_rows(statement->sql, statement->query, cells->len ? g_array_index(cells, DateCell, 0).dates : none,
+             statement->source);
+    g_string_append_c(statement->sql, ')');
+}
+
+/* Of a field or, if that is NULL, a measure. */
+static void append_value(const Statement *statement, GString *sql, const Field *field, const Measure *measure)
 {
     guint index;
-    if (!statement->query->is_list && g_ptr_array_find(statement->grouping->fields, field, &index))
+    if (!field)
+        write_measure_name(sql, measure, statement->measures);
+    else if (!statement->query->is_list && g_ptr_array_find(statement->grouping->fields, field, &index))
         g_string_append_printf(sql, "g%u", index);
     else
         sql_field(sql, field);
 }
 
-static void append_columns(Statement *statement)
+static void append_state(const Statement *statement, GString *sql, const Field *field, const Measure *measure)
 {
-    for (guint i = 0; i < statement->grouping->fields->len; i++) {
-        append_field(statement, statement->sql, statement->grouping->fields->pdata[i]);
-        g_string_append(statement->sql, ", ");
-    }
-    for (guint i = 0; i < statement->query->measures->len; i++) {
-        write_measure_name(statement->sql, statement->query->measures->pdata[i], statement);
-        g_string_append(statement->sql, ", ");
-    }
-    g_string_append(statement->sql, statement->query->is_list ? "NULL::BIGINT" : "count(*) OVER ()");
+    sql_state_of(sql, field, measure, write_measure_name, statement->measures);
 }
 
-static void append_order(Statement *statement)
+static void append_columns(const Statement *statement,
+                           void (*append)(const Statement *, GString *, const Field *, const Measure *))
 {
-    for (guint i = 0; i < statement->grouping->order->len; i++) {
-        const OrderKey *key = &g_array_index(statement->grouping->order, OrderKey, i);
-        g_autoptr(GString) expression = g_string_new(NULL);
-        if (key->field)
-            append_field(statement, expression, key->field);
-        else
-            write_measure_name(expression, key->measure, statement);
-        g_string_append(statement->sql, i ? ", " : " ORDER BY ");
-        sql_order(statement->sql, expression->str, key->field ? key->field->type : key->measure->type,
-                  key->descending);
-    }
+    for (guint i = 0; i < statement->grouping->fields->len; i++)
+        append(statement, g_string_append(statement->sql, ", "), statement->grouping->fields->pdata[i], NULL);
+    for (guint i = 0; i < statement->query->measures->len; i++)
+        append(statement, g_string_append(statement->sql, ", "), NULL, statement->query->measures->pdata[i]);
 }
 
-static void append_select(Statement *statement, bool only_count)
+static void append_order(const Statement *statement)
 {
     GString *sql = statement->sql;
-    if (!statement->query->is_list) {
-        g_string_append(sql, "WITH ");
-        append_facts(statement);
-        append_pooled(statement);
-        if (statement->has_folds)
-            append_folded(statement);
+    for (guint i = 0; i < statement->grouping->order->len; i++) {
+        const OrderKey *key = &g_array_index(statement->grouping->order, OrderKey, i);
+        g_string_append(sql, i ? ", " : " ORDER BY ");
+        if (key->field ? key->field->at : key->measure->at) {
+            append_state(statement, sql, key->field, key->measure);
+            g_string_append(sql, ", ");
+        }
+        g_autoptr(GString) expression = g_string_new(NULL);
+        append_value(statement, expression, key->field, key->measure);
+        sql_order(sql, expression->str, key->field ? key->field->type : key->measure->type, key->descending);
+    }
+}
+
+static void append_select(const Statement *statement, bool only_count)
+{
+    GString *sql = statement->sql;
+    bool is_list = statement->query->is_list;
+    /* First, as it may name more measures. */
+    g_autoptr(GString) having = g_string_new(NULL);
+    if (statement->having)
+        sql_condition(g_string_append(having, " WHERE "), statement->having, write_measure_name,
+                      statement->measures);
+    if (!is_list)
         append_valued(statement);
+    if (only_count) {
+        g_string_append(sql, "SELECT count(*)");
+    } else {
+        g_string_append(sql, is_list ? "SELECT NULL::BIGINT" : "SELECT count(*) OVER ()");
+        append_columns(statement, append_value);
+        if (statement->query->other_dates->len)
+            append_columns(statement, append_state);
     }
-    g_string_append(sql, "SELECT ");
-    if (only_count)
-        g_string_append(sql, "count(*)");
+    if (is_list)
+        append_listed(statement);
     else
-        append_columns(statement);
-    if (statement->query->is_list)
-        append_allowed_rows(statement);
-    else
-        g_string_append(sql, " FROM valued");
-    if (statement->having) {
-        g_string_append(sql, " WHERE ");
-        sql_condition(sql, statement->having, write_measure_name, statement);
-    }
+        g_string_append_printf(sql, " FROM valued%s", having->str);
     if (!only_count)
         append_order(statement);
 }
 
 static GString *write_statement(const Query *query, size_t table, const RowSource *source, bool only_count)
 {
-    g_autoptr(GPtrArray) measures = g_ptr_array_new();
-    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    g_autoptr(GPtrArray) measures = g_ptr_array_copy(query->measures, NULL, NULL);
     Statement statement = {.query = query,
                            .grouping = query->groupings->pdata[table],
                            .source = source,
-                           .having = table == 0 && !query->is_list ? query->having : NULL,
+                           .having = table == 0 ? query->having : NULL,
                            .measures = measures,
-                           .parts = parts,
                            .sql = g_string_new(NULL)};
-    find_parts(&statement);
     append_select(&statement, only_count);
     return statement.sql;
 }

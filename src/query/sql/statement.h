@@ -11,7 +11,8 @@ typedef struct {
 } RowSource;
 
 /* One of the result's tables, ordered and cut to its page, with values as expression.h describes them. An
- * extra last column holds the number of rows before the cut, or NULL in a list, where that would be slow. */
+ * extra first column holds the number of rows before the cut, or NULL in a list, where that would be slow. If
+ * the query has other dates, the values are followed by their states, in the same order. */
 char *sql_statement_rows(const Query *query, size_t table, const RowSource *source);
 
 /* The number of rows of the first table, before offset and limit. */
