@@ -1,4 +1,5 @@
 /* Random models, data and queries, on which the cube must give DuckDB's answers under each instruction set.
+ * Some queries come again after each load, when the cache must have forgotten them.
  *
  * Round N uses the seed DAYBOOK_PROPERTY_SEED + N, so one that fails can be run alone, with its seed and
  * DAYBOOK_PROPERTY_ROUNDS=1. It leaves its folder behind, with the last query in query.json. */
@@ -11,21 +12,24 @@
 #include "property/world.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#define DEFAULT_ROUNDS 12
-#define QUERIES_PER_LOAD 20
+#define DEFAULT_ROUNDS 10
+#define QUERIES_PER_LOAD 16
+#define REPEATS_PER_LOAD 4
 
 static const char *const instruction_sets[] = {"scalar", "avx2"};
 
 typedef struct {
     uint32_t seed;
     World *world;
+    json_t *asked; /* the queries so far */
     /* A cube keeps the instruction set under which it was opened, so each set has its own engine. */
     Engine *engines[G_N_ELEMENTS(instruction_sets)];
 } Round;
 
 typedef struct {
-    int queries, with_rows;
+    int queries, with_rows, with_other_dates, cached;
 } Tally;
 
 static uint32_t setting(const char *name, uint32_t otherwise)
@@ -60,25 +64,58 @@ static Result *answer(const Round *round, size_t set, const json_t *request, Exe
     return result;
 }
 
-static void check_cube(const Round *round, const json_t *request, const Result *expected)
+/* Returns whether the answers came from the cache. */
+static bool check_cube(const Round *round, const json_t *request, const Result *expected)
 {
+    bool is_cached = false;
     for (size_t set = 0; set < G_N_ELEMENTS(instruction_sets); set++) {
         g_autoptr(Result) actual = answer(round, set, request, EXECUTOR_CUBE);
         g_autofree char *difference = result_difference(expected, actual);
         if (difference)
             fail_round(round, request, instruction_sets[set], difference);
+        is_cached |= actual->is_cached;
     }
+    return is_cached;
 }
 
-static void check_random_query(const Round *round, Tally *tally)
+static void check_uncached(const Round *round, const json_t *request, const Result *expected)
 {
-    json_auto_t *request = random_query(round->world);
-    g_autoptr(Result) expected = answer(round, 0, request, EXECUTOR_DUCKDB);
-    check_cube(round, request, expected);
-    json_object_set_new(request, "skip", json_pack("[ss]", "cache", "aggregates"));
-    check_cube(round, request, expected);
+    if (check_cube(round, request, expected))
+        fail_round(round, request, "cache", "it gave an answer that it should not hold");
+}
+
+/* Takes `skip`. */
+static json_t *skipping(json_t *request, json_t *skip)
+{
+    json_t *copy = json_copy(request);
+    json_object_set_new(copy, "skip", skip);
+    return copy;
+}
+
+/* For a request that has not been made since the last load. */
+static void check_query(const Round *round, json_t *request, Tally *tally)
+{
+    json_auto_t *afresh = skipping(request, json_pack("[s]", "cache"));
+    json_auto_t *scanning = skipping(request, json_pack("[s]", "aggregates"));
+    g_autoptr(Result) expected = answer(round, 0, afresh, EXECUTOR_DUCKDB);
+    check_uncached(round, request, expected);
+    check_uncached(round, scanning, expected);
+    tally->cached += check_cube(round, request, expected);
+
+    g_autofree char *text = json_dumps(request, 0);
     tally->queries++;
     tally->with_rows += expected->count > 0;
+    tally->with_other_dates += expected->count > 0 && strchr(text, '@');
+}
+
+static void check_new_query(const Round *round, Tally *tally)
+{
+    json_auto_t *request = random_query(round->world);
+    for (size_t i = 0; i < json_array_size(round->asked); i++)
+        if (json_equal(request, json_array_get(round->asked, i)))
+            return;
+    json_array_append(round->asked, request);
+    check_query(round, request, tally);
 }
 
 /* Both engines read the mart, so neither would notice rows that never reached it. */
@@ -94,7 +131,11 @@ static void check_row_count(const Round *round)
     const Table *table = result->tables->pdata[0];
     if ((table->n_rows ? table_row(table, 0)->number : 0) != written)
         fail_round(round, request, "refresh", "the mart does not hold as many rows as the files");
-    check_cube(round, request, result);
+    check_uncached(round, request, result);
+    assert_true(check_cube(round, request, result));
+    json_auto_t *afresh = skipping(request, json_pack("[s]", "cache"));
+    check_uncached(round, afresh, result);
+    check_uncached(round, afresh, result);
 }
 
 static void keep_problem(const GError *problem, void *kept)
@@ -114,8 +155,11 @@ static void load_and_query(const Round *round, Tally *tally)
         fail_round(round, NULL, "refresh", (error ? error : problem)->message);
 
     check_row_count(round);
+    size_t n_earlier = json_array_size(round->asked);
+    for (size_t i = 0; i < n_earlier; i += n_earlier / REPEATS_PER_LOAD + 1)
+        check_query(round, json_array_get(round->asked, i), tally);
     for (int i = 0; i < QUERIES_PER_LOAD; i++)
-        check_random_query(round, tally);
+        check_new_query(round, tally);
 }
 
 static void play_round(uint32_t seed, Tally *tally)
@@ -123,7 +167,8 @@ static void play_round(uint32_t seed, Tally *tally)
     g_autoptr(GError) error = NULL;
     g_autoptr(World) world = world_new(seed);
     print_message("seed %u in %s\n", seed, world->folder);
-    Round round = {.seed = seed, .world = world};
+    json_auto_t *asked = json_array();
+    Round round = {.seed = seed, .world = world, .asked = asked};
     for (size_t set = 0; set < G_N_ELEMENTS(instruction_sets); set++) {
         round.engines[set] = engine_open(world->model, &error);
         assert_no_error(error);
@@ -131,8 +176,8 @@ static void play_round(uint32_t seed, Tally *tally)
 
     world_write_days(world, 60);
     load_and_query(&round, tally);
-    world_write_days(world, 100);
-    load_and_query(&round, tally);
+    if (world_write_days(world, 100))
+        load_and_query(&round, tally);
     world_correct_day(world);
     load_and_query(&round, tally);
 
@@ -152,8 +197,9 @@ static void test_cube_equals_duckdb(G_GNUC_UNUSED void **state)
     for (uint32_t left = setting("DAYBOOK_PROPERTY_ROUNDS", DEFAULT_ROUNDS); left > 0; left--)
         play_round(seed++, &tally);
 
-    print_message("%d queries agreed, of which %d had rows\n", tally.queries, tally.with_rows);
-    assert_true(tally.with_rows > 0);
+    print_message("%d queries agreed, %d with rows, %d of those at other dates; the cache kept %d\n",
+                  tally.queries, tally.with_rows, tally.with_other_dates, tally.cached);
+    assert_true(tally.with_rows > 0 && tally.cached > 0);
 }
 
 int main(void)

@@ -34,7 +34,9 @@ static void append_row(GString *out, const char *label, const Table *table, size
     for (guint i = 0; row < table->n_rows && i < table->columns->len; i++) {
         const TableColumn *column = &g_array_index(table->columns, TableColumn, i);
         const Value *value = &table_row(table, row)[i];
-        g_string_append_printf(out, " | %s=%s", column->name, value->state == VALUE_SET ? "" : "(blank)");
+        g_string_append_printf(out, " | %s=", column->name);
+        if (value->state != VALUE_SET)
+            g_string_append_printf(out, "(%s)", value_state_name(value->state));
         value_append(out, column->type, value);
     }
 }
@@ -60,6 +62,10 @@ char *result_difference(const Result *expected, const Result *actual)
         if (difference)
             return difference;
     }
+    if (expected->dates->len != actual->dates->len ||
+        (expected->dates->len &&
+         memcmp(expected->dates->data, actual->dates->data, expected->dates->len * sizeof(Date)) != 0))
+        return g_strdup("the dates differ");
     if (expected->count != actual->count)
         return g_strdup_printf("count: expected %" PRId64 ", actual %" PRId64, expected->count,
                                actual->count);

@@ -1,5 +1,7 @@
 #include "property/world.h"
 
+#include <string.h>
+
 json_t *value_to_json(Type type, const Value *value)
 {
     if (type.kind == TYPE_INTEGER)
@@ -59,6 +61,35 @@ static json_t *random_test(World *world, const Field *field)
     return random_members(world, field);
 }
 
+static const char *random_name(World *world, const char *plain)
+{
+    if (!world->other_dates->len || chance(world->dice, 60))
+        return plain;
+    g_autofree char *name = g_strconcat(plain, "@", pick_from(world->dice, world->other_dates), NULL);
+    return g_string_chunk_insert_const(world->names, name);
+}
+
+const char *random_field_name(World *world, const Field *field)
+{
+    return world->cube->kind == CUBE_SNAPSHOTS ? random_name(world, field->name) : field->name;
+}
+
+const char *random_measure_name(World *world, const Measure *measure)
+{
+    return random_name(world, measure->name);
+}
+
+/* `field` may be NULL. */
+static json_t *random_state_test(World *world, const Field *field)
+{
+    GRand *dice = world->dice;
+    json_t *test = json_pack("{ss}", "is", PICK(dice, const char *, "absent", "absent", "unloaded", "blank"));
+    if (chance(dice, 40))
+        test =
+            json_pack("[oo]", test, field && chance(dice, 70) ? random_operand(world, field) : json_null());
+    return chance(dice, 40) ? json_pack("{so}", "not", test) : test;
+}
+
 static const Field *random_field(World *world, bool of_date)
 {
     for (;;) {
@@ -66,6 +97,21 @@ static const Field *random_field(World *world, bool of_date)
         if ((field->column == world->cube->date) == of_date)
             return field;
     }
+}
+
+static void add_field_test(World *world, json_t *condition)
+{
+    const Field *field = random_field(world, chance(world->dice, 15));
+    const char *name = random_field_name(world, field);
+    bool is_at_other_date = strchr(name, '@') != NULL;
+    /* In a cube of events the date is a field like any other. */
+    if (field->column == world->cube->date && world->cube->kind == CUBE_SNAPSHOTS && !is_at_other_date) {
+        add_field_test(world, condition);
+        return;
+    }
+    bool tests_state = is_at_other_date && chance(world->dice, 35);
+    json_object_set_new(condition, name,
+                        tests_state ? random_state_test(world, field) : random_test(world, field));
 }
 
 static json_t *nested_condition(World *world, int depth)
@@ -78,10 +124,7 @@ static json_t *nested_condition(World *world, int depth)
                 json_array_append_new(parts, nested_condition(world, depth - 1));
             json_object_set_new(condition, chance(world->dice, 80) ? "any" : "all", parts);
         } else {
-            /* In a cube of events the date is a field like any other. */
-            const Field *field =
-                random_field(world, world->cube->kind == CUBE_EVENTS && chance(world->dice, 15));
-            json_object_set_new(condition, field->name, random_test(world, field));
+            add_field_test(world, condition);
         }
     }
     return condition;
@@ -107,7 +150,7 @@ json_t *random_date_condition(World *world)
     return json_pack("{so}", field->name, random_range(world, field));
 }
 
-json_t *random_measure_test(World *world, const Measure *measure)
+static json_t *random_measure_test(World *world, const Measure *measure)
 {
     GRand *dice = world->dice;
     if (!type_is_numeric(measure->type))
@@ -116,4 +159,12 @@ json_t *random_measure_test(World *world, const Measure *measure)
         return chance(dice, 50) ? json_null() : json_pack("{sn}", "not");
     const char *test = PICK(dice, const char *, "gt", "gte", "lt", "lte", "not");
     return json_pack("{si}", test, PICK(dice, int, 0, 0, 1, 2, 10, -1, 1000));
+}
+
+json_t *random_having(World *world, const Measure *measure)
+{
+    const char *name = random_measure_name(world, measure);
+    bool tests_state = strchr(name, '@') && chance(world->dice, 30);
+    return json_pack("{so}", name,
+                     tests_state ? random_state_test(world, NULL) : random_measure_test(world, measure));
 }

@@ -109,14 +109,18 @@ static Day *random_day(World *world)
     return &g_array_index(world->days, Day, below(world->dice, world->days->len));
 }
 
-void world_write_days(World *world, int percent)
+bool world_write_days(World *world, int percent)
 {
+    bool wrote = false;
     const Day *certain = random_day(world);
     for (guint i = 0; i < world->days->len; i++) {
         Day *day = &g_array_index(world->days, Day, i);
-        if (!day->is_written && (day == certain || chance(world->dice, percent)))
+        if (!day->is_written && (day == certain || chance(world->dice, percent))) {
             write_day(world, day);
+            wrote = true;
+        }
     }
+    return wrote;
 }
 
 /* Never down to no rows, as a file that has become empty removes nothing. */

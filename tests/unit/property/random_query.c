@@ -47,9 +47,9 @@ static json_t *random_fields(World *world, int count, GPtrArray *sortable)
 {
     json_t *names = json_array();
     while (count--) {
-        const Field *field = random_field(world);
-        if (add_once(names, field->name))
-            g_ptr_array_add(sortable, field->name);
+        const char *name = random_field_name(world, random_field(world));
+        if (add_once(names, name))
+            g_ptr_array_add(sortable, (char *)name);
     }
     return names;
 }
@@ -59,8 +59,9 @@ static json_t *random_measures(World *world, int count, GPtrArray *sortable)
     json_t *names = json_array();
     while (count--) {
         const Measure *measure = pick_from(world->dice, world->cube->measures);
-        if (add_once(names, measure->name) && is_stable(measure))
-            g_ptr_array_add(sortable, measure->name);
+        const char *name = random_measure_name(world, measure);
+        if (add_once(names, name) && is_stable(measure))
+            g_ptr_array_add(sortable, (char *)name);
     }
     return names;
 }
@@ -94,13 +95,14 @@ static void add_pivot(World *world, json_t *query, GPtrArray *sortable)
         json_object_set_new(query, "totals", random_totals(dice, by));
     const Measure *tested = pick_from(dice, world->cube->measures);
     if (chance(dice, 20) && is_stable(tested))
-        json_object_set_new(query, "having",
-                            json_pack("{so}", tested->name, random_measure_test(world, tested)));
+        json_object_set_new(query, "having", random_having(world, tested));
 }
 
 static void add_list(World *world, json_t *query, GPtrArray *sortable)
 {
     json_object_set_new(query, "list", random_fields(world, 1 + below(world->dice, 6), sortable));
+    if (chance(world->dice, 20))
+        g_ptr_array_add(sortable, (char *)random_field_name(world, random_field(world)));
     if (chance(world->dice, 40))
         json_object_set_new(query, "dates", json_string("all"));
 }
@@ -120,8 +122,25 @@ static void add_page(GRand *dice, json_t *query, GPtrArray *sortable)
         json_object_set_new(query, "offset", json_integer(PICK(dice, int, 1, 2, 7, 150, 2000, 4095, 4096)));
 }
 
+/* Most steps are made to land on a date of the world, or near one. */
+static char *random_other_date(World *world)
+{
+    GRand *dice = world->dice;
+    const Day *days = (const Day *)world->days->data, *to = &days[below(dice, world->days->len)];
+    if (to->is_written && chance(dice, 35))
+        return g_strdup(date_text(to->date).text);
+    const Day *from = &days[chance(dice, 60) ? (int)world->days->len - 1 : below(dice, world->days->len)];
+    int distance = to->date - from->date + PICK(dice, int, 0, 0, 0, 0, 1, 5, 6);
+    if (distance && chance(dice, 75))
+        return g_strdup_printf("%+dd", distance);
+    return g_strdup(PICK(dice, const char *, "-1d", "-1d", "+1d", "-1m", "+1m", "-3m", "-1y", "+1y"));
+}
+
 json_t *random_query(World *world)
 {
+    g_ptr_array_set_size(world->other_dates, 0);
+    for (int count = PICK(world->dice, int, 0, 0, 0, 1, 1, 2, 3); count > 0; count--)
+        g_ptr_array_add(world->other_dates, random_other_date(world));
     g_autoptr(GPtrArray) sortable = g_ptr_array_new();
     json_t *query = json_pack("{ss}", "cube", world->cube->name);
     if (chance(world->dice, 22))

@@ -23,6 +23,8 @@ typedef struct {
     GArray *days; /* of Day, ascending */
     Model *model;
     const CubeModel *cube;
+    GPtrArray *other_dates; /* of text: what may follow an @ in the query in hand */
+    GStringChunk *names;
 } World;
 
 /* Writes daybook.yaml, and no data yet. The cube has a measure `every_row`, which counts over all dates. */
@@ -36,18 +38,22 @@ void world_write_model(World *world);
 
 /* random_data.c */
 void world_plan_days(World *world);
-/* Writes that share of the files still missing, at least one, in no order of dates. */
-void world_write_days(World *world, int percent);
+/* Writes that share of the files still missing, in no order of dates. Returns whether it wrote any, as the
+ * first call does. */
+bool world_write_days(World *world, int percent);
 void world_correct_day(World *world);
 /* A value, never blank, that the column is likely to hold. */
 Value world_sample(World *world, const Column *column, GString *text);
 
 /* random_condition.c */
 json_t *value_to_json(Type type, const Value *value);
-/* It leaves out the date of a cube of snapshots. */
+/* The name of a field or measure, at times with one of the other dates. It lives as long as the world. */
+const char *random_field_name(World *world, const Field *field);
+const char *random_measure_name(World *world, const Measure *measure);
+/* It leaves out the date of a cube of snapshots, but for that at another date. */
 json_t *random_condition(World *world);
 json_t *random_date_condition(World *world);
-json_t *random_measure_test(World *world, const Measure *measure);
+json_t *random_having(World *world, const Measure *measure);
 
 /* random_query.c */
 json_t *random_query(World *world);
