@@ -122,15 +122,20 @@ static void check_new_query(const Round *round, Tally *tally)
 static void check_row_count(const Round *round)
 {
     int64_t written = 0;
+    guint n_dates = 0;
     for (guint i = 0; i < round->world->days->len; i++) {
         const Day *day = &g_array_index(round->world->days, Day, i);
         written += day->is_written ? day->n_rows : 0;
+        n_dates += day->is_written;
     }
     json_auto_t *request = json_pack("{sss[s]}", "cube", round->world->cube->name, "measures", "every_row");
     g_autoptr(Result) result = answer(round, 0, request, EXECUTOR_DUCKDB);
     const Table *table = result->tables->pdata[0];
     if ((table->n_rows ? table_row(table, 0)->number : 0) != written)
         fail_round(round, request, "refresh", "the mart does not hold as many rows as the files");
+    /* Queries may name any day that was written. */
+    if (result->dates->len != n_dates)
+        fail_round(round, request, "refresh", "the mart does not hold as many dates as the files");
     check_uncached(round, request, result);
     assert_true(check_cube(round, request, result));
     json_auto_t *afresh = skipping(request, json_pack("[s]", "cache"));
