@@ -115,7 +115,7 @@ static void add_date_parts(CubeModel *cube, const Field *whole)
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         Field *field = g_new(Field, 1);
         *field = (Field){.name = g_strconcat(whole->name, ".", parts[i].name, NULL),
-                         .label = g_strconcat(whole->label, " ", parts[i].name, NULL),
+                         .label = g_strdup_printf("%s (%s)", whole->label, parts[i].name),
                          .kind = parts[i].kind,
                          .type = {.kind = parts[i].type},
                          .column = whole->column};

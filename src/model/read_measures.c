@@ -117,6 +117,25 @@ static bool read_over_time(const CubeModel *cube, Measure *measure, const Node *
                    quoted(measure->field->name).text, type_kind_name(measure->field->type.kind));
 }
 
+static bool read_format(Measure *measure, const Node *node, GError **error)
+{
+    if (!node)
+        return true;
+    const char *text = node_text(node, error);
+    if (!text)
+        return false;
+    if (!g_regex_match_simple("^(percent|0(\\.0{1,18})?%?)\\z", text, 0, 0)) {
+        mistake(error, node->line, "unknown format %s", quoted(text).text);
+        return error_hint(error, "write \"percent\", or the decimals to show: 0, 0.00 or 0.0%%");
+    }
+    bool picks = measure->kind == MEASURE_MIN || measure->kind == MEASURE_MAX;
+    if (picks && !type_is_numeric(measure->field->type))
+        return mistake(error, node->line, "\"format\" needs a number, and %s has the type %s",
+                       quoted(measure->field->name).text, type_kind_name(measure->field->type.kind));
+    measure->format = g_strdup(text);
+    return true;
+}
+
 /* All names come first, so that a formula may use a measure that follows it. */
 static bool declare_measure(const Node *node, void *data, GError **error)
 {
@@ -133,14 +152,12 @@ static bool read_measure(const Node *node, void *data, GError **error)
 {
     CubeModel *cube = data;
     Measure *measure = name_find(cube->measures, node->key);
-    const Node *format = node_get(node, "format");
     return node_check_keys(node, WORDS(KINDS, "where", "label", "format", "over_time"), WORDS("per"),
                            error) &&
            read_subject(cube, measure, read_kind(measure, node, error), error) &&
            read_where(cube, measure, node_get(node, "where"), error) &&
            read_over_time(cube, measure, node_get(node, "over_time"), error) &&
-           (!format || node_choose(format, WORDS("percent"), error) >= 0) &&
-           node_copy_text(node, "format", &measure->format, error) &&
+           read_format(measure, node_get(node, "format"), error) &&
            node_copy_label(node, &measure->label, error);
 }
 

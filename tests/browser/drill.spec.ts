@@ -28,7 +28,7 @@ for (const { cell, measure, line, items, figure } of cases)
   });
 
 test("a month's cell lists the day that it shows", async ({ shop }) => {
-  await shop.arrange({ columns: ["Day month"], measures: ["Value"] });
+  await shop.arrange({ columns: ["Day (month)"], measures: ["Value"] });
   await shop.figure(-1, 0).click();
   expect(await shop.listed("Worth")).toEqual(["90.00", "7.00"]);
   await expect(shop.dialog.getByText("As of Jan 30, 2026")).toBeVisible();

@@ -33,7 +33,7 @@ test("a member is its whole path, on both axes", async ({ shop }) => {
 });
 
 test("a month says which day it shows, and keeps a member that has since left", async ({ shop, page }) => {
-  await shop.arrange({ rows: ["Region"], columns: ["Day month"], measures: ["Value"] });
+  await shop.arrange({ rows: ["Region"], columns: ["Day (month)"], measures: ["Value"] });
   await shop.expectPivot([
     ["North", "90.00", "400.00", "400.00"],
     ["South", "", "600.00", "600.00"],
@@ -43,7 +43,7 @@ test("a month says which day it shows, and keeps a member that has since left", 
   await expect(shop.pivot.getByRole("columnheader", { name: "Jan 2026 As of Jan 30, 2026" })).toBeVisible();
   await expect(page.getByRole("heading", { name: "The total is as of Feb 26, 2026" })).toBeVisible();
 
-  await shop.use("Day month", "Add to rows");
+  await shop.use("Day (month)", "Add to rows");
   await shop.toggle("West");
   await shop.expectPivot([
     ["North", "400.00"],

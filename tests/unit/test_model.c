@@ -28,7 +28,7 @@ static void columns_keep_their_order_and_types(G_GNUC_UNUSED void **state)
     assert_true(fee->type.kind == TYPE_DECIMAL && fee->type.precision == 38 && fee->type.scale == 4);
     assert_string_equal(due->column->sql, "opened + 30");
     assert_ptr_equal(cube->cluster->pdata[1], due->column);
-    assert_string_equal(cube_model_field(cube, "due.month", NULL)->label, "Due on month");
+    assert_string_equal(cube_model_field(cube, "due.month", NULL)->label, "Due on (month)");
     assert_string_equal(cube_model_field(cube, "ever_late", NULL)->label, "Ever late");
 }
 

@@ -149,6 +149,8 @@ static void measures_are_checked(G_GNUC_UNUSED void **state)
         {"      m: {label: M}\n", 12, "does not say what it computes", NULL},
         {"      m: {sum: dpd, max: dpd}\n", 12, "both \"sum\" and \"max\"", NULL},
         {"      m: {sum: dpd, format: percnt}\n", 12, "unknown format", "\"percent\""},
+        {"      m: {sum: dpd, format: 2}\n", 12, "unknown format", "0.00"},
+        {"      m: {max: region, format: percent}\n", 12, "needs a number", NULL},
         {"      m: {sum: dpd, over_time: averge}\n", 12, "unknown over_time", "\"average\""},
         {"      m: {max: opened, over_time: sum}\n", 12, "needs a number", NULL},
         {"      m:\n        count: rows\n        where:\n          dpd: 1\n          regoin: x\n", 16,

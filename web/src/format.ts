@@ -50,9 +50,23 @@ export function formatMember({ type, scale }: Field | Measure, value: Value): st
   }
 }
 
+/** A measure's format is "percent", or a zero written with the decimals to show: "0", "0.00", "0.0%". */
+function optionsOf(format: string): Intl.NumberFormatOptions {
+  const pattern = format === "percent" ? "0.00%" : format;
+  const decimals = /\.(0+)/.exec(pattern)?.[1]?.length ?? 0;
+  return { style: pattern.endsWith("%") ? "percent" : "decimal", ...places(decimals) };
+}
+
+/** The measure without the decimals past the second that are zeros in all these figures. */
+export function trimScale(measure: Measure, figures: Value[]): Measure {
+  if (measure.scale === undefined || measure.scale <= 2) return measure;
+  const needed = (figure: Value) => /\.(\d*[1-9])/.exec(String(figure))?.[1]?.length ?? 0;
+  return { ...measure, scale: figures.reduce<number>((most, figure) => Math.max(most, needed(figure)), 2) };
+}
+
 export function formatFigure(measure: Measure, value: Value): string {
   if (value === null) return words.values.blankFigure;
-  if (measure.format === "percent") return formatNumber(value, { style: "percent", ...places(2) });
+  if (measure.format) return formatNumber(value, optionsOf(measure.format));
   if (measure.type === "integer") return formatNumber(value, places(0));
   if (measure.type !== "float") return formatMember(measure, value);
   const isSmall = value !== 0 && Math.abs(Number(value)) < 1;

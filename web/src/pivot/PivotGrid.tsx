@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import { named } from "../api/cube";
-import { formatFigure } from "../format";
+import { formatFigure, trimScale } from "../format";
 import { Grid } from "../ui/Grid";
 import type { GridCell, GridRow } from "../ui/Grid";
 import { showMore, toggleMember } from "../view/edits";
@@ -8,6 +8,7 @@ import type { Path } from "../view/view";
 import { words } from "../words";
 import { columnsOf, headingsOf, linesUnder } from "./layout";
 import { cellKey } from "./load";
+import type { Pivot } from "./load";
 import { isExpanded, MemberHeading } from "./MemberHeading";
 import { canShowMore, levelsOf } from "./members";
 import type { Member } from "./members";
@@ -16,12 +17,19 @@ import type { PivotProps } from "./PivotHead";
 
 const INDENT = 18;
 
+function measuresOf({ cube, view, figures }: Pivot) {
+  return view.measures.map((name, index) => {
+    const values = Array.from(figures.values(), (cell) => cell[index] ?? null);
+    return trimScale(named(cube.measures, name), values);
+  });
+}
+
 export function PivotGrid({ pivot, edit }: PivotProps) {
-  const { cube, view } = pivot;
+  const { view } = pivot;
   const lines = useMemo(() => linesUnder(pivot.rows), [pivot]);
   const columns = columnsOf(pivot.columns);
   const headings = headingsOf(pivot.columns, levelsOf(pivot.columns).length - 1);
-  const measures = view.measures.map((name) => named(cube.measures, name));
+  const measures = useMemo(() => measuresOf(pivot), [pivot]);
 
   function figureCells(row?: Path): GridCell[] {
     return columns.flatMap(({ path: column, children }) => {
