@@ -2,6 +2,7 @@
 #include "cli/query_flags.h"
 #include "engine/engine.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static bool parse_call(Call *call, QueryFlags *flags, char **engine, GError **error)
@@ -37,12 +38,32 @@ static bool read_executor(const char *name, Executor *executor, GError **error)
     return error_hint(error, "use --engine cube or duckdb");
 }
 
+static json_t *refuse_word(const char *word, GError **error)
+{
+    error_set(error, DAYBOOK_ERROR_USAGE, "unexpected argument \"%s\"", word);
+    if (g_file_test(word, G_FILE_TEST_IS_REGULAR))
+        error_hint(error, "to read the query from that file, write @%s", word);
+    else
+        error_hint(error, "name a cube with --cube, and put commas between names, as in --by region,branch");
+    return NULL;
+}
+
 static json_t *read_request(const Call *call, GError **error)
 {
     if (call->n_arguments == 0)
         return json_object();
-    g_autoptr(GString) text = call_read_argument(call->arguments[0], error);
+    const char *argument = call->arguments[0];
+    if (!strchr("@-", argument[0]) && !strpbrk(argument, "{["))
+        return refuse_word(argument, error);
+    g_autoptr(GString) text = call_read_argument(argument, error);
     return text ? query_read_json(text->str, text->len, error) : NULL;
+}
+
+static void note_empty_cube(Engine *engine, const CubeModel *cube)
+{
+    g_autoptr(MartView) view = engine_view(engine, NULL);
+    if (view && mart_view_dates(view, cube)->len == 0)
+        (void)fprintf(stderr, "note: %s has no loaded date; run `daybook refresh`\n", cube->name);
 }
 
 bool cmd_query(Call *call, GError **error)
@@ -61,6 +82,8 @@ bool cmd_query(Call *call, GError **error)
     g_autoptr(Result) result = engine ? engine_query(engine, request, executor, error) : NULL;
     if (!result)
         return false;
+    if (result->count == 0)
+        note_empty_cube(engine, query_cube(model, request, NULL));
     g_autoptr(GString) text = g_string_new(NULL);
     output_result(text, result, call->format);
     return print_text(text, error);

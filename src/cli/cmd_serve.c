@@ -4,6 +4,7 @@
 #include <glib-unix.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define FOLLOW_SECONDS 5
 
@@ -13,9 +14,29 @@ static gboolean on_stop_signal(void *loop)
     return G_SOURCE_CONTINUE;
 }
 
-static gboolean on_tick(void *server)
+typedef struct {
+    Server *server;
+    const char *model_path;
+    int64_t model_time;
+} Watch;
+
+/* In nanoseconds, or 0 if the file is not there. */
+static int64_t time_of_change(const char *path)
 {
-    server_follow_data(server);
+    struct stat file;
+    return stat(path, &file) == 0 ? file.st_mtim.tv_sec * INT64_C(1000000000) + file.st_mtim.tv_nsec : 0;
+}
+
+static gboolean on_tick(void *data)
+{
+    Watch *watch = data;
+    server_follow_data(watch->server);
+    int64_t model_time = time_of_change(watch->model_path);
+    if (model_time != watch->model_time)
+        (void)fputs(
+            "note: daybook.yaml has changed; to use it, run `daybook refresh` and restart this server\n",
+            stderr);
+    watch->model_time = model_time;
     return G_SOURCE_CONTINUE;
 }
 
@@ -34,10 +55,12 @@ bool serve_model(const Model *model, const char *listen, GError **error)
     if (!server)
         return false;
 
+    g_autofree char *model_path = g_build_filename(model->folder, "daybook.yaml", NULL);
+    Watch watch = {server, model_path, time_of_change(model_path)};
     g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
     guint sources[] = {g_unix_signal_add(SIGINT, on_stop_signal, loop),
                        g_unix_signal_add(SIGTERM, on_stop_signal, loop),
-                       g_timeout_add_seconds(FOLLOW_SECONDS, on_tick, server)};
+                       g_timeout_add_seconds(FOLLOW_SECONDS, on_tick, &watch)};
     bool printed = print_link(server, error);
     if (printed)
         g_main_loop_run(loop);

@@ -1,6 +1,7 @@
 #include "cli/query_flags.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 void query_flags_clear(QueryFlags *flags)
@@ -77,12 +78,23 @@ static json_t *member(json_t *object, const char *key, json_t *(*empty)(void))
     return json_object_get(object, key);
 }
 
+/* Any text is a valid value, so one that was meant as a list or a quotation would silently match nothing. */
+static void note_doubtful_text(const char *text)
+{
+    if (g_regex_match_simple(",[^ ]", text, 0, 0))
+        (void)fputs("note: a comma in --where is part of the value; for several values, repeat --where\n",
+                    stderr);
+    else if (g_regex_match_simple("^(['\"]).*\\1$", text, 0, 0))
+        (void)fputs("note: quotes in --where are part of the value\n", stderr);
+}
+
 /* Values for one field and `=` gather in `equal`, as any of them will do. Each other test joins `tests`. */
 static bool read_test(const CubeModel *cube, const char *flag, json_t *equal, json_t *tests, GError **error)
 {
     static const struct {
         const char *symbol, *word;
-    } operators[] = {{"!=", "not"}, {">=", "gte"}, {"<=", "lte"}, {">", "gt"}, {"<", "lt"}, {"=", NULL}};
+    } operators[] = {{"!=", "not"}, {"<>", "not"}, {">=", "gte"}, {"<=", "lte"},
+                     {">", "gt"},   {"<", "lt"},   {"==", NULL},  {"=", NULL}};
     size_t length = strcspn(flag, "!<>=");
     for (size_t i = 0; length && i < G_N_ELEMENTS(operators); i++) {
         if (!g_str_has_prefix(flag + length, operators[i].symbol))
@@ -92,6 +104,8 @@ static bool read_test(const CubeModel *cube, const char *flag, json_t *equal, js
         const Field *field = cube_model_field(cube, name, error);
         if (!field)
             return false;
+        if (field->type.kind == TYPE_TEXT)
+            note_doubtful_text(text);
         json_t *value = typed_value(field, text);
         if (operators[i].word)
             json_array_append_new(tests, json_pack("{s{so}}", name, operators[i].word, value));
@@ -126,6 +140,16 @@ static bool narrow(json_t *request, const CubeModel *cube, char **flags, GError 
     return true;
 }
 
+static bool fail_without_cube(const Model *model, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < model->cubes->len; i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "",
+                               ((const CubeModel *)model->cubes->pdata[i])->name);
+    error_set(error, DAYBOOK_ERROR_QUERY, "the query must name its cube");
+    return error_hint(error, "give --cube one of %s", names->str);
+}
+
 bool query_flags_apply(const QueryFlags *flags, const Model *model, json_t *request, GError **error)
 {
     if (flags->cube)
@@ -139,6 +163,8 @@ bool query_flags_apply(const QueryFlags *flags, const Model *model, json_t *requ
     if (flags->totals)
         set_totals(request);
 
+    if (model->cubes->len > 1 && json_is_object(request) && !json_object_get(request, "cube"))
+        return fail_without_cube(model, error);
     const CubeModel *cube = query_cube(model, request, error);
     return cube && set_count(request, "limit", flags->limit, error) &&
            set_count(request, "offset", flags->offset, error) &&

@@ -114,11 +114,13 @@ static void add_date_parts(CubeModel *cube, const Field *whole)
                  {"day", FIELD_DAY, TYPE_INTEGER}};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         Field *field = g_new(Field, 1);
-        *field = (Field){.name = g_strconcat(whole->name, ".", parts[i].name, NULL),
-                         .label = g_strdup_printf("%s (%s)", whole->label, parts[i].name),
-                         .kind = parts[i].kind,
-                         .type = {.kind = parts[i].type},
-                         .column = whole->column};
+        *field =
+            (Field){.name = g_strconcat(whole->name, ".", parts[i].name, NULL),
+                    .label = g_strdup_printf("%s (%s)", whole->label,
+                                             parts[i].kind == FIELD_DAY ? "day of month" : parts[i].name),
+                    .kind = parts[i].kind,
+                    .type = {.kind = parts[i].type},
+                    .column = whole->column};
         g_ptr_array_add(cube->fields, field);
     }
 }

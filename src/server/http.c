@@ -68,6 +68,11 @@ static unsigned status_of(const GError *error)
 
 Reply reply_error(const GError *error)
 {
+    /* A server keeps the model that it started with, so a refresh alone may not mend this. */
+    if (g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_STALE))
+        return reply_refusal(
+            status_of(error), error->message,
+            "run `daybook refresh`; if daybook.yaml has changed, also restart `daybook serve`");
     return reply_refusal(status_of(error), error->message, error_get_hint(error));
 }
 

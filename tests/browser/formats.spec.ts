@@ -1,3 +1,4 @@
+import { expect } from "../support/index.js";
 import { test } from "./app.js";
 
 const model = `
@@ -8,6 +9,8 @@ cubes:
     columns: {day: date, shop: text, units: "decimal(12,4)", cost: "decimal(12,4)"}
     feeds:
       all: {files: sales.csv}
+    derived:
+      due: {type: date, sql: day + 30}
     measures:
       units: {sum: units}
       cost: {sum: cost}
@@ -41,4 +44,11 @@ test("without a format, only zeros that every figure has are left out", async ({
     ["B", "90.00", "30.000"],
     ["Total", "2,000.00", "1,030.505"],
   ]);
+});
+
+test("each date is listed with its own parts", async ({ page }) => {
+  const parts = ["", " (year)", " (quarter)", " (month)", " (day of month)"];
+  await expect(page.getByRole("region", { name: "Dates" }).getByRole("button")).toHaveText(
+    ["Day", "Due"].flatMap((date) => parts.map((part) => date + part)),
+  );
 });

@@ -46,7 +46,9 @@ test("--where takes every test, and gathers the values of one field", async ({ p
     [["dpd>5"], [2]],
     [["dpd>=5", "dpd<40"], [3]],
     [["balance<=500"], [2, 4]],
-    [["owner==1+1"], [2]],
+    [["owner= =1+1"], [2]],
+    [["region==North"], [1, 2]],
+    [["region<>North"], [3, 4]],
     [["bucket=1-30"], [3]],
     [["as_of<2026-12-30"], [1, 2]],
   ];
@@ -54,6 +56,24 @@ test("--where takes every test, and gathers the values of one field", async ({ p
     const rows = await rowsOf(project, ["--list", "id", ...tests.flatMap((where) => ["--where", where])]);
     expect(rows.flat(), tests.join(" ")).toEqual(ids);
   }
+});
+
+test("a value that looks like a list or a quotation gets a note", async ({ project }) => {
+  const noteOn = async (where: string) =>
+    (await project.succeed(["query", "--list", "id", "--where", where])).stderr;
+  expect(await noteOn("region!=North,South")).toContain("repeat --where");
+  expect(await noteOn("region='North'")).toContain("quotes");
+  expect(await noteOn('owner=Bo, "B"')).toBe("");
+  expect(await noteOn("region=West")).toBe("");
+});
+
+test("among several cubes one must be named, and an empty one says so", async ({ project }) => {
+  const other = "  other: {kind: events, date: day, columns: {day: date}, feeds: {all: {files: o.csv}}}\n";
+  project.write({ "daybook.yaml": project.read("daybook.yaml") + other });
+  const unnamed = await project.run(["query", "--by", "day"]);
+  expect(unnamed).toMatchObject({ code: 2, stderr: expect.stringContaining("--cube one of book, other") });
+  const empty = await project.succeed(["query", "--cube", "other", "--by", "day"]);
+  expect(empty.stderr).toBe("note: other has no loaded date; run `daybook refresh`\n");
 });
 
 test("flags sort, page and narrow a JSON query", async ({ project }) => {
@@ -117,6 +137,8 @@ test("a wrong call exits with 2, and says what to do", async ({ project }) => {
     [["qurey"], /no command "qurey"\nhint: did you mean `query`/],
     [["query"], /nothing to ask for\nhint: /],
     [["query", "{"], /not valid JSON/],
+    [["query", "--by", "region", "owner"], /unexpected argument "owner"\nhint: .*commas/],
+    [["query", "daybook.yaml"], /hint: .*@daybook.yaml/],
     [["query", "@missing.json"], /cannot read missing.json/],
     [["query", "--by", "regoin"], /regoin.*\nhint: .*region/],
     [["query", "--by", "region", "--where", "dpd"], /not FIELD=VALUE/],

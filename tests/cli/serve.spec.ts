@@ -169,3 +169,12 @@ for (const signal of ["SIGTERM", "SIGINT"]) {
     expect(await server.ended).toMatchObject({ code: 0, stdout: `${server.link}\n` });
   });
 }
+
+test("a changed model asks for a restart", async ({ project }) => {
+  project.write({ "daybook.yaml": project.read("daybook.yaml").replace("CASE id", "CASE id + 1") });
+  await project.succeed(["refresh"]);
+  const response = await post(QUERY);
+  expect(response.status).toBe(503);
+  expect(await response.text()).toContain("restart `daybook serve`");
+  await expect.poll(() => server.output.stderr, { timeout: 20_000 }).toContain("daybook.yaml has changed");
+});

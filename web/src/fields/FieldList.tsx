@@ -26,6 +26,9 @@ export function filterActions({ cube, onFilter }: FieldProps, field: string): Ac
 const isCalendar = ({ kind, type }: Field) =>
   kind === "day" || ["date", "timestamp", "year", "quarter", "month"].includes(type);
 
+/** Each date is followed by its own parts. */
+const byColumn = (fields: Field[]) => [...Map.groupBy(fields, ({ column }) => column).values()].flat();
+
 function iconOf(field: Field): IconName {
   if (isCalendar(field)) return "calendar";
   if (field.kind === "band") return "band";
@@ -118,7 +121,7 @@ export function FieldList(props: FieldProps) {
           ))}
         </Group>
         <Group title={words.fields.title}>{fields.filter((field) => !isCalendar(field)).map(entry)}</Group>
-        <Group title={words.fields.dates}>{fields.filter(isCalendar).map(entry)}</Group>
+        <Group title={words.fields.dates}>{byColumn(fields.filter(isCalendar)).map(entry)}</Group>
         {!measures.length && !hierarchies.length && !fields.length && (
           <p className="hint">{words.fields.noMatch}</p>
         )}
