@@ -27,7 +27,10 @@ const isCalendar = ({ kind, type }: Field) =>
   kind === "day" || ["date", "timestamp", "year", "quarter", "month"].includes(type);
 
 /** Each date is followed by its own parts. */
-const byColumn = (fields: Field[]) => [...Map.groupBy(fields, ({ column }) => column).values()].flat();
+function byColumn(fields: Field[]): Field[] {
+  const columns = new Set(fields.map(({ column }) => column));
+  return [...columns].flatMap((column) => fields.filter((field) => field.column === column));
+}
 
 function iconOf(field: Field): IconName {
   if (isCalendar(field)) return "calendar";
