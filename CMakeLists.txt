@@ -43,4 +43,8 @@ if(CLI_SOURCES)
   target_link_libraries(daybook PRIVATE core)
 endif()
 
+add_executable(bandwidth EXCLUDE_FROM_ALL bench/bandwidth.c)
+target_compile_options(bandwidth PRIVATE -O3 -march=native -funroll-loops)
+target_link_libraries(bandwidth PRIVATE PkgConfig::LIBS)
+
 include(cmake/tests.cmake)

@@ -6,6 +6,8 @@ export type Figure = string | number | boolean | null;
 export interface Answer {
   columns: string[];
   rows: Figure[][];
+  /** From daybook: the bytes that the query's columns take in the parts that it read. */
+  scanned?: number;
 }
 
 /** A ratio of two exact sums may differ in its last bits, by how each engine turns them into doubles. */

@@ -1,7 +1,9 @@
 /** What the operating system tells of the hardware, the disk and a process's memory. */
+import { execFileSync } from "node:child_process";
 import { lstatSync, readdirSync, readFileSync, statfsSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
 import { join } from "node:path";
+import { repository } from "../tests/support/daybook.js";
 
 const SAMPLE_MS = 50;
 
@@ -9,7 +11,17 @@ export function describeMachine(): string {
   const processor = cpus()[0]?.model ?? "unknown processor";
   const memory = (totalmem() / 2 ** 30).toFixed(0);
   const load = (loadavg()[0] ?? 0).toFixed(1);
-  return `${processor}, ${String(availableParallelism())} cores, ${memory} GiB; load average ${load} at the start`;
+  return `${processor}, ${String(availableParallelism())} cores, ${memory} GiB; load average ${load}`;
+}
+
+/** In bytes a second. */
+export function measureBandwidth(): number {
+  return Number(execFileSync(join(repository, "build/bandwidth"), { encoding: "utf8" }));
+}
+
+/** So that the disk's work on a load does not run beside the queries. */
+export function flushWrites(folder: string): void {
+  execFileSync("sync", ["--file-system", folder]);
 }
 
 /** Of a file, or of a folder with all that it holds; 0 if it is missing. */

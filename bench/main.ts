@@ -1,24 +1,19 @@
 /** `./dev bench`: generates a workload, loads and times each engine in turn, and compares their answers. */
-import { mkdirSync } from "node:fs";
-import { findDifference } from "./answers.js";
-import { bytesAt, describeMachine, freeBytes } from "./machine.js";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { engines, type EngineName } from "./engines/index.js";
+import { removeStore } from "./load.js";
+import { describeMachine, flushWrites, measureBandwidth } from "./machine.js";
 import { parseOptions, USAGE, UsageError, type Options } from "./options.js";
 import { say } from "./progress.js";
-import { formatReport, seriesOf, type Run } from "./report.js";
+import { findFaults } from "./report/agreement.js";
+import type { Figures } from "./report/figures.js";
+import { formatReport } from "./report/index.js";
+import { latestRun, resultsFolder, saveRun, type Run } from "./results.js";
+import { checkSpace } from "./space.js";
 import { runStep } from "./steps.js";
-import { workloads } from "./workloads/index.js";
 import type { Dataset } from "./workloads/dataset.js";
 import type { Click } from "./workloads/workload.js";
-
-function checkSpace(folder: string, bytesNeeded: number): void {
-  const gigabytes = (bytes: number) => `${(bytes / 1e9).toFixed(1)} GB`;
-  const more = bytesNeeded - bytesAt(folder);
-  const free = freeBytes(folder);
-  if (more > free)
-    throw new Error(
-      `${folder} needs about ${gigabytes(more)} more and has ${gigabytes(free)}; try another --dir`,
-    );
-}
 
 function chooseClicks(clicks: Click[], names: string[] | undefined): Click[] {
   const known = clicks.map((click) => click.name);
@@ -28,43 +23,71 @@ function chooseClicks(clicks: Click[], names: string[] | undefined): Click[] {
   return clicks.filter((click) => names?.includes(click.name) ?? true);
 }
 
-async function prepare({ recipe, folder, ...options }: Options): Promise<Dataset> {
-  const workload = workloads[recipe.workload];
-  mkdirSync(folder, { recursive: true });
-  const { files, daybook, DuckDB } = workload.bytesPerRow;
-  checkSpace(folder, workload.rows(recipe.size) * (files + (options.onlyGenerate ? 0 : daybook + DuckDB)));
-  say(`The data is in ${folder}`);
-  const dataset = await runStep("generate", recipe, folder);
+async function prepare(options: Options): Promise<Dataset> {
+  mkdirSync(options.folder, { recursive: true });
+  checkSpace(options);
+  say(`The data is in ${options.folder}`);
+  const dataset = await runStep("generate", options.recipe, options.folder);
   return { ...dataset, clicks: chooseClicks(dataset.clicks, options.clicks) };
 }
 
-function findDifferences(clicks: Click[], runs: Run[]): string[] {
-  const pairs = seriesOf(runs, "ours").flatMap((ours) =>
-    seriesOf(runs, "peers").map((peer) => ({ ours, peer })),
+function findEarlier({ compare, recipe }: Options): Run | undefined {
+  if (compare === undefined) return undefined;
+  const run = latestRun(
+    compare,
+    "daybook",
+    ({ workload, isWhole }) => workload === recipe.workload && isWhole,
   );
-  return pairs.flatMap(({ ours, peer }) =>
-    clicks.flatMap((click, index) => {
-      const [mine, theirs] = [ours.timings[index], peer.timings[index]];
-      const difference = mine && theirs ? findDifference(mine.answer, theirs.answer) : "no answer";
-      return difference ? [`${click.name}, ${ours.name} against ${peer.name}: ${difference}`] : [];
-    }),
-  );
+  if (!run)
+    throw new UsageError(`${compare} holds no figures of daybook on all of the ${recipe.workload} clicks`);
+  return run;
+}
+
+/** Each engine's latest figures for these very queries. */
+function savedRuns({ folder, rows, clicks }: Dataset): Run[] {
+  const fits = (run: Run) =>
+    run.rows === rows && clicks.every(({ name, sql }) => run.series[0]?.timings[name]?.sql === sql);
+  return (Object.keys(engines) as EngineName[]).flatMap((engine) => latestRun(folder, engine, fits) ?? []);
+}
+
+async function runEngine(
+  engine: EngineName,
+  dataset: Dataset,
+  options: Options,
+  began: string,
+): Promise<void> {
+  const { folder, workload, rows } = dataset;
+  const { isPeer } = engines[engine];
+  const isWhole = options.clicks === undefined;
+  const machine = describeMachine();
+  const load = await runStep("load", engine, dataset, options.reuse);
+  flushWrites(folder);
+  const bandwidth = isPeer ? undefined : measureBandwidth();
+  const measurement = await runStep("measure", engine, dataset);
+  const run = { engine, workload, rows, isWhole, began, machine, load, bandwidth, ...measurement };
+  saveRun(folder, run);
+  if (!isPeer && isWhole) saveRun(folder, { ...run, correction: await runStep("correct", dataset) });
+  if (isPeer && !options.keep) removeStore(engine, dataset);
 }
 
 async function benchmark(options: Options): Promise<void> {
-  const machine = describeMachine();
+  const began = `${new Date().toISOString().slice(0, 19)}Z`;
+  const earlier = findEarlier(options);
   const dataset = await prepare(options);
   if (options.onlyGenerate) return;
-  const runs: Run[] = [];
+
+  const gather = (): Figures => ({ dataset, runs: savedRuns(dataset), earlier });
   for (const engine of options.engines) {
-    const load = await runStep("load", engine, dataset, options.reuse);
-    runs.push({ load, ...(await runStep("measure", engine, dataset)) });
+    await runEngine(engine, dataset, options, began);
+    const file = join(resultsFolder(dataset.folder, began), "report.md");
+    writeFileSync(file, `${formatReport(gather())}\n`);
+    say(`The report so far is in ${file}`);
   }
 
-  console.log(`\n${formatReport(workloads[dataset.workload].title, machine, dataset, runs)}\n`);
-  const differences = findDifferences(dataset.clicks, runs);
-  if (differences.length > 0) throw new Error(`the answers differ\n${differences.join("\n")}`);
-  console.log(`All ${String(dataset.clicks.length)} answers agree.`);
+  const figures = gather();
+  if (figures.runs.length === 0) throw new Error(`${dataset.folder} holds no figures for these queries`);
+  console.log(formatReport(figures));
+  if (findFaults(figures).length > 0) throw new Error("some answers differ or are missing");
 }
 
 try {

@@ -1,66 +1,50 @@
-/** Loads one engine, and times it. */
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+/** Times one engine. */
 import type { Answer } from "./answers.js";
 import type { Mode, Session } from "./engines/engine.js";
 import { engines, type EngineName } from "./engines/index.js";
 import { bytesAt, peakMemoryDuring } from "./machine.js";
 import { say, showProgress } from "./progress.js";
+import { median } from "./statistics.js";
 import type { Dataset } from "./workloads/dataset.js";
 import type { Click } from "./workloads/workload.js";
 
-const WARM_UPS = 2;
-const FEWEST_RUNS = 5;
+const USUAL_RUNS = 3;
 const MOST_RUNS = 201;
 /** A quick click is repeated for this long, which steadies its median. */
-const ENOUGH_MS = 1000;
-
-export interface Load {
-  seconds: number;
-  peakMemory: number;
-}
+const ENOUGH_MS = 500;
+/** A very slow one is not run again after this long. */
+const BUDGET_MS = 8000;
 
 export interface Timing {
-  ms: number;
-  answer: Answer;
+  /** Tells whether a saved timing is of the same question. */
+  sql: string;
+  /** These two are missing if there is an error. */
+  ms?: number;
+  answer?: Answer;
+  error?: string;
 }
 
 export interface Series {
   name: string;
-  /** In the order of the dataset's clicks. */
-  timings: Timing[];
+  /** By the click's name. */
+  timings: Record<string, Timing>;
 }
 
 export interface Measurement {
-  engine: EngineName;
   version: string;
   series: Series[];
+  startSeconds: number | undefined;
   peakMemory: number;
   queriedBytes: number;
   storedBytes: number;
 }
 
-/** With `reuse`, gives the figures of the load that made the store, or null if none were kept. */
-export async function load(name: EngineName, dataset: Dataset, reuse: boolean): Promise<Load | null> {
-  const engine = engines[name];
-  const store = engine.store(dataset);
-  const record = `${store}.load.json`;
-  if (reuse && existsSync(store)) {
-    say(`Reusing what ${name} has loaded`);
-    await engine.load(dataset);
-    return existsSync(record) ? (JSON.parse(readFileSync(record, "utf8")) as Load) : null;
-  }
-
-  say(`Loading ${name}`);
-  for (const path of [record, store]) rmSync(path, { recursive: true, force: true });
-  const started = performance.now();
-  const peakMemory = await engine.load(dataset);
-  const figures = { seconds: (performance.now() - started) / 1000, peakMemory };
-  writeFileSync(record, JSON.stringify(figures));
-  return figures;
+function isEnough(runs: number, spentMs: number): boolean {
+  return runs === MOST_RUNS || spentMs >= (runs >= USUAL_RUNS ? ENOUGH_MS : BUDGET_MS);
 }
 
 async function timeClick(mode: Mode, click: Click): Promise<Timing> {
-  for (let i = 0; i < WARM_UPS; i++) await mode.ask(click);
+  await mode.ask(click);
   const times: number[] = [];
   for (let spent = 0; ;) {
     const started = performance.now();
@@ -68,24 +52,28 @@ async function timeClick(mode: Mode, click: Click): Promise<Timing> {
     const ms = performance.now() - started;
     times.push(ms);
     spent += ms;
-    if (times.length === MOST_RUNS || (times.length >= FEWEST_RUNS && spent >= ENOUGH_MS))
-      return { ms: median(times), answer: await read() };
+    if (isEnough(times.length, spent)) return { sql: click.sql, ms: median(times), answer: await read() };
   }
 }
 
-function median(values: number[]): number {
-  const sorted = [...values].sort((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
+/** One click that fails does not cost the figures of the others. */
+async function tryClick(mode: Mode, click: Click): Promise<Timing> {
+  try {
+    return await timeClick(mode, click);
+  } catch (cause) {
+    const error = (cause as Error).message.trim();
+    say(`${click.name} failed: ${error}`);
+    return { sql: click.sql, error };
+  }
 }
 
 async function timeModes(session: Session, clicks: Click[]): Promise<Series[]> {
   const series: Series[] = [];
   for (const mode of session.modes) {
-    const timings: Timing[] = [];
-    for (const click of clicks) {
-      showProgress(`Timing clicks, ${mode.name}`, timings.length + 1, clicks.length);
-      timings.push(await timeClick(mode, click));
+    const timings: Series["timings"] = {};
+    for (const [index, click] of clicks.entries()) {
+      showProgress(`Timing queries, ${mode.name}`, index + 1, clicks.length);
+      timings[click.name] = await tryClick(mode, click);
     }
     series.push({ name: mode.name, timings });
   }
@@ -98,8 +86,8 @@ export async function measure(name: EngineName, dataset: Dataset): Promise<Measu
   try {
     const series = timeModes(session, dataset.clicks);
     return {
-      engine: name,
       version: session.version,
+      startSeconds: session.startSeconds,
       peakMemory: await peakMemoryDuring(session.pid, series),
       series: await series,
       queriedBytes: bytesAt(engine.queried(dataset)),

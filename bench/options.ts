@@ -29,12 +29,12 @@ export interface Options {
   recipe: Recipe;
   folder: string;
   clicks: string[] | undefined;
+  /** Those to load and time. */
   engines: EngineName[];
   keep: boolean;
   reuse: boolean;
   compare: string | undefined;
   onlyGenerate: boolean;
-  onlyReport: boolean;
 }
 
 function readFlags(args: string[]) {
@@ -84,19 +84,19 @@ function readRecipe(flags: ReturnType<typeof readFlags>): Recipe {
 export function parseOptions(args: string[]): Options {
   const flags = readFlags(args);
   const recipe = readRecipe(flags);
+  const chosen = (flags.engines?.split(",") ?? Object.keys(engines)).map((name) =>
+    keyOf(engines, "engine", name),
+  );
   const dir = flags.dir ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "daybook-bench");
   return {
     help: flags.help ?? false,
     recipe,
     folder: resolve(dir, flags.name ?? workloads[recipe.workload].folderName(recipe.size)),
     clicks: flags.clicks?.split(","),
-    engines: (flags.engines?.split(",") ?? Object.keys(engines)).map((name) =>
-      keyOf(engines, "engine", name),
-    ),
+    engines: flags["only-generate"] || flags["only-report"] ? [] : chosen,
     keep: flags.keep ?? flags.reuse ?? false,
     reuse: flags.reuse ?? false,
     compare: flags.compare && resolve(flags.compare),
     onlyGenerate: flags["only-generate"] ?? false,
-    onlyReport: flags["only-report"] ?? false,
   };
 }

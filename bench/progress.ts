@@ -4,9 +4,9 @@ export function say(message: string): void {
   process.stderr.write(`${message}\n`);
 }
 
-/** One line that a terminal rewrites in place. A log gets only the first step. */
+/** One line that a terminal rewrites in place. A log gets every tenth step. */
 export function showProgress(job: string, step: number, steps: number): void {
   const line = `${job}: ${String(step)} of ${String(steps)}`;
   if (process.stderr.isTTY) process.stderr.write(`\r${line}${step === steps ? "\n" : ""}`);
-  else if (step === 1) say(`${job}: ${String(steps)} in all`);
+  else if (step % 10 === 0 || step === steps) say(line);
 }

@@ -1,14 +1,12 @@
 /** Each step runs in a process of its own, so that none inherits another's memory or threads. */
 import { fork } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { load, measure } from "./measure.js";
+import { correct } from "./correction.js";
+import { load } from "./load.js";
+import { measure } from "./measure.js";
 import { generate } from "./workloads/dataset.js";
 
-const steps = {
-  generate,
-  load,
-  measure,
-};
+const steps = { generate, load, measure, correct };
 
 type Steps = typeof steps;
 type Outcome<Name extends keyof Steps> = Awaited<ReturnType<Steps[Name]>>;

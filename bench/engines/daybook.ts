@@ -6,21 +6,35 @@ import { peakMemoryDuring } from "../machine.js";
 import type { Dataset } from "../workloads/dataset.js";
 import type { Click } from "../workloads/workload.js";
 import { Connection } from "./connection.js";
-import type { Engine, Mode, Session } from "./engine.js";
+import type { Engine, Loader, Mode, Session } from "./engine.js";
+import { deliver, emptyInbox, inbox } from "./inbox.js";
+
+export const SCANNING = "scanning";
+export const AS_SHIPPED = "as shipped";
 
 /** Enough for the JavaScript engine to have compiled the client. */
 const CLIENT_WARM_UPS = 2000;
 
-function store(dataset: Dataset): string {
+function store(dataset: Pick<Dataset, "folder">): string {
   return join(dataset.folder, ".daybook");
 }
 
-async function load(dataset: Dataset): Promise<number> {
-  const { child, ended } = launch(dataset.folder, ["refresh"]);
+/** Gives the peak of its memory in bytes. */
+export async function refresh(dataset: Dataset): Promise<number> {
+  const { child, ended } = launch(inbox(dataset), ["refresh"]);
   const peak = await peakMemoryDuring(child.pid ?? 0, ended);
   const outcome = await ended;
   if (outcome.code !== 0) throw new Error(describeFailure(["refresh"], outcome));
   return peak;
+}
+
+function loader(dataset: Dataset): Promise<Loader> {
+  emptyInbox(dataset);
+  const add = (files: string[]) => {
+    for (const file of files) deliver(dataset, file);
+    return refresh(dataset);
+  };
+  return Promise.resolve({ add, close: () => Promise.resolve() });
 }
 
 async function newToken(folder: string): Promise<string> {
@@ -38,30 +52,33 @@ function mode(name: string, skip: string[], connection: Connection): Mode {
   return { name, ask };
 }
 
-async function open({ folder }: Dataset): Promise<Session> {
+async function open(dataset: Dataset): Promise<Session> {
+  const folder = inbox(dataset);
   const version = (await succeed(folder, ["--version"])).stdout.trim().replaceAll("\n", ", ");
   const token = await newToken(folder);
+  const started = performance.now();
   const server = await start(folder, ["serve"]);
   // However this process ends, it leaves no server behind.
   process.once("exit", () => void server.stop());
 
   const connection = await Connection.open(server.origin, token);
+  const shipped = mode(AS_SHIPPED, ["cache"], connection);
+  await shipped.ask(dataset.opening);
+  const startSeconds = (performance.now() - started) / 1000;
+
   for (let i = 0; i < CLIENT_WARM_UPS; i++) await connection.send("GET", "/healthz");
-  const modes = [
-    mode("scanning", ["cache", "aggregates"], connection),
-    mode("as shipped", ["cache"], connection),
-  ];
+  const modes = [mode(SCANNING, ["cache", "aggregates"], connection), shipped];
   const close = async () => {
     connection.close();
     await server.stop();
   };
-  return { version, pid: server.pid, modes, close };
+  return { version, pid: server.pid, modes, startSeconds, close };
 }
 
 export const daybook: Engine = {
   isPeer: false,
   store,
   queried: (dataset) => join(store(dataset), "cube"),
-  load,
+  loader,
   open,
 };

@@ -14,16 +14,24 @@ export interface Session {
   /** The process that answers. */
   pid: number;
   modes: Mode[];
+  /** For a server, the time from its start to its first answer. */
+  startSeconds?: number;
+  close(): Promise<void>;
+}
+
+export interface Loader {
+  /** Makes these files' rows ready for queries, and gives the peak of the engine's memory in bytes. */
+  add(files: string[]): Promise<number>;
   close(): Promise<void>;
 }
 
 export interface Engine {
   isPeer: boolean;
   /** The file or folder that holds all it stores. */
-  store(dataset: Dataset): string;
+  store(dataset: Pick<Dataset, "folder">): string;
   /** The part of the store that queries read. */
   queried(dataset: Dataset): string;
-  /** Loads whatever the store lacks, and gives the peak of its memory in bytes. */
-  load(dataset: Dataset): Promise<number>;
+  /** A peer's store must not exist yet. daybook's may, and is then brought up to date. */
+  loader(dataset: Dataset): Promise<Loader>;
   open(dataset: Dataset): Promise<Session>;
 }

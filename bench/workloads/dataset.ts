@@ -28,6 +28,8 @@ export interface Dataset extends Recipe {
   rows: number;
   /** The clicks, then the random queries. */
   clicks: Click[];
+  /** What a server that has just started is asked first. */
+  opening: Click;
 }
 
 /** Some rows from all over the data, with their bands, and the same ones each time. */
@@ -51,14 +53,12 @@ export async function generate(recipe: Recipe, folder: string): Promise<Dataset>
   const db = await instance.connect();
   const files = await workload.generate(db, folder, recipe.size);
   const sample = await sampleRows(db, workload, files);
-  const clicks = [
-    ...(await workload.clicks(db, files.at(-1) ?? "", recipe.size)),
-    ...randomQueries(workload.vocabulary, sample, recipe.random, recipe.seed),
-  ];
+  const fixed = await workload.clicks(db, files.at(-1) ?? "", recipe.size);
+  const clicks = [...fixed, ...randomQueries(workload.vocabulary, sample, recipe.random, recipe.seed)];
   writeFileSync(join(folder, "daybook.yaml"), readSource(workload.sources, "daybook.yaml"));
   writeFileSync(
     join(folder, "clicks.json"),
     `[\n${clicks.map((click) => JSON.stringify(click)).join(",\n")}\n]\n`,
   );
-  return { ...recipe, folder, files, rows: await countRows(db, files), clicks };
+  return { ...recipe, folder, files, rows: await countRows(db, files), clicks, opening: fixed[0] };
 }

@@ -1,9 +1,9 @@
-import type { Click } from "../workload.js";
+import type { Clicks } from "../workload.js";
 
 const DECLINE_RATE = "sum(CASE WHEN status = 'declined' THEN 1 ELSE 0 END)::DOUBLE / count(*)::DOUBLE";
 
 /** `merchant` is a large one, and `customer` an ordinary one. */
-export function eventClicks(merchant: string, customer: string): Click[] {
+export function eventClicks(merchant: string, customer: string): Clicks {
   return [
     {
       name: "daily",

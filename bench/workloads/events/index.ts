@@ -3,18 +3,19 @@ import type { DuckDBConnection } from "@duckdb/node-api";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { countRows, firstColumn, readSource, writeMissing } from "../files.js";
-import type { Click, Workload } from "../workload.js";
+import type { Clicks, Workload } from "../workload.js";
 import { eventClicks } from "./clicks.js";
 import { vocabulary } from "./vocabulary.js";
 
 const sources = new URL(".", import.meta.url);
+const filesFolder = "months";
 
 async function generate(db: DuckDBConnection, folder: string, rows: number): Promise<string[]> {
   await db.run(`SET VARIABLE rows = ${String(rows)}`);
   await db.run(readSource(sources, "payments.sql"));
   const months = (await db.runAndReadAll("FROM months ORDER BY first_day")).getRows();
   const plan = months.map(([firstDay, firstId, size]) => ({
-    file: join(folder, "months", `${String(firstDay).slice(0, 7)}.parquet`),
+    file: join(folder, filesFolder, `${String(firstDay).slice(0, 7)}.parquet`),
     select: `FROM month_of_payments(DATE '${String(firstDay)}', ${String(firstId)}, ${String(size)})`,
     size: Number(size),
   }));
@@ -24,7 +25,7 @@ async function generate(db: DuckDBConnection, folder: string, rows: number): Pro
   return writeMissing(db, plan);
 }
 
-async function clicks(db: DuckDBConnection, lastFile: string): Promise<Click[]> {
+async function clicks(db: DuckDBConnection, lastFile: string): Promise<Clicks> {
   const twentieth =
     "SELECT merchant FROM read_parquet($1) GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1 OFFSET 19";
   const anyone = "SELECT arg_min(customer, hash(customer)) FROM read_parquet($1)";
@@ -35,7 +36,9 @@ async function clicks(db: DuckDBConnection, lastFile: string): Promise<Click[]> 
 
 export const events: Workload = {
   title: "Card payments",
+  fullSize: "100 million rows",
   sources,
+  filesFolder,
   vocabulary,
   folderName: (rows) => (rows % 1e6 === 0 ? `e${String(rows / 1e6)}m` : `e${String(rows)}`),
   rows: (rows) => rows,

@@ -1,7 +1,7 @@
-import type { Click } from "../workload.js";
+import type { Clicks } from "../workload.js";
 
 /** `middle` is half of a day's rows, and `borrower` is one who has contracts. */
-export function portfolioClicks(middle: number, borrower: string): Click[] {
+export function portfolioClicks(middle: number, borrower: string): Clicks {
   return [
     {
       name: "trend",
@@ -98,6 +98,17 @@ export function portfolioClicks(middle: number, borrower: string): Click[] {
       what: "Distinct borrowers by region",
       query: { cube: "portfolio", by: ["region"], measures: ["borrowers"], where: { as_of: "2026-12-30" } },
       sql: "SELECT region, count(DISTINCT borrower) FROM book WHERE as_of = DATE '2026-12-30' GROUP BY 1 ORDER BY 1",
+    },
+    {
+      name: "roll",
+      what: "Where last month's buckets went",
+      query: {
+        cube: "portfolio",
+        by: ["bucket", "bucket@2026-12-30"],
+        measures: ["balance", "contracts"],
+        where: { as_of: "2026-11-30" },
+      },
+      sql: "SELECT a.bucket, b.bucket, sum(a.balance), count(*) FROM (SELECT kind, contract_no, bucket, balance FROM book WHERE as_of = DATE '2026-11-30') a LEFT JOIN (SELECT kind, contract_no, bucket FROM book WHERE as_of = DATE '2026-12-30') b ON a.kind = b.kind AND a.contract_no = b.contract_no GROUP BY 1, 2 ORDER BY 1, 2",
     },
     {
       name: "drill",

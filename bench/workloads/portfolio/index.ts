@@ -3,19 +3,20 @@ import type { DuckDBConnection } from "@duckdb/node-api";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { countRows, firstColumn, readSource, writeMissing } from "../files.js";
-import type { Click, Workload } from "../workload.js";
+import type { Clicks, Workload } from "../workload.js";
 import { portfolioClicks } from "./clicks.js";
 import { vocabulary } from "./vocabulary.js";
 
 const DATES = 117;
 const sources = new URL(".", import.meta.url);
+const filesFolder = "days";
 
 async function generate(db: DuckDBConnection, folder: string, contracts: number): Promise<string[]> {
   await db.run(`SET VARIABLE alive = ${String(contracts)}; SET VARIABLE seed = 1`);
   await db.run(readSource(sources, "portfolio.sql"));
   const dates = await firstColumn(db, "FROM snapshot_dates ORDER BY as_of");
   const plan = dates.map((date) => ({
-    file: join(folder, "days", `${date}.parquet`),
+    file: join(folder, filesFolder, `${date}.parquet`),
     select: `FROM snapshot(DATE '${date}')`,
   }));
   const present = plan.find(({ file }) => existsSync(file));
@@ -27,7 +28,7 @@ async function generate(db: DuckDBConnection, folder: string, contracts: number)
   return writeMissing(db, plan);
 }
 
-async function clicks(db: DuckDBConnection, lastFile: string, contracts: number): Promise<Click[]> {
+async function clicks(db: DuckDBConnection, lastFile: string, contracts: number): Promise<Clicks> {
   // The same place among the borrowers at any size, moved on to the next one who has a contract.
   const place = `B${String(Math.floor((123_457 * contracts) / 3_000_000)).padStart(8, "0")}`;
   const sql = "SELECT min(borrower) FROM read_parquet($1) WHERE borrower >= $2";
@@ -37,7 +38,10 @@ async function clicks(db: DuckDBConnection, lastFile: string, contracts: number)
 
 export const portfolio: Workload = {
   title: "Reference portfolio",
+  fullSize: "3,000,000 contracts a day",
   sources,
+  filesFolder,
+  correction: "CASE WHEN dpd > 90 THEN balance + 1 ELSE balance END::DECIMAL(18, 2) AS balance",
   vocabulary,
   folderName: (contracts) =>
     contracts % 1000 === 0 ? `p${String(contracts / 1000)}k` : `p${String(contracts)}`,

@@ -1,0 +1,48 @@
+/** Saved figures. Each benchmark has a folder, results/TIME/, with a JSON file for each engine and report.md. */
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Correction } from "./correction.js";
+import type { EngineName } from "./engines/index.js";
+import type { Load } from "./load.js";
+import type { Measurement } from "./measure.js";
+import type { WorkloadName } from "./workloads/index.js";
+
+/** All the figures of one engine. */
+export interface Run extends Measurement {
+  engine: EngineName;
+  workload: WorkloadName;
+  rows: number;
+  /** Whether it timed every click, and not a chosen few. */
+  isWhole: boolean;
+  /** When the benchmark began, in UTC. */
+  began: string;
+  machine: string;
+  load: Load | null;
+  /** daybook's alone: the memory's bytes a second, taken just before its queries. */
+  bandwidth?: number;
+  correction?: Correction | null;
+}
+
+export function resultsFolder(dataFolder: string, began: string): string {
+  const folder = join(dataFolder, "results", began.replaceAll(":", ""));
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
+export function saveRun(dataFolder: string, run: Run): void {
+  writeFileSync(join(resultsFolder(dataFolder, run.began), `${run.engine}.json`), JSON.stringify(run));
+}
+
+export function latestRun(
+  dataFolder: string,
+  engine: EngineName,
+  fits: (run: Run) => boolean,
+): Run | undefined {
+  const results = join(dataFolder, "results");
+  const times = existsSync(results) ? readdirSync(results).sort().reverse() : [];
+  for (const file of times.map((time) => join(results, time, `${engine}.json`)).filter(existsSync)) {
+    const run = JSON.parse(readFileSync(file, "utf8")) as Run;
+    if (fits(run)) return run;
+  }
+  return undefined;
+}
