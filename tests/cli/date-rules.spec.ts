@@ -1,6 +1,7 @@
 /** Both engines share the date rules, so agreeing proves nothing here: every answer is worked out by hand. */
-import { expect, Project, test } from "../support/index.js";
-import type { Cell } from "../support/index.js";
+import { expect, test } from "../support/index.js";
+import { testCases } from "./worked-cases.js";
+import type { Case } from "./worked-cases.js";
 
 const MODEL = `
 cubes:
@@ -83,14 +84,6 @@ const SALES = `day,shop,amount
 `;
 
 const EVERY_DATE = ["2026-10-15", "2026-10-31", "2026-11-15", "2026-11-30"];
-
-interface Case {
-  query: object;
-  rows: Cell[][];
-  totals?: Cell[][][];
-  dates?: string[];
-  count?: number;
-}
 
 // prettier-ignore
 const CASES: Record<string, Case> = {
@@ -253,27 +246,11 @@ const CASES: Record<string, Case> = {
   },
 };
 
-let project: Project;
-
-test.beforeAll(async () => {
-  project = new Project({ "daybook.yaml": MODEL, "book.csv": BOOK, "sales.csv": SALES });
-  await project.succeed(["refresh"]);
-});
-
-test.afterAll(() => project.dispose());
-
-for (const engine of ["cube", "duckdb"] as const) {
-  for (const [name, { query, ...expected }] of Object.entries(CASES)) {
-    test(`${engine}: ${name}`, async () => {
-      const reply = await project.query({ cube: "book", ...query }, { engine });
-      expect({ ...reply, totals: reply.totals?.map((total) => total.rows) }).toMatchObject(expected);
-    });
-  }
-}
+const project = testCases({ "daybook.yaml": MODEL, "book.csv": BOOK, "sales.csv": SALES }, CASES);
 
 test("a day that is not loaded is an error that names the nearest", async () => {
   const query = { cube: "book", measures: ["balance"], where: { as_of: "2026-11-02" } };
-  const outcome = await project.run(["query", JSON.stringify(query)]);
+  const outcome = await project().run(["query", JSON.stringify(query)]);
   expect(outcome).toMatchObject({ code: 2, stdout: "" });
   expect(outcome.stderr).toContain("the nearest loaded date is 2026-10-31");
 });

@@ -1,6 +1,7 @@
 /** Fields and measures at another date, with every answer worked out by hand. */
-import { expect, Project, test } from "../support/index.js";
-import type { Cell } from "../support/index.js";
+import { expect, test } from "../support/index.js";
+import { testCases } from "./worked-cases.js";
+import type { Case } from "./worked-cases.js";
 
 const MODEL = `
 cubes:
@@ -57,13 +58,6 @@ const SALES = `day,shop,amount
 
 const ABSENT = { is: "absent" };
 const UNLOADED = { is: "unloaded" };
-
-interface Case {
-  query: object;
-  rows: Cell[][];
-  totals?: Cell[][][];
-  dates?: string[];
-}
 
 // prettier-ignore
 const CASES: Record<string, Case> = {
@@ -142,27 +136,13 @@ const CASES: Record<string, Case> = {
   },
 };
 
-let project: Project;
+const project = testCases({ "daybook.yaml": MODEL, "book.csv": BOOK, "sales.csv": SALES }, CASES);
 
-test.beforeAll(async () => {
-  project = new Project({ "daybook.yaml": MODEL, "book.csv": BOOK, "sales.csv": SALES });
-  await project.succeed(["refresh"]);
-});
-
-test.afterAll(() => project.dispose());
-
-for (const engine of ["cube", "duckdb"] as const) {
-  for (const [name, { query, ...expected }] of Object.entries(CASES)) {
-    test(`${engine}: ${name}`, async () => {
-      const reply = await project.query({ cube: "book", ...query }, { engine });
-      expect({ ...reply, totals: reply.totals?.map((total) => total.rows) }).toMatchObject(expected);
-    });
-  }
-
+for (const engine of ["cube", "duckdb"]) {
   test(`${engine}: tables and CSV spell out the absent and the unloaded`, async () => {
     const query = { cube: "book", list: ["id", "balance@-1m", "balance@+1m"], where: { id: "F" } };
     const command = ["query", JSON.stringify(query), "--engine", engine, "--format"];
-    expect((await project.succeed([...command, "csv"])).stdout).toContain("\nF,(absent),(unloaded)\n");
-    expect((await project.succeed([...command, "table"])).stdout).toMatch(/F +\(absent\) +\(unloaded\)\n/);
+    expect((await project().succeed([...command, "csv"])).stdout).toContain("\nF,(absent),(unloaded)\n");
+    expect((await project().succeed([...command, "table"])).stdout).toMatch(/F +\(absent\) +\(unloaded\)\n/);
   });
 }
