@@ -1,11 +1,17 @@
 /** Whether two engines gave the same answer. */
+import { isDeepStrictEqual } from "node:util";
 
 /** Decimals, dates and labels are text, so they are compared exactly. */
 export type Figure = string | number | boolean | null;
 
+/** A field at another date, for a contract that has no row there. */
+const ABSENT = { is: "absent" } as const;
+
+export type Cell = Figure | typeof ABSENT;
+
 export interface Answer {
   columns: string[];
-  rows: Figure[][];
+  rows: Cell[][];
   /** From daybook: the bytes that the query's columns take in the parts that it read. */
   scanned?: number;
 }
@@ -13,8 +19,10 @@ export interface Answer {
 /** A ratio of two exact sums may differ in its last bits, by how each engine turns them into doubles. */
 const RATIO_TOLERANCE = 1e-12;
 
-function agree(column: string, ours: Figure | undefined, theirs: Figure | undefined): boolean {
-  if (ours === theirs) return true;
+function agree(column: string, ours: Cell | undefined, theirs: Cell | undefined): boolean {
+  if (isDeepStrictEqual(ours, theirs) || ours === theirs) return true;
+  // An outer join gives a blank.
+  if (isDeepStrictEqual(ours, ABSENT)) return theirs === null;
   if (typeof ours === "number" && typeof theirs === "number") {
     const areCounts = Number.isInteger(ours) && Number.isInteger(theirs);
     return !areCounts && Math.abs(ours - theirs) <= RATIO_TOLERANCE * Math.abs(theirs);

@@ -1,8 +1,8 @@
 /** The benchmark's figures count only if its check of the answers can fail. */
-import { findDifference, type Figure } from "../../bench/answers.js";
+import { findDifference, type Cell } from "../../bench/answers.js";
 import { expect, test } from "../support/index.js";
 
-function compare(ours: Figure[][], theirs: Figure[][], column = "figure") {
+function compare(ours: Cell[][], theirs: Cell[][], column = "figure") {
   return findDifference({ columns: [column], rows: ours }, { columns: ["any"], rows: theirs });
 }
 
@@ -15,10 +15,16 @@ test("the benchmark finds a cent, a unit, a blank or a row of difference", () =>
   expect(compare([["a"]], [["a", "b"]])).toContain("row 1");
   expect(compare([["a"]], [["a"], ["b"]])).toBe("1 rows against 2");
   expect(compare([["2026-11"]], [["2026-12-01"]], "opened.month")).toContain("row 1");
+  expect(compare([[{ is: "absent" }]], [["Current"]])).toContain("row 1");
   expect(compare([], [])).toContain("no rows");
 });
 
 test("the benchmark allows for a ratio's last bit, and for a month spelt as its first day", () => {
   expect(compare([[0.1 + 0.2]], [[0.3]])).toBeUndefined();
   expect(compare([["2026-12"]], [["2026-12-01 00:00:00"]], "opened.month")).toBeUndefined();
+});
+
+test("the benchmark takes an outer join's blank for an absent contract", () => {
+  expect(compare([[{ is: "absent" }]], [[null]])).toBeUndefined();
+  expect(compare([[{ is: "absent" }]], [[{ is: "absent" }]])).toBeUndefined();
 });
