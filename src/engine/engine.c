@@ -130,10 +130,13 @@ static void select_from_mart(const CubeModel *cube, const Date *dates, size_t n_
 static Result *run_on_duckdb(Engine *engine, MartView *view, const Query *query, GError **error)
 {
     Duck session;
-    if (!connect_duck(engine, &session, error))
+    if (!mart_view_check_current(view, query->cube, error) || !connect_duck(engine, &session, error))
         return NULL;
-    Result *result = duck_execute(&session, query, &(RowSource){select_from_mart, view}, error);
+    g_autoptr(GError) failure = NULL;
+    Result *result = duck_execute(&session, query, &(RowSource){select_from_mart, view}, &failure);
     duckdb_disconnect(&session.connection);
+    if (!result && mart_view_check_files(view, query->cube, error))
+        g_propagate_error(error, g_steal_pointer(&failure));
     return result;
 }
 

@@ -5,6 +5,8 @@
 #include "engine/engine.h"
 #include "query/sql/expression.h"
 
+#include <string.h>
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(duckdb_extracted_statements, duckdb_destroy_extracted)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(duckdb_prepared_statement, duckdb_destroy_prepare)
 
@@ -99,19 +101,41 @@ static Table *plan_by_line(const Table *plans)
     return table;
 }
 
+static bool check_readable(const MartView *view, const CubeModel *cube, GError **error)
+{
+    return mart_view_check_current(view, cube, error) && mart_view_check_files(view, cube, error);
+}
+
+/* A cube that cannot be read has no view, so that it stops only the statements that name it. */
+static void explain_failure(const Model *model, const MartView *view, const GError *failure, GError **error)
+{
+    for (guint i = 0; i < model->cubes->len; i++) {
+        const CubeModel *cube = model->cubes->pdata[i];
+        g_autofree char *absent = g_strdup_printf("with name %s does not exist", cube->name);
+        if (strcasestr(failure->message, absent) && !check_readable(view, cube, error))
+            return;
+    }
+    g_propagate_error(error, g_error_copy(failure));
+}
+
 Table *user_sql_run(const Model *model, const MartView *view, const char *text, GError **error)
 {
     g_autoptr(Duck) duck = engine_start_duck(model, error);
     if (!duck)
         return NULL;
     for (guint i = 0; i < model->cubes->len; i++)
-        if (!create_view(duck, view, model->cubes->pdata[i], error))
+        if (check_readable(view, model->cubes->pdata[i], NULL) &&
+            !create_view(duck, view, model->cubes->pdata[i], error))
             return NULL;
 
     /* Some settings name a file to write. */
     g_auto(duckdb_result) rows = {0};
-    if (!duck_run(duck, "SET lock_configuration = true", error) || !run_statements(duck, text, &rows, error))
+    g_autoptr(GError) failure = NULL;
+    if (!duck_run(duck, "SET lock_configuration = true", &failure) ||
+        !run_statements(duck, text, &rows, &failure)) {
+        explain_failure(model, view, failure, error);
         return NULL;
+    }
     g_autoptr(Table) table = duck_table_read(duck, &rows, error);
     if (table && duckdb_result_statement_type(rows) == DUCKDB_STATEMENT_TYPE_EXPLAIN)
         return plan_by_line(table);

@@ -33,7 +33,7 @@ CREATE TABLE manifests (cube TEXT NOT NULL, manifest TEXT NOT NULL, born INTEGER
 
 CREATE TABLE cube_files (cube TEXT NOT NULL, file TEXT NOT NULL, born INTEGER NOT NULL, died INTEGER);
 
--- The inputs that the mart holds in full, and what they were when they were read.
+-- What the inputs were when they were read. One that the mart does not hold in full has an empty definition.
 CREATE TABLE inputs (
     cube TEXT NOT NULL,
     feed TEXT NOT NULL,

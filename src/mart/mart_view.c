@@ -1,5 +1,6 @@
 #include "mart/mart_view.h"
 
+#include "cube/store/manifest.h"
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
 #include "mart/part_sql.h"
@@ -111,6 +112,26 @@ static const StoredCube *find(const MartView *view, const CubeModel *cube)
 const GArray *mart_view_dates(const MartView *view, const CubeModel *cube)
 {
     return find(view, cube)->dates;
+}
+
+bool mart_view_check_current(const MartView *view, const CubeModel *cube, GError **error)
+{
+    const char *text = find(view, cube)->manifest;
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Manifest) manifest = text ? manifest_parse(cube, text, &problem) : NULL;
+    if (manifest || !g_error_matches(problem, DAYBOOK_ERROR, DAYBOOK_ERROR_STALE))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return false;
+}
+
+bool mart_view_check_files(const MartView *view, const CubeModel *cube, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    if (parts_check_present(find(view, cube)->parts, &problem))
+        return true;
+    error_set(error, DAYBOOK_ERROR_DAMAGED, "%s", problem->message);
+    return error_hint(error, "run `daybook refresh`, which loads it again if the feed's file is still there");
 }
 
 void mart_view_select(const MartView *view, const CubeModel *cube, const Date *dates, size_t n_dates,

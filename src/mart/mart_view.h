@@ -18,6 +18,11 @@ int64_t mart_view_version(const MartView *view);
 /* The loaded dates, ascending, as Date. Never NULL. */
 const GArray *mart_view_dates(const MartView *view, const CubeModel *cube);
 
+/* Fails with DAYBOOK_ERROR_STALE if the cube's columns have changed since its last refresh. */
+bool mart_view_check_current(const MartView *view, const CubeModel *cube, GError **error);
+/* Fails with DAYBOOK_ERROR_DAMAGED if one of the cube's files is missing from the mart. */
+bool mart_view_check_files(const MartView *view, const CubeModel *cube, GError **error);
+
 /* Appends a DuckDB SELECT of the rows of some loaded dates, or of none: all of the model's columns, derived
  * ones too, in order, under their names, each of its sql_type. */
 void mart_view_select(const MartView *view, const CubeModel *cube, const Date *dates, size_t n_dates,

@@ -57,12 +57,50 @@ Part *parts_find(const GPtrArray *parts, const char *feed, const char *input)
     return NULL;
 }
 
+void parts_put_all(GPtrArray *parts, const GPtrArray *more)
+{
+    for (guint i = 0; i < more->len; i++) {
+        Part *part = more->pdata[i];
+        g_ptr_array_remove(parts, parts_find(parts, part->feed, part->input));
+        g_ptr_array_add(parts, part_ref(part));
+    }
+}
+
 int64_t parts_rows(const GPtrArray *parts)
 {
     int64_t rows = 0;
     for (guint i = 0; i < parts->len; i++)
         rows += ((const Part *)parts->pdata[i])->rows;
     return rows;
+}
+
+bool part_is_missing(const Part *part)
+{
+    return !g_file_test(part->path, G_FILE_TEST_EXISTS);
+}
+
+GPtrArray *parts_present(const GPtrArray *parts)
+{
+    GPtrArray *present = parts_new();
+    for (guint i = 0; i < parts->len; i++)
+        if (!part_is_missing(parts->pdata[i]))
+            g_ptr_array_add(present, part_ref(parts->pdata[i]));
+    return present;
+}
+
+bool parts_check_present(const GPtrArray *parts, GError **error)
+{
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        if (!part_is_missing(part))
+            continue;
+        error_set(error, DAYBOOK_ERROR_INPUT, "the mart has lost %s, with the rows of %s for %s", part->path,
+                  part->input, date_text(part->date).text);
+        return error_hint(error,
+                          "put either file back and run `daybook refresh`; with `--accept --from D --to D` "
+                          "it gives up the lost rows of those dates");
+    }
+    return true;
 }
 
 GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error)

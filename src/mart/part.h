@@ -27,7 +27,16 @@ GPtrArray *parts_new(void);
 void parts_add_all(GPtrArray *parts, const GPtrArray *more);
 /* The one from this input of this feed, or NULL. */
 Part *parts_find(const GPtrArray *parts, const char *feed, const char *input);
+/* Adds each, in place of any from the same input. */
+void parts_put_all(GPtrArray *parts, const GPtrArray *more);
 int64_t parts_rows(const GPtrArray *parts);
+
+/* Whether its file has been deleted from the mart. */
+bool part_is_missing(const Part *part);
+/* A new array of those that are not. */
+GPtrArray *parts_present(const GPtrArray *parts);
+/* Fails with DAYBOOK_ERROR_INPUT, and names the first that is missing. */
+bool parts_check_present(const GPtrArray *parts, GError **error);
 
 /* A cube's live parts, by date. Call it inside a transaction, or as the cube's writer. */
 GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error);

@@ -136,6 +136,39 @@ static void plan_mending(Job *job, bool restate)
     }
 }
 
+/* The input of a file that the mart has lost is read again. If that does not replace it, the user may give it
+ * up. */
+static void plan_recovery(Job *job)
+{
+    g_autoptr(GPtrArray) parts =
+        parts_between(publisher_parts(job->publisher), job->options->from, job->options->to);
+    for (guint i = 0; i < parts->len; i++) {
+        Part *part = parts->pdata[i];
+        if (!part_is_missing(part))
+            continue;
+        Delivery *delivery = deliveries_get(job->deliveries, part->feed, part->input);
+        if (delivery && delivery_may_hold(delivery, part->date))
+            delivery_reopen(delivery);
+        if (job_accepts_by_name(job))
+            g_ptr_array_add(job_day(job, part->date, NULL)->withdrawn, part_ref(part));
+    }
+}
+
+static void report_unrecovered(Job *job)
+{
+    g_autoptr(GArray) dates = parts_dates(publisher_parts(job->publisher));
+    for (guint i = 0; i < dates->len; i++) {
+        Date date = g_array_index(dates, Date, i);
+        g_autoptr(GPtrArray) parts = job_stored(job, date);
+        g_autoptr(GError) problem = NULL;
+        if (!job_covers(job, date) || parts_check_present(parts, &problem) ||
+            journal_has_problem(job->journal, date))
+            continue;
+        job->summary->failed++;
+        journal_problem(job->journal, OUTCOME_FAILED, date, date, problem);
+    }
+}
+
 static bool load(Job *job, GError **error)
 {
     g_autoptr(GPtrArray) plan = plan_reading(job, error);
@@ -170,6 +203,16 @@ static bool check_has_input(const Job *job, GError **error)
                       job->model->folder);
 }
 
+/* Files may be moved away once they are loaded, so this is no fault. */
+static void note_idle_feeds(const Job *job)
+{
+    for (guint i = 0; i < job->cube->feeds->len; i++) {
+        const Feed *feed = job->cube->feeds->pdata[i];
+        if (((const GPtrArray *)job->deliveries->inputs->pdata[i])->len == 0)
+            journal_notice(job->journal, "no file matches %s, for the feed %s", feed->files, feed->name);
+    }
+}
+
 static void count_unchanged(const Job *job)
 {
     RefreshSummary *summary = job->summary;
@@ -191,8 +234,14 @@ static bool run(Job *job, GError **error)
     if (!job->publisher)
         return false;
     job->deliveries = deliveries_find(job->catalog, job->model, job->cube, job->schema, reread, error);
-    if (!job->deliveries || !check_has_input(job, error) || !load(job, error))
+    if (!job->deliveries || !check_has_input(job, error))
         return false;
+    note_idle_feeds(job);
+    plan_recovery(job);
+    /* A broken lookup is told of now, and not only when the next file needs it. */
+    if ((job->cube->lookups->len && !job_start_lookups(job, error)) || !load(job, error))
+        return false;
+    report_unrecovered(job);
     count_unchanged(job);
     return true;
 }
@@ -208,6 +257,11 @@ bool refresh_cube(const Model *model, const CubeModel *cube, const RefreshOption
     if (run(job, &failure))
         return journal_save(job->journal, job->catalog, error) &&
                collect_all(job->catalog, cube->name, error);
+    GError *misfit = NULL;
+    if (!segments_check_fit(cube, failure, &misfit)) {
+        g_error_free(failure);
+        failure = misfit;
+    }
     /* What stopped the job may stop these too, and it is the error to report. */
     collect_all(job->catalog, cube->name, NULL);
     journal_save_failure(job->journal, job->catalog, failure, NULL);

@@ -3,7 +3,9 @@ WITH live AS (SELECT * FROM parts WHERE cube = ?1 AND died IS NULL)
 
 SELECT ?1, CASE WHEN ?2 THEN 'refreshing' WHEN count(*) THEN 'loaded' ELSE 'empty' END,
        min(date), max(date), count(DISTINCT date), coalesce(sum(rows), 0),
-       CASE WHEN count(*) THEN printf('%.1f MB in the mart', sum(bytes) / 1e6)
+       CASE WHEN sum(bytes) >= 1e9 THEN printf('%.1f GB in the mart', sum(bytes) / 1e9)
+            WHEN sum(bytes) >= 1e6 THEN printf('%.1f MB in the mart', sum(bytes) / 1e6)
+            WHEN count(*) THEN printf('%.1f kB in the mart', sum(bytes) / 1e3)
             WHEN NOT ?2 THEN 'run `daybook refresh`' END
 FROM live
 

@@ -206,6 +206,23 @@ static bool add_negation(ConditionParser *parser, Condition *into, const Conditi
     return true;
 }
 
+/* For a test that other languages have, and that is spelled without a name here. Returns false. */
+static bool hint_spelling(const char *name, GError **error)
+{
+    static const char *const hints[][2] = {
+        {"in", "give a plain list, such as [\"North\", \"South\"]"},
+        {"eq", "give the value alone"},
+        {"ne", "write {\"not\": VALUE}"},
+        {"nin", "write {\"not\": [...]}"},
+        {"not_in", "write {\"not\": [...]}"},
+        {"between", "write {\"gte\": LOW, \"lte\": HIGH}"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
+        if (g_str_equal(name, hints[i][0]))
+            error_hint(error, "%s", hints[i][1]);
+    return false;
+}
+
 static bool add_operator(ConditionParser *parser, Condition *into, const Condition *subject, const char *name,
                          const json_t *json, int depth, GError **error)
 {
@@ -217,7 +234,7 @@ static bool add_operator(ConditionParser *parser, Condition *into, const Conditi
         parser->at = json;
     int chosen = name_choose("test", name, names, error);
     if (chosen < 0)
-        return false;
+        return hint_spelling(name, error);
     if (kinds[chosen] == CONDITION_NOT)
         return add_negation(parser, into, subject, json, depth, error);
     if (kinds[chosen] != CONDITION_STATE)

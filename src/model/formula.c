@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *at;
-    const GPtrArray *measures;
+    const GPtrArray *measures, *fields;
     int size;
 } Scanner;
 
@@ -85,6 +85,9 @@ static Formula *parse_measure(Scanner *scanner, GError **error)
     if (measure)
         return node_new((Formula){.kind = FORMULA_MEASURE, .measure = measure});
     name_unknown_among(error, "measure", name, scanner->measures);
+    if (name_find(scanner->fields, name))
+        error_hint(error, "%s is a field; define a measure of it, such as {sum: %s}, and name that",
+                   quoted(name).text, name);
     if (peek(scanner) == '(')
         error_hint(error, "a formula has no functions; define a measure such as {sum: balance} and name it");
     return NULL;
@@ -140,9 +143,9 @@ static Formula *parse_chain(Scanner *scanner, const char *operators, int depth, 
     return g_steal_pointer(&left);
 }
 
-Formula *formula_parse(const char *text, const GPtrArray *measures, GError **error)
+Formula *formula_parse(const char *text, const GPtrArray *measures, const GPtrArray *fields, GError **error)
 {
-    Scanner scanner = {.at = text, .measures = measures};
+    Scanner scanner = {.at = text, .measures = measures, .fields = fields};
     g_autoptr(Formula) formula = parse_chain(&scanner, "+-", 0, error);
     if (formula && peek(&scanner))
         return unexpected(&scanner, "an operator", error);

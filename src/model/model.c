@@ -141,11 +141,23 @@ static const void *resolve(const char *what, const GPtrArray *items, const char 
     return NULL;
 }
 
+static void hint_levels(const Hierarchy *hierarchy, GError **error)
+{
+    g_autoptr(GString) levels = g_string_new(NULL);
+    for (guint i = 0; i < hierarchy->levels->len; i++)
+        g_string_append_printf(levels, "%s%s", i ? ", " : "",
+                               ((const Field *)hierarchy->levels->pdata[i])->name);
+    error_hint(error, "%s is a hierarchy; name its levels: %s", quoted(hierarchy->name).text, levels->str);
+}
+
 const Field *cube_model_field(const CubeModel *cube, const char *name, GError **error)
 {
     const Field *field = resolve("field", cube->fields, name, error);
     if (!field && name_find(cube->measures, name))
         error_hint(error, "%s is a measure, which belongs in `measures` or `having`", quoted(name).text);
+    const Hierarchy *hierarchy = field ? NULL : name_find(cube->hierarchies, name);
+    if (hierarchy)
+        hint_levels(hierarchy, error);
     return field;
 }
 

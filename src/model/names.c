@@ -47,6 +47,8 @@ int name_choose(const char *what, const char *name, const char *const *choices, 
         if (g_str_equal(choices[count], name))
             return count;
     name_unknown(error, what, name, choices, (size_t)count);
+    if (g_str_has_prefix(name, "filter") && g_strv_contains(choices, "where"))
+        error_hint(error, "did you mean \"where\"?");
     return -1;
 }
 

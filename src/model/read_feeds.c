@@ -134,8 +134,11 @@ static bool read_lookup(const Node *node, void *data, GError **error)
 static bool add_take(FeedReader *reader, const Node *node, const char *theirs, GError **error)
 {
     const char *ours = node_text(node, error);
-    if (!ours || !check_input(reader, ours, node->line, error))
+    if (!ours)
         return false;
+    if (!check_input(reader, ours, node->line, error))
+        return !has_name(reader->inputs, ours) && has_name(reader->inputs, theirs) &&
+               error_hint(error, "`take` reads {theirs: ours}");
     for (guint i = 0; i < reader->cube->lookups->len; i++) {
         const Lookup *earlier = reader->cube->lookups->pdata[i];
         if (has_name(earlier->on, ours)) {

@@ -71,7 +71,7 @@ static bool read_subject(const CubeModel *cube, Measure *measure, const Node *no
     if (!text)
         return false;
     if (measure->kind == MEASURE_FORMULA) {
-        measure->formula = formula_parse(text, cube->measures, error);
+        measure->formula = formula_parse(text, cube->measures, cube->fields, error);
         return measure->formula || mistake_at(error, node->line);
     }
     if (measure->kind == MEASURE_COUNT && g_str_equal(text, "rows"))

@@ -45,6 +45,49 @@ static void append_rounded(GString *cell, double real)
     g_string_append_printf(cell, "%.4f", real);
 }
 
+/* Adds one to the last digit. The first is a zero, which takes any carry. */
+static void round_up(GString *digits)
+{
+    size_t at = digits->len - 1;
+    for (; digits->str[at] == '9'; at--)
+        digits->str[at] = '0';
+    digits->str[at]++;
+}
+
+/* Rounds the digits of the value's spelling, halves away from zero, as the web app does. */
+static void append_formatted(GString *cell, Type type, const Value *value, const char *format)
+{
+    const char *pattern = g_str_equal(format, "percent") ? "0.00%" : format;
+    bool is_percent = g_str_has_suffix(pattern, "%");
+    int decimals = pattern[1] == '.' ? (int)strspn(pattern + 2, "0") : 0;
+
+    g_autoptr(GString) digits = g_string_new(NULL);
+    value_append(digits, type, value);
+    bool is_negative = digits->str[0] == '-';
+    g_string_erase(digits, 0, is_negative);
+    const char *exponent = strpbrk(digits->str, "eE");
+    int point = (int)strspn(digits->str, "0123456789") + (is_percent ? 2 : 0) +
+                (exponent ? (int)g_ascii_strtoll(exponent + 1, NULL, 10) : 0);
+    g_string_truncate(digits, strcspn(digits->str, "eE"));
+    g_string_replace(digits, ".", "", 1);
+    do
+        g_string_prepend_c(digits, '0');
+    while (++point < 1);
+
+    size_t kept = (size_t)point + (size_t)decimals;
+    while (digits->len <= kept)
+        g_string_append_c(digits, '0');
+    bool is_half = digits->str[kept] >= '5';
+    g_string_truncate(digits, kept);
+    if (is_half)
+        round_up(digits);
+    int zeros = (int)strspn(digits->str, "0");
+    int first = MIN(zeros, point - 1);
+    g_string_append_printf(cell, "%s%.*s%s%s%s", is_negative && digits->str[zeros] ? "-" : "", point - first,
+                           digits->str + first, decimals ? "." : "", digits->str + point,
+                           is_percent ? "%" : "");
+}
+
 static void write_value(GString *cell, const TableColumn *column, const Value *value, bool is_figure)
 {
     Type type = column->type;
@@ -56,8 +99,8 @@ static void write_value(GString *cell, const TableColumn *column, const Value *v
         output_printable(cell, *value->text ? value->text : "\"\"");
     } else if (type.kind == TYPE_BAND) {
         output_printable(cell, type.labels[(size_t)value->number]);
-    } else if (type_is_numeric(type) && g_strcmp0(column->format, "percent") == 0) {
-        g_string_append_printf(cell, "%.2f%%", value_to_real(type, value) * 100);
+    } else if (type_is_numeric(type) && column->format) {
+        append_formatted(cell, type, value, column->format);
     } else if (type.kind == TYPE_FLOAT && is_figure) {
         append_rounded(cell, value->real);
     } else {

@@ -44,6 +44,17 @@ static bool read_key(const Query *query, const char *name, OrderKey *key, GError
     return key->measure || key->field || refuse_name(query, name, error);
 }
 
+/* For a key that is written as in SQL. Returns false. */
+static bool hint_direction(const char *name, GError **error)
+{
+    const char *last = strrchr(name, ' ');
+    bool descending = last && g_ascii_strcasecmp(last, " desc") == 0;
+    if (!descending && !(last && g_ascii_strcasecmp(last, " asc") == 0))
+        return false;
+    g_autofree char *key = g_strdup_printf("%s%.*s", descending ? "-" : "", (int)(last - name), name);
+    return error_hint(error, "write %s; a leading - sorts downwards", quoted(key).text);
+}
+
 static void add_column(Grouping *grouping, const CubeModel *cube, const Column *column)
 {
     add_key(grouping, (OrderKey){.field = cube->fields->pdata[column->index]});
@@ -67,8 +78,9 @@ bool query_order_apply(Query *query, const json_t *names, GError **error)
 {
     for (size_t i = 0; i < json_array_size(names); i++) {
         OrderKey key;
-        if (!read_key(query, json_string_value(json_array_get(names, i)), &key, error))
-            return false;
+        const char *name = json_string_value(json_array_get(names, i));
+        if (!read_key(query, name, &key, error))
+            return hint_direction(name, error);
         for (guint table = 0; table < query->groupings->len; table++) {
             Grouping *grouping = query->groupings->pdata[table];
             if (query->is_list || key.measure || g_ptr_array_find(grouping->fields, key.field, NULL))

@@ -164,7 +164,7 @@ static bool run_pass(Import *import, const char *select, const char *path, GErro
     memset(import->evidence, 0, import->n_slots * sizeof(Evidence));
     loader->converter.rules = import->rules;
     loader->converter.evidence = import->evidence;
-    tally_reset(&loader->tally, source->reading->n_lookups);
+    tally_reset(&loader->tally, source->reading->lookups ? source->reading->lookups->len : 0);
     if (import->only_date != NO_DATE && !source->reading->is_lookup)
         tally_date(&loader->tally, import->only_date);
 

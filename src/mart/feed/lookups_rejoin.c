@@ -54,13 +54,13 @@ static void append_kept_columns(GString *sql, const Lookups *lookups, size_t ind
         has_value->str, index);
 }
 
-/* The rows of an earlier version, or none if its columns are not today's. */
+/* The rows of an earlier version, or none if it has gone or its columns are not today's. */
 static void append_pinned(GString *sql, const Lookups *lookups, const LoadedLookup *loaded,
                           const char *version)
 {
     g_autofree char *path = g_build_filename(lookups->folder, version, NULL);
     g_autoptr(GPtrArray) files = parts_new();
-    if (strncmp(version, loaded->version, VERSION_SHAPE_LENGTH) == 0)
+    if (strncmp(version, loaded->version, VERSION_SHAPE_LENGTH) == 0 && g_file_test(path, G_FILE_TEST_EXISTS))
         g_ptr_array_add(files, part_new(&(Part){.path = path, .schema = loaded->schema}));
     parts_select(files, loaded->schema, sql);
 }
@@ -75,7 +75,8 @@ static bool create_kept_table(const Lookups *lookups, size_t index, const GPtrAr
     g_string_printf(sql, "CREATE OR REPLACE TABLE " KEPT_TABLE " AS SELECT ", index);
     append_kept_columns(sql, lookups, index, first);
     g_string_append_printf(sql, " FROM (SELECT DISTINCT ON (%s) * FROM (", on->str);
-    parts_select(first, loaded->schema, sql);
+    g_autoptr(GPtrArray) present = parts_present(first);
+    parts_select(present, loaded->schema, sql);
     g_string_append(sql, ")) AS stored FULL JOIN (");
     append_pinned(sql, lookups, loaded, version);
     g_string_append_printf(sql, ") AS pinned USING (%s) FULL JOIN " TODAY_TABLE " AS today USING (%s)",
@@ -112,7 +113,7 @@ static void append_select(GString *sql, const Lookups *lookups, Part *part, cons
         g_string_append(sql, ", ");
     }
     g_string_append_printf(sql, "daybook_tally(%s, " LINE_COLUMN ", 0, false", date->str);
-    typing_append_unmatched(sql, lookups->count);
+    typing_append_unmatched(sql, lookups->cube->lookups);
     g_string_append(sql, ") AS " LINE_COLUMN " FROM (");
     g_autoptr(GPtrArray) one = parts_new();
     g_ptr_array_add(one, part_ref(part));

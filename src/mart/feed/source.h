@@ -12,9 +12,9 @@ typedef struct {
     const GArray *set;    /* of NamePair, or NULL */
     const char *reshape, *date_format;
     bool is_lookup;
-    int line;          /* in the model */
-    const char *joins; /* which supply the other slots; see lookups_joins */
-    size_t n_lookups;
+    int line;                 /* in the model */
+    const char *joins;        /* which supply the other slots; see lookups_joins */
+    const GPtrArray *lookups; /* of Lookup, or NULL */
 } Reading;
 
 typedef struct {

@@ -212,10 +212,18 @@ static void append_hash(GString *sql, const Schema *schema)
     g_string_append_c(sql, ')');
 }
 
-void typing_append_unmatched(GString *sql, size_t n_lookups)
+void typing_append_unmatched(GString *sql, const GPtrArray *lookups)
 {
-    for (size_t i = 0; i < n_lookups; i++)
+    for (size_t i = 0; lookups && i < lookups->len; i++) {
+        const GPtrArray *on = ((const Lookup *)lookups->pdata[i])->on;
         g_string_append_printf(sql, ", " MATCHED_COLUMN " IS NOT true", i);
+        /* No lookup can have a blank key, so a row with one is not waiting for a match. */
+        for (guint k = 0; k < on->len; k++) {
+            g_string_append(sql, " AND ");
+            sql_name(sql, on->pdata[k]);
+            g_string_append(sql, " IS NOT NULL");
+        }
+    }
 }
 
 void typing_append_select(GString *sql, const Source *source, const Supply *supplies)
@@ -232,7 +240,7 @@ void typing_append_select(GString *sql, const Source *source, const Supply *supp
     append_hash(sql, reading->schema);
     g_string_append(sql, ", ");
     append_faults(sql, reading, supplies);
-    typing_append_unmatched(sql, reading->n_lookups);
+    typing_append_unmatched(sql, reading->lookups);
     g_string_append(sql, ") AS " LINE_COLUMN " FROM (");
     append_typed(sql, source, supplies);
     g_string_append_printf(sql, ") %s", reading->joins ? reading->joins : "");

@@ -16,7 +16,7 @@ typedef struct {
 void typing_append_select(GString *sql, const Source *source, const Supply *supplies);
 
 /* Appends the arguments of daybook_tally that say which lookups a row did not match. */
-void typing_append_unmatched(GString *sql, size_t n_lookups);
+void typing_append_unmatched(GString *sql, const GPtrArray *lookups);
 
 /* Appends an expression that spells a row's key for a message: kind "loan", contract_no "007". */
 void typing_append_key(GString *sql, const GPtrArray *key);

@@ -9,6 +9,8 @@ static void delivery_free(void *data)
 {
     Delivery *delivery = data;
     g_clear_pointer(&delivery->dates, g_array_unref);
+    g_clear_pointer(&delivery->former, g_array_unref);
+    g_free(delivery->original);
     g_free(delivery);
 }
 
@@ -32,12 +34,26 @@ Delivery *deliveries_get(const Deliveries *deliveries, const char *feed, const c
     return g_hash_table_lookup(deliveries->by_name, name);
 }
 
+static bool has_date(const GArray *dates, Date date)
+{
+    return dates->len && bsearch(&date, dates->data, dates->len, sizeof(Date), date_compare);
+}
+
 bool delivery_may_hold(const Delivery *delivery, Date date)
 {
-    const GArray *dates = delivery->dates;
-    if (!dates)
-        return date >= delivery->first && date <= delivery->last;
-    return dates->len && bsearch(&date, dates->data, dates->len, sizeof(Date), date_compare);
+    return delivery->dates ? has_date(delivery->dates, date)
+                           : date >= delivery->first && date <= delivery->last;
+}
+
+bool delivery_may_have_held(const Delivery *delivery, Date date)
+{
+    return !delivery->former || has_date(delivery->former, date);
+}
+
+void delivery_reopen(Delivery *delivery)
+{
+    delivery->state = DELIVERY_PENDING;
+    g_clear_pointer(&delivery->dates, g_array_unref);
 }
 
 static json_t *pairs_as_json(const GArray *pairs)
@@ -118,10 +134,13 @@ static bool compare_records(Deliveries *deliveries, bool reread, GError **error)
     while (rows_next(&rows)) {
         Delivery *delivery = deliveries_get(deliveries, rows_text(&rows, 0), rows_text(&rows, 1));
         uint64_t schema = (uint64_t)rows_integer(&rows, 2);
-        if (!delivery)
+        if (!delivery) {
             json_array_append_new(gone, json_integer(rows_integer(&rows, 7)));
-        else if (!reread && schema < schemas->len &&
-                 schema_covers_feeds(schemas->pdata[schema], deliveries->schema))
+            continue;
+        }
+        delivery->former = read_dates(rows_text(&rows, 6));
+        if (!reread && schema < schemas->len &&
+            schema_covers_feeds(schemas->pdata[schema], deliveries->schema))
             compare_record(delivery, &rows);
     }
     g_autofree char *ids = json_dumps(gone, 0);
@@ -146,19 +165,12 @@ Deliveries *deliveries_find(Catalog *catalog, const Model *model, const CubeMode
     return compare_records(deliveries, reread, error) ? g_steal_pointer(&deliveries) : NULL;
 }
 
-bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, GError **error)
+static bool write_record(const Deliveries *deliveries, const Delivery *delivery, const char *definition,
+                         const GArray *held, int64_t schema, GError **error)
 {
-    return catalog_run(
-        deliveries->catalog, "DELETE FROM inputs WHERE cube = ? AND feed = ? AND name = ?",
-        BIND(TEXT(deliveries->cube->name), TEXT(delivery->feed->name), TEXT(delivery->input->name)), error);
-}
-
-static bool record_one(const Deliveries *deliveries, const Delivery *delivery, int64_t schema, GError **error)
-{
-    g_autofree char *definition = definition_of(delivery);
     g_autoptr(GString) dates = g_string_new(NULL);
-    for (guint i = 0; i < delivery->dates->len; i++)
-        g_string_append_printf(dates, " %d", g_array_index(delivery->dates, Date, i));
+    for (guint i = 0; i < held->len; i++)
+        g_string_append_printf(dates, " %d", g_array_index(held, Date, i));
     return catalog_run(deliveries->catalog,
                        "REPLACE INTO inputs (cube, feed, name, stamp, checksum, definition, schema, dates)"
                        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -167,6 +179,17 @@ static bool record_one(const Deliveries *deliveries, const Delivery *delivery, i
                             INTEGER((int64_t)delivery->checksum), TEXT(definition), INTEGER(schema),
                             TEXT(dates->str)),
                        error);
+}
+
+bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, const GPtrArray *lost,
+                       GError **error)
+{
+    g_autoptr(GArray) dates = parts_dates(lost);
+    g_array_append_vals(dates, delivery->dates->data, delivery->dates->len);
+    g_array_sort(dates, date_compare);
+    int64_t schema;
+    return schema_store(deliveries->schema, deliveries->catalog, &schema, error) &&
+           write_record(deliveries, delivery, "", dates, schema, error);
 }
 
 bool deliveries_record(Deliveries *deliveries, GError **error)
@@ -182,7 +205,8 @@ bool deliveries_record(Deliveries *deliveries, GError **error)
             if (!transaction || !schema_store(deliveries->schema, deliveries->catalog, &schema, error))
                 return false;
         }
-        if (!record_one(deliveries, delivery, schema, error))
+        g_autofree char *definition = definition_of(delivery);
+        if (!write_record(deliveries, delivery, definition, delivery->dates, schema, error))
             return false;
         delivery->state = DELIVERY_LOADED;
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mart/feed/input.h"
-#include "mart/schema.h"
+#include "mart/part.h"
 
 typedef enum {
     DELIVERY_LOADED,  /* the mart holds it as it is */
@@ -18,7 +18,9 @@ typedef struct {
     uint64_t checksum; /* once it is staged */
     Date first, last;  /* no date of it lies outside these */
     GArray *dates;     /* ascending; NULL if they are not known */
-    size_t n_open;     /* of its dates, those on the agenda */
+    GArray *former; /* ascending: those that it has had since it was last loaded in full; NULL if not known */
+    char *original; /* the input whose rows it was found to repeat on some date, or NULL */
+    size_t n_open;  /* of its dates, those on the agenda */
 } Delivery;
 
 typedef struct {
@@ -42,9 +44,16 @@ Delivery *deliveries_get(const Deliveries *deliveries, const char *feed, const c
 /* False only if the file is known to have nothing for the date. */
 bool delivery_may_hold(const Delivery *delivery, Date date);
 
+/* False only if the file is known to have dropped the date earlier, or never to have had it. */
+bool delivery_may_have_held(const Delivery *delivery, Date date);
+
+/* Makes it pending, whatever is recorded. */
+void delivery_reopen(Delivery *delivery);
+
 /* Comes before any of the file is published. Otherwise a file that is half applied, and then put back as it
- * was, would pass for loaded. */
-bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, GError **error);
+ * was, would pass for loaded. Its dates, and those of the parts in `lost`, become its former ones. */
+bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, const GPtrArray *lost,
+                       GError **error);
 
 /* Records as loaded the staged ones that have no date left on the agenda. */
 bool deliveries_record(Deliveries *deliveries, GError **error);

@@ -97,25 +97,39 @@ bool hold_check_size(const Job *job, Date date, const GPtrArray *before, const G
     return true;
 }
 
-/* A file that is overwritten with later dates leaves its earlier ones behind, and they are history. Only a
- * gap in a file of events can be a correction, whose rows may now be on another date and so count twice. */
-bool hold_check_vanished(const Job *job, const Part *part, bool *drop, GError **error)
+static bool has_equal_rows(const Part *a, const Part *b)
 {
-    const GArray *dates = deliveries_get(job->deliveries, part->feed, part->input)->dates;
-    const RefreshOptions *options = job->options;
-    DateText day = date_text(part->date);
-    bool is_gap = job->cube->kind == CUBE_EVENTS && dates->len && part->date > g_array_index(dates, Date, 0);
-    *drop = options->accept && (is_gap || options->from == options->to);
-    if (*drop)
-        return true;
-    if (!is_gap) {
-        journal_kept(job->journal, part->input, part->date);
-        return true;
+    return a && b && a->rows && a->rows == b->rows && a->digest == b->digest;
+}
+
+/* One of the two may have grown since it was copied. Then they agree on an earlier date, or the copy is what
+ * the other was. Two that are stored equal were accepted, and are only being read again. */
+static bool is_copy(const Part *staged, const Part *staged_was, const Part *other, const GPtrArray *before,
+                    const char *original)
+{
+    if (has_equal_rows(staged, other) || g_strcmp0(original, other->input) == 0)
+        return !has_equal_rows(staged_was, parts_find(before, other->feed, other->input));
+    return !staged_was && !other->id && other->rows > staged->rows &&
+           has_equal_rows(staged, parts_find(before, other->feed, other->input));
+}
+
+bool hold_check_copy(const Job *job, const Part *staged, const GPtrArray *before, const GPtrArray *after,
+                     GError **error)
+{
+    Delivery *delivery = deliveries_get(job->deliveries, staged->feed, staged->input);
+    const Part *staged_was = parts_find(before, staged->feed, staged->input);
+    for (guint i = 0; i < after->len && job->key->len == 0 && !job->options->accept; i++) {
+        const Part *other = after->pdata[i];
+        if (other == staged || !is_copy(staged, staged_was, other, before, delivery->original))
+            continue;
+        g_free(delivery->original);
+        delivery->original = g_strdup(other->input);
+        error_set(error, DAYBOOK_ERROR_INPUT, "%s is held: %s repeats rows of %s",
+                  date_text(staged->date).text, staged->input, other->input);
+        return error_hint(error,
+                          "remove the copy; to count the rows of both, run `daybook refresh --accept`");
     }
-    error_set(error, DAYBOOK_ERROR_INPUT,
-              "%s is held: %s now has no rows for it, where it had %" G_GINT64_FORMAT, day.text, part->input,
-              part->rows);
-    return error_hint(error, "they stay until you run `daybook refresh --accept`");
+    return true;
 }
 
 bool hold_lookalike(const Part *gone, const Part *heir, int64_t shared, GError **error)

@@ -10,8 +10,10 @@ bool hold_check_delivered(const Job *job, Date date, const GPtrArray *parts, GEr
 bool hold_check_size(const Job *job, Date date, const GPtrArray *before, const GPtrArray *after,
                      GError **error);
 
-/* For a stored part whose file now has nothing for its date. Says whether to drop it, unless it is held. */
-bool hold_check_vanished(const Job *job, const Part *part, bool *drop, GError **error);
+/* With no key, a file that gives the same rows as another is held. `before` and `after` are the date's parts.
+ */
+bool hold_check_copy(const Job *job, const Part *staged, const GPtrArray *before, const GPtrArray *after,
+                     GError **error);
 
 /* Says that a new file of events with no key repeats `shared` rows of one that has gone. Returns false. */
 bool hold_lookalike(const Part *gone, const Part *heir, int64_t shared, GError **error);

@@ -7,6 +7,7 @@ static void day_free(void *data)
     Day *day = data;
     g_ptr_array_unref(day->staged);
     g_ptr_array_unref(day->vanished);
+    g_ptr_array_unref(day->withdrawn);
     g_ptr_array_unref(day->deliveries);
     g_free(day);
 }
@@ -80,7 +81,7 @@ Day *job_day(Job *job, Date date, Delivery *delivery)
     Day *day = g_tree_lookup(job->agenda, &date);
     if (!day) {
         day = g_new(Day, 1);
-        *day = (Day){date, parts_new(), parts_new(), g_ptr_array_new(), false};
+        *day = (Day){date, parts_new(), parts_new(), parts_new(), g_ptr_array_new(), false, false};
         g_tree_insert(job->agenda, &day->date, day);
     }
     if (delivery) {

@@ -12,8 +12,9 @@ typedef struct {
     Date date;
     GPtrArray *staged;     /* parts that are new or changed */
     GPtrArray *vanished;   /* stored parts whose file has changed, and now has nothing for the date */
+    GPtrArray *withdrawn;  /* stored parts whose removal the user has accepted */
     GPtrArray *deliveries; /* of the Delivery that those came from; borrowed */
-    bool failed;           /* the journal has been told why */
+    bool failed, held;     /* the journal has been told why */
 } Day;
 
 typedef struct {
@@ -39,7 +40,7 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
 void job_close(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_close)
 
-/* These start what they name unless it is running. A refresh with nothing to do calls neither. */
+/* These start what they name unless it is running. With no lookups and nothing to do, neither is called. */
 bool job_start_loader(Job *job, GError **error);
 bool job_start_lookups(Job *job, GError **error);
 

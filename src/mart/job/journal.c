@@ -107,6 +107,16 @@ void journal_problem(Journal *journal, Outcome outcome, Date first, Date last, c
         options->on_problem(told, options->data);
 }
 
+bool journal_has_problem(const Journal *journal, Date date)
+{
+    for (guint i = 0; i < journal->problems->len; i++) {
+        const Problem *problem = &g_array_index(journal->problems, Problem, i);
+        if (date >= problem->first && date <= problem->last)
+            return true;
+    }
+    return false;
+}
+
 /* A problem that is still there from the last refresh is not logged again. */
 static bool log_problem(const Journal *journal, Catalog *catalog, const Problem *problem, GError **error)
 {

@@ -27,6 +27,8 @@ void journal_kept(Journal *journal, const char *input, Date date);
 /* A problem that stops the dates from `first` to `last`, which may both be NO_DATE. */
 void journal_problem(Journal *journal, Outcome outcome, Date first, Date last, const GError *problem);
 
+bool journal_has_problem(const Journal *journal, Date date);
+
 /* Replaces the stored problems of the dates that the refresh covered, and logs those that are new. */
 bool journal_save(const Journal *journal, Catalog *catalog, GError **error);
 

@@ -21,14 +21,11 @@ static void review_clear(Review *review)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Review, review_clear)
 
-static void put_staged(Review *review)
+static void apply_changes(Review *review)
 {
-    const GPtrArray *staged = review->day->staged;
-    for (guint i = 0; i < staged->len; i++) {
-        Part *part = staged->pdata[i];
-        g_ptr_array_remove(review->after, parts_find(review->after, part->feed, part->input));
-        g_ptr_array_add(review->after, part_ref(part));
-    }
+    parts_put_all(review->after, review->day->staged);
+    for (guint i = 0; i < review->day->withdrawn->len; i++)
+        g_ptr_array_remove(review->after, review->day->withdrawn->pdata[i]);
 }
 
 static bool is_feed(const CubeModel *cube, const char *name)
@@ -88,6 +85,8 @@ static bool drop_if_superseded(Review *review, Part *stored)
     if (heirs->len == 0)
         return true;
     if (!has_same_rows(heirs, stored)) {
+        if (part_is_missing(stored))
+            return true;
         g_autoptr(GPtrArray) identity = identity_of(job, stored);
         int64_t shared;
         if (!keys_count_shared(job->loader, stored, heirs, job->schema, identity, &shared, &review->problem))
@@ -113,21 +112,17 @@ static bool drop_superseded(Review *review)
     return true;
 }
 
-static bool drop_vanished(Review *review)
+/* A file that is overwritten with later dates leaves its earlier ones behind, and they are history. */
+static void drop_vanished(Review *review)
 {
+    const RefreshOptions *options = review->job->options;
     for (guint i = 0; i < review->day->vanished->len; i++) {
-        const Part *vanished = review->day->vanished->pdata[i];
-        Part *part = parts_find(review->after, vanished->feed, vanished->input);
-        if (!part)
-            continue;
-        bool drop;
-        review->outcome = OUTCOME_HELD;
-        if (!hold_check_vanished(review->job, part, &drop, &review->problem))
-            return false;
-        if (drop)
+        Part *part = review->day->vanished->pdata[i];
+        if (options->accept && options->from == options->to)
             g_ptr_array_remove(review->after, part);
+        else if (g_ptr_array_find(review->after, part, NULL))
+            journal_kept(review->job->journal, part->input, part->date);
     }
-    return true;
 }
 
 static bool check_holds(Review *review)
@@ -140,6 +135,10 @@ static bool check_holds(Review *review)
         !hold_check_delivered(review->job, day->date, review->after, &review->problem))
         return false;
     review->outcome = OUTCOME_HELD;
+    for (guint i = day->staged->len; i-- > 0;)
+        if (!hold_check_copy(review->job, day->staged->pdata[i], review->before, review->after,
+                             &review->problem))
+            return false;
     return hold_check_size(review->job, day->date, review->before, review->after, &review->problem);
 }
 
@@ -193,11 +192,14 @@ static bool needs_publishing(const Review *review)
 static bool run_steps(Review *review)
 {
     Job *job = review->job;
-    put_staged(review);
-    if (!drop_superseded(review) || !drop_vanished(review) || !check_holds(review))
+    apply_changes(review);
+    if (!drop_superseded(review))
+        return false;
+    drop_vanished(review);
+    if (!check_holds(review))
         return false;
     review->outcome = OUTCOME_FAILED;
-    return align_lookups(review) &&
+    return parts_check_present(review->after, &review->problem) && align_lookups(review) &&
            (!needs_publishing(review) ||
             keys_check_unique(job->loader, review->after, job->schema, job->key, &review->problem));
 }
@@ -205,8 +207,8 @@ static bool run_steps(Review *review)
 bool review_day(Job *job, const Day *day, Verdict *verdict, GError **error)
 {
     *verdict = (Verdict){0};
-    if (day->failed) {
-        job->summary->failed++;
+    if (day->failed || day->held) {
+        ++*(day->failed ? &job->summary->failed : &job->summary->held);
         return true;
     }
     g_auto(Review)

@@ -44,6 +44,20 @@ bool segments_check_derived(Loader *loader, const CubeModel *cube, GError **erro
     return true;
 }
 
+bool segments_check_fit(const CubeModel *cube, const GError *failure, GError **error)
+{
+    g_autofree char *cause = duck_error_cause(failure);
+    for (size_t i = 0; i < cube->n_stored; i++) {
+        const Column *column = cube->columns->pdata[i];
+        g_autofree char *place = g_strdup_printf("stored column %s: ", column->name);
+        if (!g_str_has_prefix(cause, place))
+            continue;
+        error_set(error, DAYBOOK_ERROR_INPUT, "daybook.yaml, line %d: %s", column->line, cause);
+        return error_hint(error, "give the column a type that holds what is already loaded");
+    }
+    return true;
+}
+
 /* Finds the column that made a segment fail, since DuckDB does not say. */
 static bool explain(Loader *loader, const CubeModel *cube, const GPtrArray *parts, GError *failure,
                     GError **error)
@@ -61,10 +75,8 @@ static bool explain(Loader *loader, const CubeModel *cube, const GPtrArray *part
         if (column->sql)
             return fail_in_derived(column, DAYBOOK_ERROR_INPUT, probe, error);
         g_autofree char *cause = duck_error_cause(probe);
-        if (!g_str_has_prefix(cause, "stored column"))
-            return error_set(error, DAYBOOK_ERROR_DAMAGED, "cannot read the mart: %s", cause);
-        error_set(error, DAYBOOK_ERROR_INPUT, "daybook.yaml, line %d: %s", column->line, cause);
-        return error_hint(error, "give the column a type that holds what is already loaded");
+        return segments_check_fit(cube, probe, error) &&
+               error_set(error, DAYBOOK_ERROR_DAMAGED, "cannot read the mart: %s", cause);
     }
     g_propagate_error(error, g_error_copy(failure));
     return false;
@@ -78,7 +90,7 @@ static bool build_one(CubeWriter *writer, Loader *loader, const CubeModel *cube,
     parts_select_columns(parts, cube, cube->columns->len, select);
     g_autoptr(GError) failure = NULL;
     return cube_writer_add(writer, loader->duck, select->str, first, last, &failure) ||
-           explain(loader, cube, parts, failure, error);
+           (parts_check_present(parts, error) && explain(loader, cube, parts, failure, error));
 }
 
 static int64_t rows_on(const GPtrArray *all, Date date)

@@ -16,3 +16,7 @@ bool segments_build(CubeWriter *writer, Loader *loader, const CubeModel *cube, c
 
 /* Fails with DAYBOOK_ERROR_MODEL if DuckDB cannot run a derived column's SQL on one row at a time. */
 bool segments_check_derived(Loader *loader, const CubeModel *cube, GError **error);
+
+/* Fails with the model's line if DuckDB's `failure` is a stored value that its column's new type cannot hold.
+ */
+bool segments_check_fit(const CubeModel *cube, const GError *failure, GError **error);

@@ -2,6 +2,7 @@
 
 #include "base/sql.h"
 #include "mart/feed/import.h"
+#include "mart/job/moves.h"
 #include "mart/part_sql.h"
 
 #include <unistd.h>
@@ -17,7 +18,7 @@ static Reading reading_of(const Job *job, const Feed *feed)
                      .date_format = feed->date_format,
                      .line = feed->line,
                      .joins = lookups_joins(job->lookups),
-                     .n_lookups = job->cube->lookups->len};
+                     .lookups = job->cube->lookups};
 }
 
 void staging_survey(Job *job, Delivery *delivery)
@@ -56,7 +57,7 @@ static bool is_stored(const Job *job, const Delivery *delivery, const DateTally 
     g_autoptr(GPtrArray) stored = job_stored(job, tally->date);
     const Part *part = parts_find(stored, delivery->feed->name, delivery->input->name);
     return part && part->rows == tally->rows && part->digest == tally->digest &&
-           schema_covers_feeds(part->schema, job->schema);
+           schema_covers_feeds(part->schema, job->schema) && !part_is_missing(part);
 }
 
 /* Returns those of the tally's dates that need a part. */
@@ -80,21 +81,6 @@ static GPtrArray *sort_out_dates(Job *job, Delivery *delivery, const Import *imp
         }
     }
     return changed;
-}
-
-static void find_vanished(Job *job, Delivery *delivery)
-{
-    const GPtrArray *stored = publisher_parts(job->publisher);
-    for (guint i = 0; i < stored->len; i++) {
-        Part *part = stored->pdata[i];
-        if (!g_str_equal(part->input, delivery->input->name) ||
-            !g_str_equal(part->feed, delivery->feed->name) || delivery_may_hold(delivery, part->date))
-            continue;
-        if (job_covers(job, part->date))
-            g_ptr_array_add(job_day(job, part->date, delivery)->vanished, part_ref(part));
-        else
-            delivery->state = DELIVERY_PARTIAL;
-    }
 }
 
 static void add_part(Job *job, Delivery *delivery, const DateTally *tally, char *path)
@@ -141,6 +127,18 @@ static bool split_by_date(Job *job, Delivery *delivery, const char *whole, const
     return duck_run(loader->duck, "DROP TABLE sorted", error);
 }
 
+/* `whole` has all the file's rows. It becomes the part, or is removed. */
+static bool add_parts(Job *job, Delivery *delivery, char *whole, const GPtrArray *changed, GError **error)
+{
+    if (changed->len == 1 && delivery->dates->len == 1) {
+        add_part(job, delivery, changed->pdata[0], whole);
+        return true;
+    }
+    bool split = changed->len == 0 || split_by_date(job, delivery, whole, changed, error);
+    unlink(whole);
+    return split;
+}
+
 /* A row with no date could belong to any, so it is a fault of the whole file. */
 static bool check_all_dated(const Import *import, const Tally *tally, GError **error)
 {
@@ -152,12 +150,10 @@ static bool check_all_dated(const Import *import, const Tally *tally, GError **e
 bool staging_read(Job *job, Delivery *delivery, GError **error)
 {
     Loader *loader = job->loader;
-    if (!deliveries_forget(job->deliveries, delivery, error))
-        return false;
     Reading reading = reading_of(job, delivery->feed);
     g_autofree char *path = loader_new_path(loader);
     g_autoptr(GError) problem = NULL;
-    tally_reset(&loader->tally, reading.n_lookups);
+    tally_reset(&loader->tally, job->cube->lookups->len);
     g_autoptr(Import) import = import_open(loader, &reading, delivery->input, &problem);
     if (!import || !input_checksum(delivery->input, &delivery->checksum, &problem) ||
         !import_run(import, path, &problem) || !check_all_dated(import, &loader->tally, &problem)) {
@@ -170,13 +166,9 @@ bool staging_read(Job *job, Delivery *delivery, GError **error)
         return true;
     }
 
+    /* A file with only a header says that the date in its name has no rows. */
+    if (g_tree_nnodes(loader->tally.dates) == 0 && delivery->input->named != NO_DATE)
+        tally_date(&loader->tally, delivery->input->named);
     g_autoptr(GPtrArray) changed = sort_out_dates(job, delivery, import);
-    find_vanished(job, delivery);
-    if (changed->len == 1 && delivery->dates->len == 1) {
-        add_part(job, delivery, changed->pdata[0], path);
-        return true;
-    }
-    bool split = changed->len == 0 || split_by_date(job, delivery, path, changed, error);
-    unlink(path);
-    return split;
+    return add_parts(job, delivery, path, changed, error) && moves_review(job, delivery, error);
 }
