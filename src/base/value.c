@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 const char *type_kind_name(TypeKind kind)
@@ -54,22 +55,57 @@ static void append_scaled(GString *out, Int128 number, int scale)
     char *const end = digits + sizeof digits;
     char *at = end;
     unsigned __int128 rest = number < 0 ? -(unsigned __int128)number : (unsigned __int128)number;
-    for (int place = 0; rest || place <= scale; place++) {
+    int place = 0;
+    /* Dividing in 64 bits is many times faster. */
+    for (; rest >> 64; rest /= 10, place++) {
         if (place == scale && scale)
             *--at = '.';
-        /* Dividing in 64 bits is many times faster. */
-        unsigned __int128 tens = rest >> 64 ? rest / 10 : (uint64_t)rest / 10;
-        *--at = (char)('0' + (rest - tens * 10));
-        rest = tens;
+        *--at = (char)('0' + rest % 10);
+    }
+    for (uint64_t small = (uint64_t)rest; small || place <= scale; small /= 10, place++) {
+        if (place == scale && scale)
+            *--at = '.';
+        *--at = (char)('0' + small % 10);
     }
     if (number < 0)
         *--at = '-';
     g_string_append_len(out, at, end - at);
 }
 
+/* What append_real does, for the sizes that ratios and averages have. A reply may hold thousands, and the C
+ * library takes a microsecond over each. The double is `mantissa / 2^shift`, and is scaled exactly. */
+static bool append_usual_real(GString *out, double real)
+{
+    typedef unsigned __int128 Wide;
+    double size = fabs(real);
+    if (size < 1e-4 || size >= 1e15)
+        return false;
+    int exponent;
+    uint64_t mantissa = (uint64_t)(frexp(size, &exponent) * 0x1p53);
+    int shift = 53 - exponent, scale = 0;
+    Wide power = 1;
+    for (; mantissa * power >> shift < 100000000000000; scale++)
+        power *= 10;
+    for (;; scale++, power *= 10) {
+        Wide exact = mantissa * power;
+        uint64_t digits = (uint64_t)((exact + ((Wide)1 << (shift - 1))) >> shift);
+        Wide rounded = (Wide)digits << shift;
+        /* The next double is `power` away, or half that below a power of two. */
+        Wide miss = rounded >= exact ? rounded - exact : (exact - rounded) << (mantissa == UINT64_C(1) << 52);
+        if (2 * miss >= power)
+            continue;
+        for (; scale > 0 && digits % 10 == 0; scale--)
+            digits /= 10;
+        append_scaled(out, real < 0 ? -(Int128)digits : digits, scale);
+        return true;
+    }
+}
+
 /* The fewest digits that read back as the same double. */
 static void append_real(GString *out, double real)
 {
+    if (append_usual_real(out, real))
+        return;
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)

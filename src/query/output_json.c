@@ -4,9 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Enough for a quoted 64-bit number with a sign, a point and the zeros of any scale. */
-#define LONGEST_NUMBER 48
-
 static inline void put(GString *out, const char *bytes, size_t length)
 {
     if (G_UNLIKELY(out->len + length >= out->allocated_len)) {
@@ -37,36 +34,6 @@ static void append_string(GString *out, const char *text)
     g_string_append_c(out, '"');
 }
 
-static void append_small_number(GString *out, int64_t number, int scale)
-{
-    char digits[LONGEST_NUMBER];
-    char *const end = digits + sizeof digits;
-    char *at = end;
-    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    for (int place = 0; place < scale; place++, rest /= 10)
-        *--at = (char)('0' + rest % 10);
-    if (scale)
-        *--at = '.';
-    do
-        *--at = (char)('0' + rest % 10);
-    while (rest /= 10);
-    if (number < 0)
-        *--at = '-';
-    put(out, at, (size_t)(end - at));
-}
-
-static void append_unquoted(GString *out, const Type *type, const Value *value)
-{
-    bool is_exact = type->kind == TYPE_INTEGER || type->kind == TYPE_DECIMAL;
-    if (is_exact && value->number == (int64_t)value->number)
-        append_small_number(out, (int64_t)value->number, type->scale);
-    else if (type->kind == TYPE_FLOAT && fabs(value->real) < 1e15 &&
-             value->real == (double)(int64_t)value->real)
-        append_small_number(out, (int64_t)value->real, 0);
-    else
-        value_append(out, *type, value);
-}
-
 static void append_value(GString *out, const Type *type, const Value *value)
 {
     if (value->state == VALUE_BLANK) {
@@ -80,10 +47,10 @@ static void append_value(GString *out, const Type *type, const Value *value)
     } else if (type->kind == TYPE_BAND) {
         append_string(out, type->labels[(size_t)value->number]);
     } else if (type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT || type->kind == TYPE_BOOLEAN) {
-        append_unquoted(out, type, value);
+        value_append(out, *type, value);
     } else {
         g_string_append_c(out, '"');
-        append_unquoted(out, type, value);
+        value_append(out, *type, value);
         g_string_append_c(out, '"');
     }
 }
@@ -124,7 +91,7 @@ static void open_object(GString *out, const Table *table, int64_t count)
     append_names(out, table, table->columns->len);
     append_rows(out, table);
     g_string_append(out, ",\"count\":");
-    append_small_number(out, count, 0);
+    g_string_append_printf(out, "%" G_GINT64_FORMAT, count);
 }
 
 void output_json_table(GString *out, const Table *table)
@@ -157,6 +124,6 @@ void output_json_result(GString *out, const Result *result)
     if (result->scanned)
         g_string_append_printf(out, ",\"scanned\":%zu", result->scanned);
     g_string_append(out, ",\"ms\":");
-    append_small_number(out, llround(result->ms * 1000), 3);
+    value_append(out, (Type){.kind = TYPE_DECIMAL, .scale = 3}, &VALUE_NUMBER(llround(result->ms * 1000)));
     g_string_append(out, "}\n");
 }
