@@ -8,7 +8,7 @@
 typedef struct CubeWriter CubeWriter;
 
 /* A segment of events should hold no more rows than this, unless one date does. */
-#define CUBE_SEGMENT_ROWS 4000000
+#define CUBE_SEGMENT_ROWS 8000000
 
 /* Continues from `manifest`, which may be NULL. Segments that were built for other columns than the model's,
  * or whose files are missing or malformed, are dropped: cube_writer_has says which dates to add again. */

@@ -145,27 +145,30 @@ static RowSet *find_rows(const Cube *cube, const Query *query, const Grouping *g
     return cube_verify(cube, strips, bytes, error) ? row_set_sieve(cube, sieve, pieces) : NULL;
 }
 
-static bool verify_columns(const Cube *cube, const Grouping *grouping, const RowSet *set, GError **error)
+/* Of these columns only the first of the order is scanned, so only it adds to `bytes`. */
+static bool verify_columns(const Cube *cube, const Grouping *grouping, const RowSet *set, size_t *bytes,
+                           GError **error)
 {
-    g_autoptr(GPtrArray) strips = g_ptr_array_new();
+    g_autoptr(GPtrArray) scanned = g_ptr_array_new();
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
     const Part *previous = NULL;
     for (guint b = 0; b < set->blocks->len; b++) {
         const Part *part = ((const BlockRows *)set->blocks->pdata[b])->part;
         for (guint i = 0; part != previous && i < grouping->fields->len; i++)
-            strips_need(strips, part->columns[((const Field *)grouping->fields->pdata[i])->column->index]);
+            strips_need(others, part->columns[((const Field *)grouping->fields->pdata[i])->column->index]);
         for (guint i = 0; part != previous && i < grouping->order->len; i++)
-            strips_need(strips,
+            strips_need(i ? others : scanned,
                         part->columns[g_array_index(grouping->order, OrderKey, i).field->column->index]);
         previous = part;
     }
-    return cube_verify(cube, strips, NULL, error);
+    return cube_verify(cube, scanned, bytes, error) && cube_verify(cube, others, NULL, error);
 }
 
 bool answer_list(const Cube *cube, const Query *query, Result *result, GError **error)
 {
     const Grouping *grouping = query->groupings->pdata[0];
     g_autoptr(RowSet) set = find_rows(cube, query, grouping, &result->scanned, error);
-    if (!set || !verify_columns(cube, grouping, set, error))
+    if (!set || !verify_columns(cube, grouping, set, &result->scanned, error))
         return false;
     result->count = (int64_t)set->count;
     Window window = window_of(query, set->count);

@@ -195,15 +195,23 @@ static bool build_singles(Builder *builder, GArray *singles, GError **error)
     const CubeModel *model = builder->cube->model;
     size_t most = builder->rows / SINGLE_SHARE;
     for (guint i = 0; i < model->fields->len; i++) {
-        if (!is_dimension(builder->cube, model->fields->pdata[i], most))
+        const Field *field = model->fields->pdata[i];
+        if (!is_dimension(builder->cube, field, most))
             continue;
-        g_array_append_vals(singles, &(Shape){.fields = with_levels_above(model, model->fields->pdata[i])},
-                            1);
+        g_array_append_vals(singles, &(Shape){.fields = with_levels_above(model, field)}, 1);
         Shape *shape = &g_array_index(singles, Shape, singles->len - 1);
         /* A distinct count only serves a query by exactly these fields, and costs several scans. */
-        bool is_top = g_ptr_array_find(builder->tops, model->fields->pdata[i], NULL);
-        if (!build(builder, shape, is_top ? builder->all : builder->additive, most, error))
+        const Tallies *tallies =
+            g_ptr_array_find(builder->tops, field, NULL) ? builder->all : builder->additive;
+        if (!build(builder, shape, tallies, most, error))
             return false;
+        /* Where members have moved between parents, the field alone is much smaller. */
+        if (shape->fields->len > 1 &&
+            shape->groups / 2 > extremes_span(builder->cube->extremes[field->column->index])) {
+            g_ptr_array_remove_range(shape->fields, 0, shape->fields->len - 1);
+            if (!build(builder, shape, tallies, most, error))
+                return false;
+        }
         if (shape->groups > most || shape->groups < 2)
             g_array_remove_index(singles, singles->len - 1);
     }

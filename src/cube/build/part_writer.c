@@ -34,6 +34,7 @@ static void encode_strip(void *data, size_t index, G_GNUC_UNUSED size_t worker)
     const StripSource *strip = &g_array_index(part->strips, StripSource, index);
     Datum block[BLOCK_ROWS];
     strip_encoder_init(&writer->encoders[index], part->rows);
+    writer->encoders[index].plain = strip->column == STRIP_PRESENT;
     for (size_t first = 0; first < part->rows; first += BLOCK_ROWS) {
         size_t n = MIN(BLOCK_ROWS, part->rows - first);
         if (!part->sources)

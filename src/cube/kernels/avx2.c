@@ -16,6 +16,11 @@ static inline uint64_t deposit_bits(uint64_t bits, uint64_t where)
     return _pdep_u64(bits, where);
 }
 
+static inline size_t lowest_bit(uint64_t bits)
+{
+    return _tzcnt_u64(bits);
+}
+
 INLINE __m256i load(const void *from)
 {
     return _mm256_loadu_si256(from);
@@ -62,6 +67,18 @@ INLINE __m256i read_group(const Reader *reader, size_t group, bool whole)
                             reader->keep);
 }
 
+/* Asks for the codes of a word that comes some 2 KB later. The processor would not look past a page by
+ * itself. */
+INLINE void read_ahead(const Reader *reader, size_t word, bool whole)
+{
+    const uint8_t *at = reader->data + word * 8 * (whole ? 32 : reader->bits) + 2048;
+    __builtin_prefetch(at);
+    __builtin_prefetch(at + 64);
+    __builtin_prefetch(at + 128);
+    if (whole)
+        __builtin_prefetch(at + 192);
+}
+
 /* Calls `function` with a reader, in one copy for 32-bit codes and one for the rest. */
 #define WITH_READER(function, codes, ...)                                                                    \
     ((codes).bits == 32 ? function(reader_of(codes), true, __VA_ARGS__)                                      \
@@ -95,6 +112,7 @@ INLINE size_t take_with(Reader reader, bool whole, const uint64_t *mask, uint32_
         uint64_t bits = mask[word];
         if (!bits)
             continue;
+        read_ahead(&reader, word, whole);
 #pragma GCC unroll 8
         for (size_t k = 0; k < 8; k++, bits >>= 8) {
             __m256i lanes = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&set_bits[bits & 255]));
@@ -123,6 +141,7 @@ INLINE void keep_with(Reader reader, bool whole, LaneTest *test, Operands operan
     for (size_t word = 0; word < MASK_WORDS; word++) {
         if (!mask[word])
             continue;
+        read_ahead(&reader, word, whole);
         uint64_t passed = 0;
 #pragma GCC unroll 2
         for (size_t half = 0; half < 2; half++) {
@@ -200,6 +219,7 @@ INLINE void sum_word(const Reader *reader, bool whole, size_t word, uint64_t bit
 {
     if (!bits)
         return;
+    read_ahead(reader, word, whole);
     __m256i narrow = _mm256_setzero_si256(); /* eight codes of 25 bits cannot overflow a lane */
 #pragma GCC unroll 2
     for (size_t half = 0; half < 2; half++) {
@@ -291,6 +311,7 @@ const Kernels avx2_kernels = {
     .keep_few = keep_few,
     .keep_many = keep_many,
     .sum_spans = sum_spans,
+    .greatest = greatest,
     .rank = rank,
     .add_digits = add_digits,
 };

@@ -36,7 +36,8 @@ typedef struct {
     size_t (*count)(const uint64_t *mask);
     /* Spans lie end to end from row 0, and span i stops before row ends[i]. */
     void (*count_spans)(const uint64_t *mask, const uint16_t *ends, size_t n, uint32_t *counts);
-    void (*positions)(const uint64_t *mask, uint16_t *rows);
+    /* Lists the mask's rows, of which there are `count`. */
+    void (*positions)(const uint64_t *mask, size_t count, uint16_t *rows);
     /* Moves the bits of `mask` that lie under `where` together, and clears the rest. */
     void (*squeeze)(const uint64_t *mask, const uint64_t *where, uint64_t *out);
     /* The reverse: deals the first bits of `mask` out to the set bits of `where`. */
@@ -54,6 +55,9 @@ typedef struct {
     void (*keep_many)(Packed codes, const uint32_t *set, uint32_t delta, uint32_t top, uint64_t *mask);
 
     void (*sum_spans)(Packed codes, const uint64_t *mask, const uint16_t *ends, size_t n, uint64_t *sums);
+
+    /* The greatest of `(code - less) ^ flip`, among at least one code. */
+    uint32_t (*greatest)(const uint32_t *codes, size_t n, uint32_t less, uint32_t flip);
 
     /* Replaces each code with the number of bounds that are not above it. */
     void (*rank)(uint32_t *codes, size_t n, const uint32_t *bounds, size_t n_bounds);

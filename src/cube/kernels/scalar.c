@@ -17,6 +17,11 @@ static inline uint64_t deposit_bits(uint64_t bits, uint64_t where)
     return out;
 }
 
+static inline size_t lowest_bit(uint64_t bits)
+{
+    return (size_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+}
+
 static void unpack(Packed codes, size_t n, uint32_t *out)
 {
     for (size_t i = 0; i < n; i++)
@@ -99,6 +104,7 @@ const Kernels scalar_kernels = {
     .keep_few = keep_few,
     .keep_many = keep_many,
     .sum_spans = sum_spans,
+    .greatest = greatest,
     .rank = rank,
     .add_digits = add_digits,
 };

@@ -191,19 +191,35 @@ void axes_decode(const Axes *axes, const uint32_t *key, Datum *data)
     }
 }
 
-bool axes_spans(const Axes *axes, const Part *part, size_t block, Mask *starts, Mask *exceptions)
+static void add_starts(SpanLayout *layout, const Block *runs)
 {
-    *starts = (Mask){{1}};
-    *exceptions = (Mask){0};
+    if (!layout->has_starts)
+        layout->starts = (Mask){{1}};
+    layout->has_starts = true;
+    for (size_t run = 0; run + 1 < runs->count; run++)
+        mask_add(&layout->starts, runs->ends[run]);
+}
+
+static void add_exceptions(SpanLayout *layout, const Mask *exceptions)
+{
+    if (layout->has_exceptions)
+        mask_or(&layout->exceptions, exceptions);
+    else
+        layout->exceptions = *exceptions;
+    layout->has_exceptions = true;
+}
+
+bool axes_spans(const Axes *axes, const Part *part, size_t block, SpanLayout *layout)
+{
+    layout->has_starts = layout->has_exceptions = false;
     for (const Axis *axis = axes->axes; axis < axes->axes + axes->count; axis++) {
         Block data = strip_block(part->columns[axis->field->column->index], block);
         if (is_constant(axis, &data))
             continue;
         if (data.encoding == ENCODING_SPARSE)
-            mask_or(exceptions, data.exceptions);
+            add_exceptions(layout, data.exceptions);
         else if (data.encoding == ENCODING_RUNS && data.count <= MAX_SPANS)
-            for (size_t run = 0; run + 1 < data.count; run++)
-                mask_add(starts, data.ends[run]);
+            add_starts(layout, &data);
         else
             return false;
     }

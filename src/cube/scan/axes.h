@@ -37,6 +37,11 @@ void axes_keys(const Axes *axes, const Part *part, size_t block, Selection *sele
 /* The fields' data, given a key's words side by side. */
 void axes_decode(const Axes *axes, const uint32_t *key, Datum *data);
 
-/* Whether a block's rows fall into spans that each have one key, apart from some exceptions. If so, it marks
- * the rows at which spans start, and the exceptions. */
-bool axes_spans(const Axes *axes, const Part *part, size_t block, Mask *starts, Mask *exceptions);
+/* How a block's rows fall into spans that each have one key, apart from some exceptions. */
+typedef struct {
+    bool has_starts, has_exceptions; /* whether each mask is set */
+    Mask starts, exceptions;
+} SpanLayout;
+
+/* Returns false if they do not. */
+bool axes_spans(const Axes *axes, const Part *part, size_t block, SpanLayout *layout);

@@ -17,11 +17,15 @@ typedef struct {
 void numbering_init(Numbering *numbering, const Cube *cube, const Field *field);
 void numbering_clear(Numbering *numbering);
 
+/* Counts share the loop of a sum where they can, since it has found their groups already. */
 typedef struct {
     TallyKind kind;
     uint64_t *words;       /* the table, moved on to the tally's word */
-    const Block *block;    /* what is tallied, or NULL when counting */
-    const Field *field;    /* if not NULL, this field of the block is */
+    const Block *block;    /* what is tallied; NULL for TALLY_ROWS */
+    uint64_t *rows;        /* in feed_rows, unless NULL: where to count the rows too */
+    uint64_t *values;      /* in a sum, unless NULL: where to count those that are not blank */
+    bool is_far;           /* whether the table is too large for the nearest caches */
+    const Field *field;    /* if not NULL, this field of the block is tallied */
     const uint32_t *ranks; /* for the least or greatest text */
     Numbering *numbering;  /* and */
     IdSpace *space;        /* for a distinct count */
@@ -29,8 +33,6 @@ typedef struct {
 
 /* `places` has a group for each selected row. */
 void feed_rows(const Intake *intake, Selection *selection, const uint32_t *places);
-/* The same for a TALLY_SUM that is not wide, and at once for the count of rows in `counts`. */
-void feed_sum_and_count(const Intake *intake, uint64_t *counts, Selection *selection, const uint32_t *places);
 
 /* Spans of a block, as the kernels take them, each with one group. */
 typedef struct {
@@ -41,3 +43,22 @@ typedef struct {
 } Spans;
 
 void feed_spans(const Intake *intake, Selection *selection, const Spans *spans);
+
+/* Whether the tally can be worked out from the block's codes, without decoding them. */
+static inline bool intake_has_codes(const Intake *intake)
+{
+    return intake->block->encoding != ENCODING_WIDE && !intake->field && !intake->ranks &&
+           intake->kind != TALLY_REAL_SUM && !(intake->kind == TALLY_DISTINCT && intake->numbering->seen);
+}
+
+/* What a code stands for in a distinct count, less the code. */
+static inline uint32_t intake_id_delta(const Intake *intake)
+{
+    return (uint32_t)(intake->block->origin - (uint64_t)intake->numbering->first);
+}
+
+/* A datum as TALLY_MIN or TALLY_MAX keeps it. */
+static inline uint64_t intake_extreme(const Intake *intake, Datum datum)
+{
+    return ~datum_sort_key(datum, intake->kind == TALLY_MAX);
+}

@@ -93,16 +93,13 @@ static void prepare(Filter *filter, const Cube *cube)
         prepare(filter->children->pdata[i], cube);
 }
 
-Filter *filter_new(const Cube *cube, const Condition *condition, const Column *blank, GError **error)
+Filter *filter_new(const Cube *cube, const Condition *condition, GError **error)
 {
     Filter *filter = group_new(false);
     if (condition && !add_condition(filter, cube, condition, false, error)) {
         filter_free(filter);
         return NULL;
     }
-    if (blank)
-        add_test(filter, blank->index,
-                 g_array_append_vals(intervals_new(), &(Interval){DATUM_BLANK, DATUM_BLANK}, 1));
     group_close(filter);
     prepare(filter, cube);
     return filter;

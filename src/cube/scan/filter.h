@@ -11,9 +11,9 @@ typedef struct Filter {
     ColumnTest test;
 } Filter;
 
-/* The rows that pass `condition` and have a blank in `blank`. Either may be NULL. The result is always an
+/* A NULL condition passes all rows. The result is always an
  * and. */
-Filter *filter_new(const Cube *cube, const Condition *condition, const Column *blank, GError **error);
+Filter *filter_new(const Cube *cube, const Condition *condition, GError **error);
 void filter_free(Filter *filter);
 
 /* Lists the strips that the filter reads in a part, for cube_verify. */

@@ -2,6 +2,7 @@
 
 /* Past this, a thread spends time on weeding its lists before it spends memory on growing them. */
 #define THRIFTY_BYTES (64 << 20)
+#define FIRST_ROOM 6
 
 /* In whole masks, which the kernels can count. */
 static size_t bitmap_words(const IdSpace *space)
@@ -48,11 +49,11 @@ IdSet *id_set_grow(IdSet *set, IdSpace *space)
         if (set->count <= set->room / 2)
             return set;
     }
-    uint32_t room = set ? 2 * set->room + 4 : 2;
+    uint32_t room = !set ? FIRST_ROOM : set->room * (space->listed > THRIFTY_BYTES ? 2 : 4);
     if (room < bitmap_words(space)) {
         space->listed += room * sizeof *set->words / 2;
         IdSet *grown = g_realloc(set, sizeof *set + room * sizeof *set->words);
-        *grown = (IdSet){.count = room == 2 ? 0 : grown->count, .room = room};
+        *grown = (IdSet){.count = room == FIRST_ROOM ? 0 : grown->count, .room = room};
         return grown;
     }
     IdSet *bitmap = g_malloc0(sizeof *set + bitmap_words(space) * sizeof *set->words);
@@ -61,6 +62,29 @@ IdSet *id_set_grow(IdSet *set, IdSpace *space)
         mark_new(set, bitmap->words);
     g_free(set);
     return bitmap;
+}
+
+void id_set_add_codes(IdSet **set, IdSpace *space, const uint32_t *restrict codes, size_t n, uint32_t least,
+                      uint32_t delta)
+{
+    size_t i = 0;
+    while (i < n) {
+        if (!*set || (*set)->count == (*set)->room)
+            *set = id_set_grow(*set, space);
+        IdSet *list = *set;
+        if (!list->room)
+            break;
+        uint32_t count = list->count;
+        for (size_t end = MIN(n, i + list->room - count); i < end; i++) {
+            list->words[count] = codes[i] + delta;
+            count += codes[i] >= least;
+        }
+        list->count = count;
+    }
+    for (uint32_t *bitmap = (*set)->words; i < n; i++) {
+        uint32_t is_set = codes[i] >= least, id = (codes[i] + delta) & -is_set;
+        bitmap[id / 32] |= is_set << (id % 32);
+    }
 }
 
 /* A bitmap, if there is one, stays first. */

@@ -36,6 +36,10 @@ static inline void id_set_add(IdSet **set, IdSpace *space, uint32_t id)
         to->words[id / 32] |= 1U << (id % 32);
 }
 
+/* Adds `code + delta` for each code that is at least `least`. */
+void id_set_add_codes(IdSet **set, IdSpace *space, const uint32_t *codes, size_t n, uint32_t least,
+                      uint32_t delta);
+
 /* Takes both. */
 IdSet *id_set_union(IdSet *a, IdSet *b);
 /* Counts the set's members, and frees it. */

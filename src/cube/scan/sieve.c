@@ -17,7 +17,7 @@ struct BaseMasks {
 struct Sieve {
     const Cube *cube;
     Filter *filter;
-    ColumnTest present;
+
     GPtrArray *bases; /* of BaseMasks */
 };
 
@@ -31,13 +31,12 @@ static void base_masks_free(void *data)
 
 Sieve *sieve_new(const Cube *cube, const Condition *where, GError **error)
 {
-    Filter *filter = filter_new(cube, where, NULL, error);
+    Filter *filter = filter_new(cube, where, error);
     if (!filter)
         return NULL;
     Sieve *sieve = g_new0(Sieve, 1);
     sieve->cube = cube;
     sieve->filter = filter;
-    sieve->present.intervals = g_array_append_vals(intervals_new(), &(Interval){1, 1}, 1);
     sieve->bases = g_ptr_array_new_with_free_func(base_masks_free);
     return sieve;
 }
@@ -45,7 +44,7 @@ Sieve *sieve_new(const Cube *cube, const Condition *where, GError **error)
 void sieve_free(Sieve *sieve)
 {
     filter_free(sieve->filter);
-    column_test_clear(&sieve->present);
+
     g_ptr_array_unref(sieve->bases);
     g_free(sieve);
 }
@@ -153,15 +152,12 @@ static bool base_block(const Sieve *sieve, BaseMasks *masks, size_t block, Mask 
     return any;
 }
 
-static bool keep_present(const Sieve *sieve, const Strip *present, size_t block, Mask *mask)
+static bool keep_present(const Strip *present, size_t block, Mask *mask)
 {
     Block data = strip_block(present, block);
     if (data.encoding == ENCODING_CONSTANT)
         return data.extremes.min == 1;
-    if (data.encoding == ENCODING_PACKED)
-        mask_and(mask, (const Mask *)data.codes.data);
-    else
-        column_test_keep(&sieve->present, &data, sieve->cube->kernels, mask);
+    mask_and(mask, (const Mask *)data.codes.data);
     return mask_any(mask);
 }
 
@@ -181,7 +177,7 @@ bool sieve_block(const Sieve *sieve, const Piece *piece, size_t block, Mask *mas
         mask_fill(mask, MAX(piece->from, first) - first, MIN(piece->to - first, BLOCK_ROWS));
     }
     return keep_tests(sieve, part, block, done, false, mask) &&
-           (!part->present || keep_present(sieve, part->present, block, mask));
+           (!part->present || keep_present(part->present, block, mask));
 }
 
 GArray *stretches_of(const Piece *pieces, size_t n)

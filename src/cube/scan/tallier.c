@@ -1,8 +1,8 @@
 #include "cube/scan/tallier.h"
 
-/* With fewer rows than this in a block, looking for spans costs more than it saves. */
 enum {
-    SPAN_ROWS = 128
+    SPAN_ROWS = 192,        /* with fewer rows in a block, spans cost more than they save */
+    NEAR_BYTES = 256 << 10, /* about what stays in a core's own cache */
 };
 
 static Lane *lane_at(const TallyPlan *plan, size_t index)
@@ -10,28 +10,36 @@ static Lane *lane_at(const TallyPlan *plan, size_t index)
     return &g_array_index(plan->lanes, Lane, index);
 }
 
-static const Tally *lane_tally(const TallyPlan *plan, const Lane *lane, size_t index)
+static bool is_sum(const Tally *tally)
 {
-    return tallies_at(plan->tallies, g_array_index(lane->tallies, size_t, index));
+    return tally->kind == TALLY_SUM || tally->kind == TALLY_WIDE_SUM || tally->kind == TALLY_REAL_SUM;
 }
 
-static const Column *blank_column(const Tally *tally)
+static void find_partner(TallyPlan *plan, const Lane *lane, size_t index)
 {
-    return tally->kind == TALLY_ROWS && tally->field ? tally->field->column : NULL;
+    const Tally *tally = tallies_at(plan->tallies, index);
+    for (guint i = 0; i < lane->tallies->len; i++) {
+        size_t partner = g_array_index(lane->tallies, size_t, i);
+        const Tally *other = tallies_at(plan->tallies, partner);
+        if (is_sum(tally) && other->kind == TALLY_VALUES && other->field->column == tally->field->column) {
+            plan->partners[index] = partner;
+            plan->partners[partner] = index;
+        }
+    }
 }
 
 static bool add_to_lane(TallyPlan *plan, size_t index, GError **error)
 {
-    const Tally *tally = tallies_at(plan->tallies, index);
+    const Condition *where = tallies_at(plan->tallies, index)->where;
     for (guint i = 0; i < plan->lanes->len; i++) {
-        const Tally *first = lane_tally(plan, lane_at(plan, i), 0);
-        if (first->where == tally->where && blank_column(first) == blank_column(tally)) {
+        if (lane_at(plan, i)->where == where) {
+            find_partner(plan, lane_at(plan, i), index);
             g_array_append_val(lane_at(plan, i)->tallies, index);
             return true;
         }
     }
-    Lane lane = {index ? filter_new(plan->cube, tally->where, blank_column(tally), error) : NULL, NULL};
-    if (index && !lane.filter)
+    Lane lane = {where ? filter_new(plan->cube, where, error) : NULL, where, NULL};
+    if (where && !lane.filter)
         return false;
     lane.tallies = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(size_t)), &index, 1);
     g_array_append_val(plan->lanes, lane);
@@ -47,6 +55,7 @@ TallyPlan *tally_plan_new(const Cube *cube, const GPtrArray *fields, const Talli
 {
     g_autoptr(TallyPlan) plan = g_new(TallyPlan, 1);
     *plan = (TallyPlan){.cube = cube, .tallies = tallies, .lanes = g_array_new(FALSE, FALSE, sizeof(Lane))};
+    plan->partners = g_new0(size_t, tallies->tallies->len);
     plan->numberings = g_new0(Numbering, tallies->tallies->len);
     axes_init(&plan->axes, cube, fields);
     for (guint i = 0; i < tallies->tallies->len; i++) {
@@ -71,6 +80,7 @@ void tally_plan_free(TallyPlan *plan)
         if (plan->numberings[i].bound)
             numbering_clear(&plan->numberings[i]);
     g_array_unref(plan->lanes);
+    g_free(plan->partners);
     g_free(plan->numberings);
     axes_clear(&plan->axes);
     g_free(plan);
@@ -118,27 +128,33 @@ void tallier_free(Tallier *tallier)
     g_free(tallier);
 }
 
-/* An aggregate holds finished figures, so its counts are summed. */
-static Intake intake_of(Tallier *tallier, size_t index, const Piece *piece, size_t block, Block *data)
+/* Returns false for a tally that its partner feeds. An aggregate holds finished figures, so its counts are
+ * summed. */
+static bool intake_of(Tallier *tallier, size_t index, const Piece *piece, size_t block, Block *data,
+                      Intake *intake)
 {
     const TallyPlan *plan = tallier->plan;
     const Tally *tally = tallies_at(plan->tallies, index);
     const Strip *strip = strip_of(tally, piece);
-    Intake intake = {.kind = tally->kind, .words = tallier->table.words + tally->word};
+    uint64_t *table = tallier->table.words;
+    *intake = (Intake){.kind = tally->kind, .words = table + tally->word, .block = strip ? data : NULL};
     if (!strip)
-        return intake;
+        return true;
     *data = strip_block(strip, block);
-    intake.block = data;
+    intake->is_far = tallier->table.room * plan->tallies->words * sizeof *table > NEAR_BYTES;
     if (piece->is_aggregate) {
-        intake.kind = tally->kind == TALLY_ROWS || tally->kind == TALLY_DISTINCT ? TALLY_SUM : tally->kind;
-        return intake;
+        if (tally->kind == TALLY_ROWS || tally->kind == TALLY_VALUES || tally->kind == TALLY_DISTINCT)
+            intake->kind = TALLY_SUM;
+        return true;
     }
-    intake.field = tally->field->kind == FIELD_COLUMN ? NULL : tally->field;
-    intake.numbering = &plan->numberings[index];
-    intake.space = &tallier->spaces[index];
+    if (plan->partners[index])
+        intake->values = table + tallies_at(plan->tallies, plan->partners[index])->word;
+    intake->field = tally->field->kind == FIELD_COLUMN || tally->kind == TALLY_VALUES ? NULL : tally->field;
+    intake->numbering = &plan->numberings[index];
+    intake->space = &tallier->spaces[index];
     if (reads_ranks(tally))
-        intake.ranks = dictionary_ranks(plan->cube->dictionaries[tally->field->column->index]);
-    return intake;
+        intake->ranks = dictionary_ranks(plan->cube->dictionaries[tally->field->column->index]);
+    return tally->kind != TALLY_VALUES || !intake->values;
 }
 
 /* The rows among `rows` that a lane reads: `rows` itself, `some`, or NULL for none. */
@@ -156,19 +172,21 @@ static Selection *lane_rows(Tallier *tallier, size_t lane, const Piece *piece)
 static void feed_lane(Tallier *tallier, const Lane *lane, const Piece *piece, size_t block,
                       Selection *selection, const uint32_t *places)
 {
-    uint64_t *counts = NULL; /* a count waits to share the loop of a sum */
+    uint64_t *rows = NULL; /* a count of rows waits for the next tally */
     for (guint i = 0; i < lane->tallies->len; i++) {
         Block data;
-        Intake intake = intake_of(tallier, g_array_index(lane->tallies, size_t, i), piece, block, &data);
-        if (!intake.block && !counts)
-            counts = intake.words;
-        else if (intake.kind == TALLY_SUM && intake.block && data.encoding != ENCODING_WIDE)
-            feed_sum_and_count(&intake, g_steal_pointer(&counts), selection, places);
-        else
-            feed_rows(&intake, selection, places);
+        Intake intake;
+        if (!intake_of(tallier, g_array_index(lane->tallies, size_t, i), piece, block, &data, &intake))
+            continue;
+        if (!intake.block) {
+            rows = intake.words;
+            continue;
+        }
+        intake.rows = g_steal_pointer(&rows);
+        feed_rows(&intake, selection, places);
     }
-    if (counts)
-        feed_rows(&(Intake){.kind = TALLY_ROWS, .words = counts}, selection, places);
+    if (rows)
+        feed_rows(&(Intake){.kind = TALLY_ROWS, .words = rows}, selection, places);
 }
 
 static void tally_rows(Tallier *tallier, const Piece *piece, size_t block)
@@ -201,27 +219,39 @@ static void first_rows(const Mask *mask, const Mask *starts, Mask *firsts)
     }
 }
 
-static void tally_spans(Tallier *tallier, const Piece *piece, size_t block, const Mask *starts)
+static void find_spans(Tallier *tallier, const Piece *piece, size_t block, const SpanLayout *layout)
 {
-    const Kernels *kernels = tallier->rows.kernels;
+    Selection *firsts = &tallier->some;
     Spans *spans = &tallier->spans;
-    first_rows(&tallier->rows.mask, starts, &tallier->some.mask);
-    spans->n = selection_begin(&tallier->some, kernels);
-    spans->places = group_table_places(&tallier->table, piece->part, block, &tallier->some);
-    if (spans->n > 1)
-        memcpy(spans->ends, selection_rows(&tallier->some) + 1, (spans->n - 1) * sizeof *spans->ends);
+    if (layout->has_starts) {
+        first_rows(&tallier->rows.mask, &layout->starts, &firsts->mask);
+        spans->n = selection_begin(firsts, tallier->rows.kernels);
+        memcpy(spans->ends, selection_rows(firsts) + 1, (spans->n - 1) * sizeof *spans->ends);
+    } else {
+        selection_take_first(firsts, &tallier->rows);
+        spans->n = 1;
+    }
     spans->ends[spans->n - 1] = BLOCK_ROWS;
+    spans->places = group_table_places(&tallier->table, piece->part, block, firsts);
+}
 
+static void tally_spans(Tallier *tallier, const Piece *piece, size_t block, const SpanLayout *layout)
+{
+    Spans *spans = &tallier->spans;
+    find_spans(tallier, piece, block, layout);
     for (guint l = 0; l < tallier->plan->lanes->len; l++) {
         const Lane *lane = lane_at(tallier->plan, l);
         Selection *selection = lane_rows(tallier, l, piece);
         if (!selection)
             continue;
-        kernels->count_spans(selection->mask.words, spans->ends, spans->n, spans->counts);
+        spans->counts[0] = (uint32_t)selection->count;
+        if (spans->n > 1)
+            selection->kernels->count_spans(selection->mask.words, spans->ends, spans->n, spans->counts);
         for (guint i = 0; i < lane->tallies->len; i++) {
             Block data;
-            Intake intake = intake_of(tallier, g_array_index(lane->tallies, size_t, i), piece, block, &data);
-            feed_spans(&intake, selection, spans);
+            Intake intake;
+            if (intake_of(tallier, g_array_index(lane->tallies, size_t, i), piece, block, &data, &intake))
+                feed_spans(&intake, selection, spans);
         }
     }
 }
@@ -235,22 +265,22 @@ void tallier_add(Tallier *tallier, const Piece *piece, size_t block, const Mask 
         tallier->lane_has_rows[lane] =
             filter_keep(lane_at(plan, lane)->filter, piece->part, block, kernels, &tallier->lane_masks[lane]);
     }
-    Mask starts, exceptions;
+    SpanLayout layout;
     tallier->rows.mask = *mask;
-    if (selection_begin(&tallier->rows, kernels) < SPAN_ROWS ||
-        !axes_spans(&plan->axes, piece->part, block, &starts, &exceptions)) {
+    size_t count = selection_begin(&tallier->rows, kernels);
+    if (!axes_spans(&plan->axes, piece->part, block, &layout) || count < SPAN_ROWS) {
         tally_rows(tallier, piece, block);
         return;
     }
-    if (!mask_any(&exceptions)) {
-        tally_spans(tallier, piece, block, &starts);
+    if (!layout.has_exceptions) {
+        tally_spans(tallier, piece, block, &layout);
         return;
     }
-    mask_and_not(&tallier->rows.mask, &exceptions);
+    mask_and_not(&tallier->rows.mask, &layout.exceptions);
     if (selection_begin(&tallier->rows, kernels))
-        tally_spans(tallier, piece, block, &starts);
+        tally_spans(tallier, piece, block, &layout);
     tallier->rows.mask = *mask;
-    mask_and(&tallier->rows.mask, &exceptions);
+    mask_and(&tallier->rows.mask, &layout.exceptions);
     if (selection_begin(&tallier->rows, kernels))
         tally_rows(tallier, piece, block);
 }

@@ -7,7 +7,8 @@
 
 /* The tallies that read the same rows. */
 typedef struct {
-    Filter *filter;  /* NULL in the first lane, which reads all */
+    Filter *filter; /* NULL in the first lane, which reads all */
+    const Condition *where;
     GArray *tallies; /* of size_t, their indexes */
 } Lane;
 
@@ -17,6 +18,7 @@ typedef struct {
     const Tallies *tallies;
     Axes axes;
     GArray *lanes;
+    size_t *partners;      /* for each tally: of a sum, the count of its values, and the reverse; else 0 */
     Numbering *numberings; /* for each tally; only set up for a distinct count */
 } TallyPlan;
 

@@ -24,7 +24,7 @@ static Tally add(Tallies *tallies, TallyKind kind, const Field *field, const Con
     g_autoptr(GString) description = g_string_new(NULL);
     g_string_printf(description, "tally %d ", kind == TALLY_WIDE_SUM ? TALLY_SUM : (int)kind);
     if (field)
-        describe_field(description, field, kind == TALLY_ROWS ? FIELD_COLUMN : field->kind);
+        describe_field(description, field, kind == TALLY_VALUES ? FIELD_COLUMN : field->kind);
     if (where)
         condition_describe(g_string_append(description, " where "), where);
     Tally tally = {kind, field, where, id_of(description), tallies->words};
@@ -77,7 +77,7 @@ Reading tallies_add(Tallies *tallies, const Measure *measure)
         return reading;
     }
     if (blanks)
-        reading.blanks = add(tallies, TALLY_ROWS, field, measure->where);
+        reading.values = add(tallies, TALLY_VALUES, field, measure->where);
     if (field && kind != MEASURE_COUNT)
         reading.figure = add(tallies, sum_kind(tallies->cube, field->column), field, measure->where);
     return reading;
@@ -115,7 +115,7 @@ Value reading_value(const Reading *reading, const Cube *cube, const uint64_t *wo
     if (!reading->rows.id)
         return figure_value(&reading->figure, cube, words);
     uint64_t rows = words[reading->rows.word];
-    uint64_t values = rows - (reading->blanks.id ? words[reading->blanks.word] : 0);
+    uint64_t values = reading->values.id ? words[reading->values.word] : rows;
     if (measure->kind == MEASURE_COUNT)
         return VALUE_NUMBER(values);
     if (!rows && type_is_numeric(measure->date_type))

@@ -7,6 +7,7 @@
 
 typedef enum {
     TALLY_ROWS,
+    TALLY_VALUES,   /* the rows that are not blank */
     TALLY_SUM,      /* in one word, where the cube's extremes prove that it cannot overflow */
     TALLY_WIDE_SUM, /* in two */
     TALLY_REAL_SUM, /* a double, and what rounding has taken from it, so that the order of rows hardly matters
@@ -18,7 +19,7 @@ typedef enum {
 
 typedef struct {
     TallyKind kind;
-    const Field *field;     /* for TALLY_ROWS, it counts only this field's blanks, unless it is NULL */
+    const Field *field;     /* NULL for TALLY_ROWS */
     const Condition *where; /* or NULL */
     uint64_t id;            /* the same for the same figure in any model of these columns */
     size_t word;
@@ -29,7 +30,7 @@ typedef struct {
     GArray *tallies; /* of Tally */
     size_t words;
     bool has_distinct;
-    bool thorough; /* whether to count blanks even where the cube has none, as an aggregate must */
+    bool thorough; /* whether to count values even where the cube has no blanks, as an aggregate must */
 } Tallies;
 
 Tallies *tallies_new(const Cube *cube, bool thorough);
@@ -44,7 +45,7 @@ static inline const Tally *tallies_at(const Tallies *tallies, size_t index)
 /* Where the tallies of one measure are. One that it does not need has the id 0. */
 typedef struct {
     const Measure *measure;
-    Tally rows, blanks, figure;
+    Tally rows, values, figure;
 } Reading;
 
 /* Adds what a measure needs, unless it is there. The measure is not a formula. */

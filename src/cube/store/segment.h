@@ -23,8 +23,9 @@ typedef struct {
 } PartIndex;
 
 enum {
-    STRIP_PRESENT = -1, /* 1 for the rows of the base that a date has */
-    STRIP_TALLY = -2,   /* one figure of an aggregate */
+    STRIP_PRESENT =
+        -1,           /* 1 for the rows of the base that a date has; a block that is not constant is a Mask */
+    STRIP_TALLY = -2, /* one figure of an aggregate */
 };
 
 typedef struct {

@@ -5,10 +5,23 @@ enum {
     FEW_ROWS = 512
 };
 
+void selection_take_first(Selection *selection, const Selection *from)
+{
+    size_t word = 0;
+    while (!from->mask.words[word])
+        word++;
+    selection->kernels = from->kernels;
+    selection->count = 1;
+    selection->has_rows = true;
+    selection->rows[0] = (uint16_t)(word * 64 + (size_t)__builtin_ctzll(from->mask.words[word]));
+    selection->mask = (Mask){0};
+    mask_add(&selection->mask, selection->rows[0]);
+}
+
 const uint16_t *selection_rows(Selection *selection)
 {
     if (!selection->has_rows)
-        selection->kernels->positions(selection->mask.words, selection->rows);
+        selection->kernels->positions(selection->mask.words, selection->count, selection->rows);
     selection->has_rows = true;
     return selection->rows;
 }
@@ -41,18 +54,21 @@ static void run_codes(const Selection *selection, const Block *block, uint32_t *
 
 static void sparse_codes(const Selection *selection, const Block *block, uint32_t *out)
 {
+    if (selection->count == 1 && selection->has_rows && !mask_has(block->exceptions, selection->rows[0])) {
+        *out = block->common;
+        return;
+    }
     const Kernels *kernels = selection->kernels;
     Mask chosen;
     uint32_t codes[BLOCK_ROOM];
     kernels->squeeze(selection->mask.words, block->exceptions->words, chosen.words);
-    size_t n = kernels->take(block->codes, chosen.words, codes);
-    if (n == selection->count) {
-        memcpy(out, codes, n * sizeof *out);
+    size_t n = kernels->count(chosen.words);
+    kernels->take(block->codes, chosen.words, n == selection->count ? out : codes);
+    if (n == selection->count)
         return;
-    }
     uint16_t places[BLOCK_ROOM];
     kernels->squeeze(block->exceptions->words, selection->mask.words, chosen.words);
-    kernels->positions(chosen.words, places);
+    kernels->positions(chosen.words, n, places);
     fill_codes(out, block->common, selection->count);
     for (size_t i = 0; i < n; i++)
         out[places[i]] = codes[i];

@@ -19,6 +19,9 @@ static inline size_t selection_begin(Selection *selection, const Kernels *kernel
     return selection->count = kernels->count(selection->mask.words);
 }
 
+/* Selects the first row of another selection, which has some. */
+void selection_take_first(Selection *selection, const Selection *from);
+
 const uint16_t *selection_rows(Selection *selection);
 
 /* Each fills `out`, which has BLOCK_ROOM, with an entry for each selected row. Codes are not for a wide

@@ -23,7 +23,7 @@ Datum strip_get(const Strip *strip, size_t row, const Kernels *kernels)
 void strip_encoder_init(StripEncoder *encoder, size_t rows)
 {
     size_t headers = blocks_of(rows) * sizeof(BlockHeader);
-    *encoder = (StripEncoder){g_malloc0(headers), headers, headers, 0, EXTREMES_NONE};
+    *encoder = (StripEncoder){g_malloc0(headers), headers, headers, 0, false, EXTREMES_NONE};
 }
 
 void strip_encoder_clear(StripEncoder *encoder)
@@ -131,7 +131,8 @@ void strip_encoder_add(StripEncoder *encoder, const Datum *data, size_t n)
         codes[i] = data[i] == DATUM_BLANK ? 0 : (uint64_t)data[i] - origin;
     unsigned bits = extremes.min > extremes.max ? 0 : bits_for((uint64_t)extremes.max - origin);
     uint64_t common = 0;
-    Encoding encoding = choose(codes, n, bits, &common);
+    Encoding encoding =
+        encoder->plain && bits && bits <= 32 ? ENCODING_PACKED : choose(codes, n, bits, &common);
 
     if (encoder->room - encoder->size < 2 * sizeof codes) {
         encoder->room = 2 * encoder->room + 2 * sizeof codes;

@@ -88,6 +88,7 @@ typedef struct {
     uint8_t *data;
     size_t size, room;
     size_t blocks; /* added so far */
+    bool plain;    /* whether to do without runs and exceptions */
     Extremes extremes;
 } StripEncoder;
 
