@@ -1,20 +1,15 @@
 #include "cube/build/aggregates.h"
 
+#include "cube/build/aggregate_shape.h"
 #include "cube/build/part_writer.h"
 #include "cube/scan/scan.h"
 
 enum {
     SINGLE_SHARE = 32,   /* an aggregate by one field has at most one row for this many of the segment */
-    COMBINED_SHARE = 64, /* and so have the combinations together, */
-    MAX_COMBINED = 32,   /* of which there are at most this many, since each costs a scan */
+    COMBINED_SHARE = 16, /* and the combinations together one for this many, */
+    MAX_COMBINED = 24,   /* of which there are at most so many, since each costs a scan */
+    CORE_GROUPS = 512,
 };
-
-/* A field to aggregate by, with the levels above it in its hierarchy, which come nearly free. */
-typedef struct {
-    GPtrArray *fields;
-    size_t groups; /* that it makes, or may make */
-    bool by_date;
-} Shape;
 
 typedef struct {
     const Cube *cube;
@@ -24,24 +19,6 @@ typedef struct {
     GArray *dates;
     size_t rows;
 } Builder;
-
-static void shape_clear(void *shape)
-{
-    g_ptr_array_unref(((Shape *)shape)->fields);
-}
-
-static GArray *shapes_new(void)
-{
-    GArray *shapes = g_array_new(FALSE, FALSE, sizeof(Shape));
-    g_array_set_clear_func(shapes, shape_clear);
-    return shapes;
-}
-
-static int compare_shapes(const void *a, const void *b)
-{
-    size_t x = ((const Shape *)a)->groups, y = ((const Shape *)b)->groups;
-    return (x > y) - (x < y);
-}
 
 /* Calls `visit` with each measure that reads rows, a formula's own copies included. */
 typedef void MeasureVisit(const Measure *measure, void *data);
@@ -153,113 +130,93 @@ static bool build(Builder *builder, Shape *shape, const Tallies *tallies, size_t
     return true;
 }
 
-/* An aggregate holds one field of a column. Returns whether this is it. */
-static bool add_field(GPtrArray *fields, const Field *field)
+static bool build_single(Builder *builder, Shape *shape, size_t most, GError **error)
 {
-    for (guint i = 0; i < fields->len; i++)
-        if (((const Field *)fields->pdata[i])->column == field->column)
-            return fields->pdata[i] == field;
-    g_ptr_array_add(fields, (void *)field);
-    return true;
-}
-
-static bool is_dimension(const Cube *cube, const Field *field, size_t most)
-{
-    TypeKind type = field->type.kind;
-    if (field->column == cube->model->date)
+    const Field *field = shape->fields->pdata[shape->fields->len - 1];
+    /* A distinct count only serves a query by exactly these fields, and costs several scans. */
+    const Tallies *tallies = g_ptr_array_find(builder->tops, field, NULL) ? builder->all : builder->additive;
+    if (!build(builder, shape, tallies, most, error))
         return false;
-    if (field->kind != FIELD_COLUMN)
-        return field->kind == FIELD_BAND || field->kind == FIELD_MONTH;
-    return (type == TYPE_TEXT || type == TYPE_INTEGER || type == TYPE_BOOLEAN) &&
-           extremes_span(cube->extremes[field->column->index]) < 4 * most;
+    /* Where members have moved between parents, the field alone is much smaller. */
+    if (shape->fields->len == 1 ||
+        shape->groups / 2 <= extremes_span(builder->cube->extremes[field->column->index]))
+        return true;
+    g_ptr_array_remove_range(shape->fields, 0, shape->fields->len - 1);
+    return build(builder, shape, tallies, most, error);
 }
 
-static GPtrArray *with_levels_above(const CubeModel *model, const Field *field)
-{
-    GPtrArray *fields = g_ptr_array_new();
-    for (guint h = 0; !fields->len && h < model->hierarchies->len; h++) {
-        GPtrArray *levels = ((const Hierarchy *)model->hierarchies->pdata[h])->levels;
-        guint depth;
-        for (guint i = 0; g_ptr_array_find(levels, field, &depth) && i < depth; i++) {
-            const Field *level = levels->pdata[i];
-            if (level->kind == FIELD_COLUMN && level->column != model->date && level->column != field->column)
-                add_field(fields, level);
-        }
-    }
-    add_field(fields, field);
-    return fields;
-}
-
+/* Leaves in `singles` those that were built and have more than one group. */
 static bool build_singles(Builder *builder, GArray *singles, GError **error)
 {
-    const CubeModel *model = builder->cube->model;
     size_t most = builder->rows / SINGLE_SHARE;
-    for (guint i = 0; i < model->fields->len; i++) {
-        const Field *field = model->fields->pdata[i];
-        if (!is_dimension(builder->cube, field, most))
+    shapes_add_singles(singles, builder->cube, most);
+    for (guint i = singles->len; i-- > 0;) {
+        if (!build_single(builder, shapes_at(singles, i), most, error))
+            return false;
+        if (shapes_at(singles, i)->groups > most || shapes_at(singles, i)->groups < 2)
+            g_array_remove_index(singles, i);
+    }
+    if (builder->dates->len == 1)
+        return true;
+    g_array_append_vals(singles, &(Shape){.fields = g_ptr_array_new(), .by_date = true}, 1);
+    return build(builder, shapes_at(singles, singles->len - 1), builder->all, builder->rows, error);
+}
+
+/* Builds the smallest candidates that nothing in `built` covers, within a budget of groups, and moves them
+ * there. */
+static bool build_some(Builder *builder, GArray *candidates, GArray *built, size_t budget, GError **error)
+{
+    shapes_sort(candidates);
+    size_t spent = 0;
+    for (guint i = 0; i < built->len; i++)
+        spent += shapes_at(built, i)->groups;
+    for (guint i = 0; i < candidates->len && built->len < MAX_COMBINED; i++) {
+        Shape shape = *shapes_at(candidates, i);
+        if (spent + shape.groups > budget || shapes_cover(built, &shape))
             continue;
-        g_array_append_vals(singles, &(Shape){.fields = with_levels_above(model, field)}, 1);
-        Shape *shape = &g_array_index(singles, Shape, singles->len - 1);
-        /* A distinct count only serves a query by exactly these fields, and costs several scans. */
-        const Tallies *tallies =
-            g_ptr_array_find(builder->tops, field, NULL) ? builder->all : builder->additive;
-        if (!build(builder, shape, tallies, most, error))
+        if (!build(builder, &shape, builder->additive, SIZE_MAX, error))
             return false;
-        /* Where members have moved between parents, the field alone is much smaller. */
-        if (shape->fields->len > 1 &&
-            shape->groups / 2 > extremes_span(builder->cube->extremes[field->column->index])) {
-            g_ptr_array_remove_range(shape->fields, 0, shape->fields->len - 1);
-            if (!build(builder, shape, tallies, most, error))
-                return false;
-        }
-        if (shape->groups > most || shape->groups < 2)
-            g_array_remove_index(singles, singles->len - 1);
+        spent += shape.groups;
+        g_ptr_array_ref(shape.fields);
+        g_array_append_val(built, shape);
     }
     return true;
 }
 
-static void add_combination(GArray *shapes, const Shape *a, const Shape *b)
+/* The core has as many of the smallest fields as make few groups together. Paired with each other field, it
+ * serves any choice among them. Plain pairs then take what room is left. */
+static bool build_combinations(Builder *builder, GArray *singles, GError **error)
 {
-    Shape both = {g_ptr_array_copy(a->fields, NULL, NULL), a->groups * b->groups, a->by_date || b->by_date};
-    bool fits = true;
-    for (guint i = 0; i < b->fields->len; i++)
-        fits &= add_field(both.fields, b->fields->pdata[i]);
-    if (fits && (both.by_date || both.fields->len > MAX(a->fields->len, b->fields->len)))
-        g_array_append_val(shapes, both);
-    else
-        shape_clear(&both);
-}
-
-static bool build_pairs(Builder *builder, const GArray *singles, GError **error)
-{
+    size_t budget = builder->rows / COMBINED_SHARE;
+    g_autoptr(GArray) cores = shapes_new(); /* each one field wider than the last */
+    g_autoptr(GArray) wide = shapes_new();
     g_autoptr(GArray) pairs = shapes_new();
-    for (guint a = 0; a < singles->len; a++)
-        for (guint b = a + 1; b < singles->len; b++)
-            add_combination(pairs, &g_array_index(singles, Shape, a), &g_array_index(singles, Shape, b));
-    g_array_sort(pairs, compare_shapes);
-    size_t left = builder->rows / COMBINED_SHARE;
-    for (guint i = 0; i < MIN(pairs->len, MAX_COMBINED) && g_array_index(pairs, Shape, i).groups <= left;
-         i++) {
-        Shape *pair = &g_array_index(pairs, Shape, i);
-        if (!build(builder, pair, builder->additive, left, error))
-            return false;
-        left -= MIN(left, pair->groups);
+    g_autoptr(GArray) built = shapes_new();
+    shapes_sort(singles);
+    Shape core = *shapes_at(singles, 0);
+    for (guint i = 1; i < singles->len; i++) {
+        Shape next = *shapes_at(singles, i);
+        if (core.groups * next.groups > CORE_GROUPS)
+            shapes_add_product(wide, core, next);
+        else if (shapes_add_product(cores, core, next))
+            core = *shapes_at(cores, cores->len - 1);
+        for (guint other = 0; other < i; other++)
+            shapes_add_product(pairs, *shapes_at(singles, other), next);
     }
-    return true;
+    if (cores->len > 1)
+        g_array_remove_range(cores, 0, cores->len - 1);
+    return build_some(builder, cores, built, budget / 2, error) &&
+           build_some(builder, wide, built, budget / 2, error) &&
+           build_some(builder, pairs, built, budget, error);
 }
 
 static bool build_all(Builder *builder, GError **error)
 {
     g_autoptr(GArray) singles = shapes_new();
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    if (!build(builder, &(Shape){.fields = none}, builder->all, 1, error))
-        return false;
-    if (builder->dates->len > 1) {
-        g_array_append_vals(singles, &(Shape){.fields = g_ptr_array_new(), .by_date = true}, 1);
-        if (!build(builder, &g_array_index(singles, Shape, 0), builder->all, builder->rows, error))
-            return false;
-    }
-    return build_singles(builder, singles, error) && build_pairs(builder, singles, error);
+    return build(builder, &(Shape){.fields = none}, builder->all, 1, error) &&
+           build_singles(builder, singles, error) &&
+           (!singles->len || build_combinations(builder, singles, error));
 }
 
 char *aggregates_write(const Cube *cube, const char *folder, GError **error)

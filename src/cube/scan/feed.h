@@ -22,7 +22,7 @@ typedef struct {
     TallyKind kind;
     uint64_t *words;       /* the table, moved on to the tally's word */
     const Block *block;    /* what is tallied; NULL for TALLY_ROWS */
-    uint64_t *rows;        /* in feed_rows, unless NULL: where to count the rows too */
+    uint64_t *rows;        /* in feed_rows of a TALLY_SUM, unless NULL: where to count the rows too */
     uint64_t *values;      /* in a sum, unless NULL: where to count those that are not blank */
     bool is_far;           /* whether the table is too large for the nearest caches */
     const Field *field;    /* if not NULL, this field of the block is tallied */

@@ -124,11 +124,13 @@ static void add_extreme_codes(const Intake *intake, const uint32_t *restrict cod
 {
     uint64_t *words = intake->words;
     uint32_t least = intake->block->extremes.has_blank;
-    uint64_t first = intake_extreme(intake, intake->block->extremes.min);
-    uint64_t step = intake->kind == TALLY_MAX ? 1 : UINT64_MAX;
+    uint32_t flip = intake->kind == TALLY_MAX ? 0 : UINT32_MAX;
+    /* A code less `least`, and inverted for a minimum, rises with the key. */
+    uint64_t base = intake_extreme(intake, intake->block->extremes.min) - flip;
+#pragma GCC unroll 4
     for (size_t i = 0; i < n; i++) {
-        uint64_t key = (first + step * (codes[i] - least)) & -(uint64_t)(codes[i] >= least);
-        if (key > words[places[i]])
+        uint64_t key = base + ((codes[i] - least) ^ flip);
+        if (G_UNLIKELY((key > words[places[i]]) & (codes[i] >= least)))
             words[places[i]] = key;
     }
 }
@@ -138,7 +140,6 @@ static void add_other_codes(const Intake *intake, const uint32_t *restrict codes
 {
     uint64_t *words = intake->words;
     uint32_t least = intake->block->extremes.has_blank;
-    count_rows(intake->rows, places, n);
     if (intake->kind == TALLY_VALUES) {
         for (size_t i = 0; i < n; i++)
             words[places[i]] += codes[i] >= least;

@@ -155,6 +155,8 @@ static bool base_block(const Sieve *sieve, BaseMasks *masks, size_t block, Mask 
 static bool keep_present(const Strip *present, size_t block, Mask *mask)
 {
     Block data = strip_block(present, block);
+    for (size_t line = 0; line < sizeof(Mask); line += 64)
+        __builtin_prefetch(data.codes.data + sizeof(Mask) + line); /* the next block's */
     if (data.encoding == ENCODING_CONSTANT)
         return data.extremes.min == 1;
     mask_and(mask, (const Mask *)data.codes.data);

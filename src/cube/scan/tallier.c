@@ -172,7 +172,7 @@ static Selection *lane_rows(Tallier *tallier, size_t lane, const Piece *piece)
 static void feed_lane(Tallier *tallier, const Lane *lane, const Piece *piece, size_t block,
                       Selection *selection, const uint32_t *places)
 {
-    uint64_t *rows = NULL; /* a count of rows waits for the next tally */
+    uint64_t *rows = NULL; /* a count of rows waits for the next sum */
     for (guint i = 0; i < lane->tallies->len; i++) {
         Block data;
         Intake intake;
@@ -182,7 +182,7 @@ static void feed_lane(Tallier *tallier, const Lane *lane, const Piece *piece, si
             rows = intake.words;
             continue;
         }
-        intake.rows = g_steal_pointer(&rows);
+        intake.rows = intake.kind == TALLY_SUM ? g_steal_pointer(&rows) : NULL;
         feed_rows(&intake, selection, places);
     }
     if (rows)
