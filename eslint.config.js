@@ -9,7 +9,4 @@ export default defineConfig(
   typescript.configs.strict,
   { rules: { eqeqeq: "error" } },
   { files: ["web/**"], extends: [reactHooks.configs["recommended-latest"]] },
-  {
-    files: ["tests/**"],
-  },
 );

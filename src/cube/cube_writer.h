@@ -7,8 +7,11 @@
 
 typedef struct CubeWriter CubeWriter;
 
-/* A segment of events should hold no more rows than this, unless one date does. */
-#define CUBE_SEGMENT_ROWS 8000000
+/* A segment of events should hold no more rows than this, unless one date does. It is built in memory. */
+static inline int64_t cube_segment_rows(const CubeModel *model)
+{
+    return 96000000 / MAX(model->columns->len, 12);
+}
 
 /* Continues from `manifest`, which may be NULL. Segments that were built for other columns than the model's,
  * or whose files are missing or malformed, are dropped: cube_writer_has says which dates to add again. */

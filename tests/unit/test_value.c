@@ -1,6 +1,8 @@
 #include "base/value.h"
 #include "check.h"
 
+#include <math.h>
+
 #define OF(type_kind) ((Type){.kind = (type_kind)})
 #define DECIMAL(places) ((Type){.kind = TYPE_DECIMAL, .precision = 38, .scale = (places)})
 
@@ -64,10 +66,29 @@ static void a_decimal_becomes_the_nearest_double(G_GNUC_UNUSED void **state)
     assert_true(value_to_real(OF(TYPE_INTEGER), &VALUE_NUMBER(power_of_ten(22))) == 1e22);
 }
 
+static void a_float_reads_back_from_as_few_digits_as_printf_needs(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    for (int i = 0; i < 100000; i++) {
+        double whole = g_rand_int_range(random, 1, 1 << 30);
+        double reals[] = {whole / g_rand_int_range(random, 1, 1 << 30), -whole / 1000,
+                          ldexp(whole, i % 60 - 40), ldexp(1, i % 70 - 20)};
+        double real = reals[g_rand_int_range(random, 0, G_N_ELEMENTS(reals))];
+        char expected[40];
+        for (int digits = 15; digits == 15 || g_ascii_strtod(expected, NULL) != real; digits++)
+            g_snprintf(expected, sizeof expected, "%.*g", digits, real);
+        g_autoptr(GString) text = g_string_new(NULL);
+        value_append(text, OF(TYPE_FLOAT), &VALUE_REAL(real));
+        assert_true(g_ascii_strtod(text->str, NULL) == real);
+        assert_int_equal(text->len, strlen(expected));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_value_has_one_spelling),
+        cmocka_unit_test(a_float_reads_back_from_as_few_digits_as_printf_needs),
         cmocka_unit_test(values_sort_with_blanks_last),
         cmocka_unit_test(a_decimal_becomes_the_nearest_double),
     };

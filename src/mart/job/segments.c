@@ -121,7 +121,7 @@ bool segments_build(CubeWriter *writer, Loader *loader, const CubeModel *cube, c
         int64_t rows = rows_on(parts, date);
         if (rows < 0 && !bsearch(&date, changed->data, changed->len, sizeof(Date), date_compare))
             continue;
-        if (total > 0 && rows > 0 && total + rows > CUBE_SEGMENT_ROWS) {
+        if (total > 0 && rows > 0 && total + rows > cube_segment_rows(cube)) {
             if (!is_built(writer, changed, first, last) &&
                 !build_one(writer, loader, cube, parts, first, last, error))
                 return false;
