@@ -30,7 +30,7 @@ static void work(Job *job)
     size_t ran = 0;
     for (size_t task; (task = job->next++) < job->n; ran++)
         job->task(job->data, task, worker);
-    if (ran && (job->ended += ran) == job->n) {
+    if (ran && atomic_fetch_add(&job->ended, ran) + ran == job->n) {
         g_mutex_lock(&job->lock);
         g_cond_signal(&job->all_ended);
         g_mutex_unlock(&job->lock);

@@ -2,6 +2,7 @@
 #include "server/server.h"
 
 #include <glib-unix.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -48,8 +49,17 @@ static bool print_link(const Server *server, GError **error)
     return print_text(g_string_append_c(line, '\n'), error);
 }
 
+/* By default each query's memory goes back to the system, and the next one pays a fault for every page. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_ARENA_MAX, 2 * (int)g_get_num_processors());
+}
+
 bool serve_model(const Model *model, const char *listen, GError **error)
 {
+    keep_freed_memory();
     (void)signal(SIGPIPE, SIG_IGN);
     g_autoptr(Server) server = server_start(model, listen ? listen : SERVER_DEFAULT_ADDRESS, error);
     if (!server)

@@ -74,7 +74,7 @@ static void find_block(void *data, size_t block, G_GNUC_UNUSED size_t worker)
 {
     const Match *match = data;
     size_t first = block * BLOCK_ROWS, n = rows_in_block(match->rows->count, block);
-    g_autofree uint32_t *words = g_new(uint32_t, match->keys->width * BLOCK_ROWS);
+    g_autofree uint32_t *words = g_new0(uint32_t, match->keys->width * BLOCK_ROWS);
     uint32_t *next = words;
     for (size_t k = 0; k < match->cube->model->key->len; k++)
         next = put_key_words(next, key_column(match, k),

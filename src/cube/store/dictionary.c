@@ -119,7 +119,7 @@ static size_t place_in(const Leaf *leaf, size_t from, const char *text)
 /* Merges the leaves' orders, from the last and smallest. What is merged so far stands at the end. */
 static uint32_t *merge_orders(const Dictionary *dictionary)
 {
-    uint32_t *ranked = g_new(uint32_t, dictionary->count + 1);
+    uint32_t *ranked = g_new0(uint32_t, dictionary->count + 1);
     for (size_t i = dictionary->n_leaves; i-- > 0;) {
         const Leaf *leaf = &dictionary->leaves[i];
         size_t out = leaf->first, taken = 0;

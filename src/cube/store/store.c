@@ -74,6 +74,7 @@ static bool open_segments(Cube *cube, const char *folder, const Cube *previous, 
 {
     for (guint i = 0; i < cube->manifest->entries->len; i++) {
         const ManifestEntry *entry = manifest_entry(cube->manifest, i);
+        g_assert(entry->rows);
         Segment *base;
         if (!open_file(cube, folder, entry->base, NULL, previous, &base, error) ||
             !open_file(cube, folder, entry->rows, base, previous, &cube->segments[i], error) ||
@@ -137,9 +138,11 @@ bool cube_verify(const Cube *cube, GPtrArray *strips, size_t *bytes, GError **er
     gint unverified = 0;
     for (guint i = 0; i < strips->len; i++) {
         Strip *strip = strips->pdata[i];
-        if (bytes && strip != previous)
+        if (strip == previous)
+            continue;
+        if (bytes)
             *bytes += strip->region.extent.size;
-        if (!strip->region.verified && strip != previous)
+        if (!strip->region.verified)
             strips->pdata[unverified++] = strip;
         previous = strip;
     }
