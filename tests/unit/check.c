@@ -13,3 +13,10 @@ void assert_contains(const char *text, const char *part)
     if (!text || !strstr(text, part))
         fail_msg("\"%s\" is not in \"%s\"", part, text ? text : "(null)");
 }
+
+/* DuckDB leaks a little in an aggregate with ORDER BY. */
+const char *__lsan_default_suppressions(void); /* NOLINT(bugprone-reserved-identifier) */
+const char *__lsan_default_suppressions(void)  /* NOLINT(bugprone-reserved-identifier) */
+{
+    return "leak:duckdb::LinkedList\n";
+}
