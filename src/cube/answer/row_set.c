@@ -174,17 +174,12 @@ static void keep_by_keys(void *data, size_t task, G_GNUC_UNUSED size_t worker)
     }
 }
 
-static Datum datum_of_key(uint64_t key, bool descending)
-{
-    return (Datum)(descending ? (uint64_t)DATUM_MAX - key : key - (uint64_t)DATUM_MAX);
-}
-
 /* Where keys follow a column's data, a range of them is a test that the kernels can run. */
 static void keep_by_data(void *data, size_t task, G_GNUC_UNUSED size_t worker)
 {
     Job *job = data;
-    Datum a = datum_of_key(job->range.low, job->key->descending),
-          b = datum_of_key(job->range.high, job->key->descending);
+    Datum a = datum_of_sort_key(job->range.low, job->key->descending),
+          b = datum_of_sort_key(job->range.high, job->key->descending);
     g_autoptr(GArray) interval = g_array_append_vals(intervals_new(), &(Interval){MIN(a, b), MAX(a, b)}, 1);
     Filter filter = {.column = job->key->field->column->index, .test = {.intervals = interval}};
     for (size_t i = task * TASK_BLOCKS; i < task_end(job->set, task); i++) {

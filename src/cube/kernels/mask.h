@@ -34,11 +34,6 @@ static inline void mask_add(Mask *mask, size_t row)
     mask->words[row / 64] |= UINT64_C(1) << (row % 64);
 }
 
-static inline void mask_remove(Mask *mask, size_t row)
-{
-    mask->words[row / 64] &= ~(UINT64_C(1) << (row % 64));
-}
-
 static inline void mask_remove_range(Mask *mask, size_t from, size_t to)
 {
     if (from >= to)

@@ -93,8 +93,7 @@ static Int128 exact_sum(const Tally *tally, const uint64_t *words)
 
 static Datum extreme_of(const Tally *tally, const uint64_t *words)
 {
-    uint64_t key = ~words[tally->word];
-    return (Datum)(tally->kind == TALLY_MAX ? (uint64_t)DATUM_MAX - key : key - (uint64_t)DATUM_MAX);
+    return datum_of_sort_key(~words[tally->word], tally->kind == TALLY_MAX);
 }
 
 static Value figure_value(const Tally *tally, const Cube *cube, const uint64_t *words)

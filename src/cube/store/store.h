@@ -57,3 +57,8 @@ static inline uint64_t datum_sort_key(Datum datum, bool descending)
     /* A blank is the one datum that wraps around to the largest key, in either direction. */
     return descending ? (uint64_t)DATUM_MAX - (uint64_t)datum : (uint64_t)datum + (uint64_t)DATUM_MAX;
 }
+
+static inline Datum datum_of_sort_key(uint64_t key, bool descending)
+{
+    return (Datum)(descending ? (uint64_t)DATUM_MAX - key : key - (uint64_t)DATUM_MAX);
+}
