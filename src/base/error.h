@@ -16,6 +16,7 @@ typedef enum {
     DAYBOOK_ERROR_INPUT,   /* bad data in a feed or lookup */
     DAYBOOK_ERROR_STALE,   /* what is stored predates the model, and a refresh mends it */
     DAYBOOK_ERROR_DAMAGED, /* a stored file cannot be trusted */
+    DAYBOOK_ERROR_DENIED,  /* the user's roles do not allow it */
 } DaybookError;
 
 /* These three return false, so that a failing function can end in `return error_set(...)`. */

@@ -79,7 +79,8 @@ bool cmd_query(Call *call, GError **error)
         return false;
 
     g_autoptr(Engine) engine = engine_open(model, error);
-    g_autoptr(Result) result = engine ? engine_query(engine, request, executor, error) : NULL;
+    g_autoptr(Result) result =
+        engine ? engine_query(engine, request, &(Asker){.executor = executor}, error) : NULL;
     if (!result)
         return false;
     if (result->count == 0)

@@ -114,6 +114,7 @@ static int exit_status(const GError *error)
     case DAYBOOK_ERROR_MODEL:
     case DAYBOOK_ERROR_QUERY:
     case DAYBOOK_ERROR_LIMIT:
+    case DAYBOOK_ERROR_DENIED:
         return EXIT_WRONG_CALL;
     default:
         return EXIT_FAILED;

@@ -169,11 +169,11 @@ static Result *answer(Engine *engine, const CubeModel *model, const json_t *requ
     return result;
 }
 
-Result *engine_query(Engine *engine, const json_t *request, Executor executor, GError **error)
+Result *engine_query(Engine *engine, const json_t *request, const Asker *asker, GError **error)
 {
     int64_t start = g_get_monotonic_time();
     const CubeModel *model = query_cube(engine->model, request, error);
-    Result *result = model ? answer(engine, model, request, executor, error) : NULL;
+    Result *result = model ? answer(engine, model, request, asker->executor, error) : NULL;
     if (result)
         result->ms = (double)(g_get_monotonic_time() - start) / 1000;
     return result;

@@ -1,8 +1,10 @@
-/* The one way in for queries: a request, on the newest version of the data, through the chosen executor. */
+/* The one way in for queries: a request, within a user's rights, on the newest version of the data, through
+ * the chosen executor. */
 #pragma once
 
 #include "base/duck.h"
 #include "mart/mart_view.h"
+#include "model/user.h"
 #include "query/result.h"
 
 /* Any number of threads may use it. */
@@ -13,6 +15,13 @@ typedef enum {
     EXECUTOR_DUCKDB,
 } Executor;
 
+/* Who asks, and how. */
+typedef struct {
+    const User *user; /* NULL for whoever runs the command line, who sees everything */
+    bool is_export;   /* only the roles that may export count */
+    Executor executor;
+} Asker;
+
 /* The model must outlive the engine. */
 Engine *engine_open(const Model *model, GError **error);
 void engine_close(Engine *engine);
@@ -21,8 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_close)
 /* The newest version, for the caller to unref. */
 MartView *engine_view(Engine *engine, GError **error);
 
-/* The result may share its tables with the cache, and must not be changed. */
-Result *engine_query(Engine *engine, const json_t *request, Executor executor, GError **error);
+/* The result may share its tables with the cache, and must not be changed. Fails with DAYBOOK_ERROR_DENIED if
+ * none of the user's roles allows the query. */
+Result *engine_query(Engine *engine, const json_t *request, const Asker *asker, GError **error);
 
 /* A DuckDB that spills into a folder of this process's own, in the model's home. */
 Duck *engine_start_duck(const Model *model, GError **error);

@@ -62,6 +62,7 @@ typedef struct {
     char *folder;     /* absolute: where daybook.yaml is */
     char *home;       /* absolute: where everything stored is */
     GPtrArray *cubes; /* of CubeModel */
+    GPtrArray *roles; /* of Role, without the built-in one */
 } Model;
 
 /* Reads FOLDER/daybook.yaml. Fails with DAYBOOK_ERROR_MODEL. */

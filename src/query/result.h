@@ -11,7 +11,9 @@ typedef struct {
     GArray *dates;  /* of Date */
     size_t scanned; /* bytes of the cube, counting whole strips; 0 unless the query skips aggregates */
     double ms;
-    bool is_cached; /* it was worked out for an earlier request */
+    bool is_cached;   /* it was worked out for an earlier request */
+    bool is_detail;   /* it lists single rows, or groups or filters by what identifies them */
+    bool is_narrowed; /* it leaves out rows that the user's plain totals include */
 } Result;
 
 /* A result with its columns and dates, and no rows yet. */

@@ -59,6 +59,8 @@ static unsigned status_of(const GError *error)
     case DAYBOOK_ERROR_QUERY:
     case DAYBOOK_ERROR_LIMIT:
         return MHD_HTTP_BAD_REQUEST;
+    case DAYBOOK_ERROR_DENIED:
+        return MHD_HTTP_FORBIDDEN;
     case DAYBOOK_ERROR_STALE:
         return MHD_HTTP_SERVICE_UNAVAILABLE;
     default:

@@ -19,7 +19,7 @@ static Reply answer_query(const Site *site, const Request *request)
 {
     g_autoptr(GError) error = NULL;
     json_auto_t *query = query_read_json(request->body->str, request->body->len, &error);
-    g_autoptr(Result) result = query ? engine_query(site->engine, query, EXECUTOR_CUBE, &error) : NULL;
+    g_autoptr(Result) result = query ? engine_query(site->engine, query, &(Asker){0}, &error) : NULL;
     if (!result)
         return reply_error(error);
     GString *json = g_string_sized_new(USUAL_REPLY_BYTES);

@@ -57,7 +57,7 @@ static Result *answer(const Round *round, size_t set, const json_t *request, Exe
     g_setenv("DAYBOOK_SIMD", instruction_sets[set], TRUE);
 
     g_autoptr(GError) error = NULL;
-    Result *result = engine_query(round->engines[set], request, executor, &error);
+    Result *result = engine_query(round->engines[set], request, &(Asker){.executor = executor}, &error);
     if (!result)
         fail_round(round, request, executor == EXECUTOR_CUBE ? instruction_sets[set] : "duckdb",
                    error->message);

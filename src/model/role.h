@@ -1,0 +1,23 @@
+/* `roles:` in daybook.yaml: what each role may see of each cube. */
+#pragma once
+
+#include "model/model.h"
+
+typedef struct {
+    const CubeModel *cube;
+    /* Conditions as a query would spell them, or NULL. {"user": NAME} stands for an attribute's values. */
+    json_t *where, *detail;
+    GHashTable *hidden; /* a set of const Field *: those named, and all that is worked out from them */
+    bool may_export;
+} Grant;
+
+typedef struct {
+    char *name;
+    GPtrArray *grants;     /* of Grant, at most one for each cube */
+    GPtrArray *attributes; /* of char *: the names of the attributes that its conditions read */
+} Role;
+
+/* Fails with DAYBOOK_ERROR_USAGE, and the nearest name, unless the model has the role or it is ROLE_ADMIN. */
+bool model_check_role(const Model *model, const char *name, GError **error);
+/* Fails with DAYBOOK_ERROR_USAGE if a role compares the attribute with a field that cannot hold the value. */
+bool model_check_attribute(const Model *model, const char *name, const char *value, GError **error);
