@@ -5,6 +5,16 @@ const char *request_header(const Request *request, const char *name)
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
 
+const char *request_cookie(const Request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, name);
+}
+
+const char *request_parameter(const Request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
 Reply reply_with_header(Reply reply, const char *name, const char *value)
 {
     if (reply.response)
@@ -14,16 +24,21 @@ Reply reply_with_header(Reply reply, const char *name, const char *value)
 
 Reply reply_static(unsigned status, const char *content_type, const void *bytes, size_t size)
 {
-    Reply reply = {status, MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT)};
+    Reply reply = {status, MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT), size};
+    return reply_with_header(reply, "Content-Type", content_type);
+}
+
+Reply reply_text(unsigned status, const char *content_type, GString *text)
+{
+    size_t size = text->len;
+    char *bytes = g_string_free(text, FALSE);
+    Reply reply = {status, MHD_create_response_from_buffer_with_free_callback(size, bytes, g_free), size};
     return reply_with_header(reply, "Content-Type", content_type);
 }
 
 Reply reply_json(unsigned status, GString *json)
 {
-    size_t size = json->len;
-    char *bytes = g_string_free(json, FALSE);
-    Reply reply = {status, MHD_create_response_from_buffer_with_free_callback(size, bytes, g_free)};
-    return reply_with_header(reply, "Content-Type", "application/json");
+    return reply_text(status, "application/json", json);
 }
 
 static json_t *valid_string(const char *text)

@@ -8,26 +8,36 @@
 
 typedef struct {
     struct MHD_Connection *connection;
-    const char *method, *path;
-    const GString *body;
+    const char *method;
+    const char *path;    /* decoded, without the prefix or the query string */
+    const char *prefix;  /* "" or "/daybook": what every link, redirect and cookie path starts with */
+    const char *client;  /* its address; behind the stated proxy, the one that the proxy names */
+    bool is_secure;      /* it came by https, directly or through the stated proxy */
+    bool is_private;     /* secure, or plain on loopback. The server takes no credentials otherwise */
+    const GString *body; /* NULL while the gate decides: a stranger's body is not read */
 } Request;
 
 typedef struct {
     unsigned status;
     struct MHD_Response *response;
+    size_t size; /* of the body, for the log */
 } Reply;
 
 /* NULL if the request has none. */
 const char *request_header(const Request *request, const char *name);
+const char *request_cookie(const Request *request, const char *name);
+/* A parameter of the query string. */
+const char *request_parameter(const Request *request, const char *name);
 
 /* The bytes must outlive the server. */
 Reply reply_static(unsigned status, const char *content_type, const void *bytes, size_t size);
-/* These two take over their JSON. */
+/* These three take over their last argument. */
+Reply reply_text(unsigned status, const char *content_type, GString *text);
 Reply reply_json(unsigned status, GString *json);
 Reply reply_document(unsigned status, json_t *document);
 /* {"error": {"message", "hint"}}, where the hint may be NULL. */
 Reply reply_refusal(unsigned status, const char *message, const char *hint);
-/* The same, with the status that the error's code calls for. */
+/* The same, with the status that the error's code calls for. The cause of a 5xx goes only to the log. */
 Reply reply_error(const GError *error);
 Reply reply_with_header(Reply reply, const char *name, const char *value);
 

@@ -1,7 +1,7 @@
 #include "server/server.h"
 
 #include "server/listener.h"
-#include "server/routes.h"
+#include "server/dispatch.h"
 
 #include <unistd.h>
 
@@ -54,7 +54,7 @@ static enum MHD_Result on_request(void *site, struct MHD_Connection *connection,
                                   size_t *size, void **state)
 {
     Upload *upload = *state;
-    Request request = {connection, method, path, upload ? upload->body : NULL};
+    Request request = {connection, method, path, "", "127.0.0.1", false, true, upload ? upload->body : NULL};
     if (!upload)
         return start_upload(&request, state);
     if (*size)
