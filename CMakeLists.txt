@@ -48,3 +48,4 @@ target_compile_options(bandwidth PRIVATE -O3 -march=native -funroll-loops)
 target_link_libraries(bandwidth PRIVATE PkgConfig::LIBS)
 
 include(cmake/tests.cmake)
+include(cmake/fuzz.cmake)
