@@ -1,6 +1,7 @@
 /* One version of one cube, mapped read-only. Any number of threads may query it. */
 #pragma once
 
+#include "base/budget.h"
 #include "query/result.h"
 
 typedef struct Cube Cube;
@@ -15,7 +16,8 @@ Cube *cube_ref(Cube *cube);
 void cube_unref(Cube *cube);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cube, cube_unref)
 
-Result *cube_run(Cube *cube, const Query *query, GError **error);
+/* A NULL budget sets no limit. The result stays charged to the budget. */
+Result *cube_run(const Cube *cube, const Query *query, Budget *budget, GError **error);
 
 /* "avx2" or "scalar": the best that the processor has, capped by DAYBOOK_SIMD. A cube keeps the set that was
  * in force when it was opened. */

@@ -151,9 +151,21 @@ static char *cache_key(const MartView *view, Executor executor, const json_t *re
     return key;
 }
 
-static Result *answer(Engine *engine, const CubeModel *model, const json_t *request, Executor executor,
+static Result *run_on_cube(const Cube *cube, const Query *query, const Asker *asker, GError **error)
+{
+    if (!asker->budget) {
+        g_autoptr(Budget) budget = budget_new((BudgetLimits){.bytes = budget_memory_share()}, NULL, NULL);
+        return cube_run(cube, query, budget, error);
+    }
+    const char *user = asker->user ? asker->user->name : "";
+    g_autoptr(Ticket) ticket = asker->queue ? queue_enter(asker->queue, user, asker->budget, error) : NULL;
+    return ticket || !asker->queue ? cube_run(cube, query, asker->budget, error) : NULL;
+}
+
+static Result *answer(Engine *engine, const CubeModel *model, const json_t *request, const Asker *asker,
                       GError **error)
 {
+    Executor executor = asker->executor;
     g_autoptr(MartView) view = executor == EXECUTOR_CUBE ? NULL : engine_view(engine, error);
     g_autoptr(Cube) cube = executor == EXECUTOR_CUBE ? take_cube(engine, model, &view, error) : NULL;
     g_autoptr(Query) query = view ? query_parse(model, request, mart_view_dates(view, model), error) : NULL;
@@ -163,7 +175,7 @@ static Result *answer(Engine *engine, const CubeModel *model, const json_t *requ
     Result *result = key ? result_cache_find(engine->cache, key) : NULL;
     if (result)
         return result;
-    result = cube ? cube_run(cube, query, error) : run_on_duckdb(engine, view, query, error);
+    result = cube ? run_on_cube(cube, query, asker, error) : run_on_duckdb(engine, view, query, error);
     if (result && key)
         result_cache_keep(engine->cache, key, result);
     return result;
@@ -173,7 +185,7 @@ Result *engine_query(Engine *engine, const json_t *request, const Asker *asker, 
 {
     int64_t start = g_get_monotonic_time();
     const CubeModel *model = query_cube(engine->model, request, error);
-    Result *result = model ? answer(engine, model, request, asker->executor, error) : NULL;
+    Result *result = model ? answer(engine, model, request, asker, error) : NULL;
     if (result)
         result->ms = (double)(g_get_monotonic_time() - start) / 1000;
     return result;

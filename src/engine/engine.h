@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/duck.h"
+#include "engine/queue.h"
 #include "mart/mart_view.h"
 #include "model/user.h"
 #include "query/result.h"
@@ -20,6 +21,8 @@ typedef struct {
     const User *user; /* NULL for whoever runs the command line, who sees everything */
     bool is_export;   /* only the roles that may export count */
     Executor executor;
+    Budget *budget; /* NULL for the command line's: no limit of time, and budget_memory_share() */
+    Queue *queue;   /* where to wait for a turn, or NULL. It needs a budget */
 } Asker;
 
 /* The model must outlive the engine. */

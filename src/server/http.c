@@ -24,7 +24,8 @@ Reply reply_with_header(Reply reply, const char *name, const char *value)
 
 Reply reply_static(unsigned status, const char *content_type, const void *bytes, size_t size)
 {
-    Reply reply = {status, MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT), size};
+    Reply reply = {status, MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT),
+                   size};
     return reply_with_header(reply, "Content-Type", content_type);
 }
 
@@ -77,6 +78,8 @@ static unsigned status_of(const GError *error)
     case DAYBOOK_ERROR_DENIED:
         return MHD_HTTP_FORBIDDEN;
     case DAYBOOK_ERROR_STALE:
+    case DAYBOOK_ERROR_BUSY:
+    case DAYBOOK_ERROR_CANCELLED:
         return MHD_HTTP_SERVICE_UNAVAILABLE;
     default:
         return MHD_HTTP_INTERNAL_SERVER_ERROR;

@@ -43,7 +43,7 @@ static Result *answer(const Cube *cube, const Query *query, GError **error)
     return g_steal_pointer(&result);
 }
 
-Result *cube_run(Cube *cube, const Query *query, GError **error)
+static Result *rewrite_and_answer(const Cube *cube, const Query *query, GError **error)
 {
     if (!verify_dates(cube, query->dates, error))
         return NULL;
@@ -52,4 +52,13 @@ Result *cube_run(Cube *cube, const Query *query, GError **error)
         return answer(cube, query, error);
     g_autoptr(Result) result = answer(rewrite_cube(rewrite), rewrite_query(rewrite), error);
     return result ? rewrite_result(rewrite, result) : NULL;
+}
+
+Result *cube_run(const Cube *cube, const Query *query, Budget *budget, GError **error)
+{
+    Cube own = *cube;
+    own.budget = budget;
+    g_autoptr(Result) result = rewrite_and_answer(&own, query, error);
+    /* Loops break off without a word when the budget stops, so no answer may pass without this. */
+    return result && budget_check(budget, error) ? g_steal_pointer(&result) : NULL;
 }

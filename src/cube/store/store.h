@@ -18,6 +18,7 @@ struct Cube {
     Dictionary **dictionaries; /* for each column; empty unless it holds text */
     Extremes *extremes;        /* for each column, over all segments */
     size_t rows;               /* at least as many as all segments have */
+    Budget *budget;            /* in the copy that one query works on; otherwise NULL */
     /* In an overlay, which makes its segments as a query reaches them. Otherwise NULL. */
     bool (*reach)(void *overlay, size_t segment, GError **error);
     void *overlay;
