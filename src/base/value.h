@@ -36,6 +36,7 @@ typedef enum {
     VALUE_SET,
     VALUE_BLANK,
     VALUE_ABSENT,   /* the key is not there on the other date */
+    VALUE_MOVED,    /* it is, but the user may not see it there */
     VALUE_UNLOADED, /* the other date is not loaded */
 } ValueState;
 
@@ -55,7 +56,7 @@ typedef struct {
 
 /* "text", "decimal", "month" and so on. */
 const char *type_kind_name(TypeKind kind);
-/* "blank", "absent" or "unloaded", as `is` spells them. */
+/* "blank", "absent", "moved" or "unloaded", as `is` spells them. */
 const char *value_state_name(ValueState state);
 /* Integer, decimal or float. */
 bool type_is_numeric(Type type);

@@ -140,15 +140,21 @@ static Result *run_on_duckdb(Engine *engine, MartView *view, const Query *query,
     return result;
 }
 
-/* All that an answer depends on, beside the engine's one model. The request holds its own `skip`, so what
- * came from aggregates never answers one that skips them. Whatever limits a user's rights must be added here.
+/* All that an answer depends on, beside the engine's one model: users share one only if their rights come to
+ * the same. The request holds its own `skip`, so what came from aggregates never answers one that skips them.
  */
-static char *cache_key(const MartView *view, Executor executor, const json_t *request)
+static char *cache_key(const MartView *view, Executor executor, const json_t *request, const Query *query)
 {
     char *text = json_dumps(request, JSON_COMPACT | JSON_SORT_KEYS);
-    char *key = text ? g_strdup_printf("%" PRId64 " %d %s", mart_view_version(view), executor, text) : NULL;
+    if (!text)
+        return NULL;
+    GString *key = g_string_new(NULL);
+    g_string_printf(key, "%" PRId64 " %d %d %d %s", mart_view_version(view), executor, query->hides_key,
+                    query->is_narrowed, text);
     free(text);
-    return key;
+    if (query->visible)
+        condition_describe(key, query->visible);
+    return g_string_free(key, FALSE);
 }
 
 static Result *run_on_cube(const Cube *cube, const Query *query, const Asker *asker, GError **error)
@@ -165,17 +171,24 @@ static Result *run_on_cube(const Cube *cube, const Query *query, const Asker *as
 static Result *answer(Engine *engine, const CubeModel *model, const json_t *request, const Asker *asker,
                       GError **error)
 {
+    g_autoptr(Rights) rights = rights_new(engine->model, model, asker->user);
+    rights->is_export = asker->is_export;
+    if (!rights_check_grant(rights, error))
+        return NULL;
     Executor executor = asker->executor;
     g_autoptr(MartView) view = executor == EXECUTOR_CUBE ? NULL : engine_view(engine, error);
     g_autoptr(Cube) cube = executor == EXECUTOR_CUBE ? take_cube(engine, model, &view, error) : NULL;
-    g_autoptr(Query) query = view ? query_parse(model, request, mart_view_dates(view, model), error) : NULL;
+    g_autoptr(Query) query = view ? query_parse(rights, request, mart_view_dates(view, model), error) : NULL;
     if (!query)
         return NULL;
-    g_autofree char *key = query->skip_cache ? NULL : cache_key(view, executor, request);
+    g_autofree char *key = query->skip_cache ? NULL : cache_key(view, executor, request, query);
     Result *result = key ? result_cache_find(engine->cache, key) : NULL;
     if (result)
         return result;
     result = cube ? run_on_cube(cube, query, asker, error) : run_on_duckdb(engine, view, query, error);
+    /* The bytes that a scan reads depend on rows that its filter turns away. */
+    if (result && query->visible)
+        result->scanned = 0;
     if (result && key)
         result_cache_keep(engine->cache, key, result);
     return result;

@@ -40,7 +40,7 @@ static bool create_view(Duck *duck, const MartView *view, const CubeModel *cube,
     g_string_append(sql, "FROM (");
     mart_view_select(view, cube, (const Date *)dates->data, dates->len, sql);
     g_string_append_c(sql, ')');
-    sql_column_aliases(sql, cube, NULL);
+    sql_column_aliases(sql, cube);
     return duck_run(duck, sql->str, error);
 }
 

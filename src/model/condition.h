@@ -1,7 +1,7 @@
 /* A test of a row's fields or, in `having`, of a cell's measures.
  * Logic has two values: what is not VALUE_SET fails every test but CONDITION_STATE, and CONDITION_NOT is
- * plain negation. Only a field at another date is tested for VALUE_ABSENT, and only that or such a measure
- * for VALUE_UNLOADED. */
+ * plain negation. Only a field at another date is tested for VALUE_ABSENT or VALUE_MOVED, and only that or
+ * such a measure for VALUE_UNLOADED. */
 #pragma once
 
 #include "model/field.h"

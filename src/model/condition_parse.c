@@ -89,13 +89,13 @@ static bool read_literal(const Condition *subject, const json_t *json, GString *
 /* Adds to a set that has a bit for each ValueState. */
 static bool read_state(const json_t *json, unsigned *states, GError **error)
 {
-    static const char *const names[] = {"blank", "absent", "unloaded", NULL};
-    static const char *const later[] = {"moved", "mixed", NULL};
+    static const char *const names[] = {"blank", "absent", "moved", "unloaded", NULL};
     const char *name = json_string_value(json);
-    if (name && g_strv_contains(later, name))
-        return error_set(error, DAYBOOK_ERROR_QUERY, "\"is\": \"%s\" is not supported in this version", name);
+    if (g_strcmp0(name, "mixed") == 0)
+        return error_set(error, DAYBOOK_ERROR_QUERY, "\"is\": \"mixed\" is not supported in this version");
     if (!name)
-        return error_set(error, DAYBOOK_ERROR_QUERY, "\"is\" takes \"blank\", \"absent\" or \"unloaded\"");
+        return error_set(error, DAYBOOK_ERROR_QUERY,
+                         "\"is\" takes \"blank\", \"absent\", \"moved\" or \"unloaded\"");
     int chosen = name_choose("state", name, names, error);
     if (chosen >= 0)
         *states |= 1U << (VALUE_BLANK + chosen);
@@ -109,8 +109,9 @@ static void add_states(Condition *into, Condition *either, const Condition *subj
     bool is_measure_then = subject->measure && subject->measure->at;
     if (states & 1U << VALUE_BLANK)
         add_leaf(either, subject, CONDITION_STATE, VALUE_NONE);
-    if (states & 1U << VALUE_ABSENT && is_field_then)
-        add_leaf(either, subject, CONDITION_STATE, (Value){.state = VALUE_ABSENT});
+    for (ValueState state = VALUE_ABSENT; is_field_then && state <= VALUE_MOVED; state++)
+        if (states & 1U << state)
+            add_leaf(either, subject, CONDITION_STATE, (Value){.state = state});
     if (states & 1U << VALUE_UNLOADED && (is_field_then || is_measure_then))
         add_leaf(either, subject, CONDITION_STATE, (Value){.state = VALUE_UNLOADED});
     add_group(into, either);
@@ -132,18 +133,71 @@ static void sort_distinct(Condition *leaf)
     leaf->n_values = kept;
 }
 
+static bool is_attribute(const ConditionParser *parser, const json_t *json)
+{
+    return parser->use == CONDITION_FOR_ROLE && json_object_size(json) == 1 && json_object_get(json, "user");
+}
+
+/* An empty text is no value: `starts` and `contains` would pass everything. */
+static bool check_attribute_value(const Condition *subject, const json_t *value, GError **error)
+{
+    Literal literal;
+    if (!json_string_length(value))
+        return error_set(error, DAYBOOK_ERROR_QUERY, "the value is empty");
+    return literal_parse(subject->field->type, LITERAL_STORED, json_string_value(value), &literal, error);
+}
+
+/* Appends the values that {"user": NAME} stands for. */
+static bool read_attribute(ConditionParser *parser, const Condition *subject, const json_t *json,
+                           json_t *values, GError **error)
+{
+    const char *name = json_string_value(json_object_get(json, "user"));
+    if (!name)
+        return error_set(error, DAYBOOK_ERROR_QUERY, "\"user\" takes the name of one attribute");
+    if (parser->attributes_read &&
+        !g_ptr_array_find_with_equal_func(parser->attributes_read, name, g_str_equal, NULL))
+        g_ptr_array_add(parser->attributes_read, g_strdup(name));
+    json_t *given = json_object_get(parser->attributes, name);
+    bool is_usable = json_array_size(given) > 0;
+    for (size_t i = 0; is_usable && i < json_array_size(given); i++)
+        is_usable = check_attribute_value(subject, json_array_get(given, i),
+                                          parser->misfit && !*parser->misfit ? parser->misfit : NULL);
+    if (is_usable)
+        json_array_extend(values, given);
+    parser->lacks_attribute |= !is_usable;
+    return true;
+}
+
+/* One value or a list of them, as a list with a role's attributes filled in. */
+static json_t *read_values(ConditionParser *parser, const Condition *subject, const json_t *json,
+                           GError **error)
+{
+    json_auto_t *values = json_array();
+    for (size_t i = 0; i < (json_is_array(json) ? json_array_size(json) : 1); i++) {
+        json_t *member = json_is_array(json) ? json_array_get(json, i) : (json_t *)json;
+        if (!is_attribute(parser, member))
+            json_array_append(values, member);
+        else if (!read_attribute(parser, subject, member, values, error))
+            return NULL;
+    }
+    return json_incref(values);
+}
+
 /* One value or a list of them. A number that the type cannot hold equals nothing, and is left out. */
 static bool add_members(ConditionParser *parser, Condition *into, const Condition *subject,
                         const json_t *json, GError **error)
 {
-    size_t count = json_is_array(json) ? json_array_size(json) : 1;
+    json_auto_t *members = read_values(parser, subject, json, error);
+    if (!members)
+        return false;
+    size_t count = json_array_size(members);
     if (count > CONDITION_MAX_LIST)
         return error_set(error, DAYBOOK_ERROR_LIMIT, "a list has more than %d values", CONDITION_MAX_LIST);
     g_autoptr(Condition) leaf = leaf_new(subject, CONDITION_IN, count);
     g_autoptr(GString) spelling = g_string_new(NULL);
     unsigned states = 0;
     for (size_t i = 0; i < count; i++) {
-        const json_t *member = json_is_array(json) ? json_array_get(json, i) : json;
+        const json_t *member = json_array_get(members, i);
         if (json_is_null(member)) {
             states |= 1U << VALUE_BLANK;
             continue;
@@ -168,16 +222,19 @@ static bool add_members(ConditionParser *parser, Condition *into, const Conditio
     return true;
 }
 
+static bool check_searchable(const Condition *subject, ConditionKind kind, GError **error)
+{
+    TypeKind type = condition_leaf_type(subject).kind;
+    if (type == TYPE_TEXT || (kind != CONDITION_CONTAINS && kind != CONDITION_STARTS))
+        return true;
+    error_set(error, DAYBOOK_ERROR_QUERY, "\"contains\" and \"starts\" test only text, and its type is %s",
+              type_kind_name(type));
+    return error_hint(error, "give a value, a list, or bounds such as \"gte\" and \"lt\"");
+}
+
 static bool add_comparison(Condition *into, const Condition *subject, ConditionKind kind, const json_t *json,
                            GError **error)
 {
-    bool is_search = kind == CONDITION_CONTAINS || kind == CONDITION_STARTS;
-    TypeKind type = condition_leaf_type(subject).kind;
-    if (is_search && type != TYPE_TEXT) {
-        error_set(error, DAYBOOK_ERROR_QUERY,
-                  "\"contains\" and \"starts\" test only text, and its type is %s", type_kind_name(type));
-        return error_hint(error, "give a value, a list, or bounds such as \"gte\" and \"lt\"");
-    }
     g_autoptr(GString) spelling = g_string_new(NULL);
     Literal literal = {0};
     if (!read_literal(subject, json, spelling, &literal, error))
@@ -189,6 +246,21 @@ static bool add_comparison(Condition *into, const Condition *subject, ConditionK
         kind = is_lower_bound ? CONDITION_GTE : CONDITION_LT;
     add_leaf(into, subject, kind, literal.value);
     return true;
+}
+
+/* A comparison with an attribute holds if it does for any of its values. */
+static bool add_comparisons(ConditionParser *parser, Condition *into, const Condition *subject,
+                            ConditionKind kind, const json_t *json, GError **error)
+{
+    if (!is_attribute(parser, json))
+        return add_comparison(into, subject, kind, json, error);
+    json_auto_t *values = read_values(parser, subject, json, error);
+    g_autoptr(Condition) either = condition_new_group(CONDITION_ANY);
+    for (size_t i = 0; i < json_array_size(values); i++)
+        if (!add_comparison(either, subject, kind, json_array_get(values, i), error))
+            return false;
+    add_group(into, g_steal_pointer(&either));
+    return values != NULL;
 }
 
 static bool add_test(ConditionParser *parser, Condition *into, const Condition *subject, const json_t *json,
@@ -238,7 +310,8 @@ static bool add_operator(ConditionParser *parser, Condition *into, const Conditi
     if (kinds[chosen] == CONDITION_NOT)
         return add_negation(parser, into, subject, json, depth, error);
     if (kinds[chosen] != CONDITION_STATE)
-        return add_comparison(into, subject, kinds[chosen], json, error);
+        return check_searchable(subject, kinds[chosen], error) &&
+               add_comparisons(parser, into, subject, kinds[chosen], json, error);
     unsigned states = 0;
     if (!read_state(json, &states, error))
         return false;
@@ -251,8 +324,10 @@ static bool add_test(ConditionParser *parser, Condition *into, const Condition *
 {
     if (!enter(parser, json, depth, error))
         return false;
-    if (!json_is_object(json))
+    if (!json_is_object(json) || is_attribute(parser, json))
         return add_members(parser, into, subject, json, error);
+    if (parser->use == CONDITION_FOR_ROLE && !json_object_size(json))
+        return error_set(error, DAYBOOK_ERROR_QUERY, "{} tests nothing, so it would allow every row");
     const char *name = NULL;
     json_t *operand = NULL;
     json_object_foreach((json_t *)json, name, operand)
@@ -266,11 +341,14 @@ static bool add_test(ConditionParser *parser, Condition *into, const Condition *
 static bool check_date_is_allowed(const ConditionParser *parser, const Field *field, Place place,
                                   GError **error)
 {
-    bool in_measure = parser->use == CONDITION_FOR_MEASURE;
-    if (parser->cube->kind == CUBE_EVENTS || !(in_measure || place.in_any))
+    const char *forbidden = parser->use == CONDITION_FOR_MEASURE ? "a measure's \"where\""
+                            : parser->use == CONDITION_FOR_ROLE  ? "a role"
+                            : place.in_any                       ? "\"any\""
+                                                                 : NULL;
+    if (parser->cube->kind == CUBE_EVENTS || !forbidden)
         return true;
     error_set(error, DAYBOOK_ERROR_QUERY, "%s comes from a snapshot cube's date, which may not appear in %s",
-              quoted(field->name).text, in_measure ? "a measure's \"where\"" : "\"any\"");
+              quoted(field->name).text, forbidden);
     return error_hint(error, "choose dates at the top of a query's \"where\", with a list for several");
 }
 
@@ -292,10 +370,15 @@ static bool add_named_test(ConditionParser *parser, Condition *into, const char 
         if (parser->date_tests && !place.in_any)
             into = parser->date_tests;
     }
-    if (add_test(parser, into, &subject, json, place.depth, error))
-        return true;
-    g_prefix_error(error, "in the condition on %s: ", quoted(name).text);
-    return false;
+    parser->lacks_attribute = false;
+    if (!add_test(parser, into, &subject, json, place.depth, error)) {
+        g_prefix_error(error, "in the condition on %s: ", quoted(name).text);
+        return false;
+    }
+    /* Leaving the attribute's values out would widen a `not`. */
+    if (parser->lacks_attribute)
+        g_ptr_array_add(into->children, condition_new_group(CONDITION_ANY));
+    return true;
 }
 
 static bool add_object(ConditionParser *parser, Condition *into, const json_t *json, Place place,

@@ -11,6 +11,7 @@ typedef enum {
     CONDITION_FOR_WHERE,
     CONDITION_FOR_HAVING,
     CONDITION_FOR_MEASURE,
+    CONDITION_FOR_ROLE,
 } ConditionUse;
 
 typedef struct {
@@ -20,7 +21,14 @@ typedef struct {
     /* For CONDITION_FOR_WHERE: an ALL that receives the tests of the cube's date that stand outside `any`. */
     Condition *date_tests;
     const json_t *at; /* after a failure, the innermost text, list or object that was being read */
+    /* For CONDITION_FOR_ROLE, and each may be NULL. A field's test holds nowhere if it reads an attribute
+     * that is missing, or that has a value which the field cannot hold. */
+    const json_t *attributes;   /* as User.attributes */
+    GPtrArray *attributes_read; /* receives their names, each once */
+    GError **misfit;            /* receives the reason for the first such value */
+
     size_t n_tests;
+    bool lacks_attribute;
 } ConditionParser;
 
 /* Gives an ALL. Fails with DAYBOOK_ERROR_QUERY or _LIMIT. */

@@ -22,7 +22,7 @@ typedef enum {
 } FieldKind;
 
 /* A function of one column. A blank stays blank. */
-typedef struct {
+typedef struct Field {
     char *name;
     char *label;
     FieldKind kind;
@@ -35,6 +35,7 @@ typedef struct {
     /* NULL in a model. A query makes one copy of a field for each other date at which it reads the field.
      * Such a copy is no function of the row's own date, even if its column is the cube's date. */
     const OtherDate *at;
+    const struct Field *of; /* what such a copy was made from */
 } Field;
 
 /* The field's value, given its column's. */

@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "model/names.h"
+#include "model/role.h"
 #include "model/sections.h"
 
 #include <errno.h>
@@ -15,6 +16,7 @@ static void cube_model_free(CubeModel *cube)
                           cube->fields,   cube->cluster,  cube->key,         cube->columns};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         g_ptr_array_unref(parts[i]);
+    g_hash_table_unref(cube->identifying);
     g_free(cube->name);
     g_free(cube->label);
     g_free(cube);
@@ -34,6 +36,7 @@ static CubeModel *cube_model_new(const char *name)
         .hierarchies = g_ptr_array_new_with_free_func((GDestroyNotify)hierarchy_free),
         .measures = g_ptr_array_new_with_free_func((GDestroyNotify)measure_free),
         .operands = g_ptr_array_new_with_free_func((GDestroyNotify)measure_free),
+        .identifying = g_hash_table_new(NULL, NULL),
     };
     return cube;
 }
@@ -44,8 +47,8 @@ static bool read_cube(const Node *node, void *data, GError **error)
     if (!node_check_plain_name(node, error) || !node_check_unique(node, model->cubes, error) ||
         !node_check_keys(node,
                          WORDS("kind", "label", "date", "key", "cluster", "columns", "feeds", "lookups",
-                               "derived", "bands", "hierarchies", "measures"),
-                         WORDS("loans", "start", "look_back", "schedule", "keep"), error))
+                               "derived", "bands", "hierarchies", "measures", "loans", "identifying"),
+                         WORDS("start", "look_back", "schedule", "keep"), error))
         return false;
     if (!node_require(node, "kind", error))
         return error_hint(error, "write `kind: snapshots` for a state on each date, or `kind: events`");
@@ -57,20 +60,22 @@ static bool read_cube(const Node *node, void *data, GError **error)
     g_ptr_array_add(model->cubes, cube);
     return node_copy_label(node, &cube->label, error) && read_columns(cube, node, error) &&
            read_bands(cube, node, error) && read_hierarchies(cube, node, error) &&
-           read_feeds(cube, node, error) && read_measures(cube, node, error);
+           read_feeds(cube, node, error) && read_measures(cube, node, error) &&
+           read_loans(cube, node, error) && read_identifying(cube, node, error);
 }
 
 static bool read_root(Model *model, const Node *root, GError **error)
 {
     g_autofree char *home = g_strdup(".daybook");
-    if (!node_check_keys(root, WORDS("title", "home", "cubes"), WORDS("sources", "roles", "replicas"),
+    if (!node_check_keys(root, WORDS("title", "home", "cubes", "roles"), WORDS("sources", "replicas"),
                          error) ||
         !node_copy_text(root, "title", &model->title, error) || !node_copy_text(root, "home", &home, error))
         return false;
     model->home = g_canonicalize_filename(home, model->folder);
     const Node *cubes = node_require(root, "cubes", error);
     return cubes && node_each_entry(cubes, read_cube, model, error) &&
-           (model->cubes->len || mistake(error, cubes->line, "\"cubes\" holds no cube"));
+           (model->cubes->len || mistake(error, cubes->line, "\"cubes\" holds no cube")) &&
+           read_roles(model, root, error);
 }
 
 static Model *parse_bytes(const char *folder, const char *yaml, size_t length, GError **error)
@@ -82,6 +87,7 @@ static Model *parse_bytes(const char *folder, const char *yaml, size_t length, G
     model->title = g_strdup("daybook");
     model->folder = g_canonicalize_filename(folder, NULL);
     model->cubes = g_ptr_array_new_with_free_func((GDestroyNotify)cube_model_free);
+    model->roles = g_ptr_array_new_with_free_func((GDestroyNotify)role_free);
     return read_root(model, yaml_tree_root(tree), error) ? g_steal_pointer(&model) : NULL;
 }
 
@@ -110,6 +116,7 @@ void model_free(Model *model)
 {
     if (!model)
         return;
+    g_ptr_array_unref(model->roles);
     g_ptr_array_unref(model->cubes);
     g_free(model->title);
     g_free(model->folder);

@@ -46,15 +46,17 @@ typedef struct {
     CubeKind kind;
     GPtrArray *columns; /* of Column: the stored ones, then the derived */
     size_t n_stored;
-    const Column *date;     /* stored, of TYPE_DATE */
-    GPtrArray *key;         /* of const Column *, stored, without the date; may be empty for events */
-    GPtrArray *cluster;     /* of const Column *: the stated order of the cube's rows, or empty */
-    GPtrArray *fields;      /* of Field: first one for each column, at the column's index */
-    GPtrArray *feeds;       /* of Feed */
-    GPtrArray *lookups;     /* of Lookup */
-    GPtrArray *hierarchies; /* of Hierarchy */
-    GPtrArray *measures;    /* of Measure */
-    GPtrArray *operands;    /* of Measure: the copies that formulas use, which no query can name */
+    const Column *date;      /* stored, of TYPE_DATE */
+    GPtrArray *key;          /* of const Column *, stored, without the date; may be empty for events */
+    GPtrArray *cluster;      /* of const Column *: the stated order of the cube's rows, or empty */
+    GPtrArray *fields;       /* of Field: first one for each column, at the column's index */
+    GPtrArray *feeds;        /* of Feed */
+    GPtrArray *lookups;      /* of Lookup */
+    GPtrArray *hierarchies;  /* of Hierarchy */
+    GPtrArray *measures;     /* of Measure */
+    GPtrArray *operands;     /* of Measure: the copies that formulas use, which no query can name */
+    const Field *borrower;   /* or NULL */
+    GHashTable *identifying; /* a set of const Field *: grouping or filtering by one shows single contracts */
 } CubeModel;
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "model/condition_parse.h"
+
 #include "model/formula.h"
 #include "model/measure_link.h"
 #include "model/names.h"
@@ -7,37 +7,14 @@
 /* In the order of MeasureKind. */
 #define KINDS "count", "distinct", "sum", "min", "max", "average", "formula"
 
-/* `nodes` receives the node behind each JSON value. */
-static json_t *node_to_json(const Node *node, GHashTable *nodes)
-{
-    if (node->kind == NODE_NULL)
-        return json_null();
-    json_t *json = node->kind == NODE_MAP ? json_object()
-                   : node->text           ? json_string(node->text)
-                                          : json_array();
-    for (size_t i = 0; i < node->n_children; i++) {
-        json_t *child = node_to_json(node->children[i], nodes);
-        if (node->kind == NODE_MAP)
-            json_object_set_new(json, node->children[i]->key, child);
-        else
-            json_array_append_new(json, child);
-    }
-    g_hash_table_insert(nodes, json, (Node *)node);
-    return json;
-}
-
 static bool read_where(const CubeModel *cube, Measure *measure, const Node *node, GError **error)
 {
     if (!node)
         return true;
-    g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
-    json_auto_t *json = node_to_json(node, nodes);
-    ConditionParser parser = {.cube = cube, .use = CONDITION_FOR_MEASURE};
-    Condition *where = condition_parse(&parser, json, error);
-    if (!where)
-        return mistake_at(error, ((const Node *)g_hash_table_lookup(nodes, parser.at))->line);
+    Condition *where =
+        read_condition(&(ConditionParser){.cube = cube, .use = CONDITION_FOR_MEASURE}, node, NULL, error);
     *(measure->kind == MEASURE_FORMULA ? &measure->formula_where : &measure->where) = where;
-    return true;
+    return where != NULL;
 }
 
 /* The one entry that says what kind of measure this is. */

@@ -17,7 +17,14 @@ typedef struct {
     GPtrArray *attributes; /* of char *: the names of the attributes that its conditions read */
 } Role;
 
-/* Fails with DAYBOOK_ERROR_USAGE, and the nearest name, unless the model has the role or it is ROLE_ADMIN. */
+void grant_free(Grant *grant);
+void role_free(Role *role);
+
+/* One of the grant's conditions, for a user with these attributes. */
+Condition *grant_condition(const Grant *grant, const json_t *spelling, const json_t *attributes,
+                           GError **error);
+
+/* Fails with DAYBOOK_ERROR_USAGE unless the model has the role or it is ROLE_ADMIN. */
 bool model_check_role(const Model *model, const char *name, GError **error);
 /* Fails with DAYBOOK_ERROR_USAGE if a role compares the attribute with a field that cannot hold the value. */
 bool model_check_attribute(const Model *model, const char *name, const char *value, GError **error);

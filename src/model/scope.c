@@ -4,10 +4,13 @@
 
 #include <string.h>
 
-Scope *scope_new(const CubeModel *cube, const GArray *loaded)
+Scope *scope_new(const CubeModel *cube, const CubeModel *shown, const GArray *loaded)
 {
     Scope *scope = g_new(Scope, 1);
-    *scope = (Scope){cube, g_array_ref((GArray *)loaded), g_ptr_array_new_with_free_func(g_free),
+    *scope = (Scope){cube,
+                     shown,
+                     g_array_ref((GArray *)loaded),
+                     g_ptr_array_new_with_free_func(g_free),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return scope;
@@ -51,6 +54,15 @@ static const OtherDate *other_date_of(Scope *scope, const char *name, GError **e
     return other;
 }
 
+static bool check_shown(const char *what, const GPtrArray *all, const GPtrArray *shown, const char *name,
+                        GError **error)
+{
+    if (all == shown || name_find(shown, name) || !name_find(all, name))
+        return true;
+    error_set(error, DAYBOOK_ERROR_DENIED, "your roles do not show the %s %s", what, quoted(name).text);
+    return error_hint(error, "leave it out, or ask an administrator for a role that shows it");
+}
+
 static const Field *add_field(Scope *scope, const Field *plain, const char *name, GError **error)
 {
     if (scope->cube->kind == CUBE_EVENTS) {
@@ -64,6 +76,7 @@ static const Field *add_field(Scope *scope, const Field *plain, const char *name
     Field *copy = g_memdup2(plain, sizeof *plain);
     copy->name = g_strdup(name);
     copy->at = at;
+    copy->of = plain;
     g_hash_table_insert(scope->fields, copy->name, copy);
     return copy;
 }
@@ -74,7 +87,9 @@ const Field *scope_field(Scope *scope, const char *name, GError **error)
     if (known)
         return known;
     g_autofree char *stem = g_strndup(name, strcspn(name, "@"));
-    const Field *plain = cube_model_field(scope->cube, stem, error);
+    if (!check_shown("field", scope->cube->fields, scope->shown->fields, stem, error))
+        return NULL;
+    const Field *plain = cube_model_field(scope->shown, stem, error);
     return plain && strchr(name, '@') ? add_field(scope, plain, name, error) : plain;
 }
 
@@ -97,6 +112,8 @@ const Measure *scope_measure(Scope *scope, const char *name, GError **error)
     if (known)
         return known;
     g_autofree char *stem = g_strndup(name, strcspn(name, "@"));
-    const Measure *plain = cube_model_measure(scope->cube, stem, error);
+    if (!check_shown("measure", scope->cube->measures, scope->shown->measures, stem, error))
+        return NULL;
+    const Measure *plain = cube_model_measure(scope->shown, stem, error);
     return plain && strchr(name, '@') ? add_measure(scope, plain, name, error) : plain;
 }

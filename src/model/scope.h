@@ -7,16 +7,18 @@
 
 typedef struct {
     const CubeModel *cube;
-    GArray *loaded;         /* of Date, ascending */
+    const CubeModel
+        *shown;     /* the cube, or a copy without the fields and measures that the user may not name */
+    GArray *loaded; /* of Date, ascending */
     GPtrArray *other_dates; /* of OtherDate, each different */
     /* By name, the copies at other dates. Each owns its name, and borrows the rest from the model. */
     GHashTable *fields, *measures;
 } Scope;
 
 /* Keeps a reference to `loaded`. */
-Scope *scope_new(const CubeModel *cube, const GArray *loaded);
+Scope *scope_new(const CubeModel *cube, const CubeModel *shown, const GArray *loaded);
 void scope_free(Scope *scope);
 
-/* One spelling always gives one pointer. Each fails with DAYBOOK_ERROR_QUERY or _LIMIT. */
+/* One spelling always gives one pointer. Each fails with DAYBOOK_ERROR_QUERY, _DENIED or _LIMIT. */
 const Field *scope_field(Scope *scope, const char *name, GError **error);
 const Measure *scope_measure(Scope *scope, const char *name, GError **error);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "model/model.h"
+#include "model/condition_parse.h"
 #include "model/node.h"
 
 /* `columns`, `derived`, `date`, `key` and `cluster`. */
@@ -12,6 +12,15 @@ bool read_hierarchies(CubeModel *cube, const Node *node, GError **error);
 /* `lookups` and `feeds`. */
 bool read_feeds(CubeModel *cube, const Node *node, GError **error);
 bool read_measures(CubeModel *cube, const Node *node, GError **error);
+
+/* `loans` and `identifying`. */
+bool read_loans(CubeModel *cube, const Node *node, GError **error);
+bool read_identifying(CubeModel *cube, const Node *node, GError **error);
+/* Given the model's own node, once its cubes are read. */
+bool read_roles(Model *model, const Node *root, GError **error);
+
+/* Unless it is NULL, `spelling` receives the condition as JSON. */
+Condition *read_condition(ConditionParser *parser, const Node *node, json_t **spelling, GError **error);
 
 /* What a scalar names. A NULL node gives NULL and leaves the error as it is. */
 const Column *column_named(const CubeModel *cube, const Node *node, GError **error);

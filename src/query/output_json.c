@@ -121,6 +121,8 @@ void output_json_result(GString *out, const Result *result)
     }
 
     g_string_append_c(out, ']');
+    if (result->is_narrowed)
+        g_string_append(out, ",\"narrowed\":true");
     if (result->scanned)
         g_string_append_printf(out, ",\"scanned\":%zu", result->scanned);
     g_string_append(out, ",\"ms\":");

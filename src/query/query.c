@@ -4,6 +4,7 @@
 #include "model/names.h"
 #include "query/date_rules.h"
 #include "query/query_order.h"
+#include "query/query_rights.h"
 
 static void date_cell_clear(DateCell *cell)
 {
@@ -29,11 +30,11 @@ static Grouping *add_grouping(Query *query)
     return grouping;
 }
 
-static Query *query_new(const CubeModel *cube, const GArray *loaded)
+static Query *query_new(const Rights *rights, const GArray *loaded)
 {
     Query *query = g_new(Query, 1);
-    *query = (Query){.cube = cube,
-                     .scope = scope_new(cube, loaded),
+    *query = (Query){.cube = rights->cube,
+                     .scope = scope_new(rights->cube, rights->shown, loaded),
                      .groupings = g_ptr_array_new_with_free_func((GDestroyNotify)grouping_free),
                      .measures = g_ptr_array_new(),
                      .limit = QUERY_NO_LIMIT,
@@ -263,18 +264,23 @@ static bool check_dates(const Query *query, const json_t *dates, GError **error)
                       quoted(query->cube->date->name).text);
 }
 
-Query *query_parse(const CubeModel *cube, const json_t *request, const GArray *loaded, GError **error)
+Query *query_parse(const Rights *rights, const json_t *request, const GArray *loaded, GError **error)
 {
-    g_autoptr(Query) query = query_new(cube, loaded);
+    g_autoptr(Query) query = query_new(rights, loaded);
     g_autoptr(Condition) date_tests = condition_new_group(CONDITION_ALL);
     const json_t *order = get(request, "order"), *dates = get(request, "dates");
+
     bool valid =
-        check_keys(request, error) && check_store(get(request, "store"), error) &&
+        rights_check_grant(rights, error) && check_keys(request, error) &&
+        check_store(get(request, "store"), error) &&
         (get(request, "list") ? read_list(query, request, error) : read_pivot(query, request, error)) &&
         read_where(query, get(request, "where"), date_tests, error) &&
         check_names(order, "order", QUERY_MAX_NAMES, error) && query_order_apply(query, order, error) &&
-        read_count(request, "offset", &query->offset, error) &&
+        query_rights_apply(query, rights, error) && read_count(request, "offset", &query->offset, error) &&
         read_count(request, "limit", &query->limit, error) && read_skip(query, get(request, "skip"), error) &&
         check_dates(query, dates, error) && date_rules_apply(query, date_tests, dates != NULL, loaded, error);
-    return valid ? g_steal_pointer(&query) : NULL;
+    if (!valid)
+        return NULL;
+    query_order_break_ties(query);
+    return g_steal_pointer(&query);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/scope.h"
+#include "query/rights.h"
 
 #include <jansson.h>
 
@@ -14,7 +15,7 @@
 /* In `list`, `measures` or `order`. */
 #define QUERY_MAX_NAMES 1000
 
-/* Blanks come last in both directions, and after them the absent, then the unloaded. */
+/* Blanks come last in both directions, and after them the absent, the moved and the unloaded. */
 typedef struct {
     const Field *field; /* one of these two */
     const Measure *measure;
@@ -52,8 +53,13 @@ typedef struct {
     GPtrArray *measures;  /* of const Measure *, the result's last columns */
     /* With no measures, a row appears if it has rows under this rule: OVER_TIME_LAST or OVER_TIME_POOL. */
     OverTime members;
-    Condition *where;  /* never NULL. Its outermost tests of the cube's date have moved into the cells */
-    Condition *having; /* or NULL. It may name other measures, and those make no row appear */
+    Condition *where; /* never NULL. Its outermost tests of the cube's date have moved into the cells */
+    /* NULL, or the part of `where` that the user's rights added. A key whose row at another date fails it is
+     * VALUE_MOVED. */
+    const Condition *visible;
+    bool hides_key;              /* one of the grants in use does */
+    bool is_detail, is_narrowed; /* as in Result */
+    Condition *having;           /* or NULL. It may name other measures, and those make no row appear */
     int64_t offset, limit;
     GPtrArray *other_dates; /* of OtherDate, each different */
     bool skip_cache, skip_aggregates;
@@ -64,8 +70,8 @@ typedef struct {
 json_t *query_read_json(const char *text, size_t length, GError **error);
 /* The cube that a request names, or the model's only one. */
 const CubeModel *query_cube(const Model *model, const json_t *request, GError **error);
-/* `loaded` holds the cube's loaded dates, ascending, and must not change while the query lives. Fails with
- * DAYBOOK_ERROR_QUERY or _LIMIT. */
-Query *query_parse(const CubeModel *cube, const json_t *request, const GArray *loaded, GError **error);
+/* `loaded` holds the cube's loaded dates, ascending, and must not change while the query lives. Nor may the
+ * rights. Fails with DAYBOOK_ERROR_QUERY, _DENIED or _LIMIT. */
+Query *query_parse(const Rights *rights, const json_t *request, const GArray *loaded, GError **error);
 void query_free(Query *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)

@@ -65,9 +65,9 @@ static void break_ties(const Query *query, Grouping *grouping)
     const CubeModel *cube = query->cube;
     if (query->is_list) {
         add_column(grouping, cube, cube->date);
-        for (guint i = 0; i < cube->key->len; i++)
+        for (guint i = 0; !query->hides_key && i < cube->key->len; i++)
             add_column(grouping, cube, cube->key->pdata[i]);
-        if (cube->key->len)
+        if (!query->hides_key && cube->key->len)
             return;
     }
     for (guint i = 0; i < grouping->fields->len; i++)
@@ -87,7 +87,11 @@ bool query_order_apply(Query *query, const json_t *names, GError **error)
                 add_key(grouping, key);
         }
     }
+    return true;
+}
+
+void query_order_break_ties(Query *query)
+{
     for (guint table = 0; table < query->groupings->len; table++)
         break_ties(query, query->groupings->pdata[table]);
-    return true;
 }

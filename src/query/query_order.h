@@ -1,7 +1,9 @@
-/* The order of each table of a query's result. */
+/* Gives each of a query's groupings its order. */
 #pragma once
 
 #include "query/query.h"
 
-/* Fills each grouping's order from `names`, a JSON list of texts or NULL, and from the defaults. */
+/* `names` is the request's `order`, or NULL. */
 bool query_order_apply(Query *query, const json_t *names, GError **error);
+/* Adds keys until rows that tie look the same. A list is not ordered by a key that the user may not see. */
+void query_order_break_ties(Query *query);

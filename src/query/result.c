@@ -5,6 +5,8 @@ Result *result_new(const Query *query)
     Result *result = g_new0(Result, 1);
     result->tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     result->n_measures = query->measures->len;
+    result->is_detail = query->is_detail;
+    result->is_narrowed = query->is_narrowed;
     result->dates = g_array_ref(query->dates);
     for (guint g = 0; g < query->groupings->len; g++) {
         const Grouping *grouping = query->groupings->pdata[g];

@@ -4,9 +4,17 @@
 #include "model/role.h"
 #include "model/user.h"
 
-typedef struct Rights Rights;
+typedef struct {
+    const CubeModel *cube;
+    const User *user;
+    GPtrArray *grants; /* of const Grant *, those for this cube; NULL for an administrator */
+    /* For finding names only: the cube, or a copy without the fields, hierarchies and measures that no grant
+     * shows. */
+    const CubeModel *shown;
+    bool is_export; /* the caller may set it: only the grants that may export then give rows */
+} Rights;
 
-/* It borrows all three. A NULL user may see everything. */
+/* It borrows all three. A NULL user may see everything, and needs no model. */
 Rights *rights_new(const Model *model, const CubeModel *cube, const User *user);
 void rights_free(Rights *rights);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rights, rights_free)
@@ -19,6 +27,9 @@ typedef struct {
 } RightsSummary;
 
 RightsSummary rights_summary(const Rights *rights);
+
+/* Fails with DAYBOOK_ERROR_DENIED if no role shows anything of the cube. */
+bool rights_check_grant(const Rights *rights, GError **error);
 
 /* Whether some role shows it. */
 bool rights_show_field(const Rights *rights, const Field *field);

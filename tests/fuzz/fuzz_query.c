@@ -21,7 +21,8 @@ static GArray *loaded_dates(void)
 static void parse(const CubeModel *cube, const json_t *request, const GArray *loaded)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Query) query = query_parse(cube, request, loaded, &error);
+    g_autoptr(Rights) rights = rights_new(NULL, cube, NULL);
+    g_autoptr(Query) query = query_parse(rights, request, loaded, &error);
     fuzz_check_outcome(query, error);
 }
 

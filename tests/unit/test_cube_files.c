@@ -84,7 +84,8 @@ static int64_t owed_on(Cube *cube, Date day, GError **error)
     json_auto_t *request =
         json_pack("{ss s[s] s[s]}", "cube", "book", "measures", "owed", "skip", "aggregates");
     g_autoptr(GArray) loaded = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Date)), &day, 1);
-    g_autoptr(Query) query = query_parse(cube->model, request, loaded, error);
+    g_autoptr(Rights) rights = rights_new(NULL, cube->model, NULL);
+    g_autoptr(Query) query = query_parse(rights, request, loaded, error);
     g_autoptr(Result) result = cube_run(cube, query, NULL, error);
     return result ? (int64_t)table_row(result->tables->pdata[0], 0)->number : -1;
 }

@@ -77,7 +77,8 @@ static Query *try_parse(const Model *model, const char *text, GError **error)
         "2026-10-02 2026-10-15 2026-10-30 2026-10-31 2026-11-02 2026-11-17 2026-11-30 2026-12-01 2026-12-15");
     g_autofree char *whole = g_strconcat(strstr(text, "'cube'") ? "{" : "{'cube': 'book', ", text, "}", NULL);
     json_auto_t *request = sample_json(whole);
-    return query_parse(query_cube(model, request, NULL), request, loaded, error);
+    g_autoptr(Rights) rights = rights_new(NULL, query_cube(model, request, NULL), NULL);
+    return query_parse(rights, request, loaded, error);
 }
 
 static Query *parse(const Model *model, const char *text)

@@ -16,7 +16,8 @@ static Query *try_parse(const Model *model, const char *text, size_t n_loaded, G
     g_autofree char *whole = g_strconcat("{", cube_key, text, "}", NULL);
     json_auto_t *request = sample_json(whole);
     const CubeModel *cube = query_cube(model, request, error);
-    return cube ? query_parse(cube, request, loaded, error) : NULL;
+    g_autoptr(Rights) rights = cube ? rights_new(NULL, cube, NULL) : NULL;
+    return rights ? query_parse(rights, request, loaded, error) : NULL;
 }
 
 static Query *parse(const Model *model, const char *text)

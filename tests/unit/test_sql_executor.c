@@ -95,7 +95,8 @@ static void assert_answer(void **state, const char *request_text, const char *ex
     g_autofree char *text = g_strdelimit(g_strdup(request_text), "'", '"');
     json_auto_t *request = query_read_json(text, strlen(text), &error);
     assert_no_error(error);
-    g_autoptr(Query) query = query_parse(fixture->model->cubes->pdata[0], request, fixture->loaded, &error);
+    g_autoptr(Rights) rights = rights_new(NULL, fixture->model->cubes->pdata[0], NULL);
+    g_autoptr(Query) query = query_parse(rights, request, fixture->loaded, &error);
     assert_no_error(error);
     g_autoptr(Result) result = duck_execute(fixture->duck, query, &(RowSource){select_rows, NULL}, &error);
     assert_no_error(error);

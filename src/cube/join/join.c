@@ -13,17 +13,24 @@ struct Join {
     const Cube *cube;
     const Segment *now;
     size_t *bytes;
+    JoinFilters filters;
     Sieve *sieve;
     GArray *then,
         *all_now; /* of Piece: the other date's rows, if it is loaded; each part of this one, whole */
     Axes keys;
     KeyTable *numbers; /* or NULL */
     size_t n_numbers;  /* of which the last stands for a key that the other date lacks */
-    Strip **absence;   /* filled in by the first fetch that can tell */
+    Strip **states;    /* filled in by the first fetch that can tell */
 };
 
-/* Fetching one field. A place holds 0 for an absent key, and otherwise one more than the field's digit. A
- * column that is too wide for digits has 64-bit places that hold its code. */
+/* Fetching one field. A place holds one of these, or PLACE_DIGITS plus the field's digit. A column that is
+ * too wide for digits has 64-bit places that hold its code, or 0. */
+enum {
+    PLACE_ABSENT,
+    PLACE_MOVED,
+    PLACE_DIGITS,
+};
+
 typedef struct {
     Join *join;
     const Field *field;
@@ -32,7 +39,7 @@ typedef struct {
     size_t width; /* of a place, in bytes */
     void *places;
     GArray *stretches;
-    Strip **strips, **absence;
+    Strip **strips, **states;
 } Fetch;
 
 Extremes join_extremes(const Cube *cube, const Field *field)
@@ -102,12 +109,19 @@ static void need_column(const GArray *pieces, const Column *column, GPtrArray *s
         strips_need(strips, g_array_index(pieces, Piece, i).part->columns[column->index]);
 }
 
-Join *join_new(const Cube *cube, size_t segment, const Date *then, size_t *bytes, GError **error)
+static void need_tested(const GArray *pieces, const Filter *filter, GPtrArray *strips)
+{
+    for (guint i = 0; i < pieces->len; i++)
+        filter_needs(filter, g_array_index(pieces, Piece, i).part, strips);
+}
+
+Join *join_new(const Cube *cube, size_t segment, const Date *then, JoinFilters filters, size_t *bytes,
+               GError **error)
 {
     const CubeModel *model = cube->model;
     g_autoptr(Join) join = g_new(Join, 1);
-    *join = (Join){cube, cube->segments[segment], bytes, sieve_new(cube, NULL, NULL),
-                   .all_now = g_array_new(FALSE, FALSE, sizeof(Piece))};
+    *join = (Join){cube,    cube->segments[segment],     bytes,
+                   filters, sieve_new(cube, NULL, NULL), .all_now = g_array_new(FALSE, FALSE, sizeof(Piece))};
     for (const Part *part = join->now->parts; part < join->now->parts + join->now->n_parts; part++)
         g_array_append_vals(join->all_now, &(Piece){.part = part, .to = part->rows}, 1);
     if (!then)
@@ -124,6 +138,8 @@ Join *join_new(const Cube *cube, size_t segment, const Date *then, size_t *bytes
         need_column(join->then, column, strips);
         need_column(join->all_now, column, strips);
     }
+    need_tested(join->then, filters.visible, strips);
+    need_tested(join->all_now, filters.wanted, strips);
     axes_init(&join->keys, cube, fields);
     if (!cube_verify(cube, strips, bytes, error))
         return NULL;
@@ -133,9 +149,9 @@ Join *join_new(const Cube *cube, size_t segment, const Date *then, size_t *bytes
 
 void join_free(Join *join)
 {
-    for (size_t i = 0; join->absence && i < join->now->n_parts; i++)
-        g_free(join->absence[i]);
-    g_free(join->absence);
+    for (size_t i = 0; join->states && i < join->now->n_parts; i++)
+        g_free(join->states[i]);
+    g_free(join->states);
     g_clear_pointer(&join->numbers, key_table_free);
     g_clear_pointer(&join->then, g_array_unref);
     g_array_unref(join->all_now);
@@ -188,63 +204,113 @@ static void scatter_block(const Fetch *fetch, const Part *part, size_t block, Se
     uint32_t *restrict words = fetch->places;
     if (fetch->width == 1)
         for (size_t i = 0; i < n; i++)
-            bytes[numbers[i]] = (uint8_t)(digits[i] + 1);
+            bytes[numbers[i]] = (uint8_t)(digits[i] + PLACE_DIGITS);
     else
         for (size_t i = 0; i < n; i++)
-            words[numbers[i]] = digits[i] + 1;
+            words[numbers[i]] = digits[i] + PLACE_DIGITS;
+}
+
+static void mark_moved(const Fetch *fetch, const Part *part, size_t block, Selection *selection)
+{
+    g_autofree uint32_t *numbers = numbers_of(fetch->join, part, block, selection);
+    size_t n = selection->count;
+    uint8_t *restrict bytes = fetch->places;
+    uint32_t *restrict words = fetch->places;
+    if (fetch->width == 1)
+        for (size_t i = 0; i < n; i++)
+            bytes[numbers[i]] = PLACE_MOVED;
+    else
+        for (size_t i = 0; i < n; i++)
+            words[numbers[i]] = PLACE_MOVED;
 }
 
 static void scatter(void *data, size_t task, G_GNUC_UNUSED size_t worker)
 {
     const Fetch *fetch = data;
+    const Join *join = fetch->join;
+    const Kernels *kernels = join->cube->kernels;
     Stretch stretch = g_array_index(fetch->stretches, Stretch, task);
-    Selection selection;
-    for (size_t block = stretch.first; block < stretch.end; block++)
-        if (select_then(fetch->join, stretch.piece, block, &selection))
-            scatter_block(fetch, stretch.piece->part, block, &selection);
+    const Part *part = stretch.piece->part;
+    Selection seen, moved;
+    for (size_t block = stretch.first; block < stretch.end; block++) {
+        if (!sieve_block(join->sieve, stretch.piece, block, &moved.mask))
+            continue;
+        seen.mask = moved.mask;
+        if (filter_keep(join->filters.visible, part, block, kernels, &seen.mask) &&
+            selection_begin(&seen, kernels)) {
+            scatter_block(fetch, part, block, &seen);
+            mask_and_not(&moved.mask, &seen.mask);
+        }
+        if (fetch->states && selection_begin(&moved, kernels))
+            mark_moved(fetch, part, block, &moved);
+    }
 }
 
-/* Fills a block's codes, and marks its absent keys unless `absent` is NULL. */
-static void gather_block(const Fetch *fetch, const uint32_t *restrict numbers, const Selection *selection,
-                         void *out, Mask *absent)
+static inline uint8_t state_of(uint32_t place)
 {
-    size_t n = selection->count;
-    uint8_t *restrict bytes = out;
-    uint32_t *restrict words = out;
-    if (fetch->width == 1)
+    return (uint8_t)((place == PLACE_ABSENT) * JOIN_ABSENT + (place == PLACE_MOVED) * JOIN_MOVED);
+}
+
+/* Fills the codes of a block's `n` rows, and their states unless that is NULL. */
+static void gather_block(const Fetch *fetch, const uint32_t *restrict numbers, size_t n, void *out,
+                         uint8_t *restrict states)
+{
+    if (fetch->width == 1) {
+        uint8_t *restrict bytes = out;
+        const uint8_t *restrict places = fetch->places;
         for (size_t i = 0; i < n; i++)
-            bytes[i] = ((const uint8_t *)fetch->places)[numbers[i]];
-    else if (fetch->width == sizeof(uint32_t))
+            bytes[i] = places[numbers[i]];
+        for (size_t i = 0; states && i < n; i++)
+            states[i] = state_of(bytes[i]);
         for (size_t i = 0; i < n; i++)
-            words[i] = ((const uint32_t *)fetch->places)[numbers[i]];
-    else
+            bytes[i] = MAX(bytes[i], PLACE_DIGITS) - PLACE_DIGITS;
+    } else if (fetch->width == sizeof(uint32_t)) {
+        uint32_t *restrict words = out;
+        const uint32_t *restrict places = fetch->places;
+        for (size_t i = 0; i < n; i++)
+            words[i] = places[numbers[i]];
+        for (size_t i = 0; states && i < n; i++)
+            states[i] = state_of(words[i]);
+        for (size_t i = 0; i < n; i++)
+            words[i] = MAX(words[i], PLACE_DIGITS) - PLACE_DIGITS;
+    } else {
         for (size_t i = 0; i < n; i++)
             ((uint64_t *)out)[i] = ((const uint64_t *)fetch->places)[numbers[i]];
-    if (absent) {
-        *absent = selection->mask;
-        selection->kernels->keep_between((Packed){out, 8 * (unsigned)fetch->width}, 0, 0, absent->words);
     }
-    if (fetch->width == 1)
-        for (size_t i = 0; i < n; i++)
-            bytes[i] -= bytes[i] > 0;
-    else if (fetch->width == sizeof(uint32_t))
-        for (size_t i = 0; i < n; i++)
-            words[i] -= words[i] > 0;
+}
+
+/* In most blocks every key is there, and the scan is quicker for knowing it. */
+static void keep_states(Strip *strip, size_t block, const uint8_t *states, size_t n)
+{
+    uint8_t any = 0;
+    for (size_t i = 0; i < n; i++)
+        any |= states[i];
+    BlockHeader *header = (BlockHeader *)strip->region.data + block;
+    if (any)
+        memcpy(room_in(strip, block), states, n);
+    else
+        *header = (BlockHeader){JOIN_THERE,        JOIN_THERE, header->offset, BLOCK_ROWS,
+                                ENCODING_CONSTANT, 0,          false,          {0}};
 }
 
 static void gather(void *data, size_t task, G_GNUC_UNUSED size_t worker)
 {
     const Fetch *fetch = data;
+    const Join *join = fetch->join;
     Stretch stretch = g_array_index(fetch->stretches, Stretch, task);
     const Part *part = stretch.piece->part;
-    size_t index = (size_t)(part - fetch->join->now->parts);
+    size_t index = (size_t)(part - join->now->parts);
     Selection selection;
+    uint8_t states[BLOCK_ROWS];
     for (size_t block = stretch.first; block < stretch.end; block++) {
+        if (filter_verdict(join->filters.wanted, part, block) == VERDICT_NONE)
+            continue;
         mask_fill(&selection.mask, 0, MIN(BLOCK_ROWS, part->rows - block * BLOCK_ROWS));
-        selection_begin(&selection, fetch->join->cube->kernels);
-        g_autofree uint32_t *numbers = numbers_of(fetch->join, part, block, &selection);
-        gather_block(fetch, numbers, &selection, room_in(fetch->strips[index], block),
-                     fetch->absence ? room_in(fetch->absence[index], block) : NULL);
+        size_t n = selection_begin(&selection, join->cube->kernels);
+        g_autofree uint32_t *numbers = numbers_of(join, part, block, &selection);
+        gather_block(fetch, numbers, n, room_in(fetch->strips[index], block), fetch->states ? states : NULL);
+        if (fetch->states)
+            keep_states(fetch->states[index], block, states, n);
     }
 }
 
@@ -254,7 +320,7 @@ static void run_over(Fetch *fetch, const GArray *pieces, Task *task)
     workers_run(fetch->join->cube->workers, stretches->len, task, fetch);
 }
 
-/* With no field, it only finds the absent keys. */
+/* With no field, it only finds the states. */
 static Strip **look_up(Join *join, const Field *field)
 {
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
@@ -262,11 +328,11 @@ static Strip **look_up(Join *join, const Field *field)
         g_ptr_array_add(fields, (void *)field);
     Fetch fetch = {join, field, .extremes = field ? join_extremes(join->cube, field) : (Extremes){0}};
     axes_init(&fetch.axes, join->cube, fields);
-    fetch.width = fetch.axes.size <= UINT8_MAX ? 1 : fetch.axes.size <= UINT32_MAX ? 4 : 8;
+    fetch.width = fetch.axes.size < UINT8_MAX ? 1 : fetch.axes.size < UINT32_MAX ? 4 : 8;
     fetch.places = large_alloc(join->n_numbers, fetch.width);
     fetch.strips = strips_new(join->now, fetch.extremes, 8 * (unsigned)fetch.width);
-    if (!join->absence && fetch.width < 8)
-        fetch.absence = join->absence = strips_new(join->now, (Extremes){0, 1, false}, 1);
+    if (!join->states && fetch.width < 8)
+        fetch.states = join->states = strips_new(join->now, (Extremes){JOIN_THERE, JOIN_MOVED, false}, 8);
     run_over(&fetch, join->then, scatter);
     run_over(&fetch, join->all_now, gather);
     g_free(fetch.places);
@@ -283,14 +349,14 @@ Strip **join_field(Join *join, const Field *field, GError **error)
     return cube_verify(join->cube, strips, join->bytes, error) ? look_up(join, field) : NULL;
 }
 
-Strip **join_absence(Join *join, Datum unloaded)
+Strip **join_states(Join *join)
 {
     if (!join->then)
-        return strips_new(join->now, (Extremes){unloaded, unloaded, false}, 0);
-    if (!join->absence) {
+        return strips_new(join->now, (Extremes){JOIN_UNLOADED, JOIN_UNLOADED, false}, 0);
+    if (!join->states) {
         g_autofree Strip **unused = look_up(join, NULL);
         for (size_t i = 0; i < join->now->n_parts; i++)
             g_free(unused[i]);
     }
-    return g_steal_pointer(&join->absence);
+    return g_steal_pointer(&join->states);
 }

@@ -5,13 +5,27 @@
  * date's order. */
 #pragma once
 
-#include "cube/store/store.h"
+#include "cube/scan/filter.h"
 
 typedef struct Join Join;
 
+/* The values of a state column, in the order that their rows take. */
+enum {
+    JOIN_THERE,
+    JOIN_ABSENT,
+    JOIN_MOVED,
+    JOIN_UNLOADED,
+};
+
+typedef struct {
+    Filter *wanted;  /* of this date's rows. Those that fail it may be left with any value */
+    Filter *visible; /* of the other date's. A key whose row fails it has moved */
+} JoinFilters;
+
 /* `segment` is a place in the manifest. `then` is NULL if the other date is not loaded. The size of the
  * strips that the join reads is added to `bytes`. */
-Join *join_new(const Cube *cube, size_t segment, const Date *then, size_t *bytes, GError **error);
+Join *join_new(const Cube *cube, size_t segment, const Date *then, JoinFilters filters, size_t *bytes,
+               GError **error);
 void join_free(Join *join);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Join, join_free)
 
@@ -19,8 +33,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Join, join_free)
 
 /* The field's data on the other date, or a blank. */
 Strip **join_field(Join *join, const Field *field, GError **error);
-/* 1 where the key is absent and 0 where it is there, or `unloaded` in every row. */
-Strip **join_absence(Join *join, Datum unloaded);
+/* Each row's state. */
+Strip **join_states(Join *join);
 
 /* Bounds on what join_field gives. */
 Extremes join_extremes(const Cube *cube, const Field *field);

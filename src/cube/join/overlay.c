@@ -1,6 +1,5 @@
 #include "cube/join/overlay.h"
 
-#include "cube/join/join.h"
 #include "cube/scan/scan.h"
 
 typedef struct {
@@ -13,15 +12,19 @@ typedef struct {
 struct Overlay {
     const Cube *under;
     Cube cube;
-    GPtrArray *extras; /* of Extra, whose columns follow the model's */
+    const Condition *wanted, *visible;
+    JoinFilters filters; /* of those, once a segment is reached */
+    GPtrArray *extras;   /* of Extra, whose columns follow the model's */
     GPtrArray *memory;
     size_t bytes_held, bytes_read;
 };
 
-Overlay *overlay_new(const Cube *cube)
+Overlay *overlay_new(const Cube *cube, const Condition *wanted, const Condition *visible)
 {
     Overlay *overlay = g_new0(Overlay, 1);
     overlay->under = cube;
+    overlay->wanted = wanted;
+    overlay->visible = visible;
     overlay->extras = g_ptr_array_new_with_free_func(g_free);
     overlay->memory = g_ptr_array_new_with_free_func(g_free);
     return overlay;
@@ -29,6 +32,8 @@ Overlay *overlay_new(const Cube *cube)
 
 void overlay_free(Overlay *overlay)
 {
+    g_clear_pointer(&overlay->filters.wanted, filter_free);
+    g_clear_pointer(&overlay->filters.visible, filter_free);
     g_ptr_array_unref(overlay->extras);
     g_ptr_array_unref(overlay->memory);
     g_free(overlay);
@@ -106,7 +111,8 @@ static bool join_date(Overlay *overlay, size_t index, Segment *wide, const Extra
     const Cube *under = overlay->under;
     Date then;
     bool loaded = other_date_from(state->at, manifest_entry(under->manifest, index)->first, &then);
-    g_autoptr(Join) join = join_new(under, index, loaded ? &then : NULL, &overlay->bytes_read, error);
+    g_autoptr(Join) join =
+        join_new(under, index, loaded ? &then : NULL, overlay->filters, &overlay->bytes_read, error);
     for (guint i = 0; join && i < overlay->extras->len; i++) {
         const Extra *extra = overlay->extras->pdata[i];
         if (extra->at != state->at || !extra->source)
@@ -117,8 +123,18 @@ static bool join_date(Overlay *overlay, size_t index, Segment *wide, const Extra
         adopt(overlay, wide, extra, strips);
     }
     if (join)
-        adopt(overlay, wide, state, join_absence(join, OVERLAY_UNLOADED));
+        adopt(overlay, wide, state, join_states(join));
     return join;
+}
+
+static bool compile_filters(Overlay *overlay, GError **error)
+{
+    JoinFilters *filters = &overlay->filters;
+    if (!filters->wanted)
+        filters->wanted = filter_new(overlay->under, overlay->wanted, error);
+    if (filters->wanted && !filters->visible)
+        filters->visible = filter_new(overlay->under, overlay->visible, error);
+    return filters->visible != NULL;
 }
 
 static bool reach(void *data, size_t index, GError **error)
@@ -126,6 +142,8 @@ static bool reach(void *data, size_t index, GError **error)
     Overlay *overlay = data;
     if (overlay->cube.segments[index])
         return true;
+    if (!compile_filters(overlay, error))
+        return false;
     Segment *wide = widen_segment(overlay, overlay->under->segments[index]);
     for (guint i = 0; i < overlay->extras->len; i++) {
         const Extra *extra = overlay->extras->pdata[i];
@@ -159,7 +177,7 @@ const Cube *overlay_cube(Overlay *overlay)
         cube->dictionaries[n_model + i] =
             under->dictionaries[(source ? source->column : under->model->date)->index];
         cube->extremes[n_model + i] =
-            source ? join_extremes(under, source) : (Extremes){OVERLAY_THERE, OVERLAY_UNLOADED, false};
+            source ? join_extremes(under, source) : (Extremes){JOIN_THERE, JOIN_UNLOADED, false};
     }
     return cube;
 }

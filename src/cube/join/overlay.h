@@ -2,25 +2,23 @@
  * memory, for each segment that a query reaches. */
 #pragma once
 
-#include "cube/store/store.h"
+#include "cube/join/join.h"
 
 typedef struct Overlay Overlay;
 
-/* The values of a state column, in the order that their rows take. */
-enum {
-    OVERLAY_THERE,
-    OVERLAY_ABSENT,
-    OVERLAY_UNLOADED,
-};
-
 static inline Datum overlay_state_of(ValueState state)
 {
-    return state == VALUE_ABSENT     ? OVERLAY_ABSENT
-           : state == VALUE_UNLOADED ? OVERLAY_UNLOADED
-                                     : OVERLAY_THERE;
+    return state == VALUE_BLANK ? JOIN_THERE : state - VALUE_ABSENT + JOIN_ABSENT;
 }
 
-Overlay *overlay_new(const Cube *cube);
+static inline ValueState overlay_missing_state(Datum state)
+{
+    return (ValueState)(state - JOIN_ABSENT + VALUE_ABSENT);
+}
+
+/* Only the rows that pass `wanted` get right values. A key whose other row fails `visible`, which may be
+ * NULL, has moved. Both are borrowed, and test no other date. */
+Overlay *overlay_new(const Cube *cube, const Condition *wanted, const Condition *visible);
 void overlay_free(Overlay *overlay);
 
 /* Each gives the same field whenever it is asked, and makes its column the first time. */

@@ -58,6 +58,25 @@ static Condition *plain_condition(Rewrite *rewrite, Condition *condition)
     return both;
 }
 
+static bool tests_other_date(const Condition *condition)
+{
+    for (guint i = 0; condition->children && i < condition->children->len; i++)
+        if (tests_other_date(condition->children->pdata[i]))
+            return true;
+    return condition->field && condition->field->at;
+}
+
+/* The parts of a `where` that a row must pass, whatever it held on other dates. */
+static Condition *own_tests(Rewrite *rewrite, const Condition *where)
+{
+    Condition *all =
+        add_condition(rewrite, (Condition){.kind = CONDITION_ALL, .children = g_ptr_array_new()});
+    for (guint i = 0; i < where->children->len; i++)
+        if (!tests_other_date(where->children->pdata[i]))
+            g_ptr_array_add(all->children, where->children->pdata[i]);
+    return all;
+}
+
 /* The fields keep their places, and the states follow them. */
 static GPtrArray *plain_fields(Overlay *overlay, const GPtrArray *fields)
 {
@@ -100,8 +119,9 @@ Rewrite *rewrite_new(const Cube *cube, const Query *query)
     if (!query->other_dates || !query->other_dates->len)
         return NULL;
     g_autoptr(Rewrite) rewrite = g_new(Rewrite, 1);
-    *rewrite = (Rewrite){query, *query, overlay_new(cube),
-                         .conditions = g_ptr_array_new_with_free_func(borrowing_condition_free)};
+    *rewrite =
+        (Rewrite){query, *query, .conditions = g_ptr_array_new_with_free_func(borrowing_condition_free)};
+    rewrite->overlay = overlay_new(cube, own_tests(rewrite, query->where), query->visible);
     rewrite->plain.where = plain_condition(rewrite, query->where);
     rewrite->plain.groupings = g_ptr_array_new_with_free_func(plain_grouping_free);
     for (guint i = 0; i < query->groupings->len; i++) {
@@ -146,8 +166,8 @@ static void merge_states(Rewrite *rewrite, guint index, const Table *from, Table
             const Value *values = table_row(from, row);
             Value *cell = &cells[row * width + column];
             *cell = table_keep(to, g_array_index(to->columns, TableColumn, column).type, values[source]);
-            if (has_state && values[state].number != OVERLAY_THERE)
-                cell->state = values[state].number == OVERLAY_ABSENT ? VALUE_ABSENT : VALUE_UNLOADED;
+            if (has_state && values[state].number != JOIN_THERE)
+                cell->state = overlay_missing_state((Datum)values[state].number);
         }
     }
 }

@@ -1,7 +1,7 @@
 /* Turns a query with fields at other dates into a plain one, over an overlay of the cube.
  *
- * There each such field is a column of its own, which is blank where the key is absent or the date is not
- * loaded. For each other date, one more column says which of those it is. */
+ * There each such field is a column of its own, which is blank where the key is absent or has moved, or the
+ * date is not loaded. For each other date, one more column says which of those it is. */
 #pragma once
 
 #include "cube/store/store.h"

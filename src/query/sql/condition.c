@@ -50,11 +50,11 @@ SqlName sql_state(const OtherDate *at)
     return name;
 }
 
-void sql_column_aliases(GString *sql, const CubeModel *cube, const OtherDate *at)
+void sql_column_aliases(GString *sql, const CubeModel *cube)
 {
-    g_string_append_printf(sql, " AS source%zu(", at ? at->index + 1 : 0);
+    g_string_append(sql, " AS source(");
     for (guint i = 0; i < cube->columns->len; i++)
-        g_string_append_printf(sql, "%s%s", i ? ", " : "", sql_column(cube->columns->pdata[i], at).text);
+        g_string_append_printf(sql, "%s%s", i ? ", " : "", sql_column(cube->columns->pdata[i], NULL).text);
     g_string_append_c(sql, ')');
 }
 

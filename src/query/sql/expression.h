@@ -1,7 +1,8 @@
 /* Fields, conditions and measures as DuckDB SQL expressions, over rows whose columns are named c0, c1, ...
  *
- * At another date, a row also has its key's columns then, and a state: VALUE_ABSENT, VALUE_UNLOADED or else
- * VALUE_SET. With either of the first two, those columns are NULL. A measure at another date has a state too.
+ * At another date, a row also has its key's columns then, and a state: VALUE_ABSENT, VALUE_MOVED,
+ * VALUE_UNLOADED or else VALUE_SET. With any but the last, those columns are NULL. A measure at another date
+ * has a state too.
  *
  * A field has its sql_type. So has a measure, except that an integer or decimal is a HUGEINT that holds its
  * Value.number: DuckDB's own decimal arithmetic would round, or overflow early. */
@@ -24,7 +25,7 @@ typedef struct {
 SqlName sql_column(const Column *column, const OtherDate *at);
 SqlName sql_state(const OtherDate *at);
 /* Follows a subquery of all the cube's columns, to give them those names. */
-void sql_column_aliases(GString *sql, const CubeModel *cube, const OtherDate *at);
+void sql_column_aliases(GString *sql, const CubeModel *cube);
 /* An item's position in a set, which it joins if it is new: the number in its name. */
 guint sql_number_in(GPtrArray *set, const void *item);
 

@@ -3,20 +3,45 @@
 #include "base/sql.h"
 #include "query/sql/expression.h"
 
-static void append_table(GString *sql, const CubeModel *cube, const GArray *dates, const OtherDate *at,
-                         const RowSource *source)
+static void append_table(GString *sql, const CubeModel *cube, const GArray *dates, const RowSource *source)
 {
     g_autoptr(GArray) distinct = g_array_copy((GArray *)dates);
     dates_sort_distinct(distinct);
     g_string_append_c(sql, '(');
     source->select(cube, (const Date *)distinct->data, distinct->len, sql, source->data);
-    sql_column_aliases(g_string_append_c(sql, ')'), cube, at);
+    sql_column_aliases(g_string_append_c(sql, ')'), cube);
+}
+
+/* The rows of the other date with their keys, whether the user may see them and, only if so, their columns.
+ */
+static void append_rows_then(GString *sql, const Query *query, const GArray *dates, const OtherDate *at,
+                             const RowSource *source)
+{
+    const CubeModel *cube = query->cube;
+    size_t n = at->index;
+    g_string_append_printf(sql, "(SELECT seen AS seen%zu, %s AS day%zu", n, sql_column(cube->date, NULL).text,
+                           n);
+    for (guint i = 0; i < cube->key->len; i++)
+        g_string_append_printf(sql, ", %s AS key%u_at%zu", sql_column(cube->key->pdata[i], NULL).text, i, n);
+    for (guint i = 0; i < cube->columns->len; i++)
+        g_string_append_printf(sql, ", CASE WHEN seen THEN %s END AS %s",
+                               sql_column(cube->columns->pdata[i], NULL).text,
+                               sql_column(cube->columns->pdata[i], at).text);
+    g_string_append(sql, " FROM (SELECT *, ");
+    if (query->visible)
+        sql_condition(sql, query->visible, NULL, NULL);
+    else
+        g_string_append(sql, "true");
+    g_string_append(sql, " AS seen FROM ");
+    append_table(sql, cube, dates, source);
+    g_string_append_printf(sql, ")) AS then%zu", n);
 }
 
 /* Joins each row to its other date, and then to its key's row on that date. */
-static void append_join(GString *sql, const CubeModel *cube, const GArray *dates, const OtherDate *at,
+static void append_join(GString *sql, const Query *query, const GArray *dates, const OtherDate *at,
                         const RowSource *source)
 {
+    const CubeModel *cube = query->cube;
     g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(Date));
     g_string_append(sql, " LEFT JOIN (SELECT DISTINCT * FROM (VALUES (NULL::DATE, NULL::DATE)");
     for (guint i = 0; i < dates->len; i++) {
@@ -31,12 +56,11 @@ static void append_join(GString *sql, const CubeModel *cube, const GArray *dates
     size_t n = at->index;
     g_string_append_printf(sql, ")) AS step%zu(from%zu, to%zu) ON from%zu = %s LEFT JOIN ", n, n, n, n,
                            sql_column(cube->date, NULL).text);
-    append_table(sql, cube, targets, at, source);
-    g_string_append_printf(sql, " ON to%zu = %s", n, sql_column(cube->date, at).text);
+    append_rows_then(sql, query, targets, at, source);
+    g_string_append_printf(sql, " ON to%zu = day%zu", n, n);
     for (guint i = 0; i < cube->key->len; i++)
-        g_string_append_printf(sql, " AND %s IS NOT DISTINCT FROM %s",
-                               sql_column(cube->key->pdata[i], NULL).text,
-                               sql_column(cube->key->pdata[i], at).text);
+        g_string_append_printf(sql, " AND %s IS NOT DISTINCT FROM key%u_at%zu",
+                               sql_column(cube->key->pdata[i], NULL).text, i, n);
 }
 
 static gboolean is_at(G_GNUC_UNUSED void *name, void *field, void *at)
@@ -52,14 +76,14 @@ void sql_rows(GString *sql, const Query *query, const GArray *dates, const RowSo
         OtherDate *at = query->other_dates->pdata[i];
         if (!g_hash_table_find(query->scope->fields, is_at, at))
             continue;
-        append_join(joins, query->cube, dates, at, source);
-        g_string_append_printf(sql,
-                               ", CASE WHEN to%u IS NULL THEN %d WHEN %s IS NULL THEN %d ELSE %d END AS %s",
-                               i, VALUE_UNLOADED, sql_column(query->cube->date, at).text, VALUE_ABSENT,
-                               VALUE_SET, sql_state(at).text);
+        append_join(joins, query, dates, at, source);
+        g_string_append_printf(
+            sql,
+            ", CASE WHEN to%u IS NULL THEN %d WHEN seen%u THEN %d WHEN NOT seen%u THEN %d ELSE %d END AS %s",
+            i, VALUE_UNLOADED, i, VALUE_SET, i, VALUE_MOVED, VALUE_ABSENT, sql_state(at).text);
     }
     g_string_append(sql, " FROM ");
-    append_table(sql, query->cube, dates, NULL, source);
+    append_table(sql, query->cube, dates, source);
     g_string_append_printf(sql, "%s) WHERE ", joins->str);
     sql_condition(sql, query->where, NULL, NULL);
 }

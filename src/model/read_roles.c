@@ -1,0 +1,103 @@
+#include "model/names.h"
+#include "model/reach.h"
+#include "model/role.h"
+#include "model/sections.h"
+#include "model/user.h"
+
+typedef struct {
+    const Model *model;
+    Role *role;
+} Reading;
+
+/* Elsewhere a key without a value counts as missing. Here that would grant what it was meant to limit. */
+static bool check_values(const Node *grant, GError **error)
+{
+    for (size_t i = 0; i < grant->n_children; i++) {
+        if (grant->children[i]->kind != NODE_NULL)
+            continue;
+        mistake(error, grant->children[i]->line, "%s has no value", quoted(grant->children[i]->key).text);
+        return error_hint(error, "check the indentation of what follows it, or take it out");
+    }
+    return true;
+}
+
+static bool read_rows(Role *role, const Grant *grant, const Node *node, json_t **spelling, GError **error)
+{
+    if (!node || (node->kind == NODE_MAP && !node->n_children))
+        return true;
+    ConditionParser parser = {
+        .cube = grant->cube, .use = CONDITION_FOR_ROLE, .attributes_read = role->attributes};
+    g_autoptr(Condition) condition = read_condition(&parser, node, spelling, error);
+    return condition != NULL;
+}
+
+static bool read_hidden(const Node *node, void *data, GError **error)
+{
+    Grant *grant = data;
+    const Field *field = field_named(grant->cube, node, error);
+    if (!field && node->text && name_find(grant->cube->measures, node->text))
+        return error_hint(error, "%s is a measure; hide a field that it reads, and it goes too",
+                          quoted(node->text).text);
+    if (!field)
+        return false;
+    if (field->column == grant->cube->date)
+        return mistake(error, node->line, "%s comes from the cube's date, which cannot be hidden",
+                       quoted(field->name).text);
+    g_hash_table_add(grant->hidden, (void *)field);
+    return true;
+}
+
+static bool read_export(Grant *grant, const Node *node, GError **error)
+{
+    int chosen = node ? node_choose(node, WORDS("false", "true"), error) : 1;
+    grant->may_export = chosen == 1;
+    return chosen >= 0;
+}
+
+static bool read_grant(const Node *node, void *data, GError **error)
+{
+    const Reading *reading = data;
+    const CubeModel *cube = model_cube(reading->model, node->key, error);
+    if (!cube) {
+        if (g_strv_contains(WORDS("where", "detail", "hide", "export"), node->key))
+            error_hint(error, "name the cube first: %s: {CUBE: {%s: ...}}", reading->role->name, node->key);
+        return mistake_at(error, node->line);
+    }
+    if (node->kind == NODE_NULL) {
+        mistake(error, node->line, "the role %s does not say what it shows of %s",
+                quoted(reading->role->name).text, quoted(cube->name).text);
+        return error_hint(error, "write {} for all of it");
+    }
+    Grant *grant = g_new(Grant, 1);
+    *grant = (Grant){.cube = cube, .hidden = g_hash_table_new(NULL, NULL)};
+    g_ptr_array_add(reading->role->grants, grant);
+    if (!node_check_keys(node, WORDS("where", "detail", "hide", "export"), WORDS("follow"), error) ||
+        !check_values(node, error) ||
+        !read_rows(reading->role, grant, node_get(node, "where"), &grant->where, error) ||
+        !read_rows(reading->role, grant, node_get(node, "detail"), &grant->detail, error) ||
+        !node_each_item(node_get(node, "hide"), read_hidden, grant, error))
+        return false;
+    reach_add_dependents(cube, grant->hidden);
+    return read_export(grant, node_get(node, "export"), error);
+}
+
+static bool read_role(const Node *node, void *data, GError **error)
+{
+    Model *model = data;
+    if (!node_check_plain_name(node, error) || !node_check_unique(node, model->roles, error))
+        return false;
+    if (g_ascii_strcasecmp(node->key, ROLE_ADMIN) == 0) {
+        mistake(error, node->line, "the role \"%s\" is built in, and cannot be changed", ROLE_ADMIN);
+        return error_hint(error, "give this one another name");
+    }
+    Role *role = g_new(Role, 1);
+    *role = (Role){g_strdup(node->key), g_ptr_array_new_with_free_func((GDestroyNotify)grant_free),
+                   g_ptr_array_new_with_free_func(g_free)};
+    g_ptr_array_add(model->roles, role);
+    return node_each_entry(node, read_grant, &(Reading){model, role}, error);
+}
+
+bool read_roles(Model *model, const Node *root, GError **error)
+{
+    return node_each_entry(node_get(root, "roles"), read_role, model, error);
+}
