@@ -6,8 +6,10 @@ export type Figure = string | number | boolean | null;
 
 /** A field at another date, for a contract that has no row there. */
 const ABSENT = { is: "absent" } as const;
+/** The same, for one that the user may not see there. SQL spells it as the bare word. */
+export const MOVED = { is: "moved" } as const;
 
-export type Cell = Figure | typeof ABSENT;
+export type Cell = Figure | typeof ABSENT | typeof MOVED;
 
 export interface Answer {
   columns: string[];
@@ -42,4 +44,15 @@ export function findDifference(ours: Answer, theirs: Answer): string | undefined
       return `row ${String(index + 1)} is ${JSON.stringify(row)} against ${JSON.stringify(other)}`;
   }
   return undefined;
+}
+
+/** The same, for rows of exact figures that may come in any order. */
+export function findUnorderedDifference(ours: Answer, theirs: Answer): string | undefined {
+  const spell = (cell: Cell) =>
+    typeof cell !== "object" || !cell ? cell : cell.is === MOVED.is ? cell.is : null;
+  const sorted = ({ rows }: Answer): Answer => ({
+    columns: ["row"],
+    rows: rows.map((row) => [JSON.stringify(row.map(spell))]).sort(),
+  });
+  return findDifference(sorted(ours), sorted(theirs));
 }

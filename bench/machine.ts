@@ -37,7 +37,7 @@ export function freeBytes(folder: string): number {
 }
 
 /** Resident memory without mapped files, which belong to the page cache. 0 once the process has ended. */
-function ownMemory(pid: number): number {
+export function ownMemory(pid: number): number {
   try {
     const status = readFileSync(`/proc/${String(pid)}/status`, "utf8");
     return Number(/^RssAnon:\s*(\d+) kB/m.exec(status)?.[1] ?? 0) * 1024;

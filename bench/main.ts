@@ -1,15 +1,17 @@
 /** `./dev bench`: generates a workload, loads and times each engine in turn, and compares their answers. */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { takeYardstick } from "./crowd/yardstick.js";
 import { engines, type EngineName } from "./engines/index.js";
 import { removeStore } from "./load.js";
 import { describeMachine, flushWrites, measureBandwidth } from "./machine.js";
 import { parseOptions, USAGE, UsageError, type Options } from "./options.js";
 import { say } from "./progress.js";
 import { findFaults } from "./report/agreement.js";
+import { formatCrowd } from "./report/crowd.js";
 import type { Figures } from "./report/figures.js";
 import { formatReport } from "./report/index.js";
-import { latestRun, resultsFolder, saveRun, type Run } from "./results.js";
+import { latestRun, resultsFolder, saveRun, type CrowdRun, type Run } from "./results.js";
 import { checkSpace } from "./space.js";
 import { runStep } from "./steps.js";
 import type { Dataset } from "./workloads/dataset.js";
@@ -65,9 +67,47 @@ async function runEngine(
   const bandwidth = isPeer ? undefined : measureBandwidth();
   const measurement = await runStep("measure", engine, dataset);
   const run = { engine, workload, rows, isWhole, began, machine, load, bandwidth, ...measurement };
-  saveRun(folder, run);
-  if (!isPeer && isWhole) saveRun(folder, { ...run, correction: await runStep("correct", dataset) });
+  saveRun(folder, engine, run);
+  if (!isPeer && isWhole) saveRun(folder, engine, { ...run, correction: await runStep("correct", dataset) });
   if (isPeer && !options.keep) removeStore(engine, dataset);
+}
+
+async function runCrowd(dataset: Dataset, seconds: number, began: string): Promise<CrowdRun> {
+  const machine = describeMachine();
+  const yardstick = await takeYardstick(dataset, began);
+  const run = {
+    rows: dataset.rows,
+    began,
+    machine,
+    yardstick,
+    ...(await runStep("crowd", dataset, seconds)),
+  };
+  saveRun(dataset.folder, "crowd", run);
+  return run;
+}
+
+function saveReport({ folder }: Dataset, began: string, report: string): void {
+  const file = join(resultsFolder(folder, began), "report.md");
+  writeFileSync(file, `${report}\n`);
+  say(`The report so far is in ${file}`);
+}
+
+function checkCrowd(crowd: CrowdRun | undefined): void {
+  if (crowd && crowd.errors.length + crowd.wrong.length > 0)
+    throw new Error("some of the crowd's answers are wrong or missing");
+}
+
+async function benchmarkCrowd(
+  dataset: Dataset,
+  reuse: boolean,
+  seconds: number,
+  began: string,
+): Promise<void> {
+  await runStep("load", "daybook", dataset, reuse);
+  const crowd = await runCrowd(dataset, seconds, began);
+  saveReport(dataset, began, formatCrowd(crowd));
+  console.log(formatCrowd(crowd));
+  checkCrowd(crowd);
 }
 
 async function benchmark(options: Options): Promise<void> {
@@ -76,18 +116,23 @@ async function benchmark(options: Options): Promise<void> {
   const dataset = await prepare(options);
   if (options.onlyGenerate) return;
 
-  const gather = (): Figures => ({ dataset, runs: savedRuns(dataset), earlier });
+  const { crowdSeconds } = options;
+  if (options.onlyCrowd && crowdSeconds) return benchmarkCrowd(dataset, options.reuse, crowdSeconds, began);
+
+  const savedCrowd = () => (options.clicks ? undefined : latestRun(dataset.folder, "crowd", () => true));
+  const gather = (): Figures => ({ dataset, runs: savedRuns(dataset), earlier, crowd: savedCrowd() });
   for (const engine of options.engines) {
     await runEngine(engine, dataset, options, began);
-    const file = join(resultsFolder(dataset.folder, began), "report.md");
-    writeFileSync(file, `${formatReport(gather())}\n`);
-    say(`The report so far is in ${file}`);
+    saveReport(dataset, began, formatReport(gather()));
   }
+  const crowd = crowdSeconds ? await runCrowd(dataset, crowdSeconds, began) : undefined;
+  if (crowd) saveReport(dataset, began, formatReport(gather()));
 
   const figures = gather();
   if (figures.runs.length === 0) throw new Error(`${dataset.folder} holds no figures for these queries`);
   console.log(formatReport(figures));
   if (findFaults(figures).length > 0) throw new Error("some answers differ or are missing");
+  checkCrowd(crowd);
 }
 
 try {

@@ -14,6 +14,8 @@ export const USAGE = `Usage: ./dev bench [OPTION...]
   --seed N           Their seed. Default: 1
   --clicks A,B       Time only these clicks or random queries
   --engines A,B      Some of daybook, duckdb and clickhouse. The others' saved figures fill the report
+  --only PART        engines, or crowd: the portfolio's 200 users, who click while refreshes run
+  --crowd-seconds N  How long they click. Default: 120
   --dir DIR          Where the data goes. Default: ~/.cache/daybook-bench
   --name NAME        Its folder there. Default: by size, such as p300k or e100m
   --keep             Do not delete a peer's store once it is timed
@@ -29,8 +31,11 @@ export interface Options {
   recipe: Recipe;
   folder: string;
   clicks: string[] | undefined;
-  /** Those to load and time. */
+  /** Those to load and, unless `onlyCrowd`, to time. */
   engines: EngineName[];
+  /** Undefined if the crowd does not run. */
+  crowdSeconds: number | undefined;
+  onlyCrowd: boolean;
   keep: boolean;
   reuse: boolean;
   compare: string | undefined;
@@ -43,6 +48,7 @@ function readFlags(args: string[]) {
   const options = {
     ...{ workload: text, contracts: text, rows: text, random: text, seed: text },
     ...{ clicks: text, engines: text, dir: text, name: text, compare: text },
+    ...{ only: text, "crowd-seconds": text },
     ...{ help: flag, keep: flag, reuse: flag, "only-generate": flag, "only-report": flag },
   };
   try {
@@ -87,13 +93,22 @@ export function parseOptions(args: string[]): Options {
   const chosen = (flags.engines?.split(",") ?? Object.keys(engines)).map((name) =>
     keyOf(engines, "engine", name),
   );
+  const only = flags.only && keyOf({ engines: 0, crowd: 0 }, "part", flags.only);
+  const canCrowd =
+    recipe.workload === "portfolio" && chosen.includes("daybook") && flags.clicks === undefined;
+  if (only === "crowd" && !canCrowd)
+    throw new UsageError("the crowd needs daybook and all the portfolio's clicks");
+  const isIdle = flags["only-generate"] || flags["only-report"];
+  const crowdSeconds = wholeNumber("crowd-seconds", flags["crowd-seconds"] ?? "120", 6, 600);
   const dir = flags.dir ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "daybook-bench");
   return {
     help: flags.help ?? false,
     recipe,
     folder: resolve(dir, flags.name ?? workloads[recipe.workload].folderName(recipe.size)),
     clicks: flags.clicks?.split(","),
-    engines: flags["only-generate"] || flags["only-report"] ? [] : chosen,
+    engines: isIdle ? [] : only === "crowd" ? ["daybook"] : chosen,
+    crowdSeconds: canCrowd && !isIdle && only !== "engines" ? crowdSeconds : undefined,
+    onlyCrowd: only === "crowd" && !isIdle,
     keep: flags.keep ?? flags.reuse ?? false,
     reuse: flags.reuse ?? false,
     compare: flags.compare && resolve(flags.compare),

@@ -1,7 +1,9 @@
-/** Saved figures. Each benchmark has a folder, results/TIME/, with a JSON file for each engine and report.md. */
+/** Saved figures. Each benchmark has a folder, results/TIME/, with a JSON file for each part and report.md. */
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Correction } from "./correction.js";
+import type { Crowd } from "./crowd/index.js";
+import type { Yardstick } from "./crowd/yardstick.js";
 import type { EngineName } from "./engines/index.js";
 import type { Load } from "./load.js";
 import type { Measurement } from "./measure.js";
@@ -23,25 +25,33 @@ export interface Run extends Measurement {
   correction?: Correction | null;
 }
 
+export interface CrowdRun extends Crowd, Pick<Run, "rows" | "began" | "machine"> {
+  yardstick: Yardstick;
+}
+
+interface Saved extends Record<EngineName, Run> {
+  crowd: CrowdRun;
+}
+
 export function resultsFolder(dataFolder: string, began: string): string {
   const folder = join(dataFolder, "results", began.replaceAll(":", ""));
   mkdirSync(folder, { recursive: true });
   return folder;
 }
 
-export function saveRun(dataFolder: string, run: Run): void {
-  writeFileSync(join(resultsFolder(dataFolder, run.began), `${run.engine}.json`), JSON.stringify(run));
+export function saveRun<Part extends keyof Saved>(dataFolder: string, part: Part, run: Saved[Part]): void {
+  writeFileSync(join(resultsFolder(dataFolder, run.began), `${part}.json`), JSON.stringify(run));
 }
 
-export function latestRun(
+export function latestRun<Part extends keyof Saved>(
   dataFolder: string,
-  engine: EngineName,
-  fits: (run: Run) => boolean,
-): Run | undefined {
+  part: Part,
+  fits: (run: Saved[Part]) => boolean,
+): Saved[Part] | undefined {
   const results = join(dataFolder, "results");
   const times = existsSync(results) ? readdirSync(results).sort().reverse() : [];
-  for (const file of times.map((time) => join(results, time, `${engine}.json`)).filter(existsSync)) {
-    const run = JSON.parse(readFileSync(file, "utf8")) as Run;
+  for (const file of times.map((time) => join(results, time, `${part}.json`)).filter(existsSync)) {
+    const run = JSON.parse(readFileSync(file, "utf8")) as Saved[Part];
     if (fits(run)) return run;
   }
   return undefined;

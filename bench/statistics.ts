@@ -17,3 +17,8 @@ export function least(values: number[]): number {
 export function greatest(values: number[]): number {
   return values.length > 0 ? Math.max(...values) : NaN;
 }
+
+/** The least of the values that `percent` of them do not pass. */
+export function percentile(values: number[], percent: number): number {
+  return [...values].sort((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1] ?? NaN;
+}

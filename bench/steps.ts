@@ -2,11 +2,12 @@
 import { fork } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { correct } from "./correction.js";
+import { crowd } from "./crowd/index.js";
 import { load } from "./load.js";
 import { measure } from "./measure.js";
 import { generate } from "./workloads/dataset.js";
 
-const steps = { generate, load, measure, correct };
+const steps = { generate, load, measure, correct, crowd };
 
 type Steps = typeof steps;
 type Outcome<Name extends keyof Steps> = Awaited<ReturnType<Steps[Name]>>;

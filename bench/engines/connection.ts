@@ -38,7 +38,17 @@ export class Response {
   }
 
   get ok(): boolean {
-    return this.head.startsWith("HTTP/1.1 200");
+    return this.status === 200;
+  }
+
+  get status(): number {
+    return Number(this.head.split(" ", 2)[1]);
+  }
+
+  /** The values of a header, whose name is given in lower case. */
+  headers(name: string): string[] {
+    const lines = this.head.split("\r\n").filter((line) => line.toLowerCase().startsWith(`${name}:`));
+    return lines.map((line) => line.slice(name.length + 1).trim());
   }
 
   text(): string {
@@ -71,12 +81,17 @@ export class Connection {
     socket.on("close", () => this.pending?.reject(new Error("the server closed the connection")));
   }
 
-  static async open(origin: string, token: string): Promise<Connection> {
+  /** `extra` holds headers for every request. */
+  static async open(origin: string, extra: Record<string, string>): Promise<Connection> {
     const { host, hostname, port } = new URL(origin);
     const socket = connect({ host: hostname, port: Number(port), noDelay: true });
     await once(socket, "connect");
-    const headers = `Host: ${host}\r\nAuthorization: Bearer ${token}\r\nContent-Type: application/json\r\n`;
-    return new Connection(socket, headers);
+    const headers = Object.entries({ Host: host, "Content-Type": "application/json", ...extra });
+    return new Connection(socket, headers.map(([name, value]) => `${name}: ${value}\r\n`).join(""));
+  }
+
+  get isClosed(): boolean {
+    return !this.socket.writable;
   }
 
   send(method: "GET" | "POST", path: string, body = ""): Promise<Response> {

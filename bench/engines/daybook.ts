@@ -1,6 +1,6 @@
 /** daybook as its users meet it: loaded by `refresh`, and asked through the HTTP API. */
 import { join } from "node:path";
-import { describeFailure, launch, run, start, succeed } from "../../tests/support/daybook.js";
+import { describeFailure, launch, run, start, succeed, type Server } from "../../tests/support/daybook.js";
 import type { Answer } from "../answers.js";
 import { peakMemoryDuring } from "../machine.js";
 import type { Dataset } from "../workloads/dataset.js";
@@ -11,6 +11,8 @@ import { deliver, emptyInbox, inbox } from "./inbox.js";
 
 export const SCANNING = "scanning";
 export const AS_SHIPPED = "as shipped";
+
+const SKIPPED = { [SCANNING]: ["cache", "aggregates"], [AS_SHIPPED]: ["cache"] };
 
 /** Enough for the JavaScript engine to have compiled the client. */
 const CLIENT_WARM_UPS = 2000;
@@ -37,13 +39,22 @@ function loader(dataset: Dataset): Promise<Loader> {
   return Promise.resolve({ add, close: () => Promise.resolve() });
 }
 
-async function newToken(folder: string): Promise<string> {
+/** The header that makes a request an administrator's. */
+export async function adminHeader(folder: string): Promise<Record<string, string>> {
   // This fails, harmlessly, in a store that is being reused.
   await run(folder, ["user", "add", "bench", "--role", "admin"]);
-  return (await succeed(folder, ["user", "token", "bench"])).stdout.trim();
+  return { Authorization: `Bearer ${(await succeed(folder, ["user", "token", "bench"])).stdout.trim()}` };
 }
 
-function mode(name: string, skip: string[], connection: Connection): Mode {
+export async function serve(dataset: Dataset): Promise<Server> {
+  const server = await start(inbox(dataset), ["serve"]);
+  // However this process ends, it leaves no server behind.
+  process.once("exit", () => void server.stop());
+  return server;
+}
+
+export function mode(name: keyof typeof SKIPPED, connection: Connection): Mode {
+  const skip = SKIPPED[name];
   const ask = async (click: Click) => {
     const response = await connection.send("POST", "/api/v1/query", JSON.stringify({ ...click.query, skip }));
     if (!response.ok) throw new Error(`daybook refused ${click.name}: ${response.text()}`);
@@ -55,19 +66,17 @@ function mode(name: string, skip: string[], connection: Connection): Mode {
 async function open(dataset: Dataset): Promise<Session> {
   const folder = inbox(dataset);
   const version = (await succeed(folder, ["--version"])).stdout.trim().replaceAll("\n", ", ");
-  const token = await newToken(folder);
+  const admin = await adminHeader(folder);
   const started = performance.now();
-  const server = await start(folder, ["serve"]);
-  // However this process ends, it leaves no server behind.
-  process.once("exit", () => void server.stop());
+  const server = await serve(dataset);
 
-  const connection = await Connection.open(server.origin, token);
-  const shipped = mode(AS_SHIPPED, ["cache"], connection);
+  const connection = await Connection.open(server.origin, admin);
+  const shipped = mode(AS_SHIPPED, connection);
   await shipped.ask(dataset.opening);
   const startSeconds = (performance.now() - started) / 1000;
 
   for (let i = 0; i < CLIENT_WARM_UPS; i++) await connection.send("GET", "/healthz");
-  const modes = [mode(SCANNING, ["cache", "aggregates"], connection), shipped];
+  const modes = [mode(SCANNING, connection), shipped];
   const close = async () => {
     connection.close();
     await server.stop();

@@ -27,7 +27,7 @@ async function loader(dataset: Dataset): Promise<Loader> {
   return peerLoader((file) => db.run(`INSERT INTO ${vocabulary.table} FROM banded($1)`, [file]), close);
 }
 
-async function toAnswer(result: DuckDBMaterializedResult): Promise<Answer> {
+export async function toAnswer(result: DuckDBMaterializedResult): Promise<Answer> {
   const rows = await result.getRows();
   return { columns: result.columnNames(), rows: rows.map((row) => row.map(toFigure)) };
 }

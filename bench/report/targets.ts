@@ -20,13 +20,13 @@ import { formatNumber } from "./format.js";
 /** Costs may grow "about" as the rows do: up to a tenth faster. */
 const GROWTH_ALLOWANCE = 1.1;
 
-function verdict(what: string, isMet: boolean, figure: string | undefined): string {
+export function verdict(what: string, isMet: boolean, figure: string | undefined): string {
   return figure === undefined
     ? `- not measured: ${what}`
     : `- ${isMet ? "met" : "MISSED"}: ${what}: ${figure}`;
 }
 
-function bound(
+export function bound(
   what: string,
   value: number,
   side: "at least" | "at most",

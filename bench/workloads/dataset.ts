@@ -32,18 +32,28 @@ export interface Dataset extends Recipe {
   opening: Click;
 }
 
-/** Some rows from all over the data, with their bands, and the same ones each time. */
+/** About `size` of a file's rows, with their bands, and the same ones each time. Needs peer-duckdb.sql. */
+export async function sampleFile(
+  db: DuckDBConnection,
+  key: string[],
+  file: string,
+  size: number,
+): Promise<Row[]> {
+  const hash = `hash(${key.join(", ")})`;
+  const oneIn = Math.ceil((await countRows(db, [file])) / size);
+  const sql = `FROM banded($1) WHERE ${hash} % ${String(oneIn)} = 0 ORDER BY ${hash}`;
+  return (await db.runAndReadAll(sql, [file]))
+    .getRowObjects()
+    .map((row) => Object.fromEntries(Object.entries(row).map(([name, value]) => [name, toFigure(value)])));
+}
+
+/** Some rows from all over the data. */
 async function sampleRows(db: DuckDBConnection, workload: Workload, files: string[]): Promise<Row[]> {
   await db.run(readSource(workload.sources, "peer-duckdb.sql"));
-  const hash = `hash(${workload.vocabulary.key.join(", ")})`;
   const step = Math.ceil(files.length / SAMPLED_FILES);
   const sample: Row[] = [];
-  for (const file of files.filter((_, index) => (files.length - 1 - index) % step === 0)) {
-    const oneIn = Math.ceil((await countRows(db, [file])) / SAMPLED_ROWS_PER_FILE);
-    const sql = `FROM banded($1) WHERE ${hash} % ${String(oneIn)} = 0 ORDER BY ${hash}`;
-    for (const row of (await db.runAndReadAll(sql, [file])).getRowObjects())
-      sample.push(Object.fromEntries(Object.entries(row).map(([name, value]) => [name, toFigure(value)])));
-  }
+  for (const file of files.filter((_, index) => (files.length - 1 - index) % step === 0))
+    sample.push(...(await sampleFile(db, workload.vocabulary.key, file, SAMPLED_ROWS_PER_FILE)));
   return sample;
 }
 

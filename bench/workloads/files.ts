@@ -1,11 +1,16 @@
 /** Reading and writing a workload's files. */
 import type { DuckDBConnection, DuckDBValue } from "@duckdb/node-api";
 import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { showProgress } from "../progress.js";
 
 export function readSource(sources: URL, name: string): string {
   return readFileSync(new URL(name, sources), "utf8");
+}
+
+/** The date that a daily file is named after. */
+export function dateOf(file: string): string {
+  return basename(file, ".parquet");
 }
 
 export async function firstColumn(

@@ -1,5 +1,5 @@
 /** The benchmark's figures count only if its check of the answers can fail. */
-import { findDifference, type Cell } from "../../bench/answers.js";
+import { findDifference, findUnorderedDifference, type Cell } from "../../bench/answers.js";
 import { expect, test } from "../support/index.js";
 
 function compare(ours: Cell[][], theirs: Cell[][], column = "figure") {
@@ -27,4 +27,12 @@ test("the benchmark allows for a ratio's last bit, and for a month spelt as its 
 test("the benchmark takes an outer join's blank for an absent contract", () => {
   expect(compare([[{ is: "absent" }]], [[null]])).toBeUndefined();
   expect(compare([[{ is: "absent" }]], [[{ is: "absent" }]])).toBeUndefined();
+});
+
+test("the benchmark tells a moved contract from an absent one, in rows of any order", () => {
+  const roll = (...rows: Cell[][]) => ({ columns: ["bucket", "balance"], rows });
+  const ours = roll([{ is: "absent" }, "1.00"], [{ is: "moved" }, "2.00"]);
+  expect(findUnorderedDifference(ours, roll(["moved", "2.00"], [null, "1.00"]))).toBeUndefined();
+  expect(findUnorderedDifference(ours, roll(["moved", "1.00"], [null, "2.00"]))).toContain("row 1");
+  expect(findUnorderedDifference(ours, roll([null, "3.00"]))).toBe("2 rows against 1");
 });

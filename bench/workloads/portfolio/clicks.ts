@@ -1,7 +1,19 @@
 import type { Clicks } from "../workload.js";
 
-/** `middle` is half of a day's rows, and `borrower` is one who has contracts. */
-export function portfolioClicks(middle: number, borrower: string): Clicks {
+/** What the clicks point at. */
+export interface Aim {
+  day: string;
+  /** Where `roll` starts. */
+  earlier: string;
+  region: string;
+  borrower: string;
+  /** How far `scroll` jumps. */
+  offset: number;
+}
+
+export const USUAL_AIM = { day: "2026-12-30", earlier: "2026-11-30", region: "Region 17" };
+
+export function portfolioClicks({ day, earlier, region, borrower, offset }: Aim): Clicks {
   return [
     {
       name: "trend",
@@ -54,9 +66,9 @@ export function portfolioClicks(middle: number, borrower: string): Clicks {
         cube: "portfolio",
         by: ["branch", "as_of"],
         measures: ["balance", "overdue"],
-        where: { region: "Region 17" },
+        where: { region },
       },
-      sql: "SELECT branch, as_of, sum(balance), sum(overdue) FROM book WHERE region = 'Region 17' GROUP BY 1, 2 ORDER BY 1, 2",
+      sql: `SELECT branch, as_of, sum(balance), sum(overdue) FROM book WHERE region = '${region}' GROUP BY 1, 2 ORDER BY 1, 2`,
     },
     {
       name: "cohorts",
@@ -76,9 +88,9 @@ export function portfolioClicks(middle: number, borrower: string): Clicks {
         cube: "portfolio",
         by: ["region", "bucket"],
         measures: ["balance", "contracts"],
-        where: { as_of: "2026-12-30" },
+        where: { as_of: day },
       },
-      sql: "SELECT region, bucket, sum(balance), count(*) FROM book WHERE as_of = DATE '2026-12-30' GROUP BY 1, 2 ORDER BY 1, 2",
+      sql: `SELECT region, bucket, sum(balance), count(*) FROM book WHERE as_of = DATE '${day}' GROUP BY 1, 2 ORDER BY 1, 2`,
     },
     {
       name: "managers",
@@ -87,28 +99,28 @@ export function portfolioClicks(middle: number, borrower: string): Clicks {
         cube: "portfolio",
         by: ["manager"],
         measures: ["contracts", "balance", "par30"],
-        where: { as_of: "2026-12-30" },
+        where: { as_of: day },
         order: ["-par30", "manager"],
         limit: 100,
       },
-      sql: "SELECT manager, count(*), sum(balance), sum(CASE WHEN dpd > 30 THEN balance ELSE 0 END)::DOUBLE / sum(balance)::DOUBLE FROM book WHERE as_of = DATE '2026-12-30' GROUP BY 1 ORDER BY 4 DESC, 1 LIMIT 100",
+      sql: `SELECT manager, count(*), sum(balance), sum(CASE WHEN dpd > 30 THEN balance ELSE 0 END)::DOUBLE / sum(balance)::DOUBLE FROM book WHERE as_of = DATE '${day}' GROUP BY 1 ORDER BY 4 DESC, 1 LIMIT 100`,
     },
     {
       name: "borrowers",
       what: "Distinct borrowers by region",
-      query: { cube: "portfolio", by: ["region"], measures: ["borrowers"], where: { as_of: "2026-12-30" } },
-      sql: "SELECT region, count(DISTINCT borrower) FROM book WHERE as_of = DATE '2026-12-30' GROUP BY 1 ORDER BY 1",
+      query: { cube: "portfolio", by: ["region"], measures: ["borrowers"], where: { as_of: day } },
+      sql: `SELECT region, count(DISTINCT borrower) FROM book WHERE as_of = DATE '${day}' GROUP BY 1 ORDER BY 1`,
     },
     {
       name: "roll",
       what: "Where last month's buckets went",
       query: {
         cube: "portfolio",
-        by: ["bucket", "bucket@2026-12-30"],
+        by: ["bucket", `bucket@${day}`],
         measures: ["balance", "contracts"],
-        where: { as_of: "2026-11-30" },
+        where: { as_of: earlier },
       },
-      sql: "SELECT a.bucket, b.bucket, sum(a.balance), count(*) FROM (SELECT kind, contract_no, bucket, balance FROM book WHERE as_of = DATE '2026-11-30') a LEFT JOIN (SELECT kind, contract_no, bucket FROM book WHERE as_of = DATE '2026-12-30') b ON a.kind = b.kind AND a.contract_no = b.contract_no GROUP BY 1, 2 ORDER BY 1, 2",
+      sql: `SELECT a.bucket, b.bucket, sum(a.balance), count(*) FROM (SELECT kind, contract_no, bucket, balance FROM book WHERE as_of = DATE '${earlier}') a LEFT JOIN (SELECT kind, contract_no, bucket FROM book WHERE as_of = DATE '${day}') b ON a.kind = b.kind AND a.contract_no = b.contract_no GROUP BY 1, 2 ORDER BY 1, 2`,
     },
     {
       name: "drill",
@@ -116,11 +128,11 @@ export function portfolioClicks(middle: number, borrower: string): Clicks {
       query: {
         cube: "portfolio",
         list: ["kind", "contract_no", "borrower", "manager", "balance", "overdue", "dpd"],
-        where: { as_of: "2026-12-30", dpd: { gt: 90 } },
+        where: { as_of: day, dpd: { gt: 90 } },
         order: ["-overdue", "kind", "contract_no"],
         limit: 100,
       },
-      sql: "SELECT kind, contract_no, borrower, manager, balance, overdue, dpd FROM book WHERE as_of = DATE '2026-12-30' AND dpd > 90 ORDER BY overdue DESC, kind, contract_no LIMIT 100",
+      sql: `SELECT kind, contract_no, borrower, manager, balance, overdue, dpd FROM book WHERE as_of = DATE '${day}' AND dpd > 90 ORDER BY overdue DESC, kind, contract_no LIMIT 100`,
     },
     {
       name: "scroll",
@@ -128,12 +140,12 @@ export function portfolioClicks(middle: number, borrower: string): Clicks {
       query: {
         cube: "portfolio",
         list: ["kind", "contract_no", "borrower", "balance"],
-        where: { as_of: "2026-12-30" },
+        where: { as_of: day },
         order: ["-balance", "kind", "contract_no"],
-        offset: middle,
+        offset,
         limit: 100,
       },
-      sql: `SELECT kind, contract_no, borrower, balance FROM book WHERE as_of = DATE '2026-12-30' ORDER BY balance DESC, kind, contract_no LIMIT 100 OFFSET ${String(middle)}`,
+      sql: `SELECT kind, contract_no, borrower, balance FROM book WHERE as_of = DATE '${day}' ORDER BY balance DESC, kind, contract_no LIMIT 100 OFFSET ${String(offset)}`,
     },
     {
       name: "borrower",

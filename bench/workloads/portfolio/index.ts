@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { countRows, firstColumn, readSource, writeMissing } from "../files.js";
 import type { Clicks, Workload } from "../workload.js";
-import { portfolioClicks } from "./clicks.js";
+import { portfolioClicks, USUAL_AIM } from "./clicks.js";
 import { vocabulary } from "./vocabulary.js";
 
 const DATES = 117;
@@ -33,7 +33,7 @@ async function clicks(db: DuckDBConnection, lastFile: string, contracts: number)
   const place = `B${String(Math.floor((123_457 * contracts) / 3_000_000)).padStart(8, "0")}`;
   const sql = "SELECT min(borrower) FROM read_parquet($1) WHERE borrower >= $2";
   const [borrower = place] = await firstColumn(db, sql, [lastFile, place]);
-  return portfolioClicks(Math.floor(contracts / 2), borrower);
+  return portfolioClicks({ ...USUAL_AIM, borrower, offset: Math.floor(contracts / 2) });
 }
 
 export const portfolio: Workload = {
