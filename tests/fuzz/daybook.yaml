@@ -37,6 +37,7 @@ cubes:
       sound: {formula: balance - late}
       yield: {formula: fees / balance}
       closing: {formula: yield, over_time: last}
+    loans: {borrower: borrower, dpd: dpd, balance: balance, bucket: bucket}
   sales:
     kind: events
     date: day
@@ -45,3 +46,12 @@ cubes:
       amount: {sum: amount}
       latest: {sum: amount, over_time: last}
       autumn: {sum: amount, where: {day.quarter: 2026-Q4}}
+
+roles:
+  regional:
+    book: {where: {region: {user: region}}, hide: [rate]}
+    sales: {where: {region: {user: region}}}
+  trainee:
+    book: {where: {any: [{kind: card}, {region: {user: unset}}]}, hide: [opened, fee], export: false}
+  collector:
+    book: {detail: {dpd: {gt: {user: floor}}}}

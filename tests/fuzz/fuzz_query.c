@@ -1,4 +1,4 @@
-/* Any bytes as a request: read, checked against the model, and given its dates. */
+/* Any bytes as a request: read, checked against the model and some roles, and given its dates. */
 #include "fuzz.h"
 #include "query/query.h"
 
@@ -18,12 +18,22 @@ static GArray *loaded_dates(void)
     return loaded;
 }
 
-static void parse(const CubeModel *cube, const json_t *request, const GArray *loaded)
+static void parse_as(const User *user, const CubeModel *cube, const json_t *request, const GArray *loaded)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Rights) rights = rights_new(NULL, cube, NULL);
+    g_autoptr(Rights) rights = rights_new(fuzz_model(), cube, user);
     g_autoptr(Query) query = query_parse(rights, request, loaded, &error);
     fuzz_check_outcome(query, error);
+}
+
+static void parse_as_users(const CubeModel *cube, const json_t *request, const GArray *loaded)
+{
+    static const char *const role_lists[][4] = {{"trainee"}, {"regional", "collector", "trainee"}};
+    json_auto_t *attributes = json_pack("{s[ss]s[s]}", "region", "North", "South", "floor", "30");
+    for (size_t i = 0; i < G_N_ELEMENTS(role_lists); i++) {
+        g_autoptr(User) user = user_new("someone", role_lists[i], attributes);
+        parse_as(user, cube, request, loaded);
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -36,8 +46,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     g_autoptr(GArray) loaded = loaded_dates();
     g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(Date));
-    parse(cube, request, loaded);
-    parse(cube, request, none);
+    parse_as(NULL, cube, request, loaded);
+    parse_as(NULL, cube, request, none);
+    parse_as_users(cube, request, loaded);
     return 0;
 }
 
