@@ -133,7 +133,7 @@ bool budget_check(Budget *budget, GError **error)
 {
     if (budget_goes_on(budget))
         return true;
-    switch (budget->state) {
+    switch (atomic_load(&budget->state)) {
     case BUDGET_LATE:
         error_set(error, DAYBOOK_ERROR_LIMIT, "the query took longer than its limit of %g s",
                   budget->limits.seconds);
@@ -171,8 +171,9 @@ bool budget_charge(Budget *budget, size_t bytes)
         stop(budget, BUDGET_TOO_LARGE);
     if (budget->state != BUDGET_GOING)
         return false;
-    size_t own = budget->bytes += bytes;
-    bool is_crowded = budget->ceiling && (budget->ceiling->bytes += bytes) > budget->ceiling->limit;
+    size_t own = atomic_fetch_add(&budget->bytes, bytes) + bytes;
+    bool is_crowded =
+        budget->ceiling && atomic_fetch_add(&budget->ceiling->bytes, bytes) + bytes > budget->ceiling->limit;
     if (own <= budget->limits.bytes && (!is_crowded || own <= LITTLE_BYTES))
         return true;
     give_back(budget, bytes);
