@@ -97,3 +97,13 @@ cubes:
       interest: {sum: interest, label: Accrued interest}
       # A flow: unlike a balance, it adds up over the dates of a month or a year.
       granted: {sum: granted, over_time: sum, label: New credit granted}
+
+    # Which fields play which part in a book of loans.
+    loans: {borrower: borrower, dpd: dpd, balance: balance, bucket: bucket}
+
+# Try one: daybook user add nora --role regional --set region=Lakeland, then daybook query --as nora ...
+roles:
+  head_office: {portfolio: {}}
+  regional: {portfolio: {where: {region: {user: region}}}}
+  trainee: {portfolio: {where: {kind: card}, hide: [borrower], export: false}}
+  collector: {portfolio: {detail: {dpd: {gt: 0}}}}     # totals over everything; single contracts only if late

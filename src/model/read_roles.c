@@ -47,6 +47,15 @@ static bool read_hidden(const Node *node, void *data, GError **error)
     return true;
 }
 
+static bool read_hide(Grant *grant, const Node *node, GError **error)
+{
+    bool is_empty = node && node->kind == NODE_LIST && !node->n_children;
+    if (!is_empty && !node_each_item(node, read_hidden, grant, error))
+        return false;
+    reach_add_dependents(grant->cube, grant->hidden);
+    return true;
+}
+
 static bool read_export(Grant *grant, const Node *node, GError **error)
 {
     int chosen = node ? node_choose(node, WORDS("false", "true"), error) : 1;
@@ -75,9 +84,9 @@ static bool read_grant(const Node *node, void *data, GError **error)
         !check_values(node, error) ||
         !read_rows(reading->role, grant, node_get(node, "where"), &grant->where, error) ||
         !read_rows(reading->role, grant, node_get(node, "detail"), &grant->detail, error) ||
-        !node_each_item(node_get(node, "hide"), read_hidden, grant, error))
+        !read_hide(grant, node_get(node, "hide"), error))
         return false;
-    reach_add_dependents(cube, grant->hidden);
+
     return read_export(grant, node_get(node, "export"), error);
 }
 

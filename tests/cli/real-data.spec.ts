@@ -76,11 +76,36 @@ test("DAYBOOK_SIMD chooses the kernels that the tests below run on", async ({ pr
   expect(await version("avx2")).toMatch(/avx2/i);
 });
 
+/** For each `role_*` answer, the arguments of `user add` that stand in for its filter. */
+const foodMartUsers: Record<string, string[]> = {
+  role_no_ca_total: ["--role", "stores_but", "--set", "state=CA"],
+  role_no_ca_by_state: ["--role", "stores_but", "--set", "state=CA"],
+  role_no_ca_by_gender: ["--role", "stores_but", "--set", "state=CA"],
+  role_ca_only_by_store: ["--role", "california"],
+  role_no_la_customers_ca_units: ["--role", "outside_la"],
+  role_or_wa_customers: ["--role", "oregon", "--role", "customers_in", "--set", "state=WA"],
+};
+
+const foodMartRoles = `
+roles:
+  stores_but: {sales: {where: {store_country: USA, store_state: {not: {user: state}}}}}
+  california: {sales: {where: {store_state: CA}}}
+  outside_la: {sales: {where: {country: USA, state_province: CA, city: {not: Los Angeles}}}}
+  oregon: {sales: {where: {country: USA, state_province: OR}}}
+  customers_in: {sales: {where: {country: USA, state_province: {user: state}}}}
+`;
+
 test.describe("FoodMart", () => {
   const foodMart = loadedCopy("foodmart");
 
+  test.beforeAll(async () => {
+    foodMart().write({ "daybook.yaml": foodMart().read("daybook.yaml") + foodMartRoles });
+    for (const [name, rights] of Object.entries(foodMartUsers))
+      await foodMart().succeed(["user", "add", name, ...rights]);
+  });
+
   for (const [executor, options] of Object.entries(executors)) {
-    test(`gives its 30 published answers on ${executor}`, async () => {
+    test(`gives its 30 published answers on ${executor}, six of them through roles`, async () => {
       const answers = foodMart()
         .read("known_answers.csv")
         .trim()
@@ -88,8 +113,11 @@ test.describe("FoodMart", () => {
         .slice(1)
         .map(parseKnownAnswer);
       expect(answers).toHaveLength(30);
+      expect(answers.filter(({ name }) => name in foodMartUsers)).toHaveLength(6);
       for (const { name, query, expected } of answers) {
-        const { rows } = await foodMart().query(query, options);
+        const { rows } = await (name in foodMartUsers
+          ? foodMart().query({ ...query, where: {} }, { ...options, as: name })
+          : foodMart().query(query, options));
         const groups = rows.map((row) => [row.slice(0, -1).join("/"), cents(row.at(-1))]);
         expect.soft(Object.fromEntries(groups), name).toEqual(expected);
         expect.soft(rows, name).toHaveLength(Object.keys(expected).length);

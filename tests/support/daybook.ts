@@ -28,6 +28,7 @@ export interface Reply {
   count: number;
   totals?: { by: string[]; rows: Cell[][] }[];
   dates: string[];
+  narrowed?: true;
   ms: number;
 }
 

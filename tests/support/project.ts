@@ -9,6 +9,8 @@ export type Files = Record<string, string | Uint8Array>;
 
 export interface QueryOptions extends RunOptions {
   engine?: "cube" | "duckdb";
+  /** The user whose rights apply. */
+  as?: string;
 }
 
 /** A temporary folder in which commands run. */
@@ -47,6 +49,7 @@ export class Project {
 
   async query(query: object, options: QueryOptions = {}): Promise<Reply> {
     const args = ["query", JSON.stringify(query), "--format", "json", "--engine", options.engine ?? "cube"];
+    if (options.as) args.push("--as", options.as);
     return JSON.parse((await this.succeed(args, options)).stdout) as Reply;
   }
 

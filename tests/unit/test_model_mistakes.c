@@ -193,13 +193,34 @@ static void formulas_have_limits(G_GNUC_UNUSED void **state)
     assert_mistake(start, (Mistake){chain->str, 12 + 33, "more than 32 deep", NULL});
 }
 
+static void a_role_that_could_show_too_much_is_refused(G_GNUC_UNUSED void **state)
+{
+    const Mistake mistakes[] = {
+        {"roles: {r: {book: }}", 11, "does not say what it shows", "{}"},
+        {"roles:\n  r:\n    book:\n      where:\n", 14, "\"where\" has no value", "indentation"},
+        {"roles: {r: {book: {hide: }}}", 11, "\"hide\" has no value", NULL},
+        {"roles: {r: {book: {wher: {dpd: 0}}}}", 11, "unknown key \"wher\"", "where"},
+        {"roles: {r: {where: {dpd: 0}}}", 11, "unknown cube \"where\"", "name the cube first"},
+        {"roles: {r: {book: {where: {dpd: {}}}}}", 11, "would allow every row", NULL},
+        {"roles: {r: {book: {where: {dpd: {user: [a, b]}}}}}", 11, "the name of one attribute", NULL},
+        {"roles: {r: {book: {where: {dpd: {starts: {user: a}}}}}}", 11, "test only text", NULL},
+        {"roles: {r: {book: {detail: {as_of: 2026-12-30}}}}", 11, "may not appear in a role", NULL},
+        {"roles: {r: {book: {hide: [as_of.month]}}}", 11, "cannot be hidden", NULL},
+        {"roles: {r: {book: {hide: [balanse]}}}", 11, "unknown field", "balance"},
+        {"roles: {r: {book: {export: no}}}", 11, "no", NULL},
+        {"roles: {Admin: {}}", 11, "built in", NULL},
+        {"    identifying: [dpd]", 11, "no column of the key", NULL},
+        {"    loans: {borrower: client}", 11, "unknown field \"client\"", NULL},
+    };
+    ASSERT_MISTAKES(SAMPLE_CUBE, mistakes);
+}
+
 static void what_is_not_built_is_refused_not_ignored(G_GNUC_UNUSED void **state)
 {
     const char *cases[] = {
         "sources: {}",
-        "roles: {}",
+        "roles: {r: {book: {follow: [borrower]}}}",
         "replicas: {}",
-        "    loans: {}",
         "    keep: {daily: 3 months}",
         "    schedule: '03:00'",
         "    start: 2026-10-01",
@@ -219,6 +240,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(broken_yaml_is_placed),
+        cmocka_unit_test(a_role_that_could_show_too_much_is_refused),
         cmocka_unit_test(deep_or_swollen_yaml_is_refused),
         cmocka_unit_test(a_cube_needs_its_kind_date_and_key),
         cmocka_unit_test(a_column_needs_a_name_and_a_type),

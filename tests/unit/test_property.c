@@ -7,7 +7,6 @@
 #include "check.h"
 #include "cube/cube.h"
 #include "engine/engine.h"
-#include "mart/refresh.h"
 #include "property/difference.h"
 #include "property/world.h"
 
@@ -31,12 +30,6 @@ typedef struct {
 typedef struct {
     int queries, with_rows, with_other_dates, cached;
 } Tally;
-
-static uint32_t setting(const char *name, uint32_t otherwise)
-{
-    const char *text = g_getenv(name);
-    return text ? (uint32_t)g_ascii_strtoull(text, NULL, 10) : otherwise;
-}
 
 static void fail_round(const Round *round, const json_t *request, const char *who, const char *what)
 {
@@ -143,21 +136,11 @@ static void check_row_count(const Round *round)
     check_uncached(round, afresh, result);
 }
 
-static void keep_problem(const GError *problem, void *kept)
-{
-    if (!*(GError **)kept)
-        *(GError **)kept = g_error_copy(problem);
-}
-
 static void load_and_query(const Round *round, Tally *tally)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GError) problem = NULL;
-    RefreshOptions options = {
-        .accept = true, .from = DATE_MIN, .to = DATE_MAX, .on_problem = keep_problem, .data = &problem};
-    RefreshSummary summary = {0};
-    if (!refresh_cube(round->world->model, round->world->cube, &options, &summary, &error) || problem)
-        fail_round(round, NULL, "refresh", (error ? error : problem)->message);
+    if (!world_load(round->world->model, &error))
+        fail_round(round, NULL, "refresh", error->message);
 
     check_row_count(round);
     size_t n_earlier = json_array_size(round->asked);
@@ -198,8 +181,8 @@ static void test_cube_equals_duckdb(G_GNUC_UNUSED void **state)
         print_message("DAYBOOK_SIMD=%s runs the %s kernels\n", instruction_sets[set], cube_instruction_set());
     }
     Tally tally = {0};
-    uint32_t seed = setting("DAYBOOK_PROPERTY_SEED", 1);
-    for (uint32_t left = setting("DAYBOOK_PROPERTY_ROUNDS", DEFAULT_ROUNDS); left > 0; left--)
+    uint32_t seed = world_first_seed();
+    for (uint32_t left = world_rounds(DEFAULT_ROUNDS); left > 0; left--)
         play_round(seed++, &tally);
 
     print_message("%d queries agreed, %d with rows, %d of those at other dates; the cache kept %d\n",

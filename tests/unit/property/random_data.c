@@ -89,6 +89,14 @@ static GArray *keys_of(World *world, const Day *day)
     return keys;
 }
 
+static void write_file(const char *folder, Date date, const GString *csv)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path = g_strdup_printf("%s/%s.csv", folder, date_text(date).text);
+    g_file_set_contents_full(path, csv->str, (gssize)csv->len, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error);
+    assert_no_error(error);
+}
+
 static void write_day(World *world, Day *day)
 {
     g_autoptr(GString) csv = g_string_new(NULL);
@@ -96,12 +104,29 @@ static void write_day(World *world, Day *day)
     g_autoptr(GArray) keys = keys_of(world, day);
     for (guint i = 0; i < keys->len; i++)
         append_row(csv, world, day, g_array_index(keys, uint64_t, i));
-
-    g_autoptr(GError) error = NULL;
-    g_autofree char *path = g_strdup_printf("%s/%s.csv", world->folder, date_text(day->date).text);
-    g_file_set_contents_full(path, csv->str, (gssize)csv->len, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error);
-    assert_no_error(error);
+    write_file(world->folder, day->date, csv);
     day->is_written = true;
+}
+
+void world_write_rows(const World *world, const Table *rows, const char *folder)
+{
+    for (guint i = 0; i < world->days->len; i++) {
+        Day day = {.date = g_array_index(world->days, Day, i).date};
+        g_autoptr(GString) body = g_string_new(NULL);
+        for (size_t row = 0; row < rows->n_rows; row++) {
+            const Value *values = table_row(rows, row);
+            if (values[world->cube->date->index].number != day.date)
+                continue;
+            for (guint column = 0; column < rows->columns->len; column++) {
+                append_cell(body, g_array_index(rows->columns, TableColumn, column).type, &values[column]);
+                g_string_append_c(body, column + 1 < rows->columns->len ? ',' : '\n');
+            }
+            day.n_rows++;
+        }
+        g_autoptr(GString) csv = g_string_new(NULL);
+        append_header(csv, world, &day);
+        write_file(folder, day.date, g_string_append(csv, body->str));
+    }
 }
 
 static Day *random_day(World *world)

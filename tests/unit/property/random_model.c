@@ -5,9 +5,10 @@
 
 #include <stdlib.h>
 
-static void read_model(World *world, json_t *cube)
+void world_set_roles(World *world, json_t *roles)
 {
-    json_auto_t *model = json_pack("{sss{sO}}", "title", "Random", "cubes", "book", cube);
+    json_auto_t *model =
+        json_pack("{sss{sO}sO*}", "title", "Random", "cubes", "book", world->spelling, "roles", roles);
     g_autofree char *path = g_build_filename(world->folder, "daybook.yaml", NULL);
     assert_int_equal(json_dump_file(model, path, JSON_INDENT(1)), 0);
 
@@ -17,6 +18,11 @@ static void read_model(World *world, json_t *cube)
     if (error)
         fail_msg("%s: %s", world->folder, error->message);
     world->cube = world->model->cubes->pdata[0];
+}
+
+static void read_model(World *world)
+{
+    world_set_roles(world, NULL);
 }
 
 static json_t *type_name(Type type)
@@ -44,6 +50,7 @@ static void add_key(World *world, json_t *cube)
     json_array_append_new(
         key, add_column(world, cube, "key", recipe_for_key(world->dice, SHAPE_KEY_HIGH, variety)));
     json_object_set_new(cube, "key", key);
+    json_object_set(cube, "identifying", key);
 }
 
 static void add_plain_columns(World *world, json_t *cube, int count)
@@ -243,19 +250,19 @@ static void set_unless_empty(json_t *cube, const char *key, json_t *section)
 void world_write_model(World *world)
 {
     bool is_events = chance(world->dice, 35);
-    json_auto_t *cube = json_pack("{sss{}s{s{ss}}s{s{ssss}}}", "kind", is_events ? "events" : "snapshots",
-                                  "columns", "feeds", "days", "files", "{date}.csv", "measures", "every_row",
-                                  "count", "rows", "over_time", "sum");
+    json_t *cube = world->spelling = json_pack(
+        "{sss{}s{s{ss}}s{s{ssss}}}", "kind", is_events ? "events" : "snapshots", "columns", "feeds", "days",
+        "files", "{date}.csv", "measures", "every_row", "count", "rows", "over_time", "sum");
     add_columns(world, cube, !is_events || chance(world->dice, 40));
-    read_model(world, cube);
+    read_model(world);
 
     set_unless_empty(cube, "derived", random_derived(world));
-    read_model(world, cube);
+    read_model(world);
 
     set_unless_empty(cube, "bands", random_bands(world));
     set_unless_empty(cube, "hierarchies", random_hierarchies(world));
-    read_model(world, cube);
+    read_model(world);
 
     add_measures(world, json_object_get(cube, "measures"));
-    read_model(world, cube);
+    read_model(world);
 }

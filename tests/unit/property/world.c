@@ -1,6 +1,23 @@
 #include "property/world.h"
 
 #include "check.h"
+#include "mart/refresh.h"
+
+static uint32_t setting(const char *name, uint32_t otherwise)
+{
+    const char *text = g_getenv(name);
+    return text ? (uint32_t)g_ascii_strtoull(text, NULL, 10) : otherwise;
+}
+
+uint32_t world_first_seed(void)
+{
+    return setting("DAYBOOK_PROPERTY_SEED", 1);
+}
+
+uint32_t world_rounds(uint32_t usual)
+{
+    return setting("DAYBOOK_PROPERTY_ROUNDS", usual);
+}
 
 World *world_new(uint32_t seed)
 {
@@ -18,9 +35,30 @@ World *world_new(uint32_t seed)
     return world;
 }
 
+static void keep_problem(const GError *problem, void *kept)
+{
+    if (!*(GError **)kept)
+        *(GError **)kept = g_error_copy(problem);
+}
+
+bool world_load(const Model *model, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    RefreshOptions options = {
+        .accept = true, .from = DATE_MIN, .to = DATE_MAX, .on_problem = keep_problem, .data = &problem};
+    RefreshSummary summary = {0};
+    if (!refresh_cube(model, model->cubes->pdata[0], &options, &summary, error))
+        return false;
+    if (!problem)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return false;
+}
+
 void world_free(World *world)
 {
     g_clear_pointer(&world->model, model_free);
+    json_decref(world->spelling);
     g_ptr_array_unref(world->other_dates);
     g_string_chunk_free(world->names);
     g_array_unref(world->days);

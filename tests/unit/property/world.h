@@ -3,6 +3,7 @@
 
 #include "model/model.h"
 #include "property/recipe.h"
+#include "query/table.h"
 
 #include <jansson.h>
 
@@ -21,20 +22,30 @@ typedef struct {
     GArray
         *recipes; /* of Recipe, at each column's index. A derived column's only supplies values to look for */
     GArray *days; /* of Day, ascending */
+    json_t *spelling; /* of the cube, as daybook.yaml has it */
     Model *model;
     const CubeModel *cube;
     GPtrArray *other_dates; /* of text: what may follow an @ in the query in hand */
     GStringChunk *names;
 } World;
 
+/* The first seed, and the number of rounds, unless DAYBOOK_PROPERTY_SEED and DAYBOOK_PROPERTY_ROUNDS say
+ * otherwise. */
+uint32_t world_first_seed(void);
+uint32_t world_rounds(uint32_t usual);
+
 /* Writes daybook.yaml, and no data yet. The cube has a measure `every_row`, which counts over all dates. */
 World *world_new(uint32_t seed);
+/* Loads the files in a model's folder, and holds none back. */
+bool world_load(const Model *model, GError **error);
 /* Leaves the folder. */
 void world_free(World *world);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(World, world_free)
 
 /* random_model.c */
 void world_write_model(World *world);
+/* Writes daybook.yaml again, with these roles, and reads it. */
+void world_set_roles(World *world, json_t *roles);
 
 /* random_data.c */
 void world_plan_days(World *world);
@@ -42,6 +53,8 @@ void world_plan_days(World *world);
  * first call does. */
 bool world_write_days(World *world, int percent);
 void world_correct_day(World *world);
+/* Writes the same dates into another folder, but with only these rows, which have the stored columns. */
+void world_write_rows(const World *world, const Table *rows, const char *folder);
 /* A value, never blank, that the column is likely to hold. */
 Value world_sample(World *world, const Column *column, GString *text);
 
