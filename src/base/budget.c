@@ -201,6 +201,12 @@ bool charge_add(Charge *charge, size_t bytes)
     return charge_set(charge, charge->bytes + bytes);
 }
 
+void charge_move(Charge *to, Charge *from, size_t bytes)
+{
+    from->bytes -= bytes;
+    to->bytes += bytes;
+}
+
 void charge_clear(Charge *charge)
 {
     charge_set(charge, 0);

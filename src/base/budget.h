@@ -72,6 +72,8 @@ typedef struct {
 /* These fail as budget_charge does, and then change nothing. Lowering a charge never fails. */
 bool charge_set(Charge *charge, size_t bytes);
 bool charge_add(Charge *charge, size_t bytes);
+/* Moves some bytes to another charge on the same budget. */
+void charge_move(Charge *to, Charge *from, size_t bytes);
 void charge_clear(Charge *charge);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Charge, charge_clear)
 

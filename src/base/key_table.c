@@ -10,11 +10,23 @@ enum {
 };
 
 /* At most half of the slots are used. */
+static size_t slots_for(size_t count)
+{
+    return (size_t)1 << g_bit_storage(2 * count - 1);
+}
+
+size_t key_table_bytes(const KeyTable *table, size_t more)
+{
+    size_t count = table->count + more;
+    size_t slots = 2 * count <= table->n_slots ? table->n_slots : slots_for(count) * 3 / 2;
+    return slots * sizeof *table->slots + slots / 2 * table->width * sizeof *table->tuples;
+}
+
 static void make_room(KeyTable *table, size_t count)
 {
     if (2 * count <= table->n_slots)
         return;
-    size_t n_slots = (size_t)1 << g_bit_storage(2 * count - 1);
+    size_t n_slots = slots_for(count);
     uint64_t *slots = LARGE_NEW(uint64_t, n_slots);
     for (size_t i = 0; i < table->n_slots; i++) {
         if (!table->slots[i])

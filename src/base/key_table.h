@@ -20,6 +20,9 @@ KeyTable *key_table_new(size_t width, size_t expected);
 void key_table_free(KeyTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KeyTable, key_table_free)
 
+/* The most memory that it takes while `more` tuples are added. */
+size_t key_table_bytes(const KeyTable *table, size_t more);
+
 /* Word w of tuple i is words[w * stride + i]. `numbers` may be the same array as `words`. */
 void key_table_add(KeyTable *table, const uint32_t *words, size_t stride, size_t n, uint32_t *numbers);
 /* The same, but it gives KEY_MISSING for a new tuple. Any number of threads may call it at once. */

@@ -15,6 +15,7 @@ typedef struct {
     size_t from, to, levels;
     SortKeys *keys;
     void *data;
+    Budget *budget;
 } Sorter;
 
 static void sort_level(const Sorter *sorter, size_t start, size_t end, size_t level);
@@ -48,6 +49,8 @@ static void sort_by_key(const Sorter *sorter, size_t start, size_t end, size_t l
         sort_short_run(sorter, start, end, level);
         return;
     }
+    if (!budget_goes_on(sorter->budget))
+        return;
     SortEntry *entries = sorter->entries;
     uint64_t low = UINT64_MAX, high = 0;
     gboolean in_order = TRUE;
@@ -67,8 +70,11 @@ static void sort_by_key(const Sorter *sorter, size_t start, size_t end, size_t l
         places[((entries[i].key - low) >> shift) + 1]++;
     for (size_t b = 1; b < buckets; b++)
         places[b] += places[b - 1];
-    for (size_t i = start; i < end; i++)
+    for (size_t i = start; i < end; i++) {
+        if (!budget_allows_step(sorter->budget, i))
+            return;
         sorter->spare[places[(entries[i].key - low) >> shift]++] = entries[i];
+    }
     memcpy(entries + start, sorter->spare + start, (end - start) * sizeof *entries);
     for (size_t b = 0; b < buckets; start = places[b++])
         if (needs_order(sorter, start, places[b]))
@@ -77,24 +83,29 @@ static void sort_by_key(const Sorter *sorter, size_t start, size_t end, size_t l
 
 static void sort_level(const Sorter *sorter, size_t start, size_t end, size_t level)
 {
-    if (level == sorter->levels || !needs_order(sorter, start, end))
+    if (level == sorter->levels || !needs_order(sorter, start, end) || !budget_goes_on(sorter->budget))
         return;
     sorter->keys(sorter->data, level, sorter->entries + start, end - start);
     sort_by_key(sorter, start, end, level);
 }
 
-SortEntry *sort_window(size_t n, size_t from, size_t to, size_t levels, SortKeys *keys, void *data)
+SortEntry *sort_window(size_t n, size_t from, size_t to, size_t levels, SortKeys *keys, void *data,
+                       Charge *charge)
 {
-    SortEntry *entries = LARGE_NEW(SortEntry, n);
-    for (size_t i = 0; i < n; i++)
+    Budget *budget = charge->budget;
+    g_auto(Charge) spare_charge = {.budget = budget};
+    if (!charge_add(charge, n * sizeof(SortEntry)) || !charge_set(&spare_charge, n * sizeof(SortEntry)))
+        return NULL;
+    g_autofree SortEntry *entries = LARGE_NEW(SortEntry, n);
+    for (size_t i = 0; i < n && budget_allows_step(budget, i); i++)
         entries[i].item = (uint32_t)i;
     g_autofree SortEntry *spare = LARGE_NEW(SortEntry, n);
-    sort_level(&(Sorter){entries, spare, from, to, levels, keys, data}, 0, n, 0);
-    return entries;
+    sort_level(&(Sorter){entries, spare, from, to, levels, keys, data, budget}, 0, n, 0);
+    return budget_goes_on(budget) ? g_steal_pointer(&entries) : NULL;
 }
 
 void sort_entries(SortEntry *entries, size_t n, size_t levels, SortKeys *keys, void *data)
 {
     g_autofree SortEntry *spare = LARGE_NEW(SortEntry, n);
-    sort_level(&(Sorter){entries, spare, 0, n, levels, keys, data}, 0, n, 0);
+    sort_level(&(Sorter){entries, spare, 0, n, levels, keys, data, NULL}, 0, n, 0);
 }

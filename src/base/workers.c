@@ -2,6 +2,9 @@
 
 #include <stdatomic.h>
 
+/* A helper that has stepped aside keeps its thread, so the pool has more threads than there are cores. */
+#define THREADS_PER_CORE 16
+
 struct Workers {
     GThreadPool *pool;
     size_t count;
@@ -47,7 +50,7 @@ Workers *workers_new(void)
 {
     Workers *workers = g_new(Workers, 1);
     workers->count = g_get_num_processors();
-    workers->pool = g_thread_pool_new(help, NULL, (int)workers->count, FALSE, NULL);
+    workers->pool = g_thread_pool_new(help, NULL, (int)workers->count * THREADS_PER_CORE, FALSE, NULL);
     return workers;
 }
 

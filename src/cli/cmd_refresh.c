@@ -1,11 +1,14 @@
 #include "cli/command.h"
 #include "mart/refresh.h"
 
+#include <linux/ioprio.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
+    NICENESS = 15,            /* which still gives it a few hundredths of a busy core */
     MOST_MESSAGES = 20,       /* of each kind, for one cube; `status` has them all */
     LOG_INTERVAL = 2000000,   /* microseconds between lines of progress, where stderr is not a terminal */
     PROGRESS_CHARACTERS = 76, /* a line that wrapped could not be erased */
@@ -147,6 +150,14 @@ static bool read_date(const char *option, const char *text, Date *date, GError *
     return error_hint(error, "write it as YYYY-MM-DD");
 }
 
+/* So that a server's queries come first. Each thread has its own priorities and inherits them, so this must
+ * come before any is started. Where the system refuses, the refresh runs as it is. */
+static void lower_priority(void)
+{
+    G_GNUC_UNUSED int niceness = nice(NICENESS);
+    syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, IOPRIO_PRIO_VALUE(IOPRIO_CLASS_BE, IOPRIO_NR_LEVELS - 1));
+}
+
 bool cmd_refresh(Call *call, GError **error)
 {
     gboolean accept = false, restate = false;
@@ -171,6 +182,7 @@ bool cmd_refresh(Call *call, GError **error)
     if (options.from > options.to)
         return error_set(error, DAYBOOK_ERROR_USAGE, "--from %s is after --to %s", from, to);
 
+    lower_priority();
     g_autoptr(Model) model = model_read(call->folder, error);
     if (!model)
         return false;

@@ -31,11 +31,17 @@ void result_free(Result *result)
     g_free(result);
 }
 
-bool result_has_room(const Result *result, size_t table, size_t count, GError **error)
+static size_t cells_with(const Result *result, size_t table, size_t count)
 {
     size_t cells = count * ((const Table *)result->tables->pdata[table])->columns->len;
     for (guint i = 0; i < result->tables->len; i++)
         cells += ((const Table *)result->tables->pdata[i])->cells->len;
+    return cells;
+}
+
+bool result_has_room(const Result *result, size_t table, size_t count, GError **error)
+{
+    size_t cells = cells_with(result, table, count);
     if (cells <= QUERY_MAX_CELLS)
         return true;
     error_set(error, DAYBOOK_ERROR_LIMIT, "the result would have %zu cells, and the limit is %d", cells,
@@ -43,9 +49,12 @@ bool result_has_room(const Result *result, size_t table, size_t count, GError **
     return error_hint(error, "narrow `where`, or fetch it in pages with `offset` and `limit`");
 }
 
-Value *result_add_rows(Result *result, size_t table, size_t count, GError **error)
+Value *result_add_rows(Result *result, size_t table, size_t count, Budget *budget, GError **error)
 {
-    if (!result_has_room(result, table, count, error))
+    if (!budget_check_cells(budget, cells_with(result, table, count), error) ||
+        !result_has_room(result, table, count, error))
         return NULL;
-    return table_add_rows(result->tables->pdata[table], count);
+    Table *to = result->tables->pdata[table];
+    budget_charge(budget, count * to->columns->len * sizeof(Value));
+    return budget_check(budget, error) ? table_add_rows(to, count) : NULL;
 }

@@ -1,6 +1,7 @@
 /* An engine's answer to a query. It borrows from the model, and from nothing else. */
 #pragma once
 
+#include "base/budget.h"
 #include "query/query.h"
 #include "query/table.h"
 
@@ -21,7 +22,7 @@ Result *result_new(const Query *query);
 void result_free(Result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 
-/* Adds `count` rows to one of the tables, as table_add_rows does, within QUERY_MAX_CELLS. */
-Value *result_add_rows(Result *result, size_t table, size_t count, GError **error);
+/* Adds `count` rows to one of the tables, as table_add_rows does, within QUERY_MAX_CELLS and the budget. */
+Value *result_add_rows(Result *result, size_t table, size_t count, Budget *budget, GError **error);
 /* Fails as that would, for an engine that wants to know before it does the work. */
 bool result_has_room(const Result *result, size_t table, size_t count, GError **error);

@@ -1,5 +1,7 @@
 #include "query/table.h"
 
+#include <string.h>
+
 Table *table_new(void)
 {
     Table *table = g_new0(Table, 1);
@@ -34,4 +36,12 @@ Value *table_add_rows(Table *table, size_t count)
 Value table_text(Table *table, const char *text, gssize length)
 {
     return text ? VALUE_TEXT(g_string_chunk_insert_len(table->strings, text, length)) : VALUE_NONE;
+}
+
+Value table_keep_within(Table *table, Type type, Value value, Budget *budget)
+{
+    if (type.kind != TYPE_TEXT || value.state != VALUE_SET)
+        return value;
+    size_t length = strlen(value.text);
+    return budget_charge(budget, length + 1) ? table_text(table, value.text, (gssize)length) : VALUE_NONE;
 }

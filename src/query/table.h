@@ -1,6 +1,7 @@
 /* Rows of typed values under named columns: what a query, `sql`, `status` or `log` gives. */
 #pragma once
 
+#include "base/budget.h"
 #include "base/value.h"
 
 typedef struct {
@@ -37,3 +38,6 @@ static inline Value table_keep(Table *table, Type type, Value value)
 {
     return type.kind == TYPE_TEXT && value.state == VALUE_SET ? table_text(table, value.text, -1) : value;
 }
+
+/* The same, but the copy is charged. If that stops the budget, it gives a blank. */
+Value table_keep_within(Table *table, Type type, Value value, Budget *budget);

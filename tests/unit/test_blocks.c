@@ -109,11 +109,11 @@ static void check_test(Case *c)
         g_array_append_val(test.intervals, wanted[i]);
     }
     bool inverted = below(c, 2);
-    intervals_tidy(test.intervals);
+    intervals_tidy(test.intervals, NULL);
     if (inverted)
         intervals_invert(test.intervals);
     if (extremes_span(c->block.extremes) < 1 << 20)
-        column_test_prepare(&test, c->block.extremes);
+        column_test_prepare(&test, c->block.extremes, &(Charge){0});
 
     Mask mask = c->selection.mask;
     Verdict verdict = column_test_verdict(&test, c->block.extremes);

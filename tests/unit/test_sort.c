@@ -35,7 +35,8 @@ static void any_window_equals_that_of_a_stable_sort(G_GNUC_UNUSED void **state)
             uint64_t bits = (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
             items[i] = (Item){{bits >> (round % 2 ? 60 : g_rand_int(random) % 64), bits % 50}, (uint32_t)i};
         }
-        g_autofree SortEntry *sorted = sort_window((size_t)n, (size_t)from, (size_t)to, 2, item_keys, items);
+        g_autofree SortEntry *sorted =
+            sort_window((size_t)n, (size_t)from, (size_t)to, 2, item_keys, items, &(Charge){0});
         qsort(items, (size_t)n, sizeof *items, compare_items);
         for (gint32 i = from; i < to; i++)
             assert_int_equal(sorted[i].item, items[i].place);

@@ -30,8 +30,11 @@ static void sort_keys(void *data, size_t level, SortEntry *entries, size_t n)
 {
     const List *list = data;
     const OrderKey *key = &g_array_index(list->grouping->order, OrderKey, list->first_key + level);
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
+        if (!budget_allows_step(list->cube->budget, i))
+            return;
         entries[i].key = (uint64_t)datum_at(list->cube, list->rows[entries[i].item], key->field);
+    }
     cube_order(list->cube, key->field, key->descending, entries, n);
 }
 
@@ -45,6 +48,8 @@ static void append_rows(GArray *rows, const RowSet *set, Window window)
             place += block->count;
             continue;
         }
+        if (!budget_goes_on(set->charge.budget))
+            return;
         MASK_EACH (row, block->mask.words) {
             if (place >= window.from && place < window.to)
                 g_array_append_vals(rows, &(RowRef){block->part, block->block * BLOCK_ROWS + row}, 1);
@@ -55,13 +60,16 @@ static void append_rows(GArray *rows, const RowSet *set, Window window)
 
 static void sort_into_page(List *list, const RowSet *set, size_t key, Window window)
 {
+    g_auto(Charge) charge = {.budget = list->cube->budget};
+    if (!charge_set(&charge, set->count * sizeof(RowRef)))
+        return;
     g_autoptr(GArray) rows = g_array_sized_new(FALSE, FALSE, sizeof(RowRef), (guint)set->count);
     append_rows(rows, set, (Window){0, set->count});
     list->rows = (const RowRef *)rows->data;
     list->first_key = key;
-    g_autofree SortEntry *entries =
-        sort_window(set->count, window.from, window.to, list->grouping->order->len - key, sort_keys, list);
-    for (size_t i = window.from; i < window.to; i++)
+    g_autofree SortEntry *entries = sort_window(set->count, window.from, window.to,
+                                                list->grouping->order->len - key, sort_keys, list, &charge);
+    for (size_t i = window.from; entries && i < window.to && budget_allows_step(charge.budget, i); i++)
         g_array_append_val(list->page, list->rows[entries[i].item]);
 }
 
@@ -81,6 +89,8 @@ static void find_in_buckets(List *list, const RowSet *set, size_t key, KeyRange 
     const OrderKey *order = &g_array_index(list->grouping->order, OrderKey, key);
     g_autoptr(RowSet) some =
         places.to - places.from < set->count ? row_set_within(set, list->cube, order, range) : NULL;
+    if (!budget_goes_on(list->cube->budget))
+        return;
     Window within = {MAX(window.from, places.from) - places.from, MIN(window.to, places.to) - places.from};
     if (range.low == range.high)
         find_page(list, some ? some : set, key + 1, NULL, within);
@@ -107,6 +117,8 @@ static void find_page(List *list, const RowSet *set, size_t key, const KeyRange 
         return;
     }
     g_autofree Histogram *histogram = row_set_histogram(set, list->cube, order, range);
+    if (!histogram)
+        return;
     const size_t *counts = histogram->counts;
     size_t first = 0, start = 0;
     while (start + counts[first] <= window.from)
@@ -142,7 +154,10 @@ static RowSet *find_rows(const Cube *cube, const Query *query, const Grouping *g
             sieve_add_pieces(sieve, &at, NULL, pieces, strips);
         }
     }
-    return cube_verify(cube, strips, bytes, error) ? row_set_sieve(cube, sieve, pieces) : NULL;
+    if (!cube_verify(cube, strips, bytes, error))
+        return NULL;
+    g_autoptr(RowSet) set = row_set_sieve(cube, sieve, pieces);
+    return budget_check(cube->budget, error) ? g_steal_pointer(&set) : NULL;
 }
 
 /* Of these columns only the first of the order is scanned, so only it adds to `bytes`. */
@@ -164,6 +179,19 @@ static bool verify_columns(const Cube *cube, const Grouping *grouping, const Row
     return cube_verify(cube, scanned, bytes, error) && cube_verify(cube, others, NULL, error);
 }
 
+static void write_page(const List *list, Table *table, Value *cells)
+{
+    const Cube *cube = list->cube;
+    const GPtrArray *fields = list->grouping->fields;
+    for (guint i = 0; i < list->page->len && budget_goes_on(cube->budget); i++) {
+        for (guint f = 0; f < fields->len; f++) {
+            const Field *field = fields->pdata[f];
+            Datum datum = datum_at(cube, g_array_index(list->page, RowRef, i), field);
+            *cells++ = table_keep_within(table, field->type, cube_value(cube, field, datum), cube->budget);
+        }
+    }
+}
+
 bool answer_list(const Cube *cube, const Query *query, Result *result, GError **error)
 {
     const Grouping *grouping = query->groupings->pdata[0];
@@ -172,18 +200,16 @@ bool answer_list(const Cube *cube, const Query *query, Result *result, GError **
         return false;
     result->count = (int64_t)set->count;
     Window window = window_of(query, set->count);
-    Value *cells = result_add_rows(result, 0, window.to - window.from, error);
+    size_t n = window.to - window.from;
+    Value *cells = result_add_rows(result, 0, n, cube->budget, error);
     if (!cells)
         return false;
-    g_autoptr(GArray) page = g_array_new(FALSE, FALSE, sizeof(RowRef));
-    if (window.from < window.to)
-        find_page(&(List){.cube = cube, .grouping = grouping, .page = page}, set, 0, NULL, window);
-    for (guint i = 0; i < page->len; i++) {
-        for (guint f = 0; f < grouping->fields->len; f++) {
-            const Field *field = grouping->fields->pdata[f];
-            Datum datum = datum_at(cube, g_array_index(page, RowRef, i), field);
-            *cells++ = table_keep(result->tables->pdata[0], field->type, cube_value(cube, field, datum));
-        }
+    g_auto(Charge) charge = {.budget = cube->budget};
+    if (n && charge_set(&charge, n * sizeof(RowRef))) {
+        g_autoptr(GArray) page = g_array_sized_new(FALSE, FALSE, sizeof(RowRef), (guint)n);
+        List list = {.cube = cube, .grouping = grouping, .page = page};
+        find_page(&list, set, 0, NULL, window);
+        write_page(&list, result->tables->pdata[0], cells);
     }
-    return true;
+    return budget_check(cube->budget, error);
 }

@@ -5,6 +5,7 @@
 
 typedef struct {
     const Query *query;
+    Budget *budget;
     Terms terms;
     GHashTable *by_measure; /* a Term for each measure that is shown or tested */
 
@@ -30,7 +31,7 @@ static void add_tested(Pivot *pivot, const Condition *condition)
 
 static void pivot_init(Pivot *pivot, const Cube *cube, const Query *query)
 {
-    *pivot = (Pivot){.query = query, .by_measure = g_hash_table_new(NULL, NULL)};
+    *pivot = (Pivot){.query = query, .budget = cube->budget, .by_measure = g_hash_table_new(NULL, NULL)};
     terms_init(&pivot->terms, cube);
     for (guint i = 0; i < query->measures->len; i++)
         add_measure(pivot, query->measures->pdata[i]);
@@ -60,7 +61,7 @@ static void apply_having(Pivot *pivot)
 {
     GArray *rows = pivot->sheet->rows;
     guint kept = 0;
-    for (guint i = 0; i < rows->len; i++) {
+    for (guint i = 0; i < rows->len && budget_goes_on(pivot->budget); i++) {
         pivot->row = sheet_row(pivot->sheet, i);
         if (condition_holds(pivot->query->having, tested_value, pivot))
             g_array_index(rows, SheetRow, kept++) = *pivot->row;
@@ -93,7 +94,7 @@ static void measure_keys(Pivot *pivot, const OrderKey *key, size_t level, SortEn
     Type type = key->measure->type;
     if (level > 0 && !pivot->unsettled)
         return;
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; i < n && budget_allows_step(pivot->budget, i); i++) {
         Value value = term_value(&pivot->terms, term, &sheet_row(pivot->sheet, entries[i].item)->tallies);
         if (type.kind == TYPE_TEXT && value.state == VALUE_SET) {
             Dictionary *dictionary = pivot->terms.cube->dictionaries[key->measure->field->column->index];
@@ -114,8 +115,11 @@ static void sort_keys(void *data, size_t level, SortEntry *entries, size_t n)
         measure_keys(pivot, key, level % LEVELS_PER_KEY, entries, n);
     } else if (level % LEVELS_PER_KEY == 0) {
         SheetColumn column = pivot->order_columns[level / LEVELS_PER_KEY];
-        for (size_t i = 0; i < n; i++)
+        for (size_t i = 0; i < n; i++) {
+            if (!budget_allows_step(pivot->budget, i))
+                return;
             entries[i].key = (uint64_t)sheet_datum(sheet_row(pivot->sheet, entries[i].item), column);
+        }
         cube_order(pivot->terms.cube, key->field, key->descending, entries, n);
     }
 }
@@ -129,7 +133,7 @@ static SortEntry *sort_rows(Pivot *pivot, Window window)
             columns[i] = sheet_column(pivot->sheet, g_array_index(order, OrderKey, i).field);
     pivot->order_columns = columns;
     return sort_window(pivot->sheet->rows->len, window.from, window.to, (size_t)order->len * LEVELS_PER_KEY,
-                       sort_keys, pivot);
+                       sort_keys, pivot, &pivot->sheet->charge);
 }
 
 static void write_rows(Pivot *pivot, const SortEntry *entries, size_t n, Table *table, Value *cells)
@@ -137,26 +141,27 @@ static void write_rows(Pivot *pivot, const SortEntry *entries, size_t n, Table *
     Sheet *sheet = pivot->sheet;
     const GPtrArray *fields = sheet->grouping->fields;
     size_t width = table->columns->len;
-    for (guint f = 0; f < fields->len; f++) {
+    for (guint f = 0; f < fields->len && budget_goes_on(pivot->budget); f++) {
         const Field *field = fields->pdata[f];
         SheetColumn column = sheet_column(sheet, field);
         Datum previous = DATUM_BLANK;
         Value value = VALUE_NONE;
-        for (size_t i = 0; i < n; i++) {
+        for (size_t i = 0; i < n && budget_allows_step(pivot->budget, i); i++) {
             Datum datum = sheet_datum(sheet_row(sheet, entries[i].item), column);
             if (datum != previous)
-                value = table_keep(table, field->type, cube_value(sheet->cube, field, datum));
+                value = table_keep_within(table, field->type, cube_value(sheet->cube, field, datum),
+                                          pivot->budget);
             previous = datum;
             cells[i * width + f] = value;
         }
     }
-    for (guint m = 0; m < pivot->query->measures->len; m++) {
+    for (guint m = 0; m < pivot->query->measures->len && budget_goes_on(pivot->budget); m++) {
         const Measure *measure = pivot->query->measures->pdata[m];
         const Term *term = g_hash_table_lookup(pivot->by_measure, measure);
-        for (size_t i = 0; i < n; i++)
-            cells[i * width + fields->len + m] =
-                table_keep(table, measure->type,
-                           term_value(&pivot->terms, term, &sheet_row(sheet, entries[i].item)->tallies));
+        for (size_t i = 0; i < n && budget_allows_step(pivot->budget, i); i++)
+            cells[i * width + fields->len + m] = table_keep_within(
+                table, measure->type,
+                term_value(&pivot->terms, term, &sheet_row(sheet, entries[i].item)->tallies), pivot->budget);
     }
 }
 
@@ -175,12 +180,14 @@ static bool answer_grouping(Pivot *pivot, guint index, Result *result, GError **
         result->count = sheet->rows->len;
         window = window_of(query, sheet->rows->len);
     }
-    Value *cells = result_add_rows(result, index, window.to - window.from, error);
+    Value *cells = result_add_rows(result, index, window.to - window.from, pivot->budget, error);
     if (!cells)
         return false;
     g_autofree SortEntry *entries = sort_rows(pivot, window);
-    write_rows(pivot, entries + window.from, window.to - window.from, result->tables->pdata[index], cells);
-    return true;
+    if (entries)
+        write_rows(pivot, entries + window.from, window.to - window.from, result->tables->pdata[index],
+                   cells);
+    return budget_check(pivot->budget, error);
 }
 
 bool answer_pivot(const Cube *cube, const Query *query, Result *result, GError **error)

@@ -6,15 +6,23 @@ enum {
     TASK_BLOCKS = 32
 };
 
+static RowSet *row_set_new(const Cube *cube)
+{
+    RowSet *set = g_new(RowSet, 1);
+    *set = (RowSet){g_ptr_array_new_with_free_func(g_free), .charge.budget = cube->budget};
+    return set;
+}
+
 void row_set_free(RowSet *set)
 {
+    charge_clear(&set->charge);
     g_ptr_array_unref(set->blocks);
     g_free(set);
 }
 
 typedef struct {
     const Cube *cube;
-    GPtrArray **found; /* for each task, its BlockRows, or NULL */
+    RowSet **found; /* for each task, its rows, or NULL */
     const Sieve *sieve;
     const GArray *stretches;
     const RowSet *set;
@@ -28,24 +36,28 @@ static void job_keep(Job *job, size_t task, const Part *part, size_t block, cons
     BlockRows rows = {part, block, job->cube->kernels->count(mask->words), *mask};
     if (!rows.count)
         return;
-    if (!job->found[task])
-        job->found[task] = g_ptr_array_new();
-    g_ptr_array_add(job->found[task], g_memdup2(&rows, sizeof rows));
+    RowSet *found = job->found[task] = job->found[task] ? job->found[task] : row_set_new(job->cube);
+    if (!charge_add(&found->charge, sizeof rows + 4 * sizeof(void *)))
+        return;
+    g_ptr_array_add(found->blocks, g_memdup2(&rows, sizeof rows));
+    found->count += rows.count;
 }
 
 static RowSet *job_collect(Job *job, size_t tasks, Task *task)
 {
-    g_autofree GPtrArray **found = g_new0(GPtrArray *, tasks + 1);
+    g_autofree RowSet **found = g_new0(RowSet *, tasks + 1);
     job->found = found;
     workers_run(job->cube->workers, tasks, task, job);
-    RowSet *set = g_new0(RowSet, 1);
-    set->blocks = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < tasks; i++)
-        if (found[i])
-            g_ptr_array_extend_and_steal(set->blocks, found[i]);
-    for (guint i = 0; i < set->blocks->len; i++)
-        set->count += ((const BlockRows *)set->blocks->pdata[i])->count;
-    return set;
+    g_autoptr(RowSet) set = row_set_new(job->cube);
+    for (size_t i = 0; i < tasks; i++) {
+        if (!found[i])
+            continue;
+        g_ptr_array_extend_and_steal(set->blocks, found[i]->blocks);
+        set->count += found[i]->count;
+        charge_move(&set->charge, &found[i]->charge, found[i]->charge.bytes);
+        g_free(found[i]);
+    }
+    return budget_goes_on(job->cube->budget) ? g_steal_pointer(&set) : NULL;
 }
 
 static void sieve_stretch(void *data, size_t task, G_GNUC_UNUSED size_t worker)
@@ -53,9 +65,12 @@ static void sieve_stretch(void *data, size_t task, G_GNUC_UNUSED size_t worker)
     Job *job = data;
     const Stretch *stretch = &g_array_index(job->stretches, Stretch, task);
     Mask mask;
-    for (size_t block = stretch->first; block < stretch->end; block++)
+    for (size_t block = stretch->first; block < stretch->end; block++) {
+        if (block % 8 == 0 && !budget_goes_on(job->cube->budget))
+            return;
         if (sieve_block(job->sieve, stretch->piece, block, &mask))
             job_keep(job, task, stretch->piece->part, block, &mask);
+    }
 }
 
 RowSet *row_set_sieve(const Cube *cube, const Sieve *sieve, const GArray *pieces)
@@ -126,7 +141,8 @@ static void count_keys(void *data, size_t task, size_t worker)
     uint64_t keys[BLOCK_ROOM], low = job->range.low;
     int shift = job->histograms->shift;
     Selection selection;
-    for (size_t b = task * TASK_BLOCKS; b < task_end(job->set, task); b++) {
+    for (size_t b = task * TASK_BLOCKS; b < task_end(job->set, task) && budget_goes_on(job->cube->budget);
+         b++) {
         read_keys(job, job->set->blocks->pdata[b], &selection, keys);
         for (size_t i = 0, n = selection.count; i < n; i++)
             counts[keys[i] == UINT64_MAX ? HISTOGRAM_BLANKS : (keys[i] - low) >> shift]++;
@@ -136,7 +152,7 @@ static void count_keys(void *data, size_t task, size_t worker)
 Histogram *row_set_histogram(const RowSet *set, const Cube *cube, const OrderKey *key, KeyRange range)
 {
     size_t threads = workers_count(cube->workers);
-    Histogram *histograms = g_new0(Histogram, threads);
+    g_autofree Histogram *histograms = g_new0(Histogram, threads);
     histograms->range = range;
     histograms->shift = MAX(0, (int)g_bit_storage(range.high - range.low) - HISTOGRAM_BITS);
     workers_run(cube->workers, tasks_of(set), count_keys,
@@ -144,7 +160,7 @@ Histogram *row_set_histogram(const RowSet *set, const Cube *cube, const OrderKey
     for (size_t worker = 1; worker < threads; worker++)
         for (size_t i = 0; i <= HISTOGRAM_BLANKS; i++)
             histograms->counts[i] += histograms[worker].counts[i];
-    return histograms;
+    return budget_goes_on(cube->budget) ? g_steal_pointer(&histograms) : NULL;
 }
 
 KeyRange histogram_range(const Histogram *histogram, size_t first, size_t last)
@@ -162,7 +178,8 @@ static void keep_by_keys(void *data, size_t task, G_GNUC_UNUSED size_t worker)
     Job *job = data;
     uint64_t keys[BLOCK_ROOM];
     Selection selection;
-    for (size_t b = task * TASK_BLOCKS; b < task_end(job->set, task); b++) {
+    for (size_t b = task * TASK_BLOCKS; b < task_end(job->set, task) && budget_goes_on(job->cube->budget);
+         b++) {
         const BlockRows *rows = job->set->blocks->pdata[b];
         Mask passed = {0}, mask;
         read_keys(job, rows, &selection, keys);
@@ -182,7 +199,8 @@ static void keep_by_data(void *data, size_t task, G_GNUC_UNUSED size_t worker)
           b = datum_of_sort_key(job->range.high, job->key->descending);
     g_autoptr(GArray) interval = g_array_append_vals(intervals_new(), &(Interval){MIN(a, b), MAX(a, b)}, 1);
     Filter filter = {.column = job->key->field->column->index, .test = {.intervals = interval}};
-    for (size_t i = task * TASK_BLOCKS; i < task_end(job->set, task); i++) {
+    for (size_t i = task * TASK_BLOCKS; i < task_end(job->set, task) && budget_goes_on(job->cube->budget);
+         i++) {
         const BlockRows *rows = job->set->blocks->pdata[i];
         Mask mask = rows->mask;
         if (filter_keep(&filter, rows->part, rows->block, job->cube->kernels, &mask))

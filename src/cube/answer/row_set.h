@@ -1,4 +1,5 @@
-/* Some rows of a cube, as masks over their blocks, and splitting them by one key of a list's order. */
+/* Some rows of a cube, as masks over their blocks, and splitting them by one key of a list's order. What
+ * returns a pointer gives NULL if the cube's budget stops. */
 #pragma once
 
 #include "cube/scan/sieve.h"
@@ -12,6 +13,7 @@ typedef struct {
 typedef struct {
     GPtrArray *blocks; /* of BlockRows, none empty, in the cube's order */
     size_t count;
+    Charge charge;
 } RowSet;
 
 void row_set_free(RowSet *set);

@@ -2,6 +2,7 @@
 
 /* A fold scans as many dates at once as give about this many groups. */
 #define FOLD_BATCH_GROUPS 1000000
+#define BATCH_GROUPS 1024
 
 void sheet_free(Sheet *sheet)
 {
@@ -9,6 +10,8 @@ void sheet_free(Sheet *sheet)
     g_array_unref(sheet->rows);
     g_clear_pointer(&sheet->numbers, key_table_free);
     g_ptr_array_unref(sheet->memory);
+    charge_clear(&sheet->charge);
+    charge_clear(&sheet->numbers_charge);
     g_free(sheet);
 }
 
@@ -23,21 +26,70 @@ static const DateCell *cell_at(const Sheet *sheet, size_t cell)
     return &g_array_index(sheet->grouping->cells, DateCell, cell);
 }
 
-/* The rows of some groups: new numbers for new rows if `adds`, else KEY_MISSING. */
-static uint32_t *number_groups(Sheet *sheet, size_t cell, const Groups *groups, bool adds)
+/* Some of the groups that one pass gave for one cell. */
+typedef struct {
+    size_t pass, cell, count;
+    const Datum *keys;
+    const uint64_t *words;
+} Batch;
+
+/* Finds each group's row: a new number for a new row if `adds`, else KEY_MISSING. */
+static bool number_groups(Sheet *sheet, const Batch *batch, bool adds, uint32_t *numbers)
 {
-    size_t n = groups->count, width = sheet->fields->len;
-    uint32_t *words = g_new(uint32_t, n * (sheet->numbers ? 2 * width + 1 : 1));
-    for (size_t i = 0; i < n; i++) {
-        words[i] = (uint32_t)(sheet->numbers ? cell : sheet->rows->len + i);
-        for (size_t f = 0; sheet->numbers && f < width; f++)
-            key_put_wide(words + (2 * f + 1) * n, n, i, groups->keys[i * width + f]);
+    size_t n = batch->count, width = sheet->fields->len;
+    if (!sheet->numbers) {
+        for (size_t i = 0; i < n; i++)
+            numbers[i] = (uint32_t)(sheet->rows->len + i);
+        return true;
     }
-    if (sheet->numbers && adds)
-        key_table_add(sheet->numbers, words, n, n, words);
-    else if (sheet->numbers)
-        key_table_find(sheet->numbers, words, n, n, words);
-    return words;
+    if (!charge_set(&sheet->numbers_charge, key_table_bytes(sheet->numbers, n)))
+        return false;
+    g_autofree uint32_t *words = g_new(uint32_t, n * sheet->numbers->width);
+    for (size_t i = 0; i < n; i++) {
+        words[i] = (uint32_t)batch->cell;
+        for (size_t f = 0; f < width; f++)
+            key_put_wide(words + (2 * f + 1) * n, n, i, batch->keys[i * width + f]);
+    }
+    if (adds)
+        key_table_add(sheet->numbers, words, n, n, numbers);
+    else
+        key_table_find(sheet->numbers, words, n, n, numbers);
+    return true;
+}
+
+static void take_batch(Sheet *sheet, const Batch *batch)
+{
+    const Pass *pass = terms_pass(sheet->terms, batch->pass);
+    size_t width = sheet->fields->len, n_passes = sheet->terms->passes->len,
+           n_folds = sheet->terms->folds->len;
+    uint32_t numbers[BATCH_GROUPS];
+    if (!number_groups(sheet, batch, pass->shown, numbers))
+        return;
+    size_t before = sheet->rows->len, added = sheet->numbers ? sheet->numbers->count - before : batch->count;
+    size_t each = n_folds * sizeof(Fold) + n_passes * sizeof(void *) + width * sizeof(Datum);
+    if (!charge_add(&sheet->charge, added * (sizeof(SheetRow) + each)))
+        return;
+    g_array_set_size(sheet->rows, (guint)(before + added));
+    Fold *folds = keep(sheet, g_malloc0(added * each + 1));
+    const uint64_t **tallies = (const uint64_t **)(folds + added * n_folds);
+    Datum *keys = (Datum *)(tallies + added * n_passes);
+    for (size_t i = 0; i < batch->count; i++) {
+        if (numbers[i] == KEY_MISSING)
+            continue;
+        SheetRow *row = &g_array_index(sheet->rows, SheetRow, numbers[i]);
+        if (numbers[i] >= before) {
+            size_t fresh = numbers[i] - before;
+            *row = (SheetRow){
+                keys + fresh * width,
+                batch->cell,
+                {tallies + fresh * n_passes, folds + fresh * n_folds, cell_at(sheet, batch->cell)}};
+            for (size_t f = 0; f < width; f++)
+                keys[fresh * width + f] = batch->keys[i * width + f];
+        }
+        row->tallies.words[batch->pass] = batch->words + i * pass->tallies->words;
+        if (pass->kind == PASS_EACH)
+            terms_fold(sheet->terms, batch->pass, &row->tallies);
+    }
 }
 
 /* Takes a pass's groups into the rows, and clears them. */
@@ -45,38 +97,16 @@ static bool take_groups(Sheet *sheet, size_t index, size_t cell, Groups *groups,
 {
     const Pass *pass = terms_pass(sheet->terms, index);
     size_t width = sheet->fields->len, words = pass->tallies->words;
-    size_t n_passes = sheet->terms->passes->len, n_folds = sheet->terms->folds->len;
-    g_autofree uint32_t *numbers = number_groups(sheet, cell, groups, pass->shown);
-    size_t before = sheet->rows->len;
-    size_t added = sheet->numbers ? sheet->numbers->count - before : groups->count;
-    sheet->bytes += added * (sizeof(SheetRow) + n_folds * sizeof(Fold) + (width + n_passes) * sizeof(Datum));
-    sheet->bytes += pass->kind == PASS_EACH ? 0 : groups->count * words * sizeof(uint64_t);
-    if (sheet->bytes > SCAN_MAX_BYTES)
-        return scan_refuse(error);
-    g_array_set_size(sheet->rows, (guint)(before + added));
-    Fold *folds = keep(sheet, g_new0(Fold, added * n_folds + 1));
-    const uint64_t **tallies = keep(sheet, g_new0(const uint64_t *, added *n_passes + 1));
-    Datum *keys = keep(sheet, g_new(Datum, added * width + 1));
-    for (size_t i = 0; i < groups->count; i++) {
-        if (numbers[i] == KEY_MISSING)
-            continue;
-        SheetRow *row = &g_array_index(sheet->rows, SheetRow, numbers[i]);
-        if (numbers[i] >= before) {
-            size_t fresh = numbers[i] - before;
-            *row = (SheetRow){keys + fresh * width,
-                              cell,
-                              {tallies + fresh * n_passes, folds + fresh * n_folds, cell_at(sheet, cell)}};
-            for (size_t f = 0; f < width; f++)
-                keys[fresh * width + f] = groups->keys[i * width + f];
-        }
-        row->tallies.words[index] = groups->words + i * words;
-        if (pass->kind == PASS_EACH)
-            terms_fold(sheet->terms, index, &row->tallies);
-    }
-    if (pass->kind != PASS_EACH)
+    for (size_t first = 0; first < groups->count && budget_goes_on(sheet->cube->budget);
+         first += BATCH_GROUPS)
+        take_batch(sheet, &(Batch){index, cell, MIN(groups->count - first, BATCH_GROUPS),
+                                   groups->keys + first * width, groups->words + first * words});
+    if (pass->kind != PASS_EACH) {
         keep(sheet, g_steal_pointer(&groups->words));
+        charge_move(&sheet->charge, &groups->charge, groups->count * words * sizeof(uint64_t));
+    }
     groups_clear(groups);
-    return true;
+    return budget_check(sheet->cube->budget, error);
 }
 
 typedef struct {
@@ -137,6 +167,7 @@ Sheet *sheet_fill(const Query *query, const Grouping *grouping, Terms *terms, GE
 {
     g_autoptr(Sheet) sheet = g_new(Sheet, 1);
     *sheet = (Sheet){.cube = terms->cube, .grouping = grouping, .terms = terms, .fields = g_ptr_array_new()};
+    sheet->charge.budget = sheet->numbers_charge.budget = terms->cube->budget;
     sheet->rows = g_array_new(FALSE, FALSE, sizeof(SheetRow));
     sheet->memory = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < grouping->fields->len; i++)

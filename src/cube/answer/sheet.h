@@ -18,7 +18,7 @@ typedef struct {
     GArray *rows;      /* of SheetRow */
     KeyTable *numbers; /* finds a row again, if more than one scan makes them */
     GPtrArray *memory; /* what the rows point into */
-    size_t bytes;
+    Charge charge, numbers_charge;
     size_t scanned; /* as scan_bytes */
 } Sheet;
 

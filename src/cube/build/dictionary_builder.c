@@ -214,7 +214,7 @@ static void text_keys(void *leaf, size_t level, SortEntry *entries, size_t n)
 
 static SortEntry *sort_leaf(Leaf *leaf)
 {
-    return sort_window(leaf->count, 0, leaf->count, PREFIX_LEVELS + 1, text_keys, leaf);
+    return sort_window(leaf->count, 0, leaf->count, PREFIX_LEVELS + 1, text_keys, leaf, &(Charge){0});
 }
 
 /* `in_order` says that the texts were added in their order. */

@@ -120,8 +120,11 @@ Join *join_new(const Cube *cube, size_t segment, const Date *then, JoinFilters f
 {
     const CubeModel *model = cube->model;
     g_autoptr(Join) join = g_new(Join, 1);
-    *join = (Join){cube,    cube->segments[segment],     bytes,
-                   filters, sieve_new(cube, NULL, NULL), .all_now = g_array_new(FALSE, FALSE, sizeof(Piece))};
+    *join =
+        (Join){cube,    cube->segments[segment],      bytes,
+               filters, sieve_new(cube, NULL, error), .all_now = g_array_new(FALSE, FALSE, sizeof(Piece))};
+    if (!join->sieve)
+        return NULL;
     for (const Part *part = join->now->parts; part < join->now->parts + join->now->n_parts; part++)
         g_array_append_vals(join->all_now, &(Piece){.part = part, .to = part->rows}, 1);
     if (!then)
@@ -156,7 +159,7 @@ void join_free(Join *join)
     g_clear_pointer(&join->then, g_array_unref);
     g_array_unref(join->all_now);
     axes_clear(&join->keys);
-    sieve_free(join->sieve);
+    g_clear_pointer(&join->sieve, sieve_free);
     g_free(join);
 }
 

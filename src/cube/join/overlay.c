@@ -1,7 +1,5 @@
 #include "cube/join/overlay.h"
 
-#include "cube/scan/scan.h"
-
 typedef struct {
     const OtherDate *at;
     const Field *source; /* NULL in a state column */
@@ -16,7 +14,8 @@ struct Overlay {
     JoinFilters filters; /* of those, once a segment is reached */
     GPtrArray *extras;   /* of Extra, whose columns follow the model's */
     GPtrArray *memory;
-    size_t bytes_held, bytes_read;
+    Charge charge;
+    size_t bytes_read;
 };
 
 Overlay *overlay_new(const Cube *cube, const Condition *wanted, const Condition *visible)
@@ -25,6 +24,7 @@ Overlay *overlay_new(const Cube *cube, const Condition *wanted, const Condition 
     overlay->under = cube;
     overlay->wanted = wanted;
     overlay->visible = visible;
+    overlay->charge.budget = cube->budget;
     overlay->extras = g_ptr_array_new_with_free_func(g_free);
     overlay->memory = g_ptr_array_new_with_free_func(g_free);
     return overlay;
@@ -36,6 +36,7 @@ void overlay_free(Overlay *overlay)
     g_clear_pointer(&overlay->filters.visible, filter_free);
     g_ptr_array_unref(overlay->extras);
     g_ptr_array_unref(overlay->memory);
+    charge_clear(&overlay->charge);
     g_free(overlay);
 }
 
@@ -100,7 +101,7 @@ static void adopt(Overlay *overlay, Segment *wide, const Extra *extra, Strip **s
 {
     for (size_t i = 0; i < wide->n_parts; i++) {
         wide->parts[i].columns[extra->column.index] = keep(overlay, strips[i]);
-        overlay->bytes_held += strips[i]->region.extent.size;
+        charge_add(&overlay->charge, strips[i]->region.extent.size);
     }
     g_free(strips);
 }
@@ -151,11 +152,7 @@ static bool reach(void *data, size_t index, GError **error)
             return false;
     }
     overlay->cube.segments[index] = wide;
-    if (overlay->bytes_held <= SCAN_MAX_BYTES)
-        return true;
-    error_set(error, DAYBOOK_ERROR_LIMIT, "the fields at other dates would take more than %d GB of memory",
-              (int)(SCAN_MAX_BYTES >> 30));
-    return error_hint(error, "allow fewer dates in `where`");
+    return budget_check(overlay->under->budget, error);
 }
 
 const Cube *overlay_cube(Overlay *overlay)

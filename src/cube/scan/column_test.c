@@ -23,10 +23,11 @@ static void set_members(const ColumnTest *test, Extremes extremes, uint64_t orig
                  (uint64_t)MIN(intervals[i].high, extremes.max) - origin);
 }
 
-void column_test_prepare(ColumnTest *test, Extremes extremes)
+void column_test_prepare(ColumnTest *test, Extremes extremes, Charge *charge)
 {
     uint64_t span = extremes_span(extremes);
-    if (test->intervals->len <= FEW_INTERVALS || span < 255 || span >= BITMAP_BITS)
+    if (test->intervals->len <= FEW_INTERVALS || span < 255 || span >= BITMAP_BITS ||
+        !charge_add(charge, span / 8))
         return;
     test->covers = extremes;
     test->bitmap = g_new0(uint32_t, (span + 1) / 32 + 1);

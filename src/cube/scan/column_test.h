@@ -16,7 +16,7 @@ typedef struct {
 } ColumnTest;
 
 /* Call once the intervals are final, with the column's extremes. */
-void column_test_prepare(ColumnTest *test, Extremes extremes);
+void column_test_prepare(ColumnTest *test, Extremes extremes, Charge *charge);
 void column_test_clear(ColumnTest *test);
 
 static inline bool column_test_holds(const ColumnTest *test, Datum datum)

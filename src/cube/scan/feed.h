@@ -11,6 +11,7 @@ typedef struct {
     Datum first;
     size_t bound;
     KeyTable *seen; /* only for values that are too far apart to be their own numbers */
+    Charge charge;
     GMutex lock;
 } Numbering;
 

@@ -3,7 +3,8 @@
 void numbering_init(Numbering *numbering, const Cube *cube, const Field *field)
 {
     Extremes extremes = cube->extremes[field->column->index];
-    *numbering = (Numbering){.first = extremes.min, .bound = extremes_span(extremes) + 1};
+    *numbering = (Numbering){
+        .first = extremes.min, .bound = extremes_span(extremes) + 1, .charge.budget = cube->budget};
     g_mutex_init(&numbering->lock);
     if (field->kind != FIELD_COLUMN) {
         numbering->first = 0;
@@ -17,6 +18,7 @@ void numbering_init(Numbering *numbering, const Cube *cube, const Field *field)
 void numbering_clear(Numbering *numbering)
 {
     g_clear_pointer(&numbering->seen, key_table_free);
+    charge_clear(&numbering->charge);
     g_mutex_clear(&numbering->lock);
 }
 
@@ -37,9 +39,10 @@ static void add_distinct_data(const Intake *intake, const Datum *data, size_t n,
     for (size_t i = 0; i < n; i++)
         key_put_wide(ids, BLOCK_ROOM, i, (Datum)((uint64_t)data[i] - (uint64_t)numbering->first));
     if (numbering->seen) {
-        g_mutex_lock(&numbering->lock);
+        g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&numbering->lock);
+        if (!charge_set(&numbering->charge, key_table_bytes(numbering->seen, n)))
+            return;
         key_table_add(numbering->seen, ids, BLOCK_ROOM, n, ids);
-        g_mutex_unlock(&numbering->lock);
     }
     for (size_t i = 0; i < n; i++)
         if (data[i] != DATUM_BLANK)

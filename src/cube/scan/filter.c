@@ -4,6 +4,7 @@ void filter_free(Filter *filter)
 {
     g_clear_pointer(&filter->children, g_ptr_array_unref);
     column_test_clear(&filter->test);
+    charge_clear(&filter->charge);
     g_free(filter);
 }
 
@@ -41,26 +42,26 @@ static void add_test(Filter *group, size_t column, GArray *passing)
     g_ptr_array_insert(group->children, (gint)place, test);
 }
 
-static void group_close(Filter *group)
+static void group_close(Filter *group, Budget *budget)
 {
     for (guint i = 0; i < group->children->len; i++) {
         Filter *child = group->children->pdata[i];
         if (child->children)
             continue;
-        intervals_tidy(child->test.intervals);
+        intervals_tidy(child->test.intervals, budget);
         if (!group->any)
             intervals_invert(child->test.intervals);
     }
 }
 
 static bool add_condition(Filter *group, const Cube *cube, const Condition *condition, bool negated,
-                          GError **error)
+                          Charge *charge, GError **error)
 {
     if (!condition->children) {
         size_t column = condition->field->column->index;
-        if (!dictionary_verify(cube->dictionaries[column], error))
+        if (!budget_check(cube->budget, error) || !dictionary_verify(cube->dictionaries[column], error))
             return false;
-        GArray *passing = intervals_of(cube, condition);
+        GArray *passing = intervals_of(cube, condition, charge);
         if (negated)
             intervals_invert(passing);
         add_test(group, column, passing);
@@ -72,11 +73,11 @@ static bool add_condition(Filter *group, const Cube *cube, const Condition *cond
     if (inner != group)
         g_ptr_array_add(group->children, inner);
     for (guint i = 0; i < condition->children->len; i++)
-        if (!add_condition(inner, cube, condition->children->pdata[i], negated, error))
+        if (!add_condition(inner, cube, condition->children->pdata[i], negated, charge, error))
             return false;
     if (inner == group)
         return true;
-    group_close(inner);
+    group_close(inner, cube->budget);
     Filter *only = inner->children->len == 1 ? inner->children->pdata[0] : NULL;
     if (only && !only->children) {
         add_test(group, only->column, g_steal_pointer(&only->test.intervals));
@@ -85,24 +86,23 @@ static bool add_condition(Filter *group, const Cube *cube, const Condition *cond
     return true;
 }
 
-static void prepare(Filter *filter, const Cube *cube)
+static void prepare(Filter *filter, const Cube *cube, Charge *charge)
 {
-    if (!filter->children)
-        column_test_prepare(&filter->test, cube->extremes[filter->column]);
+    if (!filter->children && budget_goes_on(cube->budget))
+        column_test_prepare(&filter->test, cube->extremes[filter->column], charge);
     for (guint i = 0; filter->children && i < filter->children->len; i++)
-        prepare(filter->children->pdata[i], cube);
+        prepare(filter->children->pdata[i], cube, charge);
 }
 
 Filter *filter_new(const Cube *cube, const Condition *condition, GError **error)
 {
-    Filter *filter = group_new(false);
-    if (condition && !add_condition(filter, cube, condition, false, error)) {
-        filter_free(filter);
+    g_autoptr(Filter) filter = group_new(false);
+    filter->charge.budget = cube->budget;
+    if (condition && !add_condition(filter, cube, condition, false, &filter->charge, error))
         return NULL;
-    }
-    group_close(filter);
-    prepare(filter, cube);
-    return filter;
+    group_close(filter, cube->budget);
+    prepare(filter, cube, &filter->charge);
+    return budget_check(cube->budget, error) ? g_steal_pointer(&filter) : NULL;
 }
 
 void filter_needs(const Filter *filter, const Part *part, GPtrArray *strips)

@@ -9,12 +9,13 @@ typedef struct Filter {
     bool any;            /* whether the children are joined by or */
     size_t column;
     ColumnTest test;
+    Charge charge; /* in the outermost, for all tests */
 } Filter;
 
-/* A NULL condition passes all rows. The result is always an
- * and. */
+/* A NULL condition passes all rows. The result is always an and. */
 Filter *filter_new(const Cube *cube, const Condition *condition, GError **error);
 void filter_free(Filter *filter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Filter, filter_free)
 
 /* Lists the strips that the filter reads in a part, for cube_verify. */
 void filter_needs(const Filter *filter, const Part *part, GPtrArray *strips);

@@ -8,16 +8,25 @@ void groups_clear(Groups *groups)
 {
     g_free(groups->keys);
     g_free(groups->words);
+    charge_clear(&groups->charge);
     *groups = (Groups){0};
+}
+
+static size_t group_bytes(const GroupTable *table)
+{
+    return table->tallies->words * sizeof(uint64_t);
 }
 
 void group_table_init(GroupTable *table, const Axes *axes, const Tallies *tallies, size_t rows)
 {
-    *table =
-        (GroupTable){.axes = axes, .tallies = tallies, .keys = g_new(uint32_t, axes->width * BLOCK_ROOM)};
+    *table = (GroupTable){.axes = axes,
+                          .tallies = tallies,
+                          .keys = g_new(uint32_t, axes->width * BLOCK_ROOM),
+                          .charge.budget = tallies->cube->budget};
     /* A drain visits every possible key, which must not cost more than the rows did. */
     if (axes->size <= 256 + 2 * MIN(rows, 32768) + rows / 4 &&
-        axes->size * tallies->words * sizeof(uint64_t) <= DIRECT_BYTES) {
+        axes->size * group_bytes(table) <= DIRECT_BYTES &&
+        charge_set(&table->charge, axes->size * group_bytes(table))) {
         table->room = axes->size;
         table->words = LARGE_NEW(uint64_t, table->room * tallies->words);
     } else {
@@ -27,15 +36,21 @@ void group_table_init(GroupTable *table, const Axes *axes, const Tallies *tallie
 
 void group_table_clear(GroupTable *table)
 {
+    if (budget_state(table->charge.budget) != BUDGET_GOING)
+        tallies_abandon(table->tallies, table->words, table->numbers ? table->numbers->count : table->room);
+    charge_clear(&table->charge);
     g_clear_pointer(&table->numbers, key_table_free);
     g_clear_pointer(&table->words, g_free);
     g_clear_pointer(&table->keys, g_free);
 }
 
 /* Turns the first `n` of `keys` into places. */
-static void place_keys(GroupTable *table, size_t n)
+static bool place_keys(GroupTable *table, size_t n)
 {
     size_t words = table->tallies->words, before = table->numbers->count;
+    size_t most_room = before + n > table->room ? 2 * (before + n) : table->room;
+    if (!charge_set(&table->charge, key_table_bytes(table->numbers, n) + most_room * group_bytes(table)))
+        return false;
     key_table_add(table->numbers, table->keys, BLOCK_ROOM, n, table->keys);
     size_t count = table->numbers->count;
     if (count > table->room) {
@@ -46,21 +61,14 @@ static void place_keys(GroupTable *table, size_t n)
         memset(table->words + before * words, 0, (count - before) * words * sizeof(uint64_t));
     for (size_t i = 0; i < n; i++)
         table->keys[i] *= (uint32_t)words;
+    return true;
 }
 
 const uint32_t *group_table_places(GroupTable *table, const Part *part, size_t block, Selection *selection)
 {
     axes_keys(table->axes, part, block, selection, table->numbers ? 1 : (uint32_t)table->tallies->words,
               table->keys);
-    if (table->numbers)
-        place_keys(table, selection->count);
-    return table->keys;
-}
-
-size_t group_table_bytes(const GroupTable *table)
-{
-    size_t each = table->tallies->words + table->axes->count;
-    return table->numbers ? table->numbers->count * (each + 3) * sizeof(uint64_t) : 0;
+    return !table->numbers || place_keys(table, selection->count) ? table->keys : NULL;
 }
 
 static void forget_numbers(GroupTable *table)
@@ -69,6 +77,9 @@ static void forget_numbers(GroupTable *table)
         return;
     key_table_free(table->numbers);
     table->numbers = key_table_new(table->axes->width, 0);
+    g_clear_pointer(&table->words, g_free);
+    table->room = 0;
+    charge_clear(&table->charge);
 }
 
 static void merge_numbered(GroupTable *into, GroupTable *from)
@@ -79,7 +90,8 @@ static void merge_numbered(GroupTable *into, GroupTable *from)
         for (size_t i = 0; i < n; i++)
             for (size_t w = 0; w < width; w++)
                 into->keys[w * BLOCK_ROOM + i] = from->numbers->tuples[(first + i) * width + w];
-        place_keys(into, n);
+        if (!budget_goes_on(into->charge.budget) || !place_keys(into, n))
+            return;
         for (size_t i = 0; i < n; i++)
             tallies_merge(into->tallies, into->words + into->keys[i], from->words + (first + i) * words);
     }
@@ -88,12 +100,15 @@ static void merge_numbered(GroupTable *into, GroupTable *from)
 
 void group_table_merge(GroupTable *into, GroupTable *from)
 {
+    if (!budget_goes_on(into->charge.budget))
+        return;
     if (from->numbers) {
         merge_numbered(into, from);
         return;
     }
     size_t words = into->tallies->words;
-    for (size_t place = 0; place < from->room * words; place += words) {
+    for (size_t key = 0; key < from->room && budget_allows_step(into->charge.budget, key); key++) {
+        size_t place = key * words;
         if (from->words[place]) {
             tallies_merge(into->tallies, into->words + place, from->words + place);
             memset(from->words + place, 0, words * sizeof(uint64_t));
@@ -105,8 +120,14 @@ static Groups drain_numbered(GroupTable *from)
 {
     const Axes *axes = from->axes;
     size_t count = from->numbers->count;
-    Groups groups = {count, g_new(Datum, count * axes->count + 1), g_steal_pointer(&from->words)};
-    for (size_t i = 0; i < count; i++)
+    Groups groups = {.charge.budget = from->charge.budget};
+    if (!charge_set(&groups.charge, count * axes->count * sizeof(Datum)))
+        return groups;
+    charge_move(&groups.charge, &from->charge, count * group_bytes(from));
+    groups.count = count;
+    groups.keys = g_new(Datum, count * axes->count + 1);
+    groups.words = g_realloc(g_steal_pointer(&from->words), count * group_bytes(from));
+    for (size_t i = 0; i < count && budget_allows_step(groups.charge.budget, i); i++)
         axes_decode(axes, from->numbers->tuples + i * axes->width, groups.keys + i * axes->count);
     from->room = 0;
     forget_numbers(from);
@@ -120,8 +141,12 @@ Groups group_table_drain(GroupTable *from)
     size_t words = from->tallies->words, count = 0;
     for (size_t key = 0; key < from->room; key++)
         count += from->words[key * words] > 0;
-    Groups groups = {0, g_new(Datum, count * from->axes->count + 1), g_new(uint64_t, count * words)};
-    for (uint32_t key = 0; groups.count < count; key++) {
+    Groups groups = {.charge.budget = from->charge.budget};
+    if (!charge_set(&groups.charge, count * (from->axes->count * sizeof(Datum) + group_bytes(from))))
+        return groups;
+    groups.keys = g_new(Datum, count * from->axes->count + 1);
+    groups.words = g_new(uint64_t, count * words);
+    for (uint32_t key = 0; groups.count < count && budget_allows_step(groups.charge.budget, key); key++) {
         uint64_t *group = from->words + key * words;
         if (!*group)
             continue;

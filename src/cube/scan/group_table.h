@@ -11,6 +11,7 @@ typedef struct {
     size_t count;
     Datum *keys;     /* for each group, the fields' data */
     uint64_t *words; /* and its tallies */
+    Charge charge;
 } Groups;
 
 void groups_clear(Groups *groups);
@@ -22,19 +23,18 @@ typedef struct {
     uint64_t *words;
     size_t room;    /* in groups */
     uint32_t *keys; /* for one block */
+    Charge charge;
 } GroupTable;
 
 /* `rows` is about how many rows will come between one drain and the next. */
 void group_table_init(GroupTable *table, const Axes *axes, const Tallies *tallies, size_t rows);
-/* The table must have been drained. */
+/* The table must have been drained, unless the budget has stopped. */
 void group_table_clear(GroupTable *table);
 
-/* The place of each selected row's group, good until the next call. `words` may move. */
+/* The place of each selected row's group, good until the next call. `words` may move. NULL if the budget has
+ * no room for more groups. */
 const uint32_t *group_table_places(GroupTable *table, const Part *part, size_t block, Selection *selection);
 
-/* About the memory that it holds. */
-size_t group_table_bytes(const GroupTable *table);
-
-/* Both leave `from` empty. */
+/* Both leave `from` empty, unless the budget stops. */
 void group_table_merge(GroupTable *into, GroupTable *from);
 Groups group_table_drain(GroupTable *from);

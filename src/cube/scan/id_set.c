@@ -3,6 +3,7 @@
 /* Past this, a thread spends time on weeding its lists before it spends memory on growing them. */
 #define THRIFTY_BYTES (64 << 20)
 #define FIRST_ROOM 6
+#define MALLOC_OVERHEAD 16
 
 /* In whole masks, which the kernels can count. */
 static size_t bitmap_words(const IdSpace *space)
@@ -10,15 +11,36 @@ static size_t bitmap_words(const IdSpace *space)
     return (space->bound / BLOCK_ROWS + 1) * (BLOCK_ROWS / 32);
 }
 
+/* NULL if the budget has no room for it. */
 static uint32_t *scratch_of(IdSpace *space)
 {
-    if (!space->scratch)
+    if (!space->scratch && charge_set(&space->scratch_charge, bitmap_words(space) * sizeof(uint32_t)))
         space->scratch = g_new0(uint32_t, bitmap_words(space));
     return space->scratch;
 }
 
+IdSpace id_space_of(const Kernels *kernels, size_t bound, Budget *budget)
+{
+    return (IdSpace){kernels, bound, .sets_charge.budget = budget, .scratch_charge.budget = budget};
+}
+
+void id_space_reset(IdSpace *space)
+{
+    space->listed = space->held = 0;
+    charge_clear(&space->sets_charge);
+}
+
+static bool hold(IdSpace *space, size_t bytes)
+{
+    space->held += bytes;
+    return space->held <= space->sets_charge.bytes ||
+           charge_set(&space->sets_charge, space->held + space->held / 16 + 4096);
+}
+
 void id_space_clear(IdSpace *space)
 {
+    id_space_reset(space);
+    charge_clear(&space->scratch_charge);
     g_clear_pointer(&space->scratch, g_free);
 }
 
@@ -43,13 +65,20 @@ static void unmark(const IdSet *list, uint32_t *restrict bitmap)
 
 IdSet *id_set_grow(IdSet *set, IdSpace *space)
 {
-    if (set && space->listed > THRIFTY_BYTES) {
-        mark_new(set, scratch_of(space));
+    if (!set) {
+        /* Even a stopped budget must allow this, until the end of the block. */
+        hold(space, sizeof *set + FIRST_ROOM * sizeof *set->words + MALLOC_OVERHEAD);
+    } else if (space->listed > THRIFTY_BYTES && scratch_of(space)) {
+        mark_new(set, space->scratch);
         unmark(set, space->scratch);
         if (set->count <= set->room / 2)
             return set;
     }
     uint32_t room = !set ? FIRST_ROOM : set->room * (space->listed > THRIFTY_BYTES ? 2 : 4);
+    if (set && !hold(space, (MIN(room, bitmap_words(space)) - set->room) * sizeof *set->words)) {
+        set->count = 0;
+        return set;
+    }
     if (room < bitmap_words(space)) {
         space->listed += room * sizeof *set->words / 2;
         IdSet *grown = g_realloc(set, sizeof *set + room * sizeof *set->words);
@@ -101,9 +130,11 @@ IdSet *id_set_union(IdSet *a, IdSet *b)
 
 static size_t count_lists(IdSet *set, IdSpace *space)
 {
+    if (!scratch_of(space))
+        return 0;
     size_t count = 0;
     for (IdSet *list = set; list; list = list->next) {
-        mark_new(list, scratch_of(space));
+        mark_new(list, space->scratch);
         count += list->count;
     }
     if (count * 8 > bitmap_words(space))
@@ -131,9 +162,14 @@ static size_t count_bitmap(IdSet *set, const IdSpace *space)
 size_t id_set_finish(IdSet *set, IdSpace *space)
 {
     size_t count = !set ? 0 : set->room ? count_lists(set, space) : count_bitmap(set, space);
+    id_set_free(set);
+    return count;
+}
+
+void id_set_free(IdSet *set)
+{
     for (IdSet *next; set; set = next) {
         next = set->next;
         g_free(set);
     }
-    return count;
 }

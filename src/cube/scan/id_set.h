@@ -2,9 +2,8 @@
  * may hold a number twice, and becomes a bitmap once that is no larger. */
 #pragma once
 
+#include "base/budget.h"
 #include "cube/kernels/kernels.h"
-
-#include <glib.h>
 
 typedef struct IdSet {
     uint32_t count, room; /* of the list; `room` is 0 in a bitmap */
@@ -16,13 +15,20 @@ typedef struct IdSet {
 typedef struct {
     const Kernels *kernels;
     size_t bound;
-    uint32_t *scratch; /* a bitmap, all clear between calls */
-    size_t listed;     /* roughly the bytes in its lists */
+    uint32_t *scratch;  /* a bitmap, all clear between calls */
+    size_t listed;      /* roughly the bytes in its lists */
+    size_t held;        /* the bytes in all its sets, */
+    Charge sets_charge; /* which this keeps a little ahead of */
+    Charge scratch_charge;
 } IdSpace;
 
+IdSpace id_space_of(const Kernels *kernels, size_t bound, Budget *budget);
+/* Call once all of its sets have been freed, by whichever thread. */
+void id_space_reset(IdSpace *space);
 void id_space_clear(IdSpace *space);
 
-/* Returns the set with room for one more. NULL is the empty set. */
+/* Returns the set with room for one more. NULL is the empty set. If the budget has stopped, it makes room by
+ * losing members. */
 IdSet *id_set_grow(IdSet *set, IdSpace *space);
 
 static inline void id_set_add(IdSet **set, IdSpace *space, uint32_t id)
@@ -44,3 +50,4 @@ void id_set_add_codes(IdSet **set, IdSpace *space, const uint32_t *codes, size_t
 IdSet *id_set_union(IdSet *a, IdSet *b);
 /* Counts the set's members, and frees it. */
 size_t id_set_finish(IdSet *set, IdSpace *space);
+void id_set_free(IdSet *set);

@@ -2,6 +2,10 @@
 
 #include "base/text.h"
 
+enum {
+    SEARCH_STEPS = 256
+};
+
 GArray *intervals_new(void)
 {
     return g_array_sized_new(FALSE, FALSE, sizeof(Interval), 2);
@@ -19,15 +23,34 @@ static void add(GArray *intervals, Datum low, Datum high)
         g_array_append_vals(intervals, &(Interval){low, high}, 1);
 }
 
-static int compare_lows(const void *a, const void *b)
+static void low_keys(void *intervals, G_GNUC_UNUSED size_t level, SortEntry *entries, size_t n)
 {
-    Datum x = ((const Interval *)a)->low, y = ((const Interval *)b)->low;
-    return (x > y) - (x < y);
+    for (size_t i = 0; i < n; i++)
+        entries[i].key = (uint64_t)((const Interval *)intervals)[entries[i].item].low ^ UINT64_C(1) << 63;
 }
 
-void intervals_tidy(GArray *intervals)
+static void sort_intervals(GArray *intervals, Budget *budget)
 {
-    g_array_sort(intervals, compare_lows);
+    Interval *all = (Interval *)intervals->data;
+    size_t n = intervals->len, in_order = 1;
+    while (in_order < n && all[in_order - 1].low <= all[in_order].low)
+        in_order++;
+    if (in_order >= n)
+        return;
+    g_auto(Charge) charge = {.budget = budget};
+    g_autofree SortEntry *entries = sort_window(n, 0, n, 1, low_keys, all, &charge);
+    if (!entries || !charge_add(&charge, n * sizeof *all)) {
+        g_array_set_size(intervals, 0);
+        return;
+    }
+    g_autofree Interval *unsorted = g_memdup2(all, n * sizeof *all);
+    for (size_t i = 0; i < n; i++)
+        all[i] = unsorted[entries[i].item];
+}
+
+void intervals_tidy(GArray *intervals, Budget *budget)
+{
+    sort_intervals(intervals, budget);
     Interval *all = (Interval *)intervals->data;
     guint n = 0;
     for (guint i = 0; i < intervals->len; i++) {
@@ -80,16 +103,26 @@ static uint32_t first_on_side(const Leaf *texts, const Condition *leaf, int side
     return low;
 }
 
-static void add_texts(GArray *intervals, const Dictionary *dictionary, const Condition *leaf)
+/* Charges for the intervals that the next steps of a search may add, in an array that doubles. */
+static bool may_search_on(const GArray *intervals, size_t step, Charge *charge)
 {
+    return step % SEARCH_STEPS ||
+           (charge_set(charge, 2 * sizeof(Interval) * (intervals->len + SEARCH_STEPS)) &&
+            budget_goes_on(charge->budget));
+}
+
+static void add_texts(GArray *intervals, const Dictionary *dictionary, const Condition *leaf, Budget *budget)
+{
+    g_auto(Charge) charge = {.budget = budget};
     for (const Leaf *texts = dictionary->leaves; texts < dictionary->leaves + dictionary->n_leaves; texts++) {
         if (leaf->kind == CONDITION_CONTAINS) {
-            for (uint32_t i = 0; i < texts->count; i++)
+            for (uint32_t i = 0; i < texts->count && may_search_on(intervals, i, &charge); i++)
                 if (text_contains(leaf_text(texts, i), leaf->values->text))
                     add(intervals, texts->first + i, texts->first + i);
             continue;
         }
-        for (uint32_t i = first_on_side(texts, leaf, 0), end = first_on_side(texts, leaf, 1); i < end; i++)
+        for (uint32_t i = first_on_side(texts, leaf, 0), end = first_on_side(texts, leaf, 1);
+             i < end && may_search_on(intervals, i, &charge); i++)
             add(intervals, texts->first + texts->order[i], texts->first + texts->order[i]);
     }
 }
@@ -127,7 +160,7 @@ static void add_compared(GArray *intervals, const Condition *leaf, const Value *
         add_field_range(intervals, leaf->field, datum + (leaf->kind == CONDITION_GT), DATUM_MAX);
 }
 
-GArray *intervals_of(const Cube *cube, const Condition *leaf)
+GArray *intervals_of(const Cube *cube, const Condition *leaf, Charge *charge)
 {
     const Field *field = leaf->field;
     const Dictionary *dictionary = cube->dictionaries[field->column->index];
@@ -140,7 +173,7 @@ GArray *intervals_of(const Cube *cube, const Condition *leaf)
         for (size_t i = 0; i < leaf->n_values; i++)
             add_compared(intervals, leaf, &leaf->values[i]);
     } else if (leaf->kind != CONDITION_IN) {
-        add_texts(intervals, dictionary, leaf);
+        add_texts(intervals, dictionary, leaf, cube->budget);
     } else {
         for (size_t i = 0; i < leaf->n_values; i++) {
             Datum code = dictionary_find(dictionary, leaf->values[i].text);
@@ -148,6 +181,7 @@ GArray *intervals_of(const Cube *cube, const Condition *leaf)
                 add(intervals, code, code);
         }
     }
-    intervals_tidy(intervals);
+    charge_add(charge, 2 * sizeof(Interval) * intervals->len);
+    intervals_tidy(intervals, cube->budget);
     return intervals;
 }

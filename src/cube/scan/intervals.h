@@ -9,12 +9,12 @@ typedef struct {
 } Interval;
 
 /* The data of a leaf's column that pass it, as a GArray of Interval. A text column's dictionary has been
- * verified. */
-GArray *intervals_of(const Cube *cube, const Condition *leaf);
+ * verified. The array is added to `charge`. If the budget stops, this and intervals_tidy lose members. */
+GArray *intervals_of(const Cube *cube, const Condition *leaf, Charge *charge);
 
 GArray *intervals_new(void);
 /* Makes a set of intervals that were appended in any order. */
-void intervals_tidy(GArray *intervals);
+void intervals_tidy(GArray *intervals, Budget *budget);
 void intervals_invert(GArray *intervals);
 
 /* The place of the first interval that does not end before `datum`. */

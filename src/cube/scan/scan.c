@@ -40,13 +40,6 @@ size_t scan_bytes(const Scan *scan)
     return scan->bytes;
 }
 
-bool scan_refuse(GError **error)
-{
-    error_set(error, DAYBOOK_ERROR_LIMIT, "the query's groups would take more than %d GB of memory",
-              (int)(SCAN_MAX_BYTES >> 30));
-    return error_hint(error, "group by fewer fields, or narrow `where`");
-}
-
 /* One call of scan_run. */
 typedef struct {
     Scan *scan;
@@ -54,11 +47,9 @@ typedef struct {
     GArray *pieces;
     size_t *first_pieces; /* for each slice, and one more */
     size_t rows, rows_per_slice;
-    Tallier **talliers;  /* for each worker, made when it first works */
-    atomic_size_t bytes; /* in the finished groups */
-    atomic_bool refused;
-    Slice *shared;     /* the slice that all threads are working on, if any, */
-    GArray *stretches; /* and its blocks */
+    Tallier **talliers; /* for each worker, made when it first works */
+    Slice *shared;      /* the slice that all threads are working on, if any, */
+    GArray *stretches;  /* and its blocks */
 } Run;
 
 static bool find_pieces(Run *run, size_t n_slices, GError **error)
@@ -92,43 +83,40 @@ static Tallier *tallier_of(Run *run, size_t worker)
     return run->talliers[worker];
 }
 
-static void tally_blocks(Run *run, Tallier *tallier, Stretch stretch, size_t threads)
+static void tally_blocks(Run *run, Tallier *tallier, Stretch stretch)
 {
     Mask mask;
-    for (size_t block = stretch.first; block < stretch.end && !run->refused; block++) {
-        if (!sieve_block(run->scan->sieve, stretch.piece, block, &mask))
-            continue;
-        tallier_add(tallier, stretch.piece, block, &mask);
-        if (run->bytes + threads * group_table_bytes(&tallier->table) > SCAN_MAX_BYTES)
-            run->refused = true;
+    bool had_rows = true;
+    for (size_t block = stretch.first; block < stretch.end; block++) {
+        /* Most blocks without rows are passed over faster than the budget could be asked. */
+        if ((had_rows || block % 8 == 0) && !budget_goes_on(run->scan->cube->budget))
+            return;
+        had_rows = sieve_block(run->scan->sieve, stretch.piece, block, &mask);
+        if (had_rows)
+            tallier_add(tallier, stretch.piece, block, &mask);
     }
-}
-
-static void drain(Run *run, Tallier *tallier, Slice *slice)
-{
-    const TallyPlan *plan = run->scan->plan;
-    slice->groups = group_table_drain(&tallier->table);
-    run->bytes += slice->groups.count * (plan->axes.count + plan->tallies->words) * sizeof(uint64_t);
 }
 
 static void tally_slice(void *data, size_t index, size_t worker)
 {
     Run *run = data;
+    if (!budget_goes_on(run->scan->cube->budget))
+        return;
     Tallier *tallier = tallier_of(run, worker);
     Slice *slice = &run->slices[index];
     for (size_t i = run->first_pieces[index]; i < run->first_pieces[index + 1]; i++) {
         const Piece *piece = &g_array_index(run->pieces, Piece, i);
-        tally_blocks(run, tallier, (Stretch){piece, piece->from / BLOCK_ROWS, blocks_of(piece->to)}, 1);
+        tally_blocks(run, tallier, (Stretch){piece, piece->from / BLOCK_ROWS, blocks_of(piece->to)});
     }
-    drain(run, tallier, slice);
+    slice->groups = group_table_drain(&tallier->table);
     tallier_count_distinct(tallier, &slice->groups, 0, slice->groups.count);
+    tallier_forget_sets(tallier);
 }
 
 static void tally_stretch(void *data, size_t index, size_t worker)
 {
     Run *run = data;
-    tally_blocks(run, tallier_of(run, worker), g_array_index(run->stretches, Stretch, index),
-                 workers_count(run->scan->cube->workers));
+    tally_blocks(run, tallier_of(run, worker), g_array_index(run->stretches, Stretch, index));
 }
 
 static void count_distinct(void *data, size_t index, size_t worker)
@@ -151,9 +139,12 @@ static void share_slice(Run *run, size_t index)
     for (size_t i = 1; i < workers_count(workers); i++)
         if (run->talliers[i])
             group_table_merge(&tallier->table, &run->talliers[i]->table);
-    drain(run, tallier, run->shared);
+    run->shared->groups = group_table_drain(&tallier->table);
     if (run->scan->plan->tallies->has_distinct)
         workers_run(workers, DISTINCT_TASKS, count_distinct, run);
+    for (size_t i = 0; i < workers_count(workers); i++)
+        if (run->talliers[i])
+            tallier_forget_sets(run->talliers[i]);
 }
 
 bool scan_run(Scan *scan, Slice *slices, size_t n, GError **error)
@@ -175,10 +166,10 @@ bool scan_run(Scan *scan, Slice *slices, size_t n, GError **error)
     else if (n >= 8 * threads || (n >= threads && run.rows_per_slice < ROWS_FOR_ONE_THREAD))
         workers_run(workers, n, tally_slice, &run);
     else
-        for (size_t i = 0; i < n; i++)
+        for (size_t i = 0; i < n && budget_goes_on(scan->cube->budget); i++)
             share_slice(&run, i);
 
     for (size_t i = 0; i < threads; i++)
         g_clear_pointer(&talliers[i], tallier_free);
-    return !run.refused || scan_refuse(error);
+    return budget_check(scan->cube->budget, error);
 }

@@ -3,9 +3,6 @@
 
 #include "cube/scan/group_table.h"
 
-/* A query is refused rather than keep groups that take more memory than this. */
-#define SCAN_MAX_BYTES (UINT64_C(2) << 30)
-
 /* Dates whose rows are tallied together, and the groups that come of it, for the caller to clear. */
 typedef struct {
     const Date *dates; /* ascending */
@@ -25,6 +22,3 @@ bool scan_run(Scan *scan, Slice *slices, size_t n, GError **error);
 
 /* The size of the strips that its runs had to look at. */
 size_t scan_bytes(const Scan *scan);
-
-/* The error for a query that passes SCAN_MAX_BYTES. Returns false. */
-bool scan_refuse(GError **error);

@@ -17,8 +17,8 @@ struct BaseMasks {
 struct Sieve {
     const Cube *cube;
     Filter *filter;
-
     GPtrArray *bases; /* of BaseMasks */
+    Charge charge;
 };
 
 static void base_masks_free(void *data)
@@ -36,6 +36,7 @@ Sieve *sieve_new(const Cube *cube, const Condition *where, GError **error)
         return NULL;
     Sieve *sieve = g_new0(Sieve, 1);
     sieve->cube = cube;
+    sieve->charge.budget = cube->budget;
     sieve->filter = filter;
     sieve->bases = g_ptr_array_new_with_free_func(base_masks_free);
     return sieve;
@@ -44,7 +45,7 @@ Sieve *sieve_new(const Cube *cube, const Condition *where, GError **error)
 void sieve_free(Sieve *sieve)
 {
     filter_free(sieve->filter);
-
+    charge_clear(&sieve->charge);
     g_ptr_array_unref(sieve->bases);
     g_free(sieve);
 }
@@ -78,7 +79,7 @@ static BaseMasks *base_masks_for(Sieve *sieve, const Part *part)
         BaseMasks *masks = sieve->bases->pdata[i];
         if (masks->base != part->base || masks->tests != tests)
             continue;
-        if (masks->users++ == 1) {
+        if (masks->users++ == 1 && charge_add(&sieve->charge, blocks_of(part->rows) * (sizeof(Mask) + 1))) {
             masks->states = g_malloc0(blocks_of(part->rows));
             masks->masks = g_new(Mask, blocks_of(part->rows));
         }

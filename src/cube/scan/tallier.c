@@ -111,7 +111,7 @@ Tallier *tallier_new(const TallyPlan *plan, size_t rows)
     group_table_init(&tallier->table, &plan->axes, plan->tallies, rows);
     tallier->spaces = g_new(IdSpace, plan->tallies->tallies->len);
     for (guint i = 0; i < plan->tallies->tallies->len; i++)
-        tallier->spaces[i] = (IdSpace){.kernels = plan->cube->kernels, .bound = plan->numberings[i].bound};
+        tallier->spaces[i] = id_space_of(plan->cube->kernels, plan->numberings[i].bound, plan->cube->budget);
     tallier->lane_masks = g_new(Mask, plan->lanes->len);
     tallier->lane_has_rows = g_new(bool, plan->lanes->len);
     return tallier;
@@ -193,7 +193,7 @@ static void tally_rows(Tallier *tallier, const Piece *piece, size_t block)
 {
     const Kernels *kernels = tallier->rows.kernels;
     const uint32_t *places = group_table_places(&tallier->table, piece->part, block, &tallier->rows);
-    for (guint lane = 0; lane < tallier->plan->lanes->len; lane++) {
+    for (guint lane = 0; places && lane < tallier->plan->lanes->len; lane++) {
         Selection *selection = lane_rows(tallier, lane, piece);
         uint32_t some_places[BLOCK_ROOM];
         if (selection == &tallier->some) {
@@ -239,7 +239,7 @@ static void tally_spans(Tallier *tallier, const Piece *piece, size_t block, cons
 {
     Spans *spans = &tallier->spans;
     find_spans(tallier, piece, block, layout);
-    for (guint l = 0; l < tallier->plan->lanes->len; l++) {
+    for (guint l = 0; spans->places && l < tallier->plan->lanes->len; l++) {
         const Lane *lane = lane_at(tallier->plan, l);
         Selection *selection = lane_rows(tallier, l, piece);
         if (!selection)
@@ -291,8 +291,16 @@ void tallier_count_distinct(Tallier *tallier, Groups *groups, size_t from, size_
     for (guint t = 0; t < tallies->tallies->len; t++) {
         for (size_t i = from; tallies_at(tallies, t)->kind == TALLY_DISTINCT && i < to; i++) {
             uint64_t *words = groups->words + i * tallies->words + tallies_at(tallies, t)->word;
-            *words += id_set_finish(*id_set_at(words), &tallier->spaces[t]);
+            if (budget_goes_on(tallies->cube->budget))
+                *words += id_set_finish(*id_set_at(words), &tallier->spaces[t]);
+            else
+                id_set_free(*id_set_at(words));
         }
-        tallier->spaces[t].listed = 0;
     }
+}
+
+void tallier_forget_sets(Tallier *tallier)
+{
+    for (guint t = 0; tallier->plan->tallies->has_distinct && t < tallier->plan->tallies->tallies->len; t++)
+        id_space_reset(&tallier->spaces[t]);
 }

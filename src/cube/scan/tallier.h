@@ -47,3 +47,5 @@ void tallier_add(Tallier *tallier, const Piece *piece, size_t block, const Mask 
 
 /* Turns the sets of the drained groups from `from` up to `to` into counts. */
 void tallier_count_distinct(Tallier *tallier, Groups *groups, size_t from, size_t to);
+/* Call once all the sets that it made have been counted. */
+void tallier_forget_sets(Tallier *tallier);

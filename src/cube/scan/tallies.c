@@ -142,7 +142,7 @@ bool tally_datum(const Tally *tally, const uint64_t *words, Datum *datum)
     return sum >= DATUM_MIN && sum <= DATUM_MAX;
 }
 
-void tallies_merge(const Tallies *tallies, uint64_t *into, const uint64_t *from)
+void tallies_merge(const Tallies *tallies, uint64_t *into, uint64_t *from)
 {
     for (guint i = 0; i < tallies->tallies->len; i++) {
         const Tally *tally = tallies_at(tallies, i);
@@ -163,11 +163,18 @@ void tallies_merge(const Tallies *tallies, uint64_t *into, const uint64_t *from)
             break;
         case TALLY_DISTINCT:
             *id_set_at(into + word) =
-                id_set_union(*id_set_at(into + word), *id_set_at((uint64_t *)from + word));
+                id_set_union(*id_set_at(into + word), g_steal_pointer(id_set_at(from + word)));
             into[word] += from[word];
             break;
         default:
             into[word] += from[word];
         }
     }
+}
+
+void tallies_abandon(const Tallies *tallies, uint64_t *words, size_t count)
+{
+    for (guint t = 0; t < tallies->tallies->len; t++)
+        for (size_t i = 0; tallies_at(tallies, t)->kind == TALLY_DISTINCT && i < count; i++)
+            id_set_free(*id_set_at(words + i * tallies->words + tallies_at(tallies, t)->word));
 }

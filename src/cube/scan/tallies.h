@@ -57,8 +57,10 @@ Value reading_value(const Reading *reading, const Cube *cube, const uint64_t *wo
 /* A finished tally as an aggregate stores it. Returns false if it cannot. */
 bool tally_datum(const Tally *tally, const uint64_t *words, Datum *datum);
 
-/* Adds one thread's words for a group to another's. */
-void tallies_merge(const Tallies *tallies, uint64_t *into, const uint64_t *from);
+/* Adds one thread's words for a group to another's, and takes its sets. */
+void tallies_merge(const Tallies *tallies, uint64_t *into, uint64_t *from);
+/* Frees the sets of `count` groups that will not be finished. */
+void tallies_abandon(const Tallies *tallies, uint64_t *words, size_t count);
 
 /* Names a field in an aggregate. `kind` is the field's own, or that of another part of its column. */
 uint64_t field_id(const Field *field, FieldKind kind);

@@ -119,10 +119,16 @@ const char *cube_instruction_set(void)
     return kernels_choose()->name;
 }
 
-static void verify_strip(void *strips, size_t task, G_GNUC_UNUSED size_t worker)
+typedef struct {
+    GPtrArray *strips;
+    Budget *budget;
+} Verification;
+
+static void verify_strip(void *data, size_t task, G_GNUC_UNUSED size_t worker)
 {
-    Strip *strip = ((GPtrArray *)strips)->pdata[task];
-    region_verify(&strip->region, NULL);
+    const Verification *verification = data;
+    if (budget_goes_on(verification->budget))
+        region_verify(&((Strip *)verification->strips->pdata[task])->region, NULL);
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -148,7 +154,9 @@ bool cube_verify(const Cube *cube, GPtrArray *strips, size_t *bytes, GError **er
     }
     g_ptr_array_set_size(strips, unverified);
     if (strips->len)
-        workers_run(cube->workers, strips->len, verify_strip, strips);
+        workers_run(cube->workers, strips->len, verify_strip, &(Verification){strips, cube->budget});
+    if (!budget_check(cube->budget, error))
+        return false;
     for (guint i = 0; i < strips->len; i++)
         if (!region_verify(&((Strip *)strips->pdata[i])->region, error))
             return false;
