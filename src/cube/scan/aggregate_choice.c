@@ -4,31 +4,41 @@
 typedef struct {
     const Field *field;
     uint64_t ids[3];
+    bool is_single; /* whether it has one value in each group */
 } Need;
 
 struct AggregateChoice {
     const Tallies *tallies;
-    GArray *needs; /* of Need: the grouped fields, then the filtered */
-    size_t n_grouped;
+    GArray *needs; /* of Need */
 };
 
-static void add_field(AggregateChoice *choice, const Field *field)
+static void add_field(AggregateChoice *choice, const Field *field, bool is_single)
 {
-    for (guint i = 0; i < choice->needs->len; i++)
-        if (g_array_index(choice->needs, Need, i).field == field)
+    for (guint i = 0; i < choice->needs->len; i++) {
+        Need *known = &g_array_index(choice->needs, Need, i);
+        if (known->field == field) {
+            known->is_single |= is_single;
             return;
+        }
+    }
     bool of_months = field->kind == FIELD_YEAR || field->kind == FIELD_QUARTER;
-    Need need = {field, {field_id(field, field->kind), field_id(field, FIELD_COLUMN)}};
+    Need need = {field, {field_id(field, field->kind), field_id(field, FIELD_COLUMN)}, is_single};
     need.ids[2] = of_months ? field_id(field, FIELD_MONTH) : need.ids[1];
     g_array_append_val(choice->needs, need);
 }
 
-static void add_condition(AggregateChoice *choice, const Condition *condition)
+/* `is_required` says whether every row that passes must meet this part of the condition. */
+static void add_condition(AggregateChoice *choice, const Condition *condition, bool is_required)
 {
-    if (!condition->children)
-        add_field(choice, condition->field);
-    for (guint i = 0; condition->children && i < condition->children->len; i++)
-        add_condition(choice, condition->children->pdata[i]);
+    if (!condition->children) {
+        add_field(choice, condition->field,
+                  is_required && condition->kind == CONDITION_IN && condition->n_values == 1);
+        return;
+    }
+    is_required &= condition->kind == CONDITION_ALL ||
+                   (condition->kind == CONDITION_ANY && condition->children->len == 1);
+    for (guint i = 0; i < condition->children->len; i++)
+        add_condition(choice, condition->children->pdata[i], is_required);
 }
 
 AggregateChoice *aggregate_choice_new(const GPtrArray *fields, const Condition *where, const Tallies *tallies)
@@ -37,10 +47,9 @@ AggregateChoice *aggregate_choice_new(const GPtrArray *fields, const Condition *
     choice->tallies = tallies;
     choice->needs = g_array_new(FALSE, FALSE, sizeof(Need));
     for (guint i = 0; i < fields->len; i++)
-        add_field(choice, fields->pdata[i]);
-    choice->n_grouped = choice->needs->len;
+        add_field(choice, fields->pdata[i], true);
     if (where)
-        add_condition(choice, where);
+        add_condition(choice, where, true);
     return choice;
 }
 
@@ -73,8 +82,10 @@ static bool has_same_groups(const AggregateChoice *choice, const Part *aggregate
     for (guint column = 0; column < model->columns->len; column++) {
         const Strip *strip = aggregate->columns[column];
         bool grouped = !strip || column == model->date->index;
-        for (size_t i = 0; !grouped && i < choice->n_grouped; i++)
-            grouped = g_array_index(choice->needs, Need, i).ids[0] == strip->id;
+        for (guint i = 0; !grouped && i < choice->needs->len; i++) {
+            const Need *need = &g_array_index(choice->needs, Need, i);
+            grouped = need->is_single && need->ids[0] == strip->id;
+        }
         if (!grouped)
             return false;
     }
