@@ -1,6 +1,7 @@
-# Builds each .sql and .yaml file under src/ into the target `core` as a string. src/demo/bank.sql becomes
+# Builds each SQL, YAML and web file under src/ into the target `core` as a string. src/demo/bank.sql becomes
 # `demo_bank_sql`, which "embedded.h" declares.
-file(GLOB_RECURSE EMBEDDED_FILES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*.sql src/*.yaml)
+file(GLOB_RECURSE EMBEDDED_FILES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src
+  src/*.sql src/*.yaml src/*.html src/*.css src/*.js)
 
 set(declarations "#pragma once\n")
 set(definitions "#include \"embedded.h\"\n")

@@ -88,3 +88,11 @@ const char *text_nearest(const char *name, const char *const *candidates, size_t
     }
     return nearest;
 }
+
+char *text_fold(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *plain = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKD);
+    g_autofree char *folded = g_utf8_casefold(plain, -1);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC);
+}

@@ -1,3 +1,4 @@
+#include "accounts/users.h"
 #include "cli/command.h"
 #include "cli/query_flags.h"
 #include "engine/engine.h"
@@ -5,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool parse_call(Call *call, QueryFlags *flags, char **engine, GError **error)
+static bool parse_call(Call *call, QueryFlags *flags, char **engine, char **as, GError **error)
 {
     const GOptionEntry options[] = {
         {"cube", 0, 0, G_OPTION_ARG_STRING, &flags->cube, "The cube, if the model has several", "NAME"},
@@ -20,6 +21,7 @@ static bool parse_call(Call *call, QueryFlags *flags, char **engine, GError **er
         {"offset", 0, 0, G_OPTION_ARG_STRING, &flags->offset, "Skip the first N rows", "N"},
         {"totals", 0, 0, G_OPTION_ARG_NONE, &flags->totals, "Add subtotals and the grand total", NULL},
         {"engine", 0, 0, G_OPTION_ARG_STRING, engine, "cube (the default) or duckdb", "ENGINE"},
+        {"as", 0, 0, G_OPTION_ARG_STRING, as, "Answer with this user's rights", "USER"},
         G_OPTION_ENTRY_NULL};
     if (!call_parse(call, options, 0, 1, error))
         return false;
@@ -66,21 +68,39 @@ static void note_empty_cube(Engine *engine, const CubeModel *cube)
         (void)fprintf(stderr, "note: %s has no loaded date; run `daybook refresh`\n", cube->name);
 }
 
+static User *view_as(const Model *model, const char *name, const json_t *request, GError **error)
+{
+    g_autoptr(Catalog) catalog = catalog_open(model->home, error);
+    g_autoptr(Account) account = catalog ? users_get(catalog, name, error) : NULL;
+    if (!account)
+        return NULL;
+    print_user_warnings(model, account->user);
+    g_autofree char *operator_name = command_line_actor();
+    json_t *detail = json_pack("{ssso}", "as", account->user->name, "query", json_deep_copy(request));
+    return audit_record(catalog, (Actor){operator_name, NULL}, AUDIT_VIEW_AS, NULL, detail, error)
+               ? g_steal_pointer(&account->user)
+               : NULL;
+}
+
 bool cmd_query(Call *call, GError **error)
 {
     g_auto(QueryFlags) flags = {0};
     g_autofree char *engine_name = NULL;
+    g_autofree char *as = NULL;
     Executor executor;
-    if (!parse_call(call, &flags, &engine_name, error) || !read_executor(engine_name, &executor, error))
+    if (!parse_call(call, &flags, &engine_name, &as, error) || !read_executor(engine_name, &executor, error))
         return false;
     json_auto_t *request = read_request(call, error);
     g_autoptr(Model) model = request ? model_read(call->folder, error) : NULL;
     if (!model || !query_flags_apply(&flags, model, request, error))
         return false;
+    g_autoptr(User) user = as ? view_as(model, as, request, error) : NULL;
+    if (as && !user)
+        return false;
 
     g_autoptr(Engine) engine = engine_open(model, error);
     g_autoptr(Result) result =
-        engine ? engine_query(engine, request, &(Asker){.executor = executor}, error) : NULL;
+        engine ? engine_query(engine, request, &(Asker){.user = user, .executor = executor}, error) : NULL;
     if (!result)
         return false;
     if (result->count == 0)

@@ -14,6 +14,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/user.h"
 #include "query/output.h"
 
 typedef struct Call Call;
@@ -48,6 +49,11 @@ bool print_table(const Table *table, OutputFormat format, GError **error);
 /* Writes `error:` and `hint:` lines to stderr, with control characters escaped. */
 void print_error(const GError *error);
 
+/* How the audit trail names whoever runs the command, for the caller to free. */
+char *command_line_actor(void);
+/* Says on stderr which attributes the user's roles need and they lack. */
+void print_user_warnings(const Model *model, const User *user);
+
 /* Does what `refresh` does with no options, and prints the same. */
 bool refresh_model(const Model *model, GError **error);
 
@@ -55,6 +61,7 @@ bool refresh_model(const Model *model, GError **error);
  * default. */
 bool serve_model(const Model *model, const char *listen, GError **error);
 
+bool cmd_audit(Call *call, GError **error);
 bool cmd_demo(Call *call, GError **error);
 bool cmd_log(Call *call, GError **error);
 bool cmd_query(Call *call, GError **error);

@@ -23,7 +23,8 @@ static const Command commands[] = {
     {"query", cmd_query, "[JSON|@FILE|-]", "Answer one query, given as JSON or as flags", true},
     {"sql", cmd_sql, "STATEMENT|@FILE|-", "Run DuckDB SQL, with a read-only view of each cube", true},
     {"serve", cmd_serve, "", "Serve the web app and the API", false},
-    {"user", cmd_user, "add NAME|list|remove NAME|token NAME", "Manage users and their API tokens", true},
+    {"user", cmd_user, "add|edit|remove|token NAME, list, tokens [NAME], revoke ID", "Manage users and their API tokens", true},
+    {"audit", cmd_audit, "", "Show sign-ins, drill-throughs, exports and changes of rights", true},
     {"help", NULL, "", "Show this list", false},
     /* clang-format on */
 };

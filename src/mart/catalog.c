@@ -6,11 +6,12 @@
 #include "mart/catalog_sql.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "embedded.h"
 #include "mart/lock.h"
 
 enum {
-    CATALOG_FORMAT = 1,
+    CATALOG_FORMAT = 2,
     BUSY_TIMEOUT_MS = 30000,
 };
 
@@ -25,7 +26,7 @@ static bool run_script(Catalog *catalog, const char *script, GError **error)
            catalog_fail(catalog, error);
 }
 
-static bool create_tables(Catalog *catalog, GError **error)
+static bool start_catalog(Catalog *catalog, GError **error)
 {
     /* To a new catalog every stored file is an orphan, which the collector would delete. */
     g_autofree char *mart = home_folder(catalog->home, AREA_MART, NULL);
@@ -34,10 +35,27 @@ static bool create_tables(Catalog *catalog, GError **error)
                   catalog->home);
         return error_hint(error, "restore it from a backup, or move the folder away to start again");
     }
-    g_autofree char *script =
-        g_strdup_printf("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; %s PRAGMA user_version = %d; COMMIT",
-                        mart_catalog_sql, CATALOG_FORMAT);
-    return run_script(catalog, script, error);
+    return run_script(catalog, "PRAGMA journal_mode = WAL", error);
+}
+
+/* A new catalog takes the same steps as an old one, so the two cannot come to differ. */
+static bool migrate(Catalog *catalog, int64_t format, GError **error)
+{
+    static const char *const steps[CATALOG_FORMAT] = {mart_catalog_sql, mart_catalog_2_sql};
+    g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
+    if (!transaction)
+        return false;
+    for (; format < CATALOG_FORMAT; format++)
+        if (!run_script(catalog, steps[format], error))
+            return false;
+    g_autofree char *stamp = g_strdup_printf("PRAGMA user_version = %d", CATALOG_FORMAT);
+    return run_script(catalog, stamp, error) && transaction_commit(transaction, error);
+}
+
+static void sql_fold(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **values)
+{
+    const char *text = (const char *)sqlite3_value_text(values[0]);
+    sqlite3_result_text(context, text ? text_fold(text) : NULL, -1, g_free);
 }
 
 static bool check_format(Catalog *catalog, GError **error)
@@ -47,10 +65,10 @@ static bool check_format(Catalog *catalog, GError **error)
     int64_t format;
     if (!lock || !catalog_integer(catalog, "PRAGMA user_version", NULL, &format, error))
         return false;
-    if (format == 0)
-        return create_tables(catalog, error);
-    if (format <= CATALOG_FORMAT)
+    if (format == CATALOG_FORMAT)
         return true;
+    if (format >= 0 && format < CATALOG_FORMAT)
+        return (format > 0 || start_catalog(catalog, error)) && migrate(catalog, format, error);
     error_set(error, DAYBOOK_ERROR_FAILED,
               "%s was written by a newer daybook: its format is %" G_GINT64_FORMAT ", and this one reads %d",
               catalog->home, format, CATALOG_FORMAT);
@@ -69,6 +87,8 @@ Catalog *catalog_open(const char *home, GError **error)
         return NULL;
     }
     sqlite3_busy_timeout(catalog->connection, BUSY_TIMEOUT_MS);
+    sqlite3_create_function(catalog->connection, "fold", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
+                            sql_fold, NULL, NULL);
     if (!check_format(catalog, error) ||
         !run_script(catalog, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON", error))
         return NULL;

@@ -1,4 +1,5 @@
--- The catalog's tables. Dates are days since 1970, and times are seconds since then.
+-- The catalog's tables in format 1, to which catalog_N.sql adds.
+-- Dates are days since 1970, and times are seconds since then.
 
 CREATE TABLE state (version INTEGER NOT NULL);
 INSERT INTO state VALUES (0);

@@ -1,4 +1,5 @@
-/* SQL on the catalog, for the modules that own its tables. Values are always bound, never printed. */
+/* SQL on the catalog, for the modules that own its tables. Values are always bound, never printed.
+ * fold(TEXT) is text_fold. */
 #pragma once
 
 #include "mart/catalog.h"

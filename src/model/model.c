@@ -3,6 +3,7 @@
 #include "model/names.h"
 #include "model/role.h"
 #include "model/sections.h"
+#include "model/sign_in.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -67,15 +68,15 @@ static bool read_cube(const Node *node, void *data, GError **error)
 static bool read_root(Model *model, const Node *root, GError **error)
 {
     g_autofree char *home = g_strdup(".daybook");
-    if (!node_check_keys(root, WORDS("title", "home", "cubes", "roles"), WORDS("sources", "replicas"),
-                         error) ||
+    if (!node_check_keys(root, WORDS("title", "home", "cubes", "roles", "sign_in"),
+                         WORDS("sources", "replicas"), error) ||
         !node_copy_text(root, "title", &model->title, error) || !node_copy_text(root, "home", &home, error))
         return false;
     model->home = g_canonicalize_filename(home, model->folder);
     const Node *cubes = node_require(root, "cubes", error);
     return cubes && node_each_entry(cubes, read_cube, model, error) &&
            (model->cubes->len || mistake(error, cubes->line, "\"cubes\" holds no cube")) &&
-           read_roles(model, root, error);
+           read_roles(model, root, error) && read_sign_in(model, node_get(root, "sign_in"), error);
 }
 
 static Model *parse_bytes(const char *folder, const char *yaml, size_t length, GError **error)
@@ -118,6 +119,7 @@ void model_free(Model *model)
         return;
     g_ptr_array_unref(model->roles);
     g_ptr_array_unref(model->cubes);
+    sign_in_free(model->sign_in);
     g_free(model->title);
     g_free(model->folder);
     g_free(model->home);

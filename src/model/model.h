@@ -59,12 +59,15 @@ typedef struct {
     GHashTable *identifying; /* a set of const Field *: grouping or filtering by one shows single contracts */
 } CubeModel;
 
+typedef struct SignIn SignIn;
+
 typedef struct {
     char *title;
     char *folder;     /* absolute: where daybook.yaml is */
     char *home;       /* absolute: where everything stored is */
     GPtrArray *cubes; /* of CubeModel */
     GPtrArray *roles; /* of Role, without the built-in one */
+    SignIn *sign_in;
 } Model;
 
 /* Reads FOLDER/daybook.yaml. Fails with DAYBOOK_ERROR_MODEL. */

@@ -3,6 +3,7 @@
 #include "query/output.h"
 #include "server/assets.h"
 #include "server/model_json.h"
+#include "server/sign_in_page.h"
 
 #include <string.h>
 
@@ -41,7 +42,7 @@ static Reply answer_health(G_GNUC_UNUSED const Site *site, G_GNUC_UNUSED const R
 
 static Reply answer_sign_in(const Site *site, const Request *request)
 {
-    return gate_sign_in(site->gate, request);
+    return sign_in_page(site->gate, site->model, request, &(SignInPage){.status = MHD_HTTP_OK});
 }
 
 static const Asset *asset_of(const Request *request)
@@ -77,8 +78,12 @@ Reply routes_answer(const Site *site, const Request *request)
 {
     const Route *route = find_route(request);
     Reply refusal;
-    if (!(route && route->is_open) && !gate_admits(site->gate, request, &refusal))
+    bool is_open = route && route->is_open;
+    g_autoptr(Visitor) visitor = is_open ? NULL : gate_admit(site->gate, site->model, request, &refusal);
+    if (!is_open && !visitor)
         return refusal;
+    if (visitor && !user_is_admin(visitor->user))
+        return reply_refusal(MHD_HTTP_FORBIDDEN, "only an administrator may do this", NULL);
     if (!route)
         return reply_refusal(MHD_HTTP_NOT_FOUND, "there is nothing at this path",
                              "the API is POST /api/v1/query and GET /api/v1/model");

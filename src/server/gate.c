@@ -1,139 +1,226 @@
 #include "server/gate.h"
 
-#include "server/listener.h"
-#include "server/secret.h"
-#include "server/users.h"
+#include "model/names.h"
+#include "model/sign_in.h"
+#include "server/sign_in_page.h"
 
 #include <string.h>
 
+#define LINK_USER "(link)"
+
 struct Gate {
-    Secret link, cookie;
+    Secret link, link_cookie, link_cookie_hash; /* they end with the process, or with the first user */
     char *cookie_name; /* holds the port, since browsers share a host's cookies among its ports */
-    GMutex lock;       /* guards the catalog */
-    Catalog *catalog;
+    Accounts *accounts;
+    Throttle *throttle;
 };
 
-static const char SIGN_IN_PAGE[] =
-    "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-    "<meta name=\"viewport\" content=\"width=device-width\">\n<title>Sign in to daybook</title>\n"
-    "<main>\n<h1>Sign in to daybook</h1>\n"
-    "<p>Open the sign-in link that <code>daybook serve</code> printed. Each start of the server prints a new "
-    "one.</p>\n"
-    "<p>A script sends <code>Authorization: Bearer TOKEN</code>, with a token from "
-    "<code>daybook user token NAME</code>.</p>\n</main>\n</html>\n";
+Visitor *visitor_copy(const Visitor *visitor)
+{
+    Visitor *copy = g_memdup2(visitor, sizeof *visitor);
+    copy->user = user_copy(visitor->user);
+    copy->name = g_strdup(visitor->name);
+    copy->client = g_strdup(visitor->client);
+    copy->secret = g_strdup(visitor->secret);
+    return copy;
+}
+
+void visitor_free(Visitor *visitor)
+{
+    if (!visitor)
+        return;
+    user_free(visitor->user);
+    g_free(visitor->name);
+    g_free(visitor->client);
+    g_free(visitor->secret);
+    g_free(visitor);
+}
 
 Gate *gate_open(const char *home, int port, GError **error)
 {
-    Catalog *catalog = catalog_open(home, error);
-    if (!catalog)
+    Accounts *accounts = accounts_open(home, error);
+    if (!accounts)
         return NULL;
-    Gate *gate = g_new0(Gate, 1);
-    gate->link = secret_new();
-    gate->cookie = secret_new();
-    gate->cookie_name = g_strdup_printf("daybook_%d", port);
-    gate->catalog = catalog;
-    g_mutex_init(&gate->lock);
+    Gate *gate = g_new(Gate, 1);
+    *gate = (Gate){.link = secret_new(),
+                   .link_cookie = secret_new(),
+                   .cookie_name = g_strdup_printf("daybook_%d", port),
+                   .accounts = accounts,
+                   .throttle = throttle_new(g_get_monotonic_time)};
+    gate->link_cookie_hash = secret_hash(gate->link_cookie.text);
     return gate;
 }
 
 void gate_close(Gate *gate)
 {
-    g_mutex_clear(&gate->lock);
-    catalog_close(gate->catalog);
+    accounts_close(gate->accounts);
+    throttle_free(gate->throttle);
     g_free(gate->cookie_name);
     g_free(gate);
 }
 
-const char *gate_link_token(const Gate *gate)
+Accounts *gate_accounts(Gate *gate)
 {
-    return gate->link.text;
+    return gate->accounts;
 }
 
-static Reply sign_in_page(unsigned status)
+Throttle *gate_throttle(Gate *gate)
 {
-    return reply_static(status, "text/html; charset=utf-8", SIGN_IN_PAGE, sizeof SIGN_IN_PAGE - 1);
+    return gate->throttle;
 }
 
-static bool is_for_api(const Request *request)
+bool gate_note_model(Gate *gate, const Model *model, GError **error)
 {
-    return g_str_has_prefix(request->path, "/api/");
+    return accounts_note_model(gate->accounts, model, error);
 }
 
-/* Another site can point its own name at loopback, but the browser then sends that name. */
-static bool check_host(const Request *request, Reply *refusal)
+/* A catalog that cannot be read counts as a yes, which keeps the link shut. */
+static bool has_directory_or(Gate *gate, const Model *model, const char *sql)
 {
-    const char *host = request_header(request, "Host");
-    if (host && address_is_loopback(host))
-        return true;
-    *refusal = reply_refusal(MHD_HTTP_FORBIDDEN, "the Host header does not name this machine's loopback",
-                             "open daybook at 127.0.0.1 or localhost");
-    return false;
+    g_auto(Lease) reader = accounts_reader(gate->accounts);
+    int64_t found;
+    return model->sign_in->directory || !catalog_integer(reader.catalog, sql, NULL, &found, NULL) || found;
 }
 
-/* SameSite does not tell one port of a host from another. A link from elsewhere may still open the app. */
-static bool check_origin(const Request *request, Reply *refusal)
+bool gate_has_users(Gate *gate, const Model *model)
 {
-    const char *origin = request_header(request, "Origin");
-    const char *site = is_for_api(request) ? request_header(request, "Sec-Fetch-Site") : NULL;
-    g_autofree char *own = g_strconcat("http://", request_header(request, "Host"), NULL);
-    if ((!origin || strcmp(origin, own) == 0) &&
-        (!site || strcmp(site, "same-origin") == 0 || strcmp(site, "none") == 0))
-        return true;
-    *refusal = reply_refusal(MHD_HTTP_FORBIDDEN, "the cookie is not accepted from another site's page",
-                             "send a token from `daybook user token NAME` instead");
-    return false;
+    return has_directory_or(gate, model, "SELECT 1 FROM users LIMIT 1");
 }
 
-Reply gate_sign_in(const Gate *gate, const Request *request)
+bool gate_takes_passwords(Gate *gate, const Model *model)
 {
-    const char *token = MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, "token");
-    if (!secret_matches(&gate->link, token))
-        return sign_in_page(token ? MHD_HTTP_UNAUTHORIZED : MHD_HTTP_OK);
-    Reply reply;
-    if (!check_host(request, &reply))
-        return reply;
-    g_autofree char *cookie =
-        g_strdup_printf("%s=%s; Path=/; HttpOnly; SameSite=Lax", gate->cookie_name, gate->cookie.text);
-    reply = reply_static(MHD_HTTP_SEE_OTHER, "text/plain", "", 0);
-    return reply_with_header(reply_with_header(reply, "Location", "/"), "Set-Cookie", cookie);
+    return has_directory_or(gate, model, "SELECT 1 FROM users WHERE password NOT NULL LIMIT 1");
 }
 
-static bool refuse_stranger(const Request *request, const char *message, Reply *refusal)
+char *gate_link_path(Gate *gate, const Model *model)
 {
-    *refusal =
-        is_for_api(request)
-            ? reply_refusal(MHD_HTTP_UNAUTHORIZED, message,
-                            "open the link that `daybook serve` printed, or send `Authorization: Bearer "
-                            "TOKEN` with a token from `daybook user token NAME`")
-            : sign_in_page(MHD_HTTP_UNAUTHORIZED);
-    return false;
+    return gate_has_users(gate, model) ? g_strdup("/signin")
+                                       : g_strconcat("/signin?token=", gate->link.text, NULL);
 }
 
-/* The catalog is asked every time, so that a removed user is out at once. */
-static bool check_bearer(Gate *gate, const Request *request, const char *authorization, Reply *refusal)
+const char *gate_follow_link(Gate *gate, const Model *model, const char *token)
+{
+    return secret_matches(&gate->link, token) && !gate_has_users(gate, model) ? gate->link_cookie.text : NULL;
+}
+
+const char *gate_cookie(const Gate *gate, const Request *request)
+{
+    return request_cookie(request, gate->cookie_name);
+}
+
+Reply gate_set_cookie(const Gate *gate, const Model *model, const Request *request, Reply reply,
+                      const char *cookie)
+{
+    g_autofree char *header =
+        g_strdup_printf("%s=%s; Path=%s; Max-Age=%" G_GINT64_FORMAT "; HttpOnly; SameSite=Lax%s",
+                        gate->cookie_name, cookie ? cookie : "", *request->prefix ? request->prefix : "/",
+                        cookie ? model->sign_in->lifetime : 0, request->is_secure ? "; Secure" : "");
+    return reply_with_header(reply, "Set-Cookie", header);
+}
+
+static User *take_user(Account *found)
+{
+    g_autoptr(Account) account = found;
+    return account ? g_steal_pointer(&account->user) : NULL;
+}
+
+/* Whom the visitor's pass stands for now. NULL with no error means nobody. */
+static User *holder_of(Gate *gate, const Model *model, const Visitor *visitor, GError **error)
+{
+    if (visitor->pass == PASS_TOKEN)
+        return take_user(accounts_by_token(gate->accounts, model, visitor->secret, error));
+    if (visitor->pass == PASS_SESSION)
+        return take_user(accounts_by_session(gate->accounts, model, visitor->secret, error));
+    return gate_has_users(gate, model) ? NULL : user_new(LINK_USER, (const char *[]){ROLE_ADMIN, NULL}, NULL);
+}
+
+static bool read_pass(const Gate *gate, const Request *request, Visitor *visitor)
 {
     static const char scheme[] = "Bearer ";
-    if (g_ascii_strncasecmp(authorization, scheme, strlen(scheme)) != 0)
-        return refuse_stranger(request, "the Authorization header is not a bearer token", refusal);
-    const char *token = authorization + strlen(scheme);
-
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&gate->lock);
-    g_autoptr(GError) error = NULL;
-    bool is_valid;
-    if (!users_check_token(gate->catalog, token + strspn(token, " "), &is_valid, &error)) {
-        *refusal = reply_error(error);
+    const char *authorization = request_header(request, "Authorization");
+    bool is_bearer = authorization && g_ascii_strncasecmp(authorization, scheme, strlen(scheme)) == 0;
+    const char *secret = is_bearer ? authorization + strlen(scheme) : gate_cookie(gate, request);
+    if (!secret || (authorization && !is_bearer))
         return false;
-    }
-    return is_valid || refuse_stranger(request, "the token is not valid", refusal);
+    visitor->secret = g_strdup(secret_hash(secret + strspn(secret, " ")).text);
+    visitor->pass = is_bearer ? PASS_TOKEN : PASS_SESSION;
+    if (!is_bearer && secret_matches(&gate->link_cookie_hash, visitor->secret))
+        visitor->pass = PASS_LINK;
+    return true;
 }
 
-bool gate_admits(Gate *gate, const Request *request, Reply *refusal)
+static Reply refuse_stranger(Gate *gate, const Model *model, const Request *request)
 {
-    const char *authorization = request_header(request, "Authorization");
-    if (authorization)
-        return check_bearer(gate, request, authorization, refusal);
-    const char *cookie = MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, gate->cookie_name);
-    if (!secret_matches(&gate->cookie, cookie))
-        return refuse_stranger(request, "you are not signed in", refusal);
-    return check_host(request, refusal) && check_origin(request, refusal);
+    if (!g_str_has_prefix(request->path, "/api/"))
+        return sign_in_page(gate, model, request, &(SignInPage){.status = MHD_HTTP_UNAUTHORIZED});
+    return reply_refusal(
+        MHD_HTTP_UNAUTHORIZED,
+        request_header(request, "Authorization") ? "the token is not valid" : "you are not signed in",
+        "sign in, or send `Authorization: Bearer TOKEN` with a token from `daybook user token NAME`");
+}
+
+static bool only_reads(const Request *request)
+{
+    return strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0 ||
+           strcmp(request->path, "/api/v1/query") == 0 || strcmp(request->path, "/api/v1/export") == 0;
+}
+
+static bool view_as(Gate *gate, const Model *model, const Request *request, Visitor *visitor, GError **error)
+{
+    const char *header = request_header(request, "Daybook-As");
+    if (!header)
+        return true;
+    if (!user_is_admin(visitor->user))
+        return error_set(error, DAYBOOK_ERROR_DENIED, "only an administrator may send Daybook-As");
+    if (!only_reads(request))
+        return error_set(error, DAYBOOK_ERROR_DENIED, "nothing can be changed while viewing as another user");
+    g_autofree char *name = g_uri_unescape_string(header, NULL);
+    User *other = take_user(accounts_by_name(gate->accounts, model, name ? name : "", error));
+    if (!other)
+        return !*error &&
+               error_set(error, DAYBOOK_ERROR_USAGE, "Daybook-As: there is no user %s who can get in",
+                         quoted(name ? name : header).text);
+    user_free(visitor->user);
+    visitor->user = other;
+    visitor->is_view_as = true;
+    g_autofree char *path = g_utf8_make_valid(request->path, -1);
+    return gate_record(gate, visitor, AUDIT_VIEW_AS, NULL, json_pack("{ss}", "path", path), error);
+}
+
+Visitor *gate_admit(Gate *gate, const Model *model, const Request *request, Reply *refusal)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Visitor) visitor = g_new0(Visitor, 1);
+    if (read_pass(gate, request, visitor))
+        visitor->user = holder_of(gate, model, visitor, &error);
+    if (visitor->user) {
+        visitor->name = g_strdup(visitor->user->name);
+        visitor->client = g_strdup(request->client);
+        if (view_as(gate, model, request, visitor, &error))
+            return g_steal_pointer(&visitor);
+    }
+    *refusal = error ? reply_error(error) : refuse_stranger(gate, model, request);
+    return NULL;
+}
+
+User *gate_readmit(Gate *gate, const Model *model, const Visitor *visitor)
+{
+    g_autoptr(User) holder = holder_of(gate, model, visitor, NULL);
+    if (!holder || !visitor->is_view_as)
+        return g_steal_pointer(&holder);
+    return user_is_admin(holder)
+               ? take_user(accounts_by_name(gate->accounts, model, visitor->user->name, NULL))
+               : NULL;
+}
+
+bool gate_record(Gate *gate, const Visitor *visitor, AuditAction action, const char *cube, json_t *detail,
+                 GError **error)
+{
+    if (visitor->is_view_as) {
+        json_t *marked = json_pack("{ss}", "as", visitor->user->name);
+        json_object_update_missing_new(marked, detail);
+        detail = marked;
+    }
+    g_auto(Lease) writer = accounts_writer(gate->accounts);
+    return audit_record(writer.catalog, (Actor){visitor->name, visitor->client}, action, cube, detail, error);
 }

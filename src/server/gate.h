@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "accounts/audit.h"
+#include "accounts/proof.h"
 #include "model/model.h"
 #include "model/user.h"
 #include "server/http.h"
@@ -39,8 +39,8 @@ bool gate_note_model(Gate *gate, const Model *model, GError **error);
 /* Whether there is a user, or a directory that can supply one. If not, only loopback may be served. */
 bool gate_has_users(Gate *gate, const Model *model);
 
-/* What follows the origin and the prefix in the link to print, for the caller to free. While nobody can sign
- * in with a password it is "/signin?token=...", which works on loopback only. After that it is "/signin". */
+/* What follows the origin and the prefix in the link to print, for the caller to free: "/signin", and while
+ * there are no users its "?token=...". */
 char *gate_link_path(Gate *gate, const Model *model);
 
 /* On NULL, `refusal` is set: JSON for the API, and otherwise the sign-in page. */
@@ -53,6 +53,17 @@ User *gate_readmit(Gate *gate, const Model *model, const Visitor *visitor);
 bool gate_record(Gate *gate, const Visitor *visitor, AuditAction action, const char *cube, json_t *detail,
                  GError **error);
 
-const char *gate_link_token(const Gate *gate);
-Reply gate_sign_in(const Gate *gate, const Request *request);
-bool gate_admits(Gate *gate, const Request *request, Reply *refusal);
+/* The rest is for the routes of accounts. */
+
+Accounts *gate_accounts(Gate *gate);
+Throttle *gate_throttle(Gate *gate);
+
+/* Whether some user has a password, or there is a directory. */
+bool gate_takes_passwords(Gate *gate, const Model *model);
+/* The cookie that the printed link's token earns, or NULL. */
+const char *gate_follow_link(Gate *gate, const Model *model, const char *token);
+/* The request's cookie, or NULL. */
+const char *gate_cookie(const Gate *gate, const Request *request);
+/* A NULL cookie clears the browser's. */
+Reply gate_set_cookie(const Gate *gate, const Model *model, const Request *request, Reply reply,
+                      const char *cookie);

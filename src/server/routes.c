@@ -1,5 +1,22 @@
 #include "server/routes.h"
 
+#include "server/account_routes.h"
+
 const Route routes[] = {
+    {"GET", "/signin", ACCESS_OPEN, route_sign_in_page},
+    {"POST", "/signin", ACCESS_OPEN, route_sign_in},
+    {"GET", "/signin.css", ACCESS_OPEN, route_sign_in_style},
+    {"GET", "/signin.js", ACCESS_OPEN, route_sign_in_script},
+    {"POST", "/signout", ACCESS_OPEN, route_sign_out},
+    {"GET", "/api/v1/me", ACCESS_SIGNED_IN, route_me},
+    {"POST", "/api/v1/me/password", ACCESS_SIGNED_IN, route_change_password},
+    {"GET", "/api/v1/users", ACCESS_ADMIN, route_list_users},
+    {"POST", "/api/v1/users", ACCESS_ADMIN, route_save_user},
+    {"PATCH", "/api/v1/users/{name}", ACCESS_ADMIN, route_save_user},
+    {"DELETE", "/api/v1/users/{name}", ACCESS_ADMIN, route_remove_user},
+    {"GET", "/api/v1/tokens", ACCESS_ADMIN, route_list_tokens},
+    {"POST", "/api/v1/tokens", ACCESS_ADMIN, route_add_token},
+    {"DELETE", "/api/v1/tokens/{id}", ACCESS_ADMIN, route_revoke_token},
+    {"GET", "/api/v1/audit", ACCESS_ADMIN, route_audit},
     {0},
 };

@@ -115,7 +115,8 @@ void server_stop(Server *server)
 
 char *server_sign_in_link(const Server *server)
 {
-    return g_strconcat(server->listener.origin, "/signin?token=", gate_link_token(server->site.gate), NULL);
+    g_autofree char *path = gate_link_path(server->site.gate, server->site.model);
+    return g_strconcat(server->listener.origin, path, NULL);
 }
 
 void server_follow_data(Server *server)

@@ -12,3 +12,6 @@ Secret secret_new(void);
 Secret secret_hash(const char *token);
 /* Takes a time that does not depend on where they differ. `text` may be NULL. */
 bool secret_matches(const Secret *secret, const char *text);
+
+/* To be called before any other use of libsodium. */
+void secret_start_sodium(void);

@@ -1,4 +1,4 @@
-#include "server/secret.h"
+#include "accounts/secret.h"
 
 #include <glib.h>
 #include <sodium.h>
@@ -13,7 +13,7 @@ static Secret from_bytes(const unsigned char bytes[SECRET_BYTES])
     return secret;
 }
 
-static void start_sodium(void)
+void secret_start_sodium(void)
 {
     if (sodium_init() < 0)
         g_error("libsodium cannot start");
@@ -22,7 +22,7 @@ static void start_sodium(void)
 Secret secret_new(void)
 {
     unsigned char bytes[SECRET_BYTES];
-    start_sodium();
+    secret_start_sodium();
     randombytes_buf(bytes, sizeof bytes);
     return from_bytes(bytes);
 }
@@ -30,7 +30,7 @@ Secret secret_new(void)
 Secret secret_hash(const char *token)
 {
     unsigned char bytes[SECRET_BYTES];
-    start_sodium();
+    secret_start_sodium();
     crypto_generichash(bytes, sizeof bytes, (const unsigned char *)token, strlen(token), NULL, 0);
     return from_bytes(bytes);
 }

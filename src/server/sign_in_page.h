@@ -1,0 +1,13 @@
+/* The one page that a stranger may see. */
+#pragma once
+
+#include "server/gate.h"
+
+typedef struct {
+    unsigned status;
+    const char *problem; /* these three may be NULL */
+    const char *name;
+    const char *next; /* where to go afterwards. Without it, the page's own address */
+} SignInPage;
+
+Reply sign_in_page(Gate *gate, const Model *model, const Request *request, const SignInPage *page);
