@@ -1,5 +1,5 @@
 /* One thread's groups, each a row of tallies' words. Where the keys are few enough, a key is its group's
- * place; otherwise keys are numbered as they come. */
+ * place; otherwise keys are numbered as they come, until so many have come that places cost less. */
 #pragma once
 
 #include "base/key_table.h"
@@ -20,6 +20,7 @@ typedef struct {
     const Axes *axes;
     const Tallies *tallies;
     KeyTable *numbers; /* NULL if keys are places */
+    bool was_numbered; /* then it goes back to numbers when it is emptied */
     uint64_t *words;
     size_t room;    /* in groups */
     uint32_t *keys; /* for one block */
