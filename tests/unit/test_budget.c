@@ -31,6 +31,7 @@ static const char *const QUERIES[] = {
     "{'by': ['id'], 'measures': ['total'], 'order': ['-total'], 'limit': 5}",
     "{'by': ['far', 'city'], 'measures': ['ids'], 'having': {'ids': {'gt': 0}}, 'limit': 5, 'totals': [[]]}",
     "{'by': ['city'], 'measures': ['ids', 'fars']}",
+    "{'by': ['id', 'city'], 'measures': ['ids', 'total'], 'offset': 500, 'limit': 5}",
     "{'by': ['id'], 'measures': ['mean', 'total@-1d'], 'limit': 5}",
     "{'measures': ['total'], 'where': {'id': {'contains': '7'}, 'any': [{'id': {'gt': 'key 3'}}, {'owed': "
     "9}]}}",

@@ -105,6 +105,29 @@ static void dates_share_a_base_until_their_keys_drift(void **state)
     assert_int_equal(owed_on(cube, 2, NULL), (102 + 10101) * 10000 / 2);
 }
 
+/* An id and a city could make nine times as many groups as there are, so each thread numbers its groups at
+ * first, and moves them to their places part of the way through. */
+static void groups_that_prove_dense_keep_their_figures(void **state)
+{
+    Fixture *fixture = *state;
+    Date day = 1;
+    add_day(fixture, day, 0, 300000);
+    g_autoptr(Cube) cube = open_cube(fixture, NULL);
+    json_auto_t *request =
+        json_pack("{s[ss] s[s] s[s]}", "by", "id", "city", "measures", "owed", "order", "owed");
+    g_autoptr(GArray) loaded = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Date)), &day, 1);
+    g_autoptr(Rights) rights = rights_new(NULL, cube->model, NULL);
+    g_autoptr(Query) query = query_parse(rights, request, loaded, NULL);
+    g_autoptr(Result) result = cube_run(cube, query, NULL, NULL);
+    assert_int_equal(result->count, 300000);
+    for (size_t i = 0; i < 300000; i++) {
+        const Value *row = table_row(result->tables->pdata[0], i);
+        assert_int_equal(g_ascii_strtoull(row[0].text + strlen("key "), NULL, 10), i);
+        assert_int_equal(row[1].text[strlen("city ")] - '0', i % 7);
+        assert_int_equal(row[2].number, i + 1);
+    }
+}
+
 static void correcting_a_base_leaves_the_dates_that_lean_on_it(void **state)
 {
     Fixture *fixture = *state;
