@@ -3,6 +3,8 @@ import { defineConfig } from "vite";
 import { embed } from "./embed";
 
 export default defineConfig({
+  // Every URL is relative, so that the app works under any path prefix.
+  base: "./",
   plugins: [react(), embed()],
   build: {
     target: "es2022",

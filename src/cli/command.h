@@ -57,9 +57,8 @@ void print_user_warnings(const Model *model, const User *user);
 /* Does what `refresh` does with no options, and prints the same. */
 bool refresh_model(const Model *model, GError **error);
 
-/* Serves a model until SIGINT or SIGTERM, and prints the sign-in link. `listen` is HOST:PORT, or NULL for the
- * default. */
-bool serve_model(const Model *model, const char *listen, GError **error);
+/* Serves a folder's model until SIGINT or SIGTERM, and prints the sign-in link. */
+bool serve_folder(const char *folder, const ServerSettings *flags, GError **error);
 
 bool cmd_audit(Call *call, GError **error);
 bool cmd_demo(Call *call, GError **error);

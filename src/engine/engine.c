@@ -1,6 +1,5 @@
 #include "engine/engine.h"
 
-#include "cube/cube.h"
 #include "engine/result_cache.h"
 #include "query/sql/duck_executor.h"
 
@@ -102,6 +101,25 @@ static Cube *take_cube(Engine *engine, const CubeModel *model, MartView **view, 
     return cube_ref(engine->cubes[index]);
 }
 
+static Cube *take_pinned_cube(Engine *engine, const CubeModel *model, Pin *pin, MartView **view,
+                              GError **error)
+{
+    if (!pin)
+        return take_cube(engine, model, view, error);
+    if (!pin->cube)
+        pin->cube = take_cube(engine, model, &pin->view, error);
+    if (!pin->cube)
+        return NULL;
+    *view = mart_view_ref(pin->view);
+    return cube_ref(pin->cube);
+}
+
+void pin_clear(Pin *pin)
+{
+    g_clear_pointer(&pin->cube, cube_unref);
+    g_clear_pointer(&pin->view, mart_view_unref);
+}
+
 Duck *engine_start_duck(const Model *model, GError **error)
 {
     g_autofree char *name = g_strdup_printf("spill-%d", getpid());
@@ -177,7 +195,8 @@ static Result *answer(Engine *engine, const CubeModel *model, const json_t *requ
         return NULL;
     Executor executor = asker->executor;
     g_autoptr(MartView) view = executor == EXECUTOR_CUBE ? NULL : engine_view(engine, error);
-    g_autoptr(Cube) cube = executor == EXECUTOR_CUBE ? take_cube(engine, model, &view, error) : NULL;
+    g_autoptr(Cube) cube =
+        executor == EXECUTOR_CUBE ? take_pinned_cube(engine, model, asker->pin, &view, error) : NULL;
     g_autoptr(Query) query = view ? query_parse(rights, request, mart_view_dates(view, model), error) : NULL;
     if (!query)
         return NULL;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/duck.h"
+#include "cube/cube.h"
 #include "engine/queue.h"
 #include "mart/mart_view.h"
 #include "model/user.h"
@@ -16,6 +17,15 @@ typedef enum {
     EXECUTOR_DUCKDB,
 } Executor;
 
+/* Holds several queries on one cube to one version of the data: the newest when the first of them ran. It
+ * starts as zeros. */
+typedef struct {
+    MartView *view;
+    Cube *cube;
+} Pin;
+
+void pin_clear(Pin *pin);
+
 /* Who asks, and how. */
 typedef struct {
     const User *user; /* NULL for whoever runs the command line, who sees everything */
@@ -23,6 +33,7 @@ typedef struct {
     Executor executor;
     Budget *budget; /* NULL for the command line's: no limit of time, and budget_memory_share() */
     Queue *queue;   /* where to wait for a turn, or NULL. It needs a budget */
+    Pin *pin;       /* or NULL. Only for EXECUTOR_CUBE */
 } Asker;
 
 /* The model must outlive the engine. */

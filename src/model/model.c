@@ -68,7 +68,7 @@ static bool read_cube(const Node *node, void *data, GError **error)
 static bool read_root(Model *model, const Node *root, GError **error)
 {
     g_autofree char *home = g_strdup(".daybook");
-    if (!node_check_keys(root, WORDS("title", "home", "cubes", "roles", "sign_in"),
+    if (!node_check_keys(root, WORDS("title", "home", "cubes", "roles", "server", "sign_in"),
                          WORDS("sources", "replicas"), error) ||
         !node_copy_text(root, "title", &model->title, error) || !node_copy_text(root, "home", &home, error))
         return false;
@@ -76,7 +76,8 @@ static bool read_root(Model *model, const Node *root, GError **error)
     const Node *cubes = node_require(root, "cubes", error);
     return cubes && node_each_entry(cubes, read_cube, model, error) &&
            (model->cubes->len || mistake(error, cubes->line, "\"cubes\" holds no cube")) &&
-           read_roles(model, root, error) && read_sign_in(model, node_get(root, "sign_in"), error);
+           read_roles(model, root, error) && read_server(model, root, error) &&
+           read_sign_in(model, node_get(root, "sign_in"), error);
 }
 
 static Model *parse_bytes(const char *folder, const char *yaml, size_t length, GError **error)
@@ -97,7 +98,12 @@ Model *model_parse(const char *folder, const char *yaml, GError **error)
     return parse_bytes(folder, yaml, strlen(yaml), error);
 }
 
-Model *model_read(const char *folder, GError **error)
+Model *model_parse_text(const char *folder, const GString *text, GError **error)
+{
+    return parse_bytes(folder, text->str, text->len, error);
+}
+
+GString *model_read_text(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "daybook.yaml", NULL);
     /* One byte past the limit is enough to refuse a file of any size. */
@@ -105,12 +111,18 @@ Model *model_read(const char *folder, GError **error)
     g_autoptr(FILE) file = fopen(path, "rbe");
     size_t length = file ? fread(yaml, 1, YAML_TREE_MAX_BYTES + 1, file) : 0;
     if (file && !ferror(file))
-        return parse_bytes(folder, yaml, length, error);
+        return g_string_new_len(yaml, (gssize)length);
     int cause = errno;
     error_set(error, DAYBOOK_ERROR_MODEL, "cannot read %s: %s", path, g_strerror(cause));
     if (cause == ENOENT)
         error_hint(error, "name the model's folder with -C DIR, or try `daybook demo`");
     return NULL;
+}
+
+Model *model_read(const char *folder, GError **error)
+{
+    g_autoptr(GString) text = model_read_text(folder, error);
+    return text ? model_parse_text(folder, text, error) : NULL;
 }
 
 void model_free(Model *model)
@@ -119,6 +131,7 @@ void model_free(Model *model)
         return;
     g_ptr_array_unref(model->roles);
     g_ptr_array_unref(model->cubes);
+    server_settings_clear(&model->server);
     sign_in_free(model->sign_in);
     g_free(model->title);
     g_free(model->folder);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "model/measure.h"
+#include "model/server_settings.h"
 
 /* One entry of `rename`, `set` or `take`. */
 typedef struct {
@@ -67,6 +68,7 @@ typedef struct {
     char *home;       /* absolute: where everything stored is */
     GPtrArray *cubes; /* of CubeModel */
     GPtrArray *roles; /* of Role, without the built-in one */
+    ServerSettings server;
     SignIn *sign_in;
 } Model;
 
@@ -74,6 +76,9 @@ typedef struct {
 Model *model_read(const char *folder, GError **error);
 /* The same, given the file's text. */
 Model *model_parse(const char *folder, const char *yaml, GError **error);
+/* model_read in its two steps. */
+GString *model_read_text(const char *folder, GError **error);
+Model *model_parse_text(const char *folder, const GString *text, GError **error);
 void model_free(Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 

@@ -18,6 +18,7 @@ bool read_loans(CubeModel *cube, const Node *node, GError **error);
 bool read_identifying(CubeModel *cube, const Node *node, GError **error);
 /* Given the model's own node, once its cubes are read. */
 bool read_roles(Model *model, const Node *root, GError **error);
+bool read_server(Model *model, const Node *root, GError **error);
 
 /* Unless it is NULL, `spelling` receives the condition as JSON. */
 Condition *read_condition(ConditionParser *parser, const Node *node, json_t **spelling, GError **error);

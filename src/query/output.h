@@ -11,6 +11,8 @@ typedef enum {
 
 void output_table(GString *out, const Table *table, OutputFormat format);
 void output_result(GString *out, const Result *result, OutputFormat format);
+/* One chunk of a result whose `first` chunk has the totals. Together they read as output_result's CSV. */
+void output_csv_chunk(GString *out, const Result *first, const Result *chunk, bool is_last);
 
 /* Appends text that is safe for a terminal: control characters and bytes that are not UTF-8 are escaped. */
 void output_printable(GString *out, const char *text);

@@ -41,21 +41,25 @@ static void append_cell(GString *out, const Table *table, size_t row, guint colu
         value_append(out, type, value);
 }
 
-static void append_table(GString *out, const Table *table, const char *header_end, const char *row_end)
+static void append_header(GString *out, const Table *table, const char *end)
 {
     for (guint i = 0; i < table->columns->len; i++) {
         if (i)
             g_string_append_c(out, ',');
         append_text(out, g_array_index(table->columns, TableColumn, i).name);
     }
-    g_string_append(out, header_end);
+    g_string_append(out, end);
+}
+
+static void append_rows(GString *out, const Table *table, const char *end)
+{
     for (size_t row = 0; row < table->n_rows; row++) {
         for (guint i = 0; i < table->columns->len; i++) {
             if (i)
                 g_string_append_c(out, ',');
             append_cell(out, table, row, i);
         }
-        g_string_append(out, row_end);
+        g_string_append(out, end);
     }
 }
 
@@ -83,15 +87,22 @@ static void append_total(GString *out, const Result *result, const Table *total)
 
 void output_csv_table(GString *out, const Table *table)
 {
-    append_table(out, table, "\n", "\n");
+    append_header(out, table, "\n");
+    append_rows(out, table, "\n");
 }
 
 /* A total's row would look like that of a blank member, so a last column names the fields that it adds up. */
+void output_csv_chunk(GString *out, const Result *first, const Result *chunk, bool is_last)
+{
+    bool has_totals = first->tables->len > 1;
+    if (chunk == first)
+        append_header(out, first->tables->pdata[0], has_totals ? ",total_over\n" : "\n");
+    append_rows(out, chunk->tables->pdata[0], has_totals ? ",\n" : "\n");
+    for (guint i = 1; is_last && i < first->tables->len; i++)
+        append_total(out, first, first->tables->pdata[i]);
+}
+
 void output_csv_result(GString *out, const Result *result)
 {
-    bool has_totals = result->tables->len > 1;
-    append_table(out, result->tables->pdata[0], has_totals ? ",total_over\n" : "\n",
-                 has_totals ? ",\n" : "\n");
-    for (guint i = 1; i < result->tables->len; i++)
-        append_total(out, result, result->tables->pdata[i]);
+    output_csv_chunk(out, result, result, true);
 }

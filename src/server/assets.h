@@ -13,5 +13,5 @@ typedef struct {
 /* Written by web/embed.ts during the build. The last entry has no path. */
 extern const Asset web_assets[];
 
-/* NULL if the app has no such file. */
+/* NULL if the app has no such file. "/" stands for "/index.html". */
 const Asset *asset_find(const char *path);

@@ -1,97 +1,118 @@
 #include "server/dispatch.h"
 
-#include "query/output.h"
 #include "server/assets.h"
-#include "server/model_json.h"
-#include "server/sign_in_page.h"
 
 #include <string.h>
 
-/* Enough for most clicks' replies, so that the buffer seldom moves. */
-#define USUAL_REPLY_BYTES 16384
+static const Route ASSET_ROUTE = {"GET", "/", ACCESS_SIGNED_IN, answer_asset};
 
-typedef struct {
-    const char *method, *path;
-    Reply (*answer)(const Site *site, const Request *request);
-    bool is_open;
-} Route;
-
-static Reply answer_query(const Site *site, const Request *request)
+/* `argument`, unless NULL, gets what stood for the pattern's {name}. */
+static bool path_matches(const char *pattern, const char *path, char **argument)
 {
-    g_autoptr(GError) error = NULL;
-    json_auto_t *query = query_read_json(request->body->str, request->body->len, &error);
-    g_autoptr(Result) result = query ? engine_query(site->engine, query, &(Asker){0}, &error) : NULL;
-    if (!result)
-        return reply_error(error);
-    GString *json = g_string_sized_new(USUAL_REPLY_BYTES);
-    output_result(json, result, OUTPUT_JSON);
-    return reply_json(MHD_HTTP_OK, json);
+    size_t before = strcspn(pattern, "{");
+    if (!pattern[before])
+        return g_str_equal(pattern, path);
+    if (strncmp(pattern, path, before) != 0)
+        return false;
+    size_t length = strcspn(path + before, "/");
+    if (!length || !g_str_equal(strchr(pattern, '}') + 1, path + before + length) ||
+        !g_utf8_validate(path, -1, NULL))
+        return false;
+    if (argument)
+        *argument = g_strndup(path + before, length);
+    return true;
 }
 
-static Reply answer_model(const Site *site, G_GNUC_UNUSED const Request *request)
+static const Route *find_route(const Request *request, char **argument)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(MartView) view = engine_view(site->engine, &error);
-    return view ? reply_document(MHD_HTTP_OK, model_to_json(site->model, view)) : reply_error(error);
+    const char *method = request_only_reads(request) ? "GET" : request->method;
+    for (const Route *route = routes; route->path; route++)
+        if (g_str_equal(route->method, method) && path_matches(route->path, request->path, argument))
+            return route;
+    return request_only_reads(request) && asset_find(request->path) ? &ASSET_ROUTE : NULL;
 }
 
-static Reply answer_health(G_GNUC_UNUSED const Site *site, G_GNUC_UNUSED const Request *request)
+static Reply refuse_route(const Request *request)
 {
-    return reply_static(MHD_HTTP_OK, "text/plain", "ok\n", strlen("ok\n"));
-}
-
-static Reply answer_sign_in(const Site *site, const Request *request)
-{
-    return sign_in_page(site->gate, site->model, request, &(SignInPage){.status = MHD_HTTP_OK});
-}
-
-static const Asset *asset_of(const Request *request)
-{
-    return asset_find(strcmp(request->path, "/") == 0 ? "/index.html" : request->path);
-}
-
-static Reply answer_asset(G_GNUC_UNUSED const Site *site, const Request *request)
-{
-    const Asset *asset = asset_of(request);
-    Reply reply = reply_static(MHD_HTTP_OK, asset->content_type, asset->data, asset->size);
-    if (g_str_has_prefix(asset->path, "/assets/"))
-        return reply_with_header(reply, "Cache-Control", "private, max-age=31536000, immutable");
-    return reply;
-}
-
-static const Route *find_route(const Request *request)
-{
-    static const Route routes[] = {
-        {"POST", "/api/v1/query", answer_query, false},
-        {"GET", "/api/v1/model", answer_model, false},
-        {"GET", "/healthz", answer_health, true},
-        {"GET", "/signin", answer_sign_in, true},
-    };
-    static const Route asset_route = {"GET", NULL, answer_asset, false};
-    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++)
-        if (strcmp(request->path, routes[i].path) == 0)
-            return &routes[i];
-    return asset_of(request) ? &asset_route : NULL;
-}
-
-Reply routes_answer(const Site *site, const Request *request)
-{
-    const Route *route = find_route(request);
-    Reply refusal;
-    bool is_open = route && route->is_open;
-    g_autoptr(Visitor) visitor = is_open ? NULL : gate_admit(site->gate, site->model, request, &refusal);
-    if (!is_open && !visitor)
-        return refusal;
-    if (visitor && !user_is_admin(visitor->user))
-        return reply_refusal(MHD_HTTP_FORBIDDEN, "only an administrator may do this", NULL);
-    if (!route)
+    g_autoptr(GString) methods = g_string_new(asset_find(request->path) ? "GET" : NULL);
+    for (const Route *route = routes; route->path; route++)
+        if (path_matches(route->path, request->path, NULL))
+            g_string_append(g_string_append(methods, methods->len ? ", " : ""), route->method);
+    if (!methods->len)
         return reply_refusal(MHD_HTTP_NOT_FOUND, "there is nothing at this path",
-                             "the API is POST /api/v1/query and GET /api/v1/model");
+                             "/api/v1/openapi.json lists the routes");
+    g_autofree char *hint = g_strconcat("use ", methods->str, NULL);
+    Reply refusal = reply_refusal(MHD_HTTP_METHOD_NOT_ALLOWED, "this path does not take that method", hint);
+    return reply_with_header(refusal, "Allow", methods->str);
+}
 
-    const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
-    if (strcmp(method, route->method) == 0)
-        return route->answer(site, request);
-    g_autofree char *hint = g_strconcat("use ", route->method, NULL);
-    refusal = reply_refusal(MHD_HTTP_METHOD_NOT_ALLOWED, "this path does not take that method", hint);
-    return reply_with_header(refusal, "Allow", route->method);
+static bool refuse(Reply *refusal, Reply reply)
+{
+    *refusal = reply;
+    return false;
+}
+
+/* The app's links are relative, so its own address must end in a slash. */
+static Reply redirect_to_app(const Request *request)
+{
+    g_autofree char *location = g_strconcat(request->prefix, "/", NULL);
+    return reply_with_header(reply_static(MHD_HTTP_SEE_OTHER, "text/plain", "", 0), "Location", location);
+}
+
+static bool has_token(const Request *request)
+{
+    const char *authorization = request_header(request, "Authorization");
+    return authorization && g_ascii_strncasecmp(authorization, "Bearer ", strlen("Bearer ")) == 0;
+}
+
+bool dispatch_admit(Site *site, const Request *request, Admission *admission, Reply *refusal)
+{
+    const Route *route = admission->route = find_route(request, &admission->argument);
+    if (site->is_stopping)
+        return refuse(
+            refusal, reply_refusal(MHD_HTTP_SERVICE_UNAVAILABLE, "the server is stopping", "try again soon"));
+    /* A load balancer asks by any name, and in the clear. */
+    if (route && route->answer == answer_health)
+        return true;
+    bool is_open = route && route->access == ACCESS_OPEN;
+    if (!front_allows(site->front, request, !is_open && has_token(request), refusal))
+        return false;
+    if (!*request->path)
+        return refuse(refusal, redirect_to_app(request));
+
+    g_autoptr(GError) error = NULL;
+    admission->edition = editions_take(site->editions, site->gate, &error);
+    if (!admission->edition)
+        return refuse(refusal, reply_error(error));
+    if (is_open)
+        return true;
+    admission->visitor = gate_admit(site->gate, admission->edition->model, request, refusal);
+    if (!admission->visitor)
+        return false;
+    if (!route)
+        return refuse(refusal, refuse_route(request));
+    return route->access != ACCESS_ADMIN || user_is_admin(admission->visitor->user) ||
+           refuse(refusal,
+                  reply_refusal(MHD_HTTP_FORBIDDEN, "this is for administrators", "ask one of them"));
+}
+
+void admission_clear(Admission *admission)
+{
+    g_clear_pointer(&admission->argument, g_free);
+    g_clear_pointer(&admission->visitor, visitor_free);
+    g_clear_pointer(&admission->edition, edition_unref);
+}
+
+Reply dispatch_answer(Site *site, const Request *request, const Admission *admission, size_t *streamed)
+{
+    Edition *edition = admission->edition;
+    return admission->route->answer(&(Visit){.request = request,
+                                             .visitor = admission->visitor,
+                                             .argument = admission->argument,
+                                             .model = edition ? edition->model : NULL,
+                                             .engine = edition ? edition->engine : NULL,
+                                             .gate = site->gate,
+                                             .site = site,
+                                             .edition = edition,
+                                             .streamed = streamed});
 }

@@ -1,5 +1,13 @@
 #include "server/http.h"
 
+#include <poll.h>
+#include <string.h>
+#include <zlib.h>
+
+#define SMALLEST_COMPRESSED 4096
+/* zlib's largest window, and a gzip header. */
+#define GZIP_WINDOW (15 + 16)
+
 const char *request_header(const Request *request, const char *name)
 {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
@@ -15,6 +23,21 @@ const char *request_parameter(const Request *request, const char *name)
     return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
+bool request_only_reads(const Request *request)
+{
+    return g_str_equal(request->method, "GET") || g_str_equal(request->method, "HEAD");
+}
+
+int client_socket(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+bool client_has_gone(struct MHD_Connection *connection)
+{
+    return poll(&(struct pollfd){.fd = client_socket(connection), .events = POLLRDHUP}, 1, 0) > 0;
+}
+
 Reply reply_with_header(Reply reply, const char *name, const char *value)
 {
     if (reply.response)
@@ -24,8 +47,8 @@ Reply reply_with_header(Reply reply, const char *name, const char *value)
 
 Reply reply_static(unsigned status, const char *content_type, const void *bytes, size_t size)
 {
-    Reply reply = {status, MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT),
-                   size};
+    Reply reply = {status, MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT), size,
+                   NULL};
     return reply_with_header(reply, "Content-Type", content_type);
 }
 
@@ -33,8 +56,37 @@ Reply reply_text(unsigned status, const char *content_type, GString *text)
 {
     size_t size = text->len;
     char *bytes = g_string_free(text, FALSE);
-    Reply reply = {status, MHD_create_response_from_buffer_with_free_callback(size, bytes, g_free), size};
+    Reply reply = {status, MHD_create_response_from_buffer_with_free_callback(size, bytes, g_free), size,
+                   NULL};
     return reply_with_header(reply, "Content-Type", content_type);
+}
+
+static GString *gzip(const GString *text)
+{
+    z_stream stream = {.next_in = (Bytef *)text->str, .avail_in = (uInt)text->len};
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) !=
+        Z_OK)
+        return NULL;
+    g_autoptr(GString) packed = g_string_set_size(g_string_new(NULL), deflateBound(&stream, text->len));
+    stream.next_out = (Bytef *)packed->str;
+    stream.avail_out = (uInt)packed->len;
+    bool is_whole = deflate(&stream, Z_FINISH) == Z_STREAM_END && stream.total_in == text->len;
+    deflateEnd(&stream);
+    return is_whole ? g_string_truncate(g_steal_pointer(&packed), stream.total_out) : NULL;
+}
+
+Reply reply_compressible(const Request *request, const char *content_type, GString *text)
+{
+    const char *accepted = request_header(request, "Accept-Encoding");
+    bool pays = request->is_secure && text->len >= SMALLEST_COMPRESSED && accepted &&
+                strstr(accepted, "gzip") && !strstr(accepted, "q=0");
+    GString *packed = pays ? gzip(text) : NULL;
+    if (!packed)
+        return reply_text(MHD_HTTP_OK, content_type, text);
+    g_string_free(text, TRUE);
+    Reply reply =
+        reply_with_header(reply_text(MHD_HTTP_OK, content_type, packed), "Content-Encoding", "gzip");
+    return reply_with_header(reply, "Vary", "Accept-Encoding");
 }
 
 Reply reply_json(unsigned status, GString *json)
@@ -62,10 +114,14 @@ Reply reply_document(unsigned status, json_t *document)
     return reply_json(status, g_string_append_c(text, '\n'));
 }
 
+json_t *complaint_to_json(const char *message, const char *hint)
+{
+    return json_pack("{soso}", "message", valid_string(message), "hint", valid_string(hint));
+}
+
 Reply reply_refusal(unsigned status, const char *message, const char *hint)
 {
-    return reply_document(status, json_pack("{s{soso}}", "error", "message", valid_string(message), "hint",
-                                            valid_string(hint)));
+    return reply_document(status, json_pack("{so}", "error", complaint_to_json(message, hint)));
 }
 
 static unsigned status_of(const GError *error)
@@ -88,27 +144,62 @@ static unsigned status_of(const GError *error)
 
 Reply reply_error(const GError *error)
 {
-    /* A server keeps the model that it started with, so a refresh alone may not mend this. */
-    if (g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_STALE))
-        return reply_refusal(
-            status_of(error), error->message,
-            "run `daybook refresh`; if daybook.yaml has changed, also restart `daybook serve`");
-    return reply_refusal(status_of(error), error->message, error_get_hint(error));
+    unsigned status = status_of(error);
+    bool is_stale = g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_STALE);
+    if (status != MHD_HTTP_INTERNAL_SERVER_ERROR && !is_stale)
+        return reply_refusal(status, error->message, error_get_hint(error));
+    Reply reply =
+        is_stale
+            ? reply_refusal(status, "the model has changed, and this cube is not yet rebuilt for it",
+                            "an administrator must run `daybook refresh`")
+            : reply_refusal(status, "the server failed", "an administrator can read the cause in its log");
+    reply.cause = g_error_copy(error);
+    return reply;
 }
 
-enum MHD_Result reply_send(Reply reply, struct MHD_Connection *connection)
+Reply reply_with_cause(Reply reply)
 {
-    if (!reply.response)
-        return MHD_NO;
-    if (!MHD_get_response_header(reply.response, "Cache-Control"))
-        reply_with_header(reply, "Cache-Control", "no-store");
+    if (!reply.cause)
+        return reply;
+    Reply explained = reply_refusal(reply.status, reply.cause->message, error_get_hint(reply.cause));
+    reply_clear(&reply);
+    return explained;
+}
+
+static void add_usual_headers(Reply reply, const Request *request)
+{
+    static const char *const headers[][2] = {
+        {"Cache-Control", "no-store"},
+        {"Content-Security-Policy", "default-src 'self'; object-src 'none'; base-uri 'none'; form-action "
+                                    "'self'; frame-ancestors 'none'"},
+        {"Cross-Origin-Opener-Policy", "same-origin"},
+        {"Cross-Origin-Resource-Policy", "same-origin"},
+        {"Referrer-Policy", "same-origin"},
+        {"X-Content-Type-Options", "nosniff"},
+        {"X-Frame-Options", "DENY"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
+        if (!MHD_get_response_header(reply.response, headers[i][0]))
+            reply_with_header(reply, headers[i][0], headers[i][1]);
+    if (request->is_secure)
+        reply_with_header(reply, "Strict-Transport-Security", "max-age=31536000");
     if (reply.status == MHD_HTTP_UNAUTHORIZED)
         reply_with_header(reply, "WWW-Authenticate", "Bearer");
-    reply_with_header(reply, "Content-Security-Policy",
-                      "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'");
-    reply_with_header(reply, "X-Content-Type-Options", "nosniff");
-    reply_with_header(reply, "Referrer-Policy", "same-origin");
-    enum MHD_Result queued = MHD_queue_response(connection, reply.status, reply.response);
-    MHD_destroy_response(reply.response);
+}
+
+enum MHD_Result reply_send(Reply reply, const Request *request)
+{
+    enum MHD_Result queued = MHD_NO;
+    if (reply.response) {
+        add_usual_headers(reply, request);
+        queued = MHD_queue_response(request->connection, reply.status, reply.response);
+    }
+    reply_clear(&reply);
     return queued;
+}
+
+void reply_clear(Reply *reply)
+{
+    g_clear_pointer(&reply->response, MHD_destroy_response);
+    g_clear_error(&reply->cause);
 }

@@ -1,5 +1,7 @@
 #include "server/listener.h"
 
+#include "base/address.h"
+
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <string.h>
@@ -11,31 +13,15 @@ typedef union {
     struct sockaddr_in6 v6;
 } Endpoint;
 
-/* The colon before the port, or NULL. */
-static const char *port_colon(const char *address)
+static bool read_host(const char *host, Endpoint *endpoint)
 {
-    const char *colon = strrchr(address, ':');
-    return colon && !strchr(colon, ']') ? colon : NULL;
-}
-
-static bool read_loopback(const char *address, Endpoint *endpoint)
-{
-    const char *colon = port_colon(address);
-    g_autofree char *host = colon ? g_strndup(address, (size_t)(colon - address)) : g_strdup(address);
-    if (strcmp(host, "[::1]") == 0) {
-        endpoint->v6 = (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT};
-        return true;
+    if (host[0] == '[') {
+        endpoint->v6 = (struct sockaddr_in6){.sin6_family = AF_INET6};
+        return address_parse(host, &endpoint->v6.sin6_addr);
     }
     endpoint->v4 = (struct sockaddr_in){.sin_family = AF_INET};
-    const char *numeric = g_ascii_strcasecmp(host, "localhost") == 0 ? "127.0.0.1" : host;
-    return inet_pton(AF_INET, numeric, &endpoint->v4.sin_addr) == 1 &&
-           ntohl(endpoint->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-}
-
-bool address_is_loopback(const char *address)
-{
-    Endpoint endpoint;
-    return read_loopback(address, &endpoint);
+    return inet_pton(AF_INET, g_str_equal(host, "localhost") ? "127.0.0.1" : host, &endpoint->v4.sin_addr) ==
+           1;
 }
 
 static in_port_t *port_of(Endpoint *endpoint)
@@ -45,20 +31,22 @@ static in_port_t *port_of(Endpoint *endpoint)
 
 static bool read_endpoint(const char *address, Endpoint *endpoint, GError **error)
 {
-    const char *colon = port_colon(address);
+    g_autofree char *host = host_name(address);
+    const char *colon = address + strlen(host);
     guint64 port;
-    if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 0, G_MAXUINT16, &port, NULL)) {
-        error_set(error, DAYBOOK_ERROR_USAGE, "--listen \"%s\" is not HOST:PORT", address);
-        return error_hint(error, "write it like 127.0.0.1:8350; port 0 picks a free one");
-    }
-    if (!read_loopback(address, endpoint)) {
-        error_set(error, DAYBOOK_ERROR_USAGE,
-                  "will not listen on %s: with no passwords or TLS, daybook serves on loopback only",
-                  address);
-        return error_hint(error, "use 127.0.0.1, localhost or [::1], and an SSH tunnel from other machines");
+    if (!*colon || !g_ascii_string_to_unsigned(colon + 1, 10, 0, G_MAXUINT16, &port, NULL) ||
+        !read_host(host, endpoint)) {
+        error_set(error, DAYBOOK_ERROR_USAGE, "cannot listen on \"%s\", which is not HOST:PORT", address);
+        return error_hint(
+            error, "HOST is an IP address or localhost, as in 127.0.0.1:8350; port 0 picks a free one");
     }
     *port_of(endpoint) = htons((uint16_t)port);
     return true;
+}
+
+bool listener_check(const char *address, GError **error)
+{
+    return read_endpoint(address, &(Endpoint){0}, error);
 }
 
 static bool start_listening(int fd, Endpoint *endpoint)
@@ -86,11 +74,10 @@ bool listener_open(Listener *listener, const char *address, GError **error)
         return error_hint(error, "choose another port, or a free one with --listen 127.0.0.1:0");
     }
 
-    char host[INET_ADDRSTRLEN] = "[::1]";
-    if (endpoint.any.sa_family == AF_INET)
-        inet_ntop(AF_INET, &endpoint.v4.sin_addr, host, sizeof host);
+    AddressText host = address_text(address_of_socket(&endpoint.any));
     listener->socket = fd;
     listener->port = ntohs(*port_of(&endpoint));
-    g_snprintf(listener->origin, sizeof listener->origin, "http://%s:%d", host, listener->port);
+    g_snprintf(listener->host, sizeof listener->host, strchr(host.text, ':') ? "[%s]:%d" : "%s:%d", host.text,
+               listener->port);
     return true;
 }

@@ -1,4 +1,4 @@
-/* The server's socket, which only this machine can reach. */
+/* The server's socket. */
 #pragma once
 
 #include "base/error.h"
@@ -6,11 +6,10 @@
 typedef struct {
     int socket;
     int port;
-    char origin[64]; /* http://127.0.0.1:8350 */
+    char host[64]; /* 127.0.0.1:8350 */
 } Listener;
 
-/* `address` is HOST:PORT, where port 0 picks a free one. The caller closes the socket. */
+/* Fails with DAYBOOK_ERROR_USAGE unless it is HOST:PORT, where HOST is `localhost` or an IP address. */
+bool listener_check(const char *address, GError **error);
+/* Port 0 picks a free one. The caller closes the socket. */
 bool listener_open(Listener *listener, const char *address, GError **error);
-
-/* Whether HOST or HOST:PORT is `localhost` or a loopback address. No name is looked up. */
-bool address_is_loopback(const char *address);

@@ -1,5 +1,7 @@
 #include "server/model_json.h"
 
+#include "query/rights.h"
+
 static void set_type(json_t *json, Type type)
 {
     json_object_set_new(json, "type", json_string(type_kind_name(type.kind)));
@@ -21,11 +23,6 @@ static json_t *each_to_json(const GPtrArray *items, json_t *(*to_json)(const voi
     return array;
 }
 
-static json_t *column_name(const void *column)
-{
-    return json_string(((const Column *)column)->name);
-}
-
 static json_t *field_name(const void *field)
 {
     return json_string(((const Field *)field)->name);
@@ -43,11 +40,20 @@ static json_t *field_to_json(const void *item)
     return json;
 }
 
-static json_t *hierarchy_to_json(const void *item)
+static json_t *hierarchies_to_json(const Rights *rights)
 {
-    const Hierarchy *hierarchy = item;
-    return json_pack("{ssssso}", "name", hierarchy->name, "label", hierarchy->label, "levels",
-                     each_to_json(hierarchy->levels, field_name));
+    json_t *list = json_array();
+    for (guint i = 0; i < rights->cube->hierarchies->len; i++) {
+        const Hierarchy *hierarchy = rights->cube->hierarchies->pdata[i];
+        json_auto_t *levels = json_array();
+        for (guint j = 0; j < hierarchy->levels->len; j++)
+            if (rights_show_field(rights, hierarchy->levels->pdata[j]))
+                json_array_append_new(levels, field_name(hierarchy->levels->pdata[j]));
+        if (json_array_size(levels))
+            json_array_append_new(list, json_pack("{sssssO}", "name", hierarchy->name, "label",
+                                                  hierarchy->label, "levels", levels));
+    }
+    return list;
 }
 
 static void add_operands(json_t *names, const Formula *formula)
@@ -89,28 +95,50 @@ static json_t *measure_to_json(const void *item)
     return json;
 }
 
-static json_t *cube_to_json(const CubeModel *cube, const GArray *loaded)
+static json_t *key_to_json(const Rights *rights)
+{
+    const CubeModel *cube = rights->cube;
+    json_t *names = json_array();
+    for (guint i = 0; i < cube->key->len; i++) {
+        const Field *field = cube->fields->pdata[((const Column *)cube->key->pdata[i])->index];
+        if (rights_show_field(rights, field))
+            json_array_append_new(names, field_name(field));
+    }
+    return names;
+}
+
+static json_t *summary_to_json(RightsSummary summary)
+{
+    return json_pack("{sbsbsb}", "all_rows", summary.has_all_rows, "all_detail", summary.has_all_detail,
+                     "export", summary.may_export);
+}
+
+static json_t *cube_to_json(const Rights *rights, const GArray *loaded)
 {
     json_t *dates = json_array();
     for (guint i = 0; i < loaded->len; i++)
         json_array_append_new(dates, json_string(date_text(g_array_index(loaded, Date, i)).text));
 
+    const CubeModel *cube = rights->cube;
     json_t *json = json_pack("{ssssssss}", "name", cube->name, "label", cube->label, "kind",
                              cube->kind == CUBE_SNAPSHOTS ? "snapshots" : "events", "date", cube->date->name);
-    json_object_set_new(json, "key", each_to_json(cube->key, column_name));
+    json_object_set_new(json, "key", key_to_json(rights));
+    json_object_set_new(json, "rights", summary_to_json(rights_summary(rights)));
     json_object_set_new(json, "dates", dates);
-    json_object_set_new(json, "fields", each_to_json(cube->fields, field_to_json));
-    json_object_set_new(json, "hierarchies", each_to_json(cube->hierarchies, hierarchy_to_json));
-    json_object_set_new(json, "measures", each_to_json(cube->measures, measure_to_json));
+    json_object_set_new(json, "fields", each_to_json(rights->shown->fields, field_to_json));
+    json_object_set_new(json, "hierarchies", hierarchies_to_json(rights));
+    json_object_set_new(json, "measures", each_to_json(rights->shown->measures, measure_to_json));
     return json;
 }
 
-json_t *model_to_json(const Model *model, const MartView *view)
+json_t *model_to_json(const Model *model, const MartView *view, const User *user)
 {
     json_t *cubes = json_array();
     for (guint i = 0; i < model->cubes->len; i++) {
         const CubeModel *cube = model->cubes->pdata[i];
-        json_array_append_new(cubes, cube_to_json(cube, mart_view_dates(view, cube)));
+        g_autoptr(Rights) rights = rights_new(model, cube, user);
+        if (rights_summary(rights).has_grant)
+            json_array_append_new(cubes, cube_to_json(rights, mart_view_dates(view, cube)));
     }
     return json_pack("{ss?so}", "title", model->title, "cubes", cubes);
 }

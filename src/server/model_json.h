@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mart/mart_view.h"
+#include "model/user.h"
 
-/* The caller owns the result. */
-json_t *model_to_json(const Model *model, const MartView *view);
+/* Only what the user's roles show. The caller owns the result. */
+json_t *model_to_json(const Model *model, const MartView *view, const User *user);

@@ -1,4 +1,4 @@
-#include "server/routes.h"
+#include "server/site.h"
 
 #include "server/account_routes.h"
 
@@ -18,5 +18,11 @@ const Route routes[] = {
     {"POST", "/api/v1/tokens", ACCESS_ADMIN, route_add_token},
     {"DELETE", "/api/v1/tokens/{id}", ACCESS_ADMIN, route_revoke_token},
     {"GET", "/api/v1/audit", ACCESS_ADMIN, route_audit},
+    {"POST", "/api/v1/query", ACCESS_SIGNED_IN, answer_query},
+    {"POST", "/api/v1/export", ACCESS_SIGNED_IN, answer_export},
+    {"GET", "/api/v1/model", ACCESS_SIGNED_IN, answer_model},
+    {"GET", "/api/v1/openapi.json", ACCESS_SIGNED_IN, answer_openapi},
+    {"GET", "/healthz", ACCESS_OPEN, answer_health},
+    {"GET", "/metrics", ACCESS_SIGNED_IN, answer_metrics},
     {0},
 };

@@ -1,10 +1,7 @@
 /* What each path answers, and to whom. Every route is described in openapi.yaml. */
 #pragma once
 
-#include "engine/engine.h"
-#include "server/gate.h"
-
-typedef struct Visitor Visitor;
+#include "server/editions.h"
 
 /* What the server's own routes need beside the rest. */
 typedef struct Site Site;
@@ -18,6 +15,8 @@ typedef struct {
     Engine *engine;
     Gate *gate;
     Site *site;
+    Edition *edition; /* which holds the model and the engine, for a reply that goes on after its handler */
+    size_t *streamed; /* where such a reply counts its bytes */
 } Visit;
 
 typedef enum {

@@ -1,127 +1,192 @@
 #include "server/server.h"
 
+#include "server/exchange.h"
 #include "server/listener.h"
-#include "server/dispatch.h"
+#include "server/log.h"
+#include "server/site.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
-#define MOST_CONNECTIONS 256U
-#define IDLE_SECONDS 300U
-/* A client that is still sending may miss an early refusal, so a body that is too large is read and dropped,
- * up to this size. */
-#define LARGEST_DROPPED_BODY (4 * (size_t)QUERY_MAX_BYTES)
+#define MOST_CONNECTIONS 4096U
+/* Less than a huge page, so that a thread holds only the pages that it has used. */
+#define STACK_BYTES ((size_t)1536 << 10)
+/* For how long a user's client may leave a reply unread. */
+#define STALLED_SECONDS 300U
+#define GRACE_SECONDS 10
+#define EXPORTS_PER_USER 4
+#define EXPORTS_IN_ALL 32
+#define BODY_BYTES_PER_USER (2 * (size_t)QUERY_MAX_BYTES)
+#define BODY_BYTES_IN_ALL (6 * (size_t)QUERY_MAX_BYTES)
 
 struct Server {
     Site site;
+    unsigned most_connections;
     Listener listener;
-    struct MHD_Daemon *daemon; /* owns the socket */
+    struct MHD_Daemon *daemon;
+    char *link;
 };
 
-typedef struct {
-    GString *body;
-    size_t received;
-} Upload;
-
-static Reply refuse_size(void)
+/* Half of the descriptors are left for files, and for connections that are being closed. */
+static unsigned make_room_for_connections(void)
 {
-    g_autofree char *message = g_strdup_printf("the request is larger than %d MB", QUERY_MAX_BYTES >> 20);
-    return reply_refusal(MHD_HTTP_CONTENT_TOO_LARGE, message, "shorten its lists of values");
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+    return (unsigned)MIN(MOST_CONNECTIONS, files.rlim_cur / 2);
 }
 
-static enum MHD_Result start_upload(const Request *request, void **state)
+static Server *server_new(void)
 {
-    const char *length = request_header(request, "Content-Length");
-    if (length && g_ascii_strtoull(length, NULL, 10) > LARGEST_DROPPED_BODY)
-        return reply_send(refuse_size(), request->connection);
-    Upload *upload = g_new0(Upload, 1);
-    upload->body = g_string_new(NULL);
-    *state = upload;
-    return MHD_YES;
+    Server *server = g_new0(Server, 1);
+    QueueLimits limits = queue_default_limits();
+    server->listener.socket = -1;
+    server->most_connections = make_room_for_connections();
+    server->site = (Site){.queue = queue_new(limits),
+                          .budget = queue_default_budget(&limits),
+                          .connections = connections_new(server->most_connections),
+                          .bodies = quota_new(BODY_BYTES_PER_USER, BODY_BYTES_IN_ALL),
+                          .exports = quota_new(EXPORTS_PER_USER, EXPORTS_IN_ALL),
+                          .drills = drills_new(),
+                          .metrics = metrics_new()};
+    return server;
 }
 
-static enum MHD_Result continue_upload(Upload *upload, const char *bytes, size_t *size)
+static char *either(char *first, char *second)
 {
-    upload->received += *size;
-    if (upload->received <= QUERY_MAX_BYTES)
-        g_string_append_len(upload->body, bytes, (gssize)*size);
-    *size = 0;
-    return upload->received <= LARGEST_DROPPED_BODY ? MHD_YES : MHD_NO;
+    return first ? first : second;
 }
 
-/* Called for a request's headers, then for each piece of its body, then once more. */
-static enum MHD_Result on_request(void *site, struct MHD_Connection *connection, const char *path,
-                                  const char *method, G_GNUC_UNUSED const char *version, const char *bytes,
-                                  size_t *size, void **state)
+/* It borrows from both. */
+static ServerSettings merge_settings(const ServerSettings *flags, const ServerSettings *stated)
 {
-    Upload *upload = *state;
-    Request request = {connection, method, path, "", "127.0.0.1", false, true, upload ? upload->body : NULL};
-    if (!upload)
-        return start_upload(&request, state);
-    if (*size)
-        return continue_upload(upload, bytes, size);
-    return reply_send(upload->received > QUERY_MAX_BYTES ? refuse_size() : routes_answer(site, &request),
-                      connection);
+    return (ServerSettings){.listen = either(flags->listen, either(stated->listen, SERVER_DEFAULT_ADDRESS)),
+                            .url = either(flags->url, stated->url),
+                            .certificate = either(flags->certificate, stated->certificate),
+                            .key = either(flags->key, stated->key),
+                            .proxies = flags->proxies ? flags->proxies : stated->proxies};
 }
 
-static void on_request_end(G_GNUC_UNUSED void *data, G_GNUC_UNUSED struct MHD_Connection *connection,
-                           void **state, G_GNUC_UNUSED enum MHD_RequestTerminationCode reason)
+/* The site's own gate needs the port, which is not bound until the front has passed its checks. */
+static Front *open_front(const Model *model, const ServerSettings *settings, GError **error)
 {
-    Upload *upload = g_steal_pointer(state);
-    if (upload)
-        g_string_free(upload->body, TRUE);
-    g_free(upload);
+    Gate *gate = gate_open(model->home, 0, error);
+    if (!gate)
+        return NULL;
+    bool has_users = gate_has_users(gate, model);
+    gate_close(gate);
+    return front_open(settings, has_users, error);
+}
+
+/* A link with a token works on loopback only. */
+static char *make_link(const Server *server, const Model *model)
+{
+    const Front *front = server->site.front;
+    g_autofree char *path = gate_link_path(server->site.gate, model);
+    if (front->url && !strchr(path, '?'))
+        return g_strconcat(front->url->origin, front->url->prefix, path, NULL);
+    return g_strconcat(front->tls ? "https://" : "http://", server->listener.host,
+                       front->url ? front->url->prefix : "", path, NULL);
+}
+
+/* libmicrohttpd wants a certificate of its own, but tls_equip gives each connection the current one. */
+static int no_certificate(void)
+{
+    return -1;
 }
 
 static bool start_daemon(Server *server, GError **error)
 {
+    Site *site = &server->site;
+    struct MHD_OptionItem tls[] = {{MHD_OPTION_HTTPS_CERT_CALLBACK, 0, no_certificate},
+                                   {MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES},
+                                   {MHD_OPTION_END, 0, NULL}};
     /* clang-format off */
     server->daemon = MHD_start_daemon(
-        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-        on_request, &server->site,
+        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
+            (site->front->tls ? MHD_USE_TLS : 0),
+        0, NULL, NULL, exchange_on_request, site,
         MHD_OPTION_LISTEN_SOCKET, server->listener.socket,
-        MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS,
-        MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
-        MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL,
+        MHD_OPTION_CONNECTION_LIMIT, server->most_connections * 3 / 2,
+        MHD_OPTION_CONNECTION_TIMEOUT, STALLED_SECONDS,
+        MHD_OPTION_THREAD_STACK_SIZE, STACK_BYTES,
+        MHD_OPTION_NOTIFY_CONNECTION, exchange_on_connection, site,
+        MHD_OPTION_NOTIFY_COMPLETED, exchange_on_end, site,
+        site->front->tls ? MHD_OPTION_ARRAY : MHD_OPTION_END, tls,
         MHD_OPTION_END);
     /* clang-format on */
-    return server->daemon || error_from_errno(error, "serve at", server->listener.origin);
+    return server->daemon || error_from_errno(error, "serve at", server->listener.host);
 }
 
-Server *server_start(const Model *model, const char *address, GError **error)
+Server *server_start(const char *folder, const ServerSettings *flags, GError **error)
 {
-    Listener listener;
-    if (!listener_open(&listener, address, error))
+    g_autoptr(Server) server = server_new();
+    Site *site = &server->site;
+    const Model *model;
+    site->editions = editions_open(folder, &model, error);
+    if (!site->editions)
         return NULL;
-    g_autoptr(Server) server = g_new0(Server, 1);
-    server->listener = listener;
-    server->site.model = model;
-    server->site.engine = engine_open(model, error);
-    if (!server->site.engine)
+    ServerSettings settings = merge_settings(flags, &model->server);
+    site->front = open_front(model, &settings, error);
+    if (!site->front || !listener_open(&server->listener, settings.listen, error))
         return NULL;
-    server->site.gate = gate_open(model->home, listener.port, error);
-    return server->site.gate && start_daemon(server, error) ? g_steal_pointer(&server) : NULL;
+    site->gate = gate_open(model->home, server->listener.port, error);
+    g_autoptr(Edition) edition = site->gate ? editions_take(site->editions, site->gate, error) : NULL;
+    if (!edition)
+        return NULL;
+    server->link = make_link(server, edition->model);
+    g_autofree char *note = g_strconcat("listening on ", server->listener.host, NULL);
+    log_note(note);
+    return start_daemon(server, error) ? g_steal_pointer(&server) : NULL;
+}
+
+static void stop_daemon(Server *server)
+{
+    server->site.is_stopping = true;
+    MHD_quiesce_daemon(server->daemon);
+    shutdown(server->listener.socket, SHUT_RDWR);
+    int64_t deadline = g_get_monotonic_time() + (int64_t)GRACE_SECONDS * G_USEC_PER_SEC;
+    while (server->site.at_work && g_get_monotonic_time() < deadline)
+        g_usleep(G_USEC_PER_SEC / 100);
+    queue_close(server->site.queue);
+    MHD_stop_daemon(server->daemon);
 }
 
 void server_stop(Server *server)
 {
+    Site *site = &server->site;
     if (server->daemon)
-        MHD_stop_daemon(server->daemon);
-    else
+        stop_daemon(server);
+    if (server->listener.socket >= 0)
         close(server->listener.socket);
-    g_clear_pointer(&server->site.gate, gate_close);
-    g_clear_pointer(&server->site.engine, engine_close);
+    g_clear_pointer(&site->gate, gate_close);
+    g_clear_pointer(&site->editions, editions_close);
+    g_clear_pointer(&site->front, front_close);
+    queue_free(site->queue);
+    connections_free(site->connections);
+    quota_free(site->bodies);
+    quota_free(site->exports);
+    drills_free(site->drills);
+    metrics_free(site->metrics);
+    g_free(server->link);
     g_free(server);
 }
 
-char *server_sign_in_link(const Server *server)
+const char *server_sign_in_link(const Server *server)
 {
-    g_autofree char *path = gate_link_path(server->site.gate, server->site.model);
-    return g_strconcat(server->listener.origin, path, NULL);
+    return server->link;
 }
 
-void server_follow_data(Server *server)
+void server_tick(Server *server)
 {
-    MartView *view = engine_view(server->site.engine, NULL);
+    Site *site = &server->site;
+    connections_sweep(site->connections, g_get_monotonic_time());
+    g_autoptr(GError) error = NULL;
+    if (site->front->tls && !tls_follow(site->front->tls, &error))
+        log_error("the previous certificate stays in use", error);
+    g_autoptr(Edition) edition = editions_take(site->editions, site->gate, NULL);
+    MartView *view = edition ? engine_view(edition->engine, NULL) : NULL;
     if (view)
         mart_view_unref(view);
 }

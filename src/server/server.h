@@ -1,4 +1,4 @@
-/* The web app and the API. Each connection has a thread, so a slow query holds up no other. */
+/* The web app and the API. Each connection has a thread, in which its queries wait for their turn. */
 #pragma once
 
 #include "model/model.h"
@@ -7,15 +7,14 @@
 
 typedef struct Server Server;
 
-/* Answers from now on. The model must outlive the server. */
-Server *server_start(const Model *model, const char *address, GError **error);
-/* Waits for the queries that are running. */
+/* Answers from now on, by the model in `folder`. What `flags` states overrides the model's `server:`. */
+Server *server_start(const char *folder, const ServerSettings *flags, GError **error);
+/* Takes no more requests, gives those that are running some seconds to end, and cancels the rest. */
 void server_stop(Server *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_stop)
 
-/* For the caller to free. */
-char *server_sign_in_link(const Server *server);
+const char *server_sign_in_link(const Server *server);
 
-/* Moves on to the newest data. Each request does so too, but an idle server would keep replaced files on
- * disk. */
-void server_follow_data(Server *server);
+/* To be called every second. It closes overdue connections, and follows the certificate, the model and the
+ * data. Each request follows the last two as well, but an idle server would keep replaced files on disk. */
+void server_tick(Server *server);

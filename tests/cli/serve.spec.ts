@@ -147,11 +147,11 @@ test("a bad request gets an error, and the server goes on", async () => {
   expect(await rowsOf(QUERY)).toEqual([["1236560.39"]]);
 });
 
-test("an address that is malformed, taken or not loopback is refused", async ({ project }) => {
+test("an address that is malformed or taken is refused", async ({ project }) => {
   const cases: [string, number, string][] = [
     ["8350", 2, "not HOST:PORT"],
     ["127.0.0.1:65536", 2, "not HOST:PORT"],
-    ["other.invalid:0", 2, "loopback only"],
+    ["other.invalid:0", 2, "not HOST:PORT"],
     [new URL(server.origin).host, 1, "already in use"],
   ];
   for (const [address, code, message] of cases) {
@@ -169,12 +169,3 @@ for (const signal of ["SIGTERM", "SIGINT"]) {
     expect(await server.ended).toMatchObject({ code: 0, stdout: `${server.link}\n` });
   });
 }
-
-test("a changed model asks for a restart", async ({ project }) => {
-  project.write({ "daybook.yaml": project.read("daybook.yaml").replace("CASE id", "CASE id + 1") });
-  await project.succeed(["refresh"]);
-  const response = await post(QUERY);
-  expect(response.status).toBe(503);
-  expect(await response.text()).toContain("restart `daybook serve`");
-  await expect.poll(() => server.output.stderr, { timeout: 20_000 }).toContain("daybook.yaml has changed");
-});

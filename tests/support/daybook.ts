@@ -78,7 +78,7 @@ export async function start(folder: string, args: string[], options: RunOptions 
   const { child, output, ended } = launch(folder, [...args, "--listen", "127.0.0.1:0"], options);
   const link = await new Promise<string>((found, fail) => {
     child.stdout.on("data", () => {
-      const printed = /http:\/\/\S+(?=\s*\n)/.exec(output.stdout);
+      const printed = /https?:\/\/\S+(?=\s*\n)/.exec(output.stdout);
       if (printed) found(printed[0]);
     });
     ended.then((outcome) => {

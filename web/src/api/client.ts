@@ -37,7 +37,7 @@ function refusal(status: number, body: string): ApiError {
 async function request(route: string, init: RequestInit): Promise<unknown> {
   let response: Response, body: string;
   try {
-    response = await fetch(`/api/v1/${route}`, init);
+    response = await fetch(`api/v1/${route}`, init);
     body = await response.text();
   } catch (error) {
     if (init.signal?.aborted) throw error;

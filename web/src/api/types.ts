@@ -62,6 +62,8 @@ export interface Cube {
 export interface Model {
   title: string;
   cubes: Cube[];
+  /** For an administrator: why daybook.yaml is not in force. */
+  fault?: { message: string; hint: string | null };
 }
 
 export interface Query {

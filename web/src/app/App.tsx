@@ -70,6 +70,13 @@ export function App() {
   if (!model || isSignedOut(error))
     return <Frame>{error ? <ErrorNotice error={error} onRetry={retry} /> : <Loading />}</Frame>;
 
+  if (!model.cubes.length)
+    return (
+      <Frame title={model.title}>
+        <Notice title={words.errors.noCubes} hint={words.errors.noCubesHint} />
+      </Frame>
+    );
+
   const link = readLink(model, fragment);
   if (link instanceof Error)
     return (
@@ -91,6 +98,11 @@ export function App() {
   );
   return (
     <Frame title={model.title} tools={tools}>
+      {model.fault && (
+        <p className="model-fault" role="alert">
+          {words.errors.brokenModel(model.fault.message)}
+        </p>
+      )}
       {isLoaded ? (
         <Workspace key={link.cube.name} {...link} onChange={navigate} />
       ) : (

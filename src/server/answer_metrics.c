@@ -1,0 +1,96 @@
+/* GET /metrics. It names no user and no member. */
+#include "server/site.h"
+
+#include <unistd.h>
+
+static void write_queue(GString *out, Queue *queue)
+{
+    QueueCounts counts = queue_counts(queue);
+    metrics_write_one(out, "queries_running", "Queries at work.", (double)counts.running);
+    metrics_write_one(out, "queries_waiting", "Queries in the queue.", (double)counts.waiting);
+    metrics_write_one(out, "query_memory_bytes", "Memory that queries hold.", (double)counts.bytes);
+    metrics_write_one(out, "queries_refused_total", "Queries that found the server full.",
+                      (double)counts.refused);
+    metrics_write_one(out, "queries_cancelled_total", "Queries whose client left.", (double)counts.cancelled);
+    metrics_write_one(out, "queries_timed_out_total", "Queries past their time.", (double)counts.timed_out);
+    metrics_write_one(out, "queries_too_large_total", "Queries past their memory.", (double)counts.too_large);
+}
+
+static void write_memory(GString *out)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents("/proc/self/statm", &text, NULL, NULL))
+        return;
+    g_auto(GStrv) pages = g_strsplit(text, " ", -1);
+    double resident = g_ascii_strtod(pages[1], NULL) * getpagesize();
+    double mapped = g_ascii_strtod(pages[2], NULL) * getpagesize();
+    metrics_write_one(out, "memory_own_bytes", "Resident memory, without mapped files.", resident - mapped);
+    metrics_write_one(out, "memory_mapped_bytes", "Resident pages of mapped files.", mapped);
+}
+
+static int64_t count_dates(const MartView *view, const CubeModel *cube)
+{
+    return mart_view_dates(view, cube)->len;
+}
+
+static int64_t newest_date(const MartView *view, const CubeModel *cube)
+{
+    const GArray *dates = mart_view_dates(view, cube);
+    return dates->len ? g_array_index(dates, Date, dates->len - 1) * (MICROS_PER_DAY / G_USEC_PER_SEC) : 0;
+}
+
+static int64_t needs_refresh(const MartView *view, const CubeModel *cube)
+{
+    return !mart_view_check_current(view, cube, NULL);
+}
+
+static void write_cubes(GString *out, const Model *model, const MartView *view)
+{
+    static const struct {
+        const char *name, *help;
+        int64_t (*value)(const MartView *view, const CubeModel *cube);
+    } families[] = {
+        {"loaded_dates", "How many dates are loaded.", count_dates},
+        {"newest_date_seconds", "The start of the newest loaded date in UTC, or 0.", newest_date},
+        {"needs_refresh", "1 if the model has changed so that the cube cannot answer.", needs_refresh},
+    };
+    for (size_t f = 0; f < G_N_ELEMENTS(families); f++) {
+        metrics_describe(out, families[f].name, families[f].help);
+        for (guint i = 0; i < model->cubes->len; i++) {
+            const CubeModel *cube = model->cubes->pdata[i];
+            g_string_append_printf(out, "daybook_%s{cube=\"%s\"} %" G_GINT64_FORMAT "\n", families[f].name,
+                                   cube->name, families[f].value(view, cube));
+        }
+    }
+}
+
+static bool may_read_metrics(const Model *model, const User *user)
+{
+    const char *role = model->server.metrics_role;
+    return user_is_admin(user) || (role && g_strv_contains((const char **)user->roles, role));
+}
+
+Reply answer_metrics(const Visit *visit)
+{
+    if (!may_read_metrics(visit->model, visit->visitor->user))
+        return reply_refusal(MHD_HTTP_FORBIDDEN, "your roles do not allow you to read the metrics",
+                             "they are for administrators, and the role that `metrics_role` names");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(MartView) view = engine_view(visit->engine, &error);
+    if (!view)
+        return reply_error(error);
+    const Site *site = visit->site;
+    g_autoptr(GError) fault = editions_fault(site->editions);
+    GString *out = g_string_new(NULL);
+    metrics_write(site->metrics, out);
+    write_queue(out, site->queue);
+    write_memory(out);
+    write_cubes(out, visit->model, view);
+    metrics_write_one(out, "model_broken", "1 while daybook.yaml is broken, and an older model serves.",
+                      fault != NULL);
+    metrics_write_one(out, "connections", "Open connections.", (double)connections_count(site->connections));
+    if (site->front->tls)
+        metrics_write_one(out, "certificate_expiry_seconds", "When the certificate in use expires.",
+                          (double)tls_expiry(site->front->tls));
+    return reply_text(MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", out);
+}

@@ -1,0 +1,35 @@
+/* What all requests to one server share. Any number of threads may use each part. */
+#pragma once
+
+#include "server/connections.h"
+#include "server/drills.h"
+#include "server/editions.h"
+#include "server/front.h"
+#include "server/metrics.h"
+#include "server/quota.h"
+
+struct Site {
+    Front *front;
+    Editions *editions;
+    Gate *gate;
+    Queue *queue;
+    BudgetLimits budget; /* of a query, unless the model states its own */
+    Connections *connections;
+    Quota *bodies, *exports; /* bytes of large requests, and exports, under way */
+    Drills *drills;
+    Metrics *metrics;
+    atomic_size_t at_work; /* requests that have been read, and whose reply has not ended */
+    atomic_bool is_stopping;
+};
+
+/* A budget for one query, which is cancelled when the client goes away. */
+Budget *site_budget(const Site *site, const Model *model, struct MHD_Connection *connection);
+
+/* The server's own routes. */
+Reply answer_asset(const Visit *visit);
+Reply answer_export(const Visit *visit);
+Reply answer_health(const Visit *visit);
+Reply answer_metrics(const Visit *visit);
+Reply answer_model(const Visit *visit);
+Reply answer_openapi(const Visit *visit);
+Reply answer_query(const Visit *visit);

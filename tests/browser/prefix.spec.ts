@@ -1,0 +1,40 @@
+import { expect, test } from "../support/index.js";
+import { behindNginx } from "../support/network.js";
+import { App, linesOf } from "./app.js";
+import { shopFiles } from "./shop.js";
+
+const PASSWORD = "a long enough password";
+
+test.use({ ignoreHTTPSErrors: true });
+
+for (const strips of [true, false]) {
+  test(`the app works under a prefix that nginx ${strips ? "strips" : "keeps"}`, async ({
+    page,
+    project,
+  }) => {
+    project.write(shopFiles);
+    await project.succeed(["refresh"]);
+    await project.succeed(["user", "add", "ann", "--role", "admin", "--password-stdin"], { stdin: PASSWORD });
+    await behindNginx(project, strips, async ({ url, server }) => {
+      const app = new App(page);
+      const requested: string[] = [];
+      page.on("request", (request) => requested.push(request.url()));
+      expect(server.link).toBe(`${url}/signin`);
+      await page.goto(`${url}/`);
+      await page.getByLabel(/name/i).fill("ann");
+      await page.getByLabel("Password").fill(PASSWORD);
+      await page.getByRole("button", { name: "Sign in" }).click();
+      await expect.poll(async () => (await linesOf(app.pivot)).at(-1)).toContain("1,000.00");
+      expect(await page.context().cookies()).toMatchObject([
+        { secure: true, path: expect.stringMatching(/^\/daybook/) },
+      ]);
+
+      project.write({ "daybook.yaml": "cubes: [" });
+      await page.reload();
+      await expect(page.getByRole("alert")).toContainText("The previous model is still in force");
+      await expect(app.pivot).toBeVisible();
+      expect(requested.filter((each) => !each.startsWith(`${url}/`))).toEqual([]);
+      expect(app.faults).toEqual([]);
+    });
+  });
+}

@@ -1,0 +1,66 @@
+/** What the tests of the server share. */
+import type { Project } from "../support/index.js";
+import { send } from "../support/network.js";
+import { HEADER, loadSmallBook } from "./small-book.js";
+
+export const TOTAL = '{"measures": ["balance"]}';
+
+export const ROLES = `roles:
+  north: {book: {where: {region: North}}}
+  regional: {book: {where: {region: {user: region}}}}
+  trainee: {book: {hide: [owner, dpd], export: false}}
+  monitor: {}
+`;
+
+export function editModel(project: Project, edit: (model: string) => string): void {
+  project.write({ "daybook.yaml": edit(project.read("daybook.yaml")) });
+}
+
+export async function loadBookWithRoles(project: Project): Promise<void> {
+  await loadSmallBook(project);
+  editModel(project, (model) => model + ROLES);
+}
+
+/** The balance of contract N is N, and its owner is `ownerOf(N)`. */
+export async function loadLongDay(project: Project, date: string, rows: number): Promise<void> {
+  const lines = Array.from({ length: rows }, (_, id) => `${id},North,${ownerOf(id)},${id},0\n`);
+  project.write({ [`in/${date}.csv`]: HEADER + lines.join("") });
+  await project.succeed(["refresh"]);
+}
+
+/** Long, so that a list outgrows what the sockets can hold. */
+export function ownerOf(id: number): string {
+  return `owner-${id % 7}-${"x".repeat(300)}`;
+}
+
+export type Credentials = Record<"authorization", string>;
+
+/** Adds a user, and gives the header with their token. */
+export async function addUser(
+  project: Project,
+  name: string,
+  role: string,
+  ...more: string[]
+): Promise<Credentials> {
+  await project.succeed(["user", "add", name, "--role", role, ...more]);
+  return { authorization: `Bearer ${(await project.succeed(["user", "token", name])).stdout.trim()}` };
+}
+
+/** The status, and the reply's JSON. With a body it is a POST. */
+export async function ask(url: string, headers: Credentials, body?: string) {
+  const { status, text } = await send(url, { headers, body });
+  return { status, ...(JSON.parse(text) as Record<string, unknown>) } as Record<string, unknown>;
+}
+
+/** The entries of the audit trail for one action, newest first. */
+export async function audited(
+  project: Project,
+  action: string,
+): Promise<{ user: string; detail: unknown }[]> {
+  const { stdout } = await project.succeed(["audit", "--action", action, "--format", "json"]);
+  const { columns, rows } = JSON.parse(stdout) as { columns: string[]; rows: string[][] };
+  return rows.map((row) => ({
+    user: row[columns.indexOf("user")] ?? "",
+    detail: JSON.parse(row[columns.indexOf("detail")] ?? "") as unknown,
+  }));
+}

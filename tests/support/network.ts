@@ -1,0 +1,101 @@
+/** Certificates, a real nginx, and requests with the control that fetch does not give. All on loopback. */
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import http from "node:http";
+import https from "node:https";
+import { createServer } from "node:net";
+import type { AddressInfo } from "node:net";
+import { expect } from "./index.js";
+import type { Project, Server } from "./index.js";
+
+/** Writes NAME.crt and NAME.key, for 127.0.0.1 and bank.invalid, and gives the certificate. */
+export function makeCertificate(project: Project, name: string): string {
+  const options = `-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=${name}
+    -addext subjectAltName=IP:127.0.0.1,DNS:bank.invalid -keyout ${name}.key -out ${name}.crt`;
+  execFileSync("openssl", ["req", ...options.split(/\s+/)], { cwd: project.folder, stdio: "pipe" });
+  return project.read(`${name}.crt`);
+}
+
+export type SendOptions = https.RequestOptions & { body?: string };
+
+/** Gives the reply unread. A request with a body is a POST. */
+export function open(url: string, { body, ...options }: SendOptions = {}): Promise<http.IncomingMessage> {
+  const method = body === undefined ? "GET" : "POST";
+  return new Promise((done, fail) => {
+    (url.startsWith("https") ? https : http)
+      .request(url, { method, agent: false, ...options }, done)
+      .on("error", fail)
+      .end(body);
+  });
+}
+
+/** Throws if the transfer breaks. */
+export async function readAll(reply: http.IncomingMessage): Promise<Buffer> {
+  const pieces: Buffer[] = [];
+  for await (const piece of reply) pieces.push(piece as Buffer);
+  return Buffer.concat(pieces);
+}
+
+export async function send(url: string, options?: SendOptions) {
+  const reply = await open(url, options);
+  const bytes = await readAll(reply);
+  return { status: reply.statusCode, headers: reply.headers, bytes, text: bytes.toString() };
+}
+
+/** HOST:PORT of the server's own socket, whatever its public URL. */
+export async function addressOf(server: Server): Promise<string> {
+  await expect.poll(() => server.output.stderr).toContain("listening on");
+  return /listening on (\S+)/.exec(server.output.stderr)?.[1] ?? "";
+}
+
+async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return port;
+}
+
+function nginxSettings(port: number, upstream: string): string {
+  const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path .;`);
+  return `daemon off; master_process off; pid nginx.pid; events {}
+    http {
+      access_log off; ${folders.join(" ")}
+      server {
+        listen 127.0.0.1:${port} ssl; ssl_certificate proxy.crt; ssl_certificate_key proxy.key;
+        location /daybook/ {
+          proxy_pass ${upstream};
+          proxy_bind 127.0.0.2;
+          proxy_http_version 1.1;
+          proxy_set_header Host $host;
+          proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;
+          proxy_set_header X-Forwarded-Proto $scheme;
+        }
+      }
+    }`;
+}
+
+/** Serves the project under /daybook through nginx, which comes from 127.0.0.2, while `use` runs. */
+export async function behindNginx(
+  project: Project,
+  strips: boolean,
+  use: (site: { url: string; ca: string; server: Server }) => Promise<void>,
+): Promise<void> {
+  const [port, ca] = [await freePort(), makeCertificate(project, "proxy")];
+  const url = `https://127.0.0.1:${port}/daybook`;
+  const server = await project.serve(["serve", "--url", url, "--proxy", "127.0.0.2"]);
+  const upstream = `http://${await addressOf(server)}${strips ? "/" : ""}`;
+  project.write({ "nginx.conf": nginxSettings(port, upstream) });
+  const nginx = spawn("nginx", ["-p", project.folder, "-c", "nginx.conf", "-e", "stderr"], {
+    env: { PATH: `${process.env.PATH ?? ""}:/usr/sbin` },
+    stdio: "inherit",
+  });
+  const ended = once(nginx, "close");
+  try {
+    await expect.poll(() => send(`${url}/healthz`, { ca }).then(({ text }) => text, String)).toBe("ok\n");
+    await use({ url, ca, server });
+  } finally {
+    nginx.kill();
+    await ended;
+  }
+}
