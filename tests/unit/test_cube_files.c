@@ -221,6 +221,7 @@ int main(void)
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
     const struct CMUnitTest tests[] = {
         TEST(dates_share_a_base_until_their_keys_drift),
+        TEST(groups_that_prove_dense_keep_their_figures),
         TEST(correcting_a_base_leaves_the_dates_that_lean_on_it),
         TEST(texts_keep_their_codes_and_their_order_across_leaves),
         TEST(a_changed_byte_is_an_error_and_never_an_answer),
