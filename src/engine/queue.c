@@ -54,7 +54,7 @@ QueueLimits queue_default_limits(void)
 
 BudgetLimits queue_default_budget(const QueueLimits *limits)
 {
-    return (BudgetLimits){.seconds = 60, .bytes = limits->bytes / 4, .cells = 10000000};
+    return (BudgetLimits){.seconds = 60, .bytes = limits->bytes / 4, .cells = 3000000};
 }
 
 static void line_free(void *data)

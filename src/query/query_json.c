@@ -6,7 +6,10 @@
 #include <string.h>
 
 enum {
-    MAX_NESTING = 100
+    MAX_NESTING = 100,
+    /* Once parsed, each of these takes many times the memory of its text. */
+    MAX_VALUES = 2000000,
+    MAX_CONTAINERS = 200000,
 };
 
 /* From an opening quote to just past the closing one. */
@@ -30,11 +33,30 @@ static const char *skip_number(const char *at, const char *end, bool *is_long)
     return at;
 }
 
+typedef struct {
+    int depth, commas, containers;
+} Shape;
+
+static bool count_token(Shape *shape, char first, GError **error)
+{
+    bool opens = first == '[' || first == '{';
+    shape->depth += opens - (first == ']' || first == '}');
+    shape->containers += opens;
+    shape->commas += first == ',';
+    if (shape->depth > MAX_NESTING)
+        return error_set(error, DAYBOOK_ERROR_LIMIT, "the query is nested more than %d deep", MAX_NESTING);
+    if (shape->commas < MAX_VALUES && shape->containers <= MAX_CONTAINERS)
+        return true;
+    error_set(error, DAYBOOK_ERROR_LIMIT, "the query has more than %d values, or %d lists and objects",
+              MAX_VALUES, MAX_CONTAINERS);
+    return error_hint(error, "shorten its lists of values");
+}
+
 /* Jansson would round long numbers, so they are put in quotes: conditions read a number from either. */
 static GString *quote_long_numbers(const char *text, size_t length, GError **error)
 {
     g_autoptr(GString) out = g_string_sized_new(length);
-    int depth = 0;
+    Shape shape = {0};
     for (const char *at = text, *end = text + length; at < end;) {
         const char *start = at;
         bool is_long = false;
@@ -44,11 +66,8 @@ static GString *quote_long_numbers(const char *text, size_t length, GError **err
             at = skip_number(at, end, &is_long);
         else
             at++;
-        depth += (*start == '[' || *start == '{') - (*start == ']' || *start == '}');
-        if (depth > MAX_NESTING) {
-            error_set(error, DAYBOOK_ERROR_LIMIT, "the query is nested more than %d deep", MAX_NESTING);
+        if (!count_token(&shape, *start, error))
             return NULL;
-        }
         g_string_append_len(out, "\"", is_long);
         g_string_append_len(out, start, at - start);
         g_string_append_len(out, "\"", is_long);

@@ -4,7 +4,6 @@
 
 /* Enough for most clicks' replies, so that the buffer seldom moves. */
 #define USUAL_REPLY_BYTES 16384
-#define MOST_REPLY_CELLS 3000000
 
 static bool has_gone(void *connection)
 {
@@ -14,7 +13,6 @@ static bool has_gone(void *connection)
 Budget *site_budget(const Site *site, const Model *model, struct MHD_Connection *connection)
 {
     BudgetLimits limits = site->budget;
-    limits.cells = MOST_REPLY_CELLS;
     if (model->server.query_seconds > 0)
         limits.seconds = model->server.query_seconds;
     if (model->server.query_megabytes > 0)

@@ -1,6 +1,7 @@
-#include "server/site.h"
+#include "server/routes.h"
 
 #include "server/account_routes.h"
+#include "server/site.h"
 
 const Route routes[] = {
     {"GET", "/signin", ACCESS_OPEN, route_sign_in_page},

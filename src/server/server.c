@@ -79,15 +79,21 @@ static Front *open_front(const Model *model, const ServerSettings *settings, GEr
     return front_open(settings, has_users, error);
 }
 
-/* A link with a token works on loopback only. */
+/* The socket's own address, unless the certificate is for another name. */
+static char *direct_origin(const Listener *listener, Tls *tls)
+{
+    g_autofree char *host = host_name(listener->host);
+    g_autofree char *name = tls && !tls_names(tls, host) ? tls_first_name(tls) : NULL;
+    return g_strdup_printf("%s://%s:%d", tls ? "https" : "http", name ? name : host, listener->port);
+}
+
+/* A link with a token is for this machine, not for the public URL. */
 static char *make_link(const Server *server, const Model *model)
 {
-    const Front *front = server->site.front;
+    const PublicUrl *url = server->site.front->url;
     g_autofree char *path = gate_link_path(server->site.gate, model);
-    if (front->url && !strchr(path, '?'))
-        return g_strconcat(front->url->origin, front->url->prefix, path, NULL);
-    return g_strconcat(front->tls ? "https://" : "http://", server->listener.host,
-                       front->url ? front->url->prefix : "", path, NULL);
+    g_autofree char *direct = direct_origin(&server->listener, server->site.front->tls);
+    return g_strconcat(url && !strchr(path, '?') ? url->origin : direct, url ? url->prefix : "", path, NULL);
 }
 
 /* libmicrohttpd wants a certificate of its own, but tls_equip gives each connection the current one. */

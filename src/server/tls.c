@@ -117,6 +117,20 @@ bool tls_names(Tls *tls, const char *host)
     return gnutls_x509_crt_check_hostname(current_pair(tls)->certificate, bare) != 0;
 }
 
+char *tls_first_name(Tls *tls)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tls->lock);
+    for (unsigned i = 0;; i++) {
+        char name[256];
+        size_t size = sizeof name;
+        int kind = gnutls_x509_crt_get_subject_alt_name(current_pair(tls)->certificate, i, name, &size, NULL);
+        if (kind < 0)
+            return NULL;
+        if (kind == GNUTLS_SAN_DNSNAME && name[0] != '*')
+            return g_strndup(name, size);
+    }
+}
+
 int64_t tls_expiry(Tls *tls)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&tls->lock);

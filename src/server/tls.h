@@ -22,5 +22,7 @@ void tls_equip(Tls *tls, gnutls_session_t session);
 
 /* Whether the certificate is for this host name or address. */
 bool tls_names(Tls *tls, const char *host);
+/* The first host name that the certificate is for, for the caller to free, or NULL. */
+char *tls_first_name(Tls *tls);
 /* In seconds since 1970. */
 int64_t tls_expiry(Tls *tls);

@@ -97,7 +97,7 @@ test("a model that needs a refresh says so, and its roles hold at once", async (
 });
 
 test("the cause of a failure goes to the log and to administrators only", async ({ project }) => {
-  const folder = project.path(".daybook/cubes/book");
+  const folder = project.path(".daybook/cube/book");
   for (const name of readdirSync(folder)) truncateSync(`${folder}/${name}`, 10);
   const reply = await total(north);
   expect(reply.status).toBe(500);

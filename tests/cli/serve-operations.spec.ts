@@ -5,7 +5,7 @@ import { connect } from "node:net";
 import { expect, test } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { send } from "../support/network.js";
-import { addUser, ask, editModel, loadBookWithRoles, TOTAL } from "./serving.js";
+import { addUser, ask, editModel, loadBookWithRoles, loadLongDay, TOTAL } from "./serving.js";
 import type { Credentials } from "./serving.js";
 
 let server: Server;
@@ -72,8 +72,42 @@ test("the metrics need their role, count what happened and name nobody", async (
 });
 
 test("the model's budget holds for each query", async ({ project }) => {
-  editModel(project, (model) => `${model}server: {query_seconds: 0.000001}\n`);
-  expect(await query(TOTAL)).toMatchObject({ error: { message: expect.stringMatching(/second|time/) } });
+  await loadLongDay(project, "2026-12-31", 50_000);
+  const model = project.read("daybook.yaml");
+  const heavy = JSON.stringify({
+    by: ["id", "owner"],
+    measures: ["par"],
+    totals: Array<string[]>(20).fill(["id"]),
+  });
+  const budgets = [
+    ["query_seconds: 0.001", /second|time/],
+    ["query_megabytes: 1", /memory/],
+  ] as const;
+  for (const [setting, message] of budgets) {
+    project.write({ "daybook.yaml": `${model}server: {${setting}}\n` });
+    expect(await query(heavy)).toMatchObject({ error: { message: expect.stringMatching(message) } });
+  }
+});
+
+test("a query whose client has gone is cancelled", async ({ project }) => {
+  await loadLongDay(project, "2026-12-31", 50_000);
+  const admin = await addUser(project, "ann", "admin");
+  const body = JSON.stringify({ by: ["id"], measures: ["par"], totals: Array<string[]>(25).fill(["id"]) });
+  const head = `Host: 127.0.0.1\r\nAuthorization: ${headers.authorization}\r\nContent-Length: ${body.length}`;
+  const socket = await rawSocket();
+  socket.write(`POST /api/v1/query HTTP/1.1\r\n${head}\r\n\r\n${body}`, () => socket.destroy());
+  await expect.poll(() => server.output.stderr).toContain("nell POST /api/v1/query 499 ");
+  expect((await send(`${server.origin}/metrics`, { headers: admin })).text).toContain(
+    "queries_cancelled_total 1\n",
+  );
+});
+
+test("a query that would swell once parsed is refused", async () => {
+  for (const items of ["0,".repeat(2_000_000), "{},".repeat(200_000)])
+    expect(await query(`[${items}0]`)).toMatchObject({
+      status: 400,
+      error: { hint: "shorten its lists of values" },
+    });
 });
 
 test("a stranger's body is refused before it is sent, or else dropped", async () => {
