@@ -154,11 +154,13 @@ static Reply sign_in_by_form(const Visit *visit)
     Secret cookie;
     if (!sign_in(visit, name, form_value(form, "password"), &proof, &cookie, &error)) {
         Reply failure = reply_error(error);
-        MHD_destroy_response(failure.response);
         SignInPage page = {failure.status,
                            "Signing in does not work just now. If this goes on, the server's log says why.",
                            name, next};
-        return sign_in_page(visit->gate, visit->model, request, &page);
+        Reply reply = sign_in_page(visit->gate, visit->model, request, &page);
+        reply.cause = g_steal_pointer(&failure.cause);
+        reply_clear(&failure);
+        return reply;
     }
     if (proof.verdict == PROOF_RIGHT)
         return with_cookie(visit, redirect(request, next), cookie.text);

@@ -80,7 +80,7 @@ test("the model's budget holds for each query", async ({ project }) => {
     totals: Array<string[]>(20).fill(["id"]),
   });
   const budgets = [
-    ["query_seconds: 0.001", /second|time/],
+    ["query_seconds: 0.001", /longer than|busy|waited/],
     ["query_megabytes: 1", /memory/],
   ] as const;
   for (const [setting, message] of budgets) {
