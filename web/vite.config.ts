@@ -13,5 +13,5 @@ export default defineConfig({
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
   },
-  server: { proxy: { "^/(api|signin)": "http://127.0.0.1:8350" } },
+  server: { proxy: { "^/(api|signin|signout)": "http://127.0.0.1:8350" } },
 });

@@ -2,13 +2,11 @@
 
 #include <ldap.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 typedef struct {
     const Directory *directory;
     LDAP *ldap;
-    struct ldap_conncb callbacks;
     GError **error;
 } Link;
 
@@ -57,8 +55,22 @@ static int start_tls_context(const Link *link)
     return LDAP_SUCCESS;
 }
 
+/* libldap times a TLS handshake out only in its asynchronous mode, and spins for ever otherwise. Set before
+ * connecting, that mode would try only the first of a host's addresses. */
+static int on_connect(LDAP *ldap, G_GNUC_UNUSED Sockbuf *socket, G_GNUC_UNUSED LDAPURLDesc *url,
+                      G_GNUC_UNUSED struct sockaddr *address, G_GNUC_UNUSED struct ldap_conncb *callbacks)
+{
+    return ldap_set_option(ldap, LDAP_OPT_CONNECT_ASYNC, LDAP_OPT_ON);
+}
+
+static void on_disconnect(G_GNUC_UNUSED LDAP *ldap, G_GNUC_UNUSED Sockbuf *socket,
+                          G_GNUC_UNUSED struct ldap_conncb *callbacks)
+{
+}
+
 static bool link_open(Link *link)
 {
+    static const struct ldap_conncb callbacks = {.lc_add = on_connect, .lc_del = on_disconnect};
     const Directory *directory = link->directory;
     if (!check(link, "connect", ldap_initialize(&link->ldap, directory->url)))
         return false;
@@ -69,6 +81,7 @@ static bool link_open(Link *link)
     ldap_set_option(link->ldap, LDAP_OPT_RESTART, LDAP_OPT_ON);
     ldap_set_option(link->ldap, LDAP_OPT_NETWORK_TIMEOUT, &timeout);
     ldap_set_option(link->ldap, LDAP_OPT_TIMEOUT, &timeout);
+    ldap_set_option(link->ldap, LDAP_OPT_CONNECT_CB, &callbacks);
     return (!is_encrypted(directory) || check(link, "read the CA file", start_tls_context(link))) &&
            (!directory->starts_tls || check(link, "start TLS", ldap_start_tls_s(link->ldap, NULL, NULL)));
 }

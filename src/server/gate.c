@@ -161,8 +161,8 @@ static Reply refuse_stranger(Gate *gate, const Model *model, const Request *requ
 
 static bool only_reads(const Request *request)
 {
-    return strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0 ||
-           strcmp(request->path, "/api/v1/query") == 0 || strcmp(request->path, "/api/v1/export") == 0;
+    return request_only_reads(request) || strcmp(request->path, "/api/v1/query") == 0 ||
+           strcmp(request->path, "/api/v1/export") == 0;
 }
 
 static bool view_as(Gate *gate, const Model *model, const Request *request, Visitor *visitor, GError **error)

@@ -89,6 +89,220 @@ paths:
         default: {$ref: "#/components/responses/Error"}
 
   # Signing in, and accounts.
+  /signin:
+    get:
+      summary: The sign-in page
+      security: []
+      parameters:
+        - {name: next, in: query, schema: {type: string}}
+        - {name: token, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: The page
+          content:
+            text/html:
+              schema: {type: string}
+        "303":
+          description: The printed link's token was right
+        "401":
+          description: The token no longer works
+          content:
+            text/html:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Start a session
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SignIn"}
+          application/x-www-form-urlencoded:
+            schema: {$ref: "#/components/schemas/SignIn"}
+      responses:
+        "200":
+          description: For JSON, the user and a cookie
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Account"}
+        "303":
+          description: For the form, a cookie and the way to `next`
+        "4XX":
+          description: Wrong (401), without a role (403) or throttled (429)
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Error"}
+            text/html:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /signin.css:
+    get:
+      summary: The sign-in page's style
+      security: []
+      responses:
+        "200":
+          description: The file
+          content:
+            text/css:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /signin.js:
+    get:
+      summary: The sign-in page's script
+      security: []
+      responses:
+        "200":
+          description: The file
+          content:
+            text/javascript:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /signout:
+    post:
+      summary: End the cookie's session
+      security: []
+      responses:
+        "303":
+          description: To the sign-in page
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/me:
+    get:
+      summary: Whose rights apply
+      responses:
+        "200":
+          description: The user
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Me"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/me/password:
+    post:
+      summary: Change one's own password, which ends one's other sessions
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/PasswordChange"}
+      responses:
+        "200":
+          description: The user
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Account"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/users:
+    get:
+      summary: List the users, as an administrator
+      responses:
+        "200":
+          description: The users
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Accounts"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Add a user, as an administrator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/UserChange"}
+      responses:
+        "201":
+          description: The user
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Account"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/users/{name}:
+    patch:
+      summary: Change a user, as an administrator
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/UserChange"}
+      responses:
+        "200":
+          description: The user
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Account"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Remove a user, as an administrator
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/tokens:
+    get:
+      summary: List tokens, as an administrator
+      parameters:
+        - {name: user, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: Rows of id, user, label and created
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Listing"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Make a token, as an administrator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TokenRequest"}
+      responses:
+        "201":
+          description: The token, which is not shown again
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Token"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/tokens/{id}:
+    delete:
+      summary: Revoke a token, as an administrator
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: integer}}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/audit:
+    get:
+      summary: Read the audit trail, newest first, as an administrator
+      parameters:
+        - {name: user, in: query, schema: {type: string}}
+        - {name: action, in: query, schema: {type: string}}
+        - {name: from, in: query, schema: {type: string}}
+        - {name: to, in: query, schema: {type: string}}
+        - {name: text, in: query, schema: {type: string}}
+        - {name: before, in: query, schema: {type: integer}}
+        - {name: limit, in: query, schema: {type: integer}}
+      responses:
+        "200":
+          description: Rows of id, time, user, action, client, cube and detail
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Listing"}
+        default: {$ref: "#/components/responses/Error"}
 
 components:
   securitySchemes:
@@ -236,3 +450,77 @@ components:
         labels: {$ref: "#/components/schemas/Names"}
 
     # Accounts.
+    SignIn:
+      type: object
+      required: [name, password]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        password: {type: string}
+        next: {type: string, description: Only in the form}
+    PasswordChange:
+      type: object
+      required: [current, new]
+      additionalProperties: false
+      properties:
+        current: {type: string}
+        new: {type: string}
+    Me:
+      type: object
+      required: [name, roles, attributes, is_admin, has_password, by, viewer]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        roles: {$ref: "#/components/schemas/Names"}
+        attributes: {type: object, additionalProperties: {$ref: "#/components/schemas/Names"}}
+        is_admin: {type: boolean}
+        has_password: {type: boolean}
+        by: {enum: [token, session, link]}
+        viewer: {type: [string, "null"], description: The administrator who sent Daybook-As}
+    Account:
+      type: object
+      required: [name, roles, attributes, source, has_password]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        roles: {$ref: "#/components/schemas/Names"}
+        attributes: {type: object, additionalProperties: {$ref: "#/components/schemas/Names"}}
+        source: {enum: [local, directory]}
+        has_password: {type: boolean}
+        warnings: {$ref: "#/components/schemas/Names"}
+    Accounts:
+      type: object
+      required: [users]
+      additionalProperties: false
+      properties:
+        users: {type: array, items: {$ref: "#/components/schemas/Account"}}
+    UserChange:
+      type: object
+      additionalProperties: false
+      properties:
+        name: {type: string, description: Only for a new user}
+        roles: {$ref: "#/components/schemas/Names"}
+        attributes: {type: object, additionalProperties: {type: [string, array, "null"], items: {type: string}}}
+        password: {type: [string, "null"]}
+    TokenRequest:
+      type: object
+      required: [user]
+      additionalProperties: false
+      properties:
+        user: {type: string}
+        label: {type: string}
+    Token:
+      type: object
+      required: [id, token]
+      additionalProperties: false
+      properties:
+        id: {type: integer}
+        token: {type: string}
+    Listing:
+      type: object
+      required: [columns, rows, count]
+      additionalProperties: false
+      properties:
+        columns: {$ref: "#/components/schemas/Names"}
+        rows: {type: array, items: {type: array}}
+        count: {type: integer}

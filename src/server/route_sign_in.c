@@ -73,10 +73,8 @@ Reply route_sign_in_script(G_GNUC_UNUSED const Visit *visit)
 
 static bool prove(const Visit *visit, const char *name, const char *password, Proof *proof, GError **error)
 {
-    if (!visit->request->is_private) {
-        error_set(error, DAYBOOK_ERROR_DENIED, "a password is not accepted in the clear");
-        return error_hint(error, "use https");
-    }
+    if (!visit->request->is_private)
+        return error_set(error, DAYBOOK_ERROR_DENIED, "a password is not accepted in the clear");
     g_autofree char *trimmed = g_strstrip(g_strdup(name));
     return proof_check(gate_accounts(visit->gate), gate_throttle(visit->gate), visit->model,
                        (Claim){trimmed, password, visit->request->client}, proof, error);

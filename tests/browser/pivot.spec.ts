@@ -125,5 +125,5 @@ test("a link that no longer fits, a lost server and a lost sign-in each say what
   await page.unrouteAll();
   await page.context().clearCookies();
   await page.getByRole("button", { name: "Try again" }).click();
-  await expect(page.getByRole("alert")).toContainText("Open the sign-in link");
+  await expect(page.getByRole("main")).toContainText("Open the sign-in link");
 });

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { auditOf, loadTeamBook, seenBy, tokenOf } from "../support/accounts.js";
 import { expect, test } from "../support/index.js";
-import { loadSmallBook } from "./small-book.js";
 
 test.beforeEach(async ({ project }) => {
-  await loadSmallBook(project);
+  await loadTeamBook(project);
   await project.succeed(["user", "add", "ann", "--role", "admin"]);
 });
 
@@ -18,38 +18,67 @@ test("each token is new, printed alone, and stored nowhere", async ({ project })
   expect(stored).toContain("ann");
   expect(stored).not.toContain(first.trim());
   expect((await project.succeed(["user", "list", "--format", "csv"])).stdout).toMatch(
-    /^name,roles,tokens,created\nann,admin,2,\d{4}-.*\n$/,
+    /^name,roles,tokens,created,sign_in,attributes\nann,admin,2,\d{4}-.*\n$/,
   );
 });
 
-test("a removed user's token fails on the next request, also if the name returns", async ({ project }) => {
-  const token = (await project.succeed(["user", "token", "ann"])).stdout.trim();
-  const { origin } = await project.serve();
-  const status = async () =>
-    (await fetch(`${origin}/api/v1/model`, { headers: { authorization: `Bearer ${token}` } })).status;
-  expect(await status()).toBe(200);
+test("a token fails on the request after it is revoked or its user removed", async ({ project }) => {
+  const [first, second] = [await tokenOf(project, "ann"), await tokenOf(project, "ann")];
+  await project.succeed(["user", "token", "ann", "--label", "Reports"]);
+  const server = await project.serve();
+  expect(await seenBy(server, first)).toBe(321);
+  await project.succeed(["user", "revoke", "1"]);
+  expect([await seenBy(server, first), await seenBy(server, second)]).toEqual(["401", 321]);
+  expect((await project.succeed(["user", "tokens", "ann", "--format", "csv"])).stdout).toMatch(
+    /^id,user,label,created\n2,ann,,.*\n3,ann,Reports,.*\n$/,
+  );
   await project.succeed(["user", "remove", "ann"]);
-  expect(await status()).toBe(401);
   await project.succeed(["user", "add", "ann", "--role", "admin"]);
-  expect(await status()).toBe(401);
+  expect(await seenBy(server, second)).toBe("401");
 });
 
-test("a wrong call adds nobody", async ({ project }) => {
-  const cases: [string[], string][] = [
-    [["add", "ann", "--role", "admin"], "already a user"],
-    [["add", "bo"], "--role admin"],
-    [["add", "bo", "--role", "admin", "--role", "regional"], 'no role "regional"'],
-    [["add", "bo", "--role", "admin", "--password-stdin"], "no passwords"],
-    [["add", "bo", "--role", "admin", "--set", "region=North"], "no user attributes"],
-    [["add", "b o", "--role", "admin"], "cannot be a user's name"],
-    [["token", "anne"], 'did you mean "ann"'],
-    [["remove", "bo"], 'no user "bo"'],
-    [["rename", "ann"], "add, list, remove or token"],
+test("query --as follows each edit, and a missing attribute is warned of", async ({ project }) => {
+  const user = async (words: string) => (await project.succeed(["user", ...words.split(" ")])).stderr;
+  const seen = async () =>
+    (await project.succeed(["query", "--measure", "balance", "--as", "bo", "--format", "csv"])).stdout;
+  expect(await user("add bo --role regional")).toContain(
+    "warning: the role regional reads the attribute region",
+  );
+  expect(await seen()).toBe("balance\n");
+  expect(await user("edit bo --set region=North --set region=West")).not.toContain("warning");
+  expect(await seen()).toBe("balance\n301\n");
+  await user("edit bo --set region=South");
+  expect(await seen()).toBe("balance\n20\n");
+  await user("edit bo --role head_office --unset region");
+  expect(await seen()).toBe("balance\n321\n");
+  expect(await auditOf(project, "--action", "view_as")).toHaveLength(4);
+  expect((await project.run(["query", "--measure", "balance", "--as", "cy"])).code).toBe(2);
+});
+
+test("a wrong call changes nobody", async ({ project }) => {
+  const before = (await project.succeed(["user", "list"])).stdout;
+  const cases: [string, string][] = [
+    ["add ANN --role admin", 'already a user "ann"'],
+    ["add ａnn --role admin", 'already a user "ann"'],
+    ["add bo", "--role ROLE"],
+    ["add bo --role admin --role regionl", "regional"],
+    ["add bo --role admin --password-stdin", "at least 8 characters"],
+    ["add bo --role admin --set region", "KEY=VALUE"],
+    ["add bo --role admin --set region=", "none of them empty"],
+    ["add b/o --role admin", "cannot be a user's name"],
+    ["edit ann", "nothing to change"],
+    ["edit ann --role regional --unset regoin", 'no attribute "regoin"'],
+    ["token anne", 'did you mean "ann"'],
+    ["token ann --role admin", "the call is"],
+    ["revoke 7", "no token"],
+    ["remove bo", 'no user "bo"'],
+    ["rename ann", "add, edit, list"],
   ];
-  for (const [args, message] of cases) {
-    const outcome = await project.run(["user", ...args]);
-    expect(outcome, args.join(" ")).toMatchObject({ code: 2, stdout: "" });
+  for (const [words, message] of cases) {
+    const outcome = await project.run(["user", ...words.split(" ")]);
+    expect(outcome, words).toMatchObject({ code: 2, stdout: "" });
     expect(outcome.stderr).toContain(message);
   }
-  expect((await project.succeed(["user", "list", "--format", "csv"])).stdout).toMatch(/^name.*\nann,.*\n$/);
+  expect((await project.succeed(["user", "list"])).stdout).toBe(before);
+  expect(await auditOf(project)).toHaveLength(1);
 });

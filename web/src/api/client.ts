@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { words } from "../words";
-import type { Model, Query, Reply } from "./types";
+import type { Me, Model, Query, Reply } from "./types";
 
 export class ApiError extends Error {
   constructor(
@@ -34,6 +34,12 @@ function refusal(status: number, body: string): ApiError {
   }
 }
 
+/** The sign-in page leads back to this address, and the fragment travels with it. */
+function goToSignIn(): void {
+  const { pathname, search, hash } = window.location;
+  window.location.replace(`signin?next=${encodeURIComponent(pathname + search)}${hash}`);
+}
+
 async function request(route: string, init: RequestInit): Promise<unknown> {
   let response: Response, body: string;
   try {
@@ -43,6 +49,7 @@ async function request(route: string, init: RequestInit): Promise<unknown> {
     if (init.signal?.aborted) throw error;
     throw new ApiError(words.errors.unreachable, words.errors.unreachableHint);
   }
+  if (response.status === 401) goToSignIn();
   if (!response.ok) throw refusal(response.status, body);
   return parseExactly(body);
 }
@@ -51,9 +58,21 @@ export async function fetchModel(signal: AbortSignal): Promise<Model> {
   return (await request("model", { signal })) as Model;
 }
 
-export async function runQuery(query: Query, signal: AbortSignal): Promise<Reply> {
+function post(route: string, body: object, signal?: AbortSignal): Promise<unknown> {
   const headers = { "Content-Type": "application/json" };
-  return (await request("query", { method: "POST", headers, body: JSON.stringify(query), signal })) as Reply;
+  return request(route, { method: "POST", headers, body: JSON.stringify(body), signal });
+}
+
+export async function runQuery(query: Query, signal: AbortSignal): Promise<Reply> {
+  return (await post("query", query, signal)) as Reply;
+}
+
+export async function fetchMe(signal: AbortSignal): Promise<Me> {
+  return (await request("me", { signal })) as Me;
+}
+
+export async function changePassword(passwords: { current: string; new: string }): Promise<void> {
+  await post("me/password", passwords);
 }
 
 /** An answer is stored under its own question, so a late one cannot replace a newer one. */

@@ -84,3 +84,12 @@ export interface Reply {
   count: number;
   dates: string[];
 }
+
+export interface Me {
+  name: string;
+  roles: string[];
+  attributes: Record<string, string[]>;
+  is_admin: boolean;
+  has_password: boolean;
+  by: "token" | "session" | "link";
+}

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import type { ReactNode } from "react";
 import logo from "../../icon.svg";
+import { AccountMenu } from "../account/AccountMenu";
 import { fetchModel, isSignedOut } from "../api/client";
 import { named } from "../api/cube";
 import type { Model } from "../api/types";
@@ -28,6 +29,7 @@ function Frame({ title, tools, children }: { title?: string; tools?: ReactNode; 
         <h1>{title || words.app.name}</h1>
         {tools}
         <ThemeButton />
+        <AccountMenu />
       </header>
       {children}
     </>

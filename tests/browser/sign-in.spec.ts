@@ -1,0 +1,63 @@
+import type { Page } from "@playwright/test";
+import { addPerson, loadTeamBook, PASSWORD } from "../support/accounts.js";
+import { expect } from "../support/index.js";
+import { test } from "./app.js";
+
+async function signIn(page: Page, password: string): Promise<void> {
+  await page.getByLabel("Name").fill("ann");
+  await page.getByLabel("Password").fill(password);
+  await page.getByRole("button", { name: "Sign in" }).click();
+}
+
+test.beforeEach(async ({ project }) => {
+  await loadTeamBook(project);
+  await addPerson(project, "ann", "--role regional --set region=South");
+});
+
+test("signing in leads back to the very address, also after a wrong password", async ({
+  app,
+  page,
+  project,
+}) => {
+  const server = await project.serve();
+  await page.goto(`${server.origin}/?from=mail`);
+  await signIn(page, PASSWORD);
+  await app.arrange({ measures: ["Balance"] });
+  const address = page.url();
+  expect(address).toMatch(/\/\?from=mail#./);
+
+  await page.context().clearCookies();
+  await page.reload();
+  await signIn(page, "a wrong guess");
+  await expect(page.getByRole("alert")).toHaveText("The name or the password is wrong.");
+  await expect(page.getByLabel("Password")).toBeFocused();
+  await signIn(page, PASSWORD);
+  await expect(app.figure(-1, 0)).toHaveText("20");
+  expect(page.url()).toBe(address);
+
+  await page.context().clearCookies();
+  await app.use("Id", "Add to rows");
+  await signIn(page, PASSWORD);
+  await expect(app.pivot.getByRole("rowheader", { name: "2", exact: true })).toBeVisible();
+  expect(page.url()).toContain("/?from=mail#");
+});
+
+test("the menu changes the password and signs out", async ({ app, page, project }) => {
+  await page.goto((await project.serve()).link);
+  await signIn(page, PASSWORD);
+  await page.getByRole("button", { name: "ann", exact: true }).click();
+  await page.getByRole("menuitem", { name: "Change password" }).click();
+  await page.getByLabel("Current password").fill(PASSWORD);
+  await page.getByLabel("New password", { exact: true }).fill("a newer password");
+  await page.getByLabel("New password again").fill("a never password");
+  await page.keyboard.press("Enter");
+  await expect(app.dialog.getByRole("alert")).toContainText("differ");
+  await page.getByLabel("New password again").fill("a newer password");
+  await page.keyboard.press("Enter");
+  await app.dialog.getByRole("button", { name: "Close" }).click();
+
+  await page.getByRole("button", { name: "ann", exact: true }).click();
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
+  await signIn(page, "a newer password");
+  await expect(app.pivot).toBeVisible();
+});

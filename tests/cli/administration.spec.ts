@@ -1,0 +1,117 @@
+import {
+  addPerson,
+  auditOf,
+  loadTeamBook,
+  PASSWORD,
+  seenBy,
+  send,
+  sessionOf,
+  TEAM_MODEL,
+  tokenOf,
+} from "../support/accounts.js";
+import { expect, test } from "../support/index.js";
+import type { Reply } from "../support/index.js";
+
+test.beforeEach(async ({ project }) => {
+  await loadTeamBook(project);
+  await project.succeed(["user", "add", "root", "--role", "admin"]);
+});
+
+test("users and tokens are managed over HTTP", async ({ project }) => {
+  const root = await tokenOf(project, "root");
+  const server = await project.serve();
+  const added = await send(server, "POST /api/v1/users", root, {
+    name: "zoë",
+    roles: ["regional"],
+    password: PASSWORD,
+  });
+  expect([added.status, await added.json()]).toMatchObject([
+    201,
+    { warnings: [expect.stringContaining("region")] },
+  ]);
+  const zoe = await sessionOf(server, "zoë");
+  expect(await seenBy(server, zoe)).toBe(0);
+  await send(server, "PATCH /api/v1/users/zoë", root, { attributes: { region: ["North", "West"] } });
+  expect(await seenBy(server, zoe)).toBe(301);
+  const listed = await (await send(server, "GET /api/v1/users", root)).text();
+  expect(JSON.parse(listed)).toMatchObject({
+    users: [{ name: "root" }, { name: "zoë", has_password: true }],
+  });
+  expect(listed).not.toContain("argon2");
+
+  const made = await send(server, "POST /api/v1/tokens", root, { user: "zoë", label: "Reports" });
+  const { id, token } = (await made.json()) as { id: number; token: string };
+  expect(await seenBy(server, { authorization: `Bearer ${token}` })).toBe(301);
+  expect(await (await send(server, "GET /api/v1/tokens?user=zoë", root)).json()).toMatchObject({
+    rows: [[id, "zoë", "Reports", expect.any(String)]],
+  });
+  expect((await send(server, `DELETE /api/v1/tokens/${id}`, root)).status).toBe(204);
+  expect(await seenBy(server, { authorization: `Bearer ${token}` })).toBe("401");
+
+  const routes =
+    "GET users,POST users,PATCH users/zoë,DELETE users/root,GET tokens,POST tokens,DELETE tokens/1,GET audit";
+  for (const route of routes.split(","))
+    expect((await send(server, route.replace(" ", " /api/v1/"), zoe)).status, route).toBe(403);
+  const mistakes = [
+    { roles: [] },
+    { roles: [1] },
+    { roles: ["boss"] },
+    { role: "admin" },
+    { name: "x" },
+    { attributes: [] },
+    { attributes: { region: [{}] } },
+    { password: 12345678 },
+    [],
+  ];
+  for (const body of mistakes)
+    expect((await send(server, "PATCH /api/v1/users/zoë", root, body)).status, JSON.stringify(body)).toBe(
+      400,
+    );
+  expect((await send(server, "POST /api/v1/users", root, { name: "roleless" })).status).toBe(400);
+
+  expect((await send(server, "DELETE /api/v1/users/zoë", root)).status).toBe(204);
+  expect(await seenBy(server, zoe)).toBe("401");
+  expect((await auditOf(project, "--user", "ROOT")).map(({ action }) => action).join(" ")).toBe(
+    "user_added user_changed token_added token_revoked user_removed",
+  );
+});
+
+test("the audit trail is filtered and paged", async ({ project }) => {
+  await addPerson(project, "ann", "--role regional --set region=North");
+  const root = await tokenOf(project, "root");
+  const server = await project.serve();
+  const ann = await sessionOf(server, "ann");
+  await send(server, "POST /api/v1/query", ann, { cube: "book", list: ["id"] });
+  await send(server, "POST /signout", ann);
+  expect(await auditOf(project, "--user", "ann")).toMatchObject([
+    { action: "sign_in", client: "127.0.0.1" },
+    { action: "drill_through", cube: "book" },
+    { action: "sign_out" },
+  ]);
+  expect(await auditOf(project, "--text", "NORTH")).toMatchObject([
+    { action: "user_added", detail: { name: "ann" } },
+  ]);
+
+  const page = async (filter: string) =>
+    ((await (await send(server, `GET /api/v1/audit?${filter}`, root)).json()) as Reply).rows;
+  const all = await page("");
+  expect(await page("limit=2")).toEqual(all.slice(0, 2));
+  expect(await page(`limit=2&before=${String(all[1]?.[0])}`)).toEqual(all.slice(2, 4));
+  const [last = "", first = ""] = [all[0], all.at(-1)].map((row) => String(row?.[1]).slice(0, 10));
+  expect(await page(`from=${first}&to=${last}`)).toEqual(all);
+  expect([await page("to=2001-01-01"), await page("from=2999-01-01")]).toEqual([[], []]);
+  for (const filter of ["limit=0", "limit=1001", "from=today", "action=signin"])
+    expect((await send(server, `GET /api/v1/audit?${filter}`, root)).status, filter).toBe(400);
+});
+
+test("a change of roles is audited once, when a server loads it", async ({ project }) => {
+  await (await project.serve()).stop();
+  await (await project.serve()).stop();
+  project.write({ "daybook.yaml": TEAM_MODEL.replace("{book: {}}", "{book: {export: false}}") });
+  await project.serve();
+  expect((await auditOf(project, "--action", "roles_changed")).map(({ detail }) => detail)).toMatchObject([
+    { what: "roles.head_office", before: null },
+    { what: "roles.regional", before: null },
+    { what: "roles.head_office", before: { book: { export: true } }, after: { book: { export: false } } },
+  ]);
+});

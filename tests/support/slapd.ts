@@ -1,0 +1,75 @@
+/** A real OpenLDAP server on loopback, with its files in a project's folder. */
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import type { AddressInfo } from "node:net";
+import { setTimeout } from "node:timers/promises";
+import type { Project } from "./project.js";
+
+export const BASE = "dc=bank,dc=test";
+export const MANAGER = { dn: `cn=manager,${BASE}`, password: "the manager's secret" };
+
+async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return port;
+}
+
+/** Writes NAME.pem, which vouches for itself, and NAME.key. */
+export function makeCertificate(project: Project, name: string): void {
+  const flags = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=${name}
+    -addext subjectAltName=IP:127.0.0.1 -keyout ${name}.key -out ${name}.pem`;
+  execFileSync("openssl", flags.split(/\s+/), { cwd: project.folder, stdio: "pipe" });
+}
+
+/** Its certificate is the project's slapd.pem. Like Active Directory, it takes an empty password as anonymous. */
+export async function startSlapd(project: Project) {
+  makeCertificate(project, "slapd");
+  project.write({
+    "ldap/.keep": "",
+    "slapd.conf": `include /etc/ldap/schema/core.schema
+include /etc/ldap/schema/cosine.schema
+include /etc/ldap/schema/inetorgperson.schema
+modulepath /usr/lib/ldap
+moduleload back_mdb
+moduleload memberof
+allow bind_anon_dn
+TLSCertificateFile ${project.path("slapd.pem")}
+TLSCertificateKeyFile ${project.path("slapd.key")}
+database mdb
+dbnosync
+suffix "${BASE}"
+rootdn "${MANAGER.dn}"
+rootpw "${MANAGER.password}"
+directory ${project.path("ldap")}
+overlay memberof
+`,
+  });
+  const url = `ldap://127.0.0.1:${await freePort()}`;
+  const secureUrl = `ldaps://127.0.0.1:${await freePort()}`;
+  const flags = ["-d", "0", "-f", project.path("slapd.conf"), "-h", `${url} ${secureUrl}`];
+  const child = spawn("/usr/sbin/slapd", flags, { stdio: "inherit" });
+  const ended = once(child, "close");
+  const change = (ldif: string) => {
+    const bind = ["-x", "-H", url, "-D", MANAGER.dn, "-w", MANAGER.password];
+    execFileSync("ldapmodify", ["-a", ...bind], { input: ldif, stdio: "pipe" });
+  };
+  for (;;) {
+    try {
+      change(`dn: ${BASE}\nobjectClass: dcObject\nobjectClass: organization\no: bank\ndc: bank\n`);
+      break;
+    } catch (error) {
+      if (child.exitCode !== null || (error as { status?: number }).status !== 255) throw error;
+      await setTimeout(50);
+    }
+  }
+  const stop = async () => {
+    child.kill("SIGKILL");
+    await ended;
+  };
+  return { url, secureUrl, change, stop };
+}
+
+export type Slapd = Awaited<ReturnType<typeof startSlapd>>;
