@@ -35,5 +35,6 @@ Reply answer_query(const Visit *visit)
     metrics_count_answer(site->metrics, result->is_cached);
     GString *json = g_string_sized_new(USUAL_REPLY_BYTES);
     output_result(json, result, OUTPUT_JSON);
-    return reply_compressible(request, "application/json", json);
+    return reply_with_header(reply_compressible(request, "application/json", json), "Cache-Status",
+                             result->is_cached ? "daybook; hit" : "daybook; fwd=miss");
 }

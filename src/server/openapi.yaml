@@ -21,6 +21,10 @@ paths:
       responses:
         "200":
           description: The answer
+          headers:
+            Cache-Status:
+              description: Whether the answer came from the server's cache
+              schema: {type: string, enum: ["daybook; hit", "daybook; fwd=miss"]}
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Answer"}
