@@ -51,7 +51,7 @@ static Result *rewrite_and_answer(const Cube *cube, const Query *query, GError *
     if (!rewrite)
         return answer(cube, query, error);
     g_autoptr(Result) result = answer(rewrite_cube(rewrite), rewrite_query(rewrite), error);
-    return result ? rewrite_result(rewrite, result) : NULL;
+    return result ? rewrite_result(rewrite, result, cube->budget) : NULL;
 }
 
 Result *cube_run(const Cube *cube, const Query *query, Budget *budget, GError **error)

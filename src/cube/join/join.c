@@ -13,6 +13,7 @@ struct Join {
     const Cube *cube;
     const Segment *now;
     size_t *bytes;
+    Charge *made;
     JoinFilters filters;
     Sieve *sieve;
     GArray *then,
@@ -21,6 +22,7 @@ struct Join {
     KeyTable *numbers; /* or NULL */
     size_t n_numbers;  /* of which the last stands for a key that the other date lacks */
     Strip **states;    /* filled in by the first fetch that can tell */
+    Charge numbers_charge;
 };
 
 /* Fetching one field. A place holds one of these, or PLACE_DIGITS plus the field's digit. A column that is
@@ -90,10 +92,15 @@ static void number_keys(Join *join)
     join->n_numbers = join->keys.size;
     if (join->keys.size <= PLACES_PER_ROW * rows)
         return;
+    join->numbers_charge.budget = join->cube->budget;
+    if (!charge_set(&join->numbers_charge,
+                    key_table_bytes(&(KeyTable){.width = join->keys.width}, rows + BLOCK_ROWS)))
+        return;
     join->numbers = key_table_new(join->keys.width, rows);
     Selection selection;
     for (guint i = 0; i < join->then->len; i++) {
-        for (size_t block = 0; block < blocks_of(pieces[i].to); block++) {
+        for (size_t block = 0; block < blocks_of(pieces[i].to) && budget_goes_on(join->cube->budget);
+             block++) {
             if (!select_then(join, &pieces[i], block, &selection))
                 continue;
             g_autofree uint32_t *keys = keys_of(join, pieces[i].part, block, &selection);
@@ -116,13 +123,17 @@ static void need_tested(const GArray *pieces, const Filter *filter, GPtrArray *s
 }
 
 Join *join_new(const Cube *cube, size_t segment, const Date *then, JoinFilters filters, size_t *bytes,
-               GError **error)
+               Charge *made, GError **error)
 {
     const CubeModel *model = cube->model;
     g_autoptr(Join) join = g_new(Join, 1);
-    *join =
-        (Join){cube,    cube->segments[segment],      bytes,
-               filters, sieve_new(cube, NULL, error), .all_now = g_array_new(FALSE, FALSE, sizeof(Piece))};
+    *join = (Join){cube,
+                   cube->segments[segment],
+                   bytes,
+                   made,
+                   filters,
+                   sieve_new(cube, NULL, error),
+                   .all_now = g_array_new(FALSE, FALSE, sizeof(Piece))};
     if (!join->sieve)
         return NULL;
     for (const Part *part = join->now->parts; part < join->now->parts + join->now->n_parts; part++)
@@ -147,14 +158,20 @@ Join *join_new(const Cube *cube, size_t segment, const Date *then, JoinFilters f
     if (!cube_verify(cube, strips, bytes, error))
         return NULL;
     number_keys(join);
-    return g_steal_pointer(&join);
+    return budget_check(cube->budget, error) ? g_steal_pointer(&join) : NULL;
+}
+
+static void strips_free(const Join *join, Strip **strips)
+{
+    for (size_t i = 0; strips && i < join->now->n_parts; i++)
+        g_free(strips[i]);
+    g_free(strips);
 }
 
 void join_free(Join *join)
 {
-    for (size_t i = 0; join->states && i < join->now->n_parts; i++)
-        g_free(join->states[i]);
-    g_free(join->states);
+    strips_free(join, join->states);
+    charge_clear(&join->numbers_charge);
     g_clear_pointer(&join->numbers, key_table_free);
     g_clear_pointer(&join->then, g_array_unref);
     g_array_unref(join->all_now);
@@ -163,12 +180,19 @@ void join_free(Join *join)
     g_free(join);
 }
 
-/* Strips whose blocks all have the same extremes and room for codes of `bits`, each in one allocation. */
-static Strip **strips_new(const Segment *segment, Extremes extremes, unsigned bits)
+/* Strips whose blocks all have the same extremes and room for codes of `bits`, each in one allocation. NULL
+ * if the budget stops. */
+static Strip **strips_new(const Join *join, Extremes extremes, unsigned bits)
 {
+    const Segment *segment = join->now;
+    size_t each = (size_t)bits * BLOCK_ROWS / 8;
+    for (size_t i = 0; i < segment->n_parts; i++)
+        if (!charge_add(join->made,
+                        blocks_of(segment->parts[i].rows) * (sizeof(BlockHeader) + each) + OVERRUN))
+            return NULL;
     Strip **strips = g_new(Strip *, segment->n_parts);
     for (size_t i = 0; i < segment->n_parts; i++) {
-        size_t blocks = blocks_of(segment->parts[i].rows), each = (size_t)bits * BLOCK_ROWS / 8;
+        size_t blocks = blocks_of(segment->parts[i].rows);
         size_t size = blocks * (sizeof(BlockHeader) + each);
         Strip *strip = strips[i] = large_alloc(sizeof *strip + size + OVERRUN, 1);
         *strip = (Strip){
@@ -235,7 +259,7 @@ static void scatter(void *data, size_t task, G_GNUC_UNUSED size_t worker)
     Stretch stretch = g_array_index(fetch->stretches, Stretch, task);
     const Part *part = stretch.piece->part;
     Selection seen, moved;
-    for (size_t block = stretch.first; block < stretch.end; block++) {
+    for (size_t block = stretch.first; block < stretch.end && budget_goes_on(join->cube->budget); block++) {
         if (!sieve_block(join->sieve, stretch.piece, block, &moved.mask))
             continue;
         seen.mask = moved.mask;
@@ -305,7 +329,7 @@ static void gather(void *data, size_t task, G_GNUC_UNUSED size_t worker)
     size_t index = (size_t)(part - join->now->parts);
     Selection selection;
     uint8_t states[BLOCK_ROWS];
-    for (size_t block = stretch.first; block < stretch.end; block++) {
+    for (size_t block = stretch.first; block < stretch.end && budget_goes_on(join->cube->budget); block++) {
         if (filter_verdict(join->filters.wanted, part, block) == VERDICT_NONE)
             continue;
         mask_fill(&selection.mask, 0, MIN(BLOCK_ROWS, part->rows - block * BLOCK_ROWS));
@@ -332,34 +356,44 @@ static Strip **look_up(Join *join, const Field *field)
     Fetch fetch = {join, field, .extremes = field ? join_extremes(join->cube, field) : (Extremes){0}};
     axes_init(&fetch.axes, join->cube, fields);
     fetch.width = fetch.axes.size < UINT8_MAX ? 1 : fetch.axes.size < UINT32_MAX ? 4 : 8;
-    fetch.places = large_alloc(join->n_numbers, fetch.width);
-    fetch.strips = strips_new(join->now, fetch.extremes, 8 * (unsigned)fetch.width);
+    fetch.strips = strips_new(join, fetch.extremes, 8 * (unsigned)fetch.width);
     if (!join->states && fetch.width < 8)
-        fetch.states = join->states = strips_new(join->now, (Extremes){JOIN_THERE, JOIN_MOVED, false}, 8);
-    run_over(&fetch, join->then, scatter);
-    run_over(&fetch, join->all_now, gather);
-    g_free(fetch.places);
+        fetch.states = join->states = strips_new(join, (Extremes){JOIN_THERE, JOIN_MOVED, false}, 8);
+    g_auto(Charge) charge = {.budget = join->cube->budget};
+    if (charge_set(&charge, join->n_numbers * fetch.width) && budget_goes_on(charge.budget)) {
+        fetch.places = large_alloc(join->n_numbers, fetch.width);
+        run_over(&fetch, join->then, scatter);
+        run_over(&fetch, join->all_now, gather);
+        g_free(fetch.places);
+    }
     axes_clear(&fetch.axes);
     return fetch.strips;
+}
+
+/* Strips that a stopped budget has left unfinished are dropped. */
+static Strip **finished(const Join *join, Strip **strips, GError **error)
+{
+    if (budget_check(join->cube->budget, error))
+        return strips;
+    strips_free(join, strips);
+    return NULL;
 }
 
 Strip **join_field(Join *join, const Field *field, GError **error)
 {
     if (!join->then)
-        return strips_new(join->now, (Extremes){DATUM_MAX, DATUM_MIN, true}, 0);
+        return finished(join, strips_new(join, (Extremes){DATUM_MAX, DATUM_MIN, true}, 0), error);
     g_autoptr(GPtrArray) strips = g_ptr_array_new();
     need_column(join->then, field->column, strips);
-    return cube_verify(join->cube, strips, join->bytes, error) ? look_up(join, field) : NULL;
+    return cube_verify(join->cube, strips, join->bytes, error) ? finished(join, look_up(join, field), error)
+                                                               : NULL;
 }
 
-Strip **join_states(Join *join)
+Strip **join_states(Join *join, GError **error)
 {
     if (!join->then)
-        return strips_new(join->now, (Extremes){JOIN_UNLOADED, JOIN_UNLOADED, false}, 0);
-    if (!join->states) {
-        g_autofree Strip **unused = look_up(join, NULL);
-        for (size_t i = 0; i < join->now->n_parts; i++)
-            g_free(unused[i]);
-    }
-    return g_steal_pointer(&join->states);
+        return finished(join, strips_new(join, (Extremes){JOIN_UNLOADED, JOIN_UNLOADED, false}, 0), error);
+    if (!join->states)
+        strips_free(join, look_up(join, NULL));
+    return finished(join, g_steal_pointer(&join->states), error);
 }

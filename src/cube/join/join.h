@@ -23,9 +23,9 @@ typedef struct {
 } JoinFilters;
 
 /* `segment` is a place in the manifest. `then` is NULL if the other date is not loaded. The size of the
- * strips that the join reads is added to `bytes`. */
+ * strips that the join reads is added to `bytes`, and those that it makes are charged to `made`. */
 Join *join_new(const Cube *cube, size_t segment, const Date *then, JoinFilters filters, size_t *bytes,
-               GError **error);
+               Charge *made, GError **error);
 void join_free(Join *join);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Join, join_free)
 
@@ -34,7 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Join, join_free)
 /* The field's data on the other date, or a blank. */
 Strip **join_field(Join *join, const Field *field, GError **error);
 /* Each row's state. */
-Strip **join_states(Join *join);
+Strip **join_states(Join *join, GError **error);
 
 /* Bounds on what join_field gives. */
 Extremes join_extremes(const Cube *cube, const Field *field);

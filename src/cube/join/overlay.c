@@ -99,10 +99,8 @@ static Segment *widen_segment(Overlay *overlay, const Segment *segment)
 
 static void adopt(Overlay *overlay, Segment *wide, const Extra *extra, Strip **strips)
 {
-    for (size_t i = 0; i < wide->n_parts; i++) {
+    for (size_t i = 0; i < wide->n_parts; i++)
         wide->parts[i].columns[extra->column.index] = keep(overlay, strips[i]);
-        charge_add(&overlay->charge, strips[i]->region.extent.size);
-    }
     g_free(strips);
 }
 
@@ -112,8 +110,8 @@ static bool join_date(Overlay *overlay, size_t index, Segment *wide, const Extra
     const Cube *under = overlay->under;
     Date then;
     bool loaded = other_date_from(state->at, manifest_entry(under->manifest, index)->first, &then);
-    g_autoptr(Join) join =
-        join_new(under, index, loaded ? &then : NULL, overlay->filters, &overlay->bytes_read, error);
+    g_autoptr(Join) join = join_new(under, index, loaded ? &then : NULL, overlay->filters,
+                                    &overlay->bytes_read, &overlay->charge, error);
     for (guint i = 0; join && i < overlay->extras->len; i++) {
         const Extra *extra = overlay->extras->pdata[i];
         if (extra->at != state->at || !extra->source)
@@ -123,9 +121,11 @@ static bool join_date(Overlay *overlay, size_t index, Segment *wide, const Extra
             return false;
         adopt(overlay, wide, extra, strips);
     }
-    if (join)
-        adopt(overlay, wide, state, join_states(join));
-    return join;
+    Strip **states = join ? join_states(join, error) : NULL;
+    if (!states)
+        return false;
+    adopt(overlay, wide, state, states);
+    return true;
 }
 
 static bool compile_filters(Overlay *overlay, GError **error)
@@ -152,7 +152,7 @@ static bool reach(void *data, size_t index, GError **error)
             return false;
     }
     overlay->cube.segments[index] = wide;
-    return budget_check(overlay->under->budget, error);
+    return true;
 }
 
 const Cube *overlay_cube(Overlay *overlay)

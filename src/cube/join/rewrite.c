@@ -151,33 +151,36 @@ const Query *rewrite_query(const Rewrite *rewrite)
     return &rewrite->plain;
 }
 
-static void merge_states(Rewrite *rewrite, guint index, const Table *from, Table *to)
+static void merge_states(Rewrite *rewrite, guint index, const Table *from, Table *to, Budget *budget)
 {
     const GPtrArray *fields = ((const Grouping *)rewrite->original->groupings->pdata[index])->fields;
     GPtrArray *plain = ((const Grouping *)rewrite->plain.groupings->pdata[index])->fields;
     size_t width = to->columns->len;
+    if (!budget_charge(budget, from->n_rows * width * sizeof(Value)))
+        return;
     Value *cells = table_add_rows(to, from->n_rows);
     for (guint column = 0; column < width; column++) {
         const Field *field = column < fields->len ? fields->pdata[column] : NULL;
         guint source = field ? column : column - fields->len + plain->len, state = 0;
         bool has_state =
             field && field->at && g_ptr_array_find(plain, overlay_state(rewrite->overlay, field->at), &state);
-        for (size_t row = 0; row < from->n_rows; row++) {
+        for (size_t row = 0; row < from->n_rows && budget_allows_step(budget, row); row++) {
             const Value *values = table_row(from, row);
             Value *cell = &cells[row * width + column];
-            *cell = table_keep(to, g_array_index(to->columns, TableColumn, column).type, values[source]);
+            *cell = table_keep_within(to, g_array_index(to->columns, TableColumn, column).type,
+                                      values[source], budget);
             if (has_state && values[state].number != JOIN_THERE)
                 cell->state = overlay_missing_state((Datum)values[state].number);
         }
     }
 }
 
-Result *rewrite_result(Rewrite *rewrite, const Result *plain)
+Result *rewrite_result(Rewrite *rewrite, const Result *plain, Budget *budget)
 {
     Result *result = result_new(rewrite->original);
     result->count = plain->count;
     result->scanned = plain->scanned ? plain->scanned + overlay_bytes_read(rewrite->overlay) : 0;
     for (guint i = 0; i < result->tables->len; i++)
-        merge_states(rewrite, i, plain->tables->pdata[i], result->tables->pdata[i]);
+        merge_states(rewrite, i, plain->tables->pdata[i], result->tables->pdata[i], budget);
     return result;
 }

@@ -16,5 +16,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rewrite, rewrite_free)
 const Cube *rewrite_cube(Rewrite *rewrite);
 const Query *rewrite_query(const Rewrite *rewrite);
 
-/* The answer to the original query, given that to the plain one. */
-Result *rewrite_result(Rewrite *rewrite, const Result *plain);
+/* The answer to the original query, given that to the plain one. It is unfinished if the budget stops. */
+Result *rewrite_result(Rewrite *rewrite, const Result *plain, Budget *budget);
