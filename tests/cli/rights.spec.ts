@@ -311,6 +311,6 @@ test("a contract that moved is visible, on each date, to whoever had its region 
   expect(await south.rows({ list: ["no"], where: { "balance@-1m": { gt: 0 } } })).toEqual([["C"]]);
   expect(await south.rows({ list: ["no"], where: { "branch@-1m": "Oslo" } })).toEqual([]);
   expect(
-    await north.rows({ list: ["no"], where: { as_of: "2026-11-30", "dpd@+1m": { is: "moved" } } }),
+    await north.rows({ list: ["no"], where: { as_of: "2026-11-30", "dpd@+30d": { is: "moved" } } }),
   ).toEqual([["E"]]);
 });
