@@ -1,99 +1,10 @@
 #include "accounts/directory.h"
 
-#include <ldap.h>
+#include "accounts/directory_link.h"
+
 #include <string.h>
-#include <unistd.h>
 
-typedef struct {
-    const Directory *directory;
-    LDAP *ldap;
-    GError **error;
-} Link;
-
-static void link_clear(Link *link)
-{
-    if (link->ldap)
-        ldap_unbind_ext_s(link->ldap, NULL, NULL);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Link, link_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LDAPMessage, ldap_msgfree)
-
-static bool check(const Link *link, const char *step, int code)
-{
-    if (code == LDAP_SUCCESS)
-        return true;
-    error_set(link->error, DAYBOOK_ERROR_FAILED, "%s: cannot %s: %s", link->directory->url, step,
-              ldap_err2string(code));
-    return error_hint(link->error,
-                      "check `sign_in:` in daybook.yaml, and that `ca` vouches for this host's name");
-}
-
-static bool is_encrypted(const Directory *directory)
-{
-    return directory->starts_tls || g_str_has_prefix(directory->url, "ldaps:");
-}
-
-bool directory_check(const Directory *directory, GError **error)
-{
-    if (is_encrypted(directory) && access(directory->ca, R_OK) != 0)
-        return error_from_errno(error, "read", directory->ca);
-    const char *password = directory->bind ? g_getenv(directory->password_variable) : NULL;
-    if (!directory->bind || (password && *password))
-        return true;
-    error_set(error, DAYBOOK_ERROR_MODEL, "%s is not set in the environment", directory->password_variable);
-    return error_hint(error, "set it to the password of %s", directory->bind);
-}
-
-static int start_tls_context(const Link *link)
-{
-    const int demand = LDAP_OPT_X_TLS_HARD;
-    const int for_client = 0;
-    if (ldap_set_option(link->ldap, LDAP_OPT_X_TLS_REQUIRE_CERT, &demand) ||
-        ldap_set_option(link->ldap, LDAP_OPT_X_TLS_CACERTFILE, link->directory->ca) ||
-        ldap_set_option(link->ldap, LDAP_OPT_X_TLS_NEWCTX, &for_client))
-        return LDAP_LOCAL_ERROR;
-    return LDAP_SUCCESS;
-}
-
-/* libldap times a TLS handshake out only in its asynchronous mode, and spins for ever otherwise. Set before
- * connecting, that mode would try only the first of a host's addresses. */
-static int on_connect(LDAP *ldap, G_GNUC_UNUSED Sockbuf *socket, G_GNUC_UNUSED LDAPURLDesc *url,
-                      G_GNUC_UNUSED struct sockaddr *address, G_GNUC_UNUSED struct ldap_conncb *callbacks)
-{
-    return ldap_set_option(ldap, LDAP_OPT_CONNECT_ASYNC, LDAP_OPT_ON);
-}
-
-static void on_disconnect(G_GNUC_UNUSED LDAP *ldap, G_GNUC_UNUSED Sockbuf *socket,
-                          G_GNUC_UNUSED struct ldap_conncb *callbacks)
-{
-}
-
-static bool link_open(Link *link)
-{
-    static const struct ldap_conncb callbacks = {.lc_add = on_connect, .lc_del = on_disconnect};
-    const Directory *directory = link->directory;
-    if (!check(link, "connect", ldap_initialize(&link->ldap, directory->url)))
-        return false;
-    const int version = LDAP_VERSION3;
-    const struct timeval timeout = {.tv_sec = directory->timeout};
-    ldap_set_option(link->ldap, LDAP_OPT_PROTOCOL_VERSION, &version);
-    ldap_set_option(link->ldap, LDAP_OPT_REFERRALS, LDAP_OPT_OFF);
-    ldap_set_option(link->ldap, LDAP_OPT_RESTART, LDAP_OPT_ON);
-    ldap_set_option(link->ldap, LDAP_OPT_NETWORK_TIMEOUT, &timeout);
-    ldap_set_option(link->ldap, LDAP_OPT_TIMEOUT, &timeout);
-    ldap_set_option(link->ldap, LDAP_OPT_CONNECT_CB, &callbacks);
-    return (!is_encrypted(directory) || check(link, "read the CA file", start_tls_context(link))) &&
-           (!directory->starts_tls || check(link, "start TLS", ldap_start_tls_s(link->ldap, NULL, NULL)));
-}
-
-static int bind_as(const Link *link, const char *dn, const char *password)
-{
-    /* To a directory an empty password is an anonymous bind, which succeeds. */
-    if (!password || !*password)
-        return LDAP_INVALID_CREDENTIALS;
-    struct berval secret = {strlen(password), (char *)password};
-    return ldap_sasl_bind_s(link->ldap, dn, LDAP_SASL_SIMPLE, &secret, NULL, NULL, NULL);
-}
 
 /* Filters and DNs both take \XX for any byte. */
 static void append_escaped(GString *out, const char *text, const char *special)
@@ -128,11 +39,11 @@ static int bind_to_search(const Link *link, const char *login, const char *passw
 {
     const Directory *directory = link->directory;
     if (directory->bind)
-        return bind_as(link, directory->bind, g_getenv(directory->password_variable));
+        return link_bind(link, directory->bind, g_getenv(directory->password_variable));
     /* Active Directory also binds NAME@DOMAIN, which is no DN. */
     g_autofree char *dn =
         fill(directory->bind_as, login, NULL, strchr(directory->bind_as, '=') ? "\"#+,;<=>\\ " : "");
-    return bind_as(link, dn, password);
+    return link_bind(link, dn, password);
 }
 
 static LDAPMessage *search(const Link *link, const char *base, const char *pattern, const char *user,
@@ -142,7 +53,7 @@ static LDAPMessage *search(const Link *link, const char *base, const char *patte
     g_autoptr(LDAPMessage) found = NULL;
     int code = ldap_search_ext_s(link->ldap, base, LDAP_SCOPE_SUBTREE, filter, attributes, 0, NULL, NULL,
                                  NULL, LDAP_NO_LIMIT, &found);
-    return check(link, "search", code) ? g_steal_pointer(&found) : NULL;
+    return link_check(link, "search", code) ? g_steal_pointer(&found) : NULL;
 }
 
 static LDAPMessage *search_person(const Link *link, const char *login)
@@ -286,13 +197,13 @@ static Account *account_of(const Link *link, LDAPMessage *entry, const char *log
 static bool prove(const Link *link, LDAPMessage *entry, const char *password, Finding *finding)
 {
     g_autofree char *dn = dn_of(link, entry);
-    int code = bind_as(link, dn, password);
+    int code = link_bind(link, dn, password);
     finding->is_proven = code == LDAP_SUCCESS;
     /* A server's refusals are positive, and differ for a locked or expired account. */
     if (!finding->is_proven)
-        return (code > 0 && code != LDAP_BUSY && code != LDAP_UNAVAILABLE) || check(link, "bind", code);
+        return (code > 0 && code != LDAP_BUSY && code != LDAP_UNAVAILABLE) || link_check(link, "bind", code);
     return !link->directory->group_filter ||
-           check(link, "bind", bind_to_search(link, finding->account->login, password));
+           link_check(link, "bind", bind_to_search(link, finding->account->login, password));
 }
 
 bool directory_find(const Directory *directory, const char *login, const char *password, Finding *finding,
@@ -305,7 +216,7 @@ bool directory_find(const Directory *directory, const char *login, const char *p
     int code = bind_to_search(&link, login, password);
     if (directory->bind_as && code == LDAP_INVALID_CREDENTIALS)
         return true;
-    g_autoptr(LDAPMessage) found = check(&link, "bind", code) ? search_person(&link, login) : NULL;
+    g_autoptr(LDAPMessage) found = link_check(&link, "bind", code) ? search_person(&link, login) : NULL;
     if (!found)
         return false;
     LDAPMessage *entry = ldap_first_entry(link.ldap, found);

@@ -22,6 +22,7 @@ test("signing in leads back to the very address, also after a wrong password", a
   const server = await project.serve();
   await page.goto(`${server.origin}/?from=mail`);
   await signIn(page, PASSWORD);
+  await expect(app.pivot).toBeVisible();
   await app.arrange({ measures: ["Balance"] });
   const address = page.url();
   expect(address).toMatch(/\/\?from=mail#./);
