@@ -169,3 +169,8 @@ for (const signal of ["SIGTERM", "SIGINT"]) {
     expect(await server.ended).toMatchObject({ code: 0, stdout: `${server.link}\n` });
   });
 }
+
+test("a reply says whether it came from the cache", async () => {
+  const status = async () => (await post(QUERY)).headers.get("cache-status");
+  expect([await status(), await status()]).toEqual(["daybook; fwd=miss", "daybook; hit"]);
+});
