@@ -20,7 +20,7 @@ struct Budget {
     GMutex looking; /* held while the two callbacks run */
     BudgetHasGone *has_gone;
     void *client;
-    void (*pace)(void *data);
+    bool (*pace)(void *data);
     void *pace_data;
 };
 
@@ -110,15 +110,16 @@ BudgetState budget_state(const Budget *budget)
 static void look_around(Budget *budget)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&budget->looking);
-    int64_t now = coarse_now();
-    if (now < budget->next_look || budget->state != BUDGET_GOING)
+    if (coarse_now() < budget->next_look)
         return;
-    if (now >= budget->deadline)
-        stop(budget, BUDGET_LATE);
-    else if (budget->has_gone && budget->has_gone(budget->client))
-        stop(budget, BUDGET_CANCELLED);
-    else if (budget->pace)
-        budget->pace(budget->pace_data);
+    while (budget->state == BUDGET_GOING) {
+        if (coarse_now() >= budget->deadline)
+            stop(budget, BUDGET_LATE);
+        else if (budget->has_gone && budget->has_gone(budget->client))
+            stop(budget, BUDGET_CANCELLED);
+        else if (!budget->pace || budget->pace(budget->pace_data))
+            break;
+    }
     budget->next_look = coarse_now() + LOOK_EVERY;
 }
 
@@ -220,7 +221,7 @@ void budget_set_ceiling(Budget *budget, BudgetCeiling *ceiling)
     ceiling->bytes += budget->bytes;
 }
 
-void budget_set_pace(Budget *budget, void (*pace)(void *data), void *data)
+void budget_set_pace(Budget *budget, bool (*pace)(void *data), void *data)
 {
     budget->pace = pace;
     budget->pace_data = data;

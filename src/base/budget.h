@@ -86,6 +86,6 @@ typedef struct {
 
 /* The next two are for a queue, while no other thread uses the budget. The ceiling must outlive it. */
 void budget_set_ceiling(Budget *budget, BudgetCeiling *ceiling);
-/* `pace`, unless NULL, is called every few milliseconds. While it runs, all of the budget's threads wait at
- * their next check. */
-void budget_set_pace(Budget *budget, void (*pace)(void *data), void *data);
+/* `pace`, unless NULL, is called every few milliseconds, and again until it returns true or the budget stops.
+ * While it runs, all of the budget's threads wait at their next check. */
+void budget_set_pace(Budget *budget, bool (*pace)(void *data), void *data);

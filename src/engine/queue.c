@@ -17,13 +17,14 @@ typedef struct {
 } Line;
 
 struct Ticket {
-    GList link; /* in Line.waiting, then in Queue.running */
+    GList link;      /* in Line.waiting, then in Queue.running */
+    GList long_link; /* in Queue.long_turns */
     Queue *queue;
     Line *line;
     Budget *budget;
     GCond called;
     bool is_running, is_short;
-    int64_t short_until;
+    int64_t turn_ends; /* 0 while a long query waits for its next */
 };
 
 struct Queue {
@@ -35,7 +36,7 @@ struct Queue {
     GQueue turns;      /* of Line, the next first */
     GQueue running;    /* of Ticket */
     size_t n_short;
-    GCond no_short;
+    GQueue long_turns; /* of Ticket: those that run and are not short, the next first */
     bool is_closed;
     QueueCounts counts;
 };
@@ -46,6 +47,7 @@ QueueLimits queue_default_limits(void)
     return (QueueLimits){.running_short = MAX(cores, 4),
                          .running = 64 + cores,
                          .running_per_user = 3,
+                         .long_at_work = MAX(cores / 4, 2),
                          .waiting = 512,
                          .waiting_per_user = 48,
                          .short_seconds = 0.05,
@@ -71,7 +73,6 @@ Queue *queue_new(QueueLimits limits)
     queue->ceiling.limit = limits.bytes;
     queue->lines = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, line_free);
     g_mutex_init(&queue->lock);
-    g_cond_init(&queue->no_short);
     return queue;
 }
 
@@ -79,7 +80,6 @@ void queue_free(Queue *queue)
 {
     g_hash_table_unref(queue->lines);
     g_mutex_clear(&queue->lock);
-    g_cond_clear(&queue->no_short);
     g_free(queue);
 }
 
@@ -137,7 +137,7 @@ static void take_turn(Queue *queue, Line *line)
     line->running++;
     queue->n_short++;
     ticket->is_running = ticket->is_short = true;
-    ticket->short_until = g_get_monotonic_time() + (int64_t)(queue->limits.short_seconds * G_USEC_PER_SEC);
+    ticket->turn_ends = g_get_monotonic_time() + (int64_t)(queue->limits.short_seconds * G_USEC_PER_SEC);
     g_cond_signal(&ticket->called);
 }
 
@@ -155,30 +155,56 @@ static Line *next_line(const Queue *queue)
     return NULL;
 }
 
+/* Wakes the long queries whose turn it is. */
+static void call_long(Queue *queue)
+{
+    GList *link = queue->long_turns.head;
+    for (size_t i = 0; link && i < queue->limits.long_at_work; i++, link = link->next)
+        g_cond_signal(&((Ticket *)link->data)->called);
+}
+
 static void fill_places(Queue *queue)
 {
     for (Line *line; (line = next_line(queue));)
         take_turn(queue, line);
     if (!queue->n_short)
-        g_cond_broadcast(&queue->no_short);
+        call_long(queue);
 }
 
-static void pace(void *data)
+static void end_turn(Queue *queue, Ticket *ticket)
+{
+    if (ticket->is_short)
+        queue->n_short--;
+    else
+        g_queue_unlink(&queue->long_turns, &ticket->long_link);
+    ticket->is_short = false;
+    ticket->turn_ends = 0;
+}
+
+/* Says whether the query may work on. Otherwise it has slept, for a round at most. */
+static bool pace(void *data)
 {
     Ticket *ticket = data;
     Queue *queue = ticket->queue;
     int64_t now = g_get_monotonic_time();
-    if (now < ticket->short_until)
-        return;
+    if (ticket->is_short && now < ticket->turn_ends)
+        return true;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&queue->lock);
-    if (ticket->is_short) {
-        ticket->is_short = false;
-        queue->n_short--;
+    if (ticket->turn_ends && now >= ticket->turn_ends) {
+        end_turn(queue, ticket);
+        g_queue_push_tail_link(&queue->long_turns, &ticket->long_link);
         fill_places(queue);
+        call_long(queue);
     }
-    while (queue->n_short && now % ROUND >= LONG_SHARE)
-        if (!g_cond_wait_until(&queue->no_short, &queue->lock, now - now % ROUND + ROUND))
-            return;
+    bool has_turn =
+        (size_t)g_queue_link_index(&queue->long_turns, &ticket->long_link) < queue->limits.long_at_work;
+    if (!has_turn || (queue->n_short && now % ROUND >= LONG_SHARE)) {
+        g_cond_wait_until(&ticket->called, &queue->lock, now - now % ROUND + ROUND);
+        return false;
+    }
+    if (!ticket->turn_ends)
+        ticket->turn_ends = now + ROUND;
+    return true;
 }
 
 static bool check_room(Queue *queue, const Line *line, GError **error)
@@ -227,7 +253,7 @@ static void remove_ticket(Queue *queue, Ticket *ticket)
     if (ticket->is_running) {
         g_queue_unlink(&queue->running, &ticket->link);
         line->running--;
-        queue->n_short -= ticket->is_short;
+        end_turn(queue, ticket);
     } else {
         stop_waiting(queue, ticket);
     }
@@ -245,8 +271,11 @@ Ticket *queue_enter(Queue *queue, const char *user, Budget *budget, GError **err
     if (queue->is_closed)
         budget_cancel(budget);
     Ticket *ticket = g_new(Ticket, 1);
-    *ticket =
-        (Ticket){.link = {.data = ticket}, .queue = queue, .line = line_of(queue, user), .budget = budget};
+    *ticket = (Ticket){.link = {.data = ticket},
+                       .long_link = {.data = ticket},
+                       .queue = queue,
+                       .line = line_of(queue, user),
+                       .budget = budget};
     g_cond_init(&ticket->called);
     start_waiting(queue, ticket);
     fill_places(queue);

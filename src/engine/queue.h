@@ -3,7 +3,8 @@
  * query blocks its thread.
  *
  * Users take turns, and each has a few queries running at most. A query is short until it has run for a
- * while. From then on it leaves its place to the next, and steps aside while short ones are running. */
+ * while. From then on it leaves its place to the next, takes turns with the other long ones, and steps aside
+ * while short ones are running. */
 #pragma once
 
 #include "base/budget.h"
@@ -13,6 +14,7 @@ typedef struct Queue Queue;
 
 typedef struct {
     size_t running_short, running, running_per_user;
+    size_t long_at_work; /* of the long queries that run, how many may be awake */
     size_t waiting, waiting_per_user;
     double short_seconds; /* for how long a query counts as short */
     size_t bytes;         /* of all budgets together */

@@ -7,6 +7,7 @@
     ((QueueLimits){.running_short = 1,                                                                       \
                    .running = 100,                                                                           \
                    .running_per_user = 1,                                                                    \
+                   .long_at_work = 1,                                                                        \
                    .waiting = 6,                                                                             \
                    .waiting_per_user = 4,                                                                    \
                    .short_seconds = 1e6,                                                                     \
@@ -137,39 +138,50 @@ static void closing_cancels_all_that_run_wait_or_come(G_GNUC_UNUSED void **state
     assert_int_equal(queue_counts(queue).cancelled, 3);
 }
 
+typedef struct {
+    Waiter waiter;
+    int steps;
+} Heavy;
+
 static void *run_until_cancelled(void *data)
 {
-    Waiter *heavy = data;
-    g_autoptr(Ticket) ticket = queue_enter(heavy->queue, heavy->user, heavy->budget, NULL);
-    while (budget_goes_on(heavy->budget))
+    Heavy *heavy = data;
+    Waiter *waiter = &heavy->waiter;
+    g_autoptr(Ticket) ticket = queue_enter(waiter->queue, waiter->user, waiter->budget, NULL);
+    for (; budget_goes_on(waiter->budget); g_atomic_int_inc(&heavy->steps))
         g_usleep(200);
     return NULL;
 }
 
-static bool count_looks(void *looks)
+static void wait_for_steps(Heavy *heavy, int steps)
 {
-    g_atomic_int_inc((int *)looks);
-    return false;
+    for (int enough = g_atomic_int_get(&heavy->steps) + steps; g_atomic_int_get(&heavy->steps) < enough;)
+        g_usleep(200);
 }
 
-static void a_long_query_gives_up_its_place_and_does_not_starve(G_GNUC_UNUSED void **state)
+static void long_queries_give_up_their_places_and_none_starves(G_GNUC_UNUSED void **state)
 {
     QueueLimits limits = ONE_AT_A_TIME;
     limits.short_seconds = 0.001;
     g_autoptr(Queue) queue = queue_new(limits);
-    int looks = 0;
-    Waiter heavy = {queue, "a", .budget = budget_new((BudgetLimits){0}, count_looks, &looks)};
-    heavy.thread = g_thread_new("heavy", run_until_cancelled, &heavy);
-    while (!queue_counts(queue).running)
+    Heavy heavy[] = {{.waiter.user = "a"}, {.waiter.user = "b"}, {.waiter.user = "c"}};
+    for (Heavy *each = heavy; each < heavy + G_N_ELEMENTS(heavy); each++) {
+        each->waiter.queue = queue;
+        each->waiter.budget = free_budget();
+        each->waiter.thread = g_thread_new("heavy", run_until_cancelled, each);
+    }
+    while (queue_counts(queue).running < G_N_ELEMENTS(heavy))
         g_usleep(200);
     /* This one never looks at its budget, so it stays short. */
     g_autoptr(Budget) budget = free_budget();
-    g_autoptr(Ticket) ticket = queue_enter(queue, "b", budget, NULL);
-    assert_int_equal(queue_counts(queue).running, 2);
-    for (int enough = g_atomic_int_get(&looks) + 5; g_atomic_int_get(&looks) < enough;)
-        g_usleep(200);
-    budget_cancel(heavy.budget);
-    waiter_end(&heavy);
+    g_autoptr(Ticket) ticket = queue_enter(queue, "d", budget, NULL);
+    assert_int_equal(queue_counts(queue).running, 4);
+    for (size_t i = 0; i < G_N_ELEMENTS(heavy); i++)
+        wait_for_steps(&heavy[i], 50);
+    for (size_t i = 0; i < G_N_ELEMENTS(heavy); i++) {
+        budget_cancel(heavy[i].waiter.budget);
+        waiter_end(&heavy[i].waiter);
+    }
     assert_int_equal(queue_counts(queue).running, 1);
 }
 
@@ -199,7 +211,7 @@ int main(void)
         cmocka_unit_test(one_user_cannot_take_every_place),
         cmocka_unit_test(a_waiter_leaves_when_its_client_goes_or_its_time_is_up),
         cmocka_unit_test(closing_cancels_all_that_run_wait_or_come),
-        cmocka_unit_test(a_long_query_gives_up_its_place_and_does_not_starve),
+        cmocka_unit_test(long_queries_give_up_their_places_and_none_starves),
         cmocka_unit_test(large_queries_share_a_ceiling_that_spares_small_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
