@@ -33,8 +33,7 @@ static const char *const QUERIES[] = {
     "{'by': ['city'], 'measures': ['ids', 'fars']}",
     "{'by': ['id', 'city'], 'measures': ['ids', 'total'], 'offset': 500, 'limit': 5}",
     "{'by': ['id'], 'measures': ['mean', 'total@-1d'], 'limit': 5}",
-    "{'measures': ['total'], 'where': {'id': {'contains': '7'}, 'any': [{'id': {'gt': 'key 3'}}, {'owed': "
-    "9}]}}",
+    "{'by': ['city'], 'where': {'id': {'contains': '7'}, 'any': [{'id': {'gt': 'key 3'}}, {'owed': 9}]}}",
     "{'list': ['id', 'owed'], 'order': ['-far'], 'dates': 'all', 'offset': 90000, 'limit': 9000}",
     "{'by': ['city@-1d', 'far@-1d'], 'measures': ['total'], 'limit': 2000}",
 };

@@ -328,7 +328,7 @@ static void gather(void *data, size_t task, G_GNUC_UNUSED size_t worker)
     const Part *part = stretch.piece->part;
     size_t index = (size_t)(part - join->now->parts);
     Selection selection;
-    uint8_t states[BLOCK_ROWS];
+    uint8_t states[BLOCK_ROWS] = {0};
     for (size_t block = stretch.first; block < stretch.end && budget_goes_on(join->cube->budget); block++) {
         if (filter_verdict(join->filters.wanted, part, block) == VERDICT_NONE)
             continue;
