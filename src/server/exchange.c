@@ -42,18 +42,18 @@ static void await_client(const Exchange *exchange, int user_seconds)
     await(exchange->connection, is_stranger ? STRANGER_SECONDS : user_seconds, is_stranger);
 }
 
-void exchange_on_connection(void *data, struct MHD_Connection *connection, void **state,
+void exchange_on_connection(void *site, struct MHD_Connection *connection, void **state,
                             enum MHD_ConnectionNotificationCode event)
 {
-    Site *site = data;
+    const Site *shared = site;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
         connection_remove(*state);
         return;
     }
-    *state = connections_add(site->connections, client_socket(connection));
+    *state = connections_add(shared->connections, client_socket(connection));
     await(*state, STRANGER_SECONDS, true);
-    if (site->front->tls)
-        tls_equip(site->front->tls,
+    if (shared->front->tls)
+        tls_equip(shared->front->tls,
                   MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
 }
 
@@ -74,7 +74,7 @@ static Exchange *exchange_new(Site *site, Request request)
 
 static void drop_body(Exchange *exchange)
 {
-    if (exchange->charged)
+    if (exchange->admission.visitor && exchange->charged)
         quota_give_back(exchange->site->bodies, exchange->admission.visitor->name, exchange->charged);
     exchange->charged = 0;
     if (exchange->body)

@@ -20,11 +20,11 @@ static bool check_pairs(const ServerSettings *settings, GError **error)
 
 static bool check_privacy(const Front *front, const char *listen, GError **error)
 {
-    bool is_secure = front->tls || (front->proxies->len && front->url->is_secure);
-    if (is_secure || (host_is_loopback(listen) && !(front->url && front->url->is_secure)))
+    const char *promised = front->url && front->url->is_secure ? front->url->origin : NULL;
+    if (front->tls || (promised ? front->proxies->len > 0 : host_is_loopback(listen)))
         return true;
-    if (host_is_loopback(listen))
-        error_set(error, DAYBOOK_ERROR_USAGE, "nothing provides the https of %s", front->url->origin);
+    if (promised && host_is_loopback(listen))
+        error_set(error, DAYBOOK_ERROR_USAGE, "nothing provides the https of %s", promised);
     else
         error_set(error, DAYBOOK_ERROR_USAGE, "will not listen on %s: passwords would travel in the clear",
                   listen);
@@ -155,7 +155,7 @@ void front_receive(const Front *front, Request *request, AddressText *client)
 
     g_autofree char *scheme = last_forwarded(front, request, "X-Forwarded-Proto");
     request->is_secure = scheme ? g_ascii_strcasecmp(scheme, "https") == 0 : front->tls != NULL;
-    bool should_be_secure = scheme && front->url->is_secure;
+    bool should_be_secure = scheme && front->url && front->url->is_secure;
     request->is_private = request->is_secure || (!should_be_secure && is_local(front, request, address));
 
     request->prefix = front->url ? front->url->prefix : "";
