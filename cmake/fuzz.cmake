@@ -1,5 +1,9 @@
 # Each tests/fuzz/fuzz_NAME.c is a libFuzzer program, built by the target `fuzzers`. They need clang.
 if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang" OR NOT DAYBOOK_SANITIZE)
+  # This only tells clang-tidy how to read them.
+  file(GLOB FUZZ_FILES CONFIGURE_DEPENDS tests/fuzz/*.c)
+  add_library(fuzz_files OBJECT EXCLUDE_FROM_ALL ${FUZZ_FILES})
+  target_link_libraries(fuzz_files PRIVATE core)
   return()
 endif()
 
