@@ -15,10 +15,10 @@ static bool check_in_directory(Accounts *accounts, const Directory *directory, C
 {
     Finding finding;
     bool answered = directory_find(directory, claim.name, claim.password, &finding, error);
-    if (finding.account) {
-        account_free(proof->account);
-        proof->account = finding.account;
-    }
+    if (!finding.account)
+        return answered;
+    account_free(proof->account);
+    proof->account = finding.account;
     if (!answered || !finding.is_proven)
         return answered;
     proof->account->signed_in = g_get_real_time() / G_USEC_PER_SEC;
