@@ -1,12 +1,8 @@
 #include "cube/join/join.h"
 
-#include "base/key_table.h"
 #include "base/memory.h"
-#include "cube/scan/axes.h"
-#include "cube/scan/sieve.h"
+#include "cube/join/key_numbers.h"
 
-/* Keys are their own numbers while the array for them has at most this many places for each row. */
-#define PLACES_PER_ROW 24
 #define OVERRUN 1024
 
 struct Join {
@@ -18,11 +14,8 @@ struct Join {
     Sieve *sieve;
     GArray *then,
         *all_now; /* of Piece: the other date's rows, if it is loaded; each part of this one, whole */
-    Axes keys;
-    KeyTable *numbers; /* or NULL */
-    size_t n_numbers;  /* of which the last stands for a key that the other date lacks */
-    Strip **states;    /* filled in by the first fetch that can tell */
-    Charge numbers_charge;
+    KeyNumbers numbers;
+    Strip **states; /* filled in by the first fetch that can tell */
 };
 
 /* Fetching one field. A place holds one of these, or PLACE_DIGITS plus the field's digit. A column that is
@@ -59,57 +52,6 @@ Extremes join_extremes(const Cube *cube, const Field *field)
                                         : (Extremes){0, 0, true};
 }
 
-static uint32_t *keys_of(const Join *join, const Part *part, size_t block, Selection *selection)
-{
-    uint32_t *keys = g_new(uint32_t, join->keys.width * BLOCK_ROOM);
-    axes_keys(&join->keys, part, block, selection, 1, keys);
-    return keys;
-}
-
-static uint32_t *numbers_of(const Join *join, const Part *part, size_t block, Selection *selection)
-{
-    uint32_t *numbers = keys_of(join, part, block, selection);
-    if (!join->numbers)
-        return numbers;
-    key_table_find(join->numbers, numbers, BLOCK_ROOM, selection->count, numbers);
-    for (size_t i = 0; i < selection->count; i++)
-        numbers[i] = MIN(numbers[i], (uint32_t)join->n_numbers - 1);
-    return numbers;
-}
-
-static bool select_then(const Join *join, const Piece *piece, size_t block, Selection *selection)
-{
-    return sieve_block(join->sieve, piece, block, &selection->mask) &&
-           selection_begin(selection, join->cube->kernels);
-}
-
-static void number_keys(Join *join)
-{
-    const Piece *pieces = (const Piece *)join->then->data;
-    size_t rows = 0;
-    for (guint i = 0; i < join->then->len; i++)
-        rows += pieces[i].part->rows;
-    join->n_numbers = join->keys.size;
-    if (join->keys.size <= PLACES_PER_ROW * rows)
-        return;
-    join->numbers_charge.budget = join->cube->budget;
-    if (!charge_set(&join->numbers_charge,
-                    key_table_bytes(&(KeyTable){.width = join->keys.width}, rows + BLOCK_ROWS)))
-        return;
-    join->numbers = key_table_new(join->keys.width, rows);
-    Selection selection;
-    for (guint i = 0; i < join->then->len; i++) {
-        for (size_t block = 0; block < blocks_of(pieces[i].to) && budget_goes_on(join->cube->budget);
-             block++) {
-            if (!select_then(join, &pieces[i], block, &selection))
-                continue;
-            g_autofree uint32_t *keys = keys_of(join, pieces[i].part, block, &selection);
-            key_table_add(join->numbers, keys, BLOCK_ROOM, selection.count, keys);
-        }
-    }
-    join->n_numbers = join->numbers->count + 1;
-}
-
 static void need_column(const GArray *pieces, const Column *column, GPtrArray *strips)
 {
     for (guint i = 0; i < pieces->len; i++)
@@ -142,22 +84,19 @@ Join *join_new(const Cube *cube, size_t segment, const Date *then, JoinFilters f
         return g_steal_pointer(&join);
 
     g_autoptr(GPtrArray) strips = g_ptr_array_new();
-    g_autoptr(GPtrArray) fields = g_ptr_array_new();
     join->then = g_array_new(FALSE, FALSE, sizeof(Piece));
     for (SegmentDates at = {0}; segment_dates_next(&at, cube, then, 1);)
         sieve_add_pieces(join->sieve, &at, NULL, join->then, strips);
     for (guint i = 0; i < model->key->len; i++) {
         const Column *column = model->key->pdata[i];
-        g_ptr_array_add(fields, model->fields->pdata[column->index]);
         need_column(join->then, column, strips);
         need_column(join->all_now, column, strips);
     }
     need_tested(join->then, filters.visible, strips);
     need_tested(join->all_now, filters.wanted, strips);
-    axes_init(&join->keys, cube, fields);
     if (!cube_verify(cube, strips, bytes, error))
         return NULL;
-    number_keys(join);
+    key_numbers_init(&join->numbers, cube, join->sieve, join->then);
     return budget_check(cube->budget, error) ? g_steal_pointer(&join) : NULL;
 }
 
@@ -171,11 +110,9 @@ static void strips_free(const Join *join, Strip **strips)
 void join_free(Join *join)
 {
     strips_free(join, join->states);
-    charge_clear(&join->numbers_charge);
-    g_clear_pointer(&join->numbers, key_table_free);
+    key_numbers_clear(&join->numbers);
     g_clear_pointer(&join->then, g_array_unref);
     g_array_unref(join->all_now);
-    axes_clear(&join->keys);
     g_clear_pointer(&join->sieve, sieve_free);
     g_free(join);
 }
@@ -214,7 +151,7 @@ static void *room_in(Strip *strip, size_t block)
 
 static void scatter_block(const Fetch *fetch, const Part *part, size_t block, Selection *selection)
 {
-    g_autofree uint32_t *numbers = numbers_of(fetch->join, part, block, selection);
+    g_autofree uint32_t *numbers = key_numbers_of(&fetch->join->numbers, part, block, selection);
     size_t n = selection->count;
     if (fetch->width == sizeof(uint64_t)) {
         Datum data[BLOCK_ROOM];
@@ -239,7 +176,7 @@ static void scatter_block(const Fetch *fetch, const Part *part, size_t block, Se
 
 static void mark_moved(const Fetch *fetch, const Part *part, size_t block, Selection *selection)
 {
-    g_autofree uint32_t *numbers = numbers_of(fetch->join, part, block, selection);
+    g_autofree uint32_t *numbers = key_numbers_of(&fetch->join->numbers, part, block, selection);
     size_t n = selection->count;
     uint8_t *restrict bytes = fetch->places;
     uint32_t *restrict words = fetch->places;
@@ -334,7 +271,7 @@ static void gather(void *data, size_t task, G_GNUC_UNUSED size_t worker)
             continue;
         mask_fill(&selection.mask, 0, MIN(BLOCK_ROWS, part->rows - block * BLOCK_ROWS));
         size_t n = selection_begin(&selection, join->cube->kernels);
-        g_autofree uint32_t *numbers = numbers_of(join, part, block, &selection);
+        g_autofree uint32_t *numbers = key_numbers_of(&join->numbers, part, block, &selection);
         gather_block(fetch, numbers, n, room_in(fetch->strips[index], block), fetch->states ? states : NULL);
         if (fetch->states)
             keep_states(fetch->states[index], block, states, n);
@@ -360,8 +297,8 @@ static Strip **look_up(Join *join, const Field *field)
     if (!join->states && fetch.width < 8)
         fetch.states = join->states = strips_new(join, (Extremes){JOIN_THERE, JOIN_MOVED, false}, 8);
     g_auto(Charge) charge = {.budget = join->cube->budget};
-    if (charge_set(&charge, join->n_numbers * fetch.width) && budget_goes_on(charge.budget)) {
-        fetch.places = large_alloc(join->n_numbers, fetch.width);
+    if (charge_set(&charge, join->numbers.count * fetch.width) && budget_goes_on(charge.budget)) {
+        fetch.places = large_alloc(join->numbers.count, fetch.width);
         run_over(&fetch, join->then, scatter);
         run_over(&fetch, join->all_now, gather);
         g_free(fetch.places);

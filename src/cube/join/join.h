@@ -1,7 +1,6 @@
 /* Looks up the keys of one snapshot on another date.
  *
- * Each key has a dense number: its digits as a group's key where those are few enough, else from a hash
- * table. The other date's values are scattered into an array by that number, and gathered from it in this
+ * The other date's values are scattered into an array by each key's number, and gathered from it in this
  * date's order. */
 #pragma once
 
