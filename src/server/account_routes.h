@@ -3,22 +3,22 @@
 
 #include "server/routes.h"
 
-Reply route_sign_in_page(const Visit *visit);
-Reply route_sign_in_style(const Visit *visit);
-Reply route_sign_in_script(const Visit *visit);
-Reply route_sign_in(const Visit *visit);
-Reply route_sign_out(const Visit *visit);
-Reply route_me(const Visit *visit);
-Reply route_change_password(const Visit *visit);
+Reply answer_sign_in_page(const Visit *visit);
+Reply answer_sign_in_style(const Visit *visit);
+Reply answer_sign_in_script(const Visit *visit);
+Reply answer_sign_in(const Visit *visit);
+Reply answer_sign_out(const Visit *visit);
+Reply answer_me(const Visit *visit);
+Reply answer_change_password(const Visit *visit);
 
-Reply route_list_users(const Visit *visit);
+Reply answer_list_users(const Visit *visit);
 /* Changes the user that the path names, or else adds one. */
-Reply route_save_user(const Visit *visit);
-Reply route_remove_user(const Visit *visit);
-Reply route_list_tokens(const Visit *visit);
-Reply route_add_token(const Visit *visit);
-Reply route_revoke_token(const Visit *visit);
-Reply route_audit(const Visit *visit);
+Reply answer_save_user(const Visit *visit);
+Reply answer_remove_user(const Visit *visit);
+Reply answer_list_tokens(const Visit *visit);
+Reply answer_add_token(const Visit *visit);
+Reply answer_revoke_token(const Visit *visit);
+Reply answer_audit(const Visit *visit);
 
 /* Reads the body as json_unpack does, where `shape` shows a person what it should be. The result owns what
  * the arguments then point to. No error repeats any of the body, which may hold a password. */

@@ -47,7 +47,7 @@ static Reply with_cookie(const Visit *visit, Reply reply, const char *cookie)
     return gate_set_cookie(visit->gate, visit->model, visit->request, reply, cookie);
 }
 
-Reply route_sign_in_page(const Visit *visit)
+Reply answer_sign_in_page(const Visit *visit)
 {
     const char *token = request_parameter(visit->request, "token");
     const char *cookie = gate_follow_link(visit->gate, visit->model, token);
@@ -59,13 +59,13 @@ Reply route_sign_in_page(const Visit *visit)
     return sign_in_page(visit->gate, visit->model, visit->request, &page);
 }
 
-Reply route_sign_in_style(G_GNUC_UNUSED const Visit *visit)
+Reply answer_sign_in_style(G_GNUC_UNUSED const Visit *visit)
 {
     return reply_static(MHD_HTTP_OK, "text/css; charset=utf-8", server_sign_in_css,
                         strlen(server_sign_in_css));
 }
 
-Reply route_sign_in_script(G_GNUC_UNUSED const Visit *visit)
+Reply answer_sign_in_script(G_GNUC_UNUSED const Visit *visit)
 {
     return reply_static(MHD_HTTP_OK, "text/javascript; charset=utf-8", server_sign_in_js,
                         strlen(server_sign_in_js));
@@ -166,7 +166,7 @@ static Reply sign_in_by_form(const Visit *visit)
     return with_retry_after(sign_in_page(visit->gate, visit->model, request, &page), &proof);
 }
 
-Reply route_sign_in(const Visit *visit)
+Reply answer_sign_in(const Visit *visit)
 {
     const char *type = request_header(visit->request, "Content-Type");
     bool is_json =
@@ -186,7 +186,7 @@ static bool end_session(const Visit *visit, const char *cookie, GError **error)
                                      hash.text, error));
 }
 
-Reply route_sign_out(const Visit *visit)
+Reply answer_sign_out(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     const char *cookie = gate_cookie(visit->gate, visit->request);
@@ -197,7 +197,7 @@ Reply route_sign_out(const Visit *visit)
     return with_cookie(visit, reply, NULL);
 }
 
-Reply route_me(const Visit *visit)
+Reply answer_me(const Visit *visit)
 {
     static const char *const passes[] = {
         [PASS_TOKEN] = "token", [PASS_SESSION] = "session", [PASS_LINK] = "link"};
@@ -226,7 +226,7 @@ static Account *store_password(const Visit *visit, const char *password, GError 
                    : NULL;
 }
 
-Reply route_change_password(const Visit *visit)
+Reply answer_change_password(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     const char *current, *new;

@@ -31,7 +31,7 @@ static json_t *describe(const Model *model, const Account *account)
     return json;
 }
 
-Reply route_list_users(const Visit *visit)
+Reply answer_list_users(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Catalog) catalog = catalog_open(visit->model->home, &error);
@@ -86,7 +86,7 @@ static Account *change_user(const Visit *visit, GError **error)
                 : users_edit(catalog, visit->model, actor_of(visit), visit->argument, &change, error);
 }
 
-Reply route_save_user(const Visit *visit)
+Reply answer_save_user(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Account) account = change_user(visit, &error);
@@ -95,7 +95,7 @@ Reply route_save_user(const Visit *visit)
     return reply_document(visit->argument ? MHD_HTTP_OK : MHD_HTTP_CREATED, describe(visit->model, account));
 }
 
-Reply route_remove_user(const Visit *visit)
+Reply answer_remove_user(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Catalog) catalog = catalog_open(visit->model->home, &error);
@@ -103,7 +103,7 @@ Reply route_remove_user(const Visit *visit)
                                                                                       : reply_error(error);
 }
 
-Reply route_list_tokens(const Visit *visit)
+Reply answer_list_tokens(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Catalog) catalog = catalog_open(visit->model->home, &error);
@@ -112,7 +112,7 @@ Reply route_list_tokens(const Visit *visit)
     return table ? reply_table(table) : reply_error(error);
 }
 
-Reply route_add_token(const Visit *visit)
+Reply answer_add_token(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     const char *user, *label = NULL;
@@ -126,7 +126,7 @@ Reply route_add_token(const Visit *visit)
                           json_pack("{sIss}", "id", (json_int_t)token.id, "token", token.secret.text));
 }
 
-Reply route_revoke_token(const Visit *visit)
+Reply answer_revoke_token(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Catalog) catalog = catalog_open(visit->model->home, &error);
@@ -143,7 +143,7 @@ static bool read_number(const Request *request, const char *name, int64_t most, 
                      most);
 }
 
-Reply route_audit(const Visit *visit)
+Reply answer_audit(const Visit *visit)
 {
     const Request *request = visit->request;
     AuditFilter filter = {.user = request_parameter(request, "user"),
