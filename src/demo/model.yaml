@@ -105,5 +105,5 @@ cubes:
 roles:
   head_office: {portfolio: {}}
   regional: {portfolio: {where: {region: {user: region}}}}
-  trainee: {portfolio: {where: {kind: card}, hide: [borrower], export: false}}
+  trainee: {portfolio: {where: {kind: Card}, hide: [borrower], export: false}}
   collector: {portfolio: {detail: {dpd: {gt: 0}}}}     # totals over everything; single contracts only if late

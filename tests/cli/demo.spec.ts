@@ -54,6 +54,16 @@ test.describe("A new demo", () => {
     expect(Math.abs(meanSize - 5000)).toBeLessThan(250);
   });
 
+  test("shows something to each of its roles", async () => {
+    const kindsOf = async (role: string) => {
+      await bank.succeed(["user", "add", role, "--role", role, "--set", "region=Lakeland"]);
+      return (await bank.succeed(["query", "--as", role, "--by", "kind", "--format", "csv"])).stdout;
+    };
+    expect(await kindsOf("trainee")).toBe("kind\nCard\n");
+    for (const role of ["head_office", "regional", "collector"])
+      expect(await kindsOf(role)).toBe("kind\nCard\nLoan\n");
+  });
+
   test("holds what the files of both feeds hold", async () => {
     const { rows, dates } = await ask(bank, { by: ["kind"], measures: ["contracts", "balance", "overdue"] });
     const date = String(dates[0]);
