@@ -146,7 +146,7 @@ static bool recheck(Accounts *accounts, const Directory *directory, Account **ac
     if (!is_due(accounts, directory, (*account)->user->name, &is_silent))
         return true;
     if (is_silent)
-        return error_set(error, DAYBOOK_ERROR_FAILED, "%s has just failed to answer", directory->url);
+        return error_set(error, DAYBOOK_ERROR_DIRECTORY, "%s has just failed to answer", directory->url);
     int64_t now = g_get_monotonic_time();
     g_autoptr(Account) stored = *account;
     *account = ask_directory(accounts, directory, stored, error);

@@ -17,8 +17,10 @@ bool link_check(const Link *link, const char *step, int code)
 {
     if (code == LDAP_SUCCESS)
         return true;
-    error_set(link->error, DAYBOOK_ERROR_FAILED, "%s: cannot %s: %s", link->directory->url, step,
-              ldap_err2string(code));
+    bool is_down = code == LDAP_SERVER_DOWN || code == LDAP_CONNECT_ERROR || code == LDAP_TIMEOUT ||
+                   code == LDAP_BUSY || code == LDAP_UNAVAILABLE;
+    error_set(link->error, is_down ? DAYBOOK_ERROR_DIRECTORY : DAYBOOK_ERROR_FAILED, "%s: cannot %s: %s",
+              link->directory->url, step, ldap_err2string(code));
     return error_hint(link->error,
                       "check `sign_in:` in daybook.yaml, and that `ca` vouches for this host's name");
 }

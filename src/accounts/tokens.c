@@ -36,7 +36,7 @@ static json_t *delete_token(Catalog *catalog, const char *id, GError **error)
         rows_next(&rows) ? describe(rows_integer(&rows, 0), rows_text(&rows, 1), rows_text(&rows, 2)) : NULL;
     if (rows_finish(&rows, error) && !token) {
         /* The id is not repeated, since it may be the token itself. */
-        error_set(error, DAYBOOK_ERROR_USAGE, "there is no token with that id");
+        error_set(error, DAYBOOK_ERROR_UNKNOWN, "there is no token with that id");
         error_hint(error, "`daybook user tokens` lists the ids");
     }
     return token;

@@ -61,7 +61,7 @@ static bool refuse_unknown(Catalog *catalog, const char *name, GError **error)
     g_autoptr(GPtrArray) accounts = users_all(catalog, error);
     if (!accounts)
         return false;
-    error_set(error, DAYBOOK_ERROR_USAGE, "there is no user %s", quoted(name).text);
+    error_set(error, DAYBOOK_ERROR_UNKNOWN, "there is no user %s", quoted(name).text);
     if (accounts->len == 0 || !user_name_is_valid(name))
         return error_hint(error, "add one with `daybook user add NAME --role ROLE`");
     g_autofree const char **names = g_new(const char *, accounts->len);
@@ -97,6 +97,10 @@ json_t *user_warnings(const Model *model, const User *user)
     json_t *warnings = json_array();
     for (char **name = user->roles; *name; name++) {
         const Role *role = name_find(model->roles, *name);
+        if (!role && !g_str_equal(*name, ROLE_ADMIN))
+            json_array_append_new(
+                warnings, json_sprintf("%s has the role %s, which daybook.yaml lacks, so it shows nothing",
+                                       user->name, *name));
         for (guint i = 0; role && i < role->attributes->len; i++) {
             const char *attribute = role->attributes->pdata[i];
             if (!json_object_get(user->attributes, attribute))

@@ -54,5 +54,6 @@ bool users_remove(Catalog *catalog, Actor actor, const char *name, GError **erro
 /* Stores what the directory says of someone. Fails with DAYBOOK_ERROR_DENIED if a local user has the name. */
 bool users_follow_directory(Catalog *catalog, const Account *account, GError **error);
 
-/* A list of texts: each attribute that one of the user's roles reads, and that they lack. */
+/* A list of texts: each of the user's roles that the model lacks, and each attribute that a role reads and
+ * the user lacks. */
 json_t *user_warnings(const Model *model, const User *user);

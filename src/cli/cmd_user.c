@@ -143,6 +143,11 @@ static bool edit_user(const UserCall *user, GError **error)
 
 static bool list_users(const UserCall *user, GError **error)
 {
+    g_autoptr(GPtrArray) accounts = users_all(user->catalog, error);
+    if (!accounts)
+        return false;
+    for (guint i = 0; i < accounts->len; i++)
+        print_user_warnings(user->model, ((const Account *)accounts->pdata[i])->user);
     g_autoptr(Table) table = users_list(user->catalog, error);
     return table && print_table(table, user->call->format, error);
 }

@@ -112,6 +112,7 @@ static int exit_status(const GError *error)
         return EXIT_FAILED;
     switch (error->code) {
     case DAYBOOK_ERROR_USAGE:
+    case DAYBOOK_ERROR_UNKNOWN:
     case DAYBOOK_ERROR_MODEL:
     case DAYBOOK_ERROR_QUERY:
     case DAYBOOK_ERROR_LIMIT:

@@ -6,6 +6,7 @@
 Reply answer_sign_in_page(const Visit *visit);
 Reply answer_sign_in_style(const Visit *visit);
 Reply answer_sign_in_script(const Visit *visit);
+Reply answer_sign_in_icon(const Visit *visit);
 Reply answer_sign_in(const Visit *visit);
 Reply answer_sign_out(const Visit *visit);
 Reply answer_me(const Visit *visit);

@@ -117,12 +117,15 @@ static Reply reply_stream(Stream *stream, const CubeModel *cube)
 {
     g_autofree char *rows = g_strdup_printf("%" G_GINT64_FORMAT, export_count(stream->export));
     g_autofree char *disposition = g_strdup_printf("attachment; filename=\"%s.csv\"", cube->name);
+    bool is_narrowed = stream->first->is_narrowed;
     Reply reply = {.status = MHD_HTTP_OK,
                    .response = MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_BYTES, read_block,
                                                                  stream, stream_free)};
     reply_with_header(reply, "Content-Type", "text/csv; charset=utf-8");
     reply_with_header(reply, "Content-Disposition", disposition);
     reply_with_header(reply, "Daybook-Rows", rows);
+    if (is_narrowed)
+        reply_with_header(reply, "Daybook-Narrowed", "true");
     /* Else nginx takes the whole export onto its disk, where a revoked right no longer stops it. */
     return reply_with_header(reply, "X-Accel-Buffering", "no");
 }

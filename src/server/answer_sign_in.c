@@ -71,6 +71,11 @@ Reply answer_sign_in_script(G_GNUC_UNUSED const Visit *visit)
                         strlen(server_sign_in_js));
 }
 
+Reply answer_sign_in_icon(G_GNUC_UNUSED const Visit *visit)
+{
+    return reply_static(MHD_HTTP_OK, "image/svg+xml", server_sign_in_svg, strlen(server_sign_in_svg));
+}
+
 static bool prove(const Visit *visit, const char *name, const char *password, Proof *proof, GError **error)
 {
     if (!visit->request->is_private)
@@ -150,16 +155,9 @@ static Reply sign_in_by_form(const Visit *visit)
     g_autoptr(GError) error = NULL;
     g_auto(Proof) proof = {0};
     Secret cookie;
-    if (!sign_in(visit, name, form_value(form, "password"), &proof, &cookie, &error)) {
-        Reply failure = reply_error(error);
-        SignInPage page = {failure.status,
-                           "Signing in does not work just now. If this goes on, the server's log says why.",
-                           name, next};
-        Reply reply = sign_in_page(visit->gate, visit->model, request, &page);
-        reply.cause = g_steal_pointer(&failure.cause);
-        reply_clear(&failure);
-        return reply;
-    }
+    if (!sign_in(visit, name, form_value(form, "password"), &proof, &cookie, &error))
+        return sign_in_failure(visit->gate, visit->model, request, (SignInPage){.name = name, .next = next},
+                               error);
     if (proof.verdict == PROOF_RIGHT)
         return with_cookie(visit, redirect(request, next), cookie.text);
     SignInPage page = {REFUSALS[proof.verdict].status, REFUSALS[proof.verdict].sentence, name, next};

@@ -149,9 +149,14 @@ static bool read_pass(const Gate *gate, const Request *request, Visitor *visitor
     return true;
 }
 
+static bool wants_page(const Request *request)
+{
+    return !g_str_has_prefix(request->path, "/api/");
+}
+
 static Reply refuse_stranger(Gate *gate, const Model *model, const Request *request)
 {
-    if (!g_str_has_prefix(request->path, "/api/"))
+    if (wants_page(request))
         return sign_in_page(gate, model, request, &(SignInPage){.status = MHD_HTTP_UNAUTHORIZED});
     return reply_refusal(
         MHD_HTTP_UNAUTHORIZED,
@@ -199,7 +204,12 @@ Visitor *gate_admit(Gate *gate, const Model *model, const Request *request, Repl
         if (view_as(gate, model, request, visitor, &error))
             return g_steal_pointer(&visitor);
     }
-    *refusal = error ? reply_error(error) : refuse_stranger(gate, model, request);
+    if (!error)
+        *refusal = refuse_stranger(gate, model, request);
+    else if (!visitor->user && wants_page(request))
+        *refusal = sign_in_failure(gate, model, request, (SignInPage){0}, error);
+    else
+        *refusal = reply_error(error);
     return NULL;
 }
 

@@ -133,7 +133,10 @@ static unsigned status_of(const GError *error)
         return MHD_HTTP_BAD_REQUEST;
     case DAYBOOK_ERROR_DENIED:
         return MHD_HTTP_FORBIDDEN;
+    case DAYBOOK_ERROR_UNKNOWN:
+        return MHD_HTTP_NOT_FOUND;
     case DAYBOOK_ERROR_STALE:
+    case DAYBOOK_ERROR_DIRECTORY:
     case DAYBOOK_ERROR_BUSY:
     case DAYBOOK_ERROR_CANCELLED:
         return MHD_HTTP_SERVICE_UNAVAILABLE;
@@ -142,19 +145,25 @@ static unsigned status_of(const GError *error)
     }
 }
 
+/* The cause may name files and hosts, so it is kept for the log and for administrators. */
+static Reply reply_discreetly(const GError *cause, const char *message, const char *hint)
+{
+    Reply reply = reply_refusal(status_of(cause), message, hint);
+    reply.cause = g_error_copy(cause);
+    return reply;
+}
+
 Reply reply_error(const GError *error)
 {
-    unsigned status = status_of(error);
-    bool is_stale = g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_STALE);
-    if (status != MHD_HTTP_INTERNAL_SERVER_ERROR && !is_stale)
-        return reply_refusal(status, error->message, error_get_hint(error));
-    Reply reply =
-        is_stale
-            ? reply_refusal(status, "the model has changed, and this cube is not yet rebuilt for it",
-                            "an administrator must run `daybook refresh`")
-            : reply_refusal(status, "the server failed", "an administrator can read the cause in its log");
-    reply.cause = g_error_copy(error);
-    return reply;
+    if (g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_STALE))
+        return reply_discreetly(error, "the model has changed, and this cube is not yet rebuilt for it",
+                                "an administrator must run `daybook refresh`");
+    if (g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_DIRECTORY))
+        return reply_discreetly(error, "the directory of users cannot be reached",
+                                "try again soon; an administrator can read the cause in the server's log");
+    if (status_of(error) == MHD_HTTP_INTERNAL_SERVER_ERROR)
+        return reply_discreetly(error, "the server failed", "an administrator can read the cause in its log");
+    return reply_refusal(status_of(error), error->message, error_get_hint(error));
 }
 
 Reply reply_with_cause(Reply reply)

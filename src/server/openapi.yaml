@@ -46,6 +46,9 @@ paths:
             Daybook-Rows:
               description: How many rows follow, without the header and the totals
               schema: {type: integer}
+            Daybook-Narrowed:
+              description: Present if rows that the user's plain totals include are left out
+              schema: {type: boolean}
           content:
             text/csv:
               schema: {type: string}
@@ -162,6 +165,18 @@ paths:
           description: The file
           content:
             text/javascript:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+
+  /signin.svg:
+    get:
+      summary: The sign-in page's icon
+      security: []
+      responses:
+        "200":
+          description: The file
+          content:
+            image/svg+xml:
               schema: {type: string}
         default: {$ref: "#/components/responses/Error"}
 

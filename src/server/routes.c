@@ -8,6 +8,7 @@ const Route routes[] = {
     {"POST", "/signin", ACCESS_OPEN, answer_sign_in},
     {"GET", "/signin.css", ACCESS_OPEN, answer_sign_in_style},
     {"GET", "/signin.js", ACCESS_OPEN, answer_sign_in_script},
+    {"GET", "/signin.svg", ACCESS_OPEN, answer_sign_in_icon},
     {"POST", "/signout", ACCESS_OPEN, answer_sign_out},
     {"GET", "/api/v1/me", ACCESS_SIGNED_IN, answer_me},
     {"POST", "/api/v1/me/password", ACCESS_SIGNED_IN, answer_change_password},

@@ -34,3 +34,17 @@ Reply sign_in_page(Gate *gate, const Model *model, const Request *request, const
     g_autofree char *html = g_regex_replace_eval(slot, server_sign_in_html, -1, 0, 0, fill_slot, slots, NULL);
     return reply_text(page->status, "text/html; charset=utf-8", g_string_new(html));
 }
+
+Reply sign_in_failure(Gate *gate, const Model *model, const Request *request, SignInPage page,
+                      const GError *error)
+{
+    Reply failure = reply_error(error);
+    page.status = failure.status;
+    page.problem = g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_DIRECTORY)
+                       ? "The directory of users cannot be reached. Try again soon."
+                       : "Signing in does not work just now. If this goes on, the server's log says why.";
+    Reply reply = sign_in_page(gate, model, request, &page);
+    reply.cause = g_steal_pointer(&failure.cause);
+    reply_clear(&failure);
+    return reply;
+}

@@ -11,3 +11,6 @@ typedef struct {
 } SignInPage;
 
 Reply sign_in_page(Gate *gate, const Model *model, const Request *request, const SignInPage *page);
+/* The page, with the status and the problem that the error stands for. */
+Reply sign_in_failure(Gate *gate, const Model *model, const Request *request, SignInPage page,
+                      const GError *error);

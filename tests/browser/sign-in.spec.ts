@@ -14,6 +14,13 @@ test.beforeEach(async ({ project }) => {
   await addPerson(project, "ann", "--role regional --set region=South");
 });
 
+test("the page's icon loads before anyone has signed in", async ({ page, project }) => {
+  await page.goto((await project.serve()).origin);
+  const icon = page.locator("link[rel=icon]");
+  await expect(icon).toHaveAttribute("href", "/signin.svg");
+  await expect(page.locator('img[src="/signin.svg"]')).not.toHaveJSProperty("naturalWidth", 0);
+});
+
 test("signing in leads back to the very address, also after a wrong password", async ({
   app,
   page,

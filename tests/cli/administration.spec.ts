@@ -71,6 +71,14 @@ test("users and tokens are managed over HTTP", async ({ project }) => {
 
   expect((await send(server, "DELETE /api/v1/users/zoë", root)).status).toBe(204);
   expect(await seenBy(server, zoe)).toBe("401");
+  for (const [route, body] of [
+    ["DELETE /api/v1/users/zoë"],
+    ["PATCH /api/v1/users/zoë", { roles: ["admin"] }],
+    [`DELETE /api/v1/tokens/${id}`],
+    ["GET /api/v1/tokens?user=zoë"],
+    ["POST /api/v1/tokens", { user: "zoë" }],
+  ] as [string, object?][])
+    expect((await send(server, route, root, body)).status, route).toBe(404);
   expect((await auditOf(project, "--user", "ROOT")).map(({ action }) => action).join(" ")).toBe(
     "user_added user_changed token_added token_revoked user_removed",
   );

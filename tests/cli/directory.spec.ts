@@ -143,7 +143,7 @@ test("a certificate that the CA does not vouch for is refused", async ({ project
   makeCertificate(project, "other");
   for (const settings of [{ url: slapd.secureUrl }, { start_tls: true }]) {
     const server = await serve(project, { ...settings, ca: "other.pem" });
-    expect((await signIn(server, "ann", THEIRS)).status).toBe(500);
+    expect((await signIn(server, "ann", THEIRS)).status).toBe(503);
     const { stderr } = await server.stop();
     expect(stderr).toContain("127.0.0.1");
     for (const secret of [THEIRS, MANAGER.password]) expect(stderr).not.toContain(secret);
@@ -155,7 +155,22 @@ test("while the directory is down its users wait, and local ones do not", async 
   const server = await serve(project, { recheck: "1 second" });
   const session = await sessionOf(server, "bo", THEIRS);
   await slapd.stop();
-  expect(await seenBy(server, session)).toBe("500");
+  await expect.poll(() => seenBy(server, session)).toBe("503");
+  const form = new URLSearchParams({ name: "bo", password: THEIRS });
+  for (const reply of [
+    await fetch(`${server.origin}/api/v1/model`, { headers: session }),
+    await fetch(`${server.origin}/`, { headers: session }),
+    await fetch(`${server.origin}/signin`, { method: "POST", body: form }),
+    await signIn(server, "bo", THEIRS),
+  ]) {
+    const text = await reply.text();
+    expect([reply.status, text]).toEqual([
+      503,
+      expect.stringContaining("directory of users cannot be reached"),
+    ]);
+    expect(text).not.toContain("ldap://");
+  }
+  expect(server.output.stderr).toContain("ldap://");
   expect(await seenBy(server, await sessionOf(server, "root"))).toBe(321);
 });
 
@@ -168,7 +183,7 @@ test("a directory that never answers is given up on", async ({ project }) => {
   for (const scheme of ["ldap", "ldaps"]) {
     const url = `${scheme}://127.0.0.1:${(silent.address() as AddressInfo).port}`;
     const server = await serve(project, { url, ca: "slapd.pem", timeout: "1 second" });
-    expect((await signIn(server, "ann", THEIRS)).status, scheme).toBe(500);
+    expect((await signIn(server, "ann", THEIRS)).status, scheme).toBe(503);
   }
   silent.close();
 });

@@ -1,4 +1,5 @@
 /** Exports, and what the audit trail keeps of them and of drill-throughs. */
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { expect, test } from "../support/index.js";
@@ -60,6 +61,34 @@ test("each list is audited once, however it is paged", async ({ project }) => {
   ]);
 });
 
+test("an export says so when it leaves out rows that the user's totals hold", async ({ project }) => {
+  const both = await addUser(project, "tom", "trainee", "--role", "north");
+  const query = { by: ["region"], measures: ["balance"] };
+  expect(await exported(query, both)).toMatchObject({
+    text: "region,balance\nNorth,2000.00\n",
+    headers: { "daybook-narrowed": "true" },
+  });
+  expect((await exported(query)).headers).not.toHaveProperty("daybook-narrowed");
+});
+
+test("no contract is shown or exported while the audit trail cannot be written", async ({ project }) => {
+  const inCatalog = (sql: string) => execFileSync("sqlite3", [project.path(".daybook/catalog.db"), sql]);
+  const query = (body: object) =>
+    send(`${server.origin}/api/v1/query`, { headers, body: JSON.stringify(body) });
+  const list = { list: ["owner"] };
+  inCatalog("CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT raise(FAIL, 'disk is full'); END");
+  // The second answer comes from the cache.
+  for (const reply of [await query(list), await query(list), await exported(list)]) {
+    expect(reply.status).toBe(500);
+    expect(reply.text).not.toContain("Ann");
+  }
+  expect((await query({ measures: ["balance"] })).status).toBe(200);
+
+  inCatalog("DROP TRIGGER full");
+  for (const reply of [await query(list), await exported(list)]) expect(reply.text).toContain("Ann");
+  for (const action of ["drill_through", "export"]) expect(await audited(project, action)).toHaveLength(1);
+});
+
 test("over HTTP/1.0, which cannot show a break, it is refused", async () => {
   const socket = connect(Number(new URL(server.origin).port), "127.0.0.1");
   socket.write(
@@ -91,11 +120,12 @@ test.describe("a long export", () => {
     for (const reply of replies) await expect(readAll(reply)).rejects.toThrow("aborted");
   });
 
-  test("breaks when the user's rights change or end, also through nginx", async ({ project }) => {
+  test("breaks when a right, the token or the user is revoked, also through nginx", async ({ project }) => {
     const changes: (() => unknown)[] = [
       () => project.succeed(["user", "edit", "rita", "--set", "region=North", "--set", "region=South"]),
       () => project.succeed(["user", "edit", "rita", "--role", "north"]),
       () => editModel(project, (model) => model.replace("{region: North}", "{region: North, dpd: 0}")),
+      () => project.succeed(["user", "revoke", "1"]),
     ];
     for (const change of changes) {
       const reply = await startLongExport();
@@ -105,6 +135,7 @@ test.describe("a long export", () => {
     }
     await expect.poll(() => server.output.stderr).toMatch(/rita POST \/api\/v1\/export 200 \d+ \S+ broken\n/);
 
+    headers = { authorization: `Bearer ${(await project.succeed(["user", "token", "rita"])).stdout.trim()}` };
     await behindNginx(project, true, async ({ url, ca }) => {
       const start = () => open(`${url}/api/v1/export`, { ca, headers, body: LONG_LIST });
       expectWholeList(await readAll(await start()));

@@ -55,6 +55,15 @@ test("query --as follows each edit, and a missing attribute is warned of", async
   expect((await project.run(["query", "--measure", "balance", "--as", "cy"])).code).toBe(2);
 });
 
+test("a role that has left the model is warned of", async ({ project }) => {
+  await project.succeed(["user", "add", "bo", "--role", "head_office"]);
+  expect((await project.succeed(["user", "list"])).stderr).toBe("");
+  project.write({ "daybook.yaml": project.read("daybook.yaml").replace("head_office", "board") });
+  expect((await project.succeed(["user", "list"])).stderr).toBe(
+    "warning: bo has the role head_office, which daybook.yaml lacks, so it shows nothing\n",
+  );
+});
+
 test("a wrong call changes nobody", async ({ project }) => {
   const before = (await project.succeed(["user", "list"])).stdout;
   const cases: [string, string][] = [
