@@ -105,6 +105,10 @@ bool cmd_query(Call *call, GError **error)
         return false;
     if (result->count == 0)
         note_empty_cube(engine, query_cube(model, request, NULL));
+    if (result->is_narrowed)
+        (void)fputs(
+            "note: `detail` or a hidden field leaves out rows that this user's plain totals may include\n",
+            stderr);
     g_autoptr(GString) text = g_string_new(NULL);
     output_result(text, result, call->format);
     return print_text(text, error);

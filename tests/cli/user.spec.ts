@@ -55,6 +55,19 @@ test("query --as follows each edit, and a missing attribute is warned of", async
   expect((await project.run(["query", "--measure", "balance", "--as", "cy"])).code).toBe(2);
 });
 
+test("query --as says when it leaves out rows that the user's totals hold", async ({ project }) => {
+  project.write({
+    "daybook.yaml": `${project.read("daybook.yaml")}  collector: {book: {detail: {region: West}}}\n`,
+  });
+  await project.succeed(["user", "add", "bo", "--role", "collector"]);
+  const ask = (...flags: string[]) => project.succeed(["query", "--as", "bo", "--format", "csv", ...flags]);
+  expect(await ask("--measure", "balance")).toMatchObject({ stdout: "balance\n321\n", stderr: "" });
+  expect(await ask("--list", "balance")).toMatchObject({
+    stdout: "balance\n300\n",
+    stderr: expect.stringContaining("leaves out rows"),
+  });
+});
+
 test("a role that has left the model is warned of", async ({ project }) => {
   await project.succeed(["user", "add", "bo", "--role", "head_office"]);
   expect((await project.succeed(["user", "list"])).stderr).toBe("");
