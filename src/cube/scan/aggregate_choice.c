@@ -9,7 +9,8 @@ typedef struct {
 
 struct AggregateChoice {
     const Tallies *tallies;
-    GArray *needs; /* of Need */
+    GArray *needs;                /* of Need */
+    size_t last_place, last_rows; /* of the aggregate that a search last found */
 };
 
 static void add_field(AggregateChoice *choice, const Field *field, bool is_single)
@@ -100,17 +101,30 @@ static bool asks_for_all(const SegmentDates *at, const Part *part)
     return found == part->n_dates;
 }
 
-const Part *aggregate_choose(const AggregateChoice *choice, const SegmentDates *at, bool alone)
+static bool serves(const AggregateChoice *choice, const Part *part, const SegmentDates *at, bool whole)
+{
+    return (whole || part->n_dates) && has_all(choice, part) &&
+           (!choice->tallies->has_distinct || has_same_groups(choice, part, at));
+}
+
+const Part *aggregate_choose(AggregateChoice *choice, const SegmentDates *at, bool alone)
 {
     const Cube *cube = choice->tallies->cube;
     const Segment *aggregates = cube->aggregates[at->segment];
     if (!aggregates || (choice->tallies->has_distinct && !alone))
         return NULL;
     bool whole = asks_for_all(at, cube->segments[at->segment]->parts);
+    /* Neighbouring segments mostly have the same aggregates, and a search costs as much as reading a small
+     * one. */
+    const Part *usual =
+        choice->last_place < aggregates->n_parts ? &aggregates->parts[choice->last_place] : NULL;
+    if (usual && usual->rows <= choice->last_rows + choice->last_rows / 4 && serves(choice, usual, at, whole))
+        return usual;
     const Part *best = NULL;
     for (const Part *part = aggregates->parts; part < aggregates->parts + aggregates->n_parts; part++)
-        if ((!best || part->rows < best->rows) && (whole || part->n_dates) && has_all(choice, part) &&
-            (!choice->tallies->has_distinct || has_same_groups(choice, part, at)))
+        if ((!best || part->rows < best->rows) && serves(choice, part, at, whole))
             best = part;
+    choice->last_place = best ? (size_t)(best - aggregates->parts) : 0;
+    choice->last_rows = best ? best->rows : 0;
     return best;
 }

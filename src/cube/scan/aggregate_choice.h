@@ -14,4 +14,4 @@ AggregateChoice *aggregate_choice_new(const GPtrArray *fields, const Condition *
 void aggregate_choice_free(AggregateChoice *choice);
 
 /* `alone` says that these dates are all that the groups will see. Returns NULL if only the rows will do. */
-const Part *aggregate_choose(const AggregateChoice *choice, const SegmentDates *at, bool alone);
+const Part *aggregate_choose(AggregateChoice *choice, const SegmentDates *at, bool alone);
