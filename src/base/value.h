@@ -54,6 +54,12 @@ typedef struct {
 #define VALUE_TEXT(t) ((Value){.text = (t)})
 #define VALUE_NONE ((Value){.state = VALUE_BLANK})
 
+/* A blank, unless it is finite. */
+static inline Value value_of_real(double real)
+{
+    return __builtin_isfinite(real) ? VALUE_REAL(real + 0.0) : VALUE_NONE;
+}
+
 /* "text", "decimal", "month" and so on. */
 const char *type_kind_name(TypeKind kind);
 /* "blank", "absent", "moved" or "unloaded", as `is` spells them. */

@@ -101,17 +101,24 @@ static Cube *take_cube(Engine *engine, const CubeModel *model, MartView **view, 
     return cube_ref(engine->cubes[index]);
 }
 
-static Cube *take_pinned_cube(Engine *engine, const CubeModel *model, Pin *pin, MartView **view,
-                              GError **error)
+const Model *engine_model(const Engine *engine)
 {
+    return engine->model;
+}
+
+static bool take_data(Engine *engine, const Asker *asker, Plan *plan, GError **error)
+{
+    Pin *pin = asker->pin, own = {0};
     if (!pin)
-        return take_cube(engine, model, view, error);
-    if (!pin->cube)
-        pin->cube = take_cube(engine, model, &pin->view, error);
-    if (!pin->cube)
-        return NULL;
-    *view = mart_view_ref(pin->view);
-    return cube_ref(pin->cube);
+        pin = &own;
+    if (!pin->view && asker->executor == EXECUTOR_CUBE)
+        pin->cube = take_cube(engine, plan->rights->cube, &pin->view, error);
+    else if (!pin->view)
+        pin->view = engine_view(engine, error);
+    plan->view = pin->view ? mart_view_ref(pin->view) : NULL;
+    plan->cube = pin->cube ? cube_ref(pin->cube) : NULL;
+    pin_clear(&own);
+    return plan->view != NULL;
 }
 
 void pin_clear(Pin *pin)
@@ -186,29 +193,45 @@ static Result *run_on_cube(const Cube *cube, const Query *query, const Asker *as
     return ticket || !asker->queue ? cube_run(cube, query, asker->budget, error) : NULL;
 }
 
-static Result *answer(Engine *engine, const CubeModel *model, const json_t *request, const Asker *asker,
+Plan *engine_plan(Engine *engine, const json_t *request, const Asker *asker, GError **error)
+{
+    const CubeModel *cube = query_cube(engine->model, request, error);
+    if (!cube)
+        return NULL;
+    g_autoptr(Plan) plan = g_new0(Plan, 1);
+    plan->rights = rights_new(engine->model, cube, asker->user);
+    plan->rights->is_export = asker->is_export;
+    if (rights_check_grant(plan->rights, error) && take_data(engine, asker, plan, error))
+        plan->query = query_parse(plan->rights, request, mart_view_dates(plan->view, cube), error);
+    return plan->query ? g_steal_pointer(&plan) : NULL;
+}
+
+void plan_free(Plan *plan)
+{
+    query_free(plan->query);
+    g_clear_pointer(&plan->cube, cube_unref);
+    g_clear_pointer(&plan->view, mart_view_unref);
+    rights_free(plan->rights);
+    g_free(plan);
+}
+
+static Result *answer(Engine *engine, const Plan *plan, const json_t *request, const Asker *asker,
                       GError **error)
 {
-    g_autoptr(Rights) rights = rights_new(engine->model, model, asker->user);
-    rights->is_export = asker->is_export;
-    if (!rights_check_grant(rights, error))
-        return NULL;
-    Executor executor = asker->executor;
-    g_autoptr(MartView) view = executor == EXECUTOR_CUBE ? NULL : engine_view(engine, error);
-    g_autoptr(Cube) cube =
-        executor == EXECUTOR_CUBE ? take_pinned_cube(engine, model, asker->pin, &view, error) : NULL;
-    g_autoptr(Query) query = view ? query_parse(rights, request, mart_view_dates(view, model), error) : NULL;
-    if (!query)
-        return NULL;
-    g_autofree char *key = query->skip_cache ? NULL : cache_key(view, executor, request, query);
+    const Query *query = plan->query;
+    g_autofree char *key = query->skip_cache ? NULL : cache_key(plan->view, asker->executor, request, query);
     Result *result = key ? result_cache_find(engine->cache, key) : NULL;
     if (result)
         return result;
-    result = cube ? run_on_cube(cube, query, asker, error) : run_on_duckdb(engine, view, query, error);
+    result = plan->cube ? run_on_cube(plan->cube, query, asker, error)
+                        : run_on_duckdb(engine, plan->view, query, error);
+    if (!result)
+        return NULL;
+    result->version = mart_view_version(plan->view);
     /* The bytes that a scan reads depend on rows that its filter turns away. */
-    if (result && query->visible)
+    if (query->visible)
         result->scanned = 0;
-    if (result && key)
+    if (key)
         result_cache_keep(engine->cache, key, result);
     return result;
 }
@@ -216,8 +239,8 @@ static Result *answer(Engine *engine, const CubeModel *model, const json_t *requ
 Result *engine_query(Engine *engine, const json_t *request, const Asker *asker, GError **error)
 {
     int64_t start = g_get_monotonic_time();
-    const CubeModel *model = query_cube(engine->model, request, error);
-    Result *result = model ? answer(engine, model, request, asker, error) : NULL;
+    g_autoptr(Plan) plan = engine_plan(engine, request, asker, error);
+    Result *result = plan ? answer(engine, plan, request, asker, error) : NULL;
     if (result)
         result->ms = (double)(g_get_monotonic_time() - start) / 1000;
     return result;

@@ -33,7 +33,7 @@ typedef struct {
     Executor executor;
     Budget *budget; /* NULL for the command line's: no limit of time, and budget_memory_share() */
     Queue *queue;   /* where to wait for a turn, or NULL. It needs a budget */
-    Pin *pin;       /* or NULL. Only for EXECUTOR_CUBE */
+    Pin *pin;       /* or NULL */
 } Asker;
 
 /* The model must outlive the engine. */
@@ -41,12 +41,25 @@ Engine *engine_open(const Model *model, GError **error);
 void engine_close(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_close)
 
+const Model *engine_model(const Engine *engine);
 /* The newest version, for the caller to unref. */
 MartView *engine_view(Engine *engine, GError **error);
 
 /* The result may share its tables with the cache, and must not be changed. Fails with DAYBOOK_ERROR_DENIED if
  * none of the user's roles allows the query. */
 Result *engine_query(Engine *engine, const json_t *request, const Asker *asker, GError **error);
+
+/* A query that is checked, narrowed and given its dates, but not run. It borrows the asker's user. */
+typedef struct {
+    Rights *rights;
+    MartView *view;
+    Cube *cube; /* for EXECUTOR_CUBE */
+    Query *query;
+} Plan;
+
+Plan *engine_plan(Engine *engine, const json_t *request, const Asker *asker, GError **error);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
 /* A DuckDB that spills into a folder of this process's own, in the model's home. */
 Duck *engine_start_duck(const Model *model, GError **error);

@@ -1,55 +1,35 @@
 #include "engine/result_cache.h"
 
+#include "base/lru.h"
+
 #include <string.h>
 
 /* A table's first chunk of text, and the structs around it. */
 #define TABLE_OVERHEAD 5000
 
-typedef struct {
-    GList link; /* in ResultCache.by_use */
-    char *key;
-    Result *result;
-    size_t size;
-} Entry;
-
 struct ResultCache {
-    size_t budget;
-    GMutex lock; /* guards the rest */
-    size_t size;
-    GHashTable *by_key; /* owns the entries */
-    GQueue by_use;      /* the latest first */
+    Lru *results;
+    size_t largest;
 };
 
-static void entry_free(Entry *entry)
+static void *share(void *result)
 {
-    g_free(entry->key);
-    result_free(entry->result);
-    g_free(entry);
+    Result *copy = result_share(result);
+    copy->is_cached = true;
+    return copy;
 }
 
 ResultCache *result_cache_new(size_t budget)
 {
-    ResultCache *cache = g_new0(ResultCache, 1);
-    cache->budget = budget;
-    cache->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)entry_free);
-    g_mutex_init(&cache->lock);
+    ResultCache *cache = g_new(ResultCache, 1);
+    *cache = (ResultCache){lru_new(budget, share, (GDestroyNotify)result_free), budget / RESULT_CACHE_SHARE};
     return cache;
 }
 
 void result_cache_free(ResultCache *cache)
 {
-    g_hash_table_unref(cache->by_key);
-    g_mutex_clear(&cache->lock);
+    lru_free(cache->results);
     g_free(cache);
-}
-
-static Result *share(const Result *result)
-{
-    Result *copy = g_memdup2(result, sizeof *result);
-    g_ptr_array_ref(copy->tables);
-    g_array_ref(copy->dates);
-    copy->is_cached = true;
-    return copy;
 }
 
 /* A GArray takes room in powers of two. */
@@ -75,31 +55,14 @@ static size_t table_size(const Table *table, size_t enough)
 
 Result *result_cache_find(ResultCache *cache, const char *key)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&cache->lock);
-    Entry *entry = g_hash_table_lookup(cache->by_key, key);
-    if (!entry)
-        return NULL;
-    g_queue_unlink(&cache->by_use, &entry->link);
-    g_queue_push_head_link(&cache->by_use, &entry->link);
-    return share(entry->result);
+    return lru_find(cache->results, key);
 }
 
 void result_cache_keep(ResultCache *cache, const char *key, const Result *result)
 {
-    size_t largest = cache->budget / RESULT_CACHE_SHARE, size = strlen(key) + array_size(result->dates);
+    size_t size = strlen(key) + array_size(result->dates);
     for (guint i = 0; i < result->tables->len; i++)
-        size += table_size(result->tables->pdata[i], largest);
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&cache->lock);
-    if (size > largest || g_hash_table_contains(cache->by_key, key))
-        return;
-    while (cache->size + size > cache->budget) {
-        const Entry *oldest = g_queue_pop_tail_link(&cache->by_use)->data;
-        cache->size -= oldest->size;
-        g_hash_table_remove(cache->by_key, oldest->key);
-    }
-    Entry *entry = g_new(Entry, 1);
-    *entry = (Entry){{.data = entry}, g_strdup(key), share(result), size};
-    g_hash_table_insert(cache->by_key, entry->key, entry);
-    g_queue_push_head_link(&cache->by_use, &entry->link);
-    cache->size += size;
+        size += table_size(result->tables->pdata[i], cache->largest);
+    if (size <= cache->largest)
+        lru_keep(cache->results, key, (Result *)result, size);
 }

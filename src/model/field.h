@@ -35,7 +35,7 @@ typedef struct Field {
     /* NULL in a model. A query makes one copy of a field for each other date at which it reads the field.
      * Such a copy is no function of the row's own date, even if its column is the cube's date. */
     const OtherDate *at;
-    const struct Field *of; /* what such a copy was made from */
+    const struct Field *of; /* the model's field behind such a copy, or behind a query's own band */
 } Field;
 
 /* The field's value, given its column's. */

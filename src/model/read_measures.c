@@ -94,7 +94,7 @@ static bool read_over_time(const CubeModel *cube, Measure *measure, const Node *
                    quoted(measure->field->name).text, type_kind_name(measure->field->type.kind));
 }
 
-static bool read_format(Measure *measure, const Node *node, GError **error)
+bool read_format(Measure *measure, const Node *node, GError **error)
 {
     if (!node)
         return true;

@@ -9,6 +9,7 @@ Scope *scope_new(const CubeModel *cube, const CubeModel *shown, const GArray *lo
     Scope *scope = g_new(Scope, 1);
     *scope = (Scope){cube,
                      shown,
+                     NULL,
                      g_array_ref((GArray *)loaded),
                      g_ptr_array_new_with_free_func(g_free),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
@@ -18,11 +19,20 @@ Scope *scope_new(const CubeModel *cube, const CubeModel *shown, const GArray *lo
 
 void scope_free(Scope *scope)
 {
+    g_clear_pointer(&scope->definitions, definitions_unref);
     g_array_unref(scope->loaded);
     g_ptr_array_unref(scope->other_dates);
     g_hash_table_unref(scope->fields);
     g_hash_table_unref(scope->measures);
     g_free(scope);
+}
+
+bool scope_define(Scope *scope, const json_t *json, GError **error)
+{
+    scope->definitions = definitions_read(scope->shown, json, error);
+    if (scope->definitions)
+        scope->shown = &scope->definitions->names;
+    return scope->definitions != NULL;
 }
 
 static const OtherDate *add_other_date(Scope *scope, const char *text, GError **error)
@@ -76,7 +86,7 @@ static const Field *add_field(Scope *scope, const Field *plain, const char *name
     Field *copy = g_memdup2(plain, sizeof *plain);
     copy->name = g_strdup(name);
     copy->at = at;
-    copy->of = plain;
+    copy->of = plain->of ? plain->of : plain;
     g_hash_table_insert(scope->fields, copy->name, copy);
     return copy;
 }

@@ -1,16 +1,16 @@
 /* The names that one query may use: its cube's fields and measures, and each of them at another date. */
 #pragma once
 
-#include "model/model.h"
+#include "model/definitions.h"
 
 #define SCOPE_MAX_OTHER_DATES 16
 
 typedef struct {
     const CubeModel *cube;
-    const CubeModel
-        *shown;     /* the cube, or a copy without the fields and measures that the user may not name */
-    GArray *loaded; /* of Date, ascending */
-    GPtrArray *other_dates; /* of OtherDate, each different */
+    const CubeModel *shown;   /* for finding names: the cube's that the user may name, and the query's own */
+    Definitions *definitions; /* or NULL */
+    GArray *loaded;           /* of Date, ascending */
+    GPtrArray *other_dates;   /* of OtherDate, each different */
     /* By name, the copies at other dates. Each owns its name, and borrows the rest from the model. */
     GHashTable *fields, *measures;
 } Scope;
@@ -18,6 +18,9 @@ typedef struct {
 /* Keeps a reference to `loaded`. */
 Scope *scope_new(const CubeModel *cube, const CubeModel *shown, const GArray *loaded);
 void scope_free(Scope *scope);
+
+/* Adds a query's `define`, before any name is looked up. */
+bool scope_define(Scope *scope, const json_t *json, GError **error);
 
 /* One spelling always gives one pointer. Each fails with DAYBOOK_ERROR_QUERY, _DENIED or _LIMIT. */
 const Field *scope_field(Scope *scope, const char *name, GError **error);

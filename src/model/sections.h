@@ -13,6 +13,8 @@ bool read_hierarchies(CubeModel *cube, const Node *node, GError **error);
 bool read_feeds(CubeModel *cube, const Node *node, GError **error);
 bool read_measures(CubeModel *cube, const Node *node, GError **error);
 
+/* Given the `format` of a measure, or NULL. */
+bool read_format(Measure *measure, const Node *node, GError **error);
 /* `loans` and `identifying`. */
 bool read_loans(CubeModel *cube, const Node *node, GError **error);
 bool read_identifying(CubeModel *cube, const Node *node, GError **error);

@@ -32,8 +32,9 @@ typedef struct {
 bool mistake_at(GError **error, int line)
 {
     if (error && *error)
-        (*error)->code = DAYBOOK_ERROR_MODEL;
-    g_prefix_error(error, "daybook.yaml, line %d: ", line);
+        (*error)->code = line ? DAYBOOK_ERROR_MODEL : DAYBOOK_ERROR_QUERY;
+    if (line)
+        g_prefix_error(error, "daybook.yaml, line %d: ", line);
     return false;
 }
 

@@ -31,7 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(YamlTree, yaml_tree_free)
 
 const Node *yaml_tree_root(const YamlTree *tree);
 
-/* Fails with DAYBOOK_ERROR_MODEL, naming the line. Returns false. */
+/* Fails with DAYBOOK_ERROR_MODEL, naming the line. Nodes that were made from a query have the line 0, and
+ * fail with DAYBOOK_ERROR_QUERY. Returns false. */
 bool mistake(GError **error, int line, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Turns an error that is already set into such a mistake. Returns false. */
 bool mistake_at(GError **error, int line);

@@ -14,5 +14,10 @@ void output_result(GString *out, const Result *result, OutputFormat format);
 /* One chunk of a result whose `first` chunk has the totals. Together they read as output_result's CSV. */
 void output_csv_chunk(GString *out, const Result *first, const Result *chunk, bool is_last);
 
+/* For other replies in JSON: one value; and the keys that end a result's, from `dates` on, with the closing
+ * brace. */
+void output_json_value(GString *out, const Type *type, const Value *value);
+void output_json_end(GString *out, const Result *result);
+
 /* Appends text that is safe for a terminal: control characters and bytes that are not UTF-8 are escaped. */
 void output_printable(GString *out, const char *text);

@@ -55,6 +55,11 @@ static void append_value(GString *out, const Type *type, const Value *value)
     }
 }
 
+void output_json_value(GString *out, const Type *type, const Value *value)
+{
+    append_value(out, type, value);
+}
+
 static void append_names(GString *out, const Table *table, size_t count)
 {
     g_string_append_c(out, '[');
@@ -113,7 +118,12 @@ void output_json_result(GString *out, const Result *result)
         g_string_append_c(out, '}');
     }
 
-    g_string_append(out, "],\"dates\":[");
+    output_json_end(g_string_append_c(out, ']'), result);
+}
+
+void output_json_end(GString *out, const Result *result)
+{
+    g_string_append(out, ",\"dates\":[");
     for (guint i = 0; i < result->dates->len; i++) {
         if (i)
             g_string_append_c(out, ',');
@@ -125,7 +135,7 @@ void output_json_result(GString *out, const Result *result)
         g_string_append(out, ",\"narrowed\":true");
     if (result->scanned)
         g_string_append_printf(out, ",\"scanned\":%zu", result->scanned);
-    g_string_append(out, ",\"ms\":");
+    g_string_append_printf(out, ",\"version\":%" G_GINT64_FORMAT ",\"ms\":", result->version);
     value_append(out, (Type){.kind = TYPE_DECIMAL, .scale = 3}, &VALUE_NUMBER(llround(result->ms * 1000)));
     g_string_append(out, "}\n");
 }

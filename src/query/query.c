@@ -65,8 +65,9 @@ static const json_t *get(const json_t *request, const char *key)
 
 static bool check_keys(const json_t *request, GError **error)
 {
-    static const char *const keys[] = {"cube",  "by",     "measures", "list",  "where", "having", "totals",
-                                       "order", "offset", "limit",    "dates", "store", "skip",   NULL};
+    static const char *const keys[] = {"cube",   "by",     "measures", "list",   "where",
+                                       "having", "totals", "order",    "offset", "limit",
+                                       "dates",  "store",  "skip",     "define", NULL};
     if (!json_is_object(request)) {
         error_set(error, DAYBOOK_ERROR_QUERY, "a query must be a JSON object");
         return error_hint(error, "give it `cube`, and `by` and `measures`, or `list`");
@@ -83,7 +84,7 @@ static bool check_keys(const json_t *request, GError **error)
 
 const CubeModel *query_cube(const Model *model, const json_t *request, GError **error)
 {
-    if (!check_keys(request, error))
+    if (!json_is_object(request) && !check_keys(request, error))
         return NULL;
     const json_t *name = get(request, "cube");
     const CubeModel *first = model->cubes->pdata[0];
@@ -273,6 +274,7 @@ Query *query_parse(const Rights *rights, const json_t *request, const GArray *lo
     bool valid =
         rights_check_grant(rights, error) && check_keys(request, error) &&
         check_store(get(request, "store"), error) &&
+        (!get(request, "define") || scope_define(query->scope, get(request, "define"), error)) &&
         (get(request, "list") ? read_list(query, request, error) : read_pivot(query, request, error)) &&
         read_where(query, get(request, "where"), date_tests, error) &&
         check_names(order, "order", QUERY_MAX_NAMES, error) && query_order_apply(query, order, error) &&

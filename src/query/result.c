@@ -7,6 +7,8 @@ Result *result_new(const Query *query)
     result->n_measures = query->measures->len;
     result->is_detail = query->is_detail;
     result->is_narrowed = query->is_narrowed;
+    result->definitions =
+        query->scope && query->scope->definitions ? definitions_ref(query->scope->definitions) : NULL;
     result->dates = g_array_ref(query->dates);
     for (guint g = 0; g < query->groupings->len; g++) {
         const Grouping *grouping = query->groupings->pdata[g];
@@ -24,8 +26,19 @@ Result *result_new(const Query *query)
     return result;
 }
 
+Result *result_share(const Result *result)
+{
+    Result *copy = g_memdup2(result, sizeof *result);
+    g_ptr_array_ref(copy->tables);
+    g_array_ref(copy->dates);
+    if (copy->definitions)
+        definitions_ref(copy->definitions);
+    return copy;
+}
+
 void result_free(Result *result)
 {
+    g_clear_pointer(&result->definitions, definitions_unref);
     g_ptr_array_unref(result->tables);
     g_array_unref(result->dates);
     g_free(result);

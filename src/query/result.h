@@ -1,4 +1,4 @@
-/* An engine's answer to a query. It borrows from the model, and from nothing else. */
+/* An engine's answer to a query. It borrows from the model, and from nothing else that it does not hold. */
 #pragma once
 
 #include "base/budget.h"
@@ -8,9 +8,11 @@
 typedef struct {
     GPtrArray *tables; /* of Table, one for each grouping: its fields, then the measures */
     size_t n_measures;
-    int64_t count;  /* the first table's rows before offset and limit */
-    GArray *dates;  /* of Date */
-    size_t scanned; /* bytes of the cube, counting whole strips; 0 unless the query skips aggregates */
+    int64_t count;   /* the first table's rows before offset and limit */
+    GArray *dates;   /* of Date */
+    size_t scanned;  /* bytes of the cube, counting whole strips; 0 unless the query skips aggregates */
+    int64_t version; /* of the data */
+    Definitions *definitions; /* the query's own, or NULL */
     double ms;
     bool is_cached;   /* it was worked out for an earlier request */
     bool is_detail;   /* it lists single rows, or groups or filters by what identifies them */
@@ -19,6 +21,8 @@ typedef struct {
 
 /* A result with its columns and dates, and no rows yet. */
 Result *result_new(const Query *query);
+/* Another result with the same tables, which nobody may change from now on. */
+Result *result_share(const Result *result);
 void result_free(Result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 

@@ -48,17 +48,17 @@ bool record_query(const Visit *visit, AuditAction action, const json_t *query, c
 
 static json_t *without_paging(const json_t *query)
 {
-    static const char *const keys[] = {"offset", "limit", "order", "skip"};
+    static const char *const keys[] = {"offset", "limit", "order", "skip", "window"};
     json_t *list = json_copy((json_t *)query);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         json_object_del(list, keys[i]);
     return list;
 }
 
-static char *digest_of(const Visitor *visitor, json_t *list, const Result *result)
+static char *digest_of(const Visitor *visitor, json_t *list, const GArray *dates, int64_t rows)
 {
     json_auto_t *all = json_pack("[sssOoI]", visitor->secret, visitor->user->name, visitor->client, list,
-                                 span_of(result->dates), (json_int_t)result->count);
+                                 span_of(dates), (json_int_t)rows);
     char *text = json_dumps(all, JSON_COMPACT | JSON_SORT_KEYS);
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
     free(text);
@@ -78,14 +78,14 @@ static bool is_known(Drills *drills, const char *digest)
 }
 
 /* A list is known only once it is on record, so pages that come at the same moment may each be recorded. */
-bool drills_record(Drills *drills, const Visit *visit, const json_t *query, const Result *result,
+bool drills_record(Drills *drills, const Visit *visit, const json_t *query, const GArray *dates, int64_t rows,
                    GError **error)
 {
     json_auto_t *list = without_paging(query);
-    g_autofree char *digest = digest_of(visit->visitor, list, result);
+    g_autofree char *digest = digest_of(visit->visitor, list, dates, rows);
     if (is_known(drills, digest))
         return true;
-    if (!record_query(visit, AUDIT_DRILL_THROUGH, list, result->dates, result->count, error))
+    if (!record_query(visit, AUDIT_DRILL_THROUGH, list, dates, rows, error))
         return false;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&drills->lock);
     g_hash_table_add(drills->known, g_steal_pointer(&digest));

@@ -9,7 +9,7 @@ typedef struct Drills Drills;
 Drills *drills_new(void);
 void drills_free(Drills *drills);
 
-bool drills_record(Drills *drills, const Visit *visit, const json_t *query, const Result *result,
+bool drills_record(Drills *drills, const Visit *visit, const json_t *query, const GArray *dates, int64_t rows,
                    GError **error);
 
 /* Records any query, with the dates that it read and its count of rows. */

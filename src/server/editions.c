@@ -14,6 +14,7 @@ struct Editions {
 static void edition_clear(void *data)
 {
     Edition *edition = data;
+    lru_free(edition->outlines);
     engine_close(edition->engine);
     model_free(edition->model);
 }
@@ -103,7 +104,8 @@ static bool bring_into_force(Editions *editions, Gate *gate, GError **error)
         return false;
     g_autoptr(Edition) before = editions->current;
     editions->current = g_atomic_rc_box_new(Edition);
-    *editions->current = (Edition){g_steal_pointer(&editions->next), g_steal_pointer(&engine)};
+    *editions->current =
+        (Edition){g_steal_pointer(&editions->next), g_steal_pointer(&engine), pivot_cache_new()};
     if (before)
         report_change(before->model, editions->current);
     return true;

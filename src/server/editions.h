@@ -1,13 +1,14 @@
 /* The model in force, which follows daybook.yaml. Any number of threads may use it. */
 #pragma once
 
-#include "engine/engine.h"
+#include "pivot/pivot.h"
 #include "server/gate.h"
 
 /* One version of the model, with the engine that answers by it. */
 typedef struct {
     Model *model;
     Engine *engine;
+    Lru *outlines; /* of its pivots */
 } Edition;
 
 Edition *edition_ref(Edition *edition);

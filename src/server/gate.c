@@ -167,7 +167,7 @@ static Reply refuse_stranger(Gate *gate, const Model *model, const Request *requ
 static bool only_reads(const Request *request)
 {
     return request_only_reads(request) || strcmp(request->path, "/api/v1/query") == 0 ||
-           strcmp(request->path, "/api/v1/export") == 0;
+           strcmp(request->path, "/api/v1/pivot") == 0 || strcmp(request->path, "/api/v1/export") == 0;
 }
 
 static bool view_as(Gate *gate, const Model *model, const Request *request, Visitor *visitor, GError **error)

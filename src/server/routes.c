@@ -21,6 +21,7 @@ const Route routes[] = {
     {"DELETE", "/api/v1/tokens/{id}", ACCESS_ADMIN, answer_revoke_token},
     {"GET", "/api/v1/audit", ACCESS_ADMIN, answer_audit},
     {"POST", "/api/v1/query", ACCESS_SIGNED_IN, answer_query},
+    {"POST", "/api/v1/pivot", ACCESS_SIGNED_IN, answer_pivot_page},
     {"POST", "/api/v1/export", ACCESS_SIGNED_IN, answer_export},
     {"GET", "/api/v1/model", ACCESS_SIGNED_IN, answer_model},
     {"GET", "/api/v1/openapi.json", ACCESS_SIGNED_IN, answer_openapi},

@@ -22,8 +22,9 @@ struct Site {
     atomic_bool is_stopping;
 };
 
-/* A budget for one query, which is cancelled when the client goes away. */
+/* A budget for one query, which is cancelled when the client goes away. A pivot's has no limit of cells. */
 Budget *site_budget(const Site *site, const Model *model, struct MHD_Connection *connection);
+Budget *site_pivot_budget(const Site *site, const Model *model, struct MHD_Connection *connection);
 
 /* The server's own routes. */
 Reply answer_asset(const Visit *visit);
@@ -32,4 +33,5 @@ Reply answer_health(const Visit *visit);
 Reply answer_metrics(const Visit *visit);
 Reply answer_model(const Visit *visit);
 Reply answer_openapi(const Visit *visit);
+Reply answer_pivot_page(const Visit *visit);
 Reply answer_query(const Visit *visit);

@@ -96,9 +96,3 @@ static inline double real_total(const uint64_t *words)
     memcpy(pair, words, sizeof pair);
     return pair[0] + pair[1];
 }
-
-/* A float as a Value may hold it: blank unless finite, and never -0. */
-static inline Value value_of_real(double real)
-{
-    return __builtin_isfinite(real) ? VALUE_REAL(real + 0.0) : VALUE_NONE;
-}

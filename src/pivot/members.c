@@ -1,0 +1,296 @@
+/* A member has a line if it has rows in any cell that the pivot shows. With months across, that is more than
+ * its total reads: a branch that closed in March has no total, but it has January. */
+#include "pivot/members.h"
+
+#include "pivot/ranking.h"
+#include "pivot/request_json.h"
+
+#define NO_MEMBER UINT32_MAX
+
+typedef struct {
+    Inquiry inquiry;
+    Side side;
+    const Shelf *shelf;
+    Outline *outline;
+    GString *key;
+} Builder;
+
+typedef struct {
+    size_t depth;
+    Walker rows;         /* its members in their own order, where neighbours may repeat one */
+    uint32_t *members;   /* for each of those rows that is open, its member; else NO_MEMBER */
+    GArray *open;        /* of uint32_t */
+    GPtrArray *rankings; /* for each of the shelf's keeps and then for its sort; NULL where the level has no
+                            use for one */
+} Level;
+
+static void level_clear(Level *level)
+{
+    g_clear_pointer(&level->rows.result, result_free);
+    g_clear_pointer(&level->members, g_free);
+    g_clear_pointer(&level->open, g_array_unref);
+    for (guint i = 0; level->rankings && i < level->rankings->len; i++)
+        g_clear_pointer(&level->rankings->pdata[i], ranking_free);
+    g_clear_pointer(&level->rankings, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Level, level_clear)
+
+/* Enough of the measures to make the same members appear as all of them would. */
+static uint64_t add_deciding_measures(const Layout *layout, json_t *question)
+{
+    uint64_t reads = 0;
+    for (guint i = 0; i < layout->measures->len; i++) {
+        if (measure_reads(layout->measures->pdata[i]) & ~reads)
+            question_measure(question, layout->measures->pdata[i]);
+        reads |= measure_reads(layout->measures->pdata[i]);
+    }
+    return reads;
+}
+
+/* Returns how many it added. */
+static size_t add_date_fields(const Layout *layout, const Shelf *shelf, size_t from, size_t to,
+                              json_t *question)
+{
+    size_t added = 0;
+    for (size_t level = from; level < to; level++) {
+        if (layout_is_date(layout, shelf->fields->pdata[level])) {
+            question_by(question, shelf->fields->pdata[level]);
+            added++;
+        }
+    }
+    return added;
+}
+
+json_t *members_inputs(const Layout *layout, Side side)
+{
+    json_t *inputs = question_new(layout);
+    const Shelf *across = &layout->sides[!side];
+    add_deciding_measures(layout, inputs);
+    add_date_fields(layout, across, 0, across->deepest, inputs);
+    json_object_set_new(inputs, "side",
+                        json_pack("[iO?O?]", (int)side, layout->sides[side].spelling,
+                                  request_get(across->spelling, "fields")));
+    return inputs;
+}
+
+static bool rank_level(Builder *builder, Level *level, const GArray *parents, GError **error)
+{
+    const Shelf *shelf = builder->shelf;
+    level->rankings = g_ptr_array_new();
+    g_ptr_array_set_size(level->rankings, (gint)shelf->keeps->len + 1);
+    for (guint i = 0; i <= shelf->keeps->len; i++) {
+        const Keep *keep = i < shelf->keeps->len ? &g_array_index(shelf->keeps, Keep, i) : NULL;
+        if (keep ? keep->level + 1 != level->depth : !shelf->sort.figure.measure)
+            continue;
+        level->rankings->pdata[i] =
+            ranking_new(&builder->inquiry, builder->side, keep ? &keep->by : &shelf->sort, builder->outline,
+                        parents, error);
+        if (!level->rankings->pdata[i])
+            return false;
+    }
+    return true;
+}
+
+/* Grouping millions of members is most of the work, so a ranking of their totals that has them all serves
+ * twice. */
+static Result *rows_of_a_ranking(const Shelf *shelf, const Level *level, uint64_t reads)
+{
+    for (guint i = 0; i < level->rankings->len; i++) {
+        const Ranking *ranking = level->rankings->pdata[i];
+        const Criterion *by = i < shelf->keeps->len ? &g_array_index(shelf->keeps, Keep, i).by : &shelf->sort;
+        if (ranking && !by->at_depth && !by->except &&
+            reads ==
+                (measure_reads(by->figure.measure) | (by->figure.then ? measure_reads(by->figure.then) : 0)))
+            return result_share(ranking->own.result);
+    }
+    return NULL;
+}
+
+static Result *find_rows(Builder *builder, const Level *level, const GArray *parents, GError **error)
+{
+    const Layout *layout = builder->inquiry.layout;
+    const Shelf *shelf = builder->shelf, *across = &layout->sides[!builder->side];
+    json_auto_t *members = question_new(layout);
+    question_by_first(members, shelf->fields, level->depth);
+    outline_narrow(builder->outline, shelf->fields, parents, members);
+
+    json_auto_t *cells = json_deep_copy(members);
+    uint64_t reads = add_deciding_measures(layout, cells);
+    size_t n_finer = add_date_fields(layout, shelf, level->depth, shelf->deepest, cells) +
+                     add_date_fields(layout, across, 0, across->deepest, cells);
+    Result *ranked = n_finer ? NULL : rows_of_a_ranking(shelf, level, reads);
+    if (ranked)
+        return ranked;
+    for (size_t i = 0; i < level->depth; i++)
+        if (layout_is_date(layout, shelf->fields->pdata[i]))
+            return inquiry_ask(&builder->inquiry, cells, error);
+
+    g_autoptr(Plan) plan = inquiry_plan(&builder->inquiry, cells, error);
+    if (!plan)
+        return NULL;
+    g_autoptr(GArray) dates = query_row_dates(plan->query, false);
+    question_on_dates(members, layout, dates);
+    return inquiry_ask(&builder->inquiry, members, error);
+}
+
+static Value tested_value(G_GNUC_UNUSED const Condition *leaf, void *value)
+{
+    return *(Value *)value;
+}
+
+/* Entries come in the members' own order. Returns how many stay. */
+static size_t apply_keep(const Keep *keep, Ranking *ranking, const Table *table, SortEntry *entries, size_t n)
+{
+    if (!keep->test) {
+        ranking_sort(ranking, table, entries, n, keep->descending);
+        return MIN(n, keep->count);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < n; i++) {
+        Value value = ranking_value(ranking, table_row(table, entries[i].item));
+        if (condition_holds(keep->test, tested_value, &value))
+            entries[kept++] = entries[i];
+    }
+    return kept;
+}
+
+/* What has no value stays last in either direction. */
+static void sort_by_label(const Level *level, SortEntry *entries, size_t n, bool descending)
+{
+    const Table *table = level->rows.result->tables->pdata[0];
+    for (size_t i = 0; i < n; i++) {
+        bool is_reversed =
+            descending && table_row(table, entries[i].item)[level->depth - 1].state == VALUE_SET;
+        entries[i].key =
+            is_reversed ? UINT32_MAX - entries[i].item : (uint64_t)UINT32_MAX + entries[i].item + 1;
+    }
+    entries_sort(entries, n);
+}
+
+/* Narrows and orders one parent's entries, and returns how many stay. With no sort stated, a top keeps its
+ * own order. */
+static size_t arrange(const Shelf *shelf, const Level *level, SortEntry *entries, size_t n,
+                      bool *wants_others)
+{
+    const Table *table = level->rows.result->tables->pdata[0];
+    bool is_ranked = false;
+    for (guint i = 0; i < shelf->keeps->len; i++) {
+        const Keep *keep = &g_array_index(shelf->keeps, Keep, i);
+        if (!level->rankings->pdata[i])
+            continue;
+        if (is_ranked)
+            sort_by_label(level, entries, n, false);
+        n = apply_keep(keep, level->rankings->pdata[i], table, entries, n);
+        is_ranked = !keep->test;
+        *wants_others |= keep->has_others;
+    }
+    Ranking *ranking = level->rankings->pdata[shelf->keeps->len];
+    bool reverses_labels = shelf->descending && !ranking;
+    if (shelf->is_sorted && (is_ranked || reverses_labels))
+        sort_by_label(level, entries, n, reverses_labels);
+    if (ranking)
+        ranking_sort(ranking, table, entries, n, shelf->descending);
+    return n;
+}
+
+static bool is_open(const Builder *builder, const Value *path, size_t depth)
+{
+    const Shelf *shelf = builder->shelf;
+    GHashTable *exceptions = depth < shelf->depth ? shelf->closed : shelf->open;
+    if (depth >= shelf->deepest || !g_hash_table_size(exceptions))
+        return depth < MIN(shelf->depth, shelf->deepest);
+    path_key(builder->key, shelf->fields, path, depth);
+    return g_hash_table_contains(exceptions, builder->key->str) == (exceptions == shelf->open);
+}
+
+static void add_children(Builder *builder, Level *level, uint32_t parent, SortEntry *entries, size_t n)
+{
+    const Table *table = level->rows.result->tables->pdata[0];
+    Type type = ((const Field *)builder->shelf->fields->pdata[level->depth - 1])->type;
+    bool wants_others = false;
+    size_t kept = arrange(builder->shelf, level, entries, n, &wants_others);
+    for (size_t i = 0; i < kept; i++) {
+        /* Sorted rows, and the texts that they point to, lie all over memory. */
+        __builtin_prefetch(&table_row(table, entries[MIN(i + 16, kept - 1)].item)[level->depth - 1]);
+        __builtin_prefetch(table_row(table, entries[MIN(i + 8, kept - 1)].item)[level->depth - 1].text);
+        const Value *path = table_row(table, entries[i].item);
+        uint32_t member = outline_add(builder->outline, parent, type, &path[level->depth - 1]);
+        if (!is_open(builder, path, level->depth))
+            continue;
+        outline_member(builder->outline, member)->is_open = true;
+        level->members[entries[i].item] = member;
+        g_array_append_val(level->open, member);
+    }
+    if (kept < n && wants_others && kept <= LAYOUT_MAX_KEPT)
+        outline_add(builder->outline, parent, type, NULL);
+    else
+        builder->outline->n_left_out += n - kept;
+}
+
+/* Lists the rows from `*row` on that have one parent, without repeats, and steps past them. */
+static size_t take_siblings(const Level *level, size_t *row, SortEntry *entries)
+{
+    const Table *table = level->rows.result->tables->pdata[0];
+    const GPtrArray *fields = level->rows.fields;
+    const Value *first = table_row(table, *row);
+    bool may_repeat = table->columns->len - level->rows.result->n_measures > level->depth;
+    size_t n = 0;
+    for (; *row < table->n_rows && path_compare(fields, first, table_row(table, *row), level->depth - 1) == 0;
+         ++*row)
+        if (!n || !may_repeat ||
+            path_compare(fields, table_row(table, *row - 1), table_row(table, *row), level->depth) != 0)
+            entries[n++] = (SortEntry){.item = (uint32_t)*row};
+    return n;
+}
+
+static bool fill_level(Builder *builder, Level *level, Level *above, GError **error)
+{
+    if (!rank_level(builder, level, above->open, error))
+        return false;
+    level->rows =
+        (Walker){find_rows(builder, level, above->open, error), builder->shelf->fields, level->depth, 0};
+    if (!level->rows.result)
+        return false;
+    const Table *table = level->rows.result->tables->pdata[0];
+    Budget *budget = builder->inquiry.asker->budget;
+    if (!budget_charge(budget, table->n_rows * (2 * sizeof(SortEntry) + 2 * sizeof(Member))))
+        return budget_check(budget, error);
+    g_autofree SortEntry *entries = g_new(SortEntry, table->n_rows + 1);
+    level->open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    level->members = g_new(uint32_t, table->n_rows + 1);
+    for (size_t row = 0; row < table->n_rows; row++)
+        level->members[row] = NO_MEMBER;
+    for (size_t row = 0; row < table->n_rows && budget_goes_on(budget);) {
+        uint32_t parent = !above->depth                                      ? OUTLINE_ROOT
+                          : walker_seek(&above->rows, table_row(table, row)) ? above->members[above->rows.row]
+                                                                             : NO_MEMBER;
+        size_t n = take_siblings(level, &row, entries);
+        if (parent != NO_MEMBER)
+            add_children(builder, level, parent, entries, n);
+    }
+    return budget_check(budget, error);
+}
+
+Outline *members_outline(const Inquiry *inquiry, Side side, GError **error)
+{
+    g_autoptr(Outline) outline = outline_new();
+    g_autoptr(GString) key = g_string_new(NULL);
+    Builder builder = {{inquiry->engine, inquiry->layout, inquiry->asker, {0}},
+                       side,
+                       &inquiry->layout->sides[side],
+                       outline,
+                       key};
+    g_auto(Level) above = {.open = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+    g_array_append_vals(above.open, &(uint32_t){OUTLINE_ROOT}, 1);
+    while (above.depth < builder.shelf->deepest && above.open->len) {
+        Level level = {.depth = above.depth + 1};
+        bool filled = fill_level(&builder, &level, &above, error);
+        level_clear(&above);
+        above = level;
+        if (!filled)
+            return NULL;
+    }
+    outline_finish(outline, side);
+    outline->remarks = builder.inquiry.remarks;
+    return g_steal_pointer(&outline);
+}
