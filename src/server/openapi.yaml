@@ -29,6 +29,22 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Answer"}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/pivot:
+    post:
+      summary: One window of a pivot table, within the user's rights
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Pivot"}
+            example: {rows: {fields: [region]}, values: [balance]}
+      responses:
+        "200":
+          description: The window's lines and figures
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Page"}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/export:
     post:
       summary: All of a query's rows, from the roles that may export
@@ -367,6 +383,7 @@ components:
         offset: {type: integer, minimum: 0}
         limit: {type: integer, minimum: 0}
         dates: {enum: [all]}
+        define: {$ref: "#/components/schemas/Define"}
         store: {enum: [current]}
         skip: {type: array, items: {enum: [cache, aggregates]}}
     Rows:
@@ -397,9 +414,125 @@ components:
               by: {$ref: "#/components/schemas/Names"}
               rows: {$ref: "#/components/schemas/Rows"}
         dates: {$ref: "#/components/schemas/Dates"}
+        version: {type: integer, description: Rises with each load}
         ms: {type: number}
         scanned: {type: integer}
         narrowed: {type: boolean, description: It leaves out rows that the user's plain totals include}
+    Define:
+      type: object
+      description: Bands and formulas for this request alone, by name, as the model spells them
+      additionalProperties: false
+      properties:
+        bands: {type: object}
+        measures: {type: object}
+    Figure:
+      description: A measure's name, or how to show it
+      type: [string, object]
+      required: [measure]
+      additionalProperties: false
+      properties:
+        measure: {type: string}
+        show:
+          enum: [value, share_of_row, share_of_column, share_of_parent, share_of_total, change, change_percent]
+        since: {type: string, description: A date or a step}
+    Side:
+      type: object
+      additionalProperties: false
+      properties:
+        fields: {$ref: "#/components/schemas/Names"}
+        depth: {type: integer, minimum: 0}
+        open: {$ref: "#/components/schemas/Rows"}
+        closed: {$ref: "#/components/schemas/Rows"}
+        sort:
+          type: object
+          additionalProperties: false
+          properties:
+            by: {$ref: "#/components/schemas/Figure"}
+            at: {type: array}
+            except: {type: array}
+            descending: {type: boolean}
+        keep:
+          type: array
+          items:
+            type: object
+            required: [field, by]
+            additionalProperties: false
+            properties:
+              field: {type: string}
+              by: {$ref: "#/components/schemas/Figure"}
+              at: {type: array}
+              except: {type: array}
+              top: {type: integer, minimum: 0}
+              bottom: {type: integer, minimum: 0}
+              test: {description: As in having}
+              others: {type: boolean}
+    Pivot:
+      type: object
+      additionalProperties: false
+      properties:
+        cube: {type: string}
+        where: {type: object, description: Conditions by field}
+        define: {$ref: "#/components/schemas/Define"}
+        rows: {$ref: "#/components/schemas/Side"}
+        columns: {$ref: "#/components/schemas/Side"}
+        values: {type: array, items: {$ref: "#/components/schemas/Figure"}}
+        window:
+          type: object
+          additionalProperties: false
+          properties:
+            row: {type: integer, minimum: 0}
+            rows: {type: integer, minimum: 0}
+            column: {type: integer, minimum: 0}
+            columns: {type: integer, minimum: 0}
+        store: {enum: [current]}
+        skip: {type: array, items: {enum: [cache, aggregates]}}
+    Lines:
+      type: object
+      required: [count, first, left_out, lines]
+      additionalProperties: false
+      properties:
+        count: {type: integer}
+        first: {type: integer}
+        left_out: {type: integer}
+        lines:
+          type: array
+          items:
+            type: object
+            required: [path]
+            additionalProperties: false
+            properties:
+              path: {type: array}
+              except: {type: array, description: The line holds the children of path but for these}
+              open: {type: boolean}
+              date: {type: string, format: date}
+    Cells:
+      type: array
+      description: For each column, the values, or null where there are no rows
+      items: {type: [array, "null"]}
+    Page:
+      type: object
+      required: [rows, columns, values, cells, total, dates, version, ms]
+      additionalProperties: false
+      properties:
+        rows: {$ref: "#/components/schemas/Lines"}
+        columns: {$ref: "#/components/schemas/Lines"}
+        values:
+          type: array
+          items:
+            type: object
+            required: [type]
+            additionalProperties: false
+            properties:
+              type: {type: string}
+              scale: {type: integer}
+              format: {type: string}
+              since: {type: string, format: date}
+        cells: {type: array, items: {$ref: "#/components/schemas/Cells"}}
+        total: {$ref: "#/components/schemas/Cells"}
+        dates: {$ref: "#/components/schemas/Dates"}
+        version: {type: integer}
+        ms: {type: number}
+        narrowed: {type: boolean}
     Model:
       type: object
       required: [title, cubes]

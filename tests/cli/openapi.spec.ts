@@ -128,6 +128,11 @@ test("every described route answers as described", async () => {
     totals: [[]],
   });
   await succeed("POST /api/v1/query", { list: ["id", "bucket"], skip: ["aggregates"] }, "", bo);
+  await succeed("POST /api/v1/pivot", {
+    rows: { fields: ["region", "owner"], depth: 2, keep: [{ field: "owner", by: "balance", top: 1 }] },
+    columns: { fields: ["as_of.month"] },
+    values: ["balance", { measure: "par", show: "change", since: "-1d" }],
+  });
   await succeed("POST /api/v1/export", { list: ["id"] });
   for (const route of operations.keys()) if (route.startsWith("GET ")) await succeed(route);
 
