@@ -23,6 +23,12 @@ function formatCalendar(format: Intl.DateTimeFormat, text: string): string {
 export const formatDay = (day: string) => formatCalendar(dayFormat, day);
 export const formatMonth = (month: string) => formatCalendar(monthFormat, month);
 
+/** A date, or a step such as "-1m", in words. */
+export function formatWhen(when: string): string {
+  const step = /^([+-]\d+)([dmy])$/.exec(when);
+  return step ? words.values.step(Number(step[1]), step[2] as "d" | "m" | "y") : formatDay(when);
+}
+
 /** The first and last of some ascending dates. */
 export function formatSpan(dates: string[]): string {
   const [first, last] = [dates[0], dates.at(-1)];
@@ -32,6 +38,7 @@ export function formatSpan(dates: string[]): string {
 
 export function formatMember({ type, scale }: Field | Measure, value: Value): string {
   if (value === null) return words.values.blank;
+  if (typeof value === "object") return words.values.missing[value.is];
   if (value === "") return words.values.emptyText;
   switch (type) {
     case "boolean":
@@ -66,6 +73,7 @@ export function trimScale(measure: Measure, figures: Value[]): Measure {
 
 export function formatFigure(measure: Measure, value: Value): string {
   if (value === null) return words.values.blankFigure;
+  if (typeof value === "object") return words.values.missing[value.is];
   if (measure.format) return formatNumber(value, optionsOf(measure.format));
   if (measure.type === "integer") return formatNumber(value, places(0));
   if (measure.type !== "float") return formatMember(measure, value);

@@ -23,7 +23,21 @@ export const words = {
     changed: "Your password is changed.",
     cancel: "Cancel",
   },
-  values: { blank: "(blank)", emptyText: "(empty text)", blankFigure: "–", yes: "Yes", no: "No" },
+  values: {
+    blank: "(blank)",
+    emptyText: "(empty text)",
+    blankFigure: "–",
+    missing: {
+      absent: "(not there then)",
+      moved: "(outside your rights then)",
+      unloaded: "(date not loaded)",
+    },
+    step: (count: number, unit: "d" | "m" | "y") =>
+      `${Math.abs(count)} ${{ d: "day", m: "month", y: "year" }[unit]}${Math.abs(count) === 1 ? "" : "s"} ${count < 0 ? "earlier" : "later"}`,
+    at: (label: string, when: string) => `${label}, ${when}`,
+    yes: "Yes",
+    no: "No",
+  },
   errors: {
     signedOut: "You are signed out",
     signedOutHint: "Sign in to come back to this page.",

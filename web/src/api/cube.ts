@@ -8,13 +8,13 @@ export function named<T extends { name: string }>(items: T[], name: string): T {
   return found;
 }
 
-export function isNumeric({ type }: Field | Measure): boolean {
+export function isNumeric({ type }: Pick<Field, "type">): boolean {
   return type === "integer" || type === "decimal" || type === "float";
 }
 
 /** Whether the field is a snapshot's date or a part of it, and so decides which day a cell shows. */
 export function picksSnapshot(cube: Cube, field: Field): boolean {
-  return cube.kind === "snapshots" && field.column === cube.date;
+  return cube.kind === "snapshots" && field.column === cube.date && !field.at;
 }
 
 export function operandsOf(cube: Cube, measure: Measure): Measure[] {

@@ -1,7 +1,12 @@
 /** The shapes that the server sends and takes. */
 
+/** Why a field or a measure has no value at another date. */
+export interface Missing {
+  is: "absent" | "moved" | "unloaded";
+}
+
 /** Decimals are strings, and so are integers that a double cannot hold. Null is a blank. */
-export type Value = string | number | boolean | null;
+export type Value = string | number | boolean | null | Missing;
 
 export type TypeName =
   | "text"
@@ -25,6 +30,10 @@ export interface Field {
   column: string;
   type: TypeName;
   scale?: number;
+  /** The view adds it to the model's: a band of the user's own, or a field at another date. */
+  own?: true;
+  /** The date or step after the `@` in its name. */
+  at?: string;
 }
 
 export interface Hierarchy {
@@ -44,6 +53,8 @@ export interface Measure {
   where?: Where;
   over_time: "last" | "pool" | "operands" | "sum" | "average" | "min" | "max";
   operands?: string[];
+  /** A formula of the user's own. */
+  own?: true;
 }
 
 export interface Cube {
@@ -66,8 +77,15 @@ export interface Model {
   fault?: { message: string; hint: string | null };
 }
 
+/** Bands and formulas that a request adds to the model's. */
+export interface Definitions {
+  bands?: Record<string, { of: string; from: (string | number)[]; labels?: string[]; label?: string }>;
+  measures?: Record<string, { formula: string; label?: string; format?: string }>;
+}
+
 export interface Query {
   cube: string;
+  define?: Definitions;
   by?: string[];
   measures?: string[];
   list?: string[];
@@ -83,6 +101,121 @@ export interface Reply {
   /** The number of rows before `offset` and `limit`. */
   count: number;
   dates: string[];
+  version: number;
+  narrowed?: boolean;
+}
+
+/** A member: one value for each level from the top of its axis. The empty path is the total. */
+export type Path = Value[];
+
+/** A row or a column. With `except` it is "Others": the children of `path` but for these. */
+export interface Line {
+  path: Path;
+  except?: Value[];
+}
+
+export const shows = [
+  "value",
+  "share_of_row",
+  "share_of_column",
+  "share_of_parent",
+  "share_of_total",
+  "change",
+  "change_percent",
+] as const;
+export type Show = (typeof shows)[number];
+
+/** A measure and how it is shown. A change needs `since`: a date, or a step such as "-1m". */
+export interface Figure {
+  measure: string;
+  show?: Show;
+  since?: string;
+}
+
+/** A figure in one line of the other axis, or without `at` in its total. */
+export interface Ranking {
+  by: Figure;
+  at?: Path;
+  except?: Value[];
+}
+
+/** The order within each parent. Without `by`, the members' own. */
+export interface Sort extends Partial<Ranking> {
+  descending: boolean;
+}
+
+/** Narrows each parent's members of a field, by one of `top`, `bottom` and `test`. */
+export interface Keep extends Ranking {
+  field: string;
+  top?: number;
+  bottom?: number;
+  test?: Record<string, unknown>;
+  others?: boolean;
+}
+
+export interface Axis {
+  fields: string[];
+  /** How many levels are shown throughout. */
+  depth: number;
+  /** Members that are expanded below that depth, and collapsed above it. */
+  open: Path[];
+  closed: Path[];
+  sort?: Sort;
+  keep: Keep[];
+}
+
+export interface PivotWindow {
+  row: number;
+  rows: number;
+  column: number;
+  columns: number;
+}
+
+export interface PivotRequest {
+  cube: string;
+  define?: Definitions;
+  where: Where;
+  rows: Axis;
+  columns: Axis;
+  values: Figure[];
+  window?: PivotWindow;
+}
+
+export interface PivotLine extends Line {
+  /** Missing on the last level. */
+  open?: boolean;
+  /** The day that a period of a snapshot cube shows. */
+  date?: string;
+}
+
+export interface PivotSide {
+  count: number;
+  first: number;
+  left_out: number;
+  lines: PivotLine[];
+}
+
+export interface FigureType {
+  type: TypeName;
+  scale?: number;
+  format?: string;
+  /** For a change, the date with which the total compares. */
+  since?: string;
+}
+
+/** One figure for each of the request's values, or null where there are no rows. */
+export type PivotCell = Value[] | null;
+
+export interface PivotReply {
+  rows: PivotSide;
+  columns: PivotSide;
+  values: FigureType[];
+  cells: PivotCell[][];
+  total: PivotCell[];
+  dates: string[];
+  version: number;
+  narrowed?: boolean;
+  ms: number;
 }
 
 export interface Me {

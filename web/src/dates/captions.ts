@@ -1,5 +1,6 @@
 /** Says which dates some figures show, from the dates that the server read for them. */
 import { named, picksSnapshot, readsLastDate, spansDates } from "../api/cube";
+import { measureNames } from "../view/view";
 import type { Cube, Field, Value } from "../api/types";
 import { formatDay, formatSpan } from "../format";
 import type { AxisName, Path, View } from "../view/view";
@@ -23,7 +24,8 @@ export function memberCaption(cube: Cube, view: View, axis: AxisName, path: Path
   const fields = view[axis].fields.slice(0, path.length).map((name) => named(cube.fields, name));
   const own = fields.at(-1);
   const isPeriod = own && picksSnapshot(cube, own) && own.kind !== "column";
-  if (!isPeriod || !view.measures.some((name) => readsLastDate(cube, named(cube.measures, name)))) return "";
+  if (!isPeriod || !measureNames(view).some((name) => readsLastDate(cube, named(cube.measures, name))))
+    return "";
   const day = dates.findLast((date) =>
     fields.every((field, level) => !picksSnapshot(cube, field) || memberOf(field, date) === path[level]),
   );

@@ -16,10 +16,10 @@ import "./drill.css";
 
 function CellPath({ cube, view, drill }: { cube: Cube; view: View; drill: Drill }) {
   const names = [
-    ...view.rows.fields.slice(0, drill.row.length),
-    ...view.columns.fields.slice(0, drill.column.length),
+    ...view.rows.fields.slice(0, drill.row.path.length),
+    ...view.columns.fields.slice(0, drill.column.path.length),
   ];
-  const values = [...drill.row, ...drill.column];
+  const values = [...drill.row.path, ...drill.column.path];
   return (
     <ul className="cell-path">
       {names.map((name, index) => (

@@ -2,7 +2,7 @@
 import { named, operandsOf, spansDates } from "../api/cube";
 import type { Cube, Field, Measure, Query, Where } from "../api/types";
 import type { Drill, View } from "../view/view";
-import { allOf, pathConditions, viewConditions } from "../view/where";
+import { allOf, cellConditions } from "../view/where";
 
 /** What a row of the cell must pass to count towards the measure. A formula reads the rows of any operand. */
 function measureConditions(cube: Cube, measure: Measure): Where[] {
@@ -37,13 +37,9 @@ export interface DrillQueries {
 }
 
 export function drillQueries(cube: Cube, view: View, drill: Drill): DrillQueries {
-  const measure = named(cube.measures, drill.measure);
+  const measure = named(cube.measures, drill.value.measure);
   const fields = listedFields(cube, measure);
-  const cell = [
-    ...viewConditions(cube, view),
-    ...pathConditions(view.rows, drill.row),
-    ...pathConditions(view.columns, drill.column),
-  ];
+  const cell = cellConditions(cube, view, drill.row, drill.column);
   const list: Query = {
     cube: cube.name,
     list: fields.map(({ name }) => name),

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { measureNames } from "../view/view";
 import type { ReactNode } from "react";
 import { isNumeric, named } from "../api/cube";
 import type { Field } from "../api/types";
@@ -80,8 +81,8 @@ export function FieldList(props: FieldProps) {
   const fields = cube.fields.filter(matches);
 
   function toggleMeasure(name: string) {
-    const others = view.measures.filter((other) => other !== name);
-    onChange(setMeasures(view, view.measures.includes(name) ? others : [...others, name]));
+    const others = measureNames(view).filter((other) => other !== name);
+    onChange(setMeasures(view, measureNames(view).includes(name) ? others : [...others, name]));
   }
 
   const entry = (field: Field) => (
@@ -109,7 +110,7 @@ export function FieldList(props: FieldProps) {
             <label key={name} className="entry">
               <input
                 type="checkbox"
-                checked={view.measures.includes(name)}
+                checked={measureNames(view).includes(name)}
                 onChange={() => toggleMeasure(name)}
               />
               <span className="clip" title={label}>

@@ -1,3 +1,4 @@
+import { measureNames } from "../view/view";
 import type { ReactNode } from "react";
 import { named } from "../api/cube";
 import { FilterChip } from "../filters/FilterChip";
@@ -89,7 +90,7 @@ export function Shelves(props: ShelvesProps) {
       <AxisShelf {...props} axis="columns" />
       <OrderedShelf
         title={words.shelves.measures}
-        items={view.measures.map((name) => named(cube.measures, name))}
+        items={measureNames(view).map((name) => named(cube.measures, name))}
         onChange={(measures) => onChange(setMeasures(view, measures))}
       />
       <Shelf title={words.shelves.filters}>

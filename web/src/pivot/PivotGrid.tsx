@@ -2,15 +2,16 @@ import { useMemo } from "react";
 import { named } from "../api/cube";
 import { formatFigure, trimScale } from "../format";
 import { Grid } from "../ui/Grid";
+import { measureNames } from "../view/view";
 import type { GridCell, GridRow } from "../ui/Grid";
-import { showMore, toggleMember } from "../view/edits";
+import { toggleMember } from "../view/edits";
 import type { Path } from "../view/view";
 import { words } from "../words";
 import { columnsOf, headingsOf, linesUnder } from "./layout";
 import { cellKey } from "./load";
 import type { Pivot } from "./load";
 import { isExpanded, MemberHeading } from "./MemberHeading";
-import { canShowMore, levelsOf } from "./members";
+import { levelsOf } from "./members";
 import type { Member } from "./members";
 import { PivotHead } from "./PivotHead";
 import type { PivotProps } from "./PivotHead";
@@ -18,7 +19,7 @@ import type { PivotProps } from "./PivotHead";
 const INDENT = 18;
 
 function measuresOf({ cube, view, figures }: Pivot) {
-  return view.measures.map((name, index) => {
+  return measureNames(view).map((name, index) => {
     const values = Array.from(figures.values(), (cell) => cell[index] ?? null);
     return trimScale(named(cube.measures, name), values);
   });
@@ -38,7 +39,11 @@ export function PivotGrid({ pivot, edit }: PivotProps) {
         const className = `number${index ? "" : " edge"}${children.length ? " total" : ""}`;
         if (!figures) return { className, content: null };
         // The cell belongs to the view that is on screen, even if a newer one is loading.
-        const onOpen = () => edit(() => ({ ...view, drill: { row, column, measure: measure.name } }));
+        const onOpen = () =>
+          edit(() => ({
+            ...view,
+            drill: { row: { path: row }, column: { path: column }, value: { measure: measure.name } },
+          }));
         return { className, content: formatFigure(measure, figures[index] ?? null), onOpen };
       });
     });
@@ -59,14 +64,14 @@ export function PivotGrid({ pivot, edit }: PivotProps) {
   }
 
   function restRow({ path, children, count }: Member): GridRow {
-    const hasMore = canShowMore(view, "rows");
+    const hasMore = false;
     const content = (
       <span className="member" style={{ paddingLeft: (path.length + 1) * INDENT }}>
         <small>{words.pivot.shown(children.length, count)} · </small>
         {hasMore ? <span className="link">{words.pivot.more}</span> : <small>{words.pivot.narrow}</small>}
       </span>
     );
-    const onOpen = hasMore ? () => edit((current) => showMore(current, "rows")) : undefined;
+    const onOpen = undefined;
     return { cells: [{ content, onOpen }, ...figureCells()] };
   }
 
@@ -85,7 +90,7 @@ export function PivotGrid({ pivot, edit }: PivotProps) {
       row={row}
       foot={{ cells: [{ content: words.pivot.total }, ...figureCells([])] }}
       layout={pivot}
-      order={JSON.stringify(view.sort)}
+      order={JSON.stringify(view.rows.sort)}
     />
   );
 }

@@ -2,6 +2,7 @@ import { named } from "../api/cube";
 import { SortHeader } from "../ui/controls";
 import { cycleSort, sortOn, toggleMember } from "../view/edits";
 import { pathKey } from "../view/view";
+import { measureNames } from "../view/view";
 import type { View } from "../view/view";
 import { words } from "../words";
 import { columnsOf } from "./layout";
@@ -17,7 +18,7 @@ export interface PivotProps {
 
 function ColumnHeading({ pivot, edit, heading }: PivotProps & { heading: Heading }) {
   const { member, isTotal, columns, rows } = heading;
-  const spans = { colSpan: columns * pivot.view.measures.length, rowSpan: rows, scope: "col" };
+  const spans = { colSpan: columns * measureNames(pivot.view).length, rowSpan: rows, scope: "col" };
   if (isTotal)
     return (
       <th {...spans} className="heading total">
@@ -59,20 +60,20 @@ export function PivotHead({ pivot, edit, headings }: PivotProps & { headings: He
           <SortHeader
             className="corner"
             label={labels(view.rows.fields)}
-            sort={sortOn(view, [])}
-            onSort={() => edit((current) => cycleSort(current, []))}
+            sort={sortOn(view, { path: [] })}
+            onSort={() => edit((current) => cycleSort(current, { path: [] }))}
           />
         ) : (
           <td className="corner" />
         )}
         {columnsOf(pivot.columns).flatMap(({ path }) =>
-          view.measures.map((measure, index) => (
+          measureNames(view).map((measure, index) => (
             <SortHeader
               key={pathKey([...path, measure])}
               className={index ? "number" : "number edge"}
               label={named(cube.measures, measure).label}
-              sort={sortOn(view, path, measure)}
-              onSort={() => edit((current) => cycleSort(current, path, measure))}
+              sort={sortOn(view, { path }, { measure })}
+              onSort={() => edit((current) => cycleSort(current, { path }, { measure }))}
             />
           )),
         )}

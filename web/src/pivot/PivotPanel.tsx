@@ -2,39 +2,20 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { datesCaption, hasDateAxis } from "../dates/captions";
 import { IconButton } from "../ui/controls";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
-import { collapseAll, showMore, swapAxes } from "../view/edits";
-import { axisNames } from "../view/view";
-import type { AxisName, View, ViewProps } from "../view/view";
+import { collapseAll, swapAxes } from "../view/edits";
+import { measureNames } from "../view/view";
+import type { View, ViewProps } from "../view/view";
 import { words } from "../words";
 import { loadPivot } from "./load";
-import { canShowMore, isCut, levelsOf } from "./members";
 import { PivotGrid } from "./PivotGrid";
-import type { PivotProps } from "./PivotHead";
 import "./pivot.css";
-
-function CutNotice({ pivot, edit, axis }: PivotProps & { axis: AxisName }) {
-  const cut = levelsOf(pivot[axis]).flat().find(isCut);
-  if (!cut) return null;
-  return (
-    <p className="cut" role="status">
-      {words.pivot.cut[axis]} {words.pivot.shown(cut.children.length, cut.count)} ·{" "}
-      {canShowMore(pivot.view, axis) ? (
-        <button type="button" className="link" onClick={() => edit((view) => showMore(view, axis))}>
-          {words.pivot.more}
-        </button>
-      ) : (
-        words.pivot.narrow
-      )}
-    </p>
-  );
-}
 
 /** What makes a pivot a different table, which starts at its top. Expanding a member does not. */
 const tableKey = ({ rows, columns, filters }: View) => JSON.stringify([rows.fields, columns.fields, filters]);
 
 export function PivotPanel({ cube, view, onChange }: ViewProps) {
   const asked = { ...view, drill: undefined };
-  const hasMeasures = view.measures.length > 0;
+  const hasMeasures = measureNames(view).length > 0;
   const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
     queryKey: ["pivot", cube.dates, asked],
     queryFn: ({ signal }) => loadPivot(cube, asked, signal),
@@ -57,9 +38,6 @@ export function PivotPanel({ cube, view, onChange }: ViewProps) {
     return (
       <>
         <PivotGrid key={tableKey(pivot.view)} pivot={pivot} edit={edit} />
-        {axisNames.map((axis) => (
-          <CutNotice key={axis} pivot={pivot} edit={edit} axis={axis} />
-        ))}
       </>
     );
   }
@@ -74,7 +52,12 @@ export function PivotPanel({ cube, view, onChange }: ViewProps) {
       <header>
         <h2>
           {pivot &&
-            datesCaption(pivot.cube, pivot.view.measures, pivot.dates, hasDateAxis(pivot.cube, pivot.view))}
+            datesCaption(
+              pivot.cube,
+              measureNames(pivot.view),
+              pivot.dates,
+              hasDateAxis(pivot.cube, pivot.view),
+            )}
         </h2>
         <small>{isFetching ? words.app.loading : words.pivot.hint}</small>
         <IconButton

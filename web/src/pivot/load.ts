@@ -1,5 +1,6 @@
 /** Fetches a pivot. Every figure, subtotals and totals too, is the server's: nothing is added up here. */
 import { runQuery } from "../api/client";
+import { measureNames } from "../view/view";
 import type { Cube, Value, Where } from "../api/types";
 import { pathKey } from "../view/view";
 import type { Axis, Path, View } from "../view/view";
@@ -50,7 +51,7 @@ async function loadCells(source: Source, rows: Level, columns: Level): Promise<C
     return columns.members.map(({ path, totals = [] }) => [cellKey([], path), totals]);
 
   const by = [...rows.by, ...columns.by];
-  const reply = await source.run({ by, measures: source.view.measures }, [
+  const reply = await source.run({ by, measures: measureNames(source.view) }, [
     ...rows.conditions,
     ...columns.conditions,
   ]);

@@ -1,5 +1,6 @@
 /** The members that an axis shows: the top level, and the children of those that are expanded. */
 import { named, picksSnapshot } from "../api/cube";
+import { measureNames } from "../view/view";
 import type { Cube, Query, Reply, Value, Where } from "../api/types";
 import { isOpen, otherAxis } from "../view/edits";
 import { pathKey } from "../view/view";
@@ -26,9 +27,8 @@ export interface Source {
 /** How many members one parent shows, at first and after each "show more". */
 const LIMITS = { rows: [200, 1000, 5000], columns: [40, 130, 400] };
 
-export const canShowMore = (view: View, name: AxisName) => view[name].more < LIMITS[name].length - 1;
-const limitOf = (view: View, name: AxisName) => LIMITS[name].slice(0, view[name].more + 1).at(-1);
-const byLabelDescending = ({ sort }: View, name: AxisName) => name === "rows" && sort && !sort.measure;
+const limitOf = (name: AxisName) => LIMITS[name][0];
+const byLabelDescending = ({ rows: { sort } }: View, name: AxisName) => name === "rows" && sort && !sort.by;
 const shownFields = ({ fields, open }: Axis) =>
   fields.slice(0, 1 + Math.max(0, ...open.map(({ length }) => length)));
 
@@ -44,21 +44,25 @@ async function memberDates(source: Source, name: AxisName): Promise<string[] | u
   const datesAcross = shownFields(other).filter(picksDate);
   // In `order`, a measure takes a name from a field.
   const isNameTaken =
-    byLabelDescending(view, name) && own.fields.some((field) => view.measures.includes(field));
+    byLabelDescending(view, name) && own.fields.some((field) => measureNames(view).includes(field));
   if (!hasDatesBelow && !datesAcross.length && !isNameTaken) return undefined;
 
   const by = [...(hasDatesBelow ? own.fields : shownFields(own)).filter(picksDate), ...datesAcross];
-  return (await source.run({ by, measures: view.measures, limit: 1 })).dates;
+  return (await source.run({ by, measures: measureNames(view), limit: 1 })).dates;
 }
 
 /** The children's values in the order of the sorted column. It lacks those that have no rows there. */
 async function rankedValues(source: Source, field: string, parent: Where[]): Promise<Value[][]> {
-  const { sort, columns, measures } = source.view;
-  if (!sort?.measure) return [];
-  const order = [sort.descending ? `-${sort.measure}` : sort.measure];
-  const query = { by: [field], measures, order, limit: limitOf(source.view, "rows") };
-  const { rows } = await source.run(query, [...parent, ...pathConditions(columns, sort.column)]);
-  return sort.column.length ? rows.map((row) => row.slice(0, 1)) : rows;
+  const {
+    columns,
+    rows: { sort },
+  } = source.view;
+  const measures = measureNames(source.view);
+  if (!sort?.by) return [];
+  const order = [sort.descending ? `-${sort.by.measure}` : sort.by.measure];
+  const query = { by: [field], measures, order, limit: limitOf("rows") };
+  const { rows } = await source.run(query, [...parent, ...pathConditions(columns, sort.at ?? [])]);
+  return sort.at?.length ? rows.map((row) => row.slice(0, 1)) : rows;
 }
 
 async function expand(source: Source, name: AxisName, member: Member, dates?: string[]): Promise<Member> {
@@ -68,12 +72,12 @@ async function expand(source: Source, name: AxisName, member: Member, dates?: st
   if (field === undefined || (member.path.length && !isOpen(axis, member.path))) return member;
 
   const parent = pathConditions(axis, member.path);
-  const limit = limitOf(view, name);
+  const limit = limitOf(name);
   const query = { by: [field], order: byLabelDescending(view, name) ? [`-${field}`] : undefined, limit };
   const [byLabel, ranked] = await Promise.all([
     dates?.length
       ? source.run({ ...query, dates: "all" }, [...parent, { [cube.date]: dates }])
-      : source.run({ ...query, measures: view.measures }, parent),
+      : source.run({ ...query, measures: measureNames(view) }, parent),
     name === "rows" ? rankedValues(source, field, parent) : [],
   ]);
 

@@ -1,28 +1,60 @@
 /** Each change that a user can make, as a function from one view to the next. */
-import { axisNames, closedAxis, pathKey, startsWith } from "./view";
-import type { Axis, AxisName, Filter, Path, Sort, View } from "./view";
+import { figureOf } from "./request";
+import { axisNames, figureKey, isPlain, lineKey, pathKey, startsWith } from "./view";
+import type { Axis, AxisName, Filter, Keep, Line, Path, Sort, ValueSpec, View } from "./view";
 
 export const otherAxis = (name: AxisName): AxisName => (name === "rows" ? "columns" : "rows");
 
-export function isOpen(axis: Axis, path: Path): boolean {
-  return axis.open.some((open) => open.length === path.length && startsWith(open, path));
+const holds = (paths: Path[], path: Path) => paths.some((other) => pathKey(other) === pathKey(path));
+
+export function isOpen({ depth, open, closed }: Axis, path: Path): boolean {
+  return path.length < depth ? !holds(closed, path) : holds(open, path);
 }
 
-/** A sort by a column that is no longer on screen would be a riddle. */
-function dropHiddenSort(view: View): View {
-  const { sort } = view;
-  if (!sort?.measure) return view;
-  const parent = sort.column.slice(0, -1);
-  const isShown = view.measures.includes(sort.measure) && (!parent.length || isOpen(view.columns, parent));
-  return isShown ? view : { ...view, sort: undefined };
+function setAxis(view: View, name: AxisName, change: Partial<Axis>): View {
+  return { ...view, [name]: { ...view[name], ...change } };
 }
 
-/** Members stay expanded as far down as the levels stay the same. */
+function isSortShown({ values, compare }: View, across: Axis, { by, at = [], except }: Sort): boolean {
+  if (!by) return true;
+  const changes = values
+    .filter(isPlain)
+    .map((value): ValueSpec => ({ ...value, show: "change", since: compare }));
+  const parents = at.map((_, level) => at.slice(0, level + 1)).slice(0, except ? undefined : -1);
+  return (
+    [...values, ...changes].some((value) => figureKey(value) === figureKey(by)) &&
+    parents.every((parent) => isOpen(across, parent))
+  );
+}
+
+/** A sort by a figure that is no longer on screen would be a riddle. */
+function dropHiddenSorts(view: View): View {
+  return axisNames.reduce((next, name) => {
+    const { sort } = view[name];
+    const isShown = !sort || isSortShown(view, view[otherAxis(name)], sort);
+    return isShown ? next : setAxis(next, name, { sort: undefined });
+  }, view);
+}
+
+/** Members stay expanded, and what ranks by them stays, as far down as the levels stay the same. */
 export function setFields(view: View, name: AxisName, fields: string[]): View {
-  const isKept = (path: Path) => path.every((_, level) => fields[level] === view[name].fields[level]);
-  const open = view[name].open.filter((path) => path.length < fields.length && isKept(path));
-  const sort = name === "columns" && view.sort && !isKept(view.sort.column) ? undefined : view.sort;
-  return { ...view, [name]: { ...view[name], fields, open }, sort };
+  const [axis, across] = [view[name], view[otherAxis(name)]];
+  const isKept = (levels: number) =>
+    axis.fields.slice(0, levels).every((field, level) => fields[level] === field);
+  const canOpen = (path: Path) => path.length < fields.length && isKept(path.length);
+  const stillRanks = ({ at = [], except }: Sort | Keep) => isKept(at.length + (except ? 1 : 0));
+  const next = setAxis(view, name, {
+    fields,
+    depth: Math.max(1, Math.min(axis.depth, fields.length)),
+    open: axis.open.filter(canOpen),
+    closed: axis.closed.filter(canOpen),
+    sort: fields.length ? axis.sort : undefined,
+    keep: axis.keep.filter(({ field }) => fields.includes(field)),
+  });
+  return setAxis(next, otherAxis(name), {
+    sort: across.sort && stillRanks(across.sort) ? across.sort : undefined,
+    keep: across.keep.filter(stillRanks),
+  });
 }
 
 /** Puts fields at the end of an axis, taking them from wherever they were. */
@@ -33,32 +65,59 @@ export function addFields(view: View, name: AxisName, fields: string[]): View {
   }, view);
 }
 
+export function setValues(view: View, values: ValueSpec[]): View {
+  return dropHiddenSorts({ ...view, values });
+}
+
+/** Keeps each value of these measures, and adds a plain one for a measure that has none. */
 export function setMeasures(view: View, measures: string[]): View {
-  return dropHiddenSort({ ...view, measures });
+  const valuesOf = (measure: string) => view.values.filter((value) => value.measure === measure);
+  return setValues(
+    view,
+    measures.flatMap((measure) => (valuesOf(measure).length ? valuesOf(measure) : { measure })),
+  );
+}
+
+/** A sort by the change that "compare with" adds follows it to the new date. */
+export function setCompare(view: View, compare?: string): View {
+  const next = { ...view, compare };
+  const { sort } = view.rows;
+  const follows = compare && sort?.by?.show === "change" && !isSortShown(next, view.columns, sort);
+  return dropHiddenSorts(
+    follows && sort.by
+      ? setAxis(next, "rows", { sort: { ...sort, by: { ...sort.by, since: compare } } })
+      : next,
+  );
 }
 
 export function toggleMember(view: View, name: AxisName, path: Path): View {
   const axis = view[name];
-  const open = isOpen(axis, path)
-    ? axis.open.filter((other) => !startsWith(other, path))
-    : [...axis.open, path];
-  return dropHiddenSort({ ...view, [name]: { ...axis, open } });
+  const outside = (paths: Path[]) => paths.filter((other) => !startsWith(other, path));
+  const [open, closed] = [outside(axis.open), outside(axis.closed)];
+  const isOpenByDepth = path.length < axis.depth;
+  if (isOpen(axis, path) === isOpenByDepth) (isOpenByDepth ? closed : open).push(path);
+  return dropHiddenSorts(setAxis(view, name, { open, closed }));
+}
+
+/** Shows exactly so many levels, under every member. */
+export function setDepth(view: View, name: AxisName, depth: number): View {
+  return dropHiddenSorts(setAxis(view, name, { depth, open: [], closed: [] }));
 }
 
 export function collapseAll(view: View): View {
-  return dropHiddenSort({
-    ...view,
-    rows: closedAxis(view.rows.fields),
-    columns: closedAxis(view.columns.fields),
-  });
+  return axisNames.reduce((next, name) => setDepth(next, name, 1), view);
 }
 
-export function showMore(view: View, name: AxisName): View {
-  return { ...view, [name]: { ...view[name], more: view[name].more + 1 } };
+export function setKeep(view: View, name: AxisName, keep: Keep[]): View {
+  return setAxis(view, name, { keep });
+}
+
+export function setSort(view: View, name: AxisName, sort?: Sort): View {
+  return setAxis(view, name, { sort });
 }
 
 export function swapAxes(view: View): View {
-  return { ...view, rows: view.columns, columns: view.rows, sort: undefined };
+  return { ...view, rows: view.columns, columns: view.rows };
 }
 
 /** Replaces the field's filter in its place, adds one, or with none removes it. */
@@ -67,15 +126,20 @@ export function setFilter(view: View, field: string, filter?: Filter): View {
   return { ...view, filters: filter && !filters.includes(filter) ? [...filters, filter] : filters };
 }
 
-export function sortOn(view: View, column: Path, measure?: string): Sort | undefined {
-  const { sort } = view;
-  return sort && sort.measure === measure && pathKey(sort.column) === pathKey(column) ? sort : undefined;
+/** The rows' sort, if it is by this value in this column, or with no value by label. */
+export function sortOn({ rows: { sort } }: View, column: Line, value?: ValueSpec): Sort | undefined {
+  if (!sort?.by || !value) return sort?.by || value ? undefined : sort;
+  const isSame = lineKey({ path: sort.at ?? [], except: sort.except }) === lineKey(column);
+  return isSame && figureKey(sort.by) === figureKey(value) ? sort : undefined;
+}
+
+export function sortBy({ path, except }: Line, value: ValueSpec, descending: boolean): Sort {
+  return { by: figureOf(value), at: path.length || except ? path : undefined, except, descending };
 }
 
 /** Figures go largest first, then smallest first, then back to the labels' order. Labels only turn round. */
-export function cycleSort(view: View, column: Path, measure?: string): View {
-  const current = sortOn(view, column, measure);
-  if (!measure) return { ...view, sort: view.sort ? undefined : { column, descending: true } };
-  if (current && !current.descending) return { ...view, sort: undefined };
-  return { ...view, sort: { measure, column, descending: !current } };
+export function cycleSort(view: View, column: Line, value?: ValueSpec): View {
+  if (!value) return setSort(view, "rows", view.rows.sort ? undefined : { descending: true });
+  const current = sortOn(view, column, value);
+  return setSort(view, "rows", current && !current.descending ? undefined : sortBy(column, value, !current));
 }

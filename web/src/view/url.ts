@@ -2,103 +2,119 @@
 import { named } from "../api/cube";
 import type { Cube, Model } from "../api/types";
 import { words } from "../words";
-import { axisNames, defaultView } from "./view";
-import type { Axis, AxisName, DateRange, Drill, Filter, Path, Sort, View } from "./view";
+import { cubeOf, fieldsUsed } from "./cube";
+import { otherAxis } from "./edits";
+import * as shapes from "./shapes";
+import type { Check } from "./shapes";
+import { axisNames, defaultView, isPlain } from "./view";
+import type { Axis, AxisName, Drill, Path, Sort, ValueSpec, View } from "./view";
+
+/** A plain value is its measure's name, which keeps a link short and readable. */
+function encodeValue(value: ValueSpec): string {
+  const isName = isPlain(value) && !value.heat && !value.measure.startsWith("{");
+  return isName ? value.measure : JSON.stringify(value);
+}
 
 export function encodeView(view: View): string {
   const params = new URLSearchParams({ cube: view.cube });
   const addJson = (key: string, value: unknown) => params.append(key, JSON.stringify(value));
   for (const name of axisNames) {
-    for (const field of view[name].fields) params.append(name, field);
-    for (const path of view[name].open) addJson(`${name}.open`, path);
-    if (view[name].more) addJson(`${name}.more`, view[name].more);
+    const axis = view[name];
+    for (const field of axis.fields) params.append(name, field);
+    if (axis.depth > 1) addJson(`${name}.depth`, axis.depth);
+    for (const key of ["open", "closed", "keep"] as const)
+      for (const item of axis[key]) addJson(`${name}.${key}`, item);
+    if (axis.sort) addJson(`${name}.sort`, axis.sort);
   }
-  for (const measure of view.measures) params.append("measures", measure);
+  for (const value of view.values) params.append("measures", encodeValue(value));
   for (const filter of view.filters) addJson("filter", filter);
-  for (const key of ["dates", "sort", "drill"] as const) if (view[key]) addJson(key, view[key]);
+  for (const key of ["compare", "chart", "saved"] as const) if (view[key]) params.append(key, view[key]);
+  for (const key of ["dates", "define", "drill"] as const) if (view[key]) addJson(key, view[key]);
   return params.toString();
 }
 
-type Check<T> = (value: unknown) => value is T;
-type Shape = Record<string, (value: unknown) => boolean>;
-
-const isText = (value: unknown) => typeof value === "string";
-const isFlag = (value: unknown) => typeof value === "boolean";
-const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) >= 0;
-const isDay = (value: unknown) => isText(value) && /^\d{4}-\d\d-\d\d$/.test(value);
-const isPath = (value: unknown): value is Path =>
-  Array.isArray(value) && value.every((item) => item === null || typeof item !== "object");
-const optional = (check: (value: unknown) => boolean) => (value: unknown) =>
-  value === undefined || check(value);
-
-function shaped<T>(...shapes: Shape[]): Check<T> {
-  const fits = (value: Record<string, unknown>, shape: Shape) =>
-    Object.keys(value).every((key) => key in shape) &&
-    Object.entries(shape).every(([key, check]) => check(value[key]));
-  return (value): value is T =>
-    typeof value === "object" && value !== null && shapes.some((shape) => fits({ ...value }, shape));
+function checked<T>(value: unknown, check: Check<T>): T {
+  if (!check(value)) throw new Error(words.errors.damagedLink);
+  return value;
 }
 
-const isFilter = shaped<Filter>(
-  { field: isText, values: isPath, exclude: isFlag },
-  { field: isText, from: isText, to: isText, blanks: isFlag },
-);
-const isDateRange = shaped<DateRange>({ from: isDay, to: isDay });
-const isSort = shaped<Sort>({ measure: optional(isText), column: isPath, descending: isFlag });
-const isDrill = shaped<Drill>({
-  row: isPath,
-  column: isPath,
-  measure: isText,
-  sort: optional(shaped({ field: isText, descending: isFlag })),
-});
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    throw new Error(words.errors.damagedLink, { cause });
+  }
+}
 
-function readJson<T>(params: URLSearchParams, key: string, check: Check<T>): T[] {
-  return params.getAll(key).map((text) => {
-    let value: unknown;
-    try {
-      value = JSON.parse(text);
-    } catch (cause) {
-      throw new Error(words.errors.damagedLink, { cause });
-    }
-    if (!check(value)) throw new Error(words.errors.damagedLink);
-    return value;
-  });
+const readJson = <T>(params: URLSearchParams, key: string, check: Check<T>): T[] =>
+  params.getAll(key).map((text) => checked(parse(text), check));
+const readText = <T>(params: URLSearchParams, key: string, check: Check<T>): T | undefined =>
+  params.has(key) ? checked(params.get(key), check) : undefined;
+const readValue = (text: string) =>
+  text.startsWith("{") ? checked(parse(text), shapes.isValueSpec) : { measure: text };
+
+/** A link may also give the rows' order as `sort`, by a measure's name. */
+function readShortSort(params: URLSearchParams): Sort | undefined {
+  const [sort] = readJson(params, "sort", shapes.isShortSort);
+  if (!sort?.measure) return sort && { descending: sort.descending };
+  return { by: { measure: sort.measure }, at: sort.column, descending: sort.descending };
 }
 
 function readAxis(params: URLSearchParams, name: AxisName): Axis {
+  const [sort] = readJson(params, `${name}.sort`, shapes.isSort);
   return {
     fields: params.getAll(name),
-    open: readJson(params, `${name}.open`, isPath),
-    more: readJson(params, `${name}.more`, isCount)[0] ?? 0,
+    depth: readJson(params, `${name}.depth`, shapes.isCount)[0] ?? 1,
+    open: readJson(params, `${name}.open`, shapes.isPath),
+    closed: readJson(params, `${name}.closed`, shapes.isPath),
+    sort: sort ?? (name === "rows" ? readShortSort(params) : undefined),
+    keep: readJson(params, `${name}.keep`, shapes.isKeep),
   };
 }
 
-function checkAgainst(cube: Cube, { rows, columns, measures, filters, sort, drill }: View): void {
-  for (const name of [...rows.fields, ...columns.fields, ...filters.map(({ field }) => field)])
-    named(cube.fields, name);
-  for (const name of [...measures, sort?.measure, drill?.measure])
-    if (name !== undefined) named(cube.measures, name);
-  const fits = (axis: Axis, path: Path = []) => path.length <= axis.fields.length;
-  if (!fits(rows, drill?.row) || !fits(columns, drill?.column) || !fits(columns, sort?.column))
-    throw new Error(words.errors.damagedLink);
+/** A link may also give the cell as two paths and a measure's name. */
+function readDrill(text: string): Drill {
+  const drill = parse(text);
+  if (!shapes.isShortDrill(drill)) return checked(drill, shapes.isDrill);
+  const { row, column, measure, sort } = drill;
+  return { row: { path: row }, column: { path: column }, value: { measure }, sort };
+}
+
+function checkAgainst(cube: Cube, view: View): void {
+  const { drill } = view;
+  const fits = (name: AxisName, path: Path = []) =>
+    checked(path.length <= view[name].fields.length, shapes.isTrue);
+  for (const name of fieldsUsed(view)) named(cube.fields, name);
+  for (const { measure } of [...view.values, ...(drill ? [drill.value] : [])]) named(cube.measures, measure);
+  for (const name of axisNames)
+    for (const ranking of [view[name].sort, ...view[name].keep]) {
+      if (ranking?.by) named(cube.measures, ranking.by.measure);
+      fits(otherAxis(name), ranking?.at);
+    }
+  fits("rows", drill?.row.path);
+  fits("columns", drill?.column.path);
 }
 
 /** Throws if the link does not fit the model: to drop a part of it, such as a filter, would change the figures. */
 export function decodeView(model: Model, fragment: string): { cube: Cube; view: View } {
   const params = new URLSearchParams(fragment);
   const firstLoaded = model.cubes.find(({ dates }) => dates.length) ?? model.cubes[0];
-  const cube = named(model.cubes, params.get("cube") ?? firstLoaded?.name ?? "");
-  if (!params.has("cube")) return { cube, view: defaultView(cube) };
+  const modelled = named(model.cubes, params.get("cube") ?? firstLoaded?.name ?? "");
+  if (!params.has("cube")) return { cube: modelled, view: defaultView(modelled) };
   const view: View = {
-    cube: cube.name,
+    cube: modelled.name,
     rows: readAxis(params, "rows"),
     columns: readAxis(params, "columns"),
-    measures: params.getAll("measures"),
-    filters: readJson(params, "filter", isFilter),
-    dates: readJson(params, "dates", isDateRange)[0],
-    sort: readJson(params, "sort", isSort)[0],
-    drill: readJson(params, "drill", isDrill)[0],
+    values: params.getAll("measures").map(readValue),
+    filters: readJson(params, "filter", shapes.isFilter),
+    dates: readJson(params, "dates", shapes.isDateRange)[0],
+    compare: readText(params, "compare", shapes.isWhen),
+    define: readJson(params, "define", shapes.isDefinitions)[0],
+    chart: readText(params, "chart", shapes.isChartKind),
+    drill: params.getAll("drill").map(readDrill)[0],
+    saved: params.get("saved") ?? undefined,
   };
+  const cube = cubeOf(modelled, view);
   checkAgainst(cube, view);
   return { cube, view };
 }

@@ -1,19 +1,14 @@
 /** A view is all that the user has chosen. It lives in the URL, and the screen is a function of it. */
 import { isNumeric } from "../api/cube";
-import type { Cube, Value } from "../api/types";
+import type { Axis, Cube, Definitions, Figure, Line, Path, Value } from "../api/types";
 
-/** A member: one value for each level from the top of its axis. The empty path is the total. */
-export type Path = Value[];
+export type { Axis, Keep, Line, Path, Show, Sort } from "../api/types";
 
 export type AxisName = "rows" | "columns";
 export const axisNames: AxisName[] = ["rows", "columns"];
 
-export interface Axis {
-  fields: string[];
-  /** The expanded members. */
-  open: Path[];
-  /** How often the user has asked for more members. */
-  more: number;
+export interface ValueSpec extends Figure {
+  heat?: boolean;
 }
 
 export interface MemberFilter {
@@ -37,47 +32,61 @@ export interface DateRange {
   to: string;
 }
 
-/** The rows' order within each parent: by the figures of one column, or with no measure by label. */
-export interface Sort {
-  measure?: string;
-  column: Path;
-  descending: boolean;
+/** The cell that is open as a list of rows, and the user's choices in that list. */
+export interface Drill {
+  row: Line;
+  column: Line;
+  value: ValueSpec;
+  fields?: string[];
+  sort?: { field: string; descending: boolean };
+  filters?: Filter[];
+  search?: string;
 }
 
-/** The cell that is open as a list of rows. */
-export interface Drill {
-  row: Path;
-  column: Path;
-  measure: string;
-  sort?: { field: string; descending: boolean };
-}
+export const chartKinds = ["trend", "bars", "heat"] as const;
+export type ChartKind = (typeof chartKinds)[number];
 
 export interface View {
   cube: string;
   rows: Axis;
   columns: Axis;
-  measures: string[];
+  values: ValueSpec[];
   filters: Filter[];
   /** Without it, every loaded date is allowed, so a snapshot shows the latest. */
   dates?: DateRange;
-  sort?: Sort;
+  /** A date or a step. Each plain value gets its change since then beside it. */
+  compare?: string;
+  define?: Definitions;
+  chart?: ChartKind;
   drill?: Drill;
+  /** The id of the saved view that this one started from. */
+  saved?: string;
 }
 
 /** What a part of the screen needs to show the view and to change it. */
 export interface ViewProps {
+  /** With the view's own bands, formulas and fields at other dates. */
   cube: Cube;
   view: View;
   onChange: (view: View) => void;
 }
 
 export const pathKey = (path: Path) => JSON.stringify(path);
-export const startsWith = (path: Path, prefix: Path) => prefix.every((value, level) => path[level] === value);
-export const closedAxis = (fields: string[]): Axis => ({ fields, open: [], more: 0 });
+export const startsWith = (path: Path, prefix: Path) =>
+  pathKey(path.slice(0, prefix.length)) === pathKey(prefix);
+export const lineKey = ({ path, except }: Line) => pathKey(path) + (except ? "+" : "");
+export const figureKey = ({ measure, show = "value", since }: Figure) =>
+  JSON.stringify([measure, show, since]);
+export const isChange = ({ show }: Figure) => show === "change" || show === "change_percent";
+export const isPlain = ({ show = "value" }: Figure) => show === "value";
+export const measureNames = ({ values }: View) => [...new Set(values.map(({ measure }) => measure))];
+export const closedAxis = (fields: string[]): Axis => ({ fields, depth: 1, open: [], closed: [], keep: [] });
 
 function defaultRows(cube: Cube): string[] {
   if (cube.hierarchies[0]) return cube.hierarchies[0].levels;
-  const groups = cube.fields.filter((field) => field.column !== cube.date && !cube.key.includes(field.name));
+  const groups = cube.fields.filter(
+    (field) => !field.own && field.column !== cube.date && !cube.key.includes(field.name),
+  );
   const field =
     groups.find(({ type }) => type === "band") ??
     groups.find(({ type }) => type === "text") ??
@@ -89,14 +98,15 @@ const DEFAULT_MEASURES = 5;
 
 /** The first hierarchy down the side and the first measures across, with a ratio among them if there is one. */
 export function defaultView(cube: Cube): View {
-  const ratio = cube.measures.find(({ kind }) => kind === "formula");
-  const others = cube.measures.filter((measure) => measure !== ratio).slice(0, DEFAULT_MEASURES - 1);
-  const measures = cube.measures.filter((measure) => measure === ratio || others.includes(measure));
+  const modelled = cube.measures.filter(({ own }) => !own);
+  const ratio = modelled.find(({ kind }) => kind === "formula");
+  const others = modelled.filter((measure) => measure !== ratio).slice(0, DEFAULT_MEASURES - 1);
+  const measures = modelled.filter((measure) => measure === ratio || others.includes(measure));
   return {
     cube: cube.name,
     rows: closedAxis(defaultRows(cube)),
     columns: closedAxis([]),
-    measures: measures.map(({ name }) => name),
+    values: measures.map(({ name }) => ({ measure: name })),
     filters: [],
   };
 }

@@ -1,10 +1,10 @@
 /** A view's choices as the conditions of a query. */
 import type { Cube, Where } from "../api/types";
-import type { Axis, Filter, Path, View } from "./view";
+import type { Axis, Filter, Line, Path, View } from "./view";
 
 export const allOf = (conditions: Where[]): Where => ({ all: conditions });
 
-function filterCondition(filter: Filter): Where {
+export function filterCondition(filter: Filter): Where {
   if ("values" in filter) return { [filter.field]: filter.exclude ? { not: filter.values } : filter.values };
   const range = { [filter.field]: { gte: filter.from || undefined, lte: filter.to || undefined } };
   return filter.blanks ? { any: [range, { [filter.field]: null }] } : range;
@@ -22,4 +22,18 @@ export function viewConditions(cube: Cube, view: View): Where[] {
 
 export function pathConditions(axis: Axis, path: Path): Where[] {
   return axis.fields.slice(0, path.length).map((field, level) => ({ [field]: path[level] }));
+}
+
+function lineConditions(axis: Axis, { path, except }: Line): Where[] {
+  const field = axis.fields[path.length];
+  return [...pathConditions(axis, path), ...(except && field ? [{ [field]: { not: except } }] : [])];
+}
+
+/** What a row must pass to lie in the cell: the view's dates and filters, and the cell's members. */
+export function cellConditions(cube: Cube, view: View, row: Line, column: Line): Where[] {
+  return [
+    ...viewConditions(cube, view),
+    ...lineConditions(view.rows, row),
+    ...lineConditions(view.columns, column),
+  ];
 }
