@@ -10,6 +10,7 @@ import { MemberLabel } from "../ui/controls";
 import { ErrorNotice, Loading } from "../ui/Notice";
 import { useSettled } from "../ui/useSettled";
 import { setFilter } from "../view/edits";
+import { measureNames } from "../view/view";
 import type { View } from "../view/view";
 import { allOf, viewConditions } from "../view/where";
 import { words } from "../words";
@@ -29,7 +30,7 @@ function membersQuery(cube: Cube, view: View, field: Field, conditions: Where[])
   const readsSeveralDates =
     hasDateAxis(cube, view) ||
     picksSnapshot(cube, field) ||
-    view.measures.some((name) => spansDates(cube, named(cube.measures, name)));
+    measureNames(view).some((name) => spansDates(cube, named(cube.measures, name)));
   const where = allOf([...viewConditions(cube, setFilter(view, field.name)), ...conditions]);
   return { cube: cube.name, by: [field.name], where, dates: readsSeveralDates ? "all" : undefined };
 }
