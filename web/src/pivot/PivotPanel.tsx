@@ -1,8 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { datesCaption, hasDateAxis } from "../dates/captions";
-import { IconButton } from "../ui/controls";
+import { Caption } from "../ui/Toolbar";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
-import { collapseAll, swapAxes } from "../view/edits";
 import { measureNames } from "../view/view";
 import type { View, ViewProps } from "../view/view";
 import { words } from "../words";
@@ -49,25 +48,16 @@ export function PivotPanel({ cube, view, onChange }: ViewProps) {
       aria-busy={isFetching}
       data-outdated={isPlaceholderData || undefined}
     >
-      <header>
-        <h2>
-          {pivot &&
-            datesCaption(
-              pivot.cube,
-              measureNames(pivot.view),
-              pivot.dates,
-              hasDateAxis(pivot.cube, pivot.view),
-            )}
-        </h2>
-        <small>{isFetching ? words.app.loading : words.pivot.hint}</small>
-        <IconButton
-          icon="collapse"
-          label={words.shelves.collapse}
-          disabled={!view.rows.open.length && !view.columns.open.length}
-          onClick={() => onChange(collapseAll(view))}
+      {pivot && (
+        <Caption
+          text={datesCaption(
+            pivot.cube,
+            measureNames(pivot.view),
+            pivot.dates,
+            hasDateAxis(pivot.cube, pivot.view),
+          )}
         />
-        <IconButton icon="swap" label={words.shelves.swap} onClick={() => onChange(swapAxes(view))} />
-      </header>
+      )}
       {content()}
     </section>
   );

@@ -7,6 +7,8 @@ const paths = {
   descending: "M8 3v10M4.5 9.5L8 13l3.5-3.5",
   calendar: "M2.5 3.5h11v10h-11zM2.5 6.5h11M5.5 2v3M10.5 2v3",
   swap: "M3 5.5h10L10.5 3M13 10.5H3L5.5 13",
+  expand: "M5 5.5l3-3 3 3M5 10.5l3 3 3-3M3 8h10",
+  copy: "M5.5 5.5h8v8h-8zM10.5 5.5v-3h-8v8h3",
   collapse: "M5 2.5l3 3 3-3M5 13.5l3-3 3 3M3 8h10",
   theme: "M8 2.5a5.5 5.5 0 100 11 5.5 5.5 0 000-11zM8 2.5v11M8 5.5h4.5M8 8h5.5M8 10.5h4.5",
   rows: "M2.5 4h11M2.5 8h11M2.5 12h11",
