@@ -1,12 +1,10 @@
 #include "accounts/users.h"
-#include "cli/command.h"
+#include "cli/query_answer.h"
 #include "cli/query_flags.h"
-#include "engine/engine.h"
 
-#include <stdio.h>
 #include <string.h>
 
-static bool parse_call(Call *call, QueryFlags *flags, char **engine, char **as, GError **error)
+static bool parse_call(Call *call, QueryFlags *flags, char **engine, char **as, char **output, GError **error)
 {
     const GOptionEntry options[] = {
         {"cube", 0, 0, G_OPTION_ARG_STRING, &flags->cube, "The cube, if the model has several", "NAME"},
@@ -22,7 +20,9 @@ static bool parse_call(Call *call, QueryFlags *flags, char **engine, char **as, 
         {"totals", 0, 0, G_OPTION_ARG_NONE, &flags->totals, "Add subtotals and the grand total", NULL},
         {"engine", 0, 0, G_OPTION_ARG_STRING, engine, "cube (the default) or duckdb", "ENGINE"},
         {"as", 0, 0, G_OPTION_ARG_STRING, as, "Answer with this user's rights", "USER"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, output, "Write to this file", "FILE"},
         G_OPTION_ENTRY_NULL};
+    call->takes_xlsx = true;
     if (!call_parse(call, options, 0, 1, error))
         return false;
     if (call->n_arguments || flags->by || flags->measures || flags->list)
@@ -61,13 +61,6 @@ static json_t *read_request(const Call *call, GError **error)
     return text ? query_read_json(text->str, text->len, error) : NULL;
 }
 
-static void note_empty_cube(Engine *engine, const CubeModel *cube)
-{
-    g_autoptr(MartView) view = engine_view(engine, NULL);
-    if (view && mart_view_dates(view, cube)->len == 0)
-        (void)fprintf(stderr, "note: %s has no loaded date; run `daybook refresh`\n", cube->name);
-}
-
 static User *view_as(const Model *model, const char *name, const json_t *request, GError **error)
 {
     g_autoptr(Catalog) catalog = catalog_open(model->home, error);
@@ -87,8 +80,10 @@ bool cmd_query(Call *call, GError **error)
     g_auto(QueryFlags) flags = {0};
     g_autofree char *engine_name = NULL;
     g_autofree char *as = NULL;
+    g_autofree char *output = NULL;
     Executor executor;
-    if (!parse_call(call, &flags, &engine_name, &as, error) || !read_executor(engine_name, &executor, error))
+    if (!parse_call(call, &flags, &engine_name, &as, &output, error) ||
+        !read_executor(engine_name, &executor, error))
         return false;
     json_auto_t *request = read_request(call, error);
     g_autoptr(Model) model = request ? model_read(call->folder, error) : NULL;
@@ -99,17 +94,6 @@ bool cmd_query(Call *call, GError **error)
         return false;
 
     g_autoptr(Engine) engine = engine_open(model, error);
-    g_autoptr(Result) result =
-        engine ? engine_query(engine, request, &(Asker){.user = user, .executor = executor}, error) : NULL;
-    if (!result)
-        return false;
-    if (result->count == 0)
-        note_empty_cube(engine, query_cube(model, request, NULL));
-    if (result->is_narrowed)
-        (void)fputs(
-            "note: `detail` or a hidden field leaves out rows that this user's plain totals may include\n",
-            stderr);
-    g_autoptr(GString) text = g_string_new(NULL);
-    output_result(text, result, call->format);
-    return print_text(text, error);
+    Asker asker = {.user = user, .is_export = call->wants_xlsx, .executor = executor};
+    return engine && query_answer(call, engine, request, &asker, output, error);
 }

@@ -6,18 +6,21 @@
 
 #define LONGEST_ARGUMENT_MB 16
 
-static bool read_format(const char *name, OutputFormat *format, GError **error)
+static bool read_format(Call *call, const char *name, GError **error)
 {
     static const char *const names[] = {
         [OUTPUT_TABLE] = "table", [OUTPUT_CSV] = "csv", [OUTPUT_JSON] = "json"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (strcmp(name, names[i]) == 0) {
-            *format = (OutputFormat)i;
+            call->format = (OutputFormat)i;
             return true;
         }
     }
+    call->wants_xlsx = call->takes_xlsx && strcmp(name, "xlsx") == 0;
+    if (call->wants_xlsx)
+        return true;
     error_set(error, DAYBOOK_ERROR_USAGE, "there is no format \"%s\"", name);
-    return error_hint(error, "use --format table, csv or json");
+    return error_hint(error, "use --format table, csv%s", call->takes_xlsx ? ", json or xlsx" : " or json");
 }
 
 static bool hint_usage(const Command *command, GError **error)
@@ -78,7 +81,9 @@ bool call_parse(Call *call, const GOptionEntry *options, size_t least, size_t mo
     g_autofree char *format = NULL;
     g_autofree char *folder = NULL;
     const GOptionEntry format_option[] = {
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &format, "table (the default), csv or json", "FORMAT"},
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &format,
+         call->takes_xlsx ? "table (the default), csv, json or xlsx" : "table (the default), csv or json",
+         "FORMAT"},
         G_OPTION_ENTRY_NULL};
     const GOptionEntry folder_option[] = {
         {"directory", 'C', 0, G_OPTION_ARG_FILENAME, &folder, "Read daybook.yaml in this folder", "DIR"},
@@ -98,7 +103,7 @@ bool call_parse(Call *call, const GOptionEntry *options, size_t least, size_t mo
         g_free(call->folder);
         call->folder = g_steal_pointer(&folder);
     }
-    return !format || read_format(format, &call->format, error);
+    return !format || read_format(call, format, error);
 }
 
 static bool read_stream(FILE *stream, const char *name, GString *text, GError **error)

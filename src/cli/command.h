@@ -33,6 +33,8 @@ struct Call {
     size_t n_arguments;
     char *folder; /* of -C, else "." */
     OutputFormat format;
+    bool takes_xlsx; /* a command sets it before call_parse, */
+    bool wants_xlsx; /* which then takes --format xlsx too */
 };
 
 /* Reads `options` (which may be NULL), -C and --format, and checks how many arguments remain. On --help it

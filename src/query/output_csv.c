@@ -27,10 +27,8 @@ static void append_text(GString *out, const char *text)
     g_string_append_c(out, '"');
 }
 
-static void append_cell(GString *out, const Table *table, size_t row, guint column)
+void output_csv_value(GString *out, Type type, const Value *value)
 {
-    Type type = g_array_index(table->columns, TableColumn, column).type;
-    const Value *value = &table_row(table, row)[column];
     if (value->state == VALUE_SET && type.kind == TYPE_TEXT)
         append_text(out, value->text);
     else if (value->state == VALUE_SET && type.kind == TYPE_BAND)
@@ -39,6 +37,12 @@ static void append_cell(GString *out, const Table *table, size_t row, guint colu
         g_string_append_printf(out, "(%s)", value_state_name(value->state));
     else
         value_append(out, type, value);
+}
+
+static void append_cell(GString *out, const Table *table, size_t row, guint column)
+{
+    output_csv_value(out, g_array_index(table->columns, TableColumn, column).type,
+                     &table_row(table, row)[column]);
 }
 
 static void append_header(GString *out, const Table *table, const char *end)

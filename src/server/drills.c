@@ -1,5 +1,7 @@
 #include "server/drills.h"
 
+#include "export/export.h"
+
 #include <stdlib.h>
 
 #define MEMORY_SECONDS 600
@@ -27,23 +29,12 @@ void drills_free(Drills *drills)
     g_free(drills);
 }
 
-/* The first and the last, or the only one. */
-static json_t *span_of(const GArray *dates)
-{
-    json_t *span = json_array();
-    for (guint i = 0; i < dates->len; i += MAX(dates->len - 1, 1))
-        json_array_append_new(span, json_string(date_text(g_array_index(dates, Date, i)).text));
-    return span;
-}
-
 bool record_query(const Visit *visit, AuditAction action, const json_t *query, const GArray *dates,
                   int64_t rows, GError **error)
 {
     const CubeModel *cube = query_cube(visit->model, query, error);
     return cube && gate_record(visit->gate, visit->visitor, action, cube->name,
-                               json_pack("{sOsosI}", "query", query, "dates", span_of(dates), "rows",
-                                         (json_int_t)rows),
-                               error);
+                               request_audit_detail(query, dates, rows), error);
 }
 
 static json_t *without_paging(const json_t *query)
@@ -58,7 +49,7 @@ static json_t *without_paging(const json_t *query)
 static char *digest_of(const Visitor *visitor, json_t *list, const GArray *dates, int64_t rows)
 {
     json_auto_t *all = json_pack("[sssOoI]", visitor->secret, visitor->user->name, visitor->client, list,
-                                 span_of(dates), (json_int_t)rows);
+                                 dates_span_to_json(dates), (json_int_t)rows);
     char *text = json_dumps(all, JSON_COMPACT | JSON_SORT_KEYS);
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
     free(text);

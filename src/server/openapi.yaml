@@ -47,27 +47,46 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /api/v1/export:
     post:
-      summary: All of a query's rows, from the roles that may export
+      summary: All the rows of a query or a pivot, from the roles that may export
       description: An export that cannot go on breaks its transfer.
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [csv, xlsx], default: csv}}
+        - name: download
+          in: query
+          description: Keep the file for `GET /api/v1/export/{id}`. A CSV then starts with a byte order mark
+          schema: {type: boolean, default: false}
       requestBody:
         required: true
         content:
           application/json:
-            schema: {$ref: "#/components/schemas/Query"}
+            schema:
+              anyOf: [{$ref: "#/components/schemas/Query"}, {$ref: "#/components/schemas/Pivot"}]
             example: {list: [region, balance]}
       responses:
-        "200":
-          description: The rows
-          headers:
-            Daybook-Rows:
-              description: How many rows follow, without the header and the totals
-              schema: {type: integer}
-            Daybook-Narrowed:
-              description: Present if rows that the user's plain totals include are left out
-              schema: {type: boolean}
+        "200": {$ref: "#/components/responses/Export"}
+        "202":
+          description: With `download`, the file waits for a minute
           content:
-            text/csv:
-              schema: {type: string}
+            application/json:
+              schema:
+                type: object
+                required: [id, rows, dates]
+                properties:
+                  id: {type: string}
+                  rows: {type: integer}
+                  dates:
+                    description: The first and the last date that were read, or the only one
+                    type: array
+                    items: {type: string}
+                  narrowed: {type: boolean}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/export/{id}:
+    get:
+      summary: An export that waits, once, for the session or token that asked for it
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Export"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/model:
     get:
@@ -343,6 +362,20 @@ components:
   securitySchemes:
     token: {type: http, scheme: bearer}
   responses:
+    Export:
+      description: The file
+      headers:
+        Daybook-Rows:
+          description: How many rows it has, without the header and the totals
+          schema: {type: integer}
+        Daybook-Narrowed:
+          description: Present if rows that the user's plain totals include are left out
+          schema: {type: boolean}
+      content:
+        text/csv:
+          schema: {type: string}
+        application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+          schema: {type: string}
     Error:
       description: A refusal or a failure
       content:

@@ -23,6 +23,7 @@ const Route routes[] = {
     {"POST", "/api/v1/query", ACCESS_SIGNED_IN, answer_query},
     {"POST", "/api/v1/pivot", ACCESS_SIGNED_IN, answer_pivot_page},
     {"POST", "/api/v1/export", ACCESS_SIGNED_IN, answer_export},
+    {"GET", "/api/v1/export/{id}", ACCESS_SIGNED_IN, answer_download},
     {"GET", "/api/v1/model", ACCESS_SIGNED_IN, answer_model},
     {"GET", "/api/v1/openapi.json", ACCESS_SIGNED_IN, answer_openapi},
     {"GET", "/healthz", ACCESS_OPEN, answer_health},

@@ -48,6 +48,7 @@ static Server *server_new(void)
                           .connections = connections_new(server->most_connections),
                           .bodies = quota_new(BODY_BYTES_PER_USER, BODY_BYTES_IN_ALL),
                           .exports = quota_new(EXPORTS_PER_USER, EXPORTS_IN_ALL),
+                          .downloads = downloads_new(),
                           .drills = drills_new(),
                           .metrics = metrics_new()};
     return server;
@@ -166,6 +167,7 @@ void server_stop(Server *server)
         stop_daemon(server);
     if (server->listener.socket >= 0)
         close(server->listener.socket);
+    downloads_free(site->downloads);
     g_clear_pointer(&site->gate, gate_close);
     g_clear_pointer(&site->editions, editions_close);
     g_clear_pointer(&site->front, front_close);
@@ -188,6 +190,7 @@ void server_tick(Server *server)
 {
     Site *site = &server->site;
     connections_sweep(site->connections, g_get_monotonic_time());
+    downloads_sweep(site->downloads);
     g_autoptr(GError) error = NULL;
     if (site->front->tls && !tls_follow(site->front->tls, &error))
         log_error("the previous certificate stays in use", error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/connections.h"
+#include "server/downloads.h"
 #include "server/drills.h"
 #include "server/editions.h"
 #include "server/front.h"
@@ -16,6 +17,7 @@ struct Site {
     BudgetLimits budget; /* of a query, unless the model states its own */
     Connections *connections;
     Quota *bodies, *exports; /* bytes of large requests, and exports, under way */
+    Downloads *downloads;
     Drills *drills;
     Metrics *metrics;
     atomic_size_t at_work; /* requests that have been read, and whose reply has not ended */
@@ -28,6 +30,7 @@ Budget *site_pivot_budget(const Site *site, const Model *model, struct MHD_Conne
 
 /* The server's own routes. */
 Reply answer_asset(const Visit *visit);
+Reply answer_download(const Visit *visit);
 Reply answer_export(const Visit *visit);
 Reply answer_health(const Visit *visit);
 Reply answer_metrics(const Visit *visit);

@@ -134,7 +134,11 @@ test("every described route answers as described", async () => {
     values: ["balance", { measure: "par", show: "change", since: "-1d" }],
   });
   await succeed("POST /api/v1/export", { list: ["id"] });
-  for (const route of operations.keys()) if (route.startsWith("GET ")) await succeed(route);
+  const url = `${origin}/api/v1/export?download=true`;
+  const { text } = await send(url, { headers: admin, body: '{"list": ["id"]}' });
+  expectDescribed(url, operations.get("POST /api/v1/export")?.responses[202], "application/json", text);
+  await succeed("GET /api/v1/export/{id}", undefined, (JSON.parse(text) as { id: string }).id);
+  for (const route of waiting) if (route.startsWith("GET ")) await succeed(route);
 
   expect((await call("POST /api/v1/query", bo, { by: ["nothing"] })).status).toBe(400);
   expect((await call("GET /api/v1/users", bo)).status).toBe(403);
