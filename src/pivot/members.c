@@ -2,6 +2,7 @@
  * its total reads: a branch that closed in March has no total, but it has January. */
 #include "pivot/members.h"
 
+#include "base/memory.h"
 #include "pivot/ranking.h"
 #include "pivot/request_json.h"
 
@@ -207,24 +208,31 @@ static void add_children(Builder *builder, Level *level, uint32_t parent, SortEn
 {
     const Table *table = level->rows.result->tables->pdata[0];
     Type type = ((const Field *)builder->shelf->fields->pdata[level->depth - 1])->type;
+    size_t first_row = entries[0].item, last_row = entries[n - 1].item;
     bool wants_others = false;
     size_t kept = arrange(builder->shelf, level, entries, n, &wants_others);
-    for (size_t i = 0; i < kept; i++) {
-        /* Sorted rows, and the texts that they point to, lie all over memory. */
-        __builtin_prefetch(&table_row(table, entries[MIN(i + 16, kept - 1)].item)[level->depth - 1]);
-        __builtin_prefetch(table_row(table, entries[MIN(i + 8, kept - 1)].item)[level->depth - 1].text);
-        const Value *path = table_row(table, entries[i].item);
-        uint32_t member = outline_add(builder->outline, parent, type, &path[level->depth - 1]);
-        if (!is_open(builder, path, level->depth))
-            continue;
-        outline_member(builder->outline, member)->is_open = true;
-        level->members[entries[i].item] = member;
-        g_array_append_val(level->open, member);
-    }
-    if (kept < n && wants_others && kept <= LAYOUT_MAX_KEPT)
-        outline_add(builder->outline, parent, type, NULL);
+    bool has_others = kept < n && wants_others && kept <= LAYOUT_MAX_KEPT;
+    uint32_t first = outline_add_children(builder->outline, parent, kept + has_others);
+    if (has_others)
+        outline_set(builder->outline, first + (uint32_t)kept, parent, type, NULL);
     else
         builder->outline->n_left_out += n - kept;
+
+    /* Rows and their texts are read far sooner in the order in which they lie. */
+    for (size_t i = 0; i < kept; i++)
+        level->members[entries[i].item] = first + (uint32_t)i;
+    for (size_t row = first_row; row <= last_row; row++) {
+        uint32_t id = level->members[row];
+        if (id == NO_MEMBER)
+            continue;
+        const Value *path = table_row(table, row);
+        Member *member = outline_set(builder->outline, id, parent, type, &path[level->depth - 1]);
+        member->is_open = is_open(builder, path, level->depth);
+        if (member->is_open)
+            g_array_append_val(level->open, id);
+        else
+            level->members[row] = NO_MEMBER;
+    }
 }
 
 /* Lists the rows from `*row` on that have one parent, without repeats, and steps past them. */
@@ -255,9 +263,9 @@ static bool fill_level(Builder *builder, Level *level, Level *above, GError **er
     Budget *budget = builder->inquiry.asker->budget;
     if (!budget_charge(budget, table->n_rows * (2 * sizeof(SortEntry) + 2 * sizeof(Member))))
         return budget_check(budget, error);
-    g_autofree SortEntry *entries = g_new(SortEntry, table->n_rows + 1);
+    g_autofree SortEntry *entries = LARGE_NEW(SortEntry, table->n_rows);
     level->open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    level->members = g_new(uint32_t, table->n_rows + 1);
+    level->members = LARGE_NEW(uint32_t, table->n_rows);
     for (size_t row = 0; row < table->n_rows; row++)
         level->members[row] = NO_MEMBER;
     for (size_t row = 0; row < table->n_rows && budget_goes_on(budget);) {

@@ -1,5 +1,7 @@
 #include "pivot/outline.h"
 
+#include "base/memory.h"
+
 #include <string.h>
 
 /* Past this, a list of members costs more than the rows that it would leave out. */
@@ -33,12 +35,18 @@ void outline_unref(Outline *outline)
     g_atomic_rc_box_release_full(outline, outline_clear);
 }
 
-uint32_t outline_add(Outline *outline, uint32_t parent, Type type, const Value *value)
+uint32_t outline_add_children(Outline *outline, uint32_t parent, size_t count)
 {
-    uint32_t index = outline->members->len;
-    Member *above = outline_member(outline, parent);
-    if (!above->n_children++)
-        above->first_child = index;
+    uint32_t first = outline->members->len;
+    large_extend(outline->members, count);
+    outline_member(outline, parent)->first_child = first;
+    outline_member(outline, parent)->n_children = (uint32_t)count;
+    return first;
+}
+
+Member *outline_set(Outline *outline, uint32_t id, uint32_t parent, Type type, const Value *value)
+{
+    const Member *above = outline_member(outline, parent);
     Member member = {.parent = parent,
                      .depth = above->depth + 1,
                      .state = value ? value->state : VALUE_BLANK,
@@ -52,8 +60,8 @@ uint32_t outline_add(Outline *outline, uint32_t parent, Type type, const Value *
     } else if (member.state == VALUE_SET) {
         member.number = (int64_t)value->number;
     }
-    g_array_append_val(outline->members, member);
-    return index;
+    *outline_member(outline, id) = member;
+    return outline_member(outline, id);
 }
 
 Value member_value(const Member *member, Type type)
@@ -79,9 +87,8 @@ static uint32_t *list_children(const Outline *outline, const Member *parent, Sid
 
 void outline_finish(Outline *outline, Side side)
 {
-    g_array_set_size(outline->lines, outline->members->len);
-    *list_children(outline, outline_member(outline, OUTLINE_ROOT), side, (uint32_t *)outline->lines->data) =
-        OUTLINE_ROOT;
+    uint32_t *lines = large_extend(outline->lines, outline->members->len);
+    *list_children(outline, outline_member(outline, OUTLINE_ROOT), side, lines) = OUTLINE_ROOT;
 }
 
 size_t outline_bytes(const Outline *outline)

@@ -38,8 +38,10 @@ static inline Member *outline_member(const Outline *outline, uint32_t member)
     return &g_array_index(outline->members, Member, member);
 }
 
-/* Adds a parent's next child, and returns it. A NULL value makes it the others. */
-uint32_t outline_add(Outline *outline, uint32_t parent, Type type, const Value *value);
+/* Gives a parent its children, and returns the first. Each must then be set. */
+uint32_t outline_add_children(Outline *outline, uint32_t parent, size_t count);
+/* A NULL value makes it the others. */
+Member *outline_set(Outline *outline, uint32_t id, uint32_t parent, Type type, const Value *value);
 /* Lists the lines, once all members are added. */
 void outline_finish(Outline *outline, Side side);
 size_t outline_bytes(const Outline *outline);

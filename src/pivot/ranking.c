@@ -6,8 +6,13 @@
 bool walker_seek(Walker *walker, const Value *path)
 {
     const Table *table = walker->result->tables->pdata[0];
+    /* Where a ranking also gave the members, the path is simply its next row. */
+    if (walker->row + 1 < table->n_rows && path == table_row(table, walker->row + 1) &&
+        walker->depth + walker->result->n_measures == table->columns->len)
+        walker->row++;
     for (; walker->row < table->n_rows; walker->row++) {
-        int order = path_compare(walker->fields, table_row(table, walker->row), path, walker->depth);
+        const Value *row = table_row(table, walker->row);
+        int order = row == path ? 0 : path_compare(walker->fields, row, path, walker->depth);
         if (order >= 0)
             return order == 0;
     }

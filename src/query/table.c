@@ -1,5 +1,7 @@
 #include "query/table.h"
 
+#include "base/memory.h"
+
 #include <string.h>
 
 Table *table_new(void)
@@ -27,10 +29,8 @@ void table_add_column(Table *table, const char *name, Type type, const char *for
 
 Value *table_add_rows(Table *table, size_t count)
 {
-    guint first = table->cells->len;
     table->n_rows += count;
-    g_array_set_size(table->cells, (guint)(table->n_rows * table->columns->len));
-    return &g_array_index(table->cells, Value, first);
+    return large_extend(table->cells, count * table->columns->len);
 }
 
 Value table_text(Table *table, const char *text, gssize length)
