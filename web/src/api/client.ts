@@ -1,6 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import { words } from "../words";
 import type { Me, Model, Query, Reply } from "./types";
+import { forgetViewedUser, viewedUser } from "./viewAs";
 
 export class ApiError extends Error {
   constructor(
@@ -36,43 +37,59 @@ function refusal(status: number, body: string): ApiError {
 
 /** The sign-in page leads back to this address, and the fragment travels with it. */
 function goToSignIn(): void {
+  forgetViewedUser();
   const { pathname, search, hash } = window.location;
   window.location.replace(`signin?next=${encodeURIComponent(pathname + search)}${hash}`);
 }
 
-async function request(route: string, init: RequestInit): Promise<unknown> {
-  let response: Response, body: string;
+export interface Call {
+  /** Without one, a call with a body is a POST and any other a GET. */
+  method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  body?: object;
+  signal?: AbortSignal;
+}
+
+async function reaching<T>(step: Promise<T>, signal?: AbortSignal): Promise<T> {
   try {
-    response = await fetch(`api/v1/${route}`, init);
-    body = await response.text();
+    return await step;
   } catch (error) {
-    if (init.signal?.aborted) throw error;
+    if (signal?.aborted) throw error;
     throw new ApiError(words.errors.unreachable, words.errors.unreachableHint);
   }
+}
+
+/** Calls a route under api/v1/, as the user being viewed if any. Throws ApiError unless it succeeds. */
+export async function send(route: string, { method, body, signal }: Call = {}): Promise<Response> {
+  const headers = new Headers();
+  if (body) headers.set("Content-Type", "application/json");
+  if (viewedUser !== null) headers.set("Daybook-As", encodeURIComponent(viewedUser));
+  const init = { method: method ?? (body ? "POST" : "GET"), headers, body: JSON.stringify(body), signal };
+  const response = await reaching(fetch(`api/v1/${route}`, init), signal);
   if (response.status === 401) goToSignIn();
-  if (!response.ok) throw refusal(response.status, body);
-  return parseExactly(body);
+  if (!response.ok) throw refusal(response.status, await reaching(response.text(), signal));
+  return response;
 }
 
-export async function fetchModel(signal: AbortSignal): Promise<Model> {
-  return (await request("model", { signal })) as Model;
+/** As `send`, for a route that answers in JSON. */
+export async function api<T = unknown>(route: string, call: Call = {}): Promise<T> {
+  const response = await send(route, call);
+  return parseExactly(await reaching(response.text(), call.signal)) as T;
 }
 
-function post(route: string, body: object, signal?: AbortSignal): Promise<unknown> {
-  const headers = { "Content-Type": "application/json" };
-  return request(route, { method: "POST", headers, body: JSON.stringify(body), signal });
+export function fetchModel(signal: AbortSignal): Promise<Model> {
+  return api("model", { signal });
 }
 
-export async function runQuery(query: Query, signal: AbortSignal): Promise<Reply> {
-  return (await post("query", query, signal)) as Reply;
+export function runQuery(query: Query, signal: AbortSignal): Promise<Reply> {
+  return api("query", { body: query, signal });
 }
 
-export async function fetchMe(signal: AbortSignal): Promise<Me> {
-  return (await request("me", { signal })) as Me;
+export function fetchMe(signal: AbortSignal): Promise<Me> {
+  return api("me", { signal });
 }
 
 export async function changePassword(passwords: { current: string; new: string }): Promise<void> {
-  await post("me/password", passwords);
+  await api("me/password", { body: passwords });
 }
 
 /** An answer is stored under its own question, so a late one cannot replace a newer one. */

@@ -1,0 +1,16 @@
+export const errors = {
+  signedOut: "You are signed out",
+  signedOutHint: "Sign in to come back to this page.",
+  unreachable: "The server does not answer",
+  unreachableHint: "Check that daybook is still running, then try again.",
+  status: (status: number) => `The server answered with status ${status}`,
+  statusHint: "Try again. If it goes on, the server's output says why.",
+  unknownName: (name: string) => `The model has nothing named “${name}”`,
+  damagedLink: "This link is damaged",
+  linkHint: "The link may be cut short, or older than the model. Go back, or start over.",
+  noCubes: "Your roles show no data",
+  noCubesHint: "Ask an administrator for a role that does.",
+  brokenModel: (cause: string) => `The previous model is still in force, with its roles: ${cause}`,
+  noDates: "Nothing is loaded yet",
+  noDatesHint: "Run “daybook refresh” to load the data, then try again.",
+};

@@ -1,0 +1,10 @@
+export const fields = {
+  title: "Fields",
+  search: "Search fields",
+  noMatch: "No field has that name.",
+  measures: "Measures",
+  hierarchies: "Hierarchies",
+  dates: "Dates",
+  addTo: { rows: "Add to rows", columns: "Add to columns" },
+  filter: "Filter…",
+};
