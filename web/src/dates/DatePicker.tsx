@@ -1,140 +1,126 @@
-import { parseDate } from "@internationalized/date";
-import type { DateValue } from "@internationalized/date";
 import { useState } from "react";
-import {
-  Button,
-  Calendar,
-  CalendarCell,
-  CalendarGrid,
-  Dialog,
-  DialogTrigger,
-  Popover,
-  RangeCalendar,
-} from "react-aria-components";
+import { Button, Dialog, DialogTrigger, Popover } from "react-aria-components";
 import type { Cube } from "../api/types";
-import { formatDay, formatMonth, formatSpan } from "../format";
-import { Segments } from "../ui/controls";
+import { formatDay, formatSpan, formatWhen } from "../format";
+import { ActionMenu, Segments } from "../ui/controls";
 import { Icon } from "../ui/Icon";
-import type { DateRange, ViewProps } from "../view/view";
+import { monthEnds, quickRanges, rangeOf } from "../view/dates";
+import { setCompare } from "../view/edits";
+import type { QuickRange, View, ViewProps } from "../view/view";
 import { words } from "../words";
-import "./dates.css";
+import { LoadedCalendar } from "./LoadedCalendar";
+import { useSinceMenu } from "./useSinceMenu";
 
-function MonthPage(props: { dates: string[]; shown: DateValue; onShow: (day: DateValue) => void }) {
-  const month = props.shown.toString().slice(0, 7);
-  const months = [...new Set([...props.dates.map((date) => date.slice(0, 7)), month])].sort();
-  return (
-    <>
-      <header>
-        <Button slot="previous" className="icon-button" aria-label={words.dates.previous}>
-          <Icon name="left" />
-        </Button>
-        <select
-          aria-label={words.dates.month}
-          value={month}
-          onChange={(event) => props.onShow(parseDate(`${event.target.value}-01`))}
-        >
-          {months.map((each) => (
-            <option key={each} value={each}>
-              {formatMonth(each)}
-            </option>
-          ))}
-        </select>
-        <Button slot="next" className="icon-button" aria-label={words.dates.next}>
-          <Icon name="right" />
-        </Button>
-      </header>
-      <CalendarGrid>{(date) => <CalendarCell date={date} />}</CalendarGrid>
-    </>
-  );
+type Dates = View["dates"];
+
+/** A snapshot shows its latest day anyway, and events on month-ends alone mean nothing. */
+function isOffered(cube: Cube, quick: QuickRange): boolean {
+  if (quick === "monthEnds") return cube.kind === "snapshots" && monthEnds(cube).length > 0;
+  return quick !== "day" || cube.kind === "events";
 }
 
-interface DateEditorProps {
+function DateEditor({
+  cube,
+  dates,
+  onChoose,
+}: {
   cube: Cube;
-  chosen?: DateRange;
-  onChoose: (range?: DateRange) => void;
-}
-
-function DateEditor({ cube, chosen, onChoose }: DateEditorProps) {
-  const loaded = new Set(cube.dates);
-  const [first = "", last = first] = [cube.dates[0], cube.dates.at(-1)];
+  dates: Dates;
+  onChoose: (dates: Dates) => void;
+}) {
+  const quick = dates && "quick" in dates ? dates.quick : undefined;
+  const chosen = dates && quick !== "monthEnds" ? rangeOf(cube, dates) : undefined;
   const isRange = chosen ? chosen.from !== chosen.to : cube.kind === "events";
-  const [mode, setMode] = useState<"day" | "range">(isRange ? "range" : "day");
-  const value =
-    chosen && loaded.has(chosen.from) && loaded.has(chosen.to)
-      ? { start: parseDate(chosen.from), end: parseDate(chosen.to) }
-      : null;
-  const [shown, setShown] = useState<DateValue>(value?.end ?? parseDate(last));
-
-  const choose = (from: DateValue, to: DateValue) => onChoose({ from: from.toString(), to: to.toString() });
-  const calendar = {
-    className: "calendar",
-    "aria-label": words.dates.title,
-    minValue: parseDate(first),
-    maxValue: parseDate(last),
-    isDateUnavailable: (date: DateValue) => !loaded.has(date.toString()),
-    focusedValue: shown,
-    onFocusChange: setShown,
-    children: <MonthPage dates={cube.dates} shown={shown} onShow={setShown} />,
-  };
+  const [picks, setPicks] = useState<"day" | "range">(isRange ? "range" : "day");
   return (
-    <div className="panel">
-      <button type="button" className="button" aria-pressed={!chosen} onClick={() => onChoose()}>
-        {words.dates.open[cube.kind]}
-      </button>
-      <Segments
-        label={words.dates.title}
-        options={[
-          ["day", words.dates.day],
-          ["range", words.dates.range],
-        ]}
-        value={mode}
-        onChange={setMode}
-      />
-      {mode === "day" ? (
-        <Calendar
-          {...calendar}
-          value={isRange ? null : (value?.end ?? null)}
-          onChange={(day) => choose(day, day)}
+    <div className="date-editor">
+      <div role="group" aria-label={words.dates.relative}>
+        <button type="button" aria-pressed={!dates} onClick={() => onChoose(undefined)}>
+          {words.dates.open[cube.kind]}
+        </button>
+        {quickRanges
+          .filter((each) => isOffered(cube, each))
+          .map((each) => (
+            <button
+              key={each}
+              type="button"
+              aria-pressed={each === quick}
+              onClick={() => onChoose({ quick: each })}
+            >
+              {words.dates.quick[each]}
+            </button>
+          ))}
+        <p className="hint">{words.dates.relativeHint}</p>
+      </div>
+      <div className="panel">
+        <Segments
+          label={words.dates.title}
+          options={[
+            ["day", words.dates.day],
+            ["range", words.dates.range],
+          ]}
+          value={picks}
+          onChange={setPicks}
         />
-      ) : (
-        <RangeCalendar
-          {...calendar}
-          allowsNonContiguousRanges
-          value={value}
-          onChange={({ start, end }) => choose(start, end)}
-        />
-      )}
-      {mode === "range" && <p className="hint">{words.dates.rangeHint}</p>}
-      <p className="hint">{words.dates.loaded(cube.dates.length, formatSpan(cube.dates))}</p>
+        <LoadedCalendar cube={cube} picks={picks} chosen={chosen} onChoose={onChoose} />
+      </div>
     </div>
   );
 }
 
-export function DatePicker({ cube, view, onChange }: ViewProps) {
-  const { dates } = view;
-  const unlimited = cube.kind === "snapshots" ? formatDay(cube.dates.at(-1) ?? "") : formatSpan(cube.dates);
+function CompareMenu({ cube, view, onChange }: ViewProps) {
+  const { sinceActions, sinceDialog } = useSinceMenu(cube, view);
+  const { compare } = view;
+  const choices = sinceActions(words.compare.with, compare, (since, from) =>
+    onChange(setCompare(from, since)),
+  );
+  const stop = { label: words.compare.stop, icon: "close" as const, run: () => onChange(setCompare(view)) };
   return (
-    <DialogTrigger>
-      <Button className="button">
-        <Icon name="calendar" />
-        <small>{dates ? words.dates.title : words.dates.open[cube.kind]}</small>{" "}
-        {dates ? formatSpan([dates.from, dates.to]) : unlimited}
+    <>
+      <ActionMenu className="button" actions={[choices, compare ? [stop] : []]}>
+        <Icon name="change" />
+        {compare && <small>{words.compare.against}</small>}{" "}
+        {compare ? formatWhen(compare) : words.compare.with}
         <Icon name="down" />
-      </Button>
-      <Popover className="popover" placement="bottom end">
-        <Dialog aria-label={words.dates.title}>
-          {({ close }) => (
-            <DateEditor
-              cube={cube}
-              chosen={dates}
-              onChoose={(range) => {
-                close();
-                onChange({ ...view, dates: range });
-              }}
-            />
-          )}
-        </Dialog>
-      </Popover>
-    </DialogTrigger>
+      </ActionMenu>
+      {sinceDialog}
+    </>
+  );
+}
+
+function nameOf(cube: Cube, dates: Dates): string {
+  if (!dates) return words.dates.open[cube.kind];
+  return "quick" in dates ? words.dates.quick[dates.quick] : words.dates.title;
+}
+
+export function DatePicker(props: ViewProps) {
+  const { cube, view, onChange } = props;
+  const { from, to } = rangeOf(cube, view.dates);
+  return (
+    <>
+      <DialogTrigger>
+        <Button className="button">
+          <Icon name="calendar" />
+          <small>{nameOf(cube, view.dates)}</small>{" "}
+          {!view.dates && cube.kind === "snapshots" ? formatDay(to) : formatSpan([from, to])}
+          <Icon name="down" />
+        </Button>
+        <Popover className="popover" placement="bottom end">
+          <Dialog aria-label={words.dates.title}>
+            {({ close }) => (
+              <DateEditor
+                cube={cube}
+                dates={view.dates}
+                onChoose={(dates) => {
+                  close();
+                  onChange({ ...view, dates });
+                }}
+              />
+            )}
+          </Dialog>
+        </Popover>
+      </DialogTrigger>
+      {cube.dates.length > 1 && <CompareMenu {...props} />}
+    </>
   );
 }

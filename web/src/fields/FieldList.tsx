@@ -1,28 +1,24 @@
 import { useState } from "react";
-import { measureNames } from "../view/view";
 import type { ReactNode } from "react";
 import { isNumeric, named } from "../api/cube";
-import type { Field } from "../api/types";
-import { ActionMenu } from "../ui/controls";
+import type { Cube, Field, Measure } from "../api/types";
+import { BandDialog } from "../define/BandDialog";
+import { FormulaDialog } from "../define/FormulaDialog";
+import { takesRange } from "../filters/ValueInput";
+import { ActionMenu, IconButton } from "../ui/controls";
 import type { Action } from "../ui/controls";
 import { Icon } from "../ui/Icon";
 import type { IconName } from "../ui/Icon";
-import { addFields, setMeasures } from "../view/edits";
+import { setValues } from "../view/edits";
 import { axisNames } from "../view/view";
 import type { ViewProps } from "../view/view";
 import { words } from "../words";
+import { dragSource } from "./dragging";
+import { placeFields, placeValue } from "./moves";
 import "./fields.css";
 
-export interface FieldProps extends ViewProps {
-  onFilter: (field: string) => void;
-}
-
-/** The cube's own date has the date picker instead. */
-export function filterActions({ cube, onFilter }: FieldProps, field: string): Action[] {
-  return field === cube.date
-    ? []
-    : [{ label: words.fields.filter, icon: "filter", run: () => onFilter(field) }];
-}
+/** The band or formula whose dialog is open. A new one has no name. */
+type Defining = { kind: "band"; name?: string; of?: string } | { kind: "formula"; name?: string };
 
 const isCalendar = ({ kind, type }: Field) =>
   kind === "day" || ["date", "timestamp", "year", "quarter", "month"].includes(type);
@@ -34,9 +30,18 @@ function byColumn(fields: Field[]): Field[] {
 }
 
 function iconOf(field: Field): IconName {
+  if (field.at) return "earlier";
   if (isCalendar(field)) return "calendar";
   if (field.kind === "band") return "band";
   return isNumeric(field) ? "number" : "text";
+}
+
+/** A field that is dropped on the values stands for the model's first measure of it. */
+function measureOf(cube: Cube, fields: string[]) {
+  const measure = cube.measures.find(
+    ({ field, where }) => !where && fields.length === 1 && field === fields[0],
+  );
+  return measure && { measure: measure.name };
 }
 
 function Group({ title, children }: { title: string; children: ReactNode[] }) {
@@ -49,28 +54,65 @@ function Group({ title, children }: { title: string; children: ReactNode[] }) {
   );
 }
 
-function Entry(props: ViewProps & { label: string; icon: IconName; fields: string[]; more?: Action[] }) {
-  const { view, onChange, label, icon, fields, more = [] } = props;
+interface EntryProps extends ViewProps {
+  label: string;
+  icon: IconName;
+  fields: string[];
+  more?: Action[];
+  children?: ReactNode;
+}
+
+function Entry({ cube, view, onChange, label, icon, fields, more = [], children }: EntryProps) {
   const axis = axisNames.find((name) => fields.every((field) => view[name].fields.includes(field)));
   const adding = axisNames.map((name): Action => ({
     label: words.fields.addTo[name],
     icon: name,
-    run: () => onChange(addFields(view, name, fields)),
+    run: () => onChange(placeFields(view, name, fields)),
   }));
   return (
-    <ActionMenu className={axis ? "entry used" : "entry"} actions={[...adding, ...more]}>
-      <Icon name={icon} />
-      <span className="clip" title={label}>
-        {label}
-      </span>
-      {axis && <Icon name={axis} />}
-    </ActionMenu>
+    <div className="listed" {...dragSource({ fields, value: measureOf(cube, fields) })}>
+      <ActionMenu className={axis ? "entry used" : "entry"} actions={[...adding, ...more]}>
+        <Icon name={icon} />
+        <span className="clip" title={label}>
+          {label}
+        </span>
+        {axis && <Icon name={axis} />}
+      </ActionMenu>
+      {children}
+    </div>
   );
 }
 
-export function FieldList(props: FieldProps) {
-  const { cube, view, onChange } = props;
+function MeasureEntry({
+  view,
+  onChange,
+  measure,
+  children,
+}: ViewProps & { measure: Measure; children: ReactNode }) {
+  const value = { measure: measure.name };
+  const others = view.values.filter((other) => other.measure !== measure.name);
+  const isShown = others.length < view.values.length;
+  return (
+    <div className="listed" {...dragSource({ value })}>
+      <label className="entry">
+        <input
+          type="checkbox"
+          checked={isShown}
+          onChange={() => onChange(isShown ? setValues(view, others) : placeValue(view, value))}
+        />
+        <span className="clip" title={measure.label}>
+          {measure.label}
+        </span>
+      </label>
+      {children}
+    </div>
+  );
+}
+
+export function FieldList({ onFilter, ...props }: ViewProps & { onFilter: (field: string) => void }) {
+  const { cube } = props;
   const [search, setSearch] = useState("");
+  const [defining, setDefining] = useState<Defining>();
   const terms = search.toLowerCase().split(/\s+/);
   const matches = ({ name, label }: { name: string; label: string }) =>
     terms.every((term) => `${name} ${label}`.toLowerCase().includes(term));
@@ -79,22 +121,39 @@ export function FieldList(props: FieldProps) {
     (each) => matches(each) || each.levels.some((level) => matches(named(cube.fields, level))),
   );
   const fields = cube.fields.filter(matches);
+  const modelled = fields.filter(({ own }) => !own);
 
-  function toggleMeasure(name: string) {
-    const others = measureNames(view).filter((other) => other !== name);
-    onChange(setMeasures(view, measureNames(view).includes(name) ? others : [...others, name]));
+  const editButton = (kind: Defining["kind"], { name, label }: Field | Measure) => (
+    <IconButton icon="pencil" label={words.define.edit(label)} onClick={() => setDefining({ kind, name })} />
+  );
+  const measureEntry = (measure: Measure) => (
+    <MeasureEntry key={`measure/${measure.name}`} {...props} measure={measure}>
+      {measure.own && editButton("formula", measure)}
+    </MeasureEntry>
+  );
+  function fieldEntry(field: Field) {
+    const more: Action[] = [{ label: words.fields.filter, icon: "filter", run: () => onFilter(field.name) }];
+    if (takesRange(field) && !field.at)
+      more.push({
+        label: words.define.group,
+        icon: "band",
+        run: () => setDefining({ kind: "band", of: field.name }),
+      });
+    return (
+      <Entry
+        key={field.name}
+        {...props}
+        label={field.label}
+        icon={iconOf(field)}
+        fields={[field.name]}
+        more={more}
+      >
+        {field.own && !field.at && editButton("band", field)}
+      </Entry>
+    );
   }
 
-  const entry = (field: Field) => (
-    <Entry
-      key={field.name}
-      {...props}
-      label={field.label}
-      icon={iconOf(field)}
-      fields={[field.name]}
-      more={filterActions(props, field.name)}
-    />
-  );
+  const close = () => setDefining(undefined);
   return (
     <aside className="field-list" aria-label={words.fields.title}>
       <input
@@ -105,31 +164,36 @@ export function FieldList(props: FieldProps) {
         onChange={(event) => setSearch(event.target.value)}
       />
       <div>
-        <Group title={words.fields.measures}>
-          {measures.map(({ name, label }) => (
-            <label key={name} className="entry">
-              <input
-                type="checkbox"
-                checked={measureNames(view).includes(name)}
-                onChange={() => toggleMeasure(name)}
-              />
-              <span className="clip" title={label}>
-                {label}
-              </span>
-            </label>
-          ))}
+        <Group title={words.define.own}>
+          {[
+            ...measures.filter(({ own }) => own).map(measureEntry),
+            ...fields.filter(({ own }) => own).map(fieldEntry),
+          ]}
         </Group>
+        <Group title={words.fields.measures}>{measures.filter(({ own }) => !own).map(measureEntry)}</Group>
         <Group title={words.fields.hierarchies}>
           {hierarchies.map(({ name, label, levels }) => (
             <Entry key={name} {...props} label={label} icon="hierarchy" fields={levels} />
           ))}
         </Group>
-        <Group title={words.fields.title}>{fields.filter((field) => !isCalendar(field)).map(entry)}</Group>
-        <Group title={words.fields.dates}>{byColumn(fields.filter(isCalendar)).map(entry)}</Group>
+        <Group title={words.fields.title}>
+          {modelled.filter((field) => !isCalendar(field)).map(fieldEntry)}
+        </Group>
+        <Group title={words.fields.dates}>{byColumn(modelled.filter(isCalendar)).map(fieldEntry)}</Group>
         {!measures.length && !hierarchies.length && !fields.length && (
           <p className="hint">{words.fields.noMatch}</p>
         )}
       </div>
+      <footer>
+        {(["formula", "band"] as const).map((kind) => (
+          <button key={kind} type="button" className="entry" onClick={() => setDefining({ kind })}>
+            <Icon name="add" />
+            {words.define.add[kind]}
+          </button>
+        ))}
+      </footer>
+      {defining?.kind === "band" && <BandDialog {...props} {...defining} onClose={close} />}
+      {defining?.kind === "formula" && <FormulaDialog {...props} name={defining.name} onClose={close} />}
     </aside>
   );
 }

@@ -1,109 +1,96 @@
-import { measureNames } from "../view/view";
-import type { ReactNode } from "react";
-import { named } from "../api/cube";
+import { useState } from "react";
+import { isNumeric, named } from "../api/cube";
 import { FilterChip } from "../filters/FilterChip";
-import { ActionMenu, Chip } from "../ui/controls";
-import type { Action } from "../ui/controls";
-import { addFields, otherAxis, setFields, setMeasures } from "../view/edits";
-import type { AxisName } from "../view/view";
-import { words } from "../words";
-import { filterActions } from "./FieldList";
-import type { FieldProps } from "./FieldList";
+import { viewScope } from "../filters/scope";
+import { setFilter } from "../view/edits";
+import { axisNames } from "../view/view";
+import type { ValueSpec, ViewProps } from "../view/view";
+import { useChipDrag } from "./dragging";
+import type { Cargo } from "./dragging";
+import { FieldChip } from "./FieldChip";
+import { KeepDialog } from "./KeepDialog";
+import type { KeepChoice } from "./KeepDialog";
+import { placeFields, placeValue } from "./moves";
+import { Shelf } from "./Shelf";
+import { ValueChip } from "./ValueChip";
+import "./shelves.css";
 
-function Shelf({ title, children }: { title: string; children: ReactNode[] }) {
-  return (
-    <div className="shelf" role="group" aria-label={title}>
-      <h2>{title}</h2>
-      {children.length ? <ul>{children}</ul> : <p className="hint">{words.shelves.empty}</p>}
-    </div>
-  );
-}
-
-interface OrderedShelfProps {
-  title: string;
-  items: { name: string; label: string }[];
-  onChange: (names: string[]) => void;
-  moreActions?: (name: string) => Action[];
-}
-
-function OrderedShelf({ title, items, onChange, moreActions }: OrderedShelfProps) {
-  return (
-    <Shelf title={title}>
-      {items.map(({ name, label }, index) => {
-        const others = items.map((item) => item.name).filter((other) => other !== name);
-        const moveTo = (place: number) => () =>
-          onChange([...others.slice(0, place), name, ...others.slice(place)]);
-        const remove = () => onChange(others);
-        const actions: Action[] = [];
-        if (index > 0) actions.push({ label: words.shelves.earlier, icon: "left", run: moveTo(index - 1) });
-        if (index < others.length)
-          actions.push({ label: words.shelves.later, icon: "right", run: moveTo(index + 1) });
-        actions.push(...(moreActions?.(name) ?? []), {
-          label: words.shelves.remove(label),
-          icon: "close",
-          run: remove,
-        });
-        return (
-          <Chip key={name} label={label} onRemove={remove}>
-            <ActionMenu className="chip-label" actions={actions}>
-              {label}
-            </ActionMenu>
-          </Chip>
-        );
-      })}
-    </Shelf>
-  );
-}
-
-function AxisShelf(props: FieldProps & { axis: AxisName }) {
-  const { cube, view, onChange, axis } = props;
-  const other = otherAxis(axis);
-  return (
-    <OrderedShelf
-      title={words.shelves[axis]}
-      items={view[axis].fields.map((name) => named(cube.fields, name))}
-      onChange={(fields) => onChange(setFields(view, axis, fields))}
-      moreActions={(name) => [
-        {
-          label: words.shelves.moveTo[other],
-          icon: other,
-          run: () => onChange(addFields(view, other, [name])),
-        },
-        ...filterActions(props, name),
-      ]}
-    />
-  );
-}
-
-interface ShelvesProps extends FieldProps {
+interface ShelvesProps extends ViewProps {
   /** The field whose filter is being edited. It has a chip before it has a filter. */
   editing?: string;
   onFilter: (field?: string) => void;
 }
 
+function ViewFilterChip({ cube, view, onChange, editing, onFilter, name }: ShelvesProps & { name: string }) {
+  const field = named(cube.fields, name);
+  const drag = useChipDrag({ fields: [name] }, () => onChange(setFilter(view, name)));
+  return (
+    <FilterChip
+      cube={cube}
+      field={field}
+      filter={view.filters.find((filter) => filter.field === name)}
+      scope={viewScope(cube, view, field)}
+      onApply={(filter) => onChange(setFilter(view, name, filter))}
+      isOpen={editing === name}
+      onOpenChange={(isOpen) => onFilter(isOpen ? name : undefined)}
+      item={drag}
+    />
+  );
+}
+
+/** It stays the same when the value is shown another way, so that its chip keeps the focus. */
+function valueId(values: ValueSpec[], index: number): string {
+  const measure = values[index]?.measure;
+  return `${measure}/${values.slice(0, index).filter((value) => value.measure === measure).length}`;
+}
+
 export function Shelves(props: ShelvesProps) {
   const { cube, view, onChange, editing, onFilter } = props;
-  const filtered = new Set([...view.filters.map(({ field }) => field), ...(editing ? [editing] : [])]);
+  const [keeping, setKeeping] = useState<KeepChoice>();
+  const isFiltered = (name: string) => view.filters.some(({ field }) => field === name);
+  const pending = cube.fields.filter(({ name }) => name === editing && !isFiltered(name));
+  const filtered = [...view.filters.map(({ field }) => field), ...pending.map(({ name }) => name)];
+
+  function filterBy({ fields, value }: Cargo) {
+    if (fields) onFilter(fields[0]);
+    else if (value && isNumeric(named(cube.measures, value.measure)))
+      setKeeping({ kind: "test", axis: "rows", by: value });
+  }
+
   return (
     <div className="shelves">
-      <AxisShelf {...props} axis="rows" />
-      <AxisShelf {...props} axis="columns" />
-      <OrderedShelf
-        title={words.shelves.measures}
-        items={measureNames(view).map((name) => named(cube.measures, name))}
-        onChange={(measures) => onChange(setMeasures(view, measures))}
-      />
-      <Shelf title={words.shelves.filters}>
-        {[...filtered].map((name) => (
-          <FilterChip
-            key={name}
-            {...props}
-            field={named(cube.fields, name)}
-            isOpen={editing === name}
-            onOpenChange={(isOpen) => onFilter(isOpen ? name : undefined)}
-          />
+      {axisNames.map((axis) => (
+        <Shelf
+          key={axis}
+          name={axis}
+          takes={["fields"]}
+          onDrop={({ fields = [] }, place) => onChange(placeFields(view, axis, fields, place))}
+        >
+          {view[axis].fields.map((name, level) => (
+            <FieldChip key={name} {...props} axis={axis} name={name} level={level} onKeep={setKeeping} />
+          ))}
+        </Shelf>
+      ))}
+      <Shelf
+        name="values"
+        takes={["value"]}
+        onDrop={({ value }, place) => value && onChange(placeValue(view, value, place))}
+      >
+        {view.values.map((value, index) => {
+          const id = valueId(view.values, index);
+          return <ValueChip key={id} {...props} id={id} value={value} index={index} onKeep={setKeeping} />;
+        })}
+      </Shelf>
+      <Shelf
+        name="filters"
+        takes={view.rows.fields.length ? ["fields", "value"] : ["fields"]}
+        onDrop={filterBy}
+      >
+        {filtered.map((name) => (
+          <ViewFilterChip key={name} {...props} name={name} />
         ))}
       </Shelf>
+      {keeping && <KeepDialog {...props} choice={keeping} onClose={() => setKeeping(undefined)} />}
     </div>
   );
 }

@@ -1,34 +1,35 @@
+import type { ComponentProps } from "react";
 import { Button, Dialog, DialogTrigger, Popover } from "react-aria-components";
-import type { Field } from "../api/types";
 import { Chip } from "../ui/controls";
-import { setFilter } from "../view/edits";
-import type { Filter, ViewProps } from "../view/view";
 import { words } from "../words";
 import { describeFilter } from "./describe";
 import { FilterEditor } from "./FilterEditor";
-import "./filters.css";
+import type { FilterEditorProps } from "./FilterEditor";
 
-interface FilterChipProps extends ViewProps {
-  field: Field;
+interface FilterChipProps extends FilterEditorProps {
   isOpen: boolean;
   onOpenChange: (isOpen: boolean) => void;
+  /** More attributes for the chip's list item. */
+  item?: ComponentProps<"li">;
 }
 
-export function FilterChip({ cube, view, onChange, field, isOpen, onOpenChange }: FilterChipProps) {
-  const filter = view.filters.find((each) => each.field === field.name);
-  function apply(next?: Filter) {
+/** An item for a list of filters. It says what is in force, and opens the editor. */
+export function FilterChip({ isOpen, onOpenChange, item, ...editor }: FilterChipProps) {
+  const { cube, field, filter } = editor;
+  const apply: FilterEditorProps["onApply"] = (next) => {
     onOpenChange(false);
-    onChange(setFilter(view, field.name, next));
-  }
+    editor.onApply(next);
+  };
   return (
-    <Chip label={field.label} onRemove={() => apply()}>
+    <Chip {...item} label={field.label} onRemove={() => apply()}>
       <DialogTrigger isOpen={isOpen} onOpenChange={onOpenChange}>
         <Button className="chip-label">
-          {field.label} {filter && <b className="clip">{describeFilter(cube, filter)}</b>}
+          <span className="clip">{field.label}</span>
+          {filter && <b className="clip"> {describeFilter(cube, filter)}</b>}
         </Button>
         <Popover className="popover" placement="bottom start">
           <Dialog aria-label={words.filters.title(field.label)}>
-            <FilterEditor cube={cube} view={view} field={field} onApply={apply} />
+            <FilterEditor {...editor} onApply={apply} />
           </Dialog>
         </Popover>
       </DialogTrigger>

@@ -1,103 +1,143 @@
 import { useState } from "react";
-import { isNumeric } from "../api/cube";
-import type { Cube, Field, Value } from "../api/types";
-import { Segments } from "../ui/controls";
-import type { Filter, RangeFilter, View } from "../view/view";
+import type { Cube, Field } from "../api/types";
+import { Check, Segments } from "../ui/controls";
+import { Labelled } from "../ui/FormDialog";
+import type { Filter } from "../view/view";
 import { words } from "../words";
-import { MemberPicker, NUMBER_PATTERN } from "./MemberPicker";
+import { draftOf, modesOf, outcomeOf, switchMode } from "./draft";
+import type { Draft, Outcome } from "./draft";
+import { MemberPicker } from "./MemberPicker";
+import { PastedList } from "./PastedList";
+import type { Scope } from "./scope";
+import { ValueInput } from "./ValueInput";
+import "./filters.css";
 
-type Mode = "include" | "exclude" | "range";
-
-const takesRange = (field: Field) =>
-  field.kind === "column" && (isNumeric(field) || field.type === "date" || field.type === "timestamp");
-
-function firstMode(field: Field, filter?: Filter): Mode {
-  if (!filter) return takesRange(field) ? "range" : "include";
-  if (!("values" in filter)) return "range";
-  return filter.exclude ? "exclude" : "include";
+interface TabProps {
+  draft: Draft;
+  edit: (change: Partial<Draft>) => void;
 }
 
-function RangeInputs(props: { field: Field; range: RangeFilter; onChange: (range: RangeFilter) => void }) {
-  const { field, range, onChange } = props;
-  // A text box keeps every digit of an amount, where a number box would hold a double.
-  const kind = isNumeric(field)
-    ? { type: "text", pattern: NUMBER_PATTERN, title: words.filters.numberHint }
-    : { type: field.type === "date" ? "date" : "datetime-local" };
+function RangeTab({ field, draft, edit, faults }: TabProps & { field: Field; faults: Outcome["faults"] }) {
   return (
     <>
       {(["from", "to"] as const).map((end) => (
-        <label key={end} className="bound">
-          {words.filters[end]}
-          <input
-            {...kind}
-            autoFocus={end === "from"}
-            value={range[end]}
-            onChange={(event) => onChange({ ...range, [end]: event.target.value.trim() })}
-          />
-        </label>
+        <Labelled key={end} label={words.filters[end]} fault={faults?.[end]}>
+          {(ties) => (
+            <ValueInput
+              {...ties}
+              field={field}
+              autoFocus={end === "from"}
+              value={draft[end]}
+              onChange={(event) => edit({ [end]: event.target.value })}
+            />
+          )}
+        </Labelled>
       ))}
-      <label className="check">
-        <input
-          type="checkbox"
-          checked={range.blanks}
-          onChange={() => onChange({ ...range, blanks: !range.blanks })}
-        />
-        {words.filters.blanks}
-      </label>
       <p className="hint">{words.filters.rangeHint}</p>
     </>
   );
 }
 
-interface FilterEditorProps {
+function TextTab({ draft, edit }: TabProps) {
+  return (
+    <>
+      <select
+        aria-label={words.filters.match}
+        value={draft.match}
+        onChange={(event) => edit({ match: event.target.value as Draft["match"] })}
+      >
+        <option value="contains">{words.filters.contains}</option>
+        <option value="starts">{words.filters.starts}</option>
+      </select>
+      <input
+        type="text"
+        autoFocus
+        aria-label={words.filters.modes.text}
+        value={draft.text}
+        onChange={(event) => edit({ text: event.target.value })}
+      />
+      <p className="hint">{words.filters.textHint}</p>
+    </>
+  );
+}
+
+export interface FilterEditorProps {
   cube: Cube;
-  view: View;
   field: Field;
+  filter?: Filter;
+  scope: Scope;
   /** With nothing chosen, there is no filter. */
   onApply: (filter?: Filter) => void;
 }
 
-export function FilterEditor({ cube, view, field, onApply }: FilterEditorProps) {
-  const filter = view.filters.find((each) => each.field === field.name);
-  const [mode, setMode] = useState(firstMode(field, filter));
-  const [values, setValues] = useState<Value[]>(filter && "values" in filter ? filter.values : []);
-  const [range, setRange] = useState<RangeFilter>(
-    filter && "from" in filter ? filter : { field: field.name, from: "", to: "", blanks: false },
-  );
-  const modes: Mode[] = takesRange(field) ? ["range", "include", "exclude"] : ["include", "exclude"];
+export function FilterEditor({ cube, field, filter, scope, onApply }: FilterEditorProps) {
+  const [draft, setDraft] = useState(() => draftOf(cube, field, filter));
+  const [faults, setFaults] = useState<Outcome["faults"]>();
+  const modes = modesOf(cube, field);
+  const source = { cube, field, scope };
 
-  function draft(): Filter | undefined {
-    if (mode === "range") return range.from || range.to ? range : undefined;
-    return values.length ? { field: field.name, values, exclude: mode === "exclude" } : undefined;
+  function edit(change: Partial<Draft>) {
+    setDraft((old) => ({ ...old, ...change }));
+    setFaults(undefined);
   }
 
+  const tabs = {
+    range: <RangeTab field={field} draft={draft} edit={edit} faults={faults} />,
+    text: <TextTab draft={draft} edit={edit} />,
+    paste: <PastedList {...source} text={draft.pasted} onChange={(pasted) => edit({ pasted })} />,
+    list: (
+      <MemberPicker
+        {...source}
+        chosen={draft.values}
+        onChange={(values) => edit({ values })}
+        onPaste={modes.includes("paste") ? (pasted) => edit({ mode: "paste", pasted }) : undefined}
+        onContains={
+          modes.includes("text") ? (text) => edit({ mode: "text", match: "contains", text }) : undefined
+        }
+      />
+    ),
+  };
   return (
     <form
       className="panel filter-editor"
       onSubmit={(event) => {
         event.preventDefault();
-        onApply(draft());
+        event.stopPropagation();
+        const outcome = outcomeOf(field, draft);
+        if (outcome.faults) setFaults(outcome.faults);
+        else onApply(outcome.filter);
       }}
     >
-      <Segments
-        label={words.filters.mode}
-        options={modes.map((each) => [each, words.filters[each]])}
-        value={mode}
-        onChange={setMode}
-      />
-      {mode === "range" ? (
-        <RangeInputs field={field} range={range} onChange={setRange} />
-      ) : (
-        <MemberPicker cube={cube} view={view} field={field} chosen={values} onChange={setValues} />
+      {modes.length > 1 && (
+        <Segments
+          label={words.filters.mode}
+          options={modes.map((mode) => [mode, words.filters.modes[mode]])}
+          value={draft.mode}
+          onChange={(mode) => edit(switchMode(field, draft, mode))}
+        />
+      )}
+      {tabs[draft.mode]}
+      {faults?.whole && (
+        <p className="fault" role="alert">
+          {faults.whole}
+        </p>
       )}
       <footer>
-        {mode !== "range" && values.length > 0 && (
-          <span>
-            {words.filters.chosen(values.length)} ·{" "}
-            <button type="button" className="link" onClick={() => setValues([])}>
-              {words.filters.clear}
-            </button>
-          </span>
+        {draft.mode === "range" ? (
+          <Check
+            label={words.filters.blanks}
+            checked={draft.blanks}
+            onChange={(blanks) => edit({ blanks })}
+          />
+        ) : (
+          <Check
+            label={words.filters.exclude}
+            checked={draft.exclude}
+            onChange={(exclude) => edit({ exclude })}
+          />
+        )}
+        {draft.mode === "list" && draft.values.length > 0 && (
+          <small>{words.filters.chosen(draft.values.length)}</small>
         )}
         <button type="submit" className="button primary">
           {words.filters.apply}

@@ -1,108 +1,97 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { ListBox, ListBoxItem } from "react-aria-components";
-import { queryOptionsFor } from "../api/client";
-import { isNumeric, named, picksSnapshot, spansDates } from "../api/cube";
-import type { Cube, Field, Query, Value, Where } from "../api/types";
-import { hasDateAxis } from "../dates/captions";
+import { ListBox, ListBoxItem, ListLayout, Virtualizer } from "react-aria-components";
+import type { Cube, Field, Value } from "../api/types";
 import { formatMember } from "../format";
 import { MemberLabel } from "../ui/controls";
 import { ErrorNotice, Loading } from "../ui/Notice";
 import { useSettled } from "../ui/useSettled";
-import { setFilter } from "../view/edits";
-import { measureNames } from "../view/view";
-import type { View } from "../view/view";
-import { allOf, viewConditions } from "../view/where";
 import { words } from "../words";
+import { memberKey, MOST_MEMBERS } from "./scope";
+import type { Scope } from "./scope";
+import { readCells } from "./typed";
+import { useMembers } from "./useMembers";
 
-const PAGE = 100;
-export const NUMBER_PATTERN = String.raw`-?\d+(\.\d+)?`;
+const layout = { rowHeight: 26 };
 
-/** The server finds a text by a part of it and a number by its value. Other types have few members. */
-function searchCondition(field: Field, search: string): Where | undefined {
-  if (field.type === "text") return { [field.name]: { contains: search } };
-  const isNumber = isNumeric(field) && new RegExp(`^${NUMBER_PATTERN}$`).test(search);
-  return isNumber ? { [field.name]: { gte: search, lte: search } } : undefined;
-}
-
-/** The members that the other filters leave, on the dates that the pivot reads. */
-function membersQuery(cube: Cube, view: View, field: Field, conditions: Where[]): Query {
-  const readsSeveralDates =
-    hasDateAxis(cube, view) ||
-    picksSnapshot(cube, field) ||
-    measureNames(view).some((name) => spansDates(cube, named(cube.measures, name)));
-  const where = allOf([...viewConditions(cube, setFilter(view, field.name)), ...conditions]);
-  return { cube: cube.name, by: [field.name], where, dates: readsSeveralDates ? "all" : undefined };
-}
-
-function useMembers(cube: Cube, view: View, field: Field, search: string, limit: number) {
-  const condition = search ? searchCondition(field, search) : undefined;
-  const searchesHere = search !== "" && !condition && !isNumeric(field) && field.type !== "timestamp";
-  const query = membersQuery(cube, view, field, condition ? [condition] : []);
-  const result = useQuery({
-    ...queryOptionsFor({ ...query, limit: searchesHere ? undefined : limit }),
-    placeholderData: keepPreviousData,
-  });
-  const matches = (value: Value) =>
-    [formatMember(field, value), String(value)].some((text) =>
-      text.toLowerCase().includes(search.toLowerCase()),
-    );
-  const loaded = result.data?.rows.map(([value = null]) => value) ?? [];
-  const found = search && !condition ? loaded.filter(matches) : loaded;
-  return {
-    result,
-    members: found.slice(0, limit),
-    count: searchesHere ? found.length : (result.data?.count ?? 0),
-  };
+/** These sort last, where a long list would hide them. */
+function specialMembers(field: Field): Value[] {
+  return field.name.includes("@") ? [null, { is: "absent" }, { is: "moved" }] : [null];
 }
 
 interface MemberPickerProps {
   cube: Cube;
-  view: View;
   field: Field;
+  scope: Scope;
   chosen: Value[];
   onChange: (chosen: Value[]) => void;
+  /** Takes several values that were pasted into the search. */
+  onPaste?: (text: string) => void;
+  /** Takes a search with more matches than a list can hold. */
+  onContains?: (text: string) => void;
 }
 
-export function MemberPicker({ cube, view, field, chosen, onChange }: MemberPickerProps) {
+export function MemberPicker({
+  cube,
+  field,
+  scope,
+  chosen,
+  onChange,
+  onPaste,
+  onContains,
+}: MemberPickerProps) {
   const [typed, setTyped] = useState("");
-  const [limit, setLimit] = useState(PAGE);
   const [chosenAtFirst] = useState(chosen);
   const search = useSettled(typed.trim(), 150);
-  const { result, members, count } = useMembers(cube, view, field, search, limit);
+  const { result, members, count, fetchAll } = useMembers(cube, field, scope, search);
+  const isStale = result.isPlaceholderData || search !== typed.trim();
 
-  // Blanks come last and earlier choices anywhere, so a long list would hide both.
-  const isCut = members.length < count;
-  const listed = search ? members : [...new Set([...chosenAtFirst, ...(isCut ? [null] : []), ...members])];
+  const chosenKeys = new Set(chosen.map(memberKey));
+  const setKeys = (keys: Iterable<unknown>) =>
+    onChange([...keys].map((key) => JSON.parse(String(key)) as Value));
+  const bulk = useMutation({
+    networkMode: "always",
+    mutationFn: async (inverts: boolean) => {
+      const keys = new Set(chosenKeys);
+      for (const key of (await fetchAll()).map(memberKey)) if (!(inverts && keys.delete(key))) keys.add(key);
+      setKeys(keys);
+    },
+  });
+  const fitsList = count <= MOST_MEMBERS;
+  const canBulk = count > 0 && !isStale && !bulk.isPending;
+  const selectAll = fitsList ? () => bulk.mutate(false) : search && onContains && (() => onContains(search));
+
+  const pinned = search ? [] : [...chosenAtFirst, ...(count > members.length ? specialMembers(field) : [])];
+  const listed = new Map([...pinned, ...members].map((value) => [memberKey(value), value]));
+  const items = [...listed].map(([id, value]) => ({ id, value }));
+
+  function loadNearEnd({ scrollTop, scrollHeight, clientHeight }: Element) {
+    const isNear = scrollHeight - scrollTop < 4 * clientHeight;
+    if (isNear && result.hasNextPage && !result.isFetching) void result.fetchNextPage();
+  }
 
   function list() {
     if (result.error) return <ErrorNotice error={result.error} onRetry={() => void result.refetch()} />;
     if (!result.data) return <Loading />;
+    if (!items.length) return <p className="hint">{words.filters.noMatch}</p>;
     return (
-      <ListBox
-        aria-label={field.label}
-        selectionMode="multiple"
-        escapeKeyBehavior="none"
-        selectedKeys={chosen.map((value) => JSON.stringify(value))}
-        onSelectionChange={(keys) =>
-          onChange(
-            keys === "all"
-              ? [...new Set([...chosen, ...listed])]
-              : [...keys].map((key) => JSON.parse(String(key)) as Value),
-          )
-        }
-        renderEmptyState={() => <p className="hint">{words.filters.noMatch}</p>}
-      >
-        {listed.map((value) => (
-          <ListBoxItem
-            key={JSON.stringify(value)}
-            id={JSON.stringify(value)}
-            textValue={formatMember(field, value)}
-          >
-            <MemberLabel field={field} value={value} />
-          </ListBoxItem>
-        ))}
-      </ListBox>
+      <Virtualizer layout={ListLayout} layoutOptions={layout}>
+        <ListBox
+          aria-label={field.label}
+          items={items}
+          selectionMode="multiple"
+          escapeKeyBehavior="none"
+          selectedKeys={chosenKeys}
+          onSelectionChange={(keys) => (keys === "all" ? selectAll && selectAll() : setKeys(keys))}
+          onScroll={(event) => loadNearEnd(event.currentTarget)}
+        >
+          {({ value }) => (
+            <ListBoxItem textValue={formatMember(field, value)}>
+              <MemberLabel field={field} value={value} />
+            </ListBoxItem>
+          )}
+        </ListBox>
+      </Virtualizer>
     );
   }
 
@@ -115,16 +104,41 @@ export function MemberPicker({ cube, view, field, chosen, onChange }: MemberPick
         placeholder={words.filters.search}
         value={typed}
         onChange={(event) => setTyped(event.target.value)}
+        onPaste={(event) => {
+          const text = event.clipboardData.getData("text");
+          if (!onPaste || readCells(text).length < 2) return;
+          event.preventDefault();
+          onPaste(text);
+        }}
       />
-      <div className="members" aria-busy={result.isFetching}>
+      <div className="bulk">
+        <button
+          type="button"
+          className="link"
+          disabled={!canBulk || !selectAll}
+          onClick={selectAll || undefined}
+        >
+          {words.filters.selectAll}
+        </button>
+        <button
+          type="button"
+          className="link"
+          disabled={!canBulk || !fitsList}
+          onClick={() => bulk.mutate(true)}
+        >
+          {words.filters.invert}
+        </button>
+        <button type="button" className="link" disabled={!chosen.length} onClick={() => onChange([])}>
+          {words.filters.clear}
+        </button>
+        {result.data && <small role="status">{words.filters.count(count, search !== "")}</small>}
+      </div>
+      <div className="members" aria-busy={result.isFetching || isStale || bulk.isPending}>
         {list()}
       </div>
-      {isCut && (
-        <p className="hint">
-          {words.pivot.shown(members.length, count)} ·{" "}
-          <button type="button" className="link" onClick={() => setLimit(limit + PAGE)}>
-            {words.pivot.more}
-          </button>
+      {bulk.error && (
+        <p className="fault" role="alert">
+          {bulk.error.message}
         </p>
       )}
     </>

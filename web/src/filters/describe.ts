@@ -19,6 +19,7 @@ export function describeFilter(cube: Cube, filter: Filter): string {
     const list = words.filters.list(first, filter.values.length - first.length);
     return filter.exclude ? words.filters.not(list) : list;
   }
+  if ("match" in filter) return words.filters.matching[filter.match](filter.text, filter.exclude);
   const range = describeRange(field, filter);
   return filter.blanks ? words.filters.orBlank(range) : range;
 }

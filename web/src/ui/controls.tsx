@@ -1,13 +1,5 @@
-import type { ReactNode } from "react";
-import {
-  Button,
-  Menu,
-  MenuItem,
-  MenuTrigger,
-  Popover,
-  ToggleButton,
-  ToggleButtonGroup,
-} from "react-aria-components";
+import type { ComponentProps } from "react";
+import { ToggleButton, ToggleButtonGroup } from "react-aria-components";
 import type { Field, Value } from "../api/types";
 import { formatMember } from "../format";
 import { words } from "../words";
@@ -28,44 +20,29 @@ export function IconButton(props: {
   );
 }
 
-export interface Action {
-  label: string;
-  icon: IconName;
-  run: () => void;
-}
+export { ActionMenu } from "./Menu";
+export type { Action } from "./Menu";
 
-export function ActionMenu(props: { className: string; actions: Action[]; children: ReactNode }) {
-  return (
-    <MenuTrigger>
-      <Button className={props.className}>{props.children}</Button>
-      <Popover className="popover" offset={2}>
-        <Menu className="menu">
-          {props.actions.map(({ label, icon, run }) => (
-            <MenuItem key={label} textValue={label} onAction={run}>
-              <Icon name={icon} />
-              {label}
-            </MenuItem>
-          ))}
-        </Menu>
-      </Popover>
-    </MenuTrigger>
-  );
-}
-
-export function Chip({
-  label,
-  onRemove,
-  children,
-}: {
+interface ChipProps extends ComponentProps<"li"> {
   label: string;
   onRemove: () => void;
-  children: ReactNode;
-}) {
+}
+
+export function Chip({ label, onRemove, children, ...rest }: ChipProps) {
   return (
-    <li className="chip">
+    <li className="chip" {...rest}>
       {children}
       <IconButton icon="close" label={words.shelves.remove(label)} onClick={onRemove} />
     </li>
+  );
+}
+
+export function Check(props: { label: string; checked: boolean; onChange: (checked: boolean) => void }) {
+  return (
+    <label className="check">
+      <input type="checkbox" checked={props.checked} onChange={() => props.onChange(!props.checked)} />
+      {props.label}
+    </label>
   );
 }
 

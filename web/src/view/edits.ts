@@ -15,6 +15,10 @@ function setAxis(view: View, name: AxisName, change: Partial<Axis>): View {
   return { ...view, [name]: { ...view[name], ...change } };
 }
 
+function mapKeeps(view: View, change: (keep: Keep) => Keep[]): View {
+  return axisNames.reduce((next, name) => setKeep(next, name, view[name].keep.flatMap(change)), view);
+}
+
 function isSortShown({ values, compare }: View, across: Axis, { by, at = [], except }: Sort): boolean {
   if (!by) return true;
   const changes = values
@@ -42,8 +46,11 @@ export function setFields(view: View, name: AxisName, fields: string[]): View {
   const isKept = (levels: number) =>
     axis.fields.slice(0, levels).every((field, level) => fields[level] === field);
   const canOpen = (path: Path) => path.length < fields.length && isKept(path.length);
-  const stillRanks = ({ at = [], except }: Sort | Keep) => isKept(at.length + (except ? 1 : 0));
-  const next = setAxis(view, name, {
+  const stillRanks = ({ at = [], except }: Pick<Sort, "at" | "except">) =>
+    isKept(at.length + (except ? 1 : 0));
+  const line = view.drill?.[name === "rows" ? "row" : "column"];
+  const drill = line && stillRanks({ at: line.path, except: line.except }) ? view.drill : undefined;
+  const next = setAxis({ ...view, drill }, name, {
     fields,
     depth: Math.max(1, Math.min(axis.depth, fields.length)),
     open: axis.open.filter(canOpen),
@@ -65,8 +72,14 @@ export function addFields(view: View, name: AxisName, fields: string[]): View {
   }, view);
 }
 
+/** A top, a test or a drill-through goes with the value that it read, and with the last value of its measure. */
 export function setValues(view: View, values: ValueSpec[]): View {
-  return dropHiddenSorts({ ...view, values });
+  const isLost = (isIt: (value: ValueSpec) => boolean) => view.values.some(isIt) && !values.some(isIt);
+  const stays = (figure: ValueSpec) =>
+    !isLost((value) => figureKey(value) === figureKey(figure)) &&
+    !isLost(({ measure }) => measure === figure.measure);
+  const drill = view.drill && stays(view.drill.value) ? view.drill : undefined;
+  return dropHiddenSorts(mapKeeps({ ...view, values, drill }, (keep) => (stays(keep.by) ? [keep] : [])));
 }
 
 /** Keeps each value of these measures, and adds a plain one for a measure that has none. */
@@ -78,9 +91,16 @@ export function setMeasures(view: View, measures: string[]): View {
   );
 }
 
-/** A sort by the change that "compare with" adds follows it to the new date. */
+/** A sort or a top by the change that "compare with" adds follows it to the new date. */
 export function setCompare(view: View, compare?: string): View {
-  const next = { ...view, compare };
+  const isAdded = (by: ValueSpec) =>
+    by.show === "change" &&
+    by.since === view.compare &&
+    !view.values.some((value) => figureKey(value) === figureKey(by));
+  const next = mapKeeps({ ...view, compare }, (keep) => {
+    if (!isAdded(keep.by)) return [keep];
+    return compare ? [{ ...keep, by: { ...keep.by, since: compare } }] : [];
+  });
   const { sort } = view.rows;
   const follows = compare && sort?.by?.show === "change" && !isSortShown(next, view.columns, sort);
   return dropHiddenSorts(

@@ -1,8 +1,9 @@
 /** Checks that JSON from a link has the shape of a part of a view. */
 import { shows } from "../api/types";
 import type { Definitions } from "../api/types";
+import { quickRanges } from "./dates";
 import { chartKinds } from "./view";
-import type { DateRange, Drill, Filter, Keep, Path, Sort, ValueSpec } from "./view";
+import type { DateRange, Drill, Filter, Keep, Path, RelativeDates, Sort, ValueSpec } from "./view";
 
 export type Check<T> = (value: unknown) => value is T;
 type Test = (value: unknown) => boolean;
@@ -36,11 +37,15 @@ export const isWhen = (value: unknown): value is string =>
   isDay(value) || (isText(value) && /^[+-]\d+[dmy]$/.test(value));
 export const isPath = (value: unknown): value is Path => listOf(isValue)(value);
 export const isChartKind = oneOf(chartKinds);
-export const isDateRange = shaped<DateRange>({ from: isDay, to: isDay });
+export const isDateRange = shaped<DateRange | RelativeDates>(
+  { from: isDay, to: isDay },
+  { quick: oneOf(quickRanges) },
+);
 
 export const isFilter = shaped<Filter>(
   { field: isText, values: isPath, exclude: isFlag },
   { field: isText, from: isText, to: isText, blanks: isFlag },
+  { field: isText, match: oneOf(["contains", "starts"]), text: isText, exclude: isFlag },
 );
 
 export const isValueSpec = shaped<ValueSpec>({

@@ -25,11 +25,27 @@ export interface RangeFilter {
   blanks: boolean;
 }
 
-export type Filter = MemberFilter | RangeFilter;
+/** In any letter case. */
+export interface TextFilter {
+  field: string;
+  match: "contains" | "starts";
+  text: string;
+  exclude: boolean;
+}
+
+export type Filter = MemberFilter | RangeFilter | TextFilter;
 
 export interface DateRange {
   from: string;
   to: string;
+}
+
+export type QuickRange =
+  "day" | "last7Days" | "last30Days" | "thisMonth" | "thisYear" | "last12Months" | "monthEnds";
+
+/** Counted back from the latest loaded date, whenever the view is opened. `rangeOf` gives its days. */
+export interface RelativeDates {
+  quick: QuickRange;
 }
 
 /** The cell that is open as a list of rows, and the user's choices in that list. */
@@ -53,7 +69,7 @@ export interface View {
   values: ValueSpec[];
   filters: Filter[];
   /** Without it, every loaded date is allowed, so a snapshot shows the latest. */
-  dates?: DateRange;
+  dates?: DateRange | RelativeDates;
   /** A date or a step. Each plain value gets its change since then beside it. */
   compare?: string;
   define?: Definitions;

@@ -3,6 +3,17 @@ import { number } from "./number";
 export const dates = {
   title: "Date",
   open: { snapshots: "Latest", events: "All dates" },
+  relative: "Counted from the latest date",
+  relativeHint: "These move on as new dates are loaded.",
+  quick: {
+    day: "Latest day",
+    last7Days: "Last 7 days",
+    last30Days: "Last 30 days",
+    thisMonth: "This month",
+    thisYear: "This year",
+    last12Months: "Last 12 months",
+    monthEnds: "Month-ends only",
+  },
   day: "One day",
   range: "Range",
   month: "Month",

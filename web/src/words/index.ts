@@ -1,12 +1,15 @@
 /** Every word of the app, in a file for each feature. The names of cubes, fields and measures come from the model. */
 import { account } from "./account";
 import { app } from "./app";
+import { compare } from "./compare";
 import { dates } from "./dates";
+import { define } from "./define";
 import { drill } from "./drill";
 import { errors } from "./errors";
 import { fields } from "./fields";
 import { filters } from "./filters";
 import { grid } from "./grid";
+import { keep } from "./keep";
 import { pivot } from "./pivot";
 import { shelves } from "./shelves";
 import { values } from "./values";
@@ -14,12 +17,15 @@ import { values } from "./values";
 export const words = {
   account,
   app,
+  compare,
   dates,
+  define,
   drill,
   errors,
   fields,
   filters,
   grid,
+  keep,
   pivot,
   shelves,
   values,

@@ -1,0 +1,105 @@
+import { useRef, useState } from "react";
+import type { ReactNode } from "react";
+import {
+  Button,
+  Menu,
+  MenuItem,
+  MenuSection,
+  MenuTrigger,
+  Popover,
+  SubmenuTrigger,
+} from "react-aria-components";
+import { Icon } from "./Icon";
+import type { IconName } from "./Icon";
+
+export interface Action {
+  label: string;
+  icon?: IconName;
+  /** Quiet text at the end of the line. */
+  note?: string;
+  /** Makes it a choice, with a tick while it is in force. */
+  checked?: boolean;
+  disabled?: boolean;
+  run?: () => void;
+  /** A submenu, in place of `run`. */
+  actions?: Actions;
+}
+
+/** One list, or groups with a line between them. A group holds only choices, or none. */
+export type Actions = Action[] | Action[][];
+
+function Item({ id, action }: { id: string; action: Action }) {
+  const { label, note, checked, disabled, run, actions } = action;
+  const icon = checked ? "tick" : action.icon;
+  const item = (
+    <MenuItem id={id} textValue={label} isDisabled={disabled} onAction={run}>
+      {icon ? <Icon name={icon} /> : <span className="icon" />}
+      <span className="clip">{label}</span> {note && <small>{note}</small>}
+      {actions && <Icon name="right" />}
+    </MenuItem>
+  );
+  if (!actions) return item;
+  return (
+    <SubmenuTrigger delay={100}>
+      {item}
+      <Popover className="popover" offset={2} crossOffset={-5}>
+        <Items actions={actions} />
+      </Popover>
+    </SubmenuTrigger>
+  );
+}
+
+function Items({ actions }: { actions: Actions }) {
+  const groups = (Array.isArray(actions[0]) ? actions : [actions]) as Action[][];
+  return (
+    <Menu className="menu">
+      {groups
+        .filter((group) => group.length)
+        .map((group, place) => {
+          const idOf = (index: number) => `${place}.${index}`;
+          const choice = group.some(({ checked }) => checked !== undefined) && {
+            selectionMode: "single" as const,
+            selectedKeys: group.flatMap(({ checked }, index) => (checked ? idOf(index) : [])),
+          };
+          return (
+            <MenuSection key={place} {...choice}>
+              {group.map((action, index) => (
+                <Item key={index} id={idOf(index)} action={action} />
+              ))}
+            </MenuSection>
+          );
+        })}
+    </Menu>
+  );
+}
+
+interface ActionMenuProps {
+  className: string;
+  actions: Actions;
+  /** For a button without words. */
+  label?: string;
+  children: ReactNode;
+}
+
+/** It opens when the mouse is let go, not when it is pressed, so that its button can be dragged. */
+export function ActionMenu({ className, actions, label, children }: ActionMenuProps) {
+  const [isOpen, setOpen] = useState(false);
+  const isHeld = useRef(false);
+  const hold = (held: boolean) => () => (isHeld.current = held);
+  return (
+    <MenuTrigger isOpen={isOpen} onOpenChange={(open) => setOpen(open && !isHeld.current)}>
+      <Button
+        className={className}
+        aria-label={label}
+        onPointerDownCapture={hold(true)}
+        onPressEnd={hold(false)}
+        onPress={({ pointerType }) => pointerType !== "keyboard" && setOpen(true)}
+      >
+        {children}
+      </Button>
+      <Popover className="popover" offset={2}>
+        <Items actions={actions} />
+      </Popover>
+    </MenuTrigger>
+  );
+}

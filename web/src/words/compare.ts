@@ -1,0 +1,6 @@
+export const compare = {
+  with: "Compare with",
+  against: "Compared with",
+  otherDate: "Another date…",
+  stop: "Stop comparing",
+};
