@@ -16,6 +16,7 @@
 #define WORD_BLANK "(blank)"
 #define WORD_EMPTY "(empty text)"
 
+#define LONGEST_HEADING_LINE 16
 #define HEADING_COLOUR 0xDFF0ED
 #define TOTAL_COLOUR 0xEDF3F2
 #define LINE_COLOUR 0x9BA7AD
@@ -111,8 +112,10 @@ static void set_tone(lxw_format *format, Tone tone)
         format_set_left(format, LXW_BORDER_THIN);
         format_set_align(format, LXW_ALIGN_CENTER);
     }
-    if (tone == TONE_FIGURE_HEADING)
+    if (tone == TONE_FIGURE_HEADING) {
+        format_set_text_wrap(format);
         format_set_align(format, LXW_ALIGN_RIGHT);
+    }
 }
 
 static lxw_format *format_of(Workbook *workbook, Pattern *pattern, Voice voice, Look look)
@@ -177,7 +180,9 @@ static size_t spell(Workbook *workbook, const char *text)
 static void write_text(Workbook *workbook, size_t column, const char *text, Pattern *pattern, Voice voice,
                        Look look)
 {
-    widen(workbook, column, spell(workbook, text), look);
+    size_t length = spell(workbook, text);
+    bool takes_two_lines = look.tone == TONE_FIGURE_HEADING && length > LONGEST_HEADING_LINE;
+    widen(workbook, column, takes_two_lines ? MAX(LONGEST_HEADING_LINE, length / 2) : length, look);
     workbook_note(workbook,
                   worksheet_write_string(workbook->sheet, workbook->row, (lxw_col_t)column,
                                          workbook->scratch->str, format_of(workbook, pattern, voice, look)));

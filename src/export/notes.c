@@ -38,7 +38,7 @@ static void add_dates(const Notes *notes)
     g_string_append(notes->text,
                     dates->len ? date_text(g_array_index(dates, Date, 0)).text : "None is loaded");
     if (dates->len > 1)
-        g_string_append_printf(notes->text, " to %s (%u loaded dates)",
+        g_string_append_printf(notes->text, " to %s (%u dates)",
                                date_text(g_array_index(dates, Date, dates->len - 1)).text, dates->len);
     add(notes, dates->len > 1 ? "Dates" : "Date");
 }
@@ -50,11 +50,13 @@ static void add_other_dates(const Notes *notes)
     for (guint i = 0; i < others->len; i++) {
         const OtherDate *other = others->pdata[i];
         wording_other_date(new_line(notes), other);
-        Date then;
-        if (!other->is_step || dates->len != 1)
+        if (!other->is_step || !dates->len || notes->export->plan->query->cube->kind == CUBE_EVENTS)
             continue;
-        bool is_loaded = other_date_from(other, g_array_index(dates, Date, 0), &then);
+        Date last = g_array_index(dates, Date, dates->len - 1), then;
+        bool is_loaded = other_date_from(other, last, &then);
         g_string_append_printf(notes->text, ": %s", is_loaded ? date_text(then).text : "not loaded");
+        if (dates->len > 1)
+            g_string_append_printf(notes->text, ", for %s", date_text(last).text);
     }
     add(notes, "Compared with");
 }

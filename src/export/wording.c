@@ -74,22 +74,24 @@ static void append_list(GString *out, const json_t *values)
         g_string_append_printf(out, " and %zu more", count - MOST_VALUES);
 }
 
-static const char *comparison_of(const char *key)
+static const char *comparison_of(const char *key, TypeKind kind)
 {
-    static const char *const words[][2] = {{"gt", "above "},
-                                           {"gte", "at least "},
-                                           {"lt", "below "},
-                                           {"lte", "at most "},
-                                           {"contains", "text that contains "},
-                                           {"starts", "text that starts with "}};
+    static const char *const words[][3] = {{"gt", "above ", "after "},
+                                           {"gte", "at least ", "no earlier than "},
+                                           {"lt", "below ", "before "},
+                                           {"lte", "at most ", "no later than "},
+                                           {"contains", "text that contains ", ""},
+                                           {"starts", "text that starts with ", ""}};
+    bool is_time = kind == TYPE_DATE || kind == TYPE_TIMESTAMP || kind == TYPE_YEAR || kind == TYPE_QUARTER ||
+                   kind == TYPE_MONTH;
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         if (g_str_equal(key, words[i][0]))
-            return words[i][1];
+            return words[i][1 + is_time];
     return "";
 }
 
 /* What follows "is". */
-static void append_test(GString *out, const json_t *test)
+static void append_test(GString *out, const json_t *test, TypeKind kind)
 {
     if (json_is_array(test))
         append_list(out, test);
@@ -102,9 +104,9 @@ static void append_test(GString *out, const json_t *test)
         bool is_long = json_object_size(operand) > 1;
         g_string_append(out, joint);
         if (g_str_equal(key, "not"))
-            append_test(g_string_append(out, is_long ? "not (" : "not "), operand);
+            append_test(g_string_append(out, is_long ? "not (" : "not "), operand, kind);
         else
-            append_value(g_string_append(out, comparison_of(key)), g_str_equal(key, "is") ? test : operand);
+            append_value(g_string_append(out, comparison_of(key, kind)), g_str_equal(key, "is") ? test : operand);
         g_string_append(out, is_long ? ")" : "");
         joint = " and ";
     }
@@ -124,7 +126,7 @@ static void append_leaf(const Phrase *phrase, const char *name, const json_t *te
         wording_measure(phrase->out, measure);
     if (field)
         wording_field(phrase->out, field);
-    append_test(g_string_append(phrase->out, " is "), test);
+    append_test(g_string_append(phrase->out, " is "), test, field ? field->type.kind : TYPE_FLOAT);
 }
 
 static void append_condition(const Phrase *phrase, const json_t *condition, const char *joint, size_t start);
@@ -179,7 +181,7 @@ void wording_keep(GString *out, const Layout *layout, Side side, const Keep *kee
     if (keep->by.except)
         g_string_append(out, json_array_size(at) ? " / Others" : " in Others");
     if (keep->test)
-        append_test(g_string_append(out, " is "), json_object_get(spelling, "test"));
+        append_test(g_string_append(out, " is "), json_object_get(spelling, "test"), keep->by.figure.type.kind);
 }
 
 void wording_band(GString *out, const Field *band)
