@@ -6,6 +6,7 @@ import { dates } from "./dates";
 import { define } from "./define";
 import { drill } from "./drill";
 import { errors } from "./errors";
+import { exporting } from "./export";
 import { fields } from "./fields";
 import { filters } from "./filters";
 import { grid } from "./grid";
@@ -22,6 +23,7 @@ export const words = {
   define,
   drill,
   errors,
+  export: exporting,
   fields,
   filters,
   grid,
