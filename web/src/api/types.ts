@@ -63,6 +63,7 @@ export interface Cube {
   kind: "snapshots" | "events";
   date: string;
   key: string[];
+  rights: { all_rows: boolean; all_detail: boolean; export: boolean };
   /** The loaded dates, ascending. */
   dates: string[];
   fields: Field[];

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { DrillDialog } from "../drill/DrillDialog";
+import { PivotExport } from "../export/PivotExport";
 import { FieldList } from "../fields/FieldList";
 import { Shelves } from "../fields/Shelves";
 import { PivotPanel } from "../pivot/PivotPanel";
@@ -13,6 +14,7 @@ export function Workspace(props: ViewProps) {
   const tools = (
     <>
       <PivotTools {...props} />
+      <PivotExport {...props} />
     </>
   );
   return (

@@ -49,7 +49,11 @@ function useExport(name: string) {
       const file = fileName(name, download, format);
       save(download, file);
       const title = words.export.done(file, download.rows);
-      setNote(download.narrowed ? { kind: "narrowed", title, hint: words.export.narrowed } : { kind: "done", title });
+      setNote(
+        download.narrowed
+          ? { kind: "narrowed", title, hint: words.export.narrowed }
+          : { kind: "done", title },
+      );
     } catch (error) {
       if (signal.aborted) return;
       const hint = error instanceof ApiError ? error.hint : undefined;

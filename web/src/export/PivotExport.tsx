@@ -8,7 +8,10 @@ function labelsOf(items: { name: string; label: string }[], names: string[]): st
 }
 
 export function PivotExport({ cube, view }: ViewProps) {
-  const measures = labelsOf(cube.measures, view.values.map(({ measure }) => measure));
+  const measures = labelsOf(
+    cube.measures,
+    view.values.map(({ measure }) => measure),
+  );
   const fields = labelsOf(cube.fields, [...view.rows.fields, ...view.columns.fields]);
   const request = measures.length ? pivotRequest(cube, view) : undefined;
   return <ExportMenu cube={cube} request={request} name={words.export.name(measures, fields)} />;

@@ -3,7 +3,10 @@ import { number } from "./number";
 export const exporting = {
   title: "Export",
   formats: { xlsx: "Excel workbook", csv: "CSV" },
-  purposes: { xlsx: "All rows, with the layout and formats", csv: "All rows, as plain values for other programs" },
+  purposes: {
+    xlsx: "All rows, with the layout and formats",
+    csv: "All rows, as plain values for other programs",
+  },
   notAllowed: "Your roles do not allow exporting. Ask an administrator for one that does.",
   nothing: "There is nothing to export yet. Choose a measure.",
   name: (values: string[], fields: string[]) =>
