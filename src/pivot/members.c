@@ -14,6 +14,7 @@ typedef struct {
     const Shelf *shelf;
     Outline *outline;
     GString *key;
+    bool is_head;
 } Builder;
 
 typedef struct {
@@ -92,6 +93,13 @@ static bool rank_level(Builder *builder, Level *level, const GArray *parents, GE
     return true;
 }
 
+static bool reads_the_same(const Criterion *by, uint64_t reads)
+{
+    return !by->at_depth && !by->except &&
+           reads ==
+               (measure_reads(by->figure.measure) | (by->figure.then ? measure_reads(by->figure.then) : 0));
+}
+
 /* Grouping millions of members is most of the work, so a ranking of their totals that has them all serves
  * twice. */
 static Result *rows_of_a_ranking(const Shelf *shelf, const Level *level, uint64_t reads)
@@ -99,12 +107,16 @@ static Result *rows_of_a_ranking(const Shelf *shelf, const Level *level, uint64_
     for (guint i = 0; i < level->rankings->len; i++) {
         const Ranking *ranking = level->rankings->pdata[i];
         const Criterion *by = i < shelf->keeps->len ? &g_array_index(shelf->keeps, Keep, i).by : &shelf->sort;
-        if (ranking && !by->at_depth && !by->except &&
-            reads ==
-                (measure_reads(by->figure.measure) | (by->figure.then ? measure_reads(by->figure.then) : 0)))
+        if (ranking && reads_the_same(by, reads))
             return result_share(ranking->own.result);
     }
     return NULL;
+}
+
+static void ask_for_head(json_t *question, bool descending, const char *name)
+{
+    json_object_set_new(question, "order", json_pack("[s+]", descending ? "-" : "", name));
+    json_object_set_new(question, "limit", json_integer(MEMBERS_HEAD));
 }
 
 static Result *find_rows(Builder *builder, const Level *level, const GArray *parents, GError **error)
@@ -131,6 +143,8 @@ static Result *find_rows(Builder *builder, const Level *level, const GArray *par
         return NULL;
     g_autoptr(GArray) dates = query_row_dates(plan->query, false);
     question_on_dates(members, layout, dates);
+    if (builder->is_head)
+        ask_for_head(members, shelf->descending, ((const Field *)shelf->fields->pdata[0])->name);
     return inquiry_ask(&builder->inquiry, members, error);
 }
 
@@ -279,7 +293,44 @@ static bool fill_level(Builder *builder, Level *level, Level *above, GError **er
     return budget_check(budget, error);
 }
 
-Outline *members_outline(const Inquiry *inquiry, Side side, GError **error)
+/* Whether a query's own order is the side's, so that its first rows are the first lines. */
+static bool has_plain_order(const Layout *layout, Side side)
+{
+    const Shelf *shelf = &layout->sides[side], *across = &layout->sides[!side];
+    if (shelf->deepest != 1 || shelf->keeps->len || layout_is_date(layout, shelf->fields->pdata[0]))
+        return false;
+    json_auto_t *unused = question_new(layout);
+    return !shelf->sort.figure.measure ||
+           (shelf->sort.figure.show == SHOW_VALUE &&
+            reads_the_same(&shelf->sort, add_deciding_measures(layout, unused)) &&
+            !add_date_fields(layout, across, 0, across->deepest, unused));
+}
+
+static bool fill_head(Builder *builder, const GArray *root, GError **error)
+{
+    const Shelf *shelf = builder->shelf;
+    const Field *field = shelf->fields->pdata[0];
+    const Measure *measure = shelf->sort.figure.measure;
+    g_auto(Level) level = {.depth = 1, .rankings = g_ptr_array_new()};
+    json_auto_t *ranked = question_new(builder->inquiry.layout);
+    if (measure) {
+        question_by(ranked, field);
+        question_measure(ranked, measure);
+        ask_for_head(ranked, shelf->descending, measure->name);
+    }
+    g_autoptr(Result) result =
+        measure ? inquiry_ask(&builder->inquiry, ranked, error) : find_rows(builder, &level, root, error);
+    if (!result)
+        return false;
+    const Table *table = result->tables->pdata[0];
+    uint32_t first = outline_add_children(builder->outline, OUTLINE_ROOT, table->n_rows);
+    for (uint32_t row = 0; row < table->n_rows; row++)
+        outline_set(builder->outline, first + row, OUTLINE_ROOT, field->type, table_row(table, row));
+    builder->outline->n_unlisted = (size_t)result->count - table->n_rows;
+    return true;
+}
+
+Outline *members_outline(const Inquiry *inquiry, Side side, bool is_head, GError **error)
 {
     g_autoptr(Outline) outline = outline_new();
     g_autoptr(GString) key = g_string_new(NULL);
@@ -287,10 +338,13 @@ Outline *members_outline(const Inquiry *inquiry, Side side, GError **error)
                        side,
                        &inquiry->layout->sides[side],
                        outline,
-                       key};
+                       key,
+                       is_head && has_plain_order(inquiry->layout, side)};
     g_auto(Level) above = {.open = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
     g_array_append_vals(above.open, &(uint32_t){OUTLINE_ROOT}, 1);
-    while (above.depth < builder.shelf->deepest && above.open->len) {
+    if (builder.is_head && !fill_head(&builder, above.open, error))
+        return NULL;
+    while (!builder.is_head && above.depth < builder.shelf->deepest && above.open->len) {
         Level level = {.depth = above.depth + 1};
         bool filled = fill_level(&builder, &level, &above, error);
         level_clear(&above);

@@ -24,6 +24,7 @@ typedef struct {
     GArray *lines;
     GStringChunk *texts;
     size_t text_bytes;
+    size_t n_unlisted; /* in the head of an outline, the lines that would come before the total */
     size_t n_left_out; /* members that `keep` dropped, and that no line of the others holds */
     Remarks remarks;
 } Outline;

@@ -36,7 +36,8 @@ static Line line_of(Page *page, Side side, uint32_t id)
 static void list_lines(Page *page, Side side, Span window)
 {
     const GArray *lines = page->outlines[side]->lines;
-    size_t count = page->counts[side] = lines->len - (side == SIDE_ROWS), first = MIN(window.first, count);
+    size_t count = page->counts[side] = lines->len + page->outlines[side]->n_unlisted - (side == SIDE_ROWS),
+           first = MIN(window.first, count);
     page->spans[side] = (Span){first, MIN(window.count, count - first)};
     page->lines[side] = keep(page, g_new(Line, count_lines(page, side) + 1));
     for (size_t i = 0; i < count_lines(page, side); i++)

@@ -23,6 +23,9 @@ bool pivot_is_request(const json_t *request);
 /* Finds the lines of both sides. It borrows the engine and the asker's user. The cache may be NULL. The
  * asker's budget should not limit cells: a side may have millions of members, of which a page holds few. */
 Pivot *pivot_open(Engine *engine, Lru *cache, const json_t *request, const Asker *asker, GError **error);
+/* The same, but only for a page of the request's `window`, which it gives. */
+Pivot *pivot_open_window(Engine *engine, Lru *cache, const json_t *request, const Asker *asker,
+                         Span window[N_SIDES], GError **error);
 void pivot_close(Pivot *pivot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pivot, pivot_close)
 

@@ -63,11 +63,12 @@ Reply answer_pivot_page(const Visit *visit)
     g_autoptr(Budget) budget = site_pivot_budget(site, visit->model, request->connection);
     Asker asker = {.user = visit->visitor->user, .budget = budget, .queue = site->queue};
     json_auto_t *asked = query_read_json(request->body->str, request->body->len, &error);
-    g_autoptr(Pivot) pivot =
-        asked ? pivot_open(visit->engine, visit->edition->outlines, asked, &asker, &error) : NULL;
     Span window[N_SIDES];
-    g_autoptr(Page) page =
-        pivot && pivot_window(pivot, window, &error) ? pivot_page(pivot, window, &asker, &error) : NULL;
+    g_autoptr(Pivot) pivot =
+        asked ? pivot_open_window(visit->engine, visit->edition->outlines, asked, &asker, window, &error)
+              : NULL;
+
+    g_autoptr(Page) page = pivot ? pivot_page(pivot, window, &asker, &error) : NULL;
     if (!page || (page->remarks.is_detail && !drills_record(site->drills, visit, asked, page->dates,
                                                             (int64_t)page->counts[SIDE_ROWS], &error)))
         return reply_error(error);

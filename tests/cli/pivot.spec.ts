@@ -3,7 +3,7 @@ import { Dice } from "../../bench/workloads/dice.js";
 import { expect, Project, test } from "../support/index.js";
 import { cellOf, FIELDS, files, linesOf, MEASURES, MODEL, randomPath, SINCE } from "./plain-pivot.js";
 import type { Figure, Keep, Line, Pivot, Side } from "./plain-pivot.js";
-import { addUser, ask, audited, loadBookWithRoles } from "./serving.js";
+import { addUser, ask, audited, loadBookWithRoles, loadLongDay } from "./serving.js";
 import type { Credentials } from "./serving.js";
 
 interface Page {
@@ -76,7 +76,7 @@ test("random pivots and their windows equal those worked out row by row", async 
       column: dice.between(0, 3),
       columns: 3,
     };
-    for (const window of [{ row: 0, rows: 500, column: 0, columns: 500 }, part]) {
+    for (const window of [{ row: 0, rows: seed % 2 ? 500 : 6000, column: 0, columns: 500 }, part]) {
       const page = await fetchPage({ ...pivot, window });
       const rows = allRows.slice(window.row, window.row + window.rows);
       const columns = allColumns.slice(window.column, window.column + window.columns);
@@ -97,6 +97,30 @@ test("random pivots and their windows equal those worked out row by row", async 
     }
   }
   expect(others).toBeGreaterThan(50);
+});
+
+test("a long side has one order in its first lines and far below them", async ({ project }) => {
+  await loadBookWithRoles(project);
+  await loadLongDay(project, "2026-12-31", 6000);
+  const admin = await addUser(project, "ann", "admin");
+  const fetchPage = client((await project.serve()).origin, admin);
+  const ascending = Array.from({ length: 6000 }, (_, id) => id);
+  const orders: [object | undefined, number[]][] = [
+    [undefined, ascending],
+    [{ descending: true }, [...ascending].reverse()],
+    [{ by: "balance", descending: true }, [...ascending].reverse()],
+    [{ by: "contracts", descending: true }, ascending],
+  ];
+  for (const [sort, ids] of orders) {
+    for (const row of [0, 4990, 4995, 5995]) {
+      const { rows } = await fetchPage({
+        rows: { fields: ["id"], sort },
+        values: ["balance"],
+        window: { row, rows: 10 },
+      });
+      expect([rows.count, rows.lines.flatMap(({ path }) => path)]).toEqual([6000, ids.slice(row, row + 10)]);
+    }
+  }
 });
 
 test.describe("on the small book", () => {
