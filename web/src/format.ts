@@ -1,5 +1,5 @@
 /** Values as text in the browser's locale. Decimals go to Intl as strings, which keeps every digit. */
-import type { Field, Measure, Value } from "./api/types";
+import type { Figure, FigureType, Value } from "./api/types";
 import { words } from "./words";
 
 const numberFormats = new Map<string, Intl.NumberFormat>();
@@ -36,7 +36,7 @@ export function formatSpan(dates: string[]): string {
   return first === last ? formatDay(first) : words.dates.span(formatDay(first), formatDay(last));
 }
 
-export function formatMember({ type, scale }: Field | Measure, value: Value): string {
+export function formatMember({ type, scale }: FigureType, value: Value): string {
   if (value === null) return words.values.blank;
   if (typeof value === "object") return words.values.missing[value.is];
   if (value === "") return words.values.emptyText;
@@ -64,19 +64,46 @@ function optionsOf(format: string): Intl.NumberFormatOptions {
   return { style: pattern.endsWith("%") ? "percent" : "decimal", ...places(decimals) };
 }
 
-/** The measure without the decimals past the second that are zeros in all these figures. */
-export function trimScale(measure: Measure, figures: Value[]): Measure {
-  if (measure.scale === undefined || measure.scale <= 2) return measure;
-  const needed = (figure: Value) => /\.(\d*[1-9])/.exec(String(figure))?.[1]?.length ?? 0;
-  return { ...measure, scale: figures.reduce<number>((most, figure) => Math.max(most, needed(figure)), 2) };
+/** The type without the decimals past the second that are zeros in all these figures. */
+export function trimScale<T extends FigureType>(type: T, figures: Value[]): T {
+  if (type.scale === undefined || type.scale <= 2) return type;
+  const needed = (figure: Value) =>
+    (typeof figure === "string" && /\.(\d*[1-9])/.exec(figure)?.[1]?.length) || 0;
+  return { ...type, scale: figures.reduce<number>((most, figure) => Math.max(most, needed(figure)), 2) };
 }
 
-export function formatFigure(measure: Measure, value: Value): string {
+/** Undefined for a figure that is no number, such as the earliest of some dates. */
+function figureOptions(
+  { type, scale = 0, format }: FigureType,
+  value: Value,
+): Intl.NumberFormatOptions | undefined {
+  if (value === null || typeof value === "object") return undefined;
+  if (format) return optionsOf(format);
+  if (type === "integer") return places(0);
+  if (type === "decimal") return { minimumFractionDigits: scale, maximumFractionDigits: 38 };
+  if (type !== "float") return undefined;
+  return value !== 0 && Math.abs(Number(value)) < 1 ? { maximumSignificantDigits: 4 } : places(2);
+}
+
+export function formatFigure(type: FigureType, value: Value): string {
   if (value === null) return words.values.blankFigure;
-  if (typeof value === "object") return words.values.missing[value.is];
-  if (measure.format) return formatNumber(value, optionsOf(measure.format));
-  if (measure.type === "integer") return formatNumber(value, places(0));
-  if (measure.type !== "float") return formatMember(measure, value);
-  const isSmall = value !== 0 && Math.abs(Number(value)) < 1;
-  return formatNumber(value, isSmall ? { maximumSignificantDigits: 4 } : places(2));
+  const options = figureOptions(type, value);
+  return options ? formatNumber(value, options) : formatMember(type, value);
+}
+
+/** A change has its sign, and that of a percentage is in points. `type` is the one in the pivot's reply. */
+export function formatShown({ show }: Figure, type: FigureType, value: Value): string {
+  const options = (show === "change" || show === "change_percent") && figureOptions(type, value);
+  if (!options) return formatFigure(type, value);
+  const signed = { ...options, signDisplay: "exceptZero" } as const;
+  if (show !== "change" || options.style !== "percent") return formatNumber(value, signed);
+  return words.pivot.points(formatNumber(Number(value) * 100, { ...signed, style: "decimal" }));
+}
+
+/** A number as a spreadsheet in this locale reads it, with no separators. Undefined for any other figure. */
+export function formatForPasting(type: FigureType, value: Value): string | undefined {
+  const options = figureOptions(type, value);
+  if (!options) return undefined;
+  const text = formatNumber(value, { ...options, useGrouping: false, numberingSystem: "latn" });
+  return text.replace("−", "-").replace(/[\s\p{Cf}]/gu, "");
 }

@@ -52,7 +52,7 @@ export function ValueChip({ cube, view, onChange, id, value, index, onKeep }: Va
     },
     {
       label: words.shelves.again,
-      icon: "twin",
+      icon: "copy",
       actions: ways((spec, from) => onChange(placeValue(from, spec, index + 1))),
     },
     {

@@ -1,28 +1,19 @@
-import { named } from "../api/cube";
-import { memberCaption } from "../dates/captions";
+import type { PivotLine } from "../api/types";
 import { MemberLabel } from "../ui/controls";
 import { Icon } from "../ui/Icon";
 import type { AxisName } from "../view/view";
-import type { Pivot } from "./load";
-import type { Member } from "./members";
+import { words } from "../words";
+import { dayCaption } from "./headings";
+import { memberOf } from "./lines";
+import type { Pivot } from "./usePivot";
 
-/** Undefined on the axis's last level, where there is nothing to expand. */
-export function isExpanded({ view }: Pivot, axis: AxisName, member: Member): boolean | undefined {
-  return member.path.length < view[axis].fields.length ? member.children.length > 0 : undefined;
-}
-
-export function MemberHeading({ pivot, axis, member }: { pivot: Pivot; axis: AxisName; member: Member }) {
-  const { cube, view, dates } = pivot;
-  const { path } = member;
-  const expanded = isExpanded(pivot, axis, member);
-  const caption = memberCaption(cube, view, axis, path, dates);
+export function MemberHeading({ pivot, axis, line }: { pivot: Pivot; axis: AxisName; line: PivotLine }) {
+  if (line.except) return <span className="absent">{words.pivot.others}</span>;
+  const caption = dayCaption(pivot, axis, line);
   return (
     <>
-      {expanded !== undefined && <Icon name={expanded ? "down" : "right"} />}
-      <MemberLabel
-        field={named(cube.fields, view[axis].fields[path.length - 1] ?? "")}
-        value={path.at(-1) ?? null}
-      />
+      {line.open !== undefined && <Icon name={line.open ? "down" : "right"} />}
+      <MemberLabel {...memberOf(pivot, axis, line.path)} />
       {caption && <small> {caption}</small>}
     </>
   );

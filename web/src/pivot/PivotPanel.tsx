@@ -1,27 +1,36 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { datesCaption, hasDateAxis } from "../dates/captions";
-import { Caption } from "../ui/Toolbar";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
-import { measureNames } from "../view/view";
+import { Caption } from "../ui/Toolbar";
+import { axisNames, measureNames } from "../view/view";
 import type { View, ViewProps } from "../view/view";
 import { words } from "../words";
-import { loadPivot } from "./load";
 import { PivotGrid } from "./PivotGrid";
+import { usePivot } from "./usePivot";
+import type { Pivot } from "./usePivot";
 import "./pivot.css";
 
-/** What makes a pivot a different table, which starts at its top. Expanding a member does not. */
-const tableKey = ({ rows, columns, filters }: View) => JSON.stringify([rows.fields, columns.fields, filters]);
+const captionOf = ({ cube, view, dates }: Pivot) =>
+  datesCaption(cube, measureNames(view), dates, hasDateAxis(cube, view));
+const isEmpty = ({ view, rows, columns, total }: Pivot) =>
+  !(view.rows.fields.length && rows.count) && columns.count <= 1 && !total.some(Boolean);
+
+function Remarks({ pivot }: { pivot: Pivot }) {
+  const leftOut = axisNames.flatMap((name) =>
+    pivot[name].left_out ? words.pivot.leftOut[name](pivot[name].left_out) : [],
+  );
+  const remarks = [...(pivot.narrowed ? [words.pivot.narrowed] : []), ...leftOut];
+  return remarks.map((remark) => (
+    <p key={remark} className="remark" role="status">
+      {remark}
+    </p>
+  ));
+}
 
 export function PivotPanel({ cube, view, onChange }: ViewProps) {
-  const asked = { ...view, drill: undefined };
-  const hasMeasures = measureNames(view).length > 0;
-  const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
-    queryKey: ["pivot", cube.dates, asked],
-    queryFn: ({ signal }) => loadPivot(cube, asked, signal),
-    placeholderData: keepPreviousData,
-    enabled: hasMeasures,
-  });
-  const pivot = hasMeasures && !error ? data : undefined;
+  const { query, isOutdated, moveWindow } = usePivot(cube, view);
+  const { data, error, isFetching, refetch } = query;
+  const hasValues = view.values.length > 0;
+  const pivot = hasValues && !error ? data : undefined;
 
   function edit(change: (view: View) => View) {
     // The paths on screen mean nothing once the levels have changed.
@@ -30,15 +39,11 @@ export function PivotPanel({ cube, view, onChange }: ViewProps) {
   }
 
   function content() {
-    if (!hasMeasures) return <Notice title={words.pivot.noMeasures} hint={words.pivot.noMeasuresHint} />;
+    if (!hasValues) return <Notice title={words.pivot.noMeasures} hint={words.pivot.noMeasuresHint} />;
     if (error) return <ErrorNotice error={error} onRetry={() => void refetch()} />;
     if (!pivot) return <Loading />;
-    if (!pivot.figures.size) return <Notice title={words.pivot.empty} hint={words.pivot.emptyHint} />;
-    return (
-      <>
-        <PivotGrid key={tableKey(pivot.view)} pivot={pivot} edit={edit} />
-      </>
-    );
+    if (isEmpty(pivot)) return <Notice title={words.pivot.empty} hint={words.pivot.emptyHint} />;
+    return <PivotGrid pivot={pivot} edit={edit} moveWindow={moveWindow} />;
   }
 
   return (
@@ -46,19 +51,11 @@ export function PivotPanel({ cube, view, onChange }: ViewProps) {
       className="pivot"
       aria-label={words.pivot.title}
       aria-busy={isFetching}
-      data-outdated={isPlaceholderData || undefined}
+      data-outdated={isOutdated || undefined}
     >
-      {pivot && (
-        <Caption
-          text={datesCaption(
-            pivot.cube,
-            measureNames(pivot.view),
-            pivot.dates,
-            hasDateAxis(pivot.cube, pivot.view),
-          )}
-        />
-      )}
+      {pivot && <Caption text={captionOf(pivot)} isOutdated={isOutdated} />}
       {content()}
+      {pivot && <Remarks pivot={pivot} />}
     </section>
   );
 }

@@ -12,7 +12,7 @@ export function PivotTools({ view, onChange }: ViewProps) {
   return (
     <>
       <IconButton
-        icon="expand"
+        icon="unfold"
         label={words.pivot.expandNext}
         disabled={!canExpand(view[name])}
         onClick={() => onChange(setDepth(view, name, closed.length ? depth : depth + 1))}

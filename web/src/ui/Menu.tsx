@@ -49,10 +49,18 @@ function Item({ id, action }: { id: string; action: Action }) {
   );
 }
 
-function Items({ actions }: { actions: Actions }) {
+function Items({
+  actions,
+  ...alone
+}: {
+  actions: Actions;
+  "aria-label"?: string;
+  autoFocus?: "first";
+  onClose?: () => void;
+}) {
   const groups = (Array.isArray(actions[0]) ? actions : [actions]) as Action[][];
   return (
-    <Menu className="menu">
+    <Menu className="menu" {...alone}>
       {groups
         .filter((group) => group.length)
         .map((group, place) => {
@@ -101,5 +109,28 @@ export function ActionMenu({ className, actions, label, children }: ActionMenuPr
         <Items actions={actions} />
       </Popover>
     </MenuTrigger>
+  );
+}
+
+/** An open menu beside an element that was right-clicked. */
+export function ContextMenu(props: {
+  anchor: HTMLElement;
+  label: string;
+  actions: Actions;
+  onClose: () => void;
+}) {
+  const { anchor, label, actions, onClose } = props;
+  return (
+    <Popover
+      className="popover"
+      offset={2}
+      placement="bottom start"
+      triggerRef={{ current: anchor }}
+      isOpen
+      onOpenChange={onClose}
+      aria-label={label}
+    >
+      <Items actions={actions} aria-label={label} autoFocus="first" onClose={onClose} />
+    </Popover>
   );
 }

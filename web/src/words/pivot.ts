@@ -1,5 +1,8 @@
 import { number } from "./number";
 
+const leftOut = (line: string) => (count: number) =>
+  `${number(count)} ${count === 1 ? `${line} is` : `${line}s are`} left out. The totals still include ${count === 1 ? "it" : "them"}.`;
+
 export const pivot = {
   title: "Pivot",
   total: "Total",
@@ -7,17 +10,40 @@ export const pivot = {
   expandNext: "Expand the next level",
   collapseAll: "Collapse all",
   swap: "Swap rows and columns",
-  hint: "Click a figure to see its rows",
+  hint: "Click a figure to see its rows. Right-click for more.",
   sortBy: (label: string) => `Sort by ${label}`,
   noMeasures: "Choose a measure",
   noMeasuresHint: "Tick one or more in the list on the left.",
   empty: "No rows match",
   emptyHint: "Remove a filter, or pick another date.",
-  shown: (shown: number, count: number) => `First ${number(shown)} of ${number(count)}`,
-  cut: {
-    rows: "Not all rows are shown. Totals cover them all.",
-    columns: "Not all columns are shown. Totals cover them all.",
+  others: "Others",
+  within: (parents: string[]) => `in ${parents.join(" › ")}`,
+  columnsInSight: (from: number, to: number, count: number) =>
+    `Columns ${number(from)}–${number(to)} of ${number(count)}.`,
+  shows: {
+    value: "",
+    share_of_row: "% of row",
+    share_of_column: "% of column",
+    share_of_parent: "% of parent",
+    share_of_total: "% of total",
+    change: "change",
+    change_percent: "% change",
   },
-  more: "Show more",
-  narrow: "Sort or filter to see the others",
+  since: (change: string, when: string) => `${change} since ${when}`,
+  points: (figure: string) => `${figure} pp`,
+  leftOut: { rows: leftOut("row"), columns: leftOut("column") },
+  narrowed:
+    "Your roles show some of these fields or measures for only part of your rows. The figures here cover that part, so they may be lower than in other views.",
+  menu: "Actions",
+  showRows: "Show rows",
+  copy: "Copy",
+  keepOnly: (member: string) => `Keep only ${member}`,
+  exclude: (member: string) => `Exclude ${member}`,
+  expand: "Expand",
+  collapse: "Collapse",
+  expandLevel: (field: string) => `Expand every ${field}`,
+  collapseLevel: (field: string) => `Collapse every ${field}`,
+  byLabel: "Sort by label",
+  byLabelReversed: "Sort by label, reversed",
+  sortColumns: (row: string) => `Sort columns by ${row}`,
 };
