@@ -1,5 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { findChromium } from "./tests/support/chromium.js";
+import { chromiumOptions } from "./tests/support/chromium.js";
 
 export default defineConfig({
   outputDir: "test-results",
@@ -17,18 +17,7 @@ export default defineConfig({
         browserName: "chromium",
         viewport: { width: 1400, height: 900 },
         screenshot: "only-on-failure",
-        launchOptions: {
-          executablePath: findChromium(),
-          // The tests talk to loopback alone, so Chromium's own traffic is turned off.
-          args: [
-            "--disable-gpu",
-            "--disable-quic",
-            "--no-first-run",
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--disable-sync",
-          ],
-        },
+        launchOptions: chromiumOptions(),
       },
     },
   ],

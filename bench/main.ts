@@ -8,10 +8,11 @@ import { describeMachine, flushWrites, measureBandwidth } from "./machine.js";
 import { parseOptions, USAGE, UsageError, type Options } from "./options.js";
 import { say } from "./progress.js";
 import { findFaults } from "./report/agreement.js";
+import { formatBrowser } from "./report/browser.js";
 import { formatCrowd } from "./report/crowd.js";
 import type { Figures } from "./report/figures.js";
 import { formatReport } from "./report/index.js";
-import { latestRun, resultsFolder, saveRun, type CrowdRun, type Run } from "./results.js";
+import { latestRun, resultsFolder, saveRun, type BrowserRun, type CrowdRun, type Run } from "./results.js";
 import { checkSpace } from "./space.js";
 import { runStep } from "./steps.js";
 import type { Dataset } from "./workloads/dataset.js";
@@ -86,6 +87,17 @@ async function runCrowd(dataset: Dataset, seconds: number, began: string): Promi
   return run;
 }
 
+async function runBrowser(dataset: Dataset, began: string): Promise<BrowserRun> {
+  const run = {
+    rows: dataset.rows,
+    began,
+    machine: describeMachine(),
+    ...(await runStep("browse", dataset)),
+  };
+  saveRun(dataset.folder, "browser", run);
+  return run;
+}
+
 function saveReport({ folder }: Dataset, began: string, report: string): void {
   const file = join(resultsFolder(folder, began), "report.md");
   writeFileSync(file, `${report}\n`);
@@ -110,6 +122,13 @@ async function benchmarkCrowd(
   checkCrowd(crowd);
 }
 
+async function benchmarkBrowser(dataset: Dataset, reuse: boolean, began: string): Promise<void> {
+  await runStep("load", "daybook", dataset, reuse);
+  const report = formatBrowser(await runBrowser(dataset, began));
+  saveReport(dataset, began, report);
+  console.log(report);
+}
+
 async function benchmark(options: Options): Promise<void> {
   const began = `${new Date().toISOString().slice(0, 19)}Z`;
   const earlier = findEarlier(options);
@@ -118,15 +137,27 @@ async function benchmark(options: Options): Promise<void> {
 
   const { crowdSeconds } = options;
   if (options.onlyCrowd && crowdSeconds) return benchmarkCrowd(dataset, options.reuse, crowdSeconds, began);
+  if (options.onlyBrowser) return benchmarkBrowser(dataset, options.reuse, began);
 
-  const savedCrowd = () => (options.clicks ? undefined : latestRun(dataset.folder, "crowd", () => true));
-  const gather = (): Figures => ({ dataset, runs: savedRuns(dataset), earlier, crowd: savedCrowd() });
+  const saved = <Part extends "crowd" | "browser">(part: Part) =>
+    options.clicks ? undefined : latestRun(dataset.folder, part, () => true);
+  const gather = (): Figures => ({
+    dataset,
+    runs: savedRuns(dataset),
+    earlier,
+    crowd: saved("crowd"),
+    browser: saved("browser"),
+  });
   for (const engine of options.engines) {
     await runEngine(engine, dataset, options, began);
     saveReport(dataset, began, formatReport(gather()));
   }
   const crowd = crowdSeconds ? await runCrowd(dataset, crowdSeconds, began) : undefined;
   if (crowd) saveReport(dataset, began, formatReport(gather()));
+  if (options.browses) {
+    await runBrowser(dataset, began);
+    saveReport(dataset, began, formatReport(gather()));
+  }
 
   const figures = gather();
   if (figures.runs.length === 0) throw new Error(`${dataset.folder} holds no figures for these queries`);

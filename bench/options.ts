@@ -14,7 +14,8 @@ export const USAGE = `Usage: ./dev bench [OPTION...]
   --seed N           Their seed. Default: 1
   --clicks A,B       Time only these clicks or random queries
   --engines A,B      Some of daybook, duckdb and clickhouse. The others' saved figures fill the report
-  --only PART        engines, or crowd: the portfolio's 200 users, who click while refreshes run
+  --only PART        engines; crowd: the portfolio's 200 users, who click while refreshes run; or browser:
+                     its pivot in Chromium
   --crowd-seconds N  How long they click. Default: 120
   --dir DIR          Where the data goes. Default: ~/.cache/daybook-bench
   --name NAME        Its folder there. Default: by size, such as p300k or e100m
@@ -31,11 +32,13 @@ export interface Options {
   recipe: Recipe;
   folder: string;
   clicks: string[] | undefined;
-  /** Those to load and, unless `onlyCrowd`, to time. */
+  /** Those to load and, unless `onlyCrowd` or `onlyBrowser`, to time. */
   engines: EngineName[];
   /** Undefined if the crowd does not run. */
   crowdSeconds: number | undefined;
   onlyCrowd: boolean;
+  browses: boolean;
+  onlyBrowser: boolean;
   keep: boolean;
   reuse: boolean;
   compare: string | undefined;
@@ -93,12 +96,14 @@ export function parseOptions(args: string[]): Options {
   const chosen = (flags.engines?.split(",") ?? Object.keys(engines)).map((name) =>
     keyOf(engines, "engine", name),
   );
-  const only = flags.only && keyOf({ engines: 0, crowd: 0 }, "part", flags.only);
-  const canCrowd =
+  const only = flags.only && keyOf({ engines: 0, crowd: 0, browser: 0 }, "part", flags.only);
+  const hasUsers =
     recipe.workload === "portfolio" && chosen.includes("daybook") && flags.clicks === undefined;
-  if (only === "crowd" && !canCrowd)
-    throw new UsageError("the crowd needs daybook and all the portfolio's clicks");
+  const isUsersOnly = only === "crowd" || only === "browser";
+  if (isUsersOnly && !hasUsers)
+    throw new UsageError(`the ${only} needs daybook and all the portfolio's clicks`);
   const isIdle = flags["only-generate"] || flags["only-report"];
+  const runs = (part: string) => hasUsers && !isIdle && (!only || only === part);
   const crowdSeconds = wholeNumber("crowd-seconds", flags["crowd-seconds"] ?? "120", 6, 600);
   const dir = flags.dir ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "daybook-bench");
   return {
@@ -106,9 +111,11 @@ export function parseOptions(args: string[]): Options {
     recipe,
     folder: resolve(dir, flags.name ?? workloads[recipe.workload].folderName(recipe.size)),
     clicks: flags.clicks?.split(","),
-    engines: isIdle ? [] : only === "crowd" ? ["daybook"] : chosen,
-    crowdSeconds: canCrowd && !isIdle && only !== "engines" ? crowdSeconds : undefined,
+    engines: isIdle ? [] : isUsersOnly ? ["daybook"] : chosen,
+    crowdSeconds: runs("crowd") ? crowdSeconds : undefined,
     onlyCrowd: only === "crowd" && !isIdle,
+    browses: runs("browser"),
+    onlyBrowser: only === "browser" && !isIdle,
     keep: flags.keep ?? flags.reuse ?? false,
     reuse: flags.reuse ?? false,
     compare: flags.compare && resolve(flags.compare),

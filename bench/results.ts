@@ -1,6 +1,7 @@
 /** Saved figures. Each benchmark has a folder, results/TIME/, with a JSON file for each part and report.md. */
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Browsing } from "./browser/index.js";
 import type { Correction } from "./correction.js";
 import type { Crowd } from "./crowd/index.js";
 import type { Yardstick } from "./crowd/yardstick.js";
@@ -29,8 +30,11 @@ export interface CrowdRun extends Crowd, Pick<Run, "rows" | "began" | "machine">
   yardstick: Yardstick;
 }
 
+export type BrowserRun = Browsing & Pick<Run, "rows" | "began" | "machine">;
+
 interface Saved extends Record<EngineName, Run> {
   crowd: CrowdRun;
+  browser: BrowserRun;
 }
 
 export function resultsFolder(dataFolder: string, began: string): string {

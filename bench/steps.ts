@@ -1,13 +1,14 @@
 /** Each step runs in a process of its own, so that none inherits another's memory or threads. */
 import { fork } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { browse } from "./browser/index.js";
 import { correct } from "./correction.js";
 import { crowd } from "./crowd/index.js";
 import { load } from "./load.js";
 import { measure } from "./measure.js";
 import { generate } from "./workloads/dataset.js";
 
-const steps = { generate, load, measure, correct, crowd };
+const steps = { generate, load, measure, correct, crowd, browse };
 
 type Steps = typeof steps;
 type Outcome<Name extends keyof Steps> = Awaited<ReturnType<Steps[Name]>>;

@@ -2,7 +2,7 @@
 import { SCANNING } from "../engines/daybook.js";
 import { engines, type EngineName } from "../engines/index.js";
 import type { Series } from "../measure.js";
-import type { CrowdRun, Run } from "../results.js";
+import type { BrowserRun, CrowdRun, Run } from "../results.js";
 import { least } from "../statistics.js";
 import type { Dataset } from "../workloads/dataset.js";
 import type { Click } from "../workloads/workload.js";
@@ -13,6 +13,7 @@ export interface Figures {
   /** daybook's run at another size. */
   earlier: Run | undefined;
   crowd: CrowdRun | undefined;
+  browser: BrowserRun | undefined;
 }
 
 export function runOf({ runs }: Figures, engine: EngineName): Run | undefined {

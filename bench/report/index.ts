@@ -2,6 +2,7 @@
 import type { Run } from "../results.js";
 import { workloads } from "../workloads/index.js";
 import { formatAgreement } from "./agreement.js";
+import { formatBrowser } from "./browser.js";
 import { formatCrowd } from "./crowd.js";
 import { fixedClicks, randomClicks, runOf, seriesOf, type Figures } from "./figures.js";
 import { formatNumber } from "./format.js";
@@ -38,7 +39,7 @@ function targetsSection(figures: Figures, ours: Run): string[] {
 }
 
 export function formatReport(figures: Figures): string {
-  const { dataset, runs, earlier, crowd } = figures;
+  const { dataset, runs, earlier, crowd, browser } = figures;
   const ours = runOf(figures, "daybook");
   return [
     `# ${workloads[dataset.workload].title}: ${dataset.rows.toLocaleString("en")} rows in ${String(dataset.files.length)} files`,
@@ -51,5 +52,6 @@ export function formatReport(figures: Figures): string {
     formatAgreement(figures),
     ...(ours ? targetsSection(figures, ours) : []),
     ...(crowd ? [formatCrowd(crowd)] : []),
+    ...(browser ? [formatBrowser(browser)] : []),
   ].join("\n\n");
 }
