@@ -106,7 +106,8 @@ static void append_test(GString *out, const json_t *test, TypeKind kind)
         if (g_str_equal(key, "not"))
             append_test(g_string_append(out, is_long ? "not (" : "not "), operand, kind);
         else
-            append_value(g_string_append(out, comparison_of(key, kind)), g_str_equal(key, "is") ? test : operand);
+            append_value(g_string_append(out, comparison_of(key, kind)),
+                         g_str_equal(key, "is") ? test : operand);
         g_string_append(out, is_long ? ")" : "");
         joint = " and ";
     }
@@ -181,7 +182,8 @@ void wording_keep(GString *out, const Layout *layout, Side side, const Keep *kee
     if (keep->by.except)
         g_string_append(out, json_array_size(at) ? " / Others" : " in Others");
     if (keep->test)
-        append_test(g_string_append(out, " is "), json_object_get(spelling, "test"), keep->by.figure.type.kind);
+        append_test(g_string_append(out, " is "), json_object_get(spelling, "test"),
+                    keep->by.figure.type.kind);
 }
 
 void wording_band(GString *out, const Field *band)
