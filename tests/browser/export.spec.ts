@@ -1,0 +1,116 @@
+/** The export menu, through nginx and under a path prefix where that can matter. */
+import type { Download, Page } from "@playwright/test";
+import { readFileSync } from "node:fs";
+import { oddBook } from "../cli/export-book.js";
+import { addPerson, PASSWORD } from "../support/accounts.js";
+import { expect, Project } from "../support/index.js";
+import type { Server } from "../support/index.js";
+import { behindNginx } from "../support/network.js";
+import { readWorkbook } from "../support/workbook.js";
+import { test } from "./app.js";
+
+const VIEW = "#cube=book&rows=region&rows=owner&rows.depth=2&measures=balance";
+
+let project: Project;
+let server: Server;
+
+test.use({ ignoreHTTPSErrors: true });
+
+test.beforeAll(async () => {
+  project = new Project(oddBook);
+  await project.succeed(["refresh"]);
+  await addPerson(project, "ann", "--role admin");
+  await addPerson(project, "tom", "--role trainee");
+  await addPerson(project, "bo", "--role trainee --role north");
+  server = await project.serve();
+});
+test.afterAll(() => project.dispose());
+
+async function signIn(page: Page, name: string, url = server.origin): Promise<void> {
+  await page.goto(`${url}/${VIEW}`);
+  await page.getByLabel(/name/i).fill(name);
+  await page.getByLabel("Password").fill(PASSWORD);
+  await page.getByRole("button", { name: "Sign in" }).click();
+  await expect(page.getByText("992.50")).toBeVisible();
+}
+
+async function choose(page: Page, format: string): Promise<void> {
+  await page.getByRole("button", { name: "Export", exact: true }).last().click();
+  await page.getByRole("menuitem", { name: format }).click();
+}
+
+async function download(page: Page, format: string): Promise<Download> {
+  return (await Promise.all([page.waitForEvent("download"), choose(page, format)]))[0];
+}
+
+test("a workbook holds what the screen shows, also under a path prefix", async ({ app: { page } }) => {
+  await behindNginx(project, true, async ({ url }) => {
+    await signIn(page, "ann", url);
+    const file = await download(page, "Excel");
+    expect(file.suggestedFilename()).toBe("Balance by Region, Owner 2026-12-30.xlsx");
+    await expect(page.getByText("with 8 rows")).toBeVisible();
+    expect(readWorkbook(await file.path()).values).toEqual([
+      ["Region / Owner", "Balance"],
+      ["Total", 0],
+      ["<script>", 0],
+      ["Север", 1000],
+      ["007", 300],
+      ["=1+1", 600],
+      ["مرحبا", 100],
+      ["(blank)", -7.5],
+      ["Ann", -7.5],
+      ["Total", 992.5],
+    ]);
+  });
+});
+
+test("viewing as a user, a CSV has their rows, and the page says that it is narrowed", async ({
+  app: { page },
+}) => {
+  await signIn(page, "ann");
+  await page.evaluate(() => sessionStorage.setItem("daybook.viewAs", "bo"));
+  await page.reload();
+  const file = await download(page, "CSV");
+  expect(readFileSync(await file.path(), "utf8")).toBe(`\ufeffregion,owner,balance,total_over
+Север,,1000.00,owner
+Север,007,300.00,
+Север,"'=1+1",600.00,
+Север,مرحبا,100.00,
+,,1000.00,region owner
+`);
+  await expect(page.getByText("The file leaves out rows")).toBeVisible();
+});
+
+test("a user who may not export is told why", async ({ app: { page } }) => {
+  await signIn(page, "tom");
+  await page.getByRole("button", { name: "Export" }).click();
+  await expect(page.getByRole("menuitem", { disabled: true })).toHaveCount(2);
+  await expect(page.getByText("Your roles do not allow exporting")).toBeVisible();
+});
+
+test("it shows that it is working, can be cancelled, and shows a refusal", async ({ app: { page } }) => {
+  await addPerson(project, "eve", "--role admin");
+  await signIn(page, "eve");
+  await page.route("**/api/v1/export?*", () => undefined, { times: 1 });
+  await choose(page, "Excel");
+  await expect(page.getByRole("progressbar", { name: "Preparing the file" })).toBeVisible();
+  await Promise.all([
+    page.waitForEvent("requestfailed"),
+    page.getByRole("button", { name: "Cancel the export" }).click(),
+  ]);
+
+  await project.succeed(["user", "edit", "eve", "--role", "trainee"]);
+  await choose(page, "Excel");
+  await expect(page.getByRole("alert")).toContainText("your roles do not allow exporting this");
+});
+
+test("a transfer that breaks leaves no file", async ({ app: { page } }) => {
+  await addPerson(project, "ida", "--role admin");
+  await signIn(page, "ida");
+  await page.route("**/api/v1/export?*", async (route) => {
+    const response = await route.fetch();
+    await project.succeed(["user", "edit", "ida", "--role", "trainee"]);
+    await route.fulfill({ response });
+  });
+  expect(await (await download(page, "CSV")).failure()).not.toBeNull();
+});
