@@ -90,7 +90,7 @@ static bool read_fields(Layout *layout, Shelf *shelf, GError **error)
     const json_t *names = NULL;
     if (shelf->spelling &&
         !request_check_keys(shelf->spelling, "a side",
-                            KEYS("fields", "depth", "open", "closed", "sort", "keep"), error))
+                            KEYS("fields", "depth", "open", "closed", "sort", "keep", "only"), error))
         return false;
     if (!request_list(shelf->spelling, "fields", PATH_MAX_DEPTH, &names, error))
         return false;
@@ -139,18 +139,30 @@ static bool read_openings(Shelf *shelf, GError **error)
     return true;
 }
 
+static bool read_line(const GPtrArray *fields, const json_t *json, Criterion *criterion, GError **error)
+{
+    const json_t *at = request_get(json, "at");
+    criterion->at_depth = json_array_size(at);
+    if ((at && !path_read(fields, at, criterion->at, error)) ||
+        !request_list(json, "except", LAYOUT_MAX_KEPT, &criterion->except, error))
+        return false;
+    return !criterion->except || criterion->at_depth < fields->len ||
+           error_set(error, DAYBOOK_ERROR_QUERY, "\"except\" needs a field below \"at\"");
+}
+
 static bool read_criterion(const Layout *layout, Side side, const json_t *json, Criterion *criterion,
                            GError **error)
 {
-    const GPtrArray *across = layout->sides[!side].fields;
-    const json_t *at = request_get(json, "at");
-    criterion->at_depth = json_array_size(at);
-    if (!figure_read(&criterion->figure, layout->plan->query->scope, request_get(json, "by"), error) ||
-        (at && !path_read(across, at, criterion->at, error)) ||
-        !request_list(json, "except", LAYOUT_MAX_KEPT, &criterion->except, error))
-        return false;
-    return !criterion->except || criterion->at_depth < across->len ||
-           error_set(error, DAYBOOK_ERROR_QUERY, "\"except\" needs a field below \"at\"");
+    return figure_read(&criterion->figure, layout->plan->query->scope, request_get(json, "by"), error) &&
+           read_line(layout->sides[!side].fields, json, criterion, error);
+}
+
+static bool read_only(Shelf *shelf, GError **error)
+{
+    const json_t *only = request_get(shelf->spelling, "only");
+    shelf->has_only = only != NULL;
+    return !only || (request_check_keys(only, "\"only\"", KEYS("at", "except"), error) &&
+                     read_line(shelf->fields, only, &shelf->only, error));
 }
 
 static bool read_sort(Layout *layout, Side side, GError **error)
@@ -232,6 +244,6 @@ Layout *layout_read(Engine *engine, const json_t *request, const Asker *asker, G
         valid = read_fields(layout, &layout->sides[side], error);
     for (Side side = 0; valid && side < N_SIDES; side++)
         valid = read_openings(&layout->sides[side], error) && read_sort(layout, side, error) &&
-                read_keeps(layout, side, error);
+                read_keeps(layout, side, error) && read_only(&layout->sides[side], error);
     return valid ? g_steal_pointer(&layout) : NULL;
 }

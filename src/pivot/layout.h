@@ -37,6 +37,8 @@ typedef struct {
     bool is_sorted, descending;
     Criterion sort; /* without a measure, the members' own order */
     GArray *keeps;  /* of Keep */
+    bool has_only;
+    Criterion only; /* the side's one line, without a figure */
     const json_t *spelling;
 } Shelf;
 

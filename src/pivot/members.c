@@ -3,6 +3,7 @@
 #include "pivot/members.h"
 
 #include "base/memory.h"
+#include "pivot/only.h"
 #include "pivot/ranking.h"
 #include "pivot/request_json.h"
 
@@ -332,6 +333,8 @@ static bool fill_head(Builder *builder, const GArray *root, GError **error)
 
 Outline *members_outline(const Inquiry *inquiry, Side side, bool is_head, GError **error)
 {
+    if (inquiry->layout->sides[side].has_only)
+        return only_outline(&inquiry->layout->sides[side], error);
     g_autoptr(Outline) outline = outline_new();
     g_autoptr(GString) key = g_string_new(NULL);
     Builder builder = {{inquiry->engine, inquiry->layout, inquiry->asker, {0}},

@@ -120,7 +120,7 @@ static bool show_key(const CubeModel *cube, const GPtrArray *grants)
 
 bool query_rights_apply(Query *query, const Rights *rights, GError **error)
 {
-    query->is_detail = is_detail(query);
+    query->is_detail |= is_detail(query);
 
     if (!rights->grants)
         return true;

@@ -39,6 +39,28 @@ bool rights_show_measure(const Rights *rights, const Measure *measure)
     return some_grant_shows(rights, fields);
 }
 
+/* Whether some grant that hides nothing surely lists every row that this one does. */
+static bool is_covered(const Rights *rights, const Grant *grant)
+{
+    for (guint i = 0; i < rights->grants->len; i++) {
+        const Grant *other = rights->grants->pdata[i];
+        if (!g_hash_table_size(other->hidden) && !other->detail &&
+            (!other->where || json_equal(other->where, grant->where)))
+            return true;
+    }
+    return false;
+}
+
+bool rights_field_narrows(const Rights *rights, const Field *field)
+{
+    for (guint i = 0; rights->grants && i < rights->grants->len; i++) {
+        const Grant *grant = rights->grants->pdata[i];
+        if (g_hash_table_contains(grant->hidden, field) && !is_covered(rights, grant))
+            return true;
+    }
+    return false;
+}
+
 static bool shows_every_field(const Rights *rights)
 {
     for (guint i = 0; rights->grants && i < rights->grants->len; i++)

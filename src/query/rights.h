@@ -34,3 +34,6 @@ bool rights_check_grant(const Rights *rights, GError **error);
 /* Whether some role shows it. */
 bool rights_show_field(const Rights *rights, const Field *field);
 bool rights_show_measure(const Rights *rights, const Measure *measure);
+
+/* Whether a list may lose rows by showing the field, because a role that gives them hides it. */
+bool rights_field_narrows(const Rights *rights, const Field *field);

@@ -40,6 +40,15 @@ static json_t *field_to_json(const void *item)
     return json;
 }
 
+static json_t *fields_to_json(const Rights *rights)
+{
+    json_t *fields = each_to_json(rights->shown->fields, field_to_json);
+    for (guint i = 0; i < rights->shown->fields->len; i++)
+        if (rights_field_narrows(rights, rights->shown->fields->pdata[i]))
+            json_object_set_new(json_array_get(fields, i), "narrows", json_true());
+    return fields;
+}
+
 static json_t *hierarchies_to_json(const Rights *rights)
 {
     json_t *list = json_array();
@@ -125,7 +134,7 @@ static json_t *cube_to_json(const Rights *rights, const GArray *loaded)
     json_object_set_new(json, "key", key_to_json(rights));
     json_object_set_new(json, "rights", summary_to_json(rights_summary(rights)));
     json_object_set_new(json, "dates", dates);
-    json_object_set_new(json, "fields", each_to_json(rights->shown->fields, field_to_json));
+    json_object_set_new(json, "fields", fields_to_json(rights));
     json_object_set_new(json, "hierarchies", hierarchies_to_json(rights));
     json_object_set_new(json, "measures", each_to_json(rights->shown->measures, measure_to_json));
     return json;

@@ -417,6 +417,7 @@ components:
         limit: {type: integer, minimum: 0}
         dates: {enum: [all]}
         define: {$ref: "#/components/schemas/Define"}
+        detail: {type: boolean}
         store: {enum: [current]}
         skip: {type: array, items: {enum: [cache, aggregates]}}
     Rows:
@@ -499,6 +500,12 @@ components:
               bottom: {type: integer, minimum: 0}
               test: {description: As in having}
               others: {type: boolean}
+        only:
+          type: object
+          additionalProperties: false
+          properties:
+            at: {type: array}
+            except: {type: array}
     Pivot:
       type: object
       additionalProperties: false
@@ -614,6 +621,7 @@ components:
         label: {type: string}
         kind: {enum: [column, band, year, quarter, month, day]}
         column: {type: string}
+        narrows: {type: boolean}
         type: {type: string}
         scale: {type: integer}
         labels: {$ref: "#/components/schemas/Names"}
