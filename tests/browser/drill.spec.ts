@@ -1,43 +1,218 @@
+import { readFileSync } from "node:fs";
+import { addPerson, PASSWORD } from "../support/accounts.js";
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
+import type { App } from "./app.js";
+import { visit } from "./links.js";
+import { shopFiles } from "./shop.js";
 
-// Each starts from these lines: North, South, Mill, (blank), then West for a measure over time, then the total.
+/** Each label of a group in the footer, with its figure. */
+const footer = (app: App, name: "Whole cell" | "Listed") =>
+  app.dialog.getByRole("group", { name, exact: true }).locator("label");
+const expectItems = (app: App, items: string) =>
+  expect.poll(async () => (await app.listed("Item")).join("")).toBe(items);
+
+const places = { cube: "stock", rows: ["region", "town"], "rows.open": [["South"]] };
+const top = (field: string) => ({ field, by: { measure: "value" }, top: 1 });
+const change = { measure: "value", show: "change", since: "2026-01-30" };
+
+// With `places`, the lines are North, South, Mill, (blank), then West for a measure over time, then the total.
 const cases = [
-  { cell: "a blank member", measure: "Value", line: 3, items: ["e"], figure: "150.00" },
-  { cell: "a subtotal", measure: "Value", line: 1, items: ["d", "e"], figure: "600.00" },
-  { cell: "the total", measure: "Value", line: -1, items: ["a", "b", "c", "d", "e"], figure: "1,000.00" },
-  { cell: "a filtered measure", measure: "Old value", line: -1, items: ["a", "d"], figure: "550.00" },
-  { cell: "a ratio", measure: "Old share", line: 0, items: ["a", "b", "c"], figure: "25.00%" },
+  { cell: "a blank member", view: { measures: "value" }, line: 3, items: "e", footer: ["Value 150.00"] },
+  { cell: "a subtotal", view: { measures: "value" }, line: 1, items: "de", footer: ["Value 600.00"] },
+  { cell: "the total", view: { measures: "clients" }, line: -1, items: "abcde", footer: ["Clients 3"] },
+  {
+    cell: "a filtered measure",
+    view: { measures: "old" },
+    line: -1,
+    items: "ad",
+    footer: ["Old value 550.00"],
+  },
+  {
+    cell: "a ratio",
+    view: { measures: "old_share" },
+    line: 0,
+    items: "abc",
+    footer: ["Old value 100.00", "Value 400.00", "Old share 25.00%"],
+  },
   {
     cell: "a measure over time",
-    measure: "Sales",
+    view: { measures: "sales" },
     line: 0,
-    items: ["a", "a", "a", "b", "c"],
-    figure: "7.00",
+    items: "aaabc",
+    footer: ["Sales, sum over the dates 7.00"],
+  },
+  {
+    cell: "Others, with a blank among them,",
+    view: { measures: "value", rows: "town", "rows.open": [], "rows.keep": top("town") },
+    line: 1,
+    items: "ce",
+    footer: ["Value 250.00"],
+  },
+  {
+    cell: "a share of its parent in Others",
+    view: { measures: { measure: "value", show: "share_of_parent" }, "rows.keep": top("town") },
+    line: 3,
+    items: "e",
+    footer: ["Value 150.00", "Share of parent 25.00%"],
+  },
+  {
+    cell: "a formula of the user's own",
+    view: { measures: "young", define: { measures: { young: { formula: "value - old", label: "Young" } } } },
+    line: 0,
+    items: "abc",
+    footer: ["Value 400.00", "Old value 100.00", "Young 300.00"],
+  },
+  {
+    cell: "a member that was absent at another date",
+    view: { measures: "value", rows: "colour@2026-01-30", "rows.open": [] },
+    line: 1,
+    items: "bcde",
+    footer: ["Value 900.00"],
   },
 ];
 
-for (const { cell, measure, line, items, figure } of cases)
+for (const { cell, view, line, items, footer: figures } of cases)
   test(`${cell} opens as its own rows, with its figure below`, async ({ shop }) => {
-    await shop.arrange({ rows: ["Place"], measures: [measure] });
-    await shop.toggle("South");
-    await expect(shop.figure(line, 0)).toHaveText(figure);
+    await visit(shop, { ...places, ...view });
+    await expect(shop.figure(line, 0)).toHaveText(figures.at(-1)?.split(" ").at(-1) ?? "");
     await shop.figure(line, 0).click();
-    expect(await shop.listed("Item")).toEqual(items);
-    await expect(shop.dialog.locator("footer").getByLabel(measure)).toHaveText(figure);
+    await expectItems(shop, items);
+    await expect(footer(shop, "Whole cell")).toHaveText(figures);
+    await expect(footer(shop, "Listed")).toHaveCount(0);
   });
 
-test("a month's cell lists the day that it shows", async ({ shop }) => {
-  await shop.arrange({ columns: ["Day (month)"], measures: ["Value"] });
+test("a month's cell lists the day that it shows, and its title names it", async ({ shop }) => {
+  await visit(shop, { cube: "stock", columns: "day.month", measures: "value" });
   await shop.figure(-1, 0).click();
   expect(await shop.listed("Worth")).toEqual(["90.00", "7.00"]);
+  await expect(shop.dialog.getByRole("heading")).toHaveText("Rows behind Value Day (month) Jan 2026");
   await expect(shop.dialog.getByText("As of Jan 30, 2026")).toBeVisible();
 });
 
-test("long pivots say that they are cut, and a long list sorts and scrolls to its end", async ({
+test("a change shows now, then and the change, and lists either date's rows", async ({ shop }) => {
+  await visit(shop, { ...places, measures: change });
+  await shop.figure(-1, 0).click();
+  await expectItems(shop, "abcde");
+  const figures = ["Value, Feb 26, 2026 1,000.00", "Value, Jan 30, 2026 97.00", "Change +903.00"];
+  await expect(footer(shop, "Whole cell")).toHaveText(figures);
+  await shop.dialog.getByRole("radio", { name: "Jan 30, 2026" }).click();
+  await expectItems(shop, "aw");
+  await shop.dialog.getByRole("searchbox").fill("wes");
+  await expect(footer(shop, "Listed")).toHaveText(["Value 7.00"]);
+  await expect(footer(shop, "Whole cell")).toHaveText(figures);
+});
+
+test("a search, a filter and a sort live in the address, and the export has just those rows", async ({
+  shop,
+  page,
+}) => {
+  await visit(shop, { ...places, measures: "value" });
+  await shop.figure(-1, 0).click();
+  await shop.dialog.getByRole("searchbox").fill("MILL");
+  await expectItems(shop, "abd");
+  await shop.list.getByRole("button", { name: "Filter by Age" }).click();
+  await page.getByLabel("From", { exact: true }).fill("11");
+  await page.getByRole("button", { name: "Apply" }).click();
+  await expectItems(shop, "ad");
+  await shop.list.getByRole("button", { name: "Worth", exact: true }).click();
+  await expectItems(shop, "da");
+
+  await page.reload();
+  await expectItems(shop, "da");
+  await expect(footer(shop, "Listed")).toHaveText(["Value 550.00"]);
+  await expect(footer(shop, "Whole cell")).toHaveText(["Value 1,000.00"]);
+  await shop.dialog.getByRole("button", { name: "Export" }).click();
+  const [file] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("menuitem", { name: /CSV/ }).click(),
+  ]);
+  const lines = readFileSync(await file.path(), "utf8")
+    .trim()
+    .split(/\r?\n/);
+  expect(lines.slice(1)).toEqual([
+    "d,450.00,South,Mill,ann,red,L,60,8.00",
+    "a,100.00,North,Mill,ann,red,S,43,4.00",
+  ]);
+
+  for (let step = 0; step < 3; step++) await page.goBack();
+  await expectItems(shop, "abcde");
+  await expect(shop.dialog.getByRole("searchbox")).toHaveValue("");
+});
+
+test("chosen columns, with one at another date, are remembered for the next cell", async ({ shop, page }) => {
+  await visit(shop, { ...places, measures: "value" });
+  await shop.figure(0, 0).click();
+  await shop.dialog.getByRole("button", { name: "Columns" }).click();
+  const picker = page.getByRole("dialog", { name: "Columns" });
+  for (const name of ["Region", "Town", "Client", "Colour", "Size", "Sold"])
+    await picker.getByRole("checkbox", { name }).uncheck();
+  await picker.getByRole("button", { name: "Move Age earlier" }).press("Enter");
+  await picker.getByLabel("Column", { exact: true }).selectOption("Worth");
+  await picker.getByLabel("When").selectOption("Jan 30, 2026");
+  await picker.getByRole("button", { name: "Add" }).click();
+
+  await visit(shop, { ...places, measures: "value" });
+  await shop.figure(-1, 0).click();
+  await expect(shop.list.getByRole("columnheader")).toHaveText([
+    "#",
+    "Item",
+    "Age",
+    "Worth",
+    "Worth, Jan 30, 2026",
+  ]);
+  expect((await shop.listed("Worth, Jan 30, 2026"))[0]).toBe("90.00");
+});
+
+test("a list that the user's roles narrow says why, and shows both figures", async ({
+  app,
+  page,
+  project,
+}) => {
+  const roles = `
+roles:
+  northern: {stock: {where: {region: North}}}
+  reds: {stock: {where: {colour: red}, hide: [client]}}
+  chaser: {stock: {detail: {age: {gt: 30}}}}
+`;
+  project.write({ ...shopFiles, "daybook.yaml": shopFiles["daybook.yaml"] + roles });
+  await project.succeed(["refresh"]);
+  await addPerson(project, "two", "--role northern --role reds");
+  await addPerson(project, "chaser", "--role chaser");
+  const { origin } = await project.serve();
+  async function openSouth(name: string) {
+    await page.context().clearCookies();
+    await page.goto(origin);
+    await page.getByLabel("Name").fill(name);
+    await page.getByLabel("Password").fill(PASSWORD);
+    await page.getByRole("button", { name: "Sign in" }).click();
+    await page.getByRole("banner").waitFor();
+    await visit(app, { ...places, measures: "value" });
+    await app.figure(1, 0).click();
+  }
+
+  await openSouth("two");
+  await expectItems(app, "de");
+  await expect(app.list.getByRole("button", { name: "Client", exact: true })).toHaveCount(0);
+  await app.dialog.getByRole("button", { name: "Columns" }).click();
+  await page.getByRole("dialog", { name: "Columns" }).getByRole("checkbox", { name: "Client" }).check();
+  await page.keyboard.press("Escape");
+  await expect(page.getByText("Only some of your roles show Client")).toBeVisible();
+  await expect(footer(app, "Whole cell")).toHaveText(["Value 600.00"]);
+  await expect(footer(app, "Listed")).toHaveText(["Value –"]);
+  await page.getByRole("button", { name: "Remove Client" }).click();
+  await expectItems(app, "de");
+
+  await openSouth("chaser");
+  await expectItems(app, "d");
+  await expect(footer(app, "Listed")).toHaveText(["Value 450.00"]);
+  await expect(footer(app, "Whole cell")).toHaveText(["Value 600.00"]);
+  await expect(page.getByText("only some of the rows one by one")).toBeVisible();
+});
+
+test("three million rows scroll to the last, and a new load never mixes with the old", async ({
   app,
   project,
-  page,
 }) => {
   project.write({
     "daybook.yaml": `
@@ -47,26 +222,31 @@ cubes:
     date: day
     columns: {day: date, seat: integer}
     feeds:
-      all: {files: days.csv, reshape: "SELECT day, range + 1 AS seat FROM input, range(1500000)"}
+      all: {files: "days-*.csv", reshape: "SELECT day, unnest(range(1, seats::integer + 1)) AS seat FROM input"}
     measures:
       tickets: {count: rows, label: Tickets}
 `,
-    "days.csv": "day\n2026-01-01\n",
+    "days-1.csv": "day,seats\n2026-01-02,3000000\n",
   });
   await project.succeed(["refresh"]);
-  await app.open(await project.serve());
-  await app.arrange({ rows: ["Seat"], measures: ["Tickets"] });
-  await expect(page.getByRole("status")).toContainText("First 200 of 1,500,000");
-  await page.getByRole("button", { name: "Show more" }).click();
-  await expect(page.getByRole("status")).toContainText("First 1,000 of 1,500,000");
-  await expect(app.figure(-1, 0)).toHaveText("1,500,000");
-
+  await app.page.goto((await project.serve()).link);
+  await visit(app, { cube: "tickets", measures: "tickets" });
   const lastSeat = async () => (await app.listed("Seat")).at(-1);
   await app.figure(-1, 0).click();
+  await expect(footer(app, "Whole cell")).toHaveText(["Tickets 3,000,000"]);
   await app.dialog.locator(".grid").evaluate((grid) => grid.scrollTo({ top: grid.scrollHeight }));
-  await expect.poll(lastSeat).toBe("1500000");
-  await app.list.getByRole("button", { name: "Seat" }).click();
-  await expect.poll(async () => (await app.listed("Seat"))[0]).toBe("1500000");
+  await expect.poll(lastSeat, { timeout: 20_000 }).toBe("3000000");
+  expect(await app.list.getByRole("row").count()).toBeLessThan(40);
+  await app.list.getByRole("button", { name: "Seat", exact: true }).click();
+  await expect.poll(async () => (await app.listed("Seat"))[0], { timeout: 20_000 }).toBe("3000000");
+
+  project.write({ "days-0.csv": "day,seats\n2026-01-01,5\n" });
+  await project.succeed(["refresh"]);
   await app.list.press("Control+End");
-  await expect.poll(lastSeat).toBe("1");
+  await expect(footer(app, "Whole cell")).toHaveText(["Tickets 3,000,005"], { timeout: 20_000 });
+  await expect(app.dialog.getByText("3,000,005 rows")).toBeVisible();
+  await app.list.press("Control+End");
+  await expect
+    .poll(async () => (await app.listed("Seat")).slice(-3), { timeout: 20_000 })
+    .toEqual(["2", "1", "1"]);
 });

@@ -165,6 +165,19 @@ test.describe("on the small book", () => {
     expect((await trainee(request)).status).toBe(403);
   });
 
+  test("one line on each side picks a cell, with its share", async () => {
+    const values = ["balance", { measure: "balance", show: "share_of_total" }];
+    const pick = (only: object) => north({ rows: { fields: ["owner"], only }, values });
+    expect((await pick({ at: ["Ann"] })).cells).toEqual([[["1500.00", 0.75]]]);
+    const others = await pick({ except: ["Ann"] });
+    expect([others.rows.lines, others.cells]).toEqual([
+      [{ path: [], except: ["Ann"] }],
+      [[["500.00", 0.25]]],
+    ]);
+    expect((await pick({ at: ["Nobody"] })).cells).toEqual([[null]]);
+    expect((await pick({ at: ["Ann"], except: [] })).status).toBe(400);
+  });
+
   test("members that are dropped without others are counted, and stay in the total", async () => {
     const keep = [{ field: "region", by: "balance", test: { gte: "2000.00" }, others: false }];
     const page = await admin({ rows: { fields: ["region"], keep }, values: ["contracts"] });

@@ -30,6 +30,8 @@ export interface Field {
   column: string;
   type: TypeName;
   scale?: number;
+  /** Only some of the user's roles show it, so asking for it may leave out rows. */
+  narrows?: boolean;
   /** The view adds it to the model's: a band of the user's own, or a field at another date. */
   own?: true;
   /** The date or step after the `@` in its name. */
@@ -95,6 +97,8 @@ export interface Query {
   offset?: number;
   limit?: number;
   dates?: "all";
+  /** Covers only the rows that the user may see singly. */
+  detail?: boolean;
 }
 
 export interface Reply {

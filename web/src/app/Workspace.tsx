@@ -1,4 +1,7 @@
 import { useState } from "react";
+import { Chart } from "../charts/Chart";
+import { ChartSwitch } from "../charts/ChartSwitch";
+import { planChart } from "../charts/plan";
 import { DrillDialog } from "../drill/DrillDialog";
 import { PivotExport } from "../export/PivotExport";
 import { FieldList } from "../fields/FieldList";
@@ -10,11 +13,12 @@ import type { ViewProps } from "../view/view";
 
 export function Workspace(props: ViewProps) {
   const [editing, setEditing] = useState<string>();
-  const { drill } = props.view;
+  const { drill, chart } = props.view;
   const tools = (
     <>
       <PivotTools {...props} />
-      <PivotExport {...props} />
+      <ChartSwitch {...props} />
+      <PivotExport {...props} view={chart ? planChart(props.cube, props.view, chart).view : props.view} />
     </>
   );
   return (
@@ -23,7 +27,7 @@ export function Workspace(props: ViewProps) {
       <main>
         <Shelves {...props} editing={editing} onFilter={setEditing} />
         <WithToolbar tools={tools}>
-          <PivotPanel {...props} />
+          {chart ? <Chart {...props} kind={chart} /> : <PivotPanel {...props} />}
         </WithToolbar>
       </main>
       {drill && <DrillDialog {...props} drill={drill} />}

@@ -1,98 +1,159 @@
-import { useQuery } from "@tanstack/react-query";
-import { Dialog, Heading, Modal, ModalOverlay } from "react-aria-components";
-import { queryOptionsFor } from "../api/client";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useCallback, useState } from "react";
+import { Dialog, Modal, ModalOverlay } from "react-aria-components";
 import { named } from "../api/cube";
-import type { Cube, Measure } from "../api/types";
 import { datesCaption } from "../dates/captions";
-import { describeFilter } from "../filters/describe";
-import { formatFigure } from "../format";
-import { IconButton, MemberLabel } from "../ui/controls";
+import { ExportMenu } from "../export/ExportMenu";
+import { formatSpan } from "../format";
+import { IconButton, Segments } from "../ui/controls";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
-import type { Drill, View, ViewProps } from "../view/view";
+import type { Drill, ViewProps } from "../view/view";
 import { words } from "../words";
+import { cellName, CellTitle } from "./CellTitle";
+import { ColumnPicker } from "./ColumnPicker";
+import { listedFields, rememberColumns } from "./columns";
+import { DrillFooter, NarrowedNote } from "./DrillFooter";
 import { DrillList } from "./DrillList";
-import { drillQueries } from "./queries";
+import { ListFilters, SearchBox } from "./DrillTools";
+import { loadListing } from "./load";
+import type { Listing } from "./load";
+import { viewOfCell } from "./queries";
+import type { Cell } from "./queries";
 import "./drill.css";
 
-function CellPath({ cube, view, drill }: { cube: Cube; view: View; drill: Drill }) {
-  const names = [
-    ...view.rows.fields.slice(0, drill.row.path.length),
-    ...view.columns.fields.slice(0, drill.column.path.length),
-  ];
-  const values = [...drill.row.path, ...drill.column.path];
+/** The dates of the rows listed. Behind a change, the user chooses between two. */
+function ListDates({
+  listing,
+  drill,
+  onChoose,
+}: {
+  listing: Listing;
+  drill: Drill;
+  onChoose: (earlier?: true) => void;
+}) {
+  const { cell, compared, firstPage } = listing;
+  if (!compared?.then.length)
+    return <span>{datesCaption(cell.cube, [cell.measure.name], firstPage.dates)}</span>;
   return (
-    <ul className="cell-path">
-      {names.map((name, index) => (
-        <li key={name}>
-          <small>{named(cube.fields, name).label}</small>{" "}
-          <MemberLabel field={named(cube.fields, name)} value={values[index] ?? null} />
-        </li>
-      ))}
-      {view.filters.map((filter, index) => (
-        <li key={index}>
-          <small>{named(cube.fields, filter.field).label}</small> {describeFilter(cube, filter)}
-        </li>
-      ))}
-    </ul>
+    <Segments
+      label={words.drill.whichRows}
+      options={[
+        ["now", formatSpan(compared.now)],
+        ["then", formatSpan(compared.then)],
+      ]}
+      value={drill.earlier ? "then" : "now"}
+      onChange={(when) => onChoose(when === "then" || undefined)}
+    />
   );
 }
 
-function footerLabel({ label, over_time }: Measure): string {
-  const isFold = over_time !== "last" && over_time !== "pool" && over_time !== "operands";
-  return isFold ? `${label}, ${words.drill.overTime[over_time]}` : label;
+function NoRows({ listing, onClear }: { listing: Listing; onClear: () => void }) {
+  const { filters, search } = listing.cell.drill;
+  if (filters?.length || search)
+    return (
+      <Notice title={words.drill.noMatch}>
+        <button type="button" className="button" onClick={onClear}>
+          {words.drill.clear}
+        </button>
+      </Notice>
+    );
+  return (
+    <Notice
+      title={listing.firstPage.narrowed ? words.drill.noneAllowed : words.drill.empty}
+      hint={words.drill.emptyHint}
+    />
+  );
 }
 
-export function DrillDialog({ cube, view, drill, onChange }: ViewProps & { drill: Drill }) {
-  const queries = drillQueries(cube, view, drill);
-  const { measure, footerMeasures } = queries;
-  const size = useQuery(queryOptionsFor({ ...queries.list, order: undefined, limit: 0 }));
-  const footer = useQuery(queryOptionsFor(queries.footer));
-  const figures = footer.data?.rows[0] ?? [];
-  const close = () => onChange({ ...view, drill: undefined });
+function OpenCell({ cube, view, drill, onChange }: ViewProps & { drill: Drill }) {
+  const [editing, setEditing] = useState<string>();
+  const own = viewOfCell(view, drill);
+  const measure = named(cube.measures, drill.value.measure);
+  const cell: Cell = { cube, view: own, drill, measure, fields: listedFields(cube, own, drill) };
+  const names = cell.fields.map(({ name }) => name);
+  const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
+    queryKey: ["listing", cube.dates, view, names],
+    queryFn: ({ signal }) => loadListing(cell, signal),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  const listing = error ? undefined : data;
+  const reload = useCallback(() => void refetch(), [refetch]);
+
+  // A search depends on the columns, so a link names them from the first change on.
+  const edit = (change: Partial<Drill>) =>
+    onChange({ ...view, drill: { ...drill, fields: names, ...change } });
+
+  function setColumns(fields?: string[], filters = drill.filters) {
+    const sort = drill.sort && fields?.includes(drill.sort.field) ? drill.sort : undefined;
+    rememberColumns(cube, fields);
+    edit({ fields, sort, filters });
+  }
+
+  function drop(dropped: string[]) {
+    const kept = names.filter((name) => !dropped.includes(name));
+    const filters = drill.filters?.filter(({ field }) => !dropped.includes(field));
+    setColumns(kept.length ? kept : undefined, filters);
+  }
 
   function content() {
-    const error = size.error ?? footer.error;
-    if (error)
-      return (
-        <ErrorNotice error={error} onRetry={() => [size, footer].forEach((each) => void each.refetch())} />
-      );
-    if (!size.data || !footer.data) return <Loading />;
+    if (error) return <ErrorNotice error={error} onRetry={reload} />;
+    if (!listing) return <Loading />;
     return (
       <>
-        {size.data.count ? (
+        {listing.firstPage.count ? (
           <DrillList
-            queries={queries}
-            count={size.data.count}
-            figure={figures.at(-1) ?? null}
-            sort={drill.sort}
-            onSort={(sort) => onChange({ ...view, drill: { ...drill, sort } })}
+            listing={listing}
+            onSort={(sort) => edit({ sort })}
+            onFilter={setEditing}
+            onOutdated={reload}
           />
         ) : (
-          <Notice title={words.drill.empty} hint={words.drill.emptyHint} />
+          <NoRows listing={listing} onClear={() => edit({ filters: undefined, search: undefined })} />
         )}
-        <footer>
-          <span>{words.drill.count(size.data.count)}</span>
-          {footerMeasures.map((each, index) => (
-            <label key={each.name}>
-              {footerLabel(each)} <output>{formatFigure(each, figures[index] ?? null)}</output>
-            </label>
-          ))}
-        </footer>
+        <NarrowedNote listing={listing} onDrop={drop} />
+        <DrillFooter listing={listing} />
       </>
     );
   }
 
+  const dates = drill.earlier && listing?.compared?.then;
   return (
-    <ModalOverlay className="backdrop" isOpen isDismissable onOpenChange={close}>
+    <>
+      <header>
+        <CellTitle cell={cell} />
+        {listing && <ListDates listing={listing} drill={drill} onChoose={(earlier) => edit({ earlier })} />}
+        <IconButton
+          icon="close"
+          label={words.app.close}
+          onClick={() => onChange({ ...view, drill: undefined })}
+        />
+      </header>
+      <div className="list-tools">
+        <SearchBox cell={cell} edit={edit} />
+        <ListFilters cell={cell} edit={edit} dates={dates} editing={editing} onEditing={setEditing} />
+        <ColumnPicker cube={cube} fields={cell.fields} onChange={setColumns} />
+        <ExportMenu cube={cube} request={listing?.query} name={cellName(cell)} />
+      </div>
+      <div className="listing" aria-busy={isFetching} data-outdated={isPlaceholderData || undefined}>
+        {content()}
+      </div>
+    </>
+  );
+}
+
+export function DrillDialog(props: ViewProps & { drill: Drill }) {
+  const { view, drill, onChange } = props;
+  return (
+    <ModalOverlay
+      className="backdrop"
+      isOpen
+      isDismissable
+      onOpenChange={() => onChange({ ...view, drill: undefined })}
+    >
       <Modal className="drill">
         <Dialog>
-          <header>
-            <Heading slot="title">{words.drill.title(measure.label)}</Heading>
-            <span>{datesCaption(cube, [measure.name], footer.data?.dates ?? [])}</span>
-            <CellPath cube={cube} view={view} drill={drill} />
-            <IconButton icon="close" label={words.app.close} onClick={close} />
-          </header>
-          {content()}
+          <OpenCell key={JSON.stringify([drill.row, drill.column, drill.value])} {...props} />
         </Dialog>
       </Modal>
     </ModalOverlay>

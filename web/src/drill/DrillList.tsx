@@ -1,26 +1,26 @@
 import { useQueries } from "@tanstack/react-query";
-import { useCallback, useState } from "react";
-import { queryOptionsFor } from "../api/client";
+import { useCallback, useEffect, useState } from "react";
+import { runQuery } from "../api/client";
 import { isNumeric } from "../api/cube";
-import type { Field, Value } from "../api/types";
-import { formatFigure } from "../format";
-import { MemberLabel, SortHeader } from "../ui/controls";
+import type { Field } from "../api/types";
+import { IconButton, MemberLabel } from "../ui/controls";
 import { Grid } from "../ui/Grid";
 import type { GridRow } from "../ui/Grid";
+import { Icon } from "../ui/Icon";
 import { ErrorNotice } from "../ui/Notice";
 import { useSettled } from "../ui/useSettled";
 import type { Drill } from "../view/view";
 import { words } from "../words";
-import type { DrillQueries } from "./queries";
-
-const PAGE = 200;
+import { canFilter } from "./DrillTools";
+import { PAGE } from "./load";
+import type { Listing } from "./load";
 
 interface DrillListProps {
-  queries: DrillQueries;
-  count: number;
-  figure: Value;
-  sort: Drill["sort"];
+  listing: Listing;
   onSort: (sort: Drill["sort"]) => void;
+  onFilter: (field: string) => void;
+  /** Called when a page comes from another version of the data than the listing. That page is not shown. */
+  onOutdated: () => void;
 }
 
 function nextSort(field: Field, current: Drill["sort"]): Drill["sort"] {
@@ -31,30 +31,74 @@ function nextSort(field: Field, current: Drill["sort"]): Drill["sort"] {
 
 const alignment = (field: Field) => (isNumeric(field) ? "number" : undefined);
 
-/** Holds only the pages around the rows in sight. */
-export function DrillList({ queries, count, figure, sort, onSort }: DrillListProps) {
-  const { fields, measure, list } = queries;
+function ColumnHeading({ listing, field, onSort, onFilter }: DrillListProps & { field: Field }) {
+  const { sort, filters = [] } = listing.cell.drill;
+  const direction = sort?.field === field.name ? (sort.descending ? "descending" : "ascending") : undefined;
+  return (
+    <th scope="col" className={alignment(field)} aria-sort={direction}>
+      <div
+        className="list-heading"
+        data-filtered={filters.some((each) => each.field === field.name) || undefined}
+      >
+        <button
+          type="button"
+          className="sort"
+          title={words.drill.sortBy(field.label)}
+          onClick={() => onSort(nextSort(field, sort))}
+        >
+          <span className="clip">{field.label}</span>
+          {direction && <Icon name={direction} />}
+        </button>
+        {canFilter(listing.cell, field) && (
+          <IconButton
+            icon="filter"
+            label={words.filters.title(field.label)}
+            onClick={() => onFilter(field.name)}
+          />
+        )}
+      </div>
+    </th>
+  );
+}
+
+/** Holds only the first page, and those around the rows in sight. */
+function usePages({ query, firstPage }: Listing, onOutdated: () => void) {
+  const { count, version } = firstPage;
   const [nearest, setNearest] = useState(0);
   const onWindow = useCallback(
     (first: number, size: number) => setNearest(Math.round((first + size / 2) / PAGE)),
     [],
   );
   const boundary = useSettled(nearest, 50);
-  const numbers = [boundary - 1, boundary].filter((page) => page >= 0 && page * PAGE < count);
+  const numbers = [boundary - 1, boundary].filter((page) => page > 0 && page * PAGE < count);
   const pages = useQueries({
     queries: numbers.map((page) => ({
-      ...queryOptionsFor({ ...list, offset: page * PAGE, limit: PAGE }),
-      gcTime: 5000,
+      queryKey: ["page", query, version, page],
+      queryFn: ({ signal }: { signal: AbortSignal }) =>
+        runQuery({ ...query, offset: page * PAGE, limit: PAGE }, signal),
+      gcTime: 0,
     })),
   });
+  const isOutdated = pages.some(({ data }) => data && data.version !== version);
+  useEffect(() => {
+    if (isOutdated) onOutdated();
+  }, [isOutdated, onOutdated]);
 
-  const failed = pages.find(({ error }) => error);
-  if (failed?.error)
-    return <ErrorNotice error={failed.error} onRetry={() => pages.forEach((page) => void page.refetch())} />;
+  function valuesAt(index: number) {
+    const page = index < PAGE ? firstPage : pages[numbers.indexOf(Math.floor(index / PAGE))]?.data;
+    return page?.version === version ? page.rows[index % PAGE] : undefined;
+  }
+  return { valuesAt, onWindow, failed: pages.find(({ error }) => error) };
+}
+
+export function DrillList(props: DrillListProps) {
+  const { cell, query, firstPage } = props.listing;
+  const { valuesAt, onWindow, failed } = usePages(props.listing, props.onOutdated);
+  if (failed?.error) return <ErrorNotice error={failed.error} onRetry={() => void failed.refetch()} />;
 
   function row(index: number): GridRow {
-    const values = pages[numbers.indexOf(Math.floor(index / PAGE))]?.data?.rows[index % PAGE];
-    const cells = fields.map((field, column) => ({
+    const values = valuesAt(index);
+    const cells = cell.fields.map((field, column) => ({
       className: alignment(field),
       content: values ? (
         <MemberLabel field={field} value={values[column] ?? null} />
@@ -65,37 +109,25 @@ export function DrillList({ queries, count, figure, sort, onSort }: DrillListPro
     return { cells: [{ className: "number", content: (index + 1).toLocaleString() }, ...cells] };
   }
 
-  const addsUp = measure.kind === "sum" && ["last", "pool", "sum"].includes(measure.over_time);
-  const totals = fields.map(({ name }) => ({
-    className: "number",
-    content: name === measure.field && formatFigure(measure, figure),
-  }));
   const head = (
     <tr>
       <th scope="col" className="corner number">
         {words.drill.rowNumber}
       </th>
-      {fields.map((field) => (
-        <SortHeader
-          key={field.name}
-          label={field.label}
-          className={alignment(field)}
-          sort={sort?.field === field.name ? sort : undefined}
-          onSort={() => onSort(nextSort(field, sort))}
-        />
+      {cell.fields.map((field) => (
+        <ColumnHeading key={field.name} {...props} field={field} />
       ))}
     </tr>
   );
   return (
     <Grid
-      label={words.drill.title(measure.label)}
+      label={words.drill.title(cell.measure.label)}
       head={head}
       headRows={1}
-      rowCount={count}
+      rowCount={firstPage.count}
       row={row}
-      foot={addsUp ? { cells: [{ content: words.pivot.total }, ...totals] } : undefined}
-      layout={measure}
-      order={JSON.stringify(sort)}
+      layout={JSON.stringify(query.list)}
+      order={JSON.stringify([query.where, query.order])}
       onWindow={onWindow}
     />
   );

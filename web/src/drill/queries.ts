@@ -1,8 +1,26 @@
 /** The queries behind an open cell. */
 import { named, operandsOf, spansDates } from "../api/cube";
-import type { Cube, Field, Measure, Query, Where } from "../api/types";
-import type { Drill, View } from "../view/view";
-import { allOf, cellConditions } from "../view/where";
+import type { Cube, Field, Figure, Measure, PivotRequest, Query, Where } from "../api/types";
+import { figureOf } from "../view/request";
+import { closedAxis, isChange, isPlain } from "../view/view";
+import type { Axis, Drill, Line, View } from "../view/view";
+import { allOf, cellConditions, filterCondition, viewConditions } from "../view/where";
+import { fieldsRead, narrows } from "./columns";
+
+/** An open cell, in the view whose axes its lines belong to. */
+export interface Cell {
+  cube: Cube;
+  view: View;
+  drill: Drill;
+  measure: Measure;
+  fields: Field[];
+}
+
+/** A chart's point lies on the chart's own axes and dates. */
+export function viewOfCell(view: View, { chart }: Drill): View {
+  if (!chart) return view;
+  return { ...view, rows: closedAxis(chart.rows), columns: closedAxis(chart.columns), dates: chart.dates };
+}
 
 /** What a row of the cell must pass to count towards the measure. A formula reads the rows of any operand. */
 function measureConditions(cube: Cube, measure: Measure): Where[] {
@@ -14,42 +32,90 @@ function measureConditions(cube: Cube, measure: Measure): Where[] {
   return conditions;
 }
 
-function fieldsRead(cube: Cube, measure: Measure): string[] {
-  const own = [measure.field ?? [], Object.keys(measure.where ?? {})].flat();
-  return [...own, ...operandsOf(cube, measure).flatMap((operand) => fieldsRead(cube, operand))];
+/** A formula's operands, then the measure. */
+export function footerMeasures({ cube, drill, measure }: Cell): Measure[] {
+  // A formula's own `where` or `over_time` changes its operands, so their plain figures would mislead.
+  const showsOperands = measure.over_time === "operands" && !measure.where && isPlain(drill.value);
+  return [...new Set(showsOperands ? operandsOf(cube, measure) : []), measure];
 }
 
-/** The key and what the measure reads come first, so that they are in sight. Then every other column. */
-function listedFields(cube: Cube, measure: Measure): Field[] {
-  const columns = cube.fields.filter(({ kind }) => kind === "column").map(({ name }) => name);
-  const date = spansDates(cube, measure) ? [cube.date] : [];
-  const names = new Set([...date, ...cube.key, ...fieldsRead(cube, measure), ...columns]);
-  return [...names].flatMap((name) => cube.fields.find((field) => field.name === name) ?? []);
-}
+export const measureThen = ({ value }: Drill) => `${value.measure}@${value.since}`;
 
-export interface DrillQueries {
-  measure: Measure;
-  fields: Field[];
-  list: Query;
-  /** A formula's operands, then the measure. */
-  footerMeasures: Measure[];
-  footer: Query;
-}
-
-export function drillQueries(cube: Cube, view: View, drill: Drill): DrillQueries {
-  const measure = named(cube.measures, drill.value.measure);
-  const fields = listedFields(cube, measure);
-  const cell = cellConditions(cube, view, drill.row, drill.column);
-  const list: Query = {
+/** The cell as its pivot computes it: `footerMeasures`, for a change the figure then, and any share or change. */
+export function cellRequest(cell: Cell): PivotRequest {
+  const { cube, view, drill } = cell;
+  const side = ({ fields }: Axis, { path, except }: Line) => ({
+    ...closedAxis(fields),
+    only: { at: path, except },
+  });
+  const values: Figure[] = footerMeasures(cell).map(({ name }) => ({ measure: name }));
+  if (isChange(drill.value)) values.push({ measure: measureThen(drill) });
+  if (!isPlain(drill.value)) values.push(figureOf(drill.value));
+  return {
     cube: cube.name,
+    define: view.define,
+    where: allOf(viewConditions(cube, view)),
+    rows: side(view.rows, drill.row),
+    columns: side(view.columns, drill.column),
+    values,
+  };
+}
+
+/** Its reply's `dates` are those that a figure of the cell reads. */
+export function datesQuery({ cube, view, drill }: Cell, measure: string): Query {
+  const where = allOf(cellConditions(cube, view, drill.row, drill.column));
+  return { cube: cube.name, define: view.define, measures: [measure], where };
+}
+
+/** The cell's conditions, on its own dates or on those given. */
+function ownConditions({ cube, view, drill }: Cell, dates?: string[]): Where[] {
+  const conditions = cellConditions(cube, view, drill.row, drill.column);
+  if (!dates) return conditions;
+  const choosesDates = (condition: Where) =>
+    cube.fields.some(({ name, column, at }) => name in condition && column === cube.date && !at);
+  return [...conditions.filter((condition) => !choosesDates(condition)), { [cube.date]: dates }];
+}
+
+export const searchedFields = (fields: Field[]) => fields.filter(({ type }) => type === "text");
+
+function usersConditions({ drill, fields }: Cell): Where[] {
+  const tests = searchedFields(fields).map(({ name }) => ({ [name]: { contains: drill.search } }));
+  return [...(drill.filters ?? []).map(filterCondition), ...(drill.search ? [{ any: tests }] : [])];
+}
+
+/** Tests that every row passes. They make a list and its figure name the same fields, and so use the same roles. */
+function sameRoles({ cube, measure, fields }: Cell): Where[] {
+  const read = fieldsRead(cube, measure).map((name) => named(cube.fields, name));
+  return [...new Set([...fields, ...read])]
+    .filter((field) => narrows(cube, field))
+    .map(({ name }) => ({ [name]: { not: [] } }));
+}
+
+const shownConditions = (cell: Cell, dates?: string[]) => [
+  ...ownConditions(cell, dates),
+  ...usersConditions(cell),
+  ...sameRoles(cell),
+];
+
+export function listQuery(cell: Cell, dates?: string[]): Query {
+  const { cube, view, drill, measure, fields } = cell;
+  return {
+    cube: cube.name,
+    define: view.define,
     list: fields.map(({ name }) => name),
-    where: allOf([...cell, ...measureConditions(cube, measure)]),
+    where: allOf([...shownConditions(cell, dates), ...measureConditions(cube, measure)]),
     order: drill.sort && [(drill.sort.descending ? "-" : "") + drill.sort.field],
     dates: spansDates(cube, measure) ? "all" : undefined,
   };
-  // A formula's own `where` or `over_time` changes its operands, so their plain figures would mislead.
-  const isPlainFormula = measure.over_time === "operands" && !measure.where;
-  const footerMeasures = [...new Set(isPlainFormula ? operandsOf(cube, measure) : []), measure];
-  const footer = { cube: cube.name, measures: footerMeasures.map(({ name }) => name), where: allOf(cell) };
-  return { measure, fields, list, footerMeasures, footer };
+}
+
+/** `footerMeasures` over exactly the rows of the list. */
+export function listedQuery(cell: Cell, dates: string[] | undefined, isNarrowed: boolean): Query {
+  return {
+    cube: cell.cube.name,
+    define: cell.view.define,
+    measures: footerMeasures(cell).map(({ name }) => name),
+    where: allOf(shownConditions(cell, dates)),
+    detail: isNarrowed || undefined,
+  };
 }

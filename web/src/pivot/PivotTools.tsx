@@ -9,6 +9,8 @@ export function PivotTools({ view, onChange }: ViewProps) {
   const canExpand = ({ fields, depth, closed }: Axis) => depth < fields.length || closed.length > 0;
   const name = canExpand(view.rows) ? "rows" : "columns";
   const { depth, closed } = view[name];
+  const swap = <IconButton icon="swap" label={words.pivot.swap} onClick={() => onChange(swapAxes(view))} />;
+  if (view.chart) return swap;
   return (
     <>
       <IconButton
@@ -23,7 +25,7 @@ export function PivotTools({ view, onChange }: ViewProps) {
         disabled={isCollapsed(view.rows) && isCollapsed(view.columns)}
         onClick={() => onChange(collapseAll(view))}
       />
-      <IconButton icon="swap" label={words.pivot.swap} onClick={() => onChange(swapAxes(view))} />
+      {swap}
     </>
   );
 }

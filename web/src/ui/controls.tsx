@@ -65,26 +65,6 @@ export function Segments<T extends string>({ label, options, value, onChange }: 
   );
 }
 
-interface SortHeaderProps {
-  label: string;
-  className?: string;
-  rowSpan?: number;
-  sort?: { descending: boolean };
-  onSort: () => void;
-}
-
-export function SortHeader({ label, sort, onSort, ...rest }: SortHeaderProps) {
-  const direction = sort && (sort.descending ? "descending" : "ascending");
-  return (
-    <th scope="col" aria-sort={direction} {...rest}>
-      <button type="button" className="sort" title={words.pivot.sortBy(label)} onClick={onSort}>
-        <span className="clip">{label}</span>
-        {direction && <Icon name={direction} />}
-      </button>
-    </th>
-  );
-}
-
 /** A blank and an empty text are set in italics, so that no real member can pass for one. */
 export function MemberLabel({ field, value }: { field: Field; value: Value }) {
   const text = formatMember(field, value);

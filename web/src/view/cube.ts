@@ -8,7 +8,8 @@ import type { View } from "./view";
 
 export function fieldsUsed({ rows, columns, filters, drill }: View): string[] {
   const tested = [...filters, ...(drill?.filters ?? [])].map(({ field }) => field);
-  return [...new Set([...rows.fields, ...columns.fields, ...tested, ...(drill?.fields ?? [])])];
+  const opened = [drill?.fields, drill?.chart?.rows, drill?.chart?.columns].flatMap((names) => names ?? []);
+  return [...new Set([...rows.fields, ...columns.fields, ...tested, ...opened])];
 }
 
 /** The field as it was at a date or a step. */

@@ -82,6 +82,8 @@ export const isDrill = shaped<Drill>({
   sort: isListSort,
   filters: optional(listOf(isFilter)),
   search: optional(isText),
+  earlier: optional(isTrue),
+  chart: optional(shaped({ rows: listOf(isText), columns: listOf(isText), dates: optional(isDateRange) })),
 });
 
 export const isShortSort = shaped<{ measure?: string; column: Path; descending: boolean }>({

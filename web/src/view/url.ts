@@ -82,17 +82,16 @@ function readDrill(text: string): Drill {
 
 function checkAgainst(cube: Cube, view: View): void {
   const { drill } = view;
-  const fits = (name: AxisName, path: Path = []) =>
-    checked(path.length <= view[name].fields.length, shapes.isTrue);
+  const fits = (fields: string[], path: Path = []) => checked(path.length <= fields.length, shapes.isTrue);
   for (const name of fieldsUsed(view)) named(cube.fields, name);
   for (const { measure } of [...view.values, ...(drill ? [drill.value] : [])]) named(cube.measures, measure);
   for (const name of axisNames)
     for (const ranking of [view[name].sort, ...view[name].keep]) {
       if (ranking?.by) named(cube.measures, ranking.by.measure);
-      fits(otherAxis(name), ranking?.at);
+      fits(view[otherAxis(name)].fields, ranking?.at);
     }
-  fits("rows", drill?.row.path);
-  fits("columns", drill?.column.path);
+  fits(drill?.chart?.rows ?? view.rows.fields, drill?.row.path);
+  fits(drill?.chart?.columns ?? view.columns.fields, drill?.column.path);
 }
 
 /** Throws if the link does not fit the model: to drop a part of it, such as a filter, would change the figures. */

@@ -57,6 +57,10 @@ export interface Drill {
   sort?: { field: string; descending: boolean };
   filters?: Filter[];
   search?: string;
+  /** Behind a change, lists the rows of the date that it compares with. */
+  earlier?: true;
+  /** For a chart's point, the fields and dates that the chart draws in place of the view's. */
+  chart?: { rows: string[]; columns: string[]; dates?: View["dates"] };
 }
 
 export const chartKinds = ["trend", "bars", "heat"] as const;

@@ -1,6 +1,7 @@
 /** Every word of the app, in a file for each feature. The names of cubes, fields and measures come from the model. */
 import { account } from "./account";
 import { app } from "./app";
+import { charts } from "./charts";
 import { compare } from "./compare";
 import { dates } from "./dates";
 import { define } from "./define";
@@ -18,6 +19,7 @@ import { values } from "./values";
 export const words = {
   account,
   app,
+  charts,
   compare,
   dates,
   define,

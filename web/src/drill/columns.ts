@@ -1,0 +1,57 @@
+/** Which columns a list of rows has. */
+import { named, operandsOf, spansDates } from "../api/cube";
+import type { Cube, Field, Measure, Where } from "../api/types";
+import { cubeOf, fieldsUsed } from "../view/cube";
+import type { Drill, View } from "../view/view";
+
+/** Whether only some of the user's roles show the field, so that a list with it may have fewer rows. */
+export function narrows(cube: Cube, field: Field): boolean {
+  return Boolean(field.narrows ?? cube.fields.find(({ name }) => name === field.column)?.narrows);
+}
+
+function fieldsTested(where: Where): string[] {
+  return Object.entries(where).flatMap(([name, test]) =>
+    name === "any" || name === "all" ? (test as Where[]).flatMap(fieldsTested) : name,
+  );
+}
+
+export function fieldsRead(cube: Cube, measure: Measure): string[] {
+  const own = [measure.field ?? [], fieldsTested(measure.where ?? {})].flat();
+  return [...own, ...operandsOf(cube, measure).flatMap((operand) => fieldsRead(cube, operand))];
+}
+
+const storageKey = (cube: Cube) => `daybook.columns.${cube.name}`;
+
+/** With no names, the cube's lists go back to their usual columns. */
+export function rememberColumns(cube: Cube, names?: string[]): void {
+  if (names) localStorage.setItem(storageKey(cube), names.join("\n"));
+  else localStorage.removeItem(storageKey(cube));
+}
+
+/** The key and what the figure reads come first, so that they are in sight. Then every other column. */
+function usualColumns(cube: Cube, view: View, read: string[]): string[] {
+  const own = fieldsUsed(view).filter((name) => named(cube.fields, name).own);
+  const columns = cube.fields.filter(
+    ({ kind, own, name }) => kind === "column" && !own && name !== cube.date,
+  );
+  return [...cube.key, ...read, ...own, ...columns.map(({ name }) => name)];
+}
+
+/** Unless the link names them, they are the ones last chosen, without any that would leave out rows of the cell. */
+export function listedFields(cube: Cube, view: View, drill: Drill): Field[] {
+  if (drill.fields?.length) return [...new Set(drill.fields)].map((name) => named(cube.fields, name));
+  const measure = named(cube.measures, drill.value.measure);
+  const read = fieldsRead(cube, measure);
+  const chosen = localStorage.getItem(storageKey(cube))?.split("\n") ?? usualColumns(cube, view, read);
+  const known = cubeOf(cube, { ...view, drill: { ...drill, fields: chosen } }).fields;
+  const date = spansDates(cube, measure) && !chosen.includes(cube.date) ? [cube.date] : [];
+  const inCell = [...read, ...view.filters.map(({ field }) => field), ...fieldsOfCell(view, drill)];
+  const fields = [...new Set([...date, ...chosen, ...read])]
+    .flatMap((name) => known.find((field) => field.name === name) ?? [])
+    .filter((field) => !narrows(cube, field) || inCell.includes(field.name));
+  return fields.length ? fields : [named(cube.fields, cube.date)];
+}
+
+function fieldsOfCell({ rows, columns }: View, { row, column }: Drill): string[] {
+  return [...rows.fields.slice(0, row.path.length), ...columns.fields.slice(0, column.path.length)];
+}
