@@ -62,7 +62,7 @@ static bool write_table(const Listing *listing, const Table *table, const int *p
 
 static bool write_totals(const Listing *listing, const Result *result, GError **error)
 {
-    g_autofree int *places = g_new(int, listing->columns->len);
+    g_autofree int *places = g_new0(int, listing->columns->len);
     for (guint t = 1; t < result->tables->len; t++) {
         const Table *total = result->tables->pdata[t];
         for (guint i = 0; i < listing->columns->len; i++)

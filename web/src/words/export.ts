@@ -5,7 +5,7 @@ export const exporting = {
   formats: { xlsx: "Excel workbook", csv: "CSV" },
   purposes: {
     xlsx: "All rows, with the layout and formats",
-    csv: "All rows, as plain values for other programs",
+    csv: "All rows, as plain values",
   },
   notAllowed: "Your roles do not allow exporting. Ask an administrator for one that does.",
   nothing: "There is nothing to export yet. Choose a measure.",
