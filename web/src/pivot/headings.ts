@@ -3,7 +3,7 @@ import { named, picksSnapshot, readsLastDate, spansDates } from "../api/cube";
 import type { PivotLine } from "../api/types";
 import { hasDateAxis, memberCaption } from "../dates/captions";
 import { formatDay, formatWhen } from "../format";
-import { isChange, pathKey } from "../view/view";
+import { pathKey } from "../view/view";
 import type { Axis, AxisName } from "../view/view";
 import { isOpen } from "../view/edits";
 import { words } from "../words";
@@ -86,9 +86,9 @@ export function valueHeading(pivot: Pivot, index: number): { label: string; how:
   const value = shown[index] ?? { measure: "" };
   const measure = named(cube.measures, value.measure);
   const { show = "value", since = "" } = value;
-  if (!isChange(value)) return { label: measure.label, how: words.pivot.shows[show] };
+  if (show === "value") return { label: measure.label, how: "" };
   // Where cells differ in their dates, or read several, no one date is the one compared with.
   const hasOneDate = cube.kind === "snapshots" && !spansDates(cube, measure) && !hasDateAxis(cube, view);
   const when = formatWhen((hasOneDate && values[index]?.since) || since);
-  return { label: measure.label, how: words.pivot.since(words.pivot.shows[show], when) };
+  return { label: measure.label, how: words.shelves.shown[show](when) };
 }

@@ -20,16 +20,6 @@ export const pivot = {
   within: (parents: string[]) => `in ${parents.join(" › ")}`,
   columnsInSight: (from: number, to: number, count: number) =>
     `Columns ${number(from)}–${number(to)} of ${number(count)}.`,
-  shows: {
-    value: "",
-    share_of_row: "% of row",
-    share_of_column: "% of column",
-    share_of_parent: "% of parent",
-    share_of_total: "% of total",
-    change: "change",
-    change_percent: "% change",
-  },
-  since: (change: string, when: string) => `${change} since ${when}`,
   points: (figure: string) => `${figure} pp`,
   leftOut: { rows: leftOut("row"), columns: leftOut("column") },
   narrowed:
