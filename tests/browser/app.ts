@@ -1,4 +1,4 @@
-/** The app as a user sees it: by roles and words, never by its URL or its code. */
+/** The app as a user sees it: by roles, words and links, never by its code. */
 import type { Locator, Page } from "@playwright/test";
 import { expect, Project, test as base } from "../support/index.js";
 import type { Server } from "../support/index.js";
@@ -33,6 +33,15 @@ export class App {
     await expect(this.pivot).toBeVisible();
   }
 
+  /** Follows a link to a view. A list repeats its parameter, and what is not text is written as JSON. */
+  async follow(parameters: Record<string, unknown>): Promise<void> {
+    const pairs = Object.entries(parameters).flatMap(([key, values]) =>
+      [values].flat().map((value) => [key, typeof value === "string" ? value : JSON.stringify(value)]),
+    );
+    await this.page.goto(`${this.page.url().split("#")[0] ?? ""}#${new URLSearchParams(pairs).toString()}`);
+    await this.settle();
+  }
+
   async settle(): Promise<void> {
     await expect(this.page.locator("[aria-busy=true]")).toHaveCount(0);
   }
@@ -54,6 +63,13 @@ export class App {
 
   async toggle(member: string, nth = 0): Promise<void> {
     await this.pivot.getByRole("rowheader", { name: member, exact: true }).nth(nth).click();
+    await this.settle();
+  }
+
+  /** Chooses from the menu of a right click. */
+  async choose(target: Locator, action: string): Promise<void> {
+    await target.click({ button: "right" });
+    await this.page.getByRole("menuitem", { name: action, exact: true }).click();
     await this.settle();
   }
 

@@ -86,7 +86,7 @@ test("a late answer does not replace a newer one", async ({ shop, page }) => {
   await shop.arrange({ measures: ["Value"] });
   let release = () => {};
   const released = new Promise<void>((resolve) => (release = resolve));
-  await page.route("**/api/v1/query", async (route) => {
+  await page.route("**/api/v1/pivot", async (route) => {
     if (!route.request().postData()?.includes("old_share")) await released;
     await route.continue();
   });
@@ -119,7 +119,7 @@ test("a link that no longer fits, a lost server and a lost sign-in each say what
   await page.getByRole("button", { name: "Start over" }).click();
   await expect(shop.pivot).toBeVisible();
 
-  await page.route("**/api/v1/query", (route) => route.abort());
+  await page.route("**/api/v1/pivot", (route) => route.abort());
   await shop.use("Size", "Add to columns");
   await expect(page.getByRole("alert")).toContainText("Check that daybook is still running");
   await page.unrouteAll();
