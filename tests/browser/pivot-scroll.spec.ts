@@ -37,7 +37,10 @@ async function load(name: string, select: string): Promise<void> {
 
 test.beforeAll(async () => {
   project = new Project({ "daybook.yaml": model });
-  await load("first.parquet", `SELECT DATE '2026-01-01' AS day, n AS item, n // 10000 AS crate, n // 2 AS worth FROM range(${ITEMS}) t(n)`);
+  await load(
+    "first.parquet",
+    `SELECT DATE '2026-01-01' AS day, n AS item, n // 10000 AS crate, n // 2 AS worth FROM range(${ITEMS}) t(n)`,
+  );
   server = await project.serve();
 });
 test.afterAll(() => project.dispose());
@@ -51,7 +54,10 @@ function lineAt(place: number): string[] {
 
 const scroller = (page: Page) => page.locator(".pivot .grid");
 const dragTo = (page: Page, share: number) =>
-  scroller(page).evaluate((grid, to) => (grid.scrollTop = to * (grid.scrollHeight - grid.clientHeight)), share);
+  scroller(page).evaluate(
+    (grid, to) => (grid.scrollTop = to * (grid.scrollHeight - grid.clientHeight)),
+    share,
+  );
 
 async function placeOfTop({ pivot }: App): Promise<number> {
   const headRows = await pivot.locator("thead tr").count();
@@ -65,7 +71,10 @@ async function expectLinesFrom(app: App, first: number): Promise<void> {
   await app.expectPivot([...Array.from({ length: size }, (_, offset) => lineAt(from + offset)), TOTAL]);
 }
 
-test("the keyboard, the scroll bar and the wheel reach every line, with ties and the total unchanged", async ({ app, page }) => {
+test("the keyboard, the scroll bar and the wheel reach every line, with ties and the total unchanged", async ({
+  app,
+  page,
+}) => {
   await app.follow(largestFirst);
   await expect(app.figure(0, 0)).toHaveText("1,499,999");
   await expectLinesFrom(app, 0);
@@ -97,7 +106,9 @@ test("three million columns scroll to their total", async ({ app }) => {
   await app.follow({ cube: "items", columns: "item", measures: "worth" });
   await expect(app.pivot).toHaveAttribute("aria-colcount", String(ITEMS + 2));
   await app.pivot.press("End");
-  await expect.poll(async () => (await linesOf(app.pivot))[0]?.slice(-3)).toEqual(["1,499,999", "1,499,999", TOTAL[1]]);
+  await expect
+    .poll(async () => (await linesOf(app.pivot))[0]?.slice(-3))
+    .toEqual(["1,499,999", "1,499,999", TOTAL[1]]);
   await expect(app.pivot.getByRole("columnheader", { name: "2999999" })).toBeInViewport();
   await expect(app.figure(0, -1)).toBeInViewport({ ratio: 1 });
   expect(await app.pivot.getByRole("gridcell").count()).toBeLessThan(15);
@@ -115,7 +126,9 @@ test("dragging asks for one window at a time, and then for the one in sight", as
   });
   for (let step = 1; step <= 20; step++) {
     await dragTo(page, step / 20);
-    await expect.poll(() => placeOfTop(app), { intervals: [20] }).toBeGreaterThan(((step - 0.5) / 20) * ITEMS);
+    await expect
+      .poll(() => placeOfTop(app), { intervals: [20] })
+      .toBeGreaterThan(((step - 0.5) / 20) * ITEMS);
   }
   release();
   await expectLinesFrom(app, -1);
@@ -144,7 +157,10 @@ test("after a load, the lines and the total in sight are of one version", async 
   const dates = { from: "2025-01-01", to: "2026-01-01" };
   await app.follow({ ...largestFirst, dates });
   await expect(app.figure(0, 0)).toHaveText("1,499,999");
-  await load("late.parquet", `SELECT DATE '2025-12-31' AS day, ${ITEMS} AS item, 0 AS crate, 2000000 AS worth`);
+  await load(
+    "late.parquet",
+    `SELECT DATE '2025-12-31' AS day, ${ITEMS} AS item, 0 AS crate, 2000000 AS worth`,
+  );
   await app.figure(3, 0).hover();
   // The new item comes first, and so moves every line down by one.
   await expect(async () => {

@@ -18,15 +18,30 @@ test("a balance and a flow side by side each show what they show alone", async (
     ["Total", "1,000.00", "31.00"],
   ]);
   await shop.follow({ ...regions, measures: "sales" });
-  await shop.expectPivot([["North", "7.00"], ["South", "8.00"], ["West", "16.00"], ["Total", "31.00"]]);
+  await shop.expectPivot([
+    ["North", "7.00"],
+    ["South", "8.00"],
+    ["West", "16.00"],
+    ["Total", "31.00"],
+  ]);
   await shop.follow({ ...regions, measures: "value" });
-  await shop.expectPivot([["North", "400.00"], ["South", "600.00"], ["Total", "1,000.00"]]);
+  await shop.expectPivot([
+    ["North", "400.00"],
+    ["South", "600.00"],
+    ["Total", "1,000.00"],
+  ]);
 });
 
-test("a top and its others add up, with ratios and distinct counts from their own rows", async ({ shop, page }) => {
+test("a top and its others add up, with ratios and distinct counts from their own rows", async ({
+  shop,
+  page,
+}) => {
   const items = { cube: "stock", rows: "item", measures: ["value", "clients", "old_share"] };
   const top = { field: "item", by: { measure: "value" }, top: 1 };
-  const [first, total] = [["d", "450.00", "1", "100.00%"], ["Total", "1,000.00", "3", "55.00%"]];
+  const [first, total] = [
+    ["d", "450.00", "1", "100.00%"],
+    ["Total", "1,000.00", "3", "55.00%"],
+  ];
   await shop.follow({ ...items, "rows.keep": top });
   await shop.expectPivot([first, ["Others", "550.00", "3", "18.18%"], total]);
   await shop.figure(1, 0).click();
@@ -38,16 +53,26 @@ test("a top and its others add up, with ratios and distinct counts from their ow
 });
 
 test("shares are of the row, the column, the parent and the total", async ({ shop }) => {
-  const measures = ["row", "column", "parent", "total"].map((of) => ({ measure: "value", show: `share_of_${of}` }));
+  const measures = ["row", "column", "parent", "total"].map((of) => ({
+    measure: "value",
+    show: `share_of_${of}`,
+  }));
   await shop.follow({ ...places, "rows.open": [["North"]], columns: "colour", measures });
   // North's Mill has 100 of red: of its own 300, red's 800, North's 200 of red, and 1,000 in all.
-  await expect.poll(async () => (await linesOf(shop.pivot))[1]?.slice(5, 8)).toEqual(["33.33%", "12.50%", "50.00%"]);
+  await expect
+    .poll(async () => (await linesOf(shop.pivot))[1]?.slice(5, 8))
+    .toEqual(["33.33%", "12.50%", "50.00%"]);
   await shop.pivot.press("End");
   await expect.poll(async () => (await linesOf(shop.pivot))[1]?.at(-1)).toBe("30.00%");
 });
 
 test("compare with adds signed changes that sort, open, and say since when", async ({ shop }) => {
-  await shop.follow({ cube: "stock", rows: "region", measures: ["value", "old_share"], compare: "2026-01-30" });
+  await shop.follow({
+    cube: "stock",
+    rows: "region",
+    measures: ["value", "old_share"],
+    compare: "2026-01-30",
+  });
   await shop.pivot.getByRole("button", { name: "Value change since Jan 30, 2026" }).click();
   await shop.expectPivot([
     ["South", "600.00", "+600.00", "75.00%", "–"],
@@ -87,10 +112,19 @@ test("a right click expands a level, keeps one member and excludes another", asy
   await shop.choose(member(shop.pivot, "North"), "Expand every Region");
   await shop.choose(member(shop.pivot, "Port"), "Exclude Port");
   await shop.expectPivot([
-    ["North", "300.00"], ["Mill", "300.00"], ["South", "600.00"], ["Mill", "450.00"], ["(blank)", "150.00"], ["Total", "900.00"],
+    ["North", "300.00"],
+    ["Mill", "300.00"],
+    ["South", "600.00"],
+    ["Mill", "450.00"],
+    ["(blank)", "150.00"],
+    ["Total", "900.00"],
   ]);
   await shop.choose(shop.figure(3, 0), "Keep only Mill");
-  await shop.expectPivot([["South", "450.00"], ["Mill", "450.00"], ["Total", "450.00"]]);
+  await shop.expectPivot([
+    ["South", "450.00"],
+    ["Mill", "450.00"],
+    ["Total", "450.00"],
+  ]);
   await shop.pivot.press("ContextMenu");
   await shop.page.getByRole("menuitem", { name: "Show rows" }).press("Enter");
   expect(await shop.listed("Item")).toEqual(["d"]);
@@ -110,7 +144,11 @@ test("a link that names its sort and its cell by measure opens", async ({ shop, 
   await shop.follow({ ...places, measures: "value", "rows.more": 1, sort, drill });
   expect((await shop.listed("Item")).sort()).toEqual(["d", "e"]);
   await page.keyboard.press("Escape");
-  await shop.expectPivot([["South", "600.00"], ["North", "400.00"], ["Total", "1,000.00"]]);
+  await shop.expectPivot([
+    ["South", "600.00"],
+    ["North", "400.00"],
+    ["Total", "1,000.00"],
+  ]);
 });
 
 test("figures that a role narrows say so", async ({ app, project, page }) => {

@@ -73,7 +73,12 @@ test("copied cells paste as exact numbers and harmless text", async ({ app, page
   project.write({ "things.csv": project.read("things.csv") + more });
   await project.succeed(["refresh"]);
   const values = ["=1+1", "007", "a\tb", "مرحبا", "huge"];
-  await app.follow({ cube: "things", rows: "name", measures: "sum", filter: { field: "name", values, exclude: false } });
+  await app.follow({
+    cube: "things",
+    rows: "name",
+    measures: "sum",
+    filter: { field: "name", values, exclude: false },
+  });
   await page.reload();
   await expect(app.pivot.getByRole("rowheader")).toHaveCount(6);
 

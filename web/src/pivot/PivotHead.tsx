@@ -10,7 +10,7 @@ import { filterActions, labelSortActions, levelActions } from "./actions";
 import type { PivotProps } from "./actions";
 import { showsDays, valueHeading } from "./headings";
 import type { Heading } from "./headings";
-import { columnAt, depthOf, fieldAtLevel, pathLabels, valueIndexOf } from "./lines";
+import { columnAt, depthOf, fieldAtLevel, levelLabels, pathLabels, valueIndexOf } from "./lines";
 import { MemberHeading } from "./MemberHeading";
 
 interface HeadProps extends PivotProps {
@@ -86,19 +86,11 @@ function SortingHeading({ pivot, edit, className, label, note, column, value }: 
 /** It names the parents of the first row in sight, which have scrolled away. */
 function Corner({ top, ...props }: PivotProps & { top?: PivotLine }) {
   const { pivot } = props;
-  const labels = pivot.view.rows.fields.map((_, level) => fieldAtLevel(pivot, "rows", level).label);
-  if (!labels.length) return <td className="corner" />;
+  const labels = levelLabels(pivot, "rows");
+  if (!labels) return <td className="corner" />;
   const parents = top ? pathLabels(pivot, "rows", top.path.slice(0, depthOf(top) - 1)) : [];
   const note = parents.length ? words.pivot.within(parents) : "";
-  return (
-    <SortingHeading
-      {...props}
-      className="corner"
-      label={labels.join(" › ")}
-      note={note}
-      column={{ path: [] }}
-    />
-  );
+  return <SortingHeading {...props} className="corner" label={labels} note={note} column={{ path: [] }} />;
 }
 
 interface PivotHeadProps extends HeadProps {

@@ -4,7 +4,7 @@ import { asSpreadsheetText } from "../ui/clipboard";
 import type { Selection } from "../ui/GridTable";
 import { words } from "../words";
 import { valueHeading } from "./headings";
-import { cellAt, columnAt, fieldAtLevel, lineLabel, pathLabels, rowAt, valueIndexOf } from "./lines";
+import { cellAt, columnAt, levelLabels, lineLabel, pathLabels, rowAt, valueIndexOf } from "./lines";
 import type { Pivot } from "./usePivot";
 import type { Sizes } from "./useSizes";
 
@@ -28,9 +28,7 @@ export function selectedTable(pivot: Pivot, sizes: Sizes, { rows, columns, isAll
     if (figure === undefined || figure === null || !size) return "";
     return formatForPasting(size.type, figure) ?? asSpreadsheetText(formatFigure(size.type, figure));
   }
-  const corner = pivot.view.rows.fields
-    .map((_, level) => fieldAtLevel(pivot, "rows", level).label)
-    .join(" › ");
+  const corner = levelLabels(pivot, "rows");
   const titles = columns.map((place) => asSpreadsheetText(place ? columnTitle(pivot, place - 1) : corner));
   return [...(isAll ? [titles] : []), ...rows.map((row) => columns.map((place) => text(row, place)))];
 }

@@ -87,8 +87,10 @@ export function valueHeading(pivot: Pivot, index: number): { label: string; how:
   const measure = named(cube.measures, value.measure);
   const { show = "value", since = "" } = value;
   if (show === "value") return { label: measure.label, how: "" };
+  if (show !== "change" && show !== "change_percent")
+    return { label: measure.label, how: words.shelves.shown[show]() };
   // Where cells differ in their dates, or read several, no one date is the one compared with.
   const hasOneDate = cube.kind === "snapshots" && !spansDates(cube, measure) && !hasDateAxis(cube, view);
   const when = formatWhen((hasOneDate && values[index]?.since) || since);
-  return { label: measure.label, how: words.shelves.shown[show](when) };
+  return { label: words.pivot.changeOf[show](measure.label), how: words.pivot.since(when) };
 }

@@ -34,6 +34,10 @@ export function fieldAtLevel({ cube, view }: Pivot, axis: AxisName, level: numbe
   return named(cube.fields, view[axis].fields[level] ?? "");
 }
 
+export function levelLabels(pivot: Pivot, axis: AxisName): string {
+  return pivot.view[axis].fields.map((_, level) => fieldAtLevel(pivot, axis, level).label).join(" › ");
+}
+
 export function memberOf(pivot: Pivot, axis: AxisName, path: Path): { field: Field; value: Value } {
   return { field: fieldAtLevel(pivot, axis, path.length - 1), value: path.at(-1) ?? null };
 }

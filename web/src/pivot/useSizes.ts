@@ -4,13 +4,13 @@ import type { FigureType, Value } from "../api/types";
 import { formatShown, trimScale } from "../format";
 import { isChange } from "../view/view";
 import { dayCaption, valueHeading } from "./headings";
-import { depthOf, lineLabel } from "./lines";
+import { depthOf, levelLabels, lineLabel } from "./lines";
 import type { Pivot } from "./usePivot";
 
 export const INDENT = 18;
 const PADDING = 26;
 const ICON = 18;
-const ROW_HEADER = { least: 220, most: 400 };
+const ROW_HEADER = { least: 220, mostForCorner: 260, most: 400 };
 const COLUMN = { least: 104, mostForLabel: 200 };
 
 export interface Sizes {
@@ -68,7 +68,8 @@ function rowHeaderWidth(pivot: Pivot): number {
   const { lines } = pivot.rows;
   const labels = lines.map((line) => `${lineLabel(pivot, "rows", line)} ${dayCaption(pivot, "rows", line)}`);
   const indent = Math.max(0, ...lines.map(depthOf)) * INDENT;
-  return Math.max(ROW_HEADER.least, Math.min(widest(labels) + indent + PADDING, ROW_HEADER.most));
+  const corner = Math.min(widest([levelLabels(pivot, "rows")]) + ICON + PADDING, ROW_HEADER.mostForCorner);
+  return Math.max(ROW_HEADER.least, corner, Math.min(widest(labels) + indent + PADDING, ROW_HEADER.most));
 }
 
 function larger(old: Sizes, next: Sizes): Sizes {

@@ -93,6 +93,11 @@ export function GridTable(props: GridTableProps) {
   const id = useId();
   const table = useRef<HTMLTableElement>(null);
   const [wanted, setWanted] = useState<{ cursor: Place; range?: [Place, Place] }>({ cursor: START });
+  const [start, setStart] = useState(rows.start);
+  if (start !== rows.start) {
+    setStart(rows.start);
+    setWanted({ cursor: { row: 0, column: wanted.cursor.column } });
+  }
 
   const drawn = indexesOf(rows).map(row);
   const columnCount = columns ? columns.count + 1 : ((drawn[0] ?? foot)?.cells.length ?? 0);
@@ -189,18 +194,22 @@ export function GridTable(props: GridTableProps) {
   );
 
   const widths = columns && [columns.frozenWidth, ...indexesOf(columns).map(columns.widthOf)];
+  const width = widths?.reduce((sum, each) => sum + each);
   return (
     <div className={columns ? "grid windowed" : "grid"} ref={scroller} tabIndex={-1}>
       <div
         className="grid-travel"
         style={{ height: room.height + rows.travel, width: columns && room.width + columns.travel }}
       >
-        <div className="grid-sight" style={{ width: columns && room.width }}>
+        <div
+          className={width && width > room.width ? "grid-sight cut" : "grid-sight"}
+          style={{ width: columns && room.width }}
+        >
           <table
             ref={table}
             role="grid"
             tabIndex={0}
-            style={{ width: widths?.reduce((sum, width) => sum + width) }}
+            style={{ width }}
             aria-label={label}
             aria-rowcount={headRows + lastRow + 1}
             aria-colcount={columns && columnCount}

@@ -24,6 +24,8 @@ export interface Span {
 
 export interface GridWindow extends Span {
   count: number;
+  /** It goes back to its first line when this changes. */
+  start: unknown;
   /** How many pixels the scroll bar can move. */
   travel: number;
   /** Scrolls as little as brings the whole of this row or column into sight. */
@@ -124,7 +126,7 @@ export function useRowWindow(scroller: Scroller, room: Room, count: number, star
     if (row < first) scrollTo(row);
     else if (row >= first + size) scrollTo(row - size + 1);
   }
-  return { first, size, count, travel, reveal };
+  return { first, size, count, start, travel, reveal };
 }
 
 export interface Columns {
@@ -154,5 +156,5 @@ export function useColumnWindow(
     if (column < first) scrollTo(column);
     else if (firstWith(column) > first) scrollTo(firstWith(column));
   }
-  return { ...columns, first, size: Math.min(count - first, fitting(first, 1) + 1), travel, reveal };
+  return { ...columns, first, size: Math.min(count - first, fitting(first, 1) + 1), start, travel, reveal };
 }

@@ -20,6 +20,11 @@ export const pivot = {
   within: (parents: string[]) => `in ${parents.join(" › ")}`,
   columnsInSight: (from: number, to: number, count: number) =>
     `Columns ${number(from)}–${number(to)} of ${number(count)}.`,
+  changeOf: {
+    change: (measure: string) => `${measure} change`,
+    change_percent: (measure: string) => `${measure} % change`,
+  },
+  since: (when: string) => `since ${when}`,
   points: (figure: string) => `${figure} pp`,
   leftOut: { rows: leftOut("row"), columns: leftOut("column") },
   narrowed:
