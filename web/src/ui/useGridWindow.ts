@@ -67,15 +67,24 @@ function wheelTurn({ deltaX, deltaY, shiftKey, ctrlKey }: WheelEvent, direction:
   return !ctrlKey && Math.abs(along) > Math.abs(other) ? along : 0;
 }
 
-/** The first line in sight, from 0 to `last`. It goes back to 0 when `start` changes, and stays when `last` does. */
-function useFirst(scroller: Scroller, direction: keyof typeof directions, last: number, start: unknown) {
+/**
+ * The first of `count` lines in sight, from 0 to `last`. It goes back to 0 when `start` changes, and stays when lines
+ * come or go. At the end, it stays at the end when the same lines need more room.
+ */
+function useFirst(
+  scroller: Scroller,
+  direction: keyof typeof directions,
+  count: number,
+  last: number,
+  start: unknown,
+) {
   const { position, step } = directions[direction];
   const [wanted, setWanted] = useState({ start, first: 0 });
   if (wanted.start !== start) setWanted({ start, first: 0 });
   const first = Math.min(wanted.first, last);
   const travel = Math.min(last * step, MAX_TRAVEL);
   /** Where the scroll bar was last seen or put, and the line that this stands for. */
-  const bar = useRef({ start, at: 0, line: 0 });
+  const bar = useRef({ start, at: 0, line: 0, endOf: 0 });
 
   const scrollTo = useCallback(
     (to: number) => {
@@ -84,12 +93,16 @@ function useFirst(scroller: Scroller, direction: keyof typeof directions, last: 
       // To touch the scroll bar forces a layout.
       if (!element || (!line && !bar.current.at && !bar.current.line)) return;
       element[position] = last && (line / last) * travel;
-      bar.current = { start, at: element[position], line };
+      bar.current = { start, at: element[position], line, endOf: line && line === last ? count : 0 };
       setWanted({ start, first: Math.round(line) });
     },
-    [scroller, position, last, travel, start],
+    [scroller, position, count, last, travel, start],
   );
-  useLayoutEffect(() => scrollTo(bar.current.start === start ? bar.current.line : 0), [scrollTo, start]);
+  useLayoutEffect(() => {
+    const { line, endOf } = bar.current;
+    if (bar.current.start !== start) scrollTo(0);
+    else scrollTo(endOf === count ? Infinity : line);
+  }, [scrollTo, count, start]);
 
   useEffect(() => {
     const element = scroller.current;
@@ -99,7 +112,7 @@ function useFirst(scroller: Scroller, direction: keyof typeof directions, last: 
       // The scroll bar is coarser than the lines, so it must not correct a move that scrollTo made.
       if (at === bar.current.at) return;
       const line = at >= travel - 1 ? last : Math.round((at / travel) * last);
-      bar.current = { start, at, line };
+      bar.current = { start, at, line, endOf: line && line === last ? count : 0 };
       setWanted((old) => (old.first === line ? old : { start, first: line }));
     };
     // On a compressed scroll bar, one notch of the wheel would jump over lines that were never seen.
@@ -114,14 +127,14 @@ function useFirst(scroller: Scroller, direction: keyof typeof directions, last: 
     element.addEventListener("scroll", onScroll, { signal });
     if (travel === MAX_TRAVEL) element.addEventListener("wheel", onWheel, { signal, passive: false });
     return () => listening.abort();
-  }, [scroller, direction, position, step, last, travel, start, scrollTo]);
+  }, [scroller, direction, position, step, count, last, travel, start, scrollTo]);
 
   return { first, travel, scrollTo };
 }
 
 export function useRowWindow(scroller: Scroller, room: Room, count: number, start: unknown): GridWindow {
   const size = Math.min(count, Math.max(1, Math.floor(room.body / ROW_HEIGHT)));
-  const { first, travel, scrollTo } = useFirst(scroller, "down", count - size, start);
+  const { first, travel, scrollTo } = useFirst(scroller, "down", count, count - size, start);
   function reveal(row: number) {
     if (row < first) scrollTo(row);
     else if (row >= first + size) scrollTo(row - size + 1);
@@ -151,7 +164,7 @@ export function useColumnWindow(
     return Math.max(1, fit);
   }
   const firstWith = (last: number) => Math.max(0, last + 1 - fitting(last, -1));
-  const { first, travel, scrollTo } = useFirst(scroller, "across", firstWith(count - 1), start);
+  const { first, travel, scrollTo } = useFirst(scroller, "across", count, firstWith(count - 1), start);
   function reveal(column: number) {
     if (column < first) scrollTo(column);
     else if (firstWith(column) > first) scrollTo(firstWith(column));
