@@ -1,7 +1,7 @@
-# Builds each SQL, YAML and web file under src/ into the target `core` as a string. src/demo/bank.sql becomes
+# Builds each SQL, YAML, JSON and web file under src/ into the target `core` as a string. src/demo/bank.sql becomes
 # `demo_bank_sql`, which "embedded.h" declares.
 file(GLOB_RECURSE EMBEDDED_FILES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src
-  src/*.sql src/*.yaml src/*.html src/*.css src/*.js src/*.svg)
+  src/*.sql src/*.yaml src/*.json src/*.html src/*.css src/*.js src/*.svg)
 
 set(declarations "#pragma once\n")
 set(definitions "#include \"embedded.h\"\n")

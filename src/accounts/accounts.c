@@ -182,14 +182,15 @@ Account *accounts_by_token(Accounts *accounts, const Model *model, const char *h
     return vouched(accounts, model, account, error);
 }
 
-Account *accounts_by_session(Accounts *accounts, const Model *model, const char *hash, GError **error)
+Account *accounts_by_session(Accounts *accounts, const Model *model, const char *hash, bool is_use,
+                             GError **error)
 {
     Account *account;
     int64_t idle;
     Lease reader = accounts_reader(accounts);
     sessions_find(reader.catalog, model->sign_in, hash, &account, &idle, error);
     lease_end(&reader);
-    if (account && idle > MIN(TOUCH_SECONDS, model->sign_in->idle / 10) &&
+    if (account && is_use && idle > MIN(TOUCH_SECONDS, model->sign_in->idle / 10) &&
         g_thread_pool_unprocessed(accounts->toucher) < MOST_WAITING_TOUCHES)
         g_thread_pool_push(accounts->toucher, g_strdup(hash), NULL);
     return vouched(accounts, model, account, error);

@@ -28,7 +28,9 @@ bool accounts_note_model(Accounts *accounts, const Model *model, GError **error)
 
 /* These give the account as it is now. NULL with no error means that there is none. */
 Account *accounts_by_token(Accounts *accounts, const Model *model, const char *hash, GError **error);
-Account *accounts_by_session(Accounts *accounts, const Model *model, const char *hash, GError **error);
+/* Only a use keeps a session from going idle. */
+Account *accounts_by_session(Accounts *accounts, const Model *model, const char *hash, bool is_use,
+                             GError **error);
 Account *accounts_by_name(Accounts *accounts, const Model *model, const char *name, GError **error);
 
 /* As in password.h, but only a few run at a time, which bounds their memory. */

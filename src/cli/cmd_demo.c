@@ -43,6 +43,6 @@ bool cmd_demo(Call *call, GError **error)
     if (!demo_write(folder, &demo, error))
         return false;
     g_autoptr(Model) model = model_read(folder, error);
-    return model && refresh_model(model, error) &&
+    return model && refresh_model(model, error) && demo_save_views(model, error) &&
            (no_serve || serve_folder(folder, &(ServerSettings){.listen = listen}, error));
 }

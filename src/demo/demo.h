@@ -3,6 +3,7 @@
 
 #include "base/date.h"
 #include "base/error.h"
+#include "model/model.h"
 
 enum {
     DEMO_DEFAULT_CONTRACTS = 20000,
@@ -20,3 +21,6 @@ typedef struct {
  * three months of days and, before them, two years of month ends; later runs add the days since. Fails with
  * DAYBOOK_ERROR_USAGE if the folder holds anything else, or a bank of another size. */
 bool demo_write(const char *folder, const DemoOptions *options, GError **error);
+
+/* Saves the bank's views for everyone, unless a view was ever saved in its home. */
+bool demo_save_views(const Model *model, GError **error);

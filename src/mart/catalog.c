@@ -11,7 +11,7 @@
 #include "mart/lock.h"
 
 enum {
-    CATALOG_FORMAT = 2,
+    CATALOG_FORMAT = 3,
     BUSY_TIMEOUT_MS = 30000,
 };
 
@@ -41,7 +41,8 @@ static bool start_catalog(Catalog *catalog, GError **error)
 /* A new catalog takes the same steps as an old one, so the two cannot come to differ. */
 static bool migrate(Catalog *catalog, int64_t format, GError **error)
 {
-    static const char *const steps[CATALOG_FORMAT] = {mart_catalog_sql, mart_catalog_2_sql};
+    static const char *const steps[CATALOG_FORMAT] = {mart_catalog_sql, mart_catalog_2_sql,
+                                                      mart_catalog_3_sql};
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
     if (!transaction)
         return false;

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Version N is byte N of this file. */
@@ -74,8 +75,10 @@ Lock *lock_writer(const char *home, const char *cube, GError **error)
     if (!lock)
         return NULL;
     struct flock range = {.l_type = F_WRLCK, .l_len = 1};
-    if (fcntl(lock->fd, F_OFD_SETLK, &range) == 0)
+    if (fcntl(lock->fd, F_OFD_SETLK, &range) == 0) {
+        lock_post(lock, "");
         return g_steal_pointer(&lock);
+    }
     if (errno == EAGAIN || errno == EACCES) {
         error_set(error, DAYBOOK_ERROR_FAILED, "another refresh of %s is running", cube);
         error_hint(error, "wait for it to end; `daybook status` shows how far it is");
@@ -85,10 +88,20 @@ Lock *lock_writer(const char *home, const char *cube, GError **error)
     return NULL;
 }
 
-bool lock_writer_is_held(const char *home, const char *cube)
+/* The text ends at its NUL, so the file need not be cut short under a reader. */
+void lock_post(const Lock *lock, const char *text)
+{
+    G_GNUC_UNUSED ssize_t written = pwrite(lock->fd, text, strlen(text) + 1, 0);
+}
+
+char *lock_writer_posting(const char *home, const char *cube)
 {
     g_autofree char *name = writer_name(cube);
-    return is_held(home, name, 0, 1);
+    g_autofree char *path = g_build_filename(home, "locks", name, NULL);
+    char *text;
+    if (!is_held(home, name, 0, 1))
+        return NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
 }
 
 Lock *lock_version(const char *home, int64_t version, GError **error)

@@ -16,7 +16,10 @@ Lock *lock_setup(const char *home, GError **error);
 
 /* The right to change a cube. Fails at once if another job has it. */
 Lock *lock_writer(const char *home, const char *cube, GError **error);
-bool lock_writer_is_held(const char *home, const char *cube);
+/* Leaves a text in the writer's lock, for any process to read. It is no loss if that fails. */
+void lock_post(const Lock *lock, const char *text);
+/* What the cube's writer posted last, for the caller to free. NULL if no job has the lock. */
+char *lock_writer_posting(const char *home, const char *cube);
 
 /* Keeps a version's files on disk. Any number of readers may hold one version. */
 Lock *lock_version(const char *home, int64_t version, GError **error);

@@ -4,7 +4,7 @@
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
 
-#include <jansson.h>
+#define INSTANT(seconds) "strftime('%Y-%m-%dT%H:%M:%SZ', " seconds ", 'unixepoch')"
 
 typedef struct {
     const char *name;
@@ -42,6 +42,27 @@ static char *stored_names(const CubeModel *cube)
     return json_dumps(names, 0);
 }
 
+json_t *report_job(const char *home, const char *cube)
+{
+    g_autofree char *posting = lock_writer_posting(home, cube);
+    if (!posting)
+        return NULL;
+    json_t *job =
+        json_pack("{sssnsssisi}", "cube", cube, "started", "stage", "working", "done", 0, "total", 0);
+    json_object_update_existing_new(job, json_loads(posting, 0, NULL));
+    return job;
+}
+
+static char *describe_job(const char *home, const char *cube)
+{
+    json_auto_t *job = report_job(home, cube);
+    const char *stage;
+    json_int_t done, total;
+    if (json_unpack(job, "{sssIsI}", "stage", &stage, "done", &done, "total", &total) != 0)
+        return NULL;
+    return g_strdup_printf("%d%% %s", total ? (int)(done * 100 / total) : 0, stage);
+}
+
 Table *report_status(Catalog *catalog, const Model *model, const char *cube, GError **error)
 {
     static const Heading headings[] = {{"cube", TYPE_TEXT},  {"state", TYPE_TEXT},    {"first", TYPE_DATE},
@@ -56,9 +77,9 @@ Table *report_status(Catalog *catalog, const Model *model, const char *cube, GEr
         if (cube && !g_str_equal(cube, each->name))
             continue;
         g_autofree char *columns = stored_names(each);
-        bool running = lock_writer_is_held(model->home, each->name);
-        if (!add_rows(table, catalog, mart_status_sql,
-                      BIND(TEXT(each->name), INTEGER(running), TEXT(columns)), error))
+        g_autofree char *progress = describe_job(model->home, each->name);
+        if (!add_rows(table, catalog, mart_status_sql, BIND(TEXT(each->name), TEXT(progress), TEXT(columns)),
+                      error))
             return NULL;
     }
     return g_steal_pointer(&table);
@@ -79,4 +100,51 @@ Table *report_log(Catalog *catalog, const char *cube, int64_t limit, GError **er
                   BIND(TEXT(cube), INTEGER(limit ? limit : -1)), error))
         return NULL;
     return g_steal_pointer(&table);
+}
+
+Table *report_dates(Catalog *catalog, const char *cube, GError **error)
+{
+    static const Heading headings[] = {{"date", TYPE_DATE}, {"rows", TYPE_INTEGER}, {"loaded", TYPE_TEXT}};
+    g_autoptr(Table) table = table_with(headings, G_N_ELEMENTS(headings));
+    bool is_read = add_rows(
+        table, catalog,
+        "SELECT date, sum(parts.rows), " INSTANT(
+            "max(finished)") " FROM parts"
+                             " LEFT JOIN batches ON version = born WHERE parts.cube = ? AND died IS NULL"
+                             " GROUP BY date ORDER BY date",
+        BIND(TEXT(cube)), error);
+    return is_read ? g_steal_pointer(&table) : NULL;
+}
+
+Table *report_batches(Catalog *catalog, const BatchFilter *filter, GError **error)
+{
+    static const Heading headings[] = {
+        {"batch", TYPE_INTEGER}, {"time", TYPE_TEXT},       {"cube", TYPE_TEXT},
+        {"outcome", TYPE_TEXT},  {"first", TYPE_DATE},      {"last", TYPE_DATE},
+        {"rows", TYPE_INTEGER},  {"seconds", TYPE_INTEGER}, {"detail", TYPE_TEXT}};
+    g_autoptr(Table) table = table_with(headings, G_N_ELEMENTS(headings));
+    bool is_read = add_rows(
+        table, catalog,
+        "SELECT id, " INSTANT(
+            "finished") ", cube, outcome, first_date, last_date, rows,"
+                        " finished - started, description FROM batches WHERE id < ?5"
+                        " AND (?1 IS NULL OR cube = ?1) AND (?2 IS NULL OR outcome = ?2)"
+                        " AND (?3 IS NULL OR unixepoch(?3) / 86400 BETWEEN first_date AND last_date)"
+                        " AND (?4 IS NULL OR instr(fold(description), fold(?4))) ORDER BY id DESC LIMIT ?6",
+        BIND(TEXT(filter->cube), TEXT(filter->outcome), TEXT(filter->date), TEXT(filter->text),
+             INTEGER(filter->before), INTEGER(filter->limit)),
+        error);
+    return is_read ? g_steal_pointer(&table) : NULL;
+}
+
+json_t *report_freshness(Catalog *catalog, const char *cube, GError **error)
+{
+    g_auto(Rows) rows = catalog_rows(
+        catalog,
+        "SELECT " INSTANT("finished") " FROM batches WHERE cube = ?"
+                                      " AND outcome IN ('loaded', 'replaced') ORDER BY id DESC LIMIT 1",
+        BIND(TEXT(cube)));
+    json_auto_t *json =
+        json_pack("{ssss?}", "name", cube, "loaded", rows_next(&rows) ? rows_text(&rows, 0) : NULL);
+    return rows_finish(&rows, error) ? json_incref(json) : NULL;
 }

@@ -1,12 +1,13 @@
--- The rows of `status` for one cube. ?1 is its name, ?2 whether a refresh is running, ?3 its stored columns.
+-- The rows of `status` for one cube. ?1 is its name, ?2 how far its refresh is or NULL, ?3 its stored columns.
 WITH live AS (SELECT * FROM parts WHERE cube = ?1 AND died IS NULL)
 
-SELECT ?1, CASE WHEN ?2 THEN 'refreshing' WHEN count(*) THEN 'loaded' ELSE 'empty' END,
+SELECT ?1, CASE WHEN ?2 IS NOT NULL THEN 'refreshing' WHEN count(*) THEN 'loaded' ELSE 'empty' END,
        min(date), max(date), count(DISTINCT date), coalesce(sum(rows), 0),
-       CASE WHEN sum(bytes) >= 1e9 THEN printf('%.1f GB in the mart', sum(bytes) / 1e9)
+       CASE WHEN ?2 IS NOT NULL THEN ?2
+            WHEN sum(bytes) >= 1e9 THEN printf('%.1f GB in the mart', sum(bytes) / 1e9)
             WHEN sum(bytes) >= 1e6 THEN printf('%.1f MB in the mart', sum(bytes) / 1e6)
             WHEN count(*) THEN printf('%.1f kB in the mart', sum(bytes) / 1e3)
-            WHEN NOT ?2 THEN 'run `daybook refresh`' END
+            ELSE 'run `daybook refresh`' END
 FROM live
 
 UNION ALL SELECT * FROM (

@@ -12,6 +12,7 @@ Reply answer_sign_out(const Visit *visit);
 Reply answer_me(const Visit *visit);
 Reply answer_change_password(const Visit *visit);
 
+Reply answer_roles(const Visit *visit);
 Reply answer_list_users(const Visit *visit);
 /* Changes the user that the path names, or else adds one. */
 Reply answer_save_user(const Visit *visit);

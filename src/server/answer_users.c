@@ -2,26 +2,12 @@
 #include "server/account_routes.h"
 
 #include "accounts/tokens.h"
-#include "query/output.h"
-
-#define USUAL_AUDIT_PAGE 100
-#define LONGEST_AUDIT_PAGE 1000
+#include "model/role.h"
+#include "server/paging.h"
 
 static Actor actor_of(const Visit *visit)
 {
     return (Actor){visit->visitor->name, visit->visitor->client};
-}
-
-static Reply reply_table(const Table *table)
-{
-    GString *json = g_string_new(NULL);
-    output_table(json, table, OUTPUT_JSON);
-    return reply_json(MHD_HTTP_OK, json);
-}
-
-static Reply reply_done(void)
-{
-    return reply_static(MHD_HTTP_NO_CONTENT, "text/plain", "", 0);
 }
 
 static json_t *describe(const Model *model, const Account *account)
@@ -29,6 +15,20 @@ static json_t *describe(const Model *model, const Account *account)
     json_t *json = account_to_json(account);
     json_object_set_new(json, "warnings", user_warnings(model, account->user));
     return json;
+}
+
+Reply answer_roles(const Visit *visit)
+{
+    json_t *roles = json_pack("[{sss[]}]", "name", ROLE_ADMIN, "attributes");
+    for (guint i = 0; i < visit->model->roles->len; i++) {
+        const Role *role = visit->model->roles->pdata[i];
+        json_t *attributes = json_array();
+        /* An attribute is often named after a field, which the user's roles may hide. */
+        for (guint j = 0; user_is_admin(visit->visitor->user) && j < role->attributes->len; j++)
+            json_array_append_new(attributes, json_string(role->attributes->pdata[j]));
+        json_array_append_new(roles, json_pack("{ssso}", "name", role->name, "attributes", attributes));
+    }
+    return reply_document(MHD_HTTP_OK, json_pack("{so}", "roles", roles));
 }
 
 Reply answer_list_users(const Visit *visit)
@@ -134,15 +134,6 @@ Reply answer_revoke_token(const Visit *visit)
                                                                                        : reply_error(error);
 }
 
-static bool read_number(const Request *request, const char *name, int64_t most, int64_t *number,
-                        GError **error)
-{
-    const char *text = request_parameter(request, name);
-    return !text || g_ascii_string_to_signed(text, 10, 1, most, number, NULL) ||
-           error_set(error, DAYBOOK_ERROR_USAGE, "\"%s\" takes a number from 1 to %" G_GINT64_FORMAT, name,
-                     most);
-}
-
 Reply answer_audit(const Visit *visit)
 {
     const Request *request = visit->request;
@@ -150,11 +141,9 @@ Reply answer_audit(const Visit *visit)
                           .action = request_parameter(request, "action"),
                           .from = request_parameter(request, "from"),
                           .to = request_parameter(request, "to"),
-                          .text = request_parameter(request, "text"),
-                          .limit = USUAL_AUDIT_PAGE};
+                          .text = request_parameter(request, "text")};
     g_autoptr(GError) error = NULL;
-    if (!read_number(request, "before", INT64_MAX, &filter.before, &error) ||
-        !read_number(request, "limit", LONGEST_AUDIT_PAGE, &filter.limit, &error))
+    if (!paging_read(request, &filter.before, &filter.limit, &error))
         return reply_error(error);
     g_autoptr(Catalog) catalog = catalog_open(visit->model->home, &error);
     g_autoptr(Table) table = catalog ? audit_list(catalog, &filter, &error) : NULL;

@@ -130,7 +130,8 @@ static User *holder_of(Gate *gate, const Model *model, const Visitor *visitor, G
     if (visitor->pass == PASS_TOKEN)
         return take_user(accounts_by_token(gate->accounts, model, visitor->secret, error));
     if (visitor->pass == PASS_SESSION)
-        return take_user(accounts_by_session(gate->accounts, model, visitor->secret, error));
+        return take_user(
+            accounts_by_session(gate->accounts, model, visitor->secret, !visitor->is_polling, error));
     return gate_has_users(gate, model) ? NULL : user_new(LINK_USER, (const char *[]){ROLE_ADMIN, NULL}, NULL);
 }
 
@@ -196,6 +197,7 @@ Visitor *gate_admit(Gate *gate, const Model *model, const Request *request, Repl
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Visitor) visitor = g_new0(Visitor, 1);
+    visitor->is_polling = request_header(request, "Daybook-Polling") != NULL;
     if (read_pass(gate, request, visitor))
         visitor->user = holder_of(gate, model, visitor, &error);
     if (visitor->user) {

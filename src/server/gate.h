@@ -22,6 +22,7 @@ typedef struct Visitor {
     char *name;      /* who signed in */
     char *client;    /* their address */
     bool is_view_as; /* an administrator sent `Daybook-As`, and `user` is whom it names */
+    bool is_polling; /* a page asks by itself, with `Daybook-Polling`, which keeps no session alive */
     PassKind pass;
     char *secret; /* the hash of their token or cookie */
 } Visitor;

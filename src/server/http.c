@@ -89,6 +89,11 @@ Reply reply_compressible(const Request *request, const char *content_type, GStri
     return reply_with_header(reply, "Vary", "Accept-Encoding");
 }
 
+Reply reply_done(void)
+{
+    return reply_static(MHD_HTTP_NO_CONTENT, "text/plain", "", 0);
+}
+
 Reply reply_json(unsigned status, GString *json)
 {
     return reply_text(status, "application/json", json);

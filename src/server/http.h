@@ -44,6 +44,7 @@ json_t *complaint_to_json(const char *message, const char *hint);
 
 /* The bytes must outlive the server. */
 Reply reply_static(unsigned status, const char *content_type, const void *bytes, size_t size);
+Reply reply_done(void);
 /* These four take over their last argument. */
 Reply reply_text(unsigned status, const char *content_type, GString *text);
 /* A 200, in gzip if it is large and has a network to cross. */

@@ -358,6 +358,143 @@ paths:
               schema: {$ref: "#/components/schemas/Listing"}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/roles:
+    get:
+      summary: List the roles
+      responses:
+        "200":
+          description: Only an administrator gets the attributes that each reads
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Roles"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/views:
+    get:
+      summary: List the saved views that the user owns or may read
+      responses:
+        "200":
+          description: By name, without their states
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Views"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Save a view
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ViewChange"}
+      responses:
+        "201":
+          description: The view
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/View"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/views/{id}:
+    get:
+      summary: Read a saved view
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: integer}}
+      responses:
+        "200":
+          description: Unless the user wrote it or is an administrator, its state names only their own members
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/View"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      summary: Change a view, as its owner or an administrator; or pin it, as any reader
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: integer}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ViewChange"}
+      responses:
+        "200":
+          description: The view
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/View"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Delete a view, as its owner or an administrator
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: integer}}
+      responses:
+        "204":
+          description: Done
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/freshness:
+    get:
+      summary: Tell when each of the user's cubes was last loaded
+      responses:
+        "200":
+          description: The version rises with each load
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Freshness"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/status:
+    get:
+      summary: Give the rows of `daybook status`, as an administrator
+      responses:
+        "200":
+          description: Rows of cube, state, first, last, dates, rows and detail
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Listing"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/dates:
+    get:
+      summary: List a cube's loaded dates, as an administrator
+      parameters:
+        - {name: cube, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: Rows of date, rows and loaded
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Listing"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/jobs:
+    get:
+      summary: List the running refreshes of every process, as an administrator
+      responses:
+        "200":
+          description: At most one for each cube
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Jobs"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/batches:
+    get:
+      summary: Read the batch log, newest first, as an administrator
+      parameters:
+        - {name: cube, in: query, schema: {type: string}}
+        - {name: outcome, in: query, schema: {type: string}}
+        - {name: date, in: query, schema: {type: string}}
+        - {name: text, in: query, schema: {type: string}}
+        - {name: before, in: query, schema: {type: integer}}
+        - {name: limit, in: query, schema: {type: integer}}
+      responses:
+        "200":
+          description: Rows of batch, time, cube, outcome, first, last, rows, seconds and detail
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Listing"}
+        default: {$ref: "#/components/responses/Error"}
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -717,3 +854,102 @@ components:
         columns: {$ref: "#/components/schemas/Names"}
         rows: {type: array, items: {type: array}}
         count: {type: integer}
+    Roles:
+      type: object
+      required: [roles]
+      properties:
+        roles:
+          type: array
+          items:
+            type: object
+            required: [name, attributes]
+            properties:
+              name: {type: string}
+              attributes: {$ref: "#/components/schemas/Names"}
+
+    # Saved views.
+    ViewState:
+      type: object
+      required: [cube, rows, columns, values, filters]
+      properties:
+        cube: {type: string}
+        rows: {$ref: "#/components/schemas/ViewSide"}
+        columns: {$ref: "#/components/schemas/ViewSide"}
+        values: {type: array, items: {type: object, required: [measure]}}
+        filters:
+          type: array
+          items:
+            oneOf:
+              - {type: object, required: [field, values, exclude]}
+              - {type: object, required: [field, from, to, blanks]}
+        dates: {type: object, required: [from, to], description: Without it the view follows the latest date}
+        compare: {type: string, description: A date or a step}
+        define: {$ref: "#/components/schemas/Define"}
+        chart: {enum: [trend, bars, heat]}
+        drill: {type: object}
+    ViewSide:
+      allOf: [{$ref: "#/components/schemas/Side"}]
+      required: [fields, depth, open, closed, keep]
+    ViewChange:
+      type: object
+      description: A new view needs name and state
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        state: {$ref: "#/components/schemas/ViewState"}
+        roles: {$ref: "#/components/schemas/Names"}
+        everyone: {type: boolean, description: Shares it with every user}
+        featured: {type: boolean, description: Pins it for all its readers. Only for an administrator}
+        pinned: {type: boolean, description: For this user alone}
+    View:
+      type: object
+      required: [id, name, owner, former_owner, roles, everyone, featured, pinned, changed, may_change, outline]
+      additionalProperties: false
+      properties:
+        id: {type: integer}
+        name: {type: string}
+        owner: {type: [string, "null"], description: Null if it belongs to the administrators}
+        former_owner: {type: [string, "null"], description: The removed user who shared it}
+        roles: {$ref: "#/components/schemas/Names"}
+        everyone: {type: boolean}
+        featured: {type: boolean}
+        pinned: {type: boolean}
+        changed: {type: string, format: date-time}
+        may_change: {type: boolean}
+        outline: {type: [object, "null"], description: The names in its layout. Null if the user cannot open it}
+        state: {$ref: "#/components/schemas/ViewState"}
+    Views:
+      type: object
+      required: [views]
+      properties:
+        views: {type: array, items: {$ref: "#/components/schemas/View"}}
+
+    # Loading.
+    Freshness:
+      type: object
+      required: [version, cubes]
+      properties:
+        version: {type: integer}
+        cubes:
+          type: array
+          items:
+            type: object
+            required: [name, loaded]
+            properties:
+              name: {type: string}
+              loaded: {type: [string, "null"], format: date-time}
+    Jobs:
+      type: object
+      required: [jobs]
+      properties:
+        jobs:
+          type: array
+          items:
+            type: object
+            required: [cube, started, stage, done, total]
+            properties:
+              cube: {type: string}
+              started: {type: [string, "null"], format: date-time}
+              stage: {type: string}
+              done: {type: integer}
+              total: {type: integer, description: Steps known so far. More may come to light}

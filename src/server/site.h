@@ -38,3 +38,16 @@ Reply answer_model(const Visit *visit);
 Reply answer_openapi(const Visit *visit);
 Reply answer_pivot_page(const Visit *visit);
 Reply answer_query(const Visit *visit);
+
+/* Saved views. answer_save_view changes the one that the path names, or else adds one. */
+Reply answer_list_views(const Visit *visit);
+Reply answer_view(const Visit *visit);
+Reply answer_save_view(const Visit *visit);
+Reply answer_remove_view(const Visit *visit);
+
+/* What is loaded, and what is loading. */
+Reply answer_freshness(const Visit *visit);
+Reply answer_status(const Visit *visit);
+Reply answer_dates(const Visit *visit);
+Reply answer_jobs(const Visit *visit);
+Reply answer_batches(const Visit *visit);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { repository } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
 import { send } from "../support/network.js";
-import { addUser, loadBookWithRoles } from "./serving.js";
+import { addUser, loadBookWithRoles, sideOf, viewOf } from "./serving.js";
 import type { Credentials } from "./serving.js";
 
 interface Message {
@@ -134,6 +134,8 @@ test("every described route answers as described", async () => {
     values: ["balance", { measure: "par", show: "change", since: "-1d" }],
   });
   await succeed("POST /api/v1/export", { list: ["id"] });
+  await succeed("POST /api/v1/views", { name: "Regions", state: viewOf({ rows: sideOf(["region"]) }) });
+  await succeed("PATCH /api/v1/views/{id}", { roles: ["regional"], pinned: true });
   const url = `${origin}/api/v1/export?download=true`;
   const { text } = await send(url, { headers: admin, body: '{"list": ["id"]}' });
   expectDescribed(url, operations.get("POST /api/v1/export")?.responses[202], "application/json", text);
@@ -143,6 +145,7 @@ test("every described route answers as described", async () => {
   expect((await call("POST /api/v1/query", bo, { by: ["nothing"] })).status).toBe(400);
   expect((await call("GET /api/v1/users", bo)).status).toBe(403);
   expect((await call("GET /api/v1/model")).status).toBe(401);
+  await succeed("DELETE /api/v1/views/{id}");
   await succeed("DELETE /api/v1/tokens/{id}", undefined, token.id);
   await succeed("DELETE /api/v1/users/{name}", undefined, "bo");
   await succeed("POST /signout");

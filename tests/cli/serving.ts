@@ -64,3 +64,18 @@ export async function audited(
     detail: JSON.parse(row[columns.indexOf("detail")] ?? "") as unknown,
   }));
 }
+
+export const sideOf = (fields: string[], more = {}) => ({
+  fields,
+  depth: 1,
+  open: [],
+  closed: [],
+  keep: [],
+  ...more,
+});
+
+/** The state of a saved view of the small book's balance. */
+export function viewOf(more = {}) {
+  const values = [{ measure: "balance" }];
+  return { cube: "book", rows: sideOf([]), columns: sideOf([]), values, filters: [], ...more };
+}

@@ -71,7 +71,8 @@ static Secret start_session(const Fixture *fixture)
 
 static bool is_alive(const Fixture *fixture, const Secret *session)
 {
-    g_autoptr(Account) account = accounts_by_session(fixture->accounts, fixture->model, session->text, NULL);
+    g_autoptr(Account) account =
+        accounts_by_session(fixture->accounts, fixture->model, session->text, true, NULL);
     return account != NULL;
 }
 

@@ -153,19 +153,20 @@ static void locks_die_with_their_process(void **state)
     pid_t child = fork();
     if (child == 0) {
         lock_version(home, 7, NULL);
-        lock_writer(home, "book", NULL);
+        lock_post(lock_writer(home, "book", NULL), "halfway");
         (void)raise(SIGSTOP);
         _exit(0);
     }
     waitpid(child, NULL, WUNTRACED);
-    bool held[] = {lock_versions_are_held(home, 7, 8), lock_writer_is_held(home, "book"),
+    g_autofree char *posting = lock_writer_posting(home, "book");
+    bool held[] = {lock_versions_are_held(home, 7, 8), g_strcmp0(posting, "halfway") == 0,
                    lock_versions_are_held(home, 0, 7) || lock_versions_are_held(home, 8, 99)};
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
 
     assert_true(held[0] && held[1]);
     assert_false(held[2]);
-    assert_false(lock_versions_are_held(home, 0, 99) || lock_writer_is_held(home, "book"));
+    assert_false(lock_versions_are_held(home, 0, 99) || lock_writer_posting(home, "book"));
 }
 
 static void a_cube_has_one_writer(void **state)

@@ -27,13 +27,15 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
                  summary,
                  .schema = schema_of_cube(cube),
                  .key = g_ptr_array_new(),
-                 .journal = journal_new(cube, options),
                  .agenda = g_tree_new_full(compare_days, NULL, NULL, day_free)};
     for (guint i = 0; i < cube->key->len; i++)
         g_ptr_array_add(job->key, ((const Column *)cube->key->pdata[i])->name);
     job->catalog = catalog_open(model->home, error);
     job->lock = job->catalog ? lock_writer(model->home, cube->name, error) : NULL;
-    return job->lock ? g_steal_pointer(&job) : NULL;
+    if (!job->lock)
+        return NULL;
+    job->journal = journal_new(cube, options, job->lock);
+    return g_steal_pointer(&job);
 }
 
 void job_close(Job *job)
@@ -44,8 +46,8 @@ void job_close(Job *job)
     g_clear_pointer(&job->deliveries, deliveries_free);
     g_clear_pointer(&job->publisher, publisher_close);
     g_clear_pointer(&job->catalog, catalog_close);
+    g_clear_pointer(&job->journal, journal_free);
     g_clear_pointer(&job->lock, lock_release);
-    journal_free(job->journal);
     g_ptr_array_unref(job->key);
     schema_unref(job->schema);
     g_free(job);

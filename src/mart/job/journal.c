@@ -3,6 +3,8 @@
 #include "mart/catalog_sql.h"
 #include "mart/feed/input.h"
 
+#include <jansson.h>
+
 typedef struct {
     Outcome outcome;
     Date first, last;
@@ -12,6 +14,7 @@ typedef struct {
 struct Journal {
     const CubeModel *cube;
     const RefreshOptions *options;
+    const Lock *lock;
     GArray *problems;
     int64_t started;
     size_t n_kept;
@@ -26,12 +29,24 @@ static void problem_clear(void *data)
     g_free(problem->hint);
 }
 
-Journal *journal_new(const CubeModel *cube, const RefreshOptions *options)
+static void post_progress(const Journal *journal, const char *message, size_t done, size_t total)
+{
+    g_autofree char *stage = g_utf8_make_valid(message, -1);
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(journal->started);
+    g_autofree char *started = g_date_time_format_iso8601(time);
+    json_auto_t *json = json_pack("{sssssIsI}", "started", started, "stage", stage, "done", (json_int_t)done,
+                                  "total", (json_int_t)total);
+    g_autofree char *text = json_dumps(json, JSON_COMPACT);
+    lock_post(journal->lock, text);
+}
+
+Journal *journal_new(const CubeModel *cube, const RefreshOptions *options, const Lock *lock)
 {
     Journal *journal = g_new(Journal, 1);
-    *journal = (Journal){cube, options, g_array_new(false, false, sizeof(Problem)),
+    *journal = (Journal){cube, options, lock, g_array_new(false, false, sizeof(Problem)),
                          .started = g_get_real_time() / G_USEC_PER_SEC};
     g_array_set_clear_func(journal->problems, problem_clear);
+    post_progress(journal, "looking for what is new", 0, 0);
     return journal;
 }
 
@@ -48,6 +63,7 @@ void journal_progress(const Journal *journal, size_t done, size_t total, const c
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    post_progress(journal, message, done, total);
     if (journal->options->on_progress)
         journal->options->on_progress(message, done, total, journal->options->data);
 }

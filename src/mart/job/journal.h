@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mart/catalog.h"
+#include "mart/lock.h"
 #include "mart/refresh.h"
 
 typedef enum {
@@ -13,9 +14,10 @@ typedef enum {
 typedef struct Journal Journal;
 
 /* The arguments must outlive the journal. */
-Journal *journal_new(const CubeModel *cube, const RefreshOptions *options);
+Journal *journal_new(const CubeModel *cube, const RefreshOptions *options, const Lock *lock);
 void journal_free(Journal *journal);
 
+/* Tells the caller, and through the lock whoever asks report_job. */
 void journal_progress(const Journal *journal, size_t done, size_t total, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 void journal_notice(const Journal *journal, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,72 @@
+/* The routes that tell what is loaded, and what is loading. */
+#include "mart/report.h"
+#include "server/paging.h"
+#include "server/site.h"
+
+#include <string.h>
+
+Reply answer_freshness(const Visit *visit)
+{
+    const Model *model = visit->model;
+    g_autoptr(GError) error = NULL;
+    g_auto(Lease) reader = accounts_reader(gate_accounts(visit->gate));
+    int64_t version;
+    if (!catalog_version(reader.catalog, &version, &error))
+        return reply_error(error);
+    json_auto_t *cubes = json_array();
+    for (guint i = 0; i < model->cubes->len; i++) {
+        g_autoptr(Rights) rights = rights_new(model, model->cubes->pdata[i], visit->visitor->user);
+        if (rights_summary(rights).has_grant &&
+            json_array_append_new(cubes, report_freshness(reader.catalog, rights->cube->name, &error)) != 0)
+            return reply_error(error);
+    }
+    return reply_document(MHD_HTTP_OK, json_pack("{sIsO}", "version", (json_int_t)version, "cubes", cubes));
+}
+
+Reply answer_status(const Visit *visit)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Catalog) catalog = catalog_open(visit->model->home, &error);
+    g_autoptr(Table) table = catalog ? report_status(catalog, visit->model, NULL, &error) : NULL;
+    return table ? reply_table(table) : reply_error(error);
+}
+
+Reply answer_dates(const Visit *visit)
+{
+    g_autoptr(GError) error = NULL;
+    json_auto_t *asked = json_pack("{ss*}", "cube", request_parameter(visit->request, "cube"));
+    const CubeModel *cube = query_cube(visit->model, asked, &error);
+    g_autoptr(Catalog) catalog = cube ? catalog_open(visit->model->home, &error) : NULL;
+    g_autoptr(Table) table = catalog ? report_dates(catalog, cube->name, &error) : NULL;
+    return table ? reply_table(table) : reply_error(error);
+}
+
+Reply answer_jobs(const Visit *visit)
+{
+    const Model *model = visit->model;
+    json_t *jobs = json_array();
+    for (guint i = 0; i < model->cubes->len; i++) {
+        json_t *job = report_job(model->home, ((const CubeModel *)model->cubes->pdata[i])->name);
+        if (job)
+            json_array_append_new(jobs, job);
+    }
+    return reply_document(MHD_HTTP_OK, json_pack("{so}", "jobs", jobs));
+}
+
+Reply answer_batches(const Visit *visit)
+{
+    const Request *request = visit->request;
+    BatchFilter filter = {.cube = request_parameter(request, "cube"),
+                          .outcome = request_parameter(request, "outcome"),
+                          .date = request_parameter(request, "date"),
+                          .text = request_parameter(request, "text")};
+    Date date;
+    if (filter.date && !date_parse(filter.date, strlen(filter.date), &date))
+        return reply_refusal(MHD_HTTP_BAD_REQUEST, "\"date\" is not a date", "write YYYY-MM-DD");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Catalog) catalog = paging_read(request, &filter.before, &filter.limit, &error)
+                                     ? catalog_open(visit->model->home, &error)
+                                     : NULL;
+    g_autoptr(Table) table = catalog ? report_batches(catalog, &filter, &error) : NULL;
+    return table ? reply_table(table) : reply_error(error);
+}

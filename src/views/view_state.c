@@ -1,0 +1,99 @@
+#include "views/view_state.h"
+
+static bool refuse_shape(const char *part, GError **error)
+{
+    error_set(error, DAYBOOK_ERROR_USAGE, "the view's \"%s\" is not as the web app writes it", part);
+    return error_hint(error, "see ViewState in /api/v1/openapi.json");
+}
+
+static bool fits(const json_t *json, const char *part, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    bool is_fit = json_vunpack_ex((json_t *)json, NULL, 0, format, arguments) == 0;
+    va_end(arguments);
+    return is_fit || refuse_shape(part, error);
+}
+
+typedef bool (*Check)(Scope *scope, const json_t *json, GError **error);
+
+static bool check_each(Scope *scope, const json_t *parent, const char *key, Check check, GError **error)
+{
+    const json_t *list = json_object_get(parent, key);
+    if (!json_is_array(list))
+        return refuse_shape(key, error);
+    if (json_array_size(list) > VIEW_MAX_CONDITIONS)
+        return error_set(error, DAYBOOK_ERROR_LIMIT, "a view's \"%s\" may have at most %d entries", key,
+                         VIEW_MAX_CONDITIONS);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (!check(scope, json_array_get(list, i), error))
+            return false;
+    return true;
+}
+
+static bool check_field(Scope *scope, const json_t *json, GError **error)
+{
+    const char *name;
+    return fits(json, "field", error, "s", &name) && scope_field(scope, name, error);
+}
+
+static bool check_figure(Scope *scope, const json_t *json, GError **error)
+{
+    const char *measure;
+    return fits(json, "measure", error, "{ss}", "measure", &measure) && scope_measure(scope, measure, error);
+}
+
+static bool check_keep(Scope *scope, const json_t *json, GError **error)
+{
+    return check_field(scope, json_object_get(json, "field"), error) &&
+           check_figure(scope, json_object_get(json, "by"), error);
+}
+
+/* Only these two kinds can be cut down to a reader's members, so no other may be saved. */
+static bool check_filter(Scope *scope, const json_t *json, GError **error)
+{
+    json_t *field;
+    const char *bound;
+    int flag;
+    bool is_fit =
+        json_object_get(json, "values")
+            ? fits(json, "filters", error, "{sos[]sb!}", "field", &field, "values", "exclude", &flag)
+            : fits(json, "filters", error, "{sosssssb!}", "field", &field, "from", &bound, "to", &bound,
+                   "blanks", &flag);
+    return is_fit && check_field(scope, field, error);
+}
+
+static bool check_axis(Scope *scope, const json_t *state, const char *name, GError **error)
+{
+    const json_t *axis = json_object_get(state, name);
+    const json_t *order = json_object_get(json_object_get(axis, "sort"), "by");
+    int depth;
+    return fits(axis, name, error, "{sis[]s[]}", "depth", &depth, "open", "closed") &&
+           check_each(scope, axis, "fields", check_field, error) &&
+           check_each(scope, axis, "keep", check_keep, error) &&
+           (!order || check_figure(scope, order, error));
+}
+
+static bool check_parts(Scope *scope, const json_t *state, GError **error)
+{
+    const json_t *define = json_object_get(state, "define");
+    return (!define || scope_define(scope, define, error)) && check_axis(scope, state, "rows", error) &&
+           check_axis(scope, state, "columns", error) &&
+           check_each(scope, state, "values", check_figure, error) &&
+           check_each(scope, state, "filters", check_filter, error);
+}
+
+bool view_state_check(const Model *model, const MartView *data, const User *user, const json_t *state,
+                      GError **error)
+{
+    const char *name;
+    const CubeModel *cube =
+        fits(state, "cube", error, "{ss}", "cube", &name) ? query_cube(model, state, error) : NULL;
+    g_autoptr(Rights) rights = cube ? rights_new(model, cube, user) : NULL;
+    if (!rights || !rights_check_grant(rights, error))
+        return false;
+    Scope *scope = scope_new(cube, rights->shown, mart_view_dates(data, cube));
+    bool is_sound = check_parts(scope, state, error);
+    scope_free(scope);
+    return is_sound;
+}
