@@ -92,7 +92,7 @@ export async function browse(dataset: Dataset): Promise<Browsing> {
     const page = await browser.newPage({ viewport: { width: 1366, height: 768 }, locale: "en-US" });
     // tsx wraps named functions in a helper of this name, which those that run in the page need too.
     await page.addInitScript("window.__name = (named) => named");
-    await page.goto(server.link);
+    await page.goto(`${server.link}#explore`);
     const clicks = await timeClicks(page);
     say("Scrolling through all contracts");
     return { version: `Chromium ${browser.version()}`, clicks, scroll: await measureScroll(page) };

@@ -9,25 +9,25 @@ typedef struct {
     const User *user;
     Catalog *catalog;
     MartView *data;
-} Shelf;
+} Library;
 
-static void shelf_clear(Shelf *shelf)
+static void library_clear(Library *library)
 {
-    g_clear_pointer(&shelf->catalog, catalog_close);
-    g_clear_pointer(&shelf->data, mart_view_unref);
+    g_clear_pointer(&library->catalog, catalog_close);
+    g_clear_pointer(&library->data, mart_view_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Shelf, shelf_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Library, library_clear)
 
-static bool shelf_open(Shelf *shelf, const Visit *visit, GError **error)
+static bool library_open(Library *library, const Visit *visit, GError **error)
 {
-    *shelf = (Shelf){visit, visit->visitor->user, .data = engine_view(visit->engine, error)};
-    shelf->catalog = shelf->data ? catalog_open(visit->model->home, error) : NULL;
-    return shelf->catalog != NULL;
+    *library = (Library){visit, visit->visitor->user, .data = engine_view(visit->engine, error)};
+    library->catalog = library->data ? catalog_open(visit->model->home, error) : NULL;
+    return library->catalog != NULL;
 }
 
-static bool check_state(const Shelf *shelf, const json_t *state, GError **error)
+static bool check_state(const Library *library, const json_t *state, GError **error)
 {
-    return view_state_check(shelf->visit->model, shelf->data, shelf->user, state, error);
+    return view_state_check(library->visit->model, library->data, library->user, state, error);
 }
 
 /* The names in its layout, by which a list can say what it shows. */
@@ -41,9 +41,9 @@ static json_t *outline_of(const json_t *state)
 }
 
 /* NULL if the user must not learn of the view. One that they cannot open but may delete has no outline. */
-static json_t *describe(const Shelf *shelf, const SavedView *view)
+static json_t *describe(const Library *library, const SavedView *view)
 {
-    bool can_open = check_state(shelf, view->state, NULL);
+    bool can_open = check_state(library, view->state, NULL);
     if (!can_open && !view->may_change)
         return NULL;
     json_t *json = json_copy(view->summary);
@@ -52,70 +52,70 @@ static json_t *describe(const Shelf *shelf, const SavedView *view)
     return json;
 }
 
-static SavedView *find_view(const Shelf *shelf, GError **error)
+static SavedView *find_view(const Library *library, GError **error)
 {
     int64_t id = 0;
-    g_ascii_string_to_signed(shelf->visit->argument, 10, 1, INT64_MAX, &id, NULL);
-    g_autoptr(SavedView) view = saved_views_get(shelf->catalog, shelf->user, id, error);
+    g_ascii_string_to_signed(library->visit->argument, 10, 1, INT64_MAX, &id, NULL);
+    g_autoptr(SavedView) view = saved_views_get(library->catalog, library->user, id, error);
     bool is_there =
-        view && (view->may_change || check_state(shelf, view->state, NULL) || saved_views_unknown(error));
+        view && (view->may_change || check_state(library, view->state, NULL) || saved_views_unknown(error));
     return is_there ? g_steal_pointer(&view) : NULL;
 }
 
 Reply answer_list_views(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(Shelf) shelf = {0};
+    g_auto(Library) library = {0};
     g_autoptr(GPtrArray) views =
-        shelf_open(&shelf, visit, &error) ? saved_views_for(shelf.catalog, shelf.user, &error) : NULL;
+        library_open(&library, visit, &error) ? saved_views_for(library.catalog, library.user, &error) : NULL;
     if (!views)
         return reply_error(error);
     json_t *list = json_array();
     for (guint i = 0; i < views->len; i++) {
-        json_t *view = describe(&shelf, views->pdata[i]);
+        json_t *view = describe(&library, views->pdata[i]);
         if (view)
             json_array_append_new(list, view);
     }
     return reply_document(MHD_HTTP_OK, json_pack("{so}", "views", list));
 }
 
-static json_t *state_for_user(const Shelf *shelf, const SavedView *view, GError **error)
+static json_t *state_for_user(const Library *library, const SavedView *view, GError **error)
 {
     if (view->is_known)
-        return check_state(shelf, view->state, error) ? json_incref(view->state) : NULL;
-    if (!check_state(shelf, view->state, NULL)) {
+        return check_state(library, view->state, error) ? json_incref(view->state) : NULL;
+    if (!check_state(library, view->state, NULL)) {
         saved_views_unknown(error);
         return NULL;
     }
-    const Visit *visit = shelf->visit;
+    const Visit *visit = library->visit;
     g_autoptr(Budget) budget = site_budget(visit->site, visit->model, visit->request->connection);
-    Asker asker = {.user = shelf->user, .budget = budget, .queue = visit->site->queue};
+    Asker asker = {.user = library->user, .budget = budget, .queue = visit->site->queue};
     return view_state_for_reader(visit->engine, &asker, view->state, error);
 }
 
 Reply answer_view(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(Shelf) shelf = {0};
-    g_autoptr(SavedView) view = shelf_open(&shelf, visit, &error) ? find_view(&shelf, &error) : NULL;
-    json_t *state = view ? state_for_user(&shelf, view, &error) : NULL;
+    g_auto(Library) library = {0};
+    g_autoptr(SavedView) view = library_open(&library, visit, &error) ? find_view(&library, &error) : NULL;
+    json_t *state = view ? state_for_user(&library, view, &error) : NULL;
     if (!state)
         return reply_error(error);
-    json_t *json = describe(&shelf, view);
+    json_t *json = describe(&library, view);
     json_object_set_new(json, "state", state);
     return reply_document(MHD_HTTP_OK, json);
 }
 
-static bool store(const Shelf *shelf, const ViewChange *change, int64_t *id, GError **error)
+static bool store(const Library *library, const ViewChange *change, int64_t *id, GError **error)
 {
-    const Model *model = shelf->visit->model;
-    if (change->state && !check_state(shelf, change->state, error))
+    const Model *model = library->visit->model;
+    if (change->state && !check_state(library, change->state, error))
         return false;
-    if (!shelf->visit->argument)
-        return saved_views_add(shelf->catalog, model, shelf->user, change, id, error);
-    g_autoptr(SavedView) view = find_view(shelf, error);
+    if (!library->visit->argument)
+        return saved_views_add(library->catalog, model, library->user, change, id, error);
+    g_autoptr(SavedView) view = find_view(library, error);
     *id = view ? view->id : 0;
-    return view && saved_views_edit(shelf->catalog, model, shelf->user, *id, change, error);
+    return view && saved_views_edit(library->catalog, model, library->user, *id, change, error);
 }
 
 Reply answer_save_view(const Visit *visit)
@@ -128,12 +128,12 @@ Reply answer_save_view(const Visit *visit)
                                           &error, "{s?os?os?os?os?os?o}", "name", &change.name, "state",
                                           &change.state, "roles", &change.roles, "everyone", &change.everyone,
                                           "featured", &change.featured, "pinned", &change.pinned);
-    g_auto(Shelf) shelf = {0};
+    g_auto(Library) library = {0};
     int64_t id;
-    if (!body || !shelf_open(&shelf, visit, &error) || !store(&shelf, &change, &id, &error))
+    if (!body || !library_open(&library, visit, &error) || !store(&library, &change, &id, &error))
         return reply_error(error);
-    g_autoptr(SavedView) view = saved_views_get(shelf.catalog, shelf.user, id, &error);
-    json_t *json = view ? describe(&shelf, view) : NULL;
+    g_autoptr(SavedView) view = saved_views_get(library.catalog, library.user, id, &error);
+    json_t *json = view ? describe(&library, view) : NULL;
     if (view && !json)
         saved_views_unknown(&error);
     return json ? reply_document(visit->argument ? MHD_HTTP_OK : MHD_HTTP_CREATED, json) : reply_error(error);
@@ -142,8 +142,8 @@ Reply answer_save_view(const Visit *visit)
 Reply answer_remove_view(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(Shelf) shelf = {0};
-    g_autoptr(SavedView) view = shelf_open(&shelf, visit, &error) ? find_view(&shelf, &error) : NULL;
-    return view && saved_views_remove(shelf.catalog, shelf.user, view->id, &error) ? reply_done()
-                                                                                   : reply_error(error);
+    g_auto(Library) library = {0};
+    g_autoptr(SavedView) view = library_open(&library, visit, &error) ? find_view(&library, &error) : NULL;
+    return view && saved_views_remove(library.catalog, library.user, view->id, &error) ? reply_done()
+                                                                                       : reply_error(error);
 }

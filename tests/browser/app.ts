@@ -29,7 +29,7 @@ export class App {
   }
 
   async open(server: Server): Promise<void> {
-    await this.page.goto(server.link);
+    await this.page.goto(`${server.link}#explore`);
     await expect(this.pivot).toBeVisible();
   }
 

@@ -133,7 +133,7 @@ cubes:
     "visits.csv": `day,name,guest,spent\n${names.map((name, index) => `2026-01-01,${name},ann,${10 - index}\n`).join("")}`,
   });
   await project.succeed(["refresh"]);
-  await page.goto((await project.serve()).link);
+  await page.goto(`${(await project.serve()).link}#explore`);
   await visit(app, { cube: "visits", rows: "name", measures: ["spent", "guests"], chart: "trend" });
   await expect(page.getByText("Name: the top 8 by Spent, and the rest as Others.")).toBeVisible();
   await expect(page.getByRole("group", { name: /^Name:/ }).getByRole("button")).toHaveText([

@@ -182,7 +182,7 @@ roles:
   const { origin } = await project.serve();
   async function openSouth(name: string) {
     await page.context().clearCookies();
-    await page.goto(origin);
+    await page.goto(`${origin}/#explore`);
     await page.getByLabel("Name").fill(name);
     await page.getByLabel("Password").fill(PASSWORD);
     await page.getByRole("button", { name: "Sign in" }).click();
@@ -229,7 +229,7 @@ cubes:
     "days-1.csv": "day,seats\n2026-01-02,3000000\n",
   });
   await project.succeed(["refresh"]);
-  await app.page.goto((await project.serve()).link);
+  await app.page.goto(`${(await project.serve()).link}#explore`);
   await visit(app, { cube: "tickets", measures: "tickets" });
   const lastSeat = async () => (await app.listed("Seat")).at(-1);
   await app.figure(-1, 0).click();

@@ -24,6 +24,9 @@ for (const strips of [true, false]) {
       await page.getByLabel(/name/i).fill("ann");
       await page.getByLabel("Password").fill(PASSWORD);
       await page.getByRole("button", { name: "Sign in" }).click();
+      await page.getByRole("link", { name: "Administration" }).click();
+      await expect(page.getByText("3 dates, 8 rows")).toBeVisible();
+      await page.getByRole("link", { name: "Explore" }).click();
       await expect.poll(async () => (await linesOf(app.pivot)).at(-1)).toContain("1,000.00");
       expect(await page.context().cookies()).toMatchObject([
         { secure: true, path: expect.stringMatching(/^\/daybook/) },

@@ -27,7 +27,7 @@ test("signing in leads back to the very address, also after a wrong password", a
   project,
 }) => {
   const server = await project.serve();
-  await page.goto(`${server.origin}/?from=mail`);
+  await page.goto(`${server.origin}/?from=mail#explore`);
   await signIn(page, PASSWORD);
   await expect(app.pivot).toBeVisible();
   await app.arrange({ measures: ["Balance"] });
@@ -51,7 +51,7 @@ test("signing in leads back to the very address, also after a wrong password", a
 });
 
 test("the menu changes the password and signs out", async ({ app, page, project }) => {
-  await page.goto((await project.serve()).link);
+  await page.goto(`${(await project.serve()).link}#explore`);
   await signIn(page, PASSWORD);
   await page.getByRole("button", { name: "ann", exact: true }).click();
   await page.getByRole("menuitem", { name: "Change password" }).click();

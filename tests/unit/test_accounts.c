@@ -1,4 +1,5 @@
 #include "check.h"
+#include "views/saved_views.h"
 
 #include "accounts/accounts.h"
 #include "accounts/sessions.h"
@@ -83,6 +84,18 @@ static void restart(Fixture *fixture)
     fixture->accounts = accounts_open(fixture->model->home, NULL);
 }
 
+static void the_users_of_an_old_catalog_can_save_views(void **state)
+{
+    const Fixture *fixture = *state;
+    g_autoptr(Account) ann = users_get(fixture->catalog, "ann", NULL);
+    json_auto_t *name = json_string("Totals"), *view = json_object();
+    int64_t id;
+    assert_true(saved_views_add(fixture->catalog, fixture->model, ann->user,
+                                &(ViewChange){.name = name, .state = view}, &id, NULL));
+    g_autoptr(SavedView) saved = saved_views_get(fixture->catalog, ann->user, id, NULL);
+    assert_string_equal(json_string_value(json_object_get(saved->summary, "owner")), "ann");
+}
+
 static void the_users_and_tokens_of_format_1_survive(void **state)
 {
     const Fixture *fixture = *state;
@@ -108,6 +121,9 @@ static void a_session_ends_when_idle_and_use_keeps_it(void **state)
     Secret unused = start_session(fixture);
     run(fixture, "UPDATE sessions SET seen = seen - 400");
     assert_true(is_alive(fixture, &used));
+    g_autoptr(Account) polled =
+        accounts_by_session(fixture->accounts, fixture->model, unused.text, false, NULL);
+    assert_non_null(polled);
     restart(fixture);
     run(fixture, "UPDATE sessions SET seen = seen - 400");
     assert_true(is_alive(fixture, &used));
@@ -167,6 +183,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(the_users_and_tokens_of_format_1_survive),
+        TEST(the_users_of_an_old_catalog_can_save_views),
         TEST(a_session_ends_when_idle_and_use_keeps_it),
         TEST(a_session_ends_with_its_lifetime_however_busy),
         TEST(a_session_is_recognised_while_others_write),

@@ -10,6 +10,7 @@ const client = new QueryClient({
   defaultOptions: {
     // The server may be on this machine, so the browser's being offline says nothing about it.
     queries: { retry: false, networkMode: "always", gcTime: 60_000, structuralSharing: false },
+    mutations: { networkMode: "always", gcTime: 0 },
   },
 });
 

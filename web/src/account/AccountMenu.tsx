@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import { fetchMe } from "../api/client";
+import { meQuery } from "../api/client";
 import type { Me } from "../api/types";
+import { viewedUser } from "../api/viewAs";
 import { ActionMenu } from "../ui/controls";
 import type { Action } from "../ui/controls";
 import { Icon } from "../ui/Icon";
@@ -20,11 +21,11 @@ function useReloadOnChange(me: Me | undefined): void {
 }
 
 export function AccountMenu() {
-  const { data: me } = useQuery({ queryKey: ["me"], queryFn: ({ signal }) => fetchMe(signal) });
+  const { data: me } = useQuery(meQuery);
   const [isChanging, setChanging] = useState(false);
   const signOut = useRef<HTMLFormElement>(null);
   useReloadOnChange(me);
-  if (me?.by !== "session") return null;
+  if (me?.by !== "session" || viewedUser !== null) return null;
 
   const change: Action = { label: words.account.changePassword, icon: "lock", run: () => setChanging(true) };
   const leave: Action = { label: words.account.signOut, icon: "leave", run: () => signOut.current?.submit() };

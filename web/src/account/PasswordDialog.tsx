@@ -25,7 +25,7 @@ function PasswordField({ name }: { name: "current" | "new" | "repeat" }) {
 }
 
 export function PasswordDialog({ onClose }: { onClose: () => void }) {
-  const change = useMutation({ mutationFn: submit, networkMode: "always", gcTime: 0 });
+  const change = useMutation({ mutationFn: submit });
   return (
     <ModalOverlay className="backdrop" isOpen onOpenChange={onClose}>
       <Modal className="password">

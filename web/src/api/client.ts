@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { words } from "../words";
-import type { Me, Model, Query, Reply } from "./types";
+import type { Me, Model, Query, Reply, Role } from "./types";
 import { forgetViewedUser, viewedUser } from "./viewAs";
 
 export class ApiError extends Error {
@@ -47,6 +47,8 @@ export interface Call {
   method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   body?: object;
   signal?: AbortSignal;
+  /** The page asks by itself: as the signed-in user, and without keeping their session alive. */
+  polling?: boolean;
 }
 
 async function reaching<T>(step: Promise<T>, signal?: AbortSignal): Promise<T> {
@@ -59,10 +61,11 @@ async function reaching<T>(step: Promise<T>, signal?: AbortSignal): Promise<T> {
 }
 
 /** Calls a route under api/v1/, as the user being viewed if any. Throws ApiError unless it succeeds. */
-export async function send(route: string, { method, body, signal }: Call = {}): Promise<Response> {
+export async function send(route: string, { method, body, signal, polling }: Call = {}): Promise<Response> {
   const headers = new Headers();
   if (body) headers.set("Content-Type", "application/json");
-  if (viewedUser !== null) headers.set("Daybook-As", encodeURIComponent(viewedUser));
+  if (polling) headers.set("Daybook-Polling", "true");
+  else if (viewedUser !== null) headers.set("Daybook-As", encodeURIComponent(viewedUser));
   const init = { method: method ?? (body ? "POST" : "GET"), headers, body: JSON.stringify(body), signal };
   const response = await reaching(fetch(`api/v1/${route}`, init), signal);
   if (response.status === 401) goToSignIn();
@@ -73,7 +76,7 @@ export async function send(route: string, { method, body, signal }: Call = {}): 
 /** As `send`, for a route that answers in JSON. */
 export async function api<T = unknown>(route: string, call: Call = {}): Promise<T> {
   const response = await send(route, call);
-  return parseExactly(await reaching(response.text(), call.signal)) as T;
+  return parseExactly((await reaching(response.text(), call.signal)) || "null") as T;
 }
 
 export function fetchModel(signal: AbortSignal): Promise<Model> {
@@ -84,9 +87,12 @@ export function runQuery(query: Query, signal: AbortSignal): Promise<Reply> {
   return api("query", { body: query, signal });
 }
 
-export function fetchMe(signal: AbortSignal): Promise<Me> {
-  return api("me", { signal });
-}
+export const meQuery = queryOptions({ queryKey: ["me"], queryFn: ({ signal }) => api<Me>("me", { signal }) });
+
+export const rolesQuery = queryOptions({
+  queryKey: ["roles"],
+  queryFn: async ({ signal }) => (await api<{ roles: Role[] }>("roles", { signal })).roles,
+});
 
 export async function changePassword(passwords: { current: string; new: string }): Promise<void> {
   await api("me/password", { body: passwords });

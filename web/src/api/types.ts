@@ -231,3 +231,9 @@ export interface Me {
   has_password: boolean;
   by: "token" | "session" | "link";
 }
+
+export interface Role {
+  name: string;
+  /** Those of a user's attributes that its conditions read. Only an administrator is told. */
+  attributes: string[];
+}

@@ -1,48 +1,37 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
 import type { ReactNode } from "react";
-import logo from "../../icon.svg";
-import { AccountMenu } from "../account/AccountMenu";
+import { Administration } from "../admin/Administration";
 import { fetchModel, isSignedOut } from "../api/client";
 import { named } from "../api/cube";
-import type { Model } from "../api/types";
+import type { Cube, Model } from "../api/types";
 import { DatePicker } from "../dates/DatePicker";
+import { Home } from "../home/Home";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { navigate, useFragment } from "../view/location";
 import { decodeView } from "../view/url";
 import { defaultView } from "../view/view";
+import { OpenView } from "../views/OpenView";
 import { words } from "../words";
-import { ThemeButton } from "./ThemeButton";
+import { Frame } from "./Frame";
+import { goTo, hrefs, placeOf } from "./place";
+import type { Place } from "./place";
 import { Workspace } from "./Workspace";
 import "./app.css";
 
-function Frame({ title, tools, children }: { title?: string; tools?: ReactNode; children: ReactNode }) {
-  useEffect(() => {
-    document.title = title ? `${title} · ${words.app.name}` : words.app.name;
-  }, [title]);
-  return (
-    <>
-      <header className="top-bar">
-        <a href="#" title={words.app.startOver}>
-          <img src={logo} alt={words.app.name} />
-        </a>
-        <h1>{title || words.app.name}</h1>
-        {tools}
-        <ThemeButton />
-        <AccountMenu />
-      </header>
-      {children}
-    </>
-  );
+/** What one place puts into the frame. */
+interface Screen {
+  cube?: Cube;
+  tools?: ReactNode;
+  content: ReactNode;
 }
 
-function CubeSelect({ model, chosen }: { model: Model; chosen: string }) {
+function CubeSelect({ model, cube, hrefOf }: { model: Model; cube: Cube; hrefOf: (cube: Cube) => string }) {
   if (model.cubes.length < 2) return null;
   return (
     <select
       aria-label={words.app.cube}
-      value={chosen}
-      onChange={(event) => navigate(defaultView(named(model.cubes, event.target.value)))}
+      value={cube.name}
+      onChange={(event) => goTo(hrefOf(named(model.cubes, event.target.value)))}
     >
       {model.cubes.map(({ name, label }) => (
         <option key={name} value={name}>
@@ -50,6 +39,16 @@ function CubeSelect({ model, chosen }: { model: Model; chosen: string }) {
         </option>
       ))}
     </select>
+  );
+}
+
+function NothingLoaded({ onRetry }: { onRetry: () => void }) {
+  return (
+    <Notice title={words.errors.noDates} hint={words.errors.noDatesHint}>
+      <button type="button" className="button" onClick={onRetry}>
+        {words.app.retry}
+      </button>
+    </Notice>
   );
 }
 
@@ -61,59 +60,74 @@ function readLink(model: Model, fragment: string) {
   }
 }
 
+function exploring(model: Model, fragment: string, retry: () => void): Screen {
+  const link = readLink(model, fragment);
+  if (link instanceof Error)
+    return {
+      content: (
+        <Notice role="alert" title={link.message} hint={words.errors.linkHint}>
+          <button type="button" className="button" onClick={() => goTo(hrefs.explore())}>
+            {words.app.startOver}
+          </button>
+        </Notice>
+      ),
+    };
+  const { cube } = link;
+  const isLoaded = cube.dates.length > 0;
+  return {
+    cube,
+    tools: (
+      <>
+        <CubeSelect model={model} cube={cube} hrefOf={(other) => hrefs.explore(defaultView(other))} />
+        {isLoaded && <DatePicker {...link} onChange={navigate} />}
+      </>
+    ),
+    content: isLoaded ? (
+      <Workspace key={cube.name} {...link} onChange={navigate} />
+    ) : (
+      <NothingLoaded onRetry={retry} />
+    ),
+  };
+}
+
+function cubeOrFirst({ cubes }: Model, wanted?: string | null): Cube | undefined {
+  return cubes.find(({ name }) => name === wanted) ?? cubes.find(({ dates }) => dates.length) ?? cubes[0];
+}
+
+function screenAt(place: Place, model: Model, retry: () => void): Screen {
+  const cube = cubeOrFirst(model, place.screen === "home" ? place.cube : undefined);
+  if (!cube) return { content: <Notice title={words.errors.noCubes} hint={words.errors.noCubesHint} /> };
+  switch (place.screen) {
+    case "explore":
+      return { cube, ...exploring(model, place.fragment, retry) };
+    case "saved":
+      return { cube, content: <OpenView id={place.id} /> };
+    case "admin":
+      return { cube, content: <Administration model={model} page={place.page} filters={place.filters} /> };
+    case "home":
+      return {
+        cube,
+        tools: <CubeSelect model={model} cube={cube} hrefOf={({ name }) => hrefs.home(name)} />,
+        content: cube.dates.length ? <Home model={model} cube={cube} /> : <NothingLoaded onRetry={retry} />,
+      };
+  }
+}
+
 export function App() {
-  const fragment = useFragment();
+  const place = placeOf(useFragment());
   const {
     data: model,
     error,
     refetch,
   } = useQuery({ queryKey: ["model"], queryFn: ({ signal }) => fetchModel(signal) });
   const retry = () => void refetch();
-  if (!model || isSignedOut(error))
-    return <Frame>{error ? <ErrorNotice error={error} onRetry={retry} /> : <Loading />}</Frame>;
-
-  if (!model.cubes.length)
-    return (
-      <Frame title={model.title}>
-        <Notice title={words.errors.noCubes} hint={words.errors.noCubesHint} />
-      </Frame>
-    );
-
-  const link = readLink(model, fragment);
-  if (link instanceof Error)
-    return (
-      <Frame title={model.title}>
-        <Notice role="alert" title={link.message} hint={words.errors.linkHint}>
-          <button type="button" className="button" onClick={() => navigate()}>
-            {words.app.startOver}
-          </button>
-        </Notice>
-      </Frame>
-    );
-
-  const isLoaded = link.cube.dates.length > 0;
-  const tools = (
-    <>
-      <CubeSelect model={model} chosen={link.cube.name} />
-      {isLoaded && <DatePicker {...link} onChange={navigate} />}
-    </>
-  );
+  const { content, ...rest }: Screen =
+    model && !isSignedOut(error)
+      ? screenAt(place, model, retry)
+      : { content: error ? <ErrorNotice error={error} onRetry={retry} /> : <Loading /> };
   return (
-    <Frame title={model.title} tools={tools}>
-      {model.fault && (
-        <p className="model-fault" role="alert">
-          {words.errors.brokenModel(model.fault.message)}
-        </p>
-      )}
-      {isLoaded ? (
-        <Workspace key={link.cube.name} {...link} onChange={navigate} />
-      ) : (
-        <Notice title={words.errors.noDates} hint={words.errors.noDatesHint}>
-          <button type="button" className="button" onClick={retry}>
-            {words.app.retry}
-          </button>
-        </Notice>
-      )}
+    <Frame place={place} model={model} {...rest}>
+      {content}
     </Frame>
   );
 }

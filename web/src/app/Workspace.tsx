@@ -10,6 +10,7 @@ import { PivotPanel } from "../pivot/PivotPanel";
 import { PivotTools } from "../pivot/PivotTools";
 import { WithToolbar } from "../ui/Toolbar";
 import type { ViewProps } from "../view/view";
+import { ViewTools } from "../views/ViewTools";
 
 export function Workspace(props: ViewProps) {
   const [editing, setEditing] = useState<string>();
@@ -19,6 +20,7 @@ export function Workspace(props: ViewProps) {
       <PivotTools {...props} />
       <ChartSwitch {...props} />
       <PivotExport {...props} view={chart ? planChart(props.cube, props.view, chart).view : props.view} />
+      <ViewTools {...props} />
     </>
   );
   return (

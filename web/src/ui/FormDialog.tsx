@@ -8,6 +8,8 @@ interface FormDialogProps {
   /** The words on the main button. Without them, the content itself finishes the dialog. */
   submit?: string;
   onSubmit?: () => void;
+  /** The words on the button that closes it, where that undoes nothing. */
+  cancel?: string;
   /** A link at the footer's other end, such as "Delete". */
   aside?: { label: string; run: () => void };
   onClose: () => void;
@@ -15,7 +17,7 @@ interface FormDialogProps {
 }
 
 /** A small modal form. Enter submits it and Escape closes it. */
-export function FormDialog({ title, submit, onSubmit, aside, onClose, children }: FormDialogProps) {
+export function FormDialog({ title, submit, onSubmit, cancel, aside, onClose, children }: FormDialogProps) {
   return (
     <ModalOverlay className="form-backdrop" isOpen onOpenChange={onClose}>
       <Modal className="form-dialog">
@@ -36,7 +38,7 @@ export function FormDialog({ title, submit, onSubmit, aside, onClose, children }
                 </button>
               )}
               <button type="button" className="button" onClick={onClose}>
-                {words.account.cancel}
+                {cancel ?? words.account.cancel}
               </button>
               {submit && <button className="button primary">{submit}</button>}
             </footer>

@@ -1,6 +1,8 @@
 /** Every word of the app, in a file for each feature. The names of cubes, fields and measures come from the model. */
 import { account } from "./account";
+import { admin } from "./admin";
 import { app } from "./app";
+import { audit } from "./audit";
 import { charts } from "./charts";
 import { compare } from "./compare";
 import { dates } from "./dates";
@@ -10,15 +12,21 @@ import { errors } from "./errors";
 import { exporting } from "./export";
 import { fields } from "./fields";
 import { filters } from "./filters";
+import { frame } from "./frame";
 import { grid } from "./grid";
+import { home } from "./home";
 import { keep } from "./keep";
 import { pivot } from "./pivot";
 import { shelves } from "./shelves";
+import { users } from "./users";
 import { values } from "./values";
+import { views } from "./views";
 
 export const words = {
   account,
+  admin,
   app,
+  audit,
   charts,
   compare,
   dates,
@@ -28,9 +36,13 @@ export const words = {
   export: exporting,
   fields,
   filters,
+  frame,
   grid,
+  home,
   keep,
   pivot,
   shelves,
+  users,
   values,
+  views,
 };

@@ -1,0 +1,126 @@
+import { useQuery } from "@tanstack/react-query";
+import type { Cube, Model } from "../api/types";
+import { hrefs } from "../app/place";
+import { formatInstant } from "../app/times";
+import { formatDay, formatSpan } from "../format";
+import { ErrorNotice, Loading } from "../ui/Notice";
+import { words } from "../words";
+import { Calendar } from "./Calendar";
+import type { Mark } from "./Calendar";
+import { gapsAmong } from "./gaps";
+import { fetchListing } from "./listing";
+import { State } from "./State";
+
+/** A row of `daybook status`. A cube's first sums it up, and the others need attention. */
+interface Status {
+  cube: string;
+  state: string;
+  first: string | null;
+  last: string | null;
+  dates: number | null;
+  rows: number | null;
+  detail: string | null;
+}
+
+interface Loaded {
+  date: string;
+  rows: number;
+  loaded: string | null;
+}
+
+const GAPS_NAMED = 5;
+const STOPPED = ["failed", "held", "waiting"];
+
+function marksOf(dates: Loaded[], gaps: string[], problems: Status[]): (day: string) => Mark | undefined {
+  const marks = new Map<string, Mark>(gaps.map((day) => [day, { state: "gap" }]));
+  for (const { date, rows, loaded } of dates) {
+    const note = [words.admin.rows(rows), loaded && words.admin.loadedAt(formatInstant(loaded))];
+    marks.set(date, { state: "loaded", note: note.filter(Boolean).join(" · ") });
+  }
+  return (day) => {
+    const problem = problems.find(({ first, last }) => first && last && first <= day && day <= last);
+    return problem ? { ...marks.get(day), state: problem.state } : marks.get(day);
+  };
+}
+
+function Attention({ notes, gaps }: { notes: Status[]; gaps: string[] }) {
+  if (!notes.length && !gaps.length) return null;
+  const named = gaps.slice(-GAPS_NAMED).reverse();
+  return (
+    <ul className="card attention" aria-label={words.admin.attention}>
+      {notes.map(({ state, first, last, rows, detail }, index) => (
+        <li key={index}>
+          <State state={state} />
+          <p>
+            <b>{first && last && formatSpan([first, last])}</b> {rows?.toLocaleString()} {detail}
+          </p>
+        </li>
+      ))}
+      {gaps.length > 0 && (
+        <li>
+          <State state="gap" />
+          <p>{words.admin.gaps(named.map(formatDay), gaps.length - named.length)}</p>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+function CubeDates({ cube, status: [summary, ...notes] }: { cube: Cube; status: Status[] }) {
+  const {
+    data: dates,
+    error,
+    refetch,
+  } = useQuery({
+    queryKey: ["admin", "dates", cube.name],
+    queryFn: ({ signal }) => fetchListing<Loaded>("dates", { cube: cube.name }, signal),
+  });
+  if (error) return <ErrorNotice error={error} onRetry={() => void refetch()} />;
+  if (!dates) return <Loading />;
+  const problems = notes.filter(({ state }) => STOPPED.includes(state));
+  const days = dates.map(({ date }) => date);
+  const gaps = gapsAmong(days);
+  const markOf = marksOf(dates, gaps, problems);
+  const marked = [
+    ...days,
+    ...problems.flatMap(({ first, last }) => (first && last ? [first, last] : [])),
+  ].sort();
+  const [first, last] = [marked[0], marked.at(-1)];
+  return (
+    <section aria-label={cube.label}>
+      <header className="page-heading">
+        <h2>{cube.label}</h2>
+        <p className="hint">
+          {days.length
+            ? `${words.admin.summary(days.length, summary?.rows ?? 0)} · ${formatSpan(days)}`
+            : words.errors.noDatesHint}
+        </p>
+      </header>
+      <Attention notes={notes} gaps={gaps.filter((day) => markOf(day)?.state === "gap")} />
+      {first && last && (
+        <Calendar
+          first={first}
+          last={last}
+          markOf={markOf}
+          hrefOf={(date) => hrefs.admin("batches", { cube: cube.name, date })}
+        />
+      )}
+    </section>
+  );
+}
+
+export function Dates({ model }: { model: Model }) {
+  const {
+    data: status,
+    error,
+    refetch,
+  } = useQuery({
+    queryKey: ["admin", "status"],
+    queryFn: ({ signal }) => fetchListing<Status>("status", {}, signal),
+  });
+  if (error) return <ErrorNotice error={error} onRetry={() => void refetch()} />;
+  if (!status) return <Loading />;
+  return model.cubes.map((cube) => (
+    <CubeDates key={cube.name} cube={cube} status={status.filter((row) => row.cube === cube.name)} />
+  ));
+}

@@ -1,0 +1,119 @@
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { TextInput } from "../app/inputs";
+import { goTo, hrefs } from "../app/place";
+import { Select } from "../ui/FormDialog";
+import { ErrorNotice, Loading, Notice } from "../ui/Notice";
+import { useSettled } from "../ui/useSettled";
+import { words } from "../words";
+import { fetchListing } from "./listing";
+
+const PAGE = 100;
+const TYPING_MS = 200;
+
+export interface LogFilter {
+  name: string;
+  label: string;
+  type?: "date";
+  options?: [string, string][];
+}
+
+export interface LogColumn<Row> {
+  label: string;
+  className?: "number" | "wide";
+  cell: (row: Row) => ReactNode;
+}
+
+interface LogProps<Row> {
+  /** Its page, and its route too. */
+  page: "batches" | "audit";
+  filters: LogFilter[];
+  chosen: Record<string, string>;
+  columns: LogColumn<Row>[];
+  idOf: (row: Row) => number;
+}
+
+function Filters<Row>({ page, filters, chosen }: LogProps<Row>) {
+  return (
+    <search className="log-filters">
+      {filters.map(({ name, label, type, options }) => {
+        const props = {
+          label,
+          value: chosen[name] ?? "",
+          onChange: (value: string) => goTo(hrefs.admin(page, { ...chosen, [name]: value }), !options),
+        };
+        return options ? (
+          <Select key={name} options={[["", words.admin.any], ...options]} {...props} />
+        ) : (
+          <TextInput key={name} type={type ?? "search"} {...props} />
+        );
+      })}
+      {Object.keys(chosen).length > 0 && (
+        <a className="link" href={hrefs.admin(page)}>
+          {words.admin.clear}
+        </a>
+      )}
+    </search>
+  );
+}
+
+function Records<Row>({ page, chosen, columns, idOf }: LogProps<Row>) {
+  const search = useSettled(new URLSearchParams(chosen).toString(), TYPING_MS);
+  const log = useInfiniteQuery({
+    queryKey: ["admin", page, search],
+    queryFn: ({ pageParam: before, signal }) =>
+      fetchListing<Row>(
+        page,
+        { ...Object.fromEntries(new URLSearchParams(search)), before, limit: String(PAGE) },
+        signal,
+      ),
+    initialPageParam: "",
+    getNextPageParam: (rows) => rows.slice(PAGE - 1).map((row) => String(idOf(row)))[0],
+    placeholderData: keepPreviousData,
+  });
+  if (log.error) return <ErrorNotice error={log.error} onRetry={() => void log.refetch()} />;
+  const rows = log.data?.pages.flat();
+  if (!rows) return <Loading />;
+  if (!rows.length) return <Notice title={words.admin.none} hint={words.admin.noneHint} />;
+  return (
+    <>
+      <table className="card records" aria-label={words.admin.pages[page]} aria-busy={log.isFetching}>
+        <thead>
+          <tr>
+            {columns.map(({ label, className }) => (
+              <th key={label} scope="col" className={className}>
+                {label}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr key={idOf(row)}>
+              {columns.map(({ label, className, cell }) => (
+                <td key={label} className={className}>
+                  {cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {log.hasNextPage && (
+        <button type="button" className="button older" onClick={() => void log.fetchNextPage()}>
+          {words.admin.older}
+        </button>
+      )}
+    </>
+  );
+}
+
+/** Records, newest first, under filters that live in the URL. */
+export function Log<Row>(props: LogProps<Row>) {
+  return (
+    <section>
+      <Filters {...props} />
+      <Records {...props} />
+    </section>
+  );
+}

@@ -1,0 +1,74 @@
+/** What the home page shows of a cube, chosen from its loaded dates alone. */
+import { isNumeric, named, spansDates } from "../api/cube";
+import type { Cube, Measure } from "../api/types";
+import { addDays, daysBetween, monthEnd, monthStart } from "../app/times";
+import { closedAxis, defaultView } from "../view/view";
+import type { View } from "../view/view";
+
+const TREND_MONTHS = 12;
+const TREND_DAYS = 90;
+/** A step may land this many days before its target. */
+const STEP_SLACK = 5;
+
+function monthBefore(day: string): string {
+  const end = addDays(monthStart(day), -1);
+  const same = end.slice(0, 8) + day.slice(8);
+  return day === monthEnd(day) || same > end ? end : same;
+}
+
+/** A month back if that is loaded, or else a week, or else the date before the latest. */
+function snapshotStep(dates: string[], last: string): string | undefined {
+  const lands = (target: string) =>
+    dates.some((date) => date <= target && daysBetween(date, target) <= STEP_SLACK);
+  if (lands(monthBefore(last))) return "-1m";
+  return lands(addDays(last, -7)) ? "-7d" : dates.at(-2);
+}
+
+/** The latest snapshot, or the latest month of events, with what to compare it with if anything. */
+export function latestView(cube: Cube): View {
+  const [first = "", last = ""] = [cube.dates[0], cube.dates.at(-1)];
+  const view = defaultView(cube);
+  if (cube.kind === "snapshots") return { ...view, compare: snapshotStep(cube.dates, last) };
+  const from = monthStart(last);
+  return { ...view, dates: { from, to: last }, compare: first < from ? "-1m" : undefined };
+}
+
+/** A snapshot cube's flows are left out where it has others, since they cover more than the latest date. */
+export function headlineMeasures(cube: Cube): Measure[] {
+  const all = defaultView(cube).values.map(({ measure }) => named(cube.measures, measure));
+  const fitting = all.filter(
+    (each) => isNumeric(each) && (cube.kind === "events" || !spansDates(cube, each)),
+  );
+  return fitting.length ? fitting : all;
+}
+
+/** The last year by months, or a shorter history by days. */
+export function trendView(cube: Cube, measures: Measure[]): View {
+  const [first = "", last = ""] = [cube.dates[0], cube.dates.at(-1)];
+  const month = cube.fields.find(({ kind, column }) => kind === "month" && column === cube.date);
+  const isLong = month && daysBetween(first, last) > TREND_DAYS;
+  return {
+    ...defaultView(cube),
+    rows: closedAxis([isLong ? month.name : cube.date]),
+    values: measures.map(({ name }) => ({ measure: name })),
+    dates: { from: isLong ? monthStart(last, -TREND_MONTHS) : addDays(last, -TREND_DAYS), to: last },
+  };
+}
+
+/** The first measure down each hierarchy and band, largest members first. */
+export function breakdownViews(cube: Cube, measure: Measure): View[] {
+  const latest = latestView(cube);
+  const isGroup = (name: string) => {
+    const { column, kind, type } = named(cube.fields, name);
+    return column !== cube.date && (kind === "band" || type === "text");
+  };
+  const tops = cube.hierarchies.map(({ levels }) => levels).filter(([top = ""]) => isGroup(top));
+  const others = cube.fields
+    .filter(({ name }) => isGroup(name) && !cube.key.includes(name))
+    .filter(({ name, kind }) => (tops.length ? kind === "band" : true) && !tops.flat().includes(name));
+  return [...tops, ...others.map(({ name }) => [name])].map((fields) => {
+    const isBand = named(cube.fields, fields[0] ?? "").kind === "band";
+    const sort = isBand ? undefined : { by: { measure: measure.name }, descending: true };
+    return { ...latest, rows: { ...closedAxis(fields), sort }, values: [{ measure: measure.name }] };
+  });
+}

@@ -1,0 +1,20 @@
+import { useQuery } from "@tanstack/react-query";
+import { api } from "../api/client";
+import type { Cube, PivotLine, PivotReply, PivotWindow } from "../api/types";
+import { pivotRequest } from "../view/request";
+import type { View } from "../view/view";
+
+/** The first lines of a view. */
+export function usePivot(cube: Cube, view: View, { rows, columns }: Pick<PivotWindow, "rows" | "columns">) {
+  const body = { ...pivotRequest(cube, view), window: { row: 0, column: 0, rows, columns } };
+  return useQuery({
+    queryKey: ["home", body],
+    queryFn: ({ signal }) => api<PivotReply>("pivot", { body, signal }),
+  });
+}
+
+/** Where a period's line lies on a time axis. */
+export function timeOf({ date, path }: PivotLine): string {
+  const firstMonth = (_: string, quarter: string) => String(3 * Number(quarter) - 2).padStart(2, "0");
+  return date ?? String(path.at(-1)).replace(/Q(\d)/, firstMonth);
+}

@@ -1,0 +1,50 @@
+import { number } from "./number";
+
+const count = (value: number, noun: string) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+export const admin = {
+  pages: { dates: "Loaded dates", batches: "Batch log", users: "Users", audit: "Audit trail" },
+  denied: "This page is for administrators",
+  deniedHint: "Ask one of them, or go back to the home page.",
+  running: (cube: string) => `Refreshing ${cube}`,
+  started: (time: string) => `Started ${time}`,
+  idle: "No refresh is running",
+  summary: (dates: number, rows: number) => `${count(dates, "date")}, ${count(rows, "row")}`,
+  rows: (rows: number) => count(rows, "row"),
+  loadedAt: (time: string) => `loaded ${time}`,
+  earlierYear: "Earlier months",
+  laterYear: "Later months",
+  calendarHint: "Point at a day to see its rows. Click it to see its batches.",
+  attention: "Needs attention",
+  gaps: (days: string[], others: number) =>
+    `Not loaded, though the dates around them are: ${days.join("; ")}${others ? ` and ${number(others)} more` : ""}`,
+  states: {
+    loaded: "Loaded",
+    gap: "Gap",
+    held: "Held",
+    failed: "Failed",
+    waiting: "Waiting",
+    replaced: "Replaced",
+    removed: "Removed",
+    rebuilt: "Rebuilt",
+    unmatched: "Unmatched",
+    incomplete: "Incomplete",
+  } as Record<string, string | undefined>,
+  columns: {
+    batch: "Batch",
+    time: "Time",
+    cube: "Cube",
+    outcome: "Outcome",
+    dates: "Dates",
+    rows: "Rows",
+    seconds: "Seconds",
+    detail: "Detail",
+  },
+  date: "Date",
+  search: "Search",
+  any: "Any",
+  clear: "Clear filters",
+  older: "Show older",
+  none: "Nothing matches",
+  noneHint: "Clear a filter, or come back later.",
+};

@@ -1,0 +1,45 @@
+import { number } from "./number";
+
+export const audit = {
+  time: "Server time",
+  user: "User",
+  action: "Action",
+  detail: "Detail",
+  client: "Address",
+  from: "From",
+  to: "To",
+  actions: {
+    sign_in: "Signed in",
+    sign_in_failed: "Failed to sign in",
+    sign_in_throttled: "Too many attempts",
+    sign_out: "Signed out",
+    drill_through: "Saw single rows",
+    export: "Exported",
+    view_as: "Viewed as another",
+    user_added: "Added a user",
+    user_changed: "Changed a user",
+    user_removed: "Removed a user",
+    token_added: "Made a token",
+    token_revoked: "Revoked a token",
+    roles_changed: "Changed a role",
+  } as Record<string, string | undefined>,
+  keys: { as: "viewing as", list: "columns", has_password: "password", path: "request" } as Record<
+    string,
+    string | undefined
+  >,
+  tests: {
+    gt: ">",
+    gte: "≥",
+    lt: "<",
+    lte: "≤",
+    not: "not",
+    is: "is",
+    contains: "contains",
+    starts: "starts with",
+  } as Record<string, string | undefined>,
+  and: " and ",
+  or: " or ",
+  equals: "is",
+  none: "none",
+  others: (count: number) => `and ${number(count)} more`,
+};
