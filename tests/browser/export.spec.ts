@@ -81,6 +81,24 @@ test("viewing as a user, a CSV has their rows, and the page says that it is narr
   await expect(page.getByText("The file leaves out rows")).toBeVisible();
 });
 
+test("the list behind a figure is exported with its own columns", async ({ app: { page } }) => {
+  await signIn(page, "ann");
+  const drill = { row: { path: ["Север"] }, column: { path: [] }, value: { measure: "balance" } };
+  const fields = ["owner", "balance"];
+  await page.goto(
+    `${server.origin}/${VIEW}&drill=${encodeURIComponent(JSON.stringify({ ...drill, fields }))}`,
+  );
+  await expect(page.getByRole("dialog").getByText("600.00")).toBeVisible();
+  const file = await download(page, "Excel");
+  expect(file.suggestedFilename()).toMatch(/Север.* 2026-12-30\.xlsx$/);
+  expect(readWorkbook(await file.path()).values).toEqual([
+    ["Owner", "Balance"],
+    ["=1+1", 600],
+    ["007", 300],
+    ["مرحبا", 100],
+  ]);
+});
+
 test("a user who may not export is told why", async ({ app: { page } }) => {
   await signIn(page, "tom");
   await page.getByRole("button", { name: "Export" }).click();
