@@ -4,6 +4,7 @@ void page_free(Page *page)
 {
     g_clear_pointer(&page->cells, cells_free);
     g_clear_pointer(&page->dates, g_array_unref);
+    g_clear_pointer(&page->periods_then, g_ptr_array_unref);
     g_ptr_array_unref(page->memory);
     g_free(page);
 }
@@ -102,6 +103,28 @@ static bool find_dates(Page *page, const Inquiry *inquiry, GError **error)
     return true;
 }
 
+static GArray *period_then(const Inquiry *inquiry, const Figure *figure, GError **error)
+{
+    if (!figure->then || !measure_reads_all_dates(figure->then))
+        return g_array_new(FALSE, FALSE, sizeof(Date));
+    json_auto_t *question = question_new(inquiry->layout);
+    question_measure(question, figure->then);
+    g_autoptr(Plan) plan = inquiry_plan(inquiry, question, error);
+    return plan ? query_row_dates(plan->query, false) : NULL;
+}
+
+static bool find_periods_then(Page *page, const Inquiry *inquiry, GError **error)
+{
+    page->periods_then = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < page->layout->figures->len; i++) {
+        GArray *dates = period_then(inquiry, &g_array_index(page->layout->figures, Figure, i), error);
+        if (!dates)
+            return false;
+        g_ptr_array_add(page->periods_then, dates);
+    }
+    return true;
+}
+
 /* The members whose cell a figure of these is a share of. */
 static void find_base(const Page *page, const Figure *figure, uint32_t members[N_SIDES])
 {
@@ -140,7 +163,8 @@ Page *page_new(const Inquiry *inquiry, Outline *const outlines[N_SIDES], const S
                    .memory = g_ptr_array_new_with_free_func(g_free)};
     for (Side side = 0; side < N_SIDES; side++)
         list_lines(page, side, (Span){window[side].first, MIN(window[side].count, PAGE_MAX_LINES + 1)});
-    if (!check_size(page, error) || !find_dates(page, inquiry, error))
+    if (!check_size(page, error) || !find_dates(page, inquiry, error) ||
+        !find_periods_then(page, inquiry, error))
         return NULL;
     g_autoptr(GArray) rows = needed_members(page, SIDE_ROWS);
     g_autoptr(GArray) columns = needed_members(page, SIDE_COLUMNS);

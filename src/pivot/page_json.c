@@ -46,6 +46,15 @@ static void append_side(GString *out, const Page *page, Side side)
     g_string_append(out, "]}");
 }
 
+static void append_period(GString *out, const GArray *dates)
+{
+    for (guint i = 0; i < dates->len; i++)
+        g_string_append_printf(out, "%s\"%s\"", i ? "," : ",\"since_dates\":[",
+                               date_text(g_array_index(dates, Date, i)).text);
+    if (dates->len)
+        g_string_append_c(out, ']');
+}
+
 static void append_figures(GString *out, const Page *page)
 {
     g_string_append(out, ",\"values\":[");
@@ -59,6 +68,7 @@ static void append_figures(GString *out, const Page *page)
         Date then;
         if (page_date_then(page, figure, &then))
             append_text(out, "since", date_text(then).text);
+        append_period(out, page->periods_then->pdata[i]);
         g_string_append_c(out, '}');
     }
     g_string_append_c(out, ']');

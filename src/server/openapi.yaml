@@ -704,6 +704,7 @@ components:
               scale: {type: integer}
               format: {type: string}
               since: {type: string, format: date}
+              since_dates: {$ref: "#/components/schemas/Dates"}
         cells: {type: array, items: {$ref: "#/components/schemas/Cells"}}
         total: {$ref: "#/components/schemas/Cells"}
         dates: {$ref: "#/components/schemas/Dates"}

@@ -47,7 +47,16 @@ for (const [rows, columns] of [
 ])
   test(`a trend of ${rows} by ${columns} drills from a month by keyboard`, async ({ shop, page }) => {
     await visit(shop, { cube: "stock", rows, columns, measures: "value", chart: "trend" });
-    await expect(charts(shop).getByText("Feb 15")).toBeVisible();
+    await expect(
+      charts(shop)
+        .getByText(/^(Jan|Feb) /)
+        .first(),
+    ).toHaveText(/^Jan 3[01]$/);
+    await expect(
+      charts(shop)
+        .getByText(/^(Jan|Feb) /)
+        .last(),
+    ).toHaveText(/^Feb 2[56]$/);
     for (const key of ["Home", "ArrowDown", "ArrowDown"]) await charts(shop).press(key);
     await expect(page.locator("[aria-live]", { hasText: "Jan 2026" })).toHaveText(
       "Jan 2026 · As of Jan 30, 2026, West, 7.00",

@@ -103,6 +103,21 @@ test("a change shows now, then and the change, and lists either date's rows", as
   await expect(footer(shop, "Whole cell")).toHaveText(figures);
 });
 
+test("a month's change in a measure over time lists the same days of the month before", async ({ shop }) => {
+  const dates = { from: "2026-01-01", to: "2026-02-28" };
+  const measures = { measure: "sales", show: "change", since: "-1m" };
+  await visit(shop, { cube: "stock", columns: "day.month", dates, measures });
+  await shop.figure(-1, 1).click();
+  await shop.dialog.getByRole("radio", { name: "Jan 15, 2026" }).click();
+  await expectItems(shop, "a");
+  // February is loaded through the 26th, so January's 30th is not compared.
+  await expect(footer(shop, "Whole cell")).toHaveText([
+    "Sales, Feb 26, 2026 12.00",
+    "Sales, Jan 15, 2026 1.00",
+    "Change +11.00",
+  ]);
+});
+
 test("a search, a filter and a sort live in the address, and the export has just those rows", async ({
   shop,
   page,

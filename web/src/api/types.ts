@@ -204,8 +204,9 @@ export interface FigureType {
   type: TypeName;
   scale?: number;
   format?: string;
-  /** For a change, the date with which the total compares. */
+  /** For a change, the date with which the total compares, or the dates if its measure reads several. */
   since?: string;
+  since_dates?: string[];
 }
 
 /** One figure for each of the request's values, or null where there are no rows. */

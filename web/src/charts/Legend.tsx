@@ -37,6 +37,7 @@ export function Legend({ side: { field, members }, hidden, onChange }: LegendPro
           <MemberName member={member} hasSwatch />
         </button>
       ))}
+      {members.length > 1 && <small>{words.charts.legendHint}</small>}
     </div>
   );
 }

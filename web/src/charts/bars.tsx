@@ -44,7 +44,7 @@ export const drawBars: Draw = (plot, series, size) => {
     upright ? size.height / 70 : size.width / 130,
   );
 
-  const leastBand = Math.max(LEAST_BAND, 8 * lanes);
+  const leastBand = Math.max(LEAST_BAND, 6.5 * lanes);
   const lying =
     bars.length * Math.max(leastBand, Math.min((size.height - 8 - AXIS_HEIGHT) / bars.length, 2 * leastBand));
   const left = upright ? figures.width : Math.min(widthOf(bars), size.width / 3);

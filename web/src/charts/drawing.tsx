@@ -64,7 +64,7 @@ export function figureScale(series: Series, [least, greatest]: [number, number],
 }
 
 export const widthOf = (items: { label: string }[]) =>
-  12 + LETTER * extent(items.map(({ label }) => label.length))[1];
+  16 + LETTER * extent(items.map(({ label }) => label.length))[1];
 
 /** Lines across a box at each tick, labelled at its left or, if `upright`, below it. */
 export function figureAxis({ scale, ticks }: ReturnType<typeof figureScale>, box: Box, upright = false) {

@@ -13,11 +13,14 @@ const WIDEST = 220;
 export const drawHeat: Draw = (plot, series, size) => {
   const [rows, columns] = [plot.along.members, plot.across.members];
   const spots = spotsOf(plot).filter(series.hasRows);
-  const [least, greatest] = extent(spots.map(series.number));
+  // The others are many members in one, and would outshine every single one.
+  const isOthers = ({ along, across }: Spot) => Boolean(along.line.except ?? across.line.except);
+  const [least, greatest] = extent(spots.filter((spot) => !isOthers(spot)).map(series.number));
   const isSigned = least < 0 || isChange(series.value);
   function colour(figure: number): string {
     const part = isSigned ? figure / Math.max(-least, greatest) : (figure - least) / (greatest - least);
-    return heatColour(part || 0, isSigned);
+    // The root keeps small figures apart beside a few large ones.
+    return heatColour(Math.sign(part) * Math.sqrt(Math.abs(part)) || 0, isSigned);
   }
 
   const left = Math.min(widthOf(rows), size.width / 3);
@@ -38,9 +41,9 @@ export const drawHeat: Draw = (plot, series, size) => {
     const place = boxOf(spot);
     return (
       <g key={spot.along.key + spot.across.key} className="tile">
-        <rect {...place} style={{ color: colour(series.number(spot)) }} />
+        <rect {...place} style={{ color: colour(isOthers(spot) ? NaN : series.number(spot)) }} />
         {hasFigures && (
-          <text x={place.x + width - 8} y={place.y + height / 2} textAnchor="end">
+          <text x={place.x + width / 2} y={place.y + height / 2} textAnchor="middle">
             {series.text(spot)}
           </text>
         )}

@@ -8,7 +8,7 @@ import { axisNames, closedAxis, figureKey, isChange, isPlain } from "../view/vie
 import type { Axis, AxisName, ChartKind, Keep, Sort, ValueSpec, View } from "../view/view";
 
 /** How many members each kind has room for: along its axis, and across it as lines, segments or columns. */
-const ROOM = { trend: [0, 8], bars: [20, 8], heat: [30, 24] } as const;
+const ROOM = { trend: [0, 8], bars: [20, 8], heat: [20, 24] } as const;
 /** Dates and bands keep all their members, in their order, up to this many. */
 const MOST_ORDERED = { along: 2000, across: 60 };
 const MOST_DAYS = { snapshots: 400, events: 100 };

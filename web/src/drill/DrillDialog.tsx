@@ -32,14 +32,14 @@ function ListDates({
   onChoose: (earlier?: true) => void;
 }) {
   const { cell, compared, firstPage } = listing;
-  if (!compared?.then.length)
+  if (!compared?.earlier.length)
     return <span>{datesCaption(cell.cube, [cell.measure.name], firstPage.dates)}</span>;
   return (
     <Segments
       label={words.drill.whichRows}
       options={[
         ["now", formatSpan(compared.now)],
-        ["then", formatSpan(compared.then)],
+        ["then", formatSpan(compared.earlier)],
       ]}
       value={drill.earlier ? "then" : "now"}
       onChange={(when) => onChoose(when === "then" || undefined)}
@@ -117,7 +117,7 @@ function OpenCell({ cube, view, drill, onChange }: ViewProps & { drill: Drill })
     );
   }
 
-  const dates = drill.earlier && listing?.compared?.then;
+  const dates = drill.earlier && listing?.compared?.earlier;
   return (
     <>
       <header>

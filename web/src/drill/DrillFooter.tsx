@@ -18,7 +18,7 @@ function cellLabels({ cell, compared }: Listing): string[] {
   const dated = (dates: string[]) =>
     `${cell.measure.label}, ${dates.length ? formatSpan(dates) : words.drill.then}`;
   const measures = compared
-    ? [compared.now, compared.then].map(dated)
+    ? [compared.now, compared.earlier].map(dated)
     : footerMeasures(cell).map(measureLabel);
   return isPlain(value) ? measures : [...measures, words.drill.shows[value.show ?? "value"]];
 }

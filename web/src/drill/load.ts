@@ -1,9 +1,9 @@
 /** All that a list of rows shows at first, from one version of the data. */
 import { api, ApiError, runQuery } from "../api/client";
-import type { FigureType, PivotReply, Query, Reply, Value } from "../api/types";
+import type { FigureType, PivotReply, PivotRequest, Query, Reply, Value } from "../api/types";
 import { isChange } from "../view/view";
 import { words } from "../words";
-import { cellRequest, datesQuery, listedQuery, listQuery, measureThen } from "./queries";
+import { cellRequest, comparisonRequest, listedQuery, listQuery } from "./queries";
 import type { Cell } from "./queries";
 
 export const PAGE = 200;
@@ -19,7 +19,11 @@ export interface Listing {
   /** The figures of the rows listed, where those may be fewer than the cell's. */
   listed?: Value[];
   /** For a change, the dates that it compares. */
-  compared?: { now: string[]; then: string[] };
+  compared?: { now: string[]; earlier: string[] };
+}
+
+function comparedDates({ dates, values: [change] }: PivotReply): Listing["compared"] {
+  return { now: dates, earlier: change?.since ? [change.since] : (change?.since_dates ?? []) };
 }
 
 async function loadOnce(cell: Cell, signal: AbortSignal): Promise<Listing | undefined> {
@@ -31,25 +35,21 @@ async function loadOnce(cell: Cell, signal: AbortSignal): Promise<Listing | unde
     return reply;
   }
   const ask = (query: Query) => noted(runQuery(query, signal));
-  const datesOf = async (measure: string) => (await ask(datesQuery(cell, measure))).dates;
+  const askPivot = (body: PivotRequest) => noted(api<PivotReply>("pivot", { body, signal }));
 
   async function loadRows() {
-    const [now, then] = isChange(drill.value)
-      ? await Promise.all([datesOf(drill.value.measure), datesOf(measureThen(drill))])
-      : [];
-    const dates = drill.earlier ? then : undefined;
+    const compared = isChange(drill.value)
+      ? comparedDates(await askPivot(comparisonRequest(cell)))
+      : undefined;
+    const dates = drill.earlier && compared?.earlier;
     const query = listQuery(cell, dates);
     const firstPage = await ask({ ...query, limit: PAGE });
     const isPart = [firstPage.narrowed, drill.search, drill.filters?.length].some(Boolean);
     const listed = isPart && (await ask(listedQuery(cell, dates, Boolean(firstPage.narrowed))));
-    const compared = now && then && { now, then };
     return { query, firstPage, compared, listed: listed ? (listed.rows[0] ?? []) : undefined };
   }
 
-  const [pivot, rows] = await Promise.all([
-    noted(api<PivotReply>("pivot", { body: cellRequest(cell), signal })),
-    loadRows(),
-  ]);
+  const [pivot, rows] = await Promise.all([askPivot(cellRequest(cell)), loadRows()]);
   const figures = (pivot.cells[0] ?? pivot.total)[0] ?? [];
   return versions.size === 1 ? { cell, figures, types: pivot.values, ...rows } : undefined;
 }

@@ -39,8 +39,6 @@ export function footerMeasures({ cube, drill, measure }: Cell): Measure[] {
   return [...new Set(showsOperands ? operandsOf(cube, measure) : []), measure];
 }
 
-export const measureThen = ({ value }: Drill) => `${value.measure}@${value.since}`;
-
 /** The cell as its pivot computes it: `footerMeasures`, for a change the figure then, and any share or change. */
 export function cellRequest(cell: Cell): PivotRequest {
   const { cube, view, drill } = cell;
@@ -49,7 +47,7 @@ export function cellRequest(cell: Cell): PivotRequest {
     only: { at: path, except },
   });
   const values: Figure[] = footerMeasures(cell).map(({ name }) => ({ measure: name }));
-  if (isChange(drill.value)) values.push({ measure: measureThen(drill) });
+  if (isChange(drill.value)) values.push({ measure: `${drill.value.measure}@${drill.value.since}` });
   if (!isPlain(drill.value)) values.push(figureOf(drill.value));
   return {
     cube: cube.name,
@@ -61,10 +59,16 @@ export function cellRequest(cell: Cell): PivotRequest {
   };
 }
 
-/** Its reply's `dates` are those that a figure of the cell reads. */
-export function datesQuery({ cube, view, drill }: Cell, measure: string): Query {
-  const where = allOf(cellConditions(cube, view, drill.row, drill.column));
-  return { cube: cube.name, define: view.define, measures: [measure], where };
+/** A pivot whose total is the cell, so that its reply says which dates a change compares. */
+export function comparisonRequest({ cube, view, drill }: Cell): PivotRequest {
+  return {
+    cube: cube.name,
+    define: view.define,
+    where: allOf(cellConditions(cube, view, drill.row, drill.column)),
+    rows: closedAxis([]),
+    columns: closedAxis([]),
+    values: [figureOf(drill.value)],
+  };
 }
 
 /** The cell's conditions, on its own dates or on those given. */

@@ -8,6 +8,7 @@ export const charts = {
   keys: "The arrow keys move between points, and Enter opens a point’s menu.",
   noRows: "No rows",
   legend: (field: string) => `${field}: press one to hide or show it`,
+  legendHint: "Click one to hide it",
   shareOfDate: (measure: string) => `${measure}, share of each date’s total`,
   sideBySide: "Side by side, as it does not add up",
   asTable: "Figures as a table",
