@@ -218,6 +218,13 @@ roles:
   await page.getByRole("button", { name: "Remove Client" }).click();
   await expectItems(app, "de");
 
+  // Only one role counts clients, so their list stays within its rows even without that column.
+  const drill = { row: { path: [] }, column: { path: [] }, value: { measure: "clients" }, fields: ["item"] };
+  await visit(app, { cube: "stock", measures: "clients", drill });
+  await expectItems(app, "abc");
+  await expect(footer(app, "Whole cell")).toHaveText(["Clients 2"]);
+  await expect(page.getByText("This cell uses a field that only some of your roles show")).toBeVisible();
+
   await openSouth("chaser");
   await expectItems(app, "d");
   await expect(footer(app, "Listed")).toHaveText(["Value 450.00"]);

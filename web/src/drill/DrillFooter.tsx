@@ -3,7 +3,7 @@ import type { FigureType, Measure, Value } from "../api/types";
 import { formatFigure, formatShown, formatSpan, trimScale } from "../format";
 import { isPlain } from "../view/view";
 import { words } from "../words";
-import { narrows } from "./columns";
+import { fieldsOfCell, narrows } from "./columns";
 import type { Listing } from "./load";
 import { footerMeasures } from "./queries";
 
@@ -73,10 +73,13 @@ export function DrillFooter({ listing }: { listing: Listing }) {
 
 /** Says why the user's roles list fewer rows than their totals count. */
 export function NarrowedNote({ listing, onDrop }: { listing: Listing; onDrop: (fields: string[]) => void }) {
-  const { cube, fields, drill } = listing.cell;
+  const { cube, view, fields, drill } = listing.cell;
   if (!listing.firstPage.narrowed) return null;
   const filtered = (drill.filters ?? []).map(({ field }) => named(cube.fields, field));
-  const culprits = [...new Set([...fields, ...filtered])].filter((field) => narrows(cube, field));
+  const inCell = fieldsOfCell(cube, view, drill);
+  const culprits = [...new Set([...fields, ...filtered])].filter(
+    (field) => narrows(cube, field) && !inCell.includes(field.name),
+  );
   const labels = [...new Set(culprits.map(({ label }) => label))];
   return (
     <p className="list-note" role="status">

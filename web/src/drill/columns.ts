@@ -2,7 +2,7 @@
 import { named, operandsOf, spansDates } from "../api/cube";
 import type { Cube, Field, Measure, Where } from "../api/types";
 import { cubeOf, fieldsUsed } from "../view/cube";
-import type { Drill, View } from "../view/view";
+import type { Axis, Drill, Line, View } from "../view/view";
 
 /** Whether only some of the user's roles show the field, so that a list with it may have fewer rows. */
 export function narrows(cube: Cube, field: Field): boolean {
@@ -45,13 +45,21 @@ export function listedFields(cube: Cube, view: View, drill: Drill): Field[] {
   const chosen = localStorage.getItem(storageKey(cube))?.split("\n") ?? usualColumns(cube, view, read);
   const known = cubeOf(cube, { ...view, drill: { ...drill, fields: chosen } }).fields;
   const date = spansDates(cube, measure) && !chosen.includes(cube.date) ? [cube.date] : [];
-  const inCell = [...read, ...view.filters.map(({ field }) => field), ...fieldsOfCell(view, drill)];
+  const inCell = fieldsOfCell(cube, view, drill);
   const fields = [...new Set([...date, ...chosen, ...read])]
     .flatMap((name) => known.find((field) => field.name === name) ?? [])
     .filter((field) => !narrows(cube, field) || inCell.includes(field.name));
   return fields.length ? fields : [named(cube.fields, cube.date)];
 }
 
-function fieldsOfCell({ rows, columns }: View, { row, column }: Drill): string[] {
-  return [...rows.fields.slice(0, row.path.length), ...columns.fields.slice(0, column.path.length)];
+/** The fields on which the cell's own figure depends. To list one of them leaves out no more rows. */
+export function fieldsOfCell(cube: Cube, view: View, { row, column, value }: Drill): string[] {
+  const levels = ({ fields }: Axis, { path, except }: Line) =>
+    fields.slice(0, path.length + (except ? 1 : 0));
+  return [
+    ...fieldsRead(cube, named(cube.measures, value.measure)),
+    ...view.filters.map(({ field }) => field),
+    ...levels(view.rows, row),
+    ...levels(view.columns, column),
+  ];
 }

@@ -92,7 +92,7 @@ function sameRoles({ cube, measure, fields }: Cell): Where[] {
   const read = fieldsRead(cube, measure).map((name) => named(cube.fields, name));
   return [...new Set([...fields, ...read])]
     .filter((field) => narrows(cube, field))
-    .map(({ name }) => ({ [name]: { not: [] } }));
+    .map(({ name }) => ({ any: [{ [name]: null }, { [name]: { not: null } }] }));
 }
 
 const shownConditions = (cell: Cell, dates?: string[]) => [
