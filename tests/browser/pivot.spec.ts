@@ -44,10 +44,13 @@ test("a month says which day it shows, and keeps a member that has since left", 
   await expect(page.getByRole("heading", { name: "The total is as of Feb 26, 2026" })).toBeVisible();
 
   await shop.use("Day (month)", "Add to rows");
-  await shop.toggle("West");
+  await page.getByRole("button", { name: "Expand the next level" }).click();
   await shop.expectPivot([
     ["North", "400.00"],
+    ["Jan 2026 As of Jan 30, 2026", "90.00"],
+    ["Feb 2026 As of Feb 26, 2026", "400.00"],
     ["South", "600.00"],
+    ["Feb 2026 As of Feb 26, 2026", "600.00"],
     ["West", ""],
     ["Jan 2026 As of Jan 30, 2026", "7.00"],
     ["Total", "1,000.00"],
