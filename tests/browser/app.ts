@@ -85,6 +85,7 @@ export class App {
   /** One column of the open list's rows in sight. */
   async listed(label: string): Promise<string[]> {
     await expect(this.list).toBeVisible();
+    await this.settle();
     await expect(this.list.locator(".pending")).toHaveCount(0);
     const column = (await this.list.getByRole("columnheader").allTextContents()).indexOf(label);
     return this.list.locator(`tbody tr > :nth-child(${column + 1})`).allTextContents();

@@ -227,6 +227,7 @@ roles:
 
   await openSouth("chaser");
   await expectItems(app, "d");
+  expect(await app.listed("Client"), "the other user's choice of columns is theirs").toEqual(["ann"]);
   await expect(footer(app, "Listed")).toHaveText(["Value 450.00"]);
   await expect(footer(app, "Whole cell")).toHaveText(["Value 600.00"]);
   await expect(page.getByText("only some of the rows one by one")).toBeVisible();

@@ -50,7 +50,7 @@ export const drawBars: Draw = (plot, series, size) => {
   const left = upright ? figures.width : Math.min(widthOf(bars), size.width / 3);
   const box = {
     x: left,
-    y: 8,
+    y: upright ? 8 : AXIS_HEIGHT,
     width: size.width - left - 24,
     height: upright ? size.height - 8 - AXIS_HEIGHT : lying,
   };
@@ -79,8 +79,8 @@ export const drawBars: Draw = (plot, series, size) => {
     ));
   const labels = upright ? labelsOver(bars, box, box.y + box.height + 12, true) : labelsBeside(bars, box);
   return {
-    height: box.y + box.height + AXIS_HEIGHT,
-    leastHeight: upright ? undefined : box.y + bars.length * leastBand + AXIS_HEIGHT,
+    height: 8 + box.height + AXIS_HEIGHT,
+    leastHeight: upright ? undefined : 8 + bars.length * leastBand + AXIS_HEIGHT,
     runsRight: upright,
     aside: lanes > 1 && words.charts.sideBySide,
     marks: [figureAxis(figures, box, !upright), labels, rectangles],

@@ -66,7 +66,7 @@ export function figureScale(series: Series, [least, greatest]: [number, number],
 export const widthOf = (items: { label: string }[]) =>
   16 + LETTER * extent(items.map(({ label }) => label.length))[1];
 
-/** Lines across a box at each tick, labelled at its left or, if `upright`, below it. */
+/** Lines across a box at each tick, labelled at its left or, if `upright`, above it. */
 export function figureAxis({ scale, ticks }: ReturnType<typeof figureScale>, box: Box, upright = false) {
   return ticks.map(({ figure, label }) => (
     <g key={figure} className={figure ? "tick" : "tick zero"}>
@@ -75,7 +75,7 @@ export function figureAxis({ scale, ticks }: ReturnType<typeof figureScale>, box
       />
       <text
         x={upright ? scale(figure) : box.x - 8}
-        y={upright ? box.y + box.height + 12 : scale(figure)}
+        y={upright ? box.y - 10 : scale(figure)}
         textAnchor={upright ? "middle" : "end"}
       >
         {label}

@@ -11,7 +11,7 @@ import type { Drill, ViewProps } from "../view/view";
 import { words } from "../words";
 import { cellName, CellTitle } from "./CellTitle";
 import { ColumnPicker } from "./ColumnPicker";
-import { listedFields, rememberColumns } from "./columns";
+import { listedFields, useRememberedColumns } from "./columns";
 import { DrillFooter, NarrowedNote } from "./DrillFooter";
 import { DrillList } from "./DrillList";
 import { ListFilters, SearchBox } from "./DrillTools";
@@ -67,9 +67,10 @@ function NoRows({ listing, onClear }: { listing: Listing; onClear: () => void })
 
 function OpenCell({ cube, view, drill, onChange }: ViewProps & { drill: Drill }) {
   const [editing, setEditing] = useState<string>();
+  const [remembered, remember] = useRememberedColumns(cube);
   const own = viewOfCell(view, drill);
   const measure = named(cube.measures, drill.value.measure);
-  const cell: Cell = { cube, view: own, drill, measure, fields: listedFields(cube, own, drill) };
+  const cell: Cell = { cube, view: own, drill, measure, fields: listedFields(cube, own, drill, remembered) };
   const names = cell.fields.map(({ name }) => name);
   const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
     queryKey: ["listing", cube.dates, view, names],
@@ -86,7 +87,7 @@ function OpenCell({ cube, view, drill, onChange }: ViewProps & { drill: Drill })
 
   function setColumns(fields?: string[], filters = drill.filters) {
     const sort = drill.sort && fields?.includes(drill.sort.field) ? drill.sort : undefined;
-    rememberColumns(cube, fields);
+    remember(fields);
     edit({ fields, sort, filters });
   }
 

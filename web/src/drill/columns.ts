@@ -1,6 +1,9 @@
 /** Which columns a list of rows has. */
+import { useQuery } from "@tanstack/react-query";
+import { meQuery } from "../api/client";
 import { named, operandsOf, spansDates } from "../api/cube";
 import type { Cube, Field, Measure, Where } from "../api/types";
+import { viewedUser } from "../api/viewAs";
 import { cubeOf, fieldsUsed } from "../view/cube";
 import type { Axis, Drill, Line, View } from "../view/view";
 
@@ -20,12 +23,13 @@ export function fieldsRead(cube: Cube, measure: Measure): string[] {
   return [...own, ...operandsOf(cube, measure).flatMap((operand) => fieldsRead(cube, operand))];
 }
 
-const storageKey = (cube: Cube) => `daybook.columns.${cube.name}`;
-
-/** With no names, the cube's lists go back to their usual columns. */
-export function rememberColumns(cube: Cube, names?: string[]): void {
-  if (names) localStorage.setItem(storageKey(cube), names.join("\n"));
-  else localStorage.removeItem(storageKey(cube));
+/** The columns that this user last chose for the cube. Remembering none brings back the usual ones. */
+export function useRememberedColumns(cube: Cube): [string[] | undefined, (names?: string[]) => void] {
+  const me = useQuery(meQuery).data;
+  const key = `daybook.columns.${JSON.stringify([viewedUser ?? me?.name, cube.name])}`;
+  const remember = (names?: string[]) =>
+    names ? localStorage.setItem(key, names.join("\n")) : localStorage.removeItem(key);
+  return [localStorage.getItem(key)?.split("\n"), remember];
 }
 
 /** The key and what the figure reads come first, so that they are in sight. Then every other column. */
@@ -38,11 +42,11 @@ function usualColumns(cube: Cube, view: View, read: string[]): string[] {
 }
 
 /** Unless the link names them, they are the ones last chosen, without any that would leave out rows of the cell. */
-export function listedFields(cube: Cube, view: View, drill: Drill): Field[] {
+export function listedFields(cube: Cube, view: View, drill: Drill, remembered?: string[]): Field[] {
   if (drill.fields?.length) return [...new Set(drill.fields)].map((name) => named(cube.fields, name));
   const measure = named(cube.measures, drill.value.measure);
   const read = fieldsRead(cube, measure);
-  const chosen = localStorage.getItem(storageKey(cube))?.split("\n") ?? usualColumns(cube, view, read);
+  const chosen = remembered ?? usualColumns(cube, view, read);
   const known = cubeOf(cube, { ...view, drill: { ...drill, fields: chosen } }).fields;
   const date = spansDates(cube, measure) && !chosen.includes(cube.date) ? [cube.date] : [];
   const inCell = fieldsOfCell(cube, view, drill);
