@@ -17,7 +17,7 @@ test("members are searched on the server, then kept or left out", async ({ shop,
   await shop.expectPivot([["Total", "750.00"]]);
 
   await page.getByRole("button", { name: "Town Mill" }).click();
-  await page.getByRole("radio", { name: "All but these" }).click();
+  await page.getByLabel("Exclude these").check();
   await page.getByRole("button", { name: "Apply" }).click();
   await shop.expectPivot([["Total", "250.00"]]);
   await shop.figure(-1, 0).click();

@@ -9,6 +9,7 @@ import { setCompare } from "../view/edits";
 import type { QuickRange, View, ViewProps } from "../view/view";
 import { words } from "../words";
 import { LoadedCalendar } from "./LoadedCalendar";
+import { setDates } from "./steps";
 import { useSinceMenu } from "./useSinceMenu";
 
 type Dates = View["dates"];
@@ -78,7 +79,7 @@ function CompareMenu({ cube, view, onChange }: ViewProps) {
   return (
     <>
       <ActionMenu className="button" actions={[choices, compare ? [stop] : []]}>
-        <Icon name="change" />
+        <Icon name="earlier" />
         {compare && <small>{words.compare.against}</small>}{" "}
         {compare ? formatWhen(compare) : words.compare.with}
         <Icon name="down" />
@@ -113,7 +114,7 @@ export function DatePicker(props: ViewProps) {
                 dates={view.dates}
                 onChoose={(dates) => {
                   close();
-                  onChange({ ...view, dates });
+                  onChange(setDates(cube, view, dates));
                 }}
               />
             )}

@@ -4,7 +4,9 @@ import { named } from "../api/cube";
 import type { Cube } from "../api/types";
 import { formatDay, formatSpan, formatWhen } from "../format";
 import { isMonthEnd, rangeOf } from "../view/dates";
+import { setCompare } from "../view/edits";
 import type { QuickRange, View } from "../view/view";
+import { words } from "../words";
 
 /** Each step, with the period of events that is compared when the view has chosen none. */
 const steps: Record<string, QuickRange> = {
@@ -38,34 +40,59 @@ function datesToCompare(cube: Cube, view: View, step: string): View["dates"] {
   return cube.kind === "events" && !view.dates && quick && !groupsByDate(cube, view) ? { quick } : view.dates;
 }
 
+export function setDates(cube: Cube, view: View, dates: View["dates"]): View {
+  const next = { ...view, dates };
+  return cube.kind === "events" && !dates && !groupsByDate(cube, view) ? setCompare(next) : next;
+}
+
+/** One day's events say nothing against those of a longer time. */
+export function takesOneDay(cube: Cube, view: View): boolean {
+  const { from, to } = rangeOf(cube, view.dates);
+  return (
+    cube.kind === "snapshots" ||
+    from === to ||
+    [...view.rows.fields, ...view.columns.fields].includes(cube.date)
+  );
+}
+
 export interface Comparison {
   since: string;
   label: string;
-  /** The days that the step lands on. */
+  /** The days that it lands on. */
   note: string;
   /** The view to compare from. */
   view: View;
 }
 
-function landing(cube: Cube, view: View, step: string): string {
+/** Where only month-ends are kept, a step from the 30th finds nothing, so the 31st is offered by its date. */
+function earlierSnapshot(cube: Cube, view: View, step: string): Comparison[] {
+  const { to } = rangeOf(cube, view.dates);
+  const day = cube.dates.findLast((date) => date <= to) ?? to;
+  const label = formatWhen(step);
+  const found = snapshotAt(cube, day, step);
+  if (found) return [{ since: step, label, note: formatDay(found), view }];
+  const target = stepDay(day, step);
+  const near = cube.dates.find((date) => date > target && date <= stepDay(target, `+${FALLBACK_DAYS}d`));
+  return near && !step.endsWith("d")
+    ? [{ since: near, label: words.compare.about(label), note: formatDay(near), view }]
+    : [];
+}
+
+function earlierEvents(cube: Cube, given: View, step: string): Comparison[] {
+  const view = { ...given, dates: datesToCompare(cube, given, step) };
   const { from, to } = rangeOf(cube, view.dates);
-  if (cube.kind === "snapshots") {
-    const day = snapshotAt(cube, cube.dates.findLast((date) => date <= to) ?? to, step);
-    return day ? formatDay(day) : "";
-  }
   const [first, last] = [stepDay(from, step), stepDay(to, step)];
   const hasEvents = cube.dates.some((date) => date >= first && date <= last);
   // Half a period would pass for a fall, unless each of its parts has a line of its own.
   const isWhole = first >= (cube.dates[0] ?? "") || groupsByDate(cube, view);
-  return hasEvents && isWhole ? formatSpan([first, last]) : "";
+  return hasEvents && isWhole
+    ? [{ since: step, label: formatWhen(step), note: formatSpan([first, last]), view }]
+    : [];
 }
 
 export function comparisons(cube: Cube, view: View): Comparison[] {
-  return Object.keys(steps).flatMap((since) => {
-    const from = { ...view, dates: datesToCompare(cube, view, since) };
-    const note = landing(cube, from, since);
-    return note ? { since, label: formatWhen(since), note, view: from } : [];
-  });
+  const earlier = cube.kind === "snapshots" ? earlierSnapshot : earlierEvents;
+  return Object.keys(steps).flatMap((step) => earlier(cube, view, step));
 }
 
 export const isStep = (since: string) => /^[-+]/.test(since);

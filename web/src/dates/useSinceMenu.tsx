@@ -6,7 +6,7 @@ import type { Action } from "../ui/Menu";
 import type { View } from "../view/view";
 import { words } from "../words";
 import { LoadedCalendar } from "./LoadedCalendar";
-import { comparisons, isStep } from "./steps";
+import { comparisons, isStep, takesOneDay } from "./steps";
 
 type Choose = (since: string, view: View) => void;
 
@@ -15,13 +15,15 @@ export function useSinceMenu(cube: Cube, view: View) {
   const [asking, setAsking] = useState<{ title: string; choose: Choose }>();
 
   function sinceActions(title: string, current: string | undefined, choose: Choose): Action[] {
-    const day = current && !isStep(current) ? current : undefined;
     const steps = comparisons(cube, view).map(({ since, label, note, view: from }) => ({
       label,
       note,
       checked: since === current,
       run: () => choose(since, from),
     }));
+    if (!takesOneDay(cube, view))
+      return steps.length ? steps : [{ label: words.compare.nothingEarlier, disabled: true }];
+    const day = current && !isStep(current) && !steps.some(({ checked }) => checked) ? current : undefined;
     const other = {
       label: words.compare.otherDate,
       note: day && formatDay(day),

@@ -75,6 +75,7 @@ export function Preview({ field, measure, reply, isBusy, hint }: PreviewProps) {
       ) : (
         <p className="hint">{reply ? words.pivot.empty : hint}</p>
       )}
+      {reply?.narrowed && <p className="hint">{words.pivot.narrowed}</p>}
     </section>
   );
 }

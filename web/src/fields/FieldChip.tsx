@@ -24,16 +24,18 @@ interface FieldChipProps extends ViewProps {
 }
 
 function sortActions({ cube, view, onChange, axis }: FieldChipProps): Action[][] {
-  const { sort = { descending: false } } = view[axis];
+  // Without a sort, a top is in its own order, so there the labels' order has to be asked for.
+  const hasTop = view[axis].keep.some(({ test }) => !test);
+  const sort = view[axis].sort ?? (hasTop ? undefined : { descending: false });
   const choice = (label: string, descending: boolean, by?: Figure): Action => ({
     label,
-    checked: sort.descending === descending && (sort.by && figureKey(sort.by)) === (by && figureKey(by)),
-    run: () => onChange(setSort(view, axis, by || descending ? { by, descending } : undefined)),
+    checked: sort?.descending === descending && (sort.by && figureKey(sort.by)) === (by && figureKey(by)),
+    run: () => onChange(setSort(view, axis, by || descending || hasTop ? { by, descending } : undefined)),
   });
   const byValue = (label: string, descending: boolean): Action => ({
     label,
     icon: descending ? "descending" : "ascending",
-    note: sort.by && sort.descending === descending ? valueLabel(cube, sort.by) : undefined,
+    note: sort?.by && sort.descending === descending ? valueLabel(cube, sort.by) : undefined,
     actions: shownValues(cube, view).map((value) =>
       choice(valueLabel(cube, value), descending, figureOf(value)),
     ),

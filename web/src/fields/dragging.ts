@@ -69,7 +69,8 @@ export function useChipDrag(
     }
     document.addEventListener("dragenter", hover, listening);
     document.addEventListener("dragover", hover, listening);
-    document.addEventListener("drop", drop, listening);
+    // Before a shelf acts on it, and perhaps takes what lies under the pointer out of the page.
+    document.addEventListener("drop", drop, { capture: true, signal: listening.signal });
     return () => listening.abort();
   }, [state, onRemove]);
   return {

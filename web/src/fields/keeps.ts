@@ -42,6 +42,6 @@ export function describeKeep(cube: Cube, { by, top, bottom, test }: Keep): strin
   const format = new Intl.NumberFormat(undefined, { style, maximumFractionDigits: 20 });
   const [first = "", second = ""] = limits.map((limit) => format.format(limit as `${number}`));
   const rule =
-    operator === "between" ? words.dates.span(first, second) : `${words.keep.signs[operator]} ${first}`;
+    operator === "between" ? words.keep.between(first, second) : `${words.keep.signs[operator]} ${first}`;
   return `${valueLabel(cube, by)} ${rule}`;
 }

@@ -136,6 +136,7 @@ export function MemberPicker({
       <div className="members" aria-busy={result.isFetching || isStale || bulk.isPending}>
         {list()}
       </div>
+      {result.data?.pages[0]?.narrowed && <p className="hint">{words.filters.narrowed}</p>}
       {bulk.error && (
         <p className="fault" role="alert">
           {bulk.error.message}

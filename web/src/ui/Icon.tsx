@@ -22,7 +22,6 @@ const paths = {
   unfold: "M5 5.5l3-3 3 3M5 10.5l3 3 3-3M3 8h10",
   earlier: "M2.7 8a5.4 5.4 0 101.5-3.8L2.5 6M2.5 3v3h3M8 5.5V8l2 1.5",
   percent: "M12.5 3.5l-9 9M3.5 3.5h2.5v2.5H3.5zM10 10h2.5v2.5H10z",
-  change: "M8 3l5.5 10h-11z",
   shades: "M2.5 2.5h11v11h-11zM2.5 8L8 2.5M2.5 13.5l11-11M8 13.5L13.5 8",
   hierarchy: "M2.5 3.5h7M4.5 3.5v9h9M4.5 8h7",
   text: "M3.5 4h9M8 4v8.5",

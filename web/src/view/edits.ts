@@ -64,14 +64,6 @@ export function setFields(view: View, name: AxisName, fields: string[]): View {
   });
 }
 
-/** Puts fields at the end of an axis, taking them from wherever they were. */
-export function addFields(view: View, name: AxisName, fields: string[]): View {
-  return axisNames.reduce((next, axis) => {
-    const others = view[axis].fields.filter((field) => !fields.includes(field));
-    return setFields(next, axis, axis === name ? [...others, ...fields] : others);
-  }, view);
-}
-
 /** A top, a test or a drill-through goes with the value that it read, and with the last value of its measure. */
 export function setValues(view: View, values: ValueSpec[]): View {
   const isLost = (isIt: (value: ValueSpec) => boolean) => view.values.some(isIt) && !values.some(isIt);
@@ -80,15 +72,6 @@ export function setValues(view: View, values: ValueSpec[]): View {
     !isLost(({ measure }) => measure === figure.measure);
   const drill = view.drill && stays(view.drill.value) ? view.drill : undefined;
   return dropHiddenSorts(mapKeeps({ ...view, values, drill }, (keep) => (stays(keep.by) ? [keep] : [])));
-}
-
-/** Keeps each value of these measures, and adds a plain one for a measure that has none. */
-export function setMeasures(view: View, measures: string[]): View {
-  const valuesOf = (measure: string) => view.values.filter((value) => value.measure === measure);
-  return setValues(
-    view,
-    measures.flatMap((measure) => (valuesOf(measure).length ? valuesOf(measure) : { measure })),
-  );
 }
 
 /** A sort or a top by the change that "compare with" adds follows it to the new date. */

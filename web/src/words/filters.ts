@@ -10,6 +10,7 @@ export const filters = {
   count: (count: number, isSearch: boolean) =>
     `${number(count)} ${isSearch ? (count === 1 ? "match" : "matches") : "in all"}`,
   tooMany: (most: number) => `A list holds up to ${number(most)} values. Shorten it, or filter another way`,
+  narrowed: "Your roles show this field for only part of your rows, so only those are listed.",
   pasted: "Pasted values",
   pasteHint: "Paste a column or a row from a spreadsheet, or type one value on each line.",
   looking: "Looking them up…",

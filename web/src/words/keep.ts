@@ -22,6 +22,7 @@ export const keep = {
     lte: "at most",
     between: "between",
   },
+  between: (first: string, second: string) => `from ${first} to ${second}`,
   signs: { gt: ">", gte: "≥", lt: "<", lte: "≤" },
   ranked: (end: "top" | "bottom", count: number) => `${end} ${number(count)}`,
   rankedBy: (ranked: string, value: string) => `${ranked} by ${value}`,
