@@ -118,14 +118,14 @@ test("a limit on a percentage is typed as one", async ({ shop, page }) => {
 });
 
 test("a value is shown again another way, and a sort by it follows it", async ({ shop, page }) => {
-  await choose(chip(page, "Value"), "Add again as", "% of total");
-  await choose(chip(page, "Region"), "Sort", "Largest first", "Value · % of total");
+  await choose(chip(page, "Value"), "Add again as", "Share of total");
+  await choose(chip(page, "Region"), "Sort", "Largest first", "Value · share of total");
   await shop.expectPivot([
     ["South", "600.00", "60.00%"],
     ["North", "400.00", "40.00%"],
     ["Total", "1,000.00", "100.00%"],
   ]);
-  await choose(chip(page, "Value · % of total"), "Show as", "Change since", "Another date…");
+  await choose(chip(page, "Value · share of total"), "Show as", "Change since", "Another date…");
   await page.getByRole("combobox", { name: "Month" }).selectOption("Jan 2026");
   await button(page, /January 30/).click();
   await shop.expectPivot([
