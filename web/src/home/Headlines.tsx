@@ -53,7 +53,8 @@ function totalsView(latest: View, measures: Measure[]): View {
 }
 
 function captionOf({ dates, compare }: View, last: string, reply?: PivotReply): [string, string?] {
-  if (dates) return [formatSpan([dates.from, dates.to]), compare && words.home.againstMonth];
+  if (dates && "from" in dates)
+    return [formatSpan([dates.from, dates.to]), compare && words.home.againstMonth];
   const since = reply?.values.find((value) => value.since)?.since;
   return [words.home.asOf(formatDay(last)), since && words.home.since(formatDay(since))];
 }

@@ -58,7 +58,11 @@ function PinnedCard({ model, saved }: { model: Model; saved: SavedView }) {
   const { data, error } = useQuery(viewQuery(saved.id));
   const view = data?.state;
   const cube = model.cubes.find(({ name }) => name === view?.cube);
-  const note = view?.dates && formatSpan([view.dates.from, view.dates.to]);
+  const note =
+    view?.dates &&
+    ("quick" in view.dates
+      ? words.dates.quick[view.dates.quick]
+      : formatSpan([view.dates.from, view.dates.to]));
   return (
     <Card title={saved.name} href={hrefs.saved(saved.id)} note={note} menu={<ViewMenu saved={saved} />}>
       {view && cube && !error ? (

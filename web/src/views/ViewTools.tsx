@@ -33,7 +33,11 @@ function SaveAsDialog({
     <NameDialog
       title={saved ? words.views.saveAsTitle : words.views.saveView}
       suggestion={saved ? words.views.copyOf(saved.name) : describeOutline(cube, outline)}
-      hint={dates ? words.views.keepsDates(formatSpan([dates.from, dates.to])) : words.views.followsLatest}
+      hint={
+        dates && "from" in dates
+          ? words.views.keepsDates(formatSpan([dates.from, dates.to]))
+          : words.views.followsLatest
+      }
       save={save}
       onClose={onClose}
     />
