@@ -1,7 +1,9 @@
 /** The web app in Chromium: the time from a click to the painted grid, and the page's memory as it scrolls. */
 import { chromium, type Page } from "@playwright/test";
 import { chromiumOptions } from "../../tests/support/chromium.js";
+import { addUser, removeUser } from "../crowd/browser.js";
 import { serve } from "../engines/daybook.js";
+import { inbox } from "../engines/inbox.js";
 import { say, showProgress } from "../progress.js";
 import type { Dataset } from "../workloads/dataset.js";
 import { browserClicks, dragScrollBar, gridOf, SORTED_CONTRACTS } from "./clicks.js";
@@ -13,6 +15,7 @@ export const SCROLL_STOPS = 200;
 const WARM_UP_STOPS = 50;
 /** A user's next click does not come in the very frame of the last answer. */
 const PAUSE_MS = 200;
+const USER = { name: "browser", region: undefined };
 
 export interface PageMemory {
   heapBytes: number;
@@ -85,19 +88,29 @@ async function measureScroll(page: Page): Promise<Browsing["scroll"]> {
   return { lines: Number(await gridOf(page).getAttribute("aria-rowcount")) - frozen, before, after };
 }
 
+async function signIn(page: Page, origin: string, password: string): Promise<void> {
+  await page.goto(`${origin}/signin`);
+  await page.getByLabel("Name").fill(USER.name);
+  await page.getByLabel("Password").fill(password);
+  await page.keyboard.press("Enter");
+  await page.waitForURL(`${origin}/`);
+}
+
 export async function browse(dataset: Dataset): Promise<Browsing> {
+  const password = await addUser(inbox(dataset), USER);
   const server = await serve(dataset);
   const browser = await chromium.launch(chromiumOptions());
   try {
     const page = await browser.newPage({ viewport: { width: 1366, height: 768 }, locale: "en-US" });
     // tsx wraps named functions in a helper of this name, which those that run in the page need too.
     await page.addInitScript("window.__name = (named) => named");
-    await page.goto(`${server.link}#explore`);
+    await signIn(page, server.origin, password);
     const clicks = await timeClicks(page);
     say("Scrolling through all contracts");
     return { version: `Chromium ${browser.version()}`, clicks, scroll: await measureScroll(page) };
   } finally {
     await browser.close();
     await server.stop();
+    await removeUser(inbox(dataset), USER);
   }
 }

@@ -34,12 +34,12 @@ export class Browser {
 }
 
 /** Also if there is no such user. */
-export async function removeUser(folder: string, { name }: Person): Promise<void> {
+export async function removeUser(folder: string, { name }: Pick<Person, "name">): Promise<void> {
   await run(folder, ["user", "remove", name]);
 }
 
 /** Gives the password. */
-async function addUser(folder: string, person: Person): Promise<string> {
+export async function addUser(folder: string, person: Pick<Person, "name" | "region">): Promise<string> {
   const { name, region } = person;
   const rights = region
     ? ["--role", "regional", "--set", `region=${region.name}`]
