@@ -40,7 +40,7 @@ const cases = [
     view: { measures: "sales" },
     line: 0,
     items: "aaabc",
-    footer: ["Sales, sum over the dates 7.00"],
+    footer: ["Sales 7.00"],
   },
   {
     cell: "Others, with a blank among them,",
