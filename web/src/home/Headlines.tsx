@@ -11,6 +11,7 @@ import { headlineMeasures, latestView, trendView } from "./period";
 import { timeOf, usePivot } from "./usePivot";
 
 const TREND_POINTS = 100;
+const LONG_FIGURE = 15;
 
 interface HeadlineProps {
   measure: Measure;
@@ -30,7 +31,7 @@ function Headline({ measure, href, figure, change, percent, trend, index }: Head
   return (
     <li>
       <a className="card headline" href={href}>
-        <span className="clip">{measure.label}</span> <strong>{figure}</strong>{" "}
+        <span className="clip">{measure.label}</span> <strong className={figure && figure.length > LONG_FIGURE ? "long" : undefined}>{figure}</strong>{" "}
         <span className="change">
           {percent ?? change} {percent && <small>{change}</small>}
         </span>

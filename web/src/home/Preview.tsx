@@ -121,7 +121,7 @@ export function Preview({ cube, view: whole }: { cube: Cube; view: View }) {
   const [top] = view[side].fields;
   return (
     <>
-      <table className="preview">
+      <table className="view-preview">
         <thead>
           <tr>
             {top ? <th scope="col">{named(cube.fields, top).label}</th> : <td />}
