@@ -883,7 +883,8 @@ components:
             oneOf:
               - {type: object, required: [field, values, exclude]}
               - {type: object, required: [field, from, to, blanks]}
-        dates: {type: object, required: [from, to], description: Without it the view follows the latest date}
+              - {type: object, required: [field, match, text, exclude]}
+        dates: {type: object, description: "from and to, or a quick range. Without it the view follows the latest date"}
         compare: {type: string, description: A date or a step}
         define: {$ref: "#/components/schemas/Define"}
         chart: {enum: [trend, bars, heat]}

@@ -138,16 +138,38 @@ static json_t *range_for_reader(const Reader *reader, json_t *filter, const char
     return json_pack("{sssOsb}", "field", name, "values", last, "exclude", false);
 }
 
+/* The text may be a whole member, so it stays only if it is part of one of the reader's. */
+static json_t *search_for_reader(const Reader *reader, json_t *filter, const char *name, GError **error)
+{
+    const Field *field = guarded_field(reader, name);
+    if (!field)
+        return json_incref(filter);
+    json_auto_t *test = json_pack("{sO}", json_string_value(json_object_get(filter, "match")),
+                                  json_object_get(filter, "text"));
+    json_auto_t *first = own_members(reader, field, test, MEMBERS_FIRST, error);
+    if (!first)
+        return NULL;
+    if (json_array_size(first))
+        return json_incref(filter);
+    return json_pack("{sss[]sO}", "field", name, "values", "exclude", json_object_get(filter, "exclude"));
+}
+
+static json_t *filter_for_reader(const Reader *reader, json_t *filter, GError **error)
+{
+    const char *name = json_string_value(json_object_get(filter, "field"));
+    if (json_object_get(filter, "values"))
+        return list_for_reader(reader, filter, name, error);
+    if (json_object_get(filter, "match"))
+        return search_for_reader(reader, filter, name, error);
+    return range_for_reader(reader, filter, name, error);
+}
+
 static json_t *filters_for_reader(const Reader *reader, GError **error)
 {
     const json_t *given = json_object_get(reader->state, "filters");
     json_auto_t *filters = json_array();
     for (size_t i = 0; i < json_array_size(given); i++) {
-        json_t *filter = json_array_get(given, i);
-        const char *name = json_string_value(json_object_get(filter, "field"));
-        json_t *own = json_object_get(filter, "values") ? list_for_reader(reader, filter, name, error)
-                                                        : range_for_reader(reader, filter, name, error);
-        if (json_array_append_new(filters, own) != 0)
+        if (json_array_append_new(filters, filter_for_reader(reader, json_array_get(given, i), error)) != 0)
             return NULL;
     }
     return json_incref(filters);

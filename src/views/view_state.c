@@ -49,18 +49,22 @@ static bool check_keep(Scope *scope, const json_t *json, GError **error)
            check_figure(scope, json_object_get(json, "by"), error);
 }
 
-/* Only these two kinds can be cut down to a reader's members, so no other may be saved. */
+/* Only these kinds can be cut down to a reader's members, so no other may be saved. */
+static bool is_filter(json_t *json)
+{
+    const char *text, *match;
+    int flag;
+    if (json_unpack(json, "{sssssssb!}", "field", &text, "match", &match, "text", &text, "exclude", &flag) ==
+        0)
+        return g_str_equal(match, "contains") || g_str_equal(match, "starts");
+    return json_unpack(json, "{sss[]sb!}", "field", &text, "values", "exclude", &flag) == 0 ||
+           json_unpack(json, "{sssssssb!}", "field", &text, "from", &text, "to", &text, "blanks", &flag) == 0;
+}
+
 static bool check_filter(Scope *scope, const json_t *json, GError **error)
 {
-    json_t *field;
-    const char *bound;
-    int flag;
-    bool is_fit =
-        json_object_get(json, "values")
-            ? fits(json, "filters", error, "{sos[]sb!}", "field", &field, "values", "exclude", &flag)
-            : fits(json, "filters", error, "{sosssssb!}", "field", &field, "from", &bound, "to", &bound,
-                   "blanks", &flag);
-    return is_fit && check_field(scope, field, error);
+    return (is_filter((json_t *)json) || refuse_shape("filters", error)) &&
+           check_field(scope, json_object_get(json, "field"), error);
 }
 
 static bool check_axis(Scope *scope, const json_t *state, const char *name, GError **error)

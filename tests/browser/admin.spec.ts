@@ -9,7 +9,11 @@ const model = (feed = "") => `cubes:
          feeds: {all: {files: "in/{date}.csv"${feed}}}, measures: {items: {count: rows}}}`;
 const ids = (count: number) => `id\n${Array.from({ length: count }, (_, id) => id).join("\n")}\n`;
 
-test("the calendar marks gaps but not weekends, and a running refresh shows its stage", async ({ app, page, project }) => {
+test("the calendar marks gaps but not weekends, and a running refresh shows its stage", async ({
+  app,
+  page,
+  project,
+}) => {
   for (const day of ["02", "03", "04", "05", "06", "09", "10", "12", "13"])
     project.write({ [`in/2026-03-${day}.csv`]: ids(200) });
   project.write({ "daybook.yaml": model(), "in/2026-03-16.csv": ids(20), "in/2026-03-17.csv": "id\nten\n" });
@@ -41,7 +45,11 @@ test("the calendar marks gaps but not weekends, and a running refresh shows its 
   expect(app.faults).toEqual([]);
 });
 
-test("the link's visitor becomes the first user, adds another, and views the app as them", async ({ app, page, project }) => {
+test("the link's visitor becomes the first user, adds another, and views the app as them", async ({
+  app,
+  page,
+  project,
+}) => {
   await loadShopWithRoles(project);
   const { link, origin } = await project.serve();
   await page.goto(`${link}#admin=users`);

@@ -31,7 +31,9 @@ async function check(page: Page, what: string): Promise<void> {
     const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
     if (hasOverlay) axe.include(overlay);
     if (colorScheme === "dark") axe.withRules("color-contrast");
-    const grave = (await axe.analyze()).violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    const grave = (await axe.analyze()).violations.filter(
+      ({ impact }) => impact === "serious" || impact === "critical",
+    );
     const found = grave.map(({ id, nodes }) => `${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`);
     expect.soft(found, `${what}, ${colorScheme}`).toEqual([]);
   }
@@ -82,7 +84,8 @@ test("administration", async ({ page }) => {
   await checkOpened(page, button(page, "Add user"));
   const menu = button(page, "Actions for sue");
   await checkOpened(page, menu);
-  for (const name of ["Roles and", "Set password", "API tokens", "Remove…"]) await checkOpened(page, menu, item(page, name));
+  for (const name of ["Roles and", "Set password", "API tokens", "Remove…"])
+    await checkOpened(page, menu, item(page, name));
   await button(page, "View as sue").click();
   await expect(page.getByText("Your part only")).toBeVisible();
   await check(page, "viewing as another");
@@ -94,11 +97,20 @@ test("the pivot, its shelves and its menus", async ({ app, page }) => {
   await check(page, "the pivot");
   const [fields, main] = [page.getByRole("complementary"), page.getByRole("main")];
   const field = (name: string) => fields.getByRole("button", { name, exact: true });
-  const chip = (name: string) => main.getByRole("listitem").getByRole("button", { name, exact: true }).first();
-  for (const name of [/^Date|^Latest/, "Compare with", "Export", "Arrears by region", "New formula", "New band"])
+  const chip = (name: string) =>
+    main.getByRole("listitem").getByRole("button", { name, exact: true }).first();
+  for (const name of [
+    /^Date|^Latest/,
+    "Compare with",
+    "Export",
+    "Arrears by region",
+    "New formula",
+    "New band",
+  ])
     await checkOpened(page, button(page, name));
   await checkOpened(page, field("Product"));
-  for (const name of ["Product", "Days past due"]) await checkOpened(page, field(name), item(page, "Filter…"));
+  for (const name of ["Product", "Days past due"])
+    await checkOpened(page, field(name), item(page, "Filter…"));
   await checkOpened(page, chip("Region"), item(page, "Sort"));
   await checkOpened(page, chip("Region"), item(page, /^Top/));
   await checkOpened(page, chip("Balance"), item(page, "Show as"));

@@ -3,18 +3,24 @@ import { linesOf, test } from "./app.js";
 import { shopFiles } from "./shop.js";
 import { follow, loadShopWithRoles, pick, serveTeam, signInAt, submit } from "./team.js";
 
-test("the home page gives the latest figures, leads into Explore, and notices a new date", async ({ app, page, project }) => {
+test("the home page gives the latest figures, leads into Explore, and notices a new date", async ({
+  app,
+  page,
+  project,
+}) => {
   await loadShopWithRoles(project);
   await page.clock.install({ time: new Date("2026-03-01T12:00:00") });
   await page.goto((await project.serve()).link);
   const value = page.getByRole("region", { name: "Headline figures" }).getByRole("link", { name: /^Value/ });
   await expect(page.getByText("Change since Jan 30, 2026")).toBeVisible();
   await expect(value).toHaveText("Value 1,000.00 +930.93% +903.00");
-  await expect.poll(() => linesOf(page.getByRole("table"))).toEqual([
-    ["South", "600.00", "+600.00"],
-    ["North", "400.00", "+310.00"],
-    ["West", "–", "-7.00"],
-  ]);
+  await expect
+    .poll(() => linesOf(page.getByRole("table")))
+    .toEqual([
+      ["South", "600.00", "+600.00"],
+      ["North", "400.00", "+310.00"],
+      ["West", "–", "-7.00"],
+    ]);
   await expect(page.getByRole("banner")).toContainText("Data to Feb 26, 2026");
   await expect(page.getByRole("banner")).not.toContainText("days old");
 
@@ -26,7 +32,9 @@ test("the home page gives the latest figures, leads into Explore, and notices a 
   await expect(app.figure(-1, 0)).toHaveText("1,000.00");
   await page.goBack();
 
-  project.write({ "stock.csv": `${shopFiles["stock.csv"]}2026-02-28,a,North,Mill,ann,red,S,45,194.00,0.00\n` });
+  project.write({
+    "stock.csv": `${shopFiles["stock.csv"]}2026-02-28,a,North,Mill,ann,red,S,45,194.00,0.00\n`,
+  });
   await project.succeed(["refresh", "--accept"]);
   await page.clock.fastForward(20_000);
   await expect(value).toHaveText("Value 194.00 +100.00% +97.00");
@@ -35,12 +43,16 @@ test("the home page gives the latest figures, leads into Explore, and notices a 
   await expect(page.getByRole("banner")).toContainText("90 days old");
 });
 
-test("for events it compares the latest month with the same days of the one before", async ({ page, project }) => {
+test("for events it compares the latest month with the same days of the one before", async ({
+  page,
+  project,
+}) => {
   project.write({
     "daybook.yaml": `cubes:
   till: {kind: events, date: day, columns: {day: date, shop: text, paid: integer},
          feeds: {all: {files: till.csv}}, measures: {takings: {sum: paid}}}`,
-    "till.csv": "day,shop,paid\n2026-01-05,a,40\n2026-01-25,a,1000\n2026-02-01,a,20\n2026-02-10,<script>,30\n",
+    "till.csv":
+      "day,shop,paid\n2026-01-05,a,40\n2026-01-25,a,1000\n2026-02-01,a,20\n2026-02-10,<script>,30\n",
   });
   await project.succeed(["refresh"]);
   await page.goto((await project.serve()).link);
@@ -48,15 +60,24 @@ test("for events it compares the latest month with the same days of the one befo
   await expect(page.getByRole("rowheader")).toHaveText(["<script>", "a"]);
 });
 
-test("a view is saved, shared, pinned, changed and deleted, and its reader sees their own part", async ({ app, page, project }) => {
+test("a view is saved, shared, pinned, changed and deleted, and its reader sees their own part", async ({
+  app,
+  page,
+  project,
+}) => {
   const { origin } = await serveTeam(project);
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await signInAt(page, `${origin}/#explore`, "ann");
-  await app.follow({ cube: "stock", rows: ["region", "town"], measures: "value", filter: { field: "town", values: ["Port", "Mill"], exclude: false } });
+  await app.follow({
+    cube: "stock",
+    rows: ["region", "town"],
+    measures: "value",
+    filter: { field: "town", values: ["Port", "Mill"], exclude: false },
+  });
   await app.toggle("North");
   await page.getByRole("button", { name: "Save view" }).click();
-  await expect(page.getByLabel("Name")).toHaveValue("Value by Region");
-  await page.getByLabel("Name").fill("<b>Towns");
+  await expect(page.getByRole("textbox", { name: "Name" })).toHaveValue("Value by Region");
+  await page.getByRole("textbox", { name: "Name" }).fill("<b>Towns");
   await submit(page, "Save");
   await pick(page, "<b>Towns", "Share…");
   await page.getByLabel("regional").check();
@@ -67,7 +88,10 @@ test("a view is saved, shared, pinned, changed and deleted, and its reader sees 
   expect(link).toBe(`${origin}/#view=1`);
 
   await signInAt(page, link, "sue");
-  await app.expectPivot([["South", "450.00"], ["Total", "450.00"]]);
+  await app.expectPivot([
+    ["South", "450.00"],
+    ["Total", "450.00"],
+  ]);
   await expect(page.getByRole("banner")).toContainText("Your part only");
   expect(page.url() + (await page.content())).not.toMatch(/North|Port\b/);
   await expect(page.getByRole("link", { name: "Administration" })).toHaveCount(0);
@@ -75,7 +99,9 @@ test("a view is saved, shared, pinned, changed and deleted, and its reader sees 
   await expect(page.getByRole("menuitem", { name: /Save changes|Share|Rename|Delete/ })).toHaveCount(0);
   await page.getByRole("menuitem", { name: "Pin to my home page" }).click();
   await follow(page, "Home");
-  await expect.poll(() => linesOf(page.getByRole("region", { name: "Pinned views" }))).toEqual([["South", "450.00"]]);
+  await expect
+    .poll(() => linesOf(page.getByRole("region", { name: "Pinned views" })))
+    .toEqual([["South", "450.00"]]);
 
   await signInAt(page, origin, "ann");
   await follow(page, "<b>Towns");
@@ -85,12 +111,14 @@ test("a view is saved, shared, pinned, changed and deleted, and its reader sees 
   await pick(page, "<b>Towns", "Save as…");
   await submit(page, "Save");
   await pick(page, "(copy)", "Rename…");
-  await page.getByLabel("Name").fill("Second");
+  await page.getByRole("textbox", { name: "Name" }).fill("Second");
   await submit(page, "Save");
   await follow(page, "Home");
   await pick(page, "Actions for <b>Towns", "Delete…");
   await submit(page, "Delete");
-  await expect(page.getByRole("region", { name: "My views" }).getByRole("listitem")).toHaveText(["SecondValue, Clients by RegionPrivate"]);
+  await expect(page.getByRole("region", { name: "My views" }).getByRole("listitem")).toHaveText([
+    "SecondValue, Clients by RegionPrivate",
+  ]);
   await page.goto(link);
   await expect(page.getByRole("alert")).toContainText("not there for you");
 });

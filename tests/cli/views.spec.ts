@@ -131,6 +131,15 @@ test("the ends of a range of names or keys move in to the reader's own", async (
   ]);
 });
 
+test("a search stays only if it finds one of the reader's own", async () => {
+  const search = (text: string, exclude = false) => ({ field: "region", match: "contains", text, exclude });
+  expect(await filtersFor("north", [search("ORT"), search("東京"), search("東", true)])).toEqual([
+    search("ORT"),
+    only("region", []),
+    only("region", [], true),
+  ]);
+});
+
 test("what an administrator writes into a view is cut down for its owner too", async () => {
   const route = await save("north", viewOf(), {});
   await call("admin", "PATCH", route, { state: viewOf({ filters: [only("region", ["東京", "North"])] }) });
@@ -157,7 +166,9 @@ test("a view that needs a hidden field or cube is not there for that reader", as
       status: 404,
       text: absent,
     });
-    expect((await call("trainee", "POST", "views", { name: "x", state: viewOf(need) })).json).toHaveProperty("error");
+    expect((await call("trainee", "POST", "views", { name: "x", state: viewOf(need) })).json).toHaveProperty(
+      "error",
+    );
   }
   const plain = await save("office", viewOf());
   expect(await listed("trainee", plain)).toBeDefined();

@@ -31,7 +31,8 @@ function Headline({ measure, href, figure, change, percent, trend, index }: Head
   return (
     <li>
       <a className="card headline" href={href}>
-        <span className="clip">{measure.label}</span> <strong className={figure && figure.length > LONG_FIGURE ? "long" : undefined}>{figure}</strong>{" "}
+        <span className="clip">{measure.label}</span>{" "}
+        <strong className={figure && figure.length > LONG_FIGURE ? "long" : undefined}>{figure}</strong>{" "}
         <span className="change">
           {percent ?? change} {percent && <small>{change}</small>}
         </span>
