@@ -70,6 +70,7 @@ test("the keyboard moves and removes chips, and keeps its place", async ({ shop,
 });
 
 test("a shelf shows two lines of chips, and the rest on request", async ({ shop, page }) => {
+  await page.setViewportSize({ width: 1100, height: 768 });
   const fields = ["Item", "Town", "Client", "Colour", "Size", "Age", "Worth", "Sold", "Day"];
   for (const field of fields) await shop.use(field, "Add to columns");
   await expect(chip(page, "Day")).not.toBeInViewport();
@@ -131,7 +132,7 @@ test("a value is shown again another way, and a sort by it follows it", async ({
   await shop.expectPivot([
     ["South", "600.00", "+600.00"],
     ["North", "400.00", "+310.00"],
-    ["West", "", "-7.00"],
+    ["West", "–", "-7.00"],
     ["Total", "1,000.00", "+903.00"],
   ]);
 });
