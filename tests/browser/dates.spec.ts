@@ -70,7 +70,7 @@ test("events compare a period with the same days before", async ({ app, page, pr
   await app.arrange({ measures: ["Amount"] });
   await choose(button(page, "Compare with"), "1 month earlier");
   await app.expectPivot([["Total", "96", "+84"]]);
-  await button(page, "This month Mar 1, 2026 – Mar 10, 2026").click();
+  await button(page, "This month").click();
   await button(page, "All dates").click();
   await app.expectPivot([["Total", "127"]]);
 });

@@ -19,6 +19,7 @@ test("a formula is written with labels, previewed, edited and deleted", async ({
       ["South", "150.00"],
       ["Total", "450.00"],
     ]);
+  await expect(page.getByRole("dialog").getByText("450.00")).toBeVisible();
   await button(page, "OK").click();
   await choose(chip(page, "Region"), "Sort", "Smallest first", "Fresh");
   await page.reload();

@@ -89,21 +89,26 @@ function CompareMenu({ cube, view, onChange }: ViewProps) {
   );
 }
 
-function nameOf(cube: Cube, dates: Dates): string {
-  if (!dates) return words.dates.open[cube.kind];
-  return "quick" in dates ? words.dates.quick[dates.quick] : words.dates.title;
+/** A quick range goes by its name alone, which leaves room in the top bar. */
+function DatesName({ cube, dates }: { cube: Cube; dates: Dates }) {
+  if (dates && "quick" in dates) return words.dates.quick[dates.quick];
+  const { from, to } = rangeOf(cube, dates);
+  return (
+    <>
+      <small>{dates ? words.dates.title : words.dates.open[cube.kind]}</small>{" "}
+      {!dates && cube.kind === "snapshots" ? formatDay(to) : formatSpan([from, to])}
+    </>
+  );
 }
 
 export function DatePicker(props: ViewProps) {
   const { cube, view, onChange } = props;
-  const { from, to } = rangeOf(cube, view.dates);
   return (
     <>
       <DialogTrigger>
         <Button className="button">
           <Icon name="calendar" />
-          <small>{nameOf(cube, view.dates)}</small>{" "}
-          {!view.dates && cube.kind === "snapshots" ? formatDay(to) : formatSpan([from, to])}
+          <DatesName cube={cube} dates={view.dates} />
           <Icon name="down" />
         </Button>
         <Popover className="popover" placement="bottom end">

@@ -44,7 +44,7 @@ export function Preview({ field, measure, reply, isBusy, hint }: PreviewProps) {
   const total = field ? reply?.totals?.[0]?.rows[0] : reply?.rows[0];
   const figure = (row: Value[]) => measure && <td>{formatFigure(measure, row.at(-1) ?? null)}</td>;
   return (
-    <section className="preview" aria-label={words.define.preview} aria-busy={isBusy}>
+    <section className="trial" aria-label={words.define.preview} aria-busy={isBusy}>
       <h3>{words.define.preview}</h3>
       {reply?.rows.length ? (
         <table>
