@@ -76,26 +76,36 @@ void figure_base_depths(const Figure *figure, bool has_row_fields, size_t depths
         depths[SIDE_ROWS] = 0;
 }
 
-static bool formula_adds_up(const Formula *formula);
+static bool formula_is_linear(const Formula *formula, bool with_distinct);
 
-/* Whether it is zero when there are no rows, as an amount or a count is and a ratio is not. */
-static bool adds_up(const Measure *measure)
+/* Whether it is made of sums and counts by adding, subtracting and scaling. It is then zero where there are
+ * no rows. */
+static bool is_linear(const Measure *measure, bool with_distinct)
 {
     if (measure->kind == MEASURE_FORMULA)
-        return formula_adds_up(measure->formula);
-    return measure->kind == MEASURE_COUNT || measure->kind == MEASURE_DISTINCT ||
-           measure->kind == MEASURE_SUM;
+        return formula_is_linear(measure->formula, with_distinct);
+    return measure->kind == MEASURE_COUNT || measure->kind == MEASURE_SUM ||
+           (with_distinct && measure->kind == MEASURE_DISTINCT);
 }
 
-static bool formula_adds_up(const Formula *formula)
+static bool formula_is_linear(const Formula *formula, bool with_distinct)
 {
     if (!formula->left)
-        return formula->measure && adds_up(formula->measure);
-    bool left = formula_adds_up(formula->left), right = formula_adds_up(formula->right);
+        return formula->measure && is_linear(formula->measure, with_distinct);
+    bool left = formula_is_linear(formula->left, with_distinct),
+         right = formula_is_linear(formula->right, with_distinct);
     if (formula->kind == FORMULA_MULTIPLY)
         return (left && formula->right->kind == FORMULA_NUMBER) ||
                (right && formula->left->kind == FORMULA_NUMBER);
-    return left && (formula->kind == FORMULA_DIVIDE ? formula->right->kind == FORMULA_NUMBER : right);
+    if (formula->kind == FORMULA_DIVIDE)
+        return left && formula->right->kind == FORMULA_NUMBER;
+    bool is_negation = formula->left->kind == FORMULA_NUMBER && !formula->left->number.number;
+    return (left || is_negation) && right;
+}
+
+bool figure_is_linear(const Figure *figure)
+{
+    return is_linear(figure->measure, false);
 }
 
 static Value ratio_of(double part, double whole)
@@ -108,7 +118,7 @@ static Value change_of(const Figure *figure, Value now, Value then)
     if (now.state == VALUE_UNLOADED || then.state == VALUE_UNLOADED)
         return (Value){.state = VALUE_UNLOADED};
     Type type = figure->measure->type;
-    if (now.state != then.state && adds_up(figure->measure))
+    if (now.state != then.state && is_linear(figure->measure, true))
         *(now.state == VALUE_SET ? &then : &now) = type.kind == TYPE_FLOAT ? VALUE_REAL(0) : VALUE_NUMBER(0);
     if (now.state != VALUE_SET || then.state != VALUE_SET)
         return VALUE_NONE;

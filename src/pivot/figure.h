@@ -37,6 +37,10 @@ static inline bool figure_is_share(const Figure *figure)
     return figure->show >= SHOW_SHARE_OF_ROW && figure->show <= SHOW_SHARE_OF_TOTAL;
 }
 
+/* Whether its measure on one date is the sum of the members' own, as an amount is and a ratio or a distinct
+ * count is not. */
+bool figure_is_linear(const Figure *figure);
+
 /* Turns the depths of a cell's row and column into those of the cell that it is a share of. A parent is the
  * row's, unless the rows have no fields. */
 void figure_base_depths(const Figure *figure, bool has_row_fields, size_t depths[N_SIDES]);

@@ -65,6 +65,8 @@ static void append_figures(GString *out, const Page *page)
             g_string_append_printf(out, ",\"scale\":%d", figure->type.scale);
         if (figure->format)
             append_text(out, "format", figure->format);
+        if (figure_is_linear(figure))
+            g_string_append(out, ",\"linear\":true");
         Date then;
         if (page_date_then(page, figure, &then))
             append_text(out, "since", date_text(then).text);

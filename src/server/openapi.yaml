@@ -703,6 +703,7 @@ components:
               type: {type: string}
               scale: {type: integer}
               format: {type: string}
+              linear: {type: boolean, description: On one date the members' figures add up}
               since: {type: string, format: date}
               since_dates: {$ref: "#/components/schemas/Dates"}
         cells: {type: array, items: {$ref: "#/components/schemas/Cells"}}

@@ -11,7 +11,7 @@ interface Page {
   error?: { message: string };
   rows: { count: number; left_out: number; lines: (Line & { date?: string })[] };
   columns: Page["rows"];
-  values: object[];
+  values: { linear?: boolean }[];
   cells: unknown[][];
   total: unknown[];
   version: number;
@@ -146,7 +146,7 @@ test.describe("on the small book", () => {
       values: [{ measure: "balance", show: "change", since: "-1d" }],
     });
     expect(page.columns.lines).toEqual([{ path: ["2026-12"], date: "2026-12-30" }, { path: [] }]);
-    expect(page.values).toEqual([{ type: "decimal", scale: 2, since: "2026-12-29" }]);
+    expect(page.values).toEqual([{ type: "decimal", scale: 2, linear: true, since: "2026-12-29" }]);
     expect(page.total).toEqual([["1235060.39"], ["1235060.39"]]);
     expect((await admin({ values: [{ measure: "balance", show: "change", since: "-1y" }] })).total).toEqual([
       [{ is: "unloaded" }],
@@ -212,6 +212,24 @@ test.describe("on the small book", () => {
       [{ type: "float", format: "0.0" }],
       [[[750]]],
     ]);
+  });
+
+  test("only sums and counts, added and scaled, are said to add up", async () => {
+    const formulas = {
+      "balance - late": true,
+      "-balance / 1000": true,
+      "2 * contracts": true,
+      "balance + 1": undefined,
+      "balance / contracts": undefined,
+      "balance * late": undefined,
+    };
+    for (const [formula, linear] of Object.entries(formulas)) {
+      const { values } = await admin({ define: { measures: { own: { formula } } }, values: ["own"] });
+      expect(
+        values.map((value) => value.linear),
+        formula,
+      ).toEqual([linear]);
+    }
   });
 
   test("a band or a formula does not reach a hidden field", async () => {

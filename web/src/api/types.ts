@@ -204,6 +204,8 @@ export interface FigureType {
   type: TypeName;
   scale?: number;
   format?: string;
+  /** Whether, on one date, the members' figures of its measure add up. */
+  linear?: boolean;
   /** For a change, the date with which the total compares, or the dates if its measure reads several. */
   since?: string;
   since_dates?: string[];

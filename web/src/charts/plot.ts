@@ -93,12 +93,13 @@ function sideOf(cube: Cube, plan: Plan, reply: PivotReply, name: AxisName): Side
   return { field, members: members.map((member, index) => ({ ...member, colour: colourOf(member, index) })) };
 }
 
-/** An exact formula only adds and subtracts. */
-function addsUp(cube: Cube, measure: Measure, overDates: boolean): boolean {
+/** Whether the way that a measure reads its dates keeps what adds up on each of them adding up. */
+function foldAddsUp(cube: Cube, measure: Measure, overDates: boolean): boolean {
   const rules = ["operands", "sum", "pool", ...(overDates ? [] : ["last", "average"])];
-  if (!rules.includes(measure.over_time)) return false;
-  if (measure.kind !== "formula") return measure.kind === "sum" || measure.kind === "count";
-  return measure.type !== "float" && operandsOf(cube, measure).every((each) => addsUp(cube, each, overDates));
+  return (
+    rules.includes(measure.over_time) &&
+    operandsOf(cube, measure).every((each) => foldAddsUp(cube, each, overDates))
+  );
 }
 
 /** Shares add up only if all the parts of a bar are shares of the same whole. */
@@ -129,7 +130,10 @@ function seriesOf(
     label: isShareOfDate ? words.charts.shareOfDate(measure.label) : valueLabel(cube, value),
     isPercent: /percent|%/.test(written.format ?? ""),
     isWhole: written.type === "integer",
-    stacks: addsUp(cube, measure, overDates) && hasOneWhole(value, plan.along),
+    stacks:
+      reply.values[index]?.linear === true &&
+      foldAddsUp(cube, measure, overDates) &&
+      hasOneWhole(value, plan.along),
     number: (spot) => Number(figure(spot) ?? NaN),
     text: (spot) =>
       figure(spot) === undefined ? words.charts.noRows : formatShown(value, written, figure(spot) ?? null),
