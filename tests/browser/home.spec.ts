@@ -101,7 +101,7 @@ test("a view is saved, shared, pinned, changed and deleted, and its reader sees 
   await follow(page, "Home");
   await expect
     .poll(() => linesOf(page.getByRole("region", { name: "Pinned views" })))
-    .toEqual([["South", "450.00"]]);
+    .toEqual([["Mill", "450.00"]]);
 
   await signInAt(page, origin, "ann");
   await follow(page, "<b>Towns");

@@ -76,8 +76,13 @@ function PinnedCard({ model, saved }: { model: Model; saved: SavedView }) {
   );
 }
 
+function groupingOf(cube: Cube, [top = ""]: string[]): string {
+  return (cube.hierarchies.find(({ levels }) => levels[0] === top) ?? named(cube.fields, top)).label;
+}
+
 function Breakdowns({ cube }: { cube: Cube }) {
-  const [measure] = headlineMeasures(cube);
+  const measures = headlineMeasures(cube);
+  const measure = measures.find(({ kind }) => kind === "sum") ?? measures[0];
   const views = measure ? breakdownViews(cube, measure).slice(0, BREAKDOWNS) : [];
   if (!measure || !views.length) return null;
   return (
@@ -86,7 +91,7 @@ function Breakdowns({ cube }: { cube: Cube }) {
         {views.map((view, index) => (
           <Card
             key={index}
-            title={words.home.by(measure.label, named(cube.fields, view.rows.fields[0] ?? "").label)}
+            title={words.home.by(measure.label, groupingOf(cube, view.rows.fields))}
             href={hrefs.explore(view)}
           >
             <Preview cube={cube} view={view} />

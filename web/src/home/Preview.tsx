@@ -102,6 +102,11 @@ function topOf(axis: Axis): Axis {
   return { ...axis, depth: 1, open: [], closed: [] };
 }
 
+/** A top level with one member, such as a regional user's region, says less than the level below it. */
+function hasLoneMember({ rows, columns }: View, reply: PivotReply): boolean {
+  return reply.rows.count === 1 && rows.fields.length > 1 && !rows.keep.length && !columns.fields.length;
+}
+
 export function Preview({ cube, view: whole }: { cube: Cube; view: View }) {
   const view = { ...whole, rows: topOf(whole.rows), columns: topOf(whole.columns) };
   const time = axisNames.find((name) => isTime(cube, view[name]));
@@ -112,6 +117,10 @@ export function Preview({ cube, view: whole }: { cube: Cube; view: View }) {
   const { data: reply, error } = usePivot(cube, view, size);
   if (error) return <p className="preview-note">{error.message}</p>;
   if (!reply) return <p className="preview-note" aria-busy />;
+  if (!time && hasLoneMember(view, reply))
+    return (
+      <Preview cube={cube} view={{ ...view, rows: { ...view.rows, fields: view.rows.fields.slice(1) } }} />
+    );
   if (!reply.rows.count && reply.total.every((cell) => !cell))
     return <p className="preview-note">{words.home.noRows}</p>;
 

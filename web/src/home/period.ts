@@ -55,7 +55,7 @@ export function trendView(cube: Cube, measures: Measure[]): View {
   };
 }
 
-/** The first measure down each hierarchy and band, largest members first. */
+/** The measure down each hierarchy and band, largest members first. */
 export function breakdownViews(cube: Cube, measure: Measure): View[] {
   const latest = latestView(cube);
   const isGroup = (name: string) => {
