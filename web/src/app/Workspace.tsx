@@ -1,4 +1,4 @@
-import { memo, useDeferredValue, useState } from "react";
+import { useState } from "react";
 import { Chart } from "../charts/Chart";
 import { ChartSwitch } from "../charts/ChartSwitch";
 import { planChart } from "../charts/plan";
@@ -9,23 +9,11 @@ import { Shelves } from "../fields/Shelves";
 import { PivotPanel } from "../pivot/PivotPanel";
 import { PivotTools } from "../pivot/PivotTools";
 import { WithToolbar } from "../ui/Toolbar";
-import type { View, ViewProps } from "../view/view";
+import type { ViewProps } from "../view/view";
 import { ViewTools } from "../views/ViewTools";
-
-const [StillFieldList, StillShelves] = [memo(FieldList), memo(Shelves)];
-
-const arrangementOf = ({ rows, columns, values, filters, define }: View) =>
-  JSON.stringify([rows.fields, rows.keep, columns.fields, columns.keep, values, filters, define]);
-
-/** The fields and shelves take longer to draw than the grid. After a click that leaves them looking the same, it goes first. */
-function useAfterGrid(props: ViewProps): ViewProps {
-  const deferred = useDeferredValue(props);
-  return arrangementOf(deferred.view) === arrangementOf(props.view) ? deferred : props;
-}
 
 export function Workspace(props: ViewProps) {
   const [editing, setEditing] = useState<string>();
-  const arranging = useAfterGrid(props);
   const { drill, chart } = props.view;
   const tools = (
     <>
@@ -37,9 +25,9 @@ export function Workspace(props: ViewProps) {
   );
   return (
     <div className="workspace">
-      <StillFieldList {...arranging} onFilter={setEditing} />
+      <FieldList {...props} onFilter={setEditing} />
       <main>
-        <StillShelves {...arranging} editing={editing} onFilter={setEditing} />
+        <Shelves {...props} editing={editing} onFilter={setEditing} />
         <WithToolbar tools={tools}>
           {chart ? <Chart {...props} kind={chart} /> : <PivotPanel {...props} />}
         </WithToolbar>

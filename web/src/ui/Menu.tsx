@@ -1,14 +1,6 @@
-import { useRef, useState } from "react";
-import type { ReactNode } from "react";
-import {
-  Button,
-  Menu,
-  MenuItem,
-  MenuSection,
-  MenuTrigger,
-  Popover,
-  SubmenuTrigger,
-} from "react-aria-components";
+import { useId, useRef, useState } from "react";
+import type { KeyboardEvent, ReactNode } from "react";
+import { Menu, MenuItem, MenuSection, MenuTrigger, Popover, SubmenuTrigger } from "react-aria-components";
 import { Icon } from "./Icon";
 import type { IconName } from "./Icon";
 
@@ -55,7 +47,8 @@ function Items({
 }: {
   actions: Actions;
   "aria-label"?: string;
-  autoFocus?: "first";
+  "aria-labelledby"?: string;
+  autoFocus?: true | "first";
   onClose?: () => void;
 }) {
   const groups = (Array.isArray(actions[0]) ? actions : [actions]) as Action[][];
@@ -89,26 +82,42 @@ interface ActionMenuProps {
   children: ReactNode;
 }
 
-/** It opens when the mouse is let go, not when it is pressed, so that its button can be dragged. */
+/**
+ * It opens when the mouse is let go, not when it is pressed, so that its button can be dragged. Until then it is
+ * only a button: dozens of them are drawn again at each click.
+ */
 export function ActionMenu({ className, actions, label, children }: ActionMenuProps) {
-  const [isOpen, setOpen] = useState(false);
-  const isHeld = useRef(false);
-  const hold = (held: boolean) => () => (isHeld.current = held);
+  const id = useId();
+  const button = useRef<HTMLButtonElement>(null);
+  const [openedBy, setOpenedBy] = useState<"keyboard" | "pointer">();
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "ArrowDown") return;
+    event.preventDefault();
+    setOpenedBy("keyboard");
+  }
   return (
-    <MenuTrigger isOpen={isOpen} onOpenChange={(open) => setOpen(open && !isHeld.current)}>
-      <Button
+    <>
+      <button
+        type="button"
+        id={id}
+        ref={button}
         className={className}
         aria-label={label}
-        onPointerDownCapture={hold(true)}
-        onPressEnd={hold(false)}
-        onPress={({ pointerType }) => pointerType !== "keyboard" && setOpen(true)}
+        aria-haspopup
+        aria-expanded={openedBy !== undefined}
+        onClick={({ detail }) => setOpenedBy(detail ? "pointer" : "keyboard")}
+        onKeyDown={onKeyDown}
       >
         {children}
-      </Button>
-      <Popover className="popover" offset={2}>
-        <Items actions={actions} />
-      </Popover>
-    </MenuTrigger>
+      </button>
+      {openedBy && (
+        <MenuTrigger isOpen onOpenChange={() => setOpenedBy(undefined)}>
+          <Popover className="popover" offset={2} triggerRef={button} aria-labelledby={id}>
+            <Items actions={actions} aria-labelledby={id} autoFocus={openedBy === "pointer" || "first"} />
+          </Popover>
+        </MenuTrigger>
+      )}
+    </>
   );
 }
 
