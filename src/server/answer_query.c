@@ -45,8 +45,7 @@ Reply answer_query(const Visit *visit)
     Asker asker = {.user = visit->visitor->user, .budget = budget, .queue = site->queue};
     json_auto_t *query = query_read_json(request->body->str, request->body->len, &error);
     g_autoptr(Result) result = query ? engine_query(visit->engine, query, &asker, &error) : NULL;
-    if (!result || (result->is_detail &&
-                    !drills_record(site->drills, visit, query, result->dates, result->count, &error)))
+    if (!result || (result->is_detail && !record_drill(visit, query, result->dates, result->count, &error)))
         return reply_error(error);
 
     GString *json = g_string_sized_new(USUAL_REPLY_BYTES);
@@ -69,8 +68,8 @@ Reply answer_pivot_page(const Visit *visit)
               : NULL;
 
     g_autoptr(Page) page = pivot ? pivot_page(pivot, window, &asker, &error) : NULL;
-    if (!page || (page->remarks.is_detail && !drills_record(site->drills, visit, asked, page->dates,
-                                                            (int64_t)page->counts[SIDE_ROWS], &error)))
+    if (!page || (page->remarks.is_detail &&
+                  !record_drill(visit, asked, page->dates, (int64_t)page->counts[SIDE_ROWS], &error)))
         return reply_error(error);
 
     GString *json = g_string_sized_new(USUAL_REPLY_BYTES);

@@ -1,5 +1,6 @@
 #include "server/gate.h"
 
+#include "base/lru.h"
 #include "model/names.h"
 #include "model/sign_in.h"
 #include "server/sign_in_page.h"
@@ -8,11 +9,16 @@
 
 #define LINK_USER "(link)"
 
+#define REPEAT_SECONDS 600
+#define MOST_REMEMBERED 50000
+
 struct Gate {
     Secret link, link_cookie, link_cookie_hash; /* they end with the process, or with the first user */
     char *cookie_name; /* holds the port, since browsers share a host's cookies among its ports */
     Accounts *accounts;
     Throttle *throttle;
+    Lru *recorded; /* only its keys matter: the digests of recent records */
+    int64_t opened;
 };
 
 Visitor *visitor_copy(const Visitor *visitor)
@@ -36,6 +42,15 @@ void visitor_free(Visitor *visitor)
     g_free(visitor);
 }
 
+static void *share_nothing(void *mark)
+{
+    return mark;
+}
+
+static void release_nothing(G_GNUC_UNUSED void *mark)
+{
+}
+
 Gate *gate_open(const char *home, int port, GError **error)
 {
     Accounts *accounts = accounts_open(home, error);
@@ -46,7 +61,9 @@ Gate *gate_open(const char *home, int port, GError **error)
                    .link_cookie = secret_new(),
                    .cookie_name = g_strdup_printf("daybook_%d", port),
                    .accounts = accounts,
-                   .throttle = throttle_new(g_get_monotonic_time)};
+                   .throttle = throttle_new(g_get_monotonic_time),
+                   .recorded = lru_new(MOST_REMEMBERED, share_nothing, release_nothing),
+                   .opened = g_get_monotonic_time()};
     gate->link_cookie_hash = secret_hash(gate->link_cookie.text);
     return gate;
 }
@@ -55,6 +72,7 @@ void gate_close(Gate *gate)
 {
     accounts_close(gate->accounts);
     throttle_free(gate->throttle);
+    lru_free(gate->recorded);
     g_free(gate->cookie_name);
     g_free(gate);
 }
@@ -189,8 +207,7 @@ static bool view_as(Gate *gate, const Model *model, const Request *request, Visi
     user_free(visitor->user);
     visitor->user = other;
     visitor->is_view_as = true;
-    g_autofree char *path = g_utf8_make_valid(request->path, -1);
-    return gate_record(gate, visitor, AUDIT_VIEW_AS, NULL, json_pack("{ss}", "path", path), error);
+    return gate_record_once(gate, visitor, AUDIT_VIEW_AS, NULL, json_object(), error);
 }
 
 Visitor *gate_admit(Gate *gate, const Model *model, const Request *request, Reply *refusal)
@@ -235,4 +252,21 @@ bool gate_record(Gate *gate, const Visitor *visitor, AuditAction action, const c
     }
     g_auto(Lease) writer = accounts_writer(gate->accounts);
     return audit_record(writer.catalog, (Actor){visitor->name, visitor->client}, action, cube, detail, error);
+}
+
+/* It is known only once it is on record, so requests that come at the same moment may each be recorded. */
+bool gate_record_once(Gate *gate, const Visitor *visitor, AuditAction action, const char *cube,
+                      json_t *detail, GError **error)
+{
+    json_int_t period = (g_get_monotonic_time() - gate->opened) / G_USEC_PER_SEC / REPEAT_SECONDS;
+    json_auto_t *all = json_pack("[Isssis?o]", period, visitor->secret, visitor->user->name, visitor->client,
+                                 (int)action, cube, detail);
+    g_autofree char *text = json_dumps(all, JSON_COMPACT | JSON_SORT_KEYS);
+    Secret digest = secret_hash(text);
+    if (lru_find(gate->recorded, digest.text))
+        return true;
+    if (!gate_record(gate, visitor, action, cube, json_incref(detail), error))
+        return false;
+    lru_keep(gate->recorded, digest.text, gate, 1);
+    return true;
 }

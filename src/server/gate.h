@@ -54,6 +54,10 @@ User *gate_readmit(Gate *gate, const Model *model, const Visitor *visitor);
 bool gate_record(Gate *gate, const Visitor *visitor, AuditAction action, const char *cube, json_t *detail,
                  GError **error);
 
+/* The same, unless the same pass has had the very same recorded in about the last ten minutes. */
+bool gate_record_once(Gate *gate, const Visitor *visitor, AuditAction action, const char *cube,
+                      json_t *detail, GError **error);
+
 /* The rest is for the routes of accounts. */
 
 Accounts *gate_accounts(Gate *gate);

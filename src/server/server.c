@@ -49,7 +49,7 @@ static Server *server_new(void)
                           .bodies = quota_new(BODY_BYTES_PER_USER, BODY_BYTES_IN_ALL),
                           .exports = quota_new(EXPORTS_PER_USER, EXPORTS_IN_ALL),
                           .downloads = downloads_new(),
-                          .drills = drills_new(),
+
                           .metrics = metrics_new()};
     return server;
 }
@@ -175,7 +175,7 @@ void server_stop(Server *server)
     connections_free(site->connections);
     quota_free(site->bodies);
     quota_free(site->exports);
-    drills_free(site->drills);
+
     metrics_free(site->metrics);
     g_free(server->link);
     g_free(server);

@@ -3,11 +3,11 @@
 
 #include "server/connections.h"
 #include "server/downloads.h"
-#include "server/drills.h"
 #include "server/editions.h"
 #include "server/front.h"
 #include "server/metrics.h"
 #include "server/quota.h"
+#include "server/recording.h"
 
 struct Site {
     Front *front;
@@ -18,7 +18,7 @@ struct Site {
     Connections *connections;
     Quota *bodies, *exports; /* bytes of large requests, and exports, under way */
     Downloads *downloads;
-    Drills *drills;
+
     Metrics *metrics;
     atomic_size_t at_work; /* requests that have been read, and whose reply has not ended */
     atomic_bool is_stopping;

@@ -66,7 +66,7 @@ test("integers past 2^53 stay apart, on screen and in a drill", async ({ app }) 
 });
 
 test("copied cells paste as exact numbers and harmless text", async ({ app, page, project }) => {
-  await page.context().grantPermissions(["clipboard-read"]);
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   const copied = () => page.evaluate(() => navigator.clipboard.readText());
   const names = ["=1+1", "007", '"a\tb"', "مرحبا"];
   const more = names.map((name, index) => `2026-01-02,${name},${10 + index},-1000.50\n`).join("");
@@ -84,17 +84,19 @@ test("copied cells paste as exact numbers and harmless text", async ({ app, page
 
   await app.pivot.press("Control+a");
   await app.pivot.press("Control+c");
-  expect((await copied()).split("\n")).toEqual([
-    "Name\tSum",
-    "'007\t-1000.50",
-    "'=1+1\t-1000.50",
-    '"a\tb"\t-1000.50',
-    "huge\t9007199254740993.03",
-    "مرحبا\t-1000.50",
-    "Total\t9007199254736991.03",
-  ]);
+  await expect
+    .poll(async () => (await copied()).split("\n"))
+    .toEqual([
+      "Name\tSum",
+      "'007\t-1000.50",
+      "'=1+1\t-1000.50",
+      '"a\tb"\t-1000.50',
+      "huge\t9007199254740993.03",
+      "مرحبا\t-1000.50",
+      "Total\t9007199254736991.03",
+    ]);
   for (const key of ["ArrowRight", "Shift+ArrowDown", "Control+c"]) await app.pivot.press(key);
-  expect(await copied()).toBe("-1000.50\n-1000.50");
+  await expect.poll(copied).toBe("-1000.50\n-1000.50");
   await app.choose(app.figure(3, 0), "Copy");
-  expect(await copied()).toBe("9007199254740993.03");
+  await expect.poll(copied).toBe("9007199254740993.03");
 });

@@ -151,7 +151,7 @@ test("only an administrator views as another, only to read, and it is audited", 
   const [root, zoe] = [await tokenOf(project, "root"), await tokenOf(project, "zoë")];
   const server = await project.serve();
   const asZoe = { ...root, "daybook-as": encodeURIComponent("zoë") };
-  expect(await seenBy(server, asZoe)).toBe(20);
+  for (let again = 0; again < 3; again++) expect(await seenBy(server, asZoe)).toBe(20);
   expect(await auditOf(project, "--action", "view_as")).toMatchObject([
     { user: "root", detail: { as: "zoë" } },
   ]);

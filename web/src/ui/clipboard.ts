@@ -6,12 +6,5 @@ export function asSpreadsheetText(text: string): string {
 
 /** It must be called while the user's key or click is being handled. */
 export function copyTable(rows: string[][]): void {
-  const write = (event: ClipboardEvent) => {
-    event.clipboardData?.setData("text/plain", rows.map((cells) => cells.join("\t")).join("\n"));
-    event.preventDefault();
-  };
-  document.addEventListener("copy", write);
-  // navigator.clipboard exists only under HTTPS, which a server on an office network may lack.
-  document.execCommand("copy");
-  document.removeEventListener("copy", write);
+  void navigator.clipboard.writeText(rows.map((cells) => cells.join("\t")).join("\n"));
 }
