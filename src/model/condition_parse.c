@@ -1,5 +1,6 @@
 #include "model/condition_parse.h"
 
+#include "model/attributes.h"
 #include "model/literal.h"
 #include "model/names.h"
 
@@ -133,61 +134,11 @@ static void sort_distinct(Condition *leaf)
     leaf->n_values = kept;
 }
 
-static bool is_attribute(const ConditionParser *parser, const json_t *json)
-{
-    return parser->use == CONDITION_FOR_ROLE && json_object_size(json) == 1 && json_object_get(json, "user");
-}
-
-/* An empty text is no value: `starts` and `contains` would pass everything. */
-static bool check_attribute_value(const Condition *subject, const json_t *value, GError **error)
-{
-    Literal literal;
-    if (!json_string_length(value))
-        return error_set(error, DAYBOOK_ERROR_QUERY, "the value is empty");
-    return literal_parse(subject->field->type, LITERAL_STORED, json_string_value(value), &literal, error);
-}
-
-/* Appends the values that {"user": NAME} stands for. */
-static bool read_attribute(ConditionParser *parser, const Condition *subject, const json_t *json,
-                           json_t *values, GError **error)
-{
-    const char *name = json_string_value(json_object_get(json, "user"));
-    if (!name)
-        return error_set(error, DAYBOOK_ERROR_QUERY, "\"user\" takes the name of one attribute");
-    if (parser->attributes_read &&
-        !g_ptr_array_find_with_equal_func(parser->attributes_read, name, g_str_equal, NULL))
-        g_ptr_array_add(parser->attributes_read, g_strdup(name));
-    json_t *given = json_object_get(parser->attributes, name);
-    bool is_usable = json_array_size(given) > 0;
-    for (size_t i = 0; is_usable && i < json_array_size(given); i++)
-        is_usable = check_attribute_value(subject, json_array_get(given, i),
-                                          parser->misfit && !*parser->misfit ? parser->misfit : NULL);
-    if (is_usable)
-        json_array_extend(values, given);
-    parser->lacks_attribute |= !is_usable;
-    return true;
-}
-
-/* One value or a list of them, as a list with a role's attributes filled in. */
-static json_t *read_values(ConditionParser *parser, const Condition *subject, const json_t *json,
-                           GError **error)
-{
-    json_auto_t *values = json_array();
-    for (size_t i = 0; i < (json_is_array(json) ? json_array_size(json) : 1); i++) {
-        json_t *member = json_is_array(json) ? json_array_get(json, i) : (json_t *)json;
-        if (!is_attribute(parser, member))
-            json_array_append(values, member);
-        else if (!read_attribute(parser, subject, member, values, error))
-            return NULL;
-    }
-    return json_incref(values);
-}
-
 /* One value or a list of them. A number that the type cannot hold equals nothing, and is left out. */
 static bool add_members(ConditionParser *parser, Condition *into, const Condition *subject,
                         const json_t *json, GError **error)
 {
-    json_auto_t *members = read_values(parser, subject, json, error);
+    json_auto_t *members = attributes_fill_in(parser, subject, json, error);
     if (!members)
         return false;
     size_t count = json_array_size(members);
@@ -252,9 +203,9 @@ static bool add_comparison(Condition *into, const Condition *subject, ConditionK
 static bool add_comparisons(ConditionParser *parser, Condition *into, const Condition *subject,
                             ConditionKind kind, const json_t *json, GError **error)
 {
-    if (!is_attribute(parser, json))
+    if (!attribute_is_named(parser, json))
         return add_comparison(into, subject, kind, json, error);
-    json_auto_t *values = read_values(parser, subject, json, error);
+    json_auto_t *values = attributes_fill_in(parser, subject, json, error);
     g_autoptr(Condition) either = condition_new_group(CONDITION_ANY);
     for (size_t i = 0; i < json_array_size(values); i++)
         if (!add_comparison(either, subject, kind, json_array_get(values, i), error))
@@ -324,7 +275,7 @@ static bool add_test(ConditionParser *parser, Condition *into, const Condition *
 {
     if (!enter(parser, json, depth, error))
         return false;
-    if (!json_is_object(json) || is_attribute(parser, json))
+    if (!json_is_object(json) || attribute_is_named(parser, json))
         return add_members(parser, into, subject, json, error);
     if (parser->use == CONDITION_FOR_ROLE && !json_object_size(json))
         return error_set(error, DAYBOOK_ERROR_QUERY, "{} tests nothing, so it would allow every row");

@@ -3,6 +3,7 @@
 #include "pivot/members.h"
 
 #include "base/memory.h"
+#include "pivot/arrange.h"
 #include "pivot/only.h"
 #include "pivot/ranking.h"
 #include "pivot/request_json.h"
@@ -23,8 +24,7 @@ typedef struct {
     Walker rows;         /* its members in their own order, where neighbours may repeat one */
     uint32_t *members;   /* for each of those rows that is open, its member; else NO_MEMBER */
     GArray *open;        /* of uint32_t */
-    GPtrArray *rankings; /* for each of the shelf's keeps and then for its sort; NULL where the level has no
-                            use for one */
+    GPtrArray *rankings; /* as in Siblings */
 } Level;
 
 static void level_clear(Level *level)
@@ -149,66 +149,6 @@ static Result *find_rows(Builder *builder, const Level *level, const GArray *par
     return inquiry_ask(&builder->inquiry, members, error);
 }
 
-static Value tested_value(G_GNUC_UNUSED const Condition *leaf, void *value)
-{
-    return *(Value *)value;
-}
-
-/* Entries come in the members' own order. Returns how many stay. */
-static size_t apply_keep(const Keep *keep, Ranking *ranking, const Table *table, SortEntry *entries, size_t n)
-{
-    if (!keep->test) {
-        ranking_sort(ranking, table, entries, n, keep->descending);
-        return MIN(n, keep->count);
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < n; i++) {
-        Value value = ranking_value(ranking, table_row(table, entries[i].item));
-        if (condition_holds(keep->test, tested_value, &value))
-            entries[kept++] = entries[i];
-    }
-    return kept;
-}
-
-/* What has no value stays last in either direction. */
-static void sort_by_label(const Level *level, SortEntry *entries, size_t n, bool descending)
-{
-    const Table *table = level->rows.result->tables->pdata[0];
-    for (size_t i = 0; i < n; i++) {
-        bool is_reversed =
-            descending && table_row(table, entries[i].item)[level->depth - 1].state == VALUE_SET;
-        entries[i].key =
-            is_reversed ? UINT32_MAX - entries[i].item : (uint64_t)UINT32_MAX + entries[i].item + 1;
-    }
-    entries_sort(entries, n);
-}
-
-/* Narrows and orders one parent's entries, and returns how many stay. With no sort stated, a top keeps its
- * own order. */
-static size_t arrange(const Shelf *shelf, const Level *level, SortEntry *entries, size_t n,
-                      bool *wants_others)
-{
-    const Table *table = level->rows.result->tables->pdata[0];
-    bool is_ranked = false;
-    for (guint i = 0; i < shelf->keeps->len; i++) {
-        const Keep *keep = &g_array_index(shelf->keeps, Keep, i);
-        if (!level->rankings->pdata[i])
-            continue;
-        if (is_ranked)
-            sort_by_label(level, entries, n, false);
-        n = apply_keep(keep, level->rankings->pdata[i], table, entries, n);
-        is_ranked = !keep->test;
-        *wants_others |= keep->has_others;
-    }
-    Ranking *ranking = level->rankings->pdata[shelf->keeps->len];
-    bool reverses_labels = shelf->descending && !ranking;
-    if (shelf->is_sorted && (is_ranked || reverses_labels))
-        sort_by_label(level, entries, n, reverses_labels);
-    if (ranking)
-        ranking_sort(ranking, table, entries, n, shelf->descending);
-    return n;
-}
-
 static bool is_open(const Builder *builder, const Value *path, size_t depth)
 {
     const Shelf *shelf = builder->shelf;
@@ -225,7 +165,8 @@ static void add_children(Builder *builder, Level *level, uint32_t parent, SortEn
     Type type = ((const Field *)builder->shelf->fields->pdata[level->depth - 1])->type;
     size_t first_row = entries[0].item, last_row = entries[n - 1].item;
     bool wants_others = false;
-    size_t kept = arrange(builder->shelf, level, entries, n, &wants_others);
+    size_t kept =
+        arrange(builder->shelf, &(Siblings){table, level->depth, level->rankings}, entries, n, &wants_others);
     bool has_others = kept < n && wants_others && kept <= LAYOUT_MAX_KEPT;
     uint32_t first = outline_add_children(builder->outline, parent, kept + has_others);
     if (has_others)
