@@ -163,3 +163,14 @@ cubes:
   await page.getByRole("menuitem", { name: "Show the rows behind it" }).click();
   expect((await app.listed("Name")).sort()).toEqual(["i", "j"]);
 });
+
+test("a chart says so if it cannot apply a top that ranks in one column", async ({ shop, page }) => {
+  const keep = { field: "region", by: { measure: "value" }, at: ["blue"], top: 1 };
+  const view = { cube: "stock", rows: "region", "rows.keep": keep, columns: "colour", measures: "value" };
+  const note = page.getByText("Region: “top 1” applies only in the table");
+  await visit(shop, { ...view, chart: "trend" });
+  await expect(note).toBeVisible();
+  await visit(shop, { ...view, chart: "bars" });
+  expect((await figuresOf(shop, "Value")).map(([label]) => label)).toEqual(["North", "Others"]);
+  await expect(note).toBeHidden();
+});

@@ -48,10 +48,12 @@ export function Freshness({ cube }: { cube: Cube }) {
   const age = daysOverdue(cube.dates);
   return (
     <p className="freshness">
-      <b>{words.frame.dataTo(formatDay(last))}</b>
-      {loaded && (
-        <span title={formatInstant(loaded)}>{words.frame.loaded(formatAgo(loaded, dataUpdatedAt))}</span>
-      )}
+      <span>
+        <b>{words.frame.dataTo(formatDay(last))}</b>{" "}
+        {loaded && (
+          <span title={formatInstant(loaded)}>{words.frame.loaded(formatAgo(loaded, dataUpdatedAt))}</span>
+        )}
+      </span>
       {age !== undefined && (
         <span className="badge caution" title={words.frame.staleHint}>
           <Icon name="warning" />

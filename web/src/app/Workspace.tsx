@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { Chart } from "../charts/Chart";
 import { ChartSwitch } from "../charts/ChartSwitch";
 import { planChart } from "../charts/plan";
@@ -11,9 +11,11 @@ import { PivotTools } from "../pivot/PivotTools";
 import { WithToolbar } from "../ui/Toolbar";
 import type { ViewProps } from "../view/view";
 import { ViewTools } from "../views/ViewTools";
+import { words } from "../words";
 
 export function Workspace(props: ViewProps) {
   const [editing, setEditing] = useState<string>();
+  const main = useRef<HTMLElement>(null);
   const { drill, chart } = props.view;
   const tools = (
     <>
@@ -25,8 +27,15 @@ export function Workspace(props: ViewProps) {
   );
   return (
     <div className="workspace">
+      <button
+        type="button"
+        className="button skip-fields"
+        onClick={() => main.current?.querySelector("button")?.focus()}
+      >
+        {words.fields.skip}
+      </button>
       <FieldList {...props} onFilter={setEditing} />
-      <main>
+      <main ref={main}>
         <Shelves {...props} editing={editing} onFilter={setEditing} />
         <WithToolbar tools={tools}>
           {chart ? <Chart {...props} kind={chart} /> : <PivotPanel {...props} />}

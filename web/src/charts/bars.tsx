@@ -10,6 +10,7 @@ import {
   widthOf,
 } from "./drawing";
 import type { Box, Draw } from "./drawing";
+import { OTHERS_COLOUR } from "./palette";
 import { isTime } from "./plan";
 import { spotsOf } from "./plot";
 import type { Member, Plot, Series, Spot } from "./plot";
@@ -74,7 +75,7 @@ export const drawBars: Draw = (plot, series, size) => {
         key={spot.along.key + spot.across.key}
         className="bar"
         {...boxOf(spot)}
-        style={{ color: spot.across.colour }}
+        style={{ color: spot.along.line.except && !plot.across.field ? OTHERS_COLOUR : spot.across.colour }}
       />
     ));
   const labels = upright ? labelsOver(bars, box, box.y + box.height + 12, true) : labelsBeside(bars, box);

@@ -23,6 +23,8 @@ export interface Plan {
   unused: Field[];
   /** The tops that the chart adds. */
   tops: Keep[];
+  /** The view's tops and tests of a drawn field that rank in a line which the chart lacks. */
+  dropped: Keep[];
   sharesEachDate: boolean;
 }
 
@@ -144,7 +146,11 @@ export function planChart(cube: Cube, view: View, kind: ChartKind): Plan {
     .filter(
       (field) => !drawn.includes(field) && !(kind === "trend" && field.column === placing[along]?.column),
     );
-  return { kind, view: own, along, unused, tops, sharesEachDate: movesShares };
+  const applied = axisNames.flatMap((name) => own[name].keep);
+  const dropped = axisNames
+    .flatMap((name) => view[name].keep)
+    .filter((keep) => drawn.some((field) => field?.name === keep.field) && !applied.includes(keep));
+  return { kind, view: own, along, unused, tops, dropped, sharesEachDate: movesShares };
 }
 
 export function chartRequest(cube: Cube, { view, along, kind }: Plan): PivotRequest {

@@ -1,6 +1,8 @@
 /** A pivot's reply as what a chart draws. */
 import { named, operandsOf, picksSnapshot } from "../api/cube";
 import type { Cube, Field, FigureType, Measure, PivotLine, PivotReply, Value } from "../api/types";
+import { shortComparison } from "../dates/captions";
+import { describeKeep } from "../fields/keeps";
 import { formatDay, formatMember, formatShown, trimScale } from "../format";
 import { otherAxis } from "../view/edits";
 import { valueLabel } from "../view/labels";
@@ -156,7 +158,10 @@ export function spotsOf({ along, across }: Plot): Spot[] {
 /** What the chart leaves out or puts together. */
 export function notesOf(cube: Cube, plot: Plot, reply: PivotReply): string[] {
   const { plan } = plot;
-  const notes = reply.narrowed ? [words.pivot.narrowed] : [];
+  const notes = [
+    ...(reply.narrowed ? [words.pivot.narrowed] : []),
+    ...shortComparison(cube, plan.view, reply),
+  ];
   for (const [name, { field, members }] of [
     [plan.along, plot.along],
     [otherAxis(plan.along), plot.across],
@@ -167,6 +172,8 @@ export function notesOf(cube: Cube, plot: Plot, reply: PivotReply): string[] {
     const top = plan.tops.find((keep) => keep.field === field.name);
     if (top && members.some(({ line }) => line.except?.length === top.top))
       notes.push(words.charts.top(field.label, top.top ?? 0, named(cube.measures, top.by.measure).label));
+    for (const keep of plan.dropped.filter((each) => each.field === field.name))
+      notes.push(words.charts.dropped(field.label, describeKeep(cube, keep)));
     if (left_out) notes.push(words.charts.leftOut(field.label, left_out));
     if (lines.length < all) notes.push(words.charts.cut(field.label, lines.length, all));
     else if (members.length < all) notes.push(words.charts.undated(field.label));

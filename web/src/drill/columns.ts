@@ -32,13 +32,20 @@ export function useRememberedColumns(cube: Cube): [string[] | undefined, (names?
   return [localStorage.getItem(key)?.split("\n"), remember];
 }
 
-/** The key and what the figure reads come first, so that they are in sight. Then every other column. */
+/**
+ * The key and what the figure reads come first, so that they are in sight. Without a key, each hierarchy's last level
+ * says what a row is. Then come the columns that are filtered to a range, and every other.
+ */
 function usualColumns(cube: Cube, view: View, read: string[]): string[] {
   const own = fieldsUsed(view).filter((name) => named(cube.fields, name).own);
   const columns = cube.fields.filter(
     ({ kind, own, name }) => kind === "column" && !own && name !== cube.date,
   );
-  return [...cube.key, ...read, ...own, ...columns.map(({ name }) => name)];
+  const names = columns.map(({ name }) => name);
+  const leaves = cube.key.length ? [] : cube.hierarchies.flatMap(({ levels }) => levels.slice(-1));
+  const ranged = view.filters.filter((filter) => !("values" in filter)).map(({ field }) => field);
+  const telling = [...leaves, ...ranged].filter((name) => names.includes(name));
+  return [...cube.key, ...read, ...own, ...telling, ...names];
 }
 
 /** Unless the link names them, they are the ones last chosen, without any that would leave out rows of the cell. */

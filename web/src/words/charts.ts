@@ -20,8 +20,10 @@ export const charts = {
   cut: (field: string, shown: number, count: number) =>
     `${field}: the first ${number(shown)} of ${number(count)}. Filter to see the others.`,
   leftOut: (field: string, count: number) => `${field}: ${number(count)} left out by your filter on figures.`,
+  dropped: (field: string, rule: string) =>
+    `${field}: “${rule}” applies only in the table, as it reads a row or column that this chart lacks.`,
   undated: (field: string) => `Rows without ${field} have no place on the time axis.`,
   unused: (fields: string[]) => `Not in this chart: ${fields.join(", ")}.`,
-  periods: (span: string) => `${span}. Each period shows its last loaded day`,
+  periods: (span: string) => `${span}, each period’s last day`,
   noValues: "Choose a measure that is a number",
 };

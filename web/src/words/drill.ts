@@ -1,4 +1,5 @@
 import { number } from "./number";
+import { shelves } from "./shelves";
 
 export const drill = {
   title: (measure: string) => `Rows behind ${measure}`,
@@ -18,15 +19,7 @@ export const drill = {
     min: "lowest of the dates",
     max: "highest of the dates",
   },
-  shows: {
-    value: "Value",
-    share_of_row: "Share of row",
-    share_of_column: "Share of column",
-    share_of_parent: "Share of parent",
-    share_of_total: "Share of total",
-    change: "Change",
-    change_percent: "Change in percent",
-  },
+  shows: { ...shelves.shows, change: "Change", change_percent: "Change in percent" },
   search: "Search these rows",
   searches: (labels: string[]) => `Searches ${labels.join(", ")}`,
   nothingToSearch: "Add a text column to search",

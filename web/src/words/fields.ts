@@ -1,5 +1,6 @@
 export const fields = {
   title: "Fields",
+  skip: "Skip the list of fields",
   search: "Search fields",
   noMatch: "No field has that name.",
   measures: "Measures",
