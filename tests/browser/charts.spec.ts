@@ -174,3 +174,22 @@ test("a chart says so if it cannot apply a top that ranks in one column", async 
   expect((await figuresOf(shop, "Value")).map(([label]) => label)).toEqual(["North", "Others"]);
   await expect(note).toBeHidden();
 });
+
+test("the change of a percentage has a scale in points, and Others a colour of its own", async ({ shop }) => {
+  const keep = { field: "region", by: { measure: "value" }, top: 1 };
+  const change = { measure: "old_share", show: "change", since: "2026-01-30" };
+  await visit(shop, {
+    cube: "stock",
+    rows: "region",
+    "rows.keep": keep,
+    measures: ["value", change],
+    chart: "bars",
+  });
+  await expect(charts(shop).last().getByText("0 pp", { exact: true })).toBeVisible();
+  await expect(charts(shop).last().getByText("%")).toHaveCount(0);
+  const colours = await charts(shop)
+    .first()
+    .locator("rect")
+    .evaluateAll((bars) => bars.map((bar) => getComputedStyle(bar).color));
+  expect(new Set(colours).size).toBe(2);
+});

@@ -111,3 +111,14 @@ test("the keyboard skips the list of fields", async ({ app, page }) => {
   await page.keyboard.press("Enter");
   await expect(chip(page, "Product family")).toBeFocused();
 });
+
+test("a list has a column that is filtered to a range in sight", async ({ app }) => {
+  await app.open(server);
+  await visit(app, {
+    cube: "sales",
+    measures: "store_sales",
+    filter: { field: "store_sqft", from: "30000", to: "", blanks: false },
+  });
+  await app.figure(0, 0).click();
+  await expect(app.list.getByRole("columnheader", { name: /Store sqft/ })).toBeInViewport();
+});

@@ -1,6 +1,7 @@
 /** What the three kinds of chart share: how one is handed to its panel, and its axes. */
 import { scaleLinear } from "d3-scale";
 import type { ReactNode } from "react";
+import { words } from "../words";
 import type { Member, Plot, Series, Spot } from "./plot";
 
 export interface Size {
@@ -51,15 +52,19 @@ export function figureScale(series: Series, [least, greatest]: [number, number],
   const scale = scaleLinear()
     .domain([least && least - margin, greatest + margin])
     .nice(tickCount);
+  const isPoints = series.isPercent && series.value.show === "change";
   const { format } = new Intl.NumberFormat(undefined, {
-    style: series.isPercent ? "percent" : "decimal",
+    style: series.isPercent && !isPoints ? "percent" : "decimal",
     notation: "compact",
     maximumSignificantDigits: 8,
   }) as { format: (figure: number) => string };
   const ticks = scale
     .ticks(tickCount)
     .filter((figure) => !series.isWhole || Number.isInteger(figure))
-    .map((figure) => ({ figure, label: format(figure) }));
+    .map((figure) => ({
+      figure,
+      label: isPoints ? words.pivot.points(format(100 * figure)) : format(figure),
+    }));
   return { scale, ticks, width: widthOf(ticks) };
 }
 
