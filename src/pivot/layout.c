@@ -42,6 +42,7 @@ void layout_free(Layout *layout)
         g_hash_table_unref(layout->sides[side].closed);
         g_array_unref(layout->sides[side].keeps);
     }
+    g_clear_pointer(&layout->dates, g_array_unref);
     g_array_unref(layout->figures);
     g_ptr_array_unref(layout->measures);
     g_clear_pointer(&layout->plan, plan_free);
@@ -61,6 +62,16 @@ static Plan *plan_names(Engine *engine, const json_t *request, const Asker *aske
         return NULL;
     json_object_set_new(query, "by", json_pack("[s]", cube->date->name));
     return engine_plan(engine, query, asker, error);
+}
+
+/* That query has a cell for each. */
+static GArray *allowed_dates(const Query *query)
+{
+    const GArray *cells = ((const Grouping *)query->groupings->pdata[0])->cells;
+    GArray *dates = g_array_new(FALSE, FALSE, sizeof(Date));
+    for (guint i = 0; i < cells->len; i++)
+        g_array_append_vals(dates, g_array_index(cells, DateCell, i).dates->data, 1);
+    return dates;
 }
 
 static void add_measure(Layout *layout, const Measure *measure)
@@ -239,6 +250,7 @@ Layout *layout_read(Engine *engine, const json_t *request, const Asker *asker, G
     if (!layout->plan)
         return NULL;
     layout->cube = layout->plan->query->cube;
+    layout->dates = allowed_dates(layout->plan->query);
     bool valid = read_figures(layout, error);
     for (Side side = 0; valid && side < N_SIDES; side++)
         valid = read_fields(layout, &layout->sides[side], error);

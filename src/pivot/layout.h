@@ -46,6 +46,7 @@ typedef struct {
     json_t *request;
     Plan *plan; /* whose scope holds the names */
     const CubeModel *cube;
+    GArray *dates; /* of Date: all that its conditions allow */
     Shelf sides[N_SIDES];
     GArray *figures;     /* of Figure */
     GPtrArray *measures; /* all that they read, each once */

@@ -1,5 +1,7 @@
 #include "pivot/page.h"
 
+#include "pivot/periods.h"
+
 void page_free(Page *page)
 {
     g_clear_pointer(&page->cells, cells_free);
@@ -58,21 +60,9 @@ static bool check_size(const Page *page, GError **error)
     return error_hint(error, "fetch it in smaller windows, or export it");
 }
 
-static bool path_allows(const Page *page, Side side, const Line *line, Date date)
+static void date_lines(Page *page, Side side)
 {
-    const GPtrArray *fields = page->layout->sides[side].fields;
-    for (size_t level = 0; level < line->depth; level++) {
-        const Field *field = fields->pdata[level];
-        if (layout_is_date(page->layout, field) &&
-            field_value(field, &VALUE_NUMBER(date)).number != line->path[level].number)
-            return false;
-    }
-    return true;
-}
-
-/* The layout's own plan reads every date that the conditions allow. */
-static void date_lines(Page *page, Side side, const GArray *allowed)
-{
+    const GArray *allowed = page->layout->dates;
     const GPtrArray *fields = page->layout->sides[side].fields;
     for (Line *line = page->lines[side]; line < page->lines[side] + page->spans[side].count; line++) {
         if (page->layout->cube->kind == CUBE_EVENTS || !line->depth || line->is_others ||
@@ -80,7 +70,8 @@ static void date_lines(Page *page, Side side, const GArray *allowed)
             continue;
         for (guint i = allowed->len; i-- > 0 && !line->has_date;) {
             line->date = g_array_index(allowed, Date, i);
-            line->has_date = path_allows(page, side, line, line->date);
+            line->has_date =
+                period_holds(page->layout, side, (PathSoFar){line->path, line->depth}, line->date);
         }
     }
 }
@@ -97,9 +88,9 @@ static bool find_dates(Page *page, const Inquiry *inquiry, GError **error)
     if (!plan)
         return false;
     page->dates = query_row_dates(plan->query, true);
-    g_autoptr(GArray) allowed = query_row_dates(layout->plan->query, true);
+
     for (Side side = 0; side < N_SIDES; side++)
-        date_lines(page, side, allowed);
+        date_lines(page, side);
     return true;
 }
 
@@ -194,6 +185,11 @@ Value page_figure(const Page *page, size_t row, size_t column, size_t figure)
     Value own = measure_at(page, members, shown->measure);
     if (shown->show == SHOW_VALUE)
         return own;
+    const Line *down = &page->lines[SIDE_ROWS][row], *across = &page->lines[SIDE_COLUMNS][column];
+    if (page_has_rows(page, row, column) &&
+        period_is_cut_short(page->layout, shown,
+                            (PathSoFar[]){{down->path, down->depth}, {across->path, across->depth}}))
+        return (Value){.state = VALUE_UNLOADED};
     find_base(page, shown, members);
     return figure_value(shown, own, measure_at(page, members, shown->then ? shown->then : shown->measure));
 }

@@ -1,5 +1,7 @@
 #include "pivot/ranking.h"
 
+#include "pivot/periods.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,8 +46,8 @@ Ranking *ranking_new(Inquiry *inquiry, Side side, const Criterion *criterion, co
                      const GArray *parents, GError **error)
 {
     const Layout *layout = inquiry->layout;
-    g_autoptr(Ranking) ranking = g_new0(Ranking, 1);
-    ranking->figure = &criterion->figure;
+    g_autoptr(Ranking) ranking = g_new(Ranking, 1);
+    *ranking = (Ranking){layout, side, criterion, .figure = &criterion->figure};
     size_t depths[N_SIDES];
     depths[side] = outline_member(outline, g_array_index(parents, uint32_t, 0))->depth + 1;
     depths[!side] = criterion->at_depth + (criterion->except != NULL);
@@ -82,6 +84,11 @@ Value ranking_value(Ranking *ranking, const Value *path)
 {
     if (!walker_seek(&ranking->own, path))
         return VALUE_NONE;
+    PathSoFar paths[N_SIDES];
+    paths[ranking->side] = (PathSoFar){path, ranking->own.depth};
+    paths[!ranking->side] = (PathSoFar){ranking->criterion->at, ranking->criterion->at_depth};
+    if (ranking->figure->then && period_is_cut_short(ranking->layout, ranking->figure, paths))
+        return (Value){.state = VALUE_UNLOADED};
     Value other = walker_measure(&ranking->own, true);
     if (ranking->base.result)
         other = walker_seek(&ranking->base, path) ? walker_measure(&ranking->base, false) : VALUE_NONE;

@@ -15,6 +15,9 @@ typedef struct {
 bool walker_seek(Walker *walker, const Value *path);
 
 typedef struct {
+    const Layout *layout;
+    Side side;
+    const Criterion *criterion;
     const Figure *figure;
     Walker own;
     Walker base; /* of a share */

@@ -73,12 +73,11 @@ test("from the home page to the best quarter for drinks and its sales, with no l
   }
 });
 
-test("a change of twelve months against eleven says so", async ({ app, page }) => {
+test("twelve months are not compared with eleven", async ({ app, page }) => {
   await app.open(server);
   await visit(app, { cube: "sales", rows: "the_date.month", measures: "store_sales" });
   await choose(button(page, "Compare with"), "1 month earlier");
-  const remark = page.getByText("Nothing is loaded before Jan 1, 1997");
-  await expect(remark).toContainText("compares with fewer days: Jan 1, 1997 – Nov 30, 1997.");
+  await expect(app.figure(-1, 1)).toHaveText(/not loaded/);
 
   await button(page, /^All dates/).click();
   await button(page, "This month").click();
@@ -86,7 +85,6 @@ test("a change of twelve months against eleven says so", async ({ app, page }) =
     ["Dec 1997", "56,965.64", "+3,601.93"],
     ["Total", "56,965.64", "+3,601.93"],
   ]);
-  await expect(remark).toBeHidden();
 });
 
 test("tall charts lie one below the other, under a top bar that cuts nothing", async ({ app, page }) => {

@@ -123,6 +123,26 @@ test("a long side has one order in its first lines and far below them", async ({
   }
 });
 
+test("a period is not compared with one that starts before the data", async ({ project }) => {
+  project.write({ "daybook.yaml": MODEL, ...files() });
+  await project.succeed(["refresh", "--accept"]);
+  const admin = await addUser(project, "ann", "admin");
+  const fetchPage = client((await project.serve()).origin, admin);
+  const change = { measure: "paid", show: "change", since: "-1m" };
+  const { rows, cells, total } = await fetchPage({
+    rows: { fields: ["as_of.month"] },
+    values: ["paid", change],
+  });
+  const [october, november, december] = cells.flat() as [number, unknown][];
+  expect(rows.lines.map(({ date }) => date)).toEqual(["2026-10-31", "2026-11-30", "2026-12-15"]);
+  expect([october?.[1], november?.[1]]).toEqual([
+    { is: "unloaded" },
+    Number(november?.[0]) - Number(october?.[0]),
+  ]);
+  expect(december?.[1]).toEqual(expect.any(Number));
+  expect(total).toEqual([[expect.any(Number), { is: "unloaded" }]]);
+});
+
 test.describe("on the small book", () => {
   let project: Project;
   let admin: ReturnType<typeof client>, north: typeof admin, trainee: typeof admin;

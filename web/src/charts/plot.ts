@@ -1,7 +1,6 @@
 /** A pivot's reply as what a chart draws. */
 import { named, operandsOf, picksSnapshot } from "../api/cube";
 import type { Cube, Field, FigureType, Measure, PivotLine, PivotReply, Value } from "../api/types";
-import { shortComparison } from "../dates/captions";
 import { describeKeep } from "../fields/keeps";
 import { formatDay, formatMember, formatShown, trimScale } from "../format";
 import { otherAxis } from "../view/edits";
@@ -158,10 +157,7 @@ export function spotsOf({ along, across }: Plot): Spot[] {
 /** What the chart leaves out or puts together. */
 export function notesOf(cube: Cube, plot: Plot, reply: PivotReply): string[] {
   const { plan } = plot;
-  const notes = [
-    ...(reply.narrowed ? [words.pivot.narrowed] : []),
-    ...shortComparison(cube, plan.view, reply),
-  ];
+  const notes = reply.narrowed ? [words.pivot.narrowed] : [];
   for (const [name, { field, members }] of [
     [plan.along, plot.along],
     [otherAxis(plan.along), plot.across],

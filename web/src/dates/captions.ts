@@ -1,12 +1,10 @@
 /** Says which dates some figures show, from the dates that the server read for them. */
 import { named, picksSnapshot, readsLastDate, spansDates } from "../api/cube";
-import { shownValues } from "../view/request";
 import { measureNames } from "../view/view";
-import type { Cube, Field, PivotReply, Value } from "../api/types";
+import type { Cube, Field, Value } from "../api/types";
 import { formatDay, formatSpan } from "../format";
 import type { AxisName, Path, View } from "../view/view";
 import { words } from "../words";
-import { isStep, stepDay } from "./steps";
 
 /** Undefined for a band, whose bounds only the server knows. */
 function memberOf({ kind }: Field, date: string): Value | undefined {
@@ -44,19 +42,4 @@ export function datesCaption(cube: Cube, names: string[], dates: string[], byPer
   return spanning.length && dates.length > 1
     ? `${asOf} · ${words.dates.covers(spanning, formatSpan(dates))}`
     : asOf;
-}
-
-/** A remark if the total's earlier period starts before the data does: twelve months against eleven look like growth. */
-export function shortComparison(
-  cube: Cube,
-  view: View,
-  { dates, values }: Pick<PivotReply, "dates" | "values">,
-): string[] {
-  const [first = "", start = first] = [cube.dates[0], dates[0]];
-  const index = shownValues(cube, view).findIndex(
-    ({ since }, place) =>
-      since && isStep(since) && values[place]?.since_dates?.length && stepDay(start, since) < first,
-  );
-  const earlier = values[index]?.since_dates;
-  return earlier ? [words.compare.short(formatDay(first), formatSpan(dates), formatSpan(earlier))] : [];
 }

@@ -18,7 +18,7 @@ const steps: Record<string, QuickRange> = {
 const FALLBACK_DAYS = 5;
 
 /** The calendar's part of the server's rule: a month's last day steps to a last day. */
-export function stepDay(day: string, step: string): string {
+function stepDay(day: string, step: string): string {
   const [start, count] = [parseDate(day), parseInt(step)];
   if (step.endsWith("d")) return start.add({ days: count }).toString();
   const moved = start.add({ months: step.endsWith("y") ? 12 * count : count });

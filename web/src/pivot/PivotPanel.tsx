@@ -1,4 +1,4 @@
-import { datesCaption, hasDateAxis, shortComparison } from "../dates/captions";
+import { datesCaption, hasDateAxis } from "../dates/captions";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { Caption } from "../ui/Toolbar";
 import { axisNames, measureNames } from "../view/view";
@@ -18,11 +18,7 @@ function Remarks({ pivot }: { pivot: Pivot }) {
   const leftOut = axisNames.flatMap((name) =>
     pivot[name].left_out ? words.pivot.leftOut[name](pivot[name].left_out) : [],
   );
-  const remarks = [
-    ...(pivot.narrowed ? [words.pivot.narrowed] : []),
-    ...leftOut,
-    ...shortComparison(pivot.cube, pivot.view, pivot),
-  ];
+  const remarks = [...(pivot.narrowed ? [words.pivot.narrowed] : []), ...leftOut];
   return remarks.map((remark) => (
     <p key={remark} className="remark" role="status">
       {remark}
