@@ -110,5 +110,6 @@ void page_append_json(GString *out, const Page *page, int64_t version, double ms
     output_json_end(out, &(Result){.dates = page->dates,
                                    .is_narrowed = page->remarks.is_narrowed,
                                    .version = version,
+                                   .shows_version = true,
                                    .ms = ms});
 }

@@ -135,7 +135,9 @@ void output_json_end(GString *out, const Result *result)
         g_string_append(out, ",\"narrowed\":true");
     if (result->scanned)
         g_string_append_printf(out, ",\"scanned\":%zu", result->scanned);
-    g_string_append_printf(out, ",\"version\":%" G_GINT64_FORMAT ",\"ms\":", result->version);
+    if (result->shows_version)
+        g_string_append_printf(out, ",\"version\":%" G_GINT64_FORMAT, result->version);
+    g_string_append(out, ",\"ms\":");
     value_append(out, (Type){.kind = TYPE_DECIMAL, .scale = 3}, &VALUE_NUMBER(llround(result->ms * 1000)));
     g_string_append(out, "}\n");
 }

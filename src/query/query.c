@@ -65,9 +65,9 @@ static const json_t *get(const json_t *request, const char *key)
 
 static bool check_keys(const json_t *request, GError **error)
 {
-    static const char *const keys[] = {"cube",   "by",     "measures", "list",  "where", "having",
-                                       "totals", "order",  "offset",   "limit", "dates", "store",
-                                       "skip",   "define", "detail",   NULL};
+    static const char *const keys[] = {"cube",   "by",     "measures", "list",    "where", "having",
+                                       "totals", "order",  "offset",   "limit",   "dates", "store",
+                                       "skip",   "define", "detail",   "version", NULL};
     if (!json_is_object(request)) {
         error_set(error, DAYBOOK_ERROR_QUERY, "a query must be a JSON object");
         return error_hint(error, "give it `cube`, and `by` and `measures`, or `list`");
@@ -265,11 +265,11 @@ static bool check_dates(const Query *query, const json_t *dates, GError **error)
                       quoted(query->cube->date->name).text);
 }
 
-static bool read_detail(Query *query, const json_t *detail, GError **error)
+static bool read_flag(const json_t *request, const char *key, bool *flag, GError **error)
 {
-    query->is_detail = json_is_true(detail);
-    return !detail || json_is_boolean(detail) ||
-           error_set(error, DAYBOOK_ERROR_QUERY, "\"detail\" takes true or false");
+    *flag = json_is_true(get(request, key));
+    return !get(request, key) || json_is_boolean(get(request, key)) ||
+           error_set(error, DAYBOOK_ERROR_QUERY, "\"%s\" takes true or false", key);
 }
 
 Query *query_parse(const Rights *rights, const json_t *request, const GArray *loaded, GError **error)
@@ -285,8 +285,9 @@ Query *query_parse(const Rights *rights, const json_t *request, const GArray *lo
         (get(request, "list") ? read_list(query, request, error) : read_pivot(query, request, error)) &&
         read_where(query, get(request, "where"), date_tests, error) &&
         check_names(order, "order", QUERY_MAX_NAMES, error) && query_order_apply(query, order, error) &&
-        read_detail(query, get(request, "detail"), error) && query_rights_apply(query, rights, error) &&
-        read_count(request, "offset", &query->offset, error) &&
+        read_flag(request, "detail", &query->is_detail, error) &&
+        read_flag(request, "version", &query->wants_version, error) &&
+        query_rights_apply(query, rights, error) && read_count(request, "offset", &query->offset, error) &&
         read_count(request, "limit", &query->limit, error) && read_skip(query, get(request, "skip"), error) &&
         check_dates(query, dates, error) && date_rules_apply(query, date_tests, dates != NULL, loaded, error);
     if (!valid)

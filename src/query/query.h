@@ -63,6 +63,7 @@ typedef struct {
     int64_t offset, limit;
     GPtrArray *other_dates; /* of OtherDate, each different */
     bool skip_cache, skip_aggregates;
+    bool wants_version;
     GArray *dates; /* of Date, ascending: all that the query reads */
 } Query;
 

@@ -12,6 +12,7 @@ typedef struct {
     GArray *dates;   /* of Date */
     size_t scanned;  /* bytes of the cube, counting whole strips; 0 unless the query skips aggregates */
     int64_t version; /* of the data */
+    bool shows_version;
     Definitions *definitions; /* the query's own, or NULL */
     double ms;
     bool is_cached;   /* it was worked out for an earlier request */

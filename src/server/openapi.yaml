@@ -553,6 +553,7 @@ components:
         offset: {type: integer, minimum: 0}
         limit: {type: integer, minimum: 0}
         dates: {enum: [all]}
+        version: {type: boolean, description: Adds the version of the data to the answer}
         define: {$ref: "#/components/schemas/Define"}
         detail: {type: boolean}
         store: {enum: [current]}

@@ -84,7 +84,7 @@ export function fetchModel(signal: AbortSignal): Promise<Model> {
 }
 
 export function runQuery(query: Query, signal: AbortSignal): Promise<Reply> {
-  return api("query", { body: query, signal });
+  return api("query", { body: { ...query, version: true }, signal });
 }
 
 export const meQuery = queryOptions({ queryKey: ["me"], queryFn: ({ signal }) => api<Me>("me", { signal }) });

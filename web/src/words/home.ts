@@ -12,7 +12,7 @@ export const home = {
   by: (measure: string, field: string) => `${measure} by ${field}`,
   change: "Change",
   overTime: "Over time",
-  more: (count: number) => `and ${number(count)} more`,
+  more: (count: number) => `and ${number(count)} more ${count === 1 ? "line" : "lines"}`,
   noRows: "No rows match this view.",
   mine: "My views",
   shared: "Shared views",
