@@ -12,7 +12,7 @@ bool record_query(const Visit *visit, AuditAction action, const json_t *query, c
 
 static json_t *without_paging(const json_t *query)
 {
-    static const char *const keys[] = {"offset", "limit", "order", "skip", "window"};
+    static const char *const keys[] = {"offset", "limit", "order", "skip", "window", "version"};
     json_t *list = json_copy((json_t *)query);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         json_object_del(list, keys[i]);
