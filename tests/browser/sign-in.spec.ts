@@ -67,5 +67,5 @@ test("the menu changes the password and signs out", async ({ app, page, project 
   await page.getByRole("button", { name: "ann", exact: true }).click();
   await page.getByRole("menuitem", { name: "Sign out" }).click();
   await signIn(page, "a newer password");
-  await expect(app.pivot).toBeVisible();
+  await expect(page.getByRole("link", { name: "Home" })).toHaveAttribute("aria-current");
 });

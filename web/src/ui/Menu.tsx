@@ -91,7 +91,7 @@ export function ActionMenu({ className, actions, label, children }: ActionMenuPr
   const button = useRef<HTMLButtonElement>(null);
   const [openedBy, setOpenedBy] = useState<"keyboard" | "pointer">();
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key !== "ArrowDown") return;
+    if (!["ArrowDown", "Enter", " "].includes(event.key)) return;
     event.preventDefault();
     setOpenedBy("keyboard");
   }
