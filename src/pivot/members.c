@@ -220,7 +220,6 @@ static bool fill_level(Builder *builder, Level *level, Level *above, GError **er
     if (!budget_charge(budget, table->n_rows * (2 * sizeof(SortEntry) + 2 * sizeof(Member))))
         return budget_check(budget, error);
     g_autofree SortEntry *entries = LARGE_NEW(SortEntry, table->n_rows);
-    level->open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     level->members = LARGE_NEW(uint32_t, table->n_rows);
     for (size_t row = 0; row < table->n_rows; row++)
         level->members[row] = NO_MEMBER;
@@ -289,7 +288,7 @@ Outline *members_outline(const Inquiry *inquiry, Side side, bool is_head, GError
     if (builder.is_head && !fill_head(&builder, above.open, error))
         return NULL;
     while (!builder.is_head && above.depth < builder.shelf->deepest && above.open->len) {
-        Level level = {.depth = above.depth + 1};
+        Level level = {.depth = above.depth + 1, .open = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
         bool filled = fill_level(&builder, &level, &above, error);
         level_clear(&above);
         above = level;

@@ -2,8 +2,6 @@
 #include "check.h"
 #include "server/front.h"
 
-#include <string.h>
-
 static void test_only_loopback_counts_as_loopback(G_GNUC_UNUSED void **state)
 {
     static const char *const loopback[] = {"127.0.0.1", "127.8.9.10:80", "localhost:8350",
@@ -84,7 +82,7 @@ static void test_beyond_loopback_it_needs_users_and_https(G_GNUC_UNUSED void **s
         if (front)
             front_close(front);
         else
-            assert_non_null(strstr(error->message, cases[i].refusal));
+            assert_contains(error->message, cases[i].refusal);
     }
 }
 

@@ -1,4 +1,4 @@
-import { useRef, useState } from "react";
+import { memo, useRef, useState } from "react";
 import { Chart } from "../charts/Chart";
 import { ChartSwitch } from "../charts/ChartSwitch";
 import { planChart } from "../charts/plan";
@@ -8,12 +8,17 @@ import { FieldList } from "../fields/FieldList";
 import { Shelves } from "../fields/Shelves";
 import { PivotPanel } from "../pivot/PivotPanel";
 import { PivotTools } from "../pivot/PivotTools";
+import { usePivotQuestion } from "../pivot/usePivot";
 import { WithToolbar } from "../ui/Toolbar";
 import type { ViewProps } from "../view/view";
 import { ViewTools } from "../views/ViewTools";
 import { words } from "../words";
 
+/** Scrolling moves the question's window, and changes neither of these. */
+const [StillFieldList, StillShelves] = [memo(FieldList), memo(Shelves)];
+
 export function Workspace(props: ViewProps) {
+  const question = usePivotQuestion(props.cube, props.view);
   const [editing, setEditing] = useState<string>();
   const main = useRef<HTMLElement>(null);
   const { drill, chart } = props.view;
@@ -34,11 +39,11 @@ export function Workspace(props: ViewProps) {
       >
         {words.fields.skip}
       </button>
-      <FieldList {...props} onFilter={setEditing} />
+      <StillFieldList {...props} onFilter={setEditing} />
       <main ref={main}>
-        <Shelves {...props} editing={editing} onFilter={setEditing} />
+        <StillShelves {...props} editing={editing} onFilter={setEditing} />
         <WithToolbar tools={tools}>
-          {chart ? <Chart {...props} kind={chart} /> : <PivotPanel {...props} />}
+          {chart ? <Chart {...props} kind={chart} /> : <PivotPanel {...props} question={question} />}
         </WithToolbar>
       </main>
       {drill && <DrillDialog {...props} drill={drill} />}

@@ -6,7 +6,7 @@ import type { View, ViewProps } from "../view/view";
 import { words } from "../words";
 import { PivotGrid } from "./PivotGrid";
 import { usePivot } from "./usePivot";
-import type { Pivot } from "./usePivot";
+import type { Pivot, PivotQuestion } from "./usePivot";
 import "./pivot.css";
 
 const captionOf = ({ cube, view, dates }: Pivot) =>
@@ -26,8 +26,8 @@ function Remarks({ pivot }: { pivot: Pivot }) {
   ));
 }
 
-export function PivotPanel({ cube, view, onChange }: ViewProps) {
-  const { query, isOutdated, moveWindow } = usePivot(cube, view);
+export function PivotPanel({ view, onChange, question }: ViewProps & { question: PivotQuestion }) {
+  const { query, isOutdated, moveWindow } = usePivot(question);
   const { data, error, isFetching, refetch } = query;
   const hasValues = view.values.length > 0;
   const pivot = hasValues && !error ? data : undefined;

@@ -1,9 +1,10 @@
 /** Fetches a pivot, a window at a time. Only one window is held, so memory stays flat and versions never mix. */
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useCallback, useEffect, useRef, useState } from "react";
 import { api } from "../api/client";
 import type { Axis, Cube, PivotReply, PivotRequest } from "../api/types";
 import type { Span } from "../ui/useGridWindow";
+import { useSettled } from "../ui/useSettled";
 import { pivotRequest, shownValues } from "../view/request";
 import { axisNames } from "../view/view";
 import type { AxisName, ValueSpec, View } from "../view/view";
@@ -24,6 +25,7 @@ const WINDOW_ROWS = 100;
 const WINDOW_FIGURES_ACROSS = 36;
 /** The least time between two requests that scrolling makes. */
 const SCROLL_GAP_MS = 100;
+const FADE_AFTER_MS = 150;
 
 export function fetchWindow(request: PivotRequest, { rows, columns }: Spans, signal: AbortSignal) {
   const window = { row: rows.first, rows: rows.size, column: columns.first, columns: columns.size };
@@ -60,22 +62,24 @@ function useScrolled(start: string): [Span | undefined, (span: Span) => void] {
   return [scrolled.span, useCallback((span: Span) => setScrolled({ start, span }), [start])];
 }
 
-export function usePivot(cube: Cube, view: View) {
+/** Sends the request as soon as it is called, so that the server works while the rest of the page is drawn. */
+export function usePivotQuestion(cube: Cube, view: View) {
+  const client = useQueryClient();
   const request = pivotRequest(cube, view);
   const least = firstWindow(request);
   const [rows = least.rows, setRows] = useScrolled(startOf(view, "rows"));
   const [columns = least.columns, setColumns] = useScrolled(startOf(view, "columns"));
   const asked = { rows, columns };
   const shown = shownValues(cube, view);
-  const query = useQuery({
+  const options = queryOptions({
     queryKey: ["pivot", request, asked, shown],
     queryFn: async ({ signal }): Promise<Pivot> => {
       return { ...(await fetchWindow(request, asked, signal)), cube, view, shown, request, asked };
     },
-    placeholderData: keepPreviousData,
-    enabled: shown.length > 0,
     gcTime: 0,
   });
+  const enabled = shown.length > 0 && !view.chart;
+  if (enabled && !client.getQueryState(options.queryKey)) void client.prefetchQuery(options);
   const moveWindow = useCallback(
     (next: Spans) => {
       setRows(next.rows);
@@ -83,9 +87,18 @@ export function usePivot(cube: Cube, view: View) {
     },
     [setRows, setColumns],
   );
+  return { request, options: { ...options, enabled }, moveWindow };
+}
+
+export type PivotQuestion = ReturnType<typeof usePivotQuestion>;
+
+export function usePivot({ request, options, moveWindow }: PivotQuestion) {
+  const query = useQuery({ ...options, placeholderData: keepPreviousData });
   const isOutdated =
     query.isPlaceholderData && JSON.stringify(query.data.request) !== JSON.stringify(request);
-  return { query, isOutdated, moveWindow: query.isFetching ? undefined : moveWindow };
+  // A quick answer replaces the old figures before they fade, which would cost a frame.
+  const isSlow = useSettled(isOutdated, FADE_AFTER_MS);
+  return { query, isOutdated: isOutdated && isSlow, moveWindow: query.isFetching ? undefined : moveWindow };
 }
 
 /** Keeps the window around the lines in sight. `moveWindow` is missing while a request is under way. */
