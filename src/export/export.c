@@ -1,6 +1,6 @@
 #include "export/export.h"
 
-#include "pivot/request_json.h"
+#include "query/request_json.h"
 
 /* Cells in a chunk. Each chunk of a query with `by` groups and sorts all rows again, so it is asked for in
  * one piece if that fits in its budget. */

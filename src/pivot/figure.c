@@ -1,7 +1,7 @@
 #include "pivot/figure.h"
 
 #include "model/names.h"
-#include "pivot/request_json.h"
+#include "query/request_json.h"
 
 #include <math.h>
 

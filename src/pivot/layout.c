@@ -2,10 +2,10 @@
 
 #include "model/condition_parse.h"
 #include "model/names.h"
-#include "pivot/request_json.h"
+#include "model/node.h"
+#include "query/request_json.h"
 
 #define MAX_KEEPS 64
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const char *const side_names[] = {"rows", "columns"};
 
@@ -101,7 +101,7 @@ static bool read_fields(Layout *layout, Shelf *shelf, GError **error)
     const json_t *names = NULL;
     if (shelf->spelling &&
         !request_check_keys(shelf->spelling, "a side",
-                            KEYS("fields", "depth", "open", "closed", "sort", "keep", "only"), error))
+                            WORDS("fields", "depth", "open", "closed", "sort", "keep", "only"), error))
         return false;
     if (!request_list(shelf->spelling, "fields", PATH_MAX_DEPTH, &names, error))
         return false;
@@ -172,7 +172,7 @@ static bool read_only(Shelf *shelf, GError **error)
 {
     const json_t *only = request_get(shelf->spelling, "only");
     shelf->has_only = only != NULL;
-    return !only || (request_check_keys(only, "\"only\"", KEYS("at", "except"), error) &&
+    return !only || (request_check_keys(only, "\"only\"", WORDS("at", "except"), error) &&
                      read_line(shelf->fields, only, &shelf->only, error));
 }
 
@@ -181,7 +181,7 @@ static bool read_sort(Layout *layout, Side side, GError **error)
     Shelf *shelf = &layout->sides[side];
     const json_t *sort = request_get(shelf->spelling, "sort");
     shelf->is_sorted = sort != NULL;
-    return !sort || (request_check_keys(sort, "\"sort\"", KEYS("by", "at", "except", "descending"), error) &&
+    return !sort || (request_check_keys(sort, "\"sort\"", WORDS("by", "at", "except", "descending"), error) &&
                      request_flag(sort, "descending", &shelf->descending, error) &&
                      (!request_get(sort, "by") || read_criterion(layout, side, sort, &shelf->sort, error)));
 }
@@ -206,7 +206,7 @@ static bool read_keep(Layout *layout, Side side, const json_t *json, Keep *keep,
     const char *name = "";
     keep->has_others = true;
     if (!request_check_keys(json, "\"keep\"",
-                            KEYS("field", "by", "at", "except", "top", "bottom", "test", "others"), error) ||
+                            WORDS("field", "by", "at", "except", "top", "bottom", "test", "others"), error) ||
         !request_text(json, "field", &name, error) || !request_flag(json, "others", &keep->has_others, error))
         return false;
     guint level;
@@ -243,7 +243,7 @@ Layout *layout_read(Engine *engine, const json_t *request, const Asker *asker, G
 {
     if (!request_check_keys(
             request, "a pivot",
-            KEYS("cube", "where", "define", "store", "skip", "rows", "columns", "values", "window"), error))
+            WORDS("cube", "where", "define", "store", "skip", "rows", "columns", "values", "window"), error))
         return NULL;
     g_autoptr(Layout) layout = layout_new(request);
     layout->plan = plan_names(engine, request, asker, error);

@@ -6,7 +6,7 @@
 #include "pivot/arrange.h"
 #include "pivot/only.h"
 #include "pivot/ranking.h"
-#include "pivot/request_json.h"
+#include "query/request_json.h"
 
 #define NO_MEMBER UINT32_MAX
 

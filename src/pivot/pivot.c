@@ -1,7 +1,7 @@
 #include "pivot/pivot.h"
 
 #include "pivot/members.h"
-#include "pivot/request_json.h"
+#include "query/request_json.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "pivot/question.h"
 
 #include "model/names.h"
-#include "pivot/request_json.h"
+#include "query/request_json.h"
 
 #include <string.h>
 

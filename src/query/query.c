@@ -5,6 +5,7 @@
 #include "query/date_rules.h"
 #include "query/query_order.h"
 #include "query/query_rights.h"
+#include "query/request_json.h"
 
 static void date_cell_clear(DateCell *cell)
 {
@@ -56,13 +57,6 @@ void query_free(Query *query)
     g_free(query);
 }
 
-/* A key that is null counts as missing. */
-static const json_t *get(const json_t *request, const char *key)
-{
-    const json_t *value = json_object_get(request, key);
-    return json_is_null(value) ? NULL : value;
-}
-
 static bool check_keys(const json_t *request, GError **error)
 {
     static const char *const keys[] = {"cube",   "by",     "measures", "list",    "where", "having",
@@ -86,7 +80,7 @@ const CubeModel *query_cube(const Model *model, const json_t *request, GError **
 {
     if (!json_is_object(request) && !check_keys(request, error))
         return NULL;
-    const json_t *name = get(request, "cube");
+    const json_t *name = request_get(request, "cube");
     const CubeModel *first = model->cubes->pdata[0];
     if (json_is_string(name))
         return model_cube(model, json_string_value(name), error);
@@ -170,31 +164,31 @@ static bool read_totals(Query *query, const json_t *totals, const Grouping *rows
 
 static bool read_pivot(Query *query, const json_t *request, GError **error)
 {
-    const Grouping *rows = read_grouping(query, get(request, "by"), "by", error);
-    if (!rows || !read_measure_names(query, get(request, "measures"), error))
+    const Grouping *rows = read_grouping(query, request_get(request, "by"), "by", error);
+    if (!rows || !read_measure_names(query, request_get(request, "measures"), error))
         return false;
     if (!rows->fields->len && !query->measures->len) {
         error_set(error, DAYBOOK_ERROR_QUERY, "the query asks for nothing");
         return error_hint(error, "give it `measures`, `by` or `list`");
     }
     ConditionParser parser = {.cube = query->cube, .scope = query->scope, .use = CONDITION_FOR_HAVING};
-    const json_t *having = get(request, "having");
+    const json_t *having = request_get(request, "having");
     query->having = having ? condition_parse(&parser, having, error) : NULL;
-    return (!having || query->having) && read_totals(query, get(request, "totals"), rows, error);
+    return (!having || query->having) && read_totals(query, request_get(request, "totals"), rows, error);
 }
 
 static bool read_list(Query *query, const json_t *request, GError **error)
 {
     static const char *const pivot_keys[] = {"by", "measures", "having", "totals"};
     for (size_t i = 0; i < G_N_ELEMENTS(pivot_keys); i++) {
-        const json_t *value = get(request, pivot_keys[i]);
+        const json_t *value = request_get(request, pivot_keys[i]);
         if (!value || (json_is_array(value) && !json_array_size(value)))
             continue;
         error_set(error, DAYBOOK_ERROR_QUERY, "a query with \"list\" cannot have \"%s\"", pivot_keys[i]);
         return error_hint(error, "`list` gives single rows; to open a cell, put its members in `where`");
     }
     query->is_list = true;
-    const Grouping *rows = read_grouping(query, get(request, "list"), "list", error);
+    const Grouping *rows = read_grouping(query, request_get(request, "list"), "list", error);
     return rows && (rows->fields->len || error_set(error, DAYBOOK_ERROR_QUERY, "\"list\" names no field"));
 }
 
@@ -208,7 +202,7 @@ static bool read_where(Query *query, const json_t *where, Condition *date_tests,
 
 static bool read_count(const json_t *request, const char *key, int64_t *count, GError **error)
 {
-    const json_t *value = get(request, key);
+    const json_t *value = request_get(request, key);
     if (!value)
         return true;
     *count = json_integer_value(value);
@@ -265,31 +259,27 @@ static bool check_dates(const Query *query, const json_t *dates, GError **error)
                       quoted(query->cube->date->name).text);
 }
 
-static bool read_flag(const json_t *request, const char *key, bool *flag, GError **error)
-{
-    *flag = json_is_true(get(request, key));
-    return !get(request, key) || json_is_boolean(get(request, key)) ||
-           error_set(error, DAYBOOK_ERROR_QUERY, "\"%s\" takes true or false", key);
-}
-
 Query *query_parse(const Rights *rights, const json_t *request, const GArray *loaded, GError **error)
 {
     g_autoptr(Query) query = query_new(rights, loaded);
     g_autoptr(Condition) date_tests = condition_new_group(CONDITION_ALL);
-    const json_t *order = get(request, "order"), *dates = get(request, "dates");
+    const json_t *order = request_get(request, "order"), *dates = request_get(request, "dates");
 
     bool valid =
         rights_check_grant(rights, error) && check_keys(request, error) &&
-        check_store(get(request, "store"), error) &&
-        (!get(request, "define") || scope_define(query->scope, get(request, "define"), error)) &&
-        (get(request, "list") ? read_list(query, request, error) : read_pivot(query, request, error)) &&
-        read_where(query, get(request, "where"), date_tests, error) &&
+        check_store(request_get(request, "store"), error) &&
+        (!request_get(request, "define") ||
+         scope_define(query->scope, request_get(request, "define"), error)) &&
+        (request_get(request, "list") ? read_list(query, request, error)
+                                      : read_pivot(query, request, error)) &&
+        read_where(query, request_get(request, "where"), date_tests, error) &&
         check_names(order, "order", QUERY_MAX_NAMES, error) && query_order_apply(query, order, error) &&
-        read_flag(request, "detail", &query->is_detail, error) &&
-        read_flag(request, "version", &query->wants_version, error) &&
+        request_flag(request, "detail", &query->is_detail, error) &&
+        request_flag(request, "version", &query->wants_version, error) &&
         query_rights_apply(query, rights, error) && read_count(request, "offset", &query->offset, error) &&
-        read_count(request, "limit", &query->limit, error) && read_skip(query, get(request, "skip"), error) &&
-        check_dates(query, dates, error) && date_rules_apply(query, date_tests, dates != NULL, loaded, error);
+        read_count(request, "limit", &query->limit, error) &&
+        read_skip(query, request_get(request, "skip"), error) && check_dates(query, dates, error) &&
+        date_rules_apply(query, date_tests, dates != NULL, loaded, error);
     if (!valid)
         return NULL;
     query_order_break_ties(query);

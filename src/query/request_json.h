@@ -1,5 +1,5 @@
-/* Reading the parts of a pivot's request. A key that is null counts as missing, and leaves its result alone.
- * All fail with DAYBOOK_ERROR_QUERY or _LIMIT. */
+/* Reading the parts of a query's or a pivot's request. A key that is null counts as missing, and leaves its
+ * result alone. All fail with DAYBOOK_ERROR_QUERY or _LIMIT. */
 #pragma once
 
 #include "base/error.h"

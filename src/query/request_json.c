@@ -1,4 +1,4 @@
-#include "pivot/request_json.h"
+#include "query/request_json.h"
 
 #include "model/names.h"
 
