@@ -8,6 +8,7 @@ import { FieldList } from "../fields/FieldList";
 import { Shelves } from "../fields/Shelves";
 import { PivotPanel } from "../pivot/PivotPanel";
 import { PivotTools } from "../pivot/PivotTools";
+import { useAnswerFirst } from "../pivot/useAnswerFirst";
 import { usePivotQuestion } from "../pivot/usePivot";
 import { WithToolbar } from "../ui/Toolbar";
 import type { ViewProps } from "../view/view";
@@ -19,12 +20,13 @@ const [StillFieldList, StillShelves] = [memo(FieldList), memo(Shelves)];
 
 export function Workspace(props: ViewProps) {
   const question = usePivotQuestion(props.cube, props.view);
+  const answered = { ...props, onChange: useAnswerFirst(question, props.onChange) };
   const [editing, setEditing] = useState<string>();
   const main = useRef<HTMLElement>(null);
   const { drill, chart } = props.view;
   const tools = (
     <>
-      <PivotTools {...props} />
+      <PivotTools {...answered} />
       <ChartSwitch {...props} />
       <PivotExport {...props} view={chart ? planChart(props.cube, props.view, chart).view : props.view} />
       <ViewTools {...props} />
@@ -39,11 +41,11 @@ export function Workspace(props: ViewProps) {
       >
         {words.fields.skip}
       </button>
-      <StillFieldList {...props} onFilter={setEditing} />
+      <StillFieldList {...props} onPlace={answered.onChange} onFilter={setEditing} />
       <main ref={main}>
         <StillShelves {...props} editing={editing} onFilter={setEditing} />
         <WithToolbar tools={tools}>
-          {chart ? <Chart {...props} kind={chart} /> : <PivotPanel {...props} question={question} />}
+          {chart ? <Chart {...props} kind={chart} /> : <PivotPanel {...answered} question={question} />}
         </WithToolbar>
       </main>
       {drill && <DrillDialog {...props} drill={drill} />}

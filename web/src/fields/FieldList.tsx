@@ -109,7 +109,13 @@ function MeasureEntry({
   );
 }
 
-export function FieldList({ onFilter, ...props }: ViewProps & { onFilter: (field: string) => void }) {
+interface FieldListProps extends ViewProps {
+  /** Takes the place of `onChange` when a menu puts a field on an axis. */
+  onPlace: ViewProps["onChange"];
+  onFilter: (field: string) => void;
+}
+
+export function FieldList({ onPlace, onFilter, ...props }: FieldListProps) {
   const { cube } = props;
   const [search, setSearch] = useState("");
   const [defining, setDefining] = useState<Defining>();
@@ -143,6 +149,7 @@ export function FieldList({ onFilter, ...props }: ViewProps & { onFilter: (field
       <Entry
         key={field.name}
         {...props}
+        onChange={onPlace}
         label={field.label}
         icon={iconOf(field)}
         fields={[field.name]}
@@ -173,7 +180,7 @@ export function FieldList({ onFilter, ...props }: ViewProps & { onFilter: (field
         <Group title={words.fields.measures}>{measures.filter(({ own }) => !own).map(measureEntry)}</Group>
         <Group title={words.fields.hierarchies}>
           {hierarchies.map(({ name, label, levels }) => (
-            <Entry key={name} {...props} label={label} icon="hierarchy" fields={levels} />
+            <Entry key={name} {...props} onChange={onPlace} label={label} icon="hierarchy" fields={levels} />
           ))}
         </Group>
         <Group title={words.fields.title}>

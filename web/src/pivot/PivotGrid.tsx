@@ -103,6 +103,7 @@ export function PivotGrid({ moveWindow, ...props }: PivotProps & { moveWindow?: 
   const copy = (selection: Selection) => copyTable(selectedTable(pivot, sizes, selection));
   const onMenu = (anchor: HTMLElement, actions: Action[][]) => setMenu({ anchor, actions });
   const headings = headingsOf(pivot, inSight);
+  const lastWhole = lineIndexOf(pivot, columns.first + columns.whole - 1);
   const isWide = columns.travel > 0 && view.columns.fields.length > 0;
   return (
     <>
@@ -126,7 +127,7 @@ export function PivotGrid({ moveWindow, ...props }: PivotProps & { moveWindow?: 
         columns={columns}
         note={
           isWide
-            ? words.pivot.columnsInSight(firstLine + 1, lastLine + 1, pivot.columns.count)
+            ? words.pivot.columnsInSight(firstLine + 1, lastWhole + 1, pivot.columns.count)
             : rows.travel === 0 && words.pivot.hint
         }
         onCopy={copy}

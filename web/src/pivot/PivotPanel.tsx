@@ -1,3 +1,5 @@
+import { useIsFetching } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { datesCaption, hasDateAxis } from "../dates/captions";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { Caption } from "../ui/Toolbar";
@@ -26,9 +28,24 @@ function Remarks({ pivot }: { pivot: Pivot }) {
   ));
 }
 
+/** It is also busy with a question whose view is not on screen yet. */
+function Section({ isOutdated, children }: { isOutdated: boolean; children: ReactNode }) {
+  const isBusy = useIsFetching({ queryKey: ["pivot"] }) > 0;
+  return (
+    <section
+      className="pivot"
+      aria-label={words.pivot.title}
+      aria-busy={isBusy}
+      data-outdated={isOutdated || undefined}
+    >
+      {children}
+    </section>
+  );
+}
+
 export function PivotPanel({ view, onChange, question }: ViewProps & { question: PivotQuestion }) {
   const { query, isOutdated, moveWindow } = usePivot(question);
-  const { data, error, isFetching, refetch } = query;
+  const { data, error, refetch } = query;
   const hasValues = view.values.length > 0;
   const pivot = hasValues && !error ? data : undefined;
 
@@ -47,15 +64,10 @@ export function PivotPanel({ view, onChange, question }: ViewProps & { question:
   }
 
   return (
-    <section
-      className="pivot"
-      aria-label={words.pivot.title}
-      aria-busy={isFetching}
-      data-outdated={isOutdated || undefined}
-    >
+    <Section isOutdated={isOutdated}>
       {pivot && <Caption text={captionOf(pivot)} isOutdated={isOutdated} />}
       {content()}
       {pivot && <Remarks pivot={pivot} />}
-    </section>
+    </Section>
   );
 }

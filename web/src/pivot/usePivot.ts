@@ -5,6 +5,7 @@ import { api } from "../api/client";
 import type { Axis, Cube, PivotReply, PivotRequest } from "../api/types";
 import type { Span } from "../ui/useGridWindow";
 import { useSettled } from "../ui/useSettled";
+import { cubeOf } from "../view/cube";
 import { pivotRequest, shownValues } from "../view/request";
 import { axisNames } from "../view/view";
 import type { AxisName, ValueSpec, View } from "../view/view";
@@ -26,6 +27,8 @@ const WINDOW_FIGURES_ACROSS = 36;
 /** The least time between two requests that scrolling makes. */
 const SCROLL_GAP_MS = 100;
 const FADE_AFTER_MS = 150;
+/** An answer that came ahead of its view is not asked for again. */
+const FRESH_MS = 1000;
 
 export function fetchWindow(request: PivotRequest, { rows, columns }: Spans, signal: AbortSignal) {
   const window = { row: rows.first, rows: rows.size, column: columns.first, columns: columns.size };
@@ -55,31 +58,43 @@ function around(sight: Span, least: number): Span {
   return { first: Math.max(0, sight.first - Math.floor((size - sight.size) / 2)), size };
 }
 
-/** The window that the user has scrolled to on an axis, or nothing if the axis is at its start. */
-function useScrolled(start: string): [Span | undefined, (span: Span) => void] {
-  const [scrolled, setScrolled] = useState<{ start: string; span?: Span }>({ start });
-  if (scrolled.start !== start) setScrolled({ start });
-  return [scrolled.span, useCallback((span: Span) => setScrolled({ start, span }), [start])];
+/** The window that the user has scrolled to on an axis, and the start that it belongs to. */
+interface Scrolled {
+  start: string;
+  span?: Span;
 }
 
-/** Sends the request as soon as it is called, so that the server works while the rest of the page is drawn. */
-export function usePivotQuestion(cube: Cube, view: View) {
-  const client = useQueryClient();
+function useScrolled(start: string): [Scrolled, (span: Span) => void] {
+  const [scrolled, setScrolled] = useState<Scrolled>({ start });
+  if (scrolled.start !== start) setScrolled({ start });
+  return [scrolled, useCallback((span: Span) => setScrolled({ start, span }), [start])];
+}
+
+function questionOf(cube: Cube, view: View, scrolled: Record<AxisName, Scrolled>) {
   const request = pivotRequest(cube, view);
-  const least = firstWindow(request);
-  const [rows = least.rows, setRows] = useScrolled(startOf(view, "rows"));
-  const [columns = least.columns, setColumns] = useScrolled(startOf(view, "columns"));
-  const asked = { rows, columns };
+  const spanOf = (name: AxisName) =>
+    (scrolled[name].start === startOf(view, name) && scrolled[name].span) || firstWindow(request)[name];
+  const asked = { rows: spanOf("rows"), columns: spanOf("columns") };
   const shown = shownValues(cube, view);
   const options = queryOptions({
     queryKey: ["pivot", request, asked, shown],
     queryFn: async ({ signal }): Promise<Pivot> => {
       return { ...(await fetchWindow(request, asked, signal)), cube, view, shown, request, asked };
     },
+    enabled: shown.length > 0 && !view.chart,
+    staleTime: FRESH_MS,
     gcTime: 0,
   });
-  const enabled = shown.length > 0 && !view.chart;
-  if (enabled && !client.getQueryState(options.queryKey)) void client.prefetchQuery(options);
+  return { request, options };
+}
+
+/** Sends the request as soon as it is called, so that the server works while the rest of the page is drawn. */
+export function usePivotQuestion(cube: Cube, view: View) {
+  const client = useQueryClient();
+  const [rows, setRows] = useScrolled(startOf(view, "rows"));
+  const [columns, setColumns] = useScrolled(startOf(view, "columns"));
+  const { request, options } = questionOf(cube, view, { rows, columns });
+  if (options.enabled && !client.getQueryState(options.queryKey)) void client.prefetchQuery(options);
   const moveWindow = useCallback(
     (next: Spans) => {
       setRows(next.rows);
@@ -87,7 +102,8 @@ export function usePivotQuestion(cube: Cube, view: View) {
     },
     [setRows, setColumns],
   );
-  return { request, options: { ...options, enabled }, moveWindow };
+  const optionsFor = (next: View) => questionOf(cubeOf(cube, next), next, { rows, columns }).options;
+  return { request, options, optionsFor, moveWindow };
 }
 
 export type PivotQuestion = ReturnType<typeof usePivotQuestion>;

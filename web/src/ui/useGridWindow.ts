@@ -149,13 +149,13 @@ export interface Columns {
   widthOf: (column: number) => number;
 }
 
-/** The last column in sight may be cut off. */
+/** The last column in sight may be cut off, and `whole` counts those that are not. */
 export function useColumnWindow(
   scroller: Scroller,
   room: Room,
   columns: Columns,
   start: unknown,
-): GridWindow & Columns {
+): GridWindow & Columns & { whole: number } {
   const { count, frozenWidth, widthOf } = columns;
   function fitting(from: number, step: 1 | -1): number {
     let [left, fit] = [room.width - frozenWidth, 0];
@@ -169,5 +169,6 @@ export function useColumnWindow(
     if (column < first) scrollTo(column);
     else if (firstWith(column) > first) scrollTo(firstWith(column));
   }
-  return { ...columns, first, size: Math.min(count - first, fitting(first, 1) + 1), start, travel, reveal };
+  const whole = fitting(first, 1);
+  return { ...columns, first, size: Math.min(count - first, whole + 1), whole, start, travel, reveal };
 }
