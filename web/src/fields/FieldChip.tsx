@@ -88,7 +88,7 @@ export function FieldChip(props: FieldChipProps) {
   const earlier = (): Action => ({
     label: words.shelves.asItWas,
     icon: "earlier",
-    actions: sinceActions(words.shelves.asItWasOn(field.label), undefined, addEarlier),
+    actions: () => sinceActions(words.shelves.asItWasOn(field.label), undefined, addEarlier),
   });
 
   return (

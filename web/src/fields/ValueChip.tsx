@@ -48,12 +48,12 @@ export function ValueChip({ cube, view, onChange, id, value, index, onKeep }: Va
     {
       label: words.shelves.showAs,
       icon: "percent",
-      actions: ways((spec, from) => onChange(replaceValue(from, index, { ...spec, heat })), value),
+      actions: () => ways((spec, from) => onChange(replaceValue(from, index, { ...spec, heat })), value),
     },
     {
       label: words.shelves.again,
       icon: "copy",
-      actions: ways((spec, from) => onChange(placeValue(from, spec, index + 1))),
+      actions: () => ways((spec, from) => onChange(placeValue(from, spec, index + 1))),
     },
     {
       label: heat ? words.shelves.noHeat : words.shelves.heat,

@@ -10,7 +10,7 @@ import type { Pivot } from "./usePivot";
 export const INDENT = 18;
 const PADDING = 26;
 const ICON = 18;
-const ROW_HEADER = { least: 220, mostForCorner: 260, most: 400 };
+const ROW_HEADER = { least: 220, most: 400 };
 const COLUMN = { least: 104, mostForLabel: 200 };
 
 export interface Sizes {
@@ -68,8 +68,8 @@ function rowHeaderWidth(pivot: Pivot): number {
   const { lines } = pivot.rows;
   const labels = lines.map((line) => `${lineLabel(pivot, "rows", line)} ${dayCaption(pivot, "rows", line)}`);
   const indent = Math.max(0, ...lines.map(depthOf)) * INDENT;
-  const corner = Math.min(widest([levelLabels(pivot, "rows")]) + ICON + PADDING, ROW_HEADER.mostForCorner);
-  return Math.max(ROW_HEADER.least, corner, Math.min(widest(labels) + indent + PADDING, ROW_HEADER.most));
+  const corner = widest([levelLabels(pivot, "rows")]) + ICON + PADDING;
+  return Math.min(Math.max(ROW_HEADER.least, corner, widest(labels) + indent + PADDING), ROW_HEADER.most);
 }
 
 function larger(old: Sizes, next: Sizes): Sizes {

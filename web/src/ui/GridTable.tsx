@@ -53,6 +53,7 @@ interface GridTableProps extends GridContent {
   onMenu?: (place: Place, cell: HTMLElement, selection: Selection) => void;
 }
 
+const ROW_STYLE = { height: ROW_HEIGHT };
 const START = { row: 0, column: 0 };
 const END = { row: Infinity, column: Infinity };
 
@@ -137,16 +138,16 @@ export function GridTable(props: GridTableProps) {
     else if (scroller.current && place.column) revealDrawnColumn(scroller.current, place.column);
   }
 
-  function openCursor() {
-    const line = cursor.row < rows.count ? row(cursor.row) : foot;
-    line?.cells[columnsInSight.indexOf(cursor.column)]?.onOpen?.();
+  function open(place: Place) {
+    const line = place.row < rows.count ? row(place.row) : foot;
+    line?.cells[columnsInSight.indexOf(place.column)]?.onOpen?.();
   }
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.target !== table.current) return;
     const next = placeAfter(event, cursor, rows.size);
     if (next) moveTo(clamp(next), event.shiftKey);
-    else if (event.key === "Enter" || event.key === " ") openCursor();
+    else if (event.key === "Enter" || event.key === " ") open(cursor);
     else if (onCopy && isShortcut(event, "A")) setWanted({ cursor, range: [START, END] });
     else if (onCopy && isShortcut(event, "C")) onCopy(selection);
     else if (event.key === "Escape" && wanted.range) setWanted({ cursor });
@@ -162,6 +163,24 @@ export function GridTable(props: GridTableProps) {
     onMenu(place, cell, isSelected(place) ? selection : selectionOf([place, place]));
   }
 
+  const atCell = (handle: (event: MouseEvent, place: Place) => unknown) => (event: MouseEvent) => {
+    const cell = (event.target as Element).closest<HTMLTableCellElement>("td, th");
+    if (!cell || !event.currentTarget.contains(cell)) return;
+    const row = Number(cell.parentElement?.ariaRowIndex) - headRows - 1;
+    handle(event, { row, column: columnsInSight[cell.cellIndex] ?? cell.cellIndex });
+  };
+  /** The cells have no handlers of their own, so that one which has not changed costs nothing to draw again. */
+  const mouse = {
+    onMouseDown: atCell((event, place) => event.button === 0 && point(place, event.shiftKey)),
+    onMouseOver: atCell((event, place) => {
+      const isDragging = event.buttons === 1 && document.activeElement === table.current;
+      const hasMoved = place.row !== cursor.row || place.column !== cursor.column;
+      if (onCopy && isDragging && hasMoved) point(place, true);
+    }),
+    onClick: atCell((event, place) => event.shiftKey || open(place)),
+    onContextMenu: atCell(openMenu),
+  };
+
   function drawCell(cell: GridCell, place: Place) {
     const Tag = place.column ? "td" : "th";
     return (
@@ -175,12 +194,6 @@ export function GridTable(props: GridTableProps) {
         aria-selected={wanted.range && isSelected(place)}
         data-cursor={(place.row === cursor.row && place.column === cursor.column) || undefined}
         data-opens={cell.onOpen && true}
-        onMouseDown={(event) => event.button === 0 && point(place, event.shiftKey)}
-        onMouseEnter={(event) =>
-          onCopy && event.buttons === 1 && document.activeElement === table.current && point(place, true)
-        }
-        onClick={(event) => event.shiftKey || cell.onOpen?.()}
-        onContextMenu={(event) => openMenu(event, place)}
       >
         {cell.content}
       </Tag>
@@ -188,7 +201,7 @@ export function GridTable(props: GridTableProps) {
   }
 
   const drawRow = ({ cells, className }: GridRow, index: number) => (
-    <tr key={index} className={className} aria-rowindex={headRows + index + 1} style={{ height: ROW_HEIGHT }}>
+    <tr key={index} className={className} aria-rowindex={headRows + index + 1} style={ROW_STYLE}>
       {cells.map((cell, offset) => drawCell(cell, { row: index, column: columnsInSight[offset] ?? offset }))}
     </tr>
   );
@@ -231,8 +244,8 @@ export function GridTable(props: GridTableProps) {
               ))}
             </colgroup>
             <thead>{head}</thead>
-            <tbody>{drawn.map((each, offset) => drawRow(each, rows.first + offset))}</tbody>
-            <tfoot>{foot && drawRow(foot, rows.count)}</tfoot>
+            <tbody {...mouse}>{drawn.map((each, offset) => drawRow(each, rows.first + offset))}</tbody>
+            <tfoot {...mouse}>{foot && drawRow(foot, rows.count)}</tfoot>
           </table>
         </div>
       </div>

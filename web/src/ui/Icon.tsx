@@ -1,3 +1,5 @@
+import { memo } from "react";
+
 const paths = {
   right: "M6 4l4 4-4 4",
   left: "M10 4L6 8l4 4",
@@ -43,10 +45,10 @@ const paths = {
 
 export type IconName = keyof typeof paths;
 
-export function Icon({ name }: { name: IconName }) {
+export const Icon = memo(function Icon({ name }: { name: IconName }) {
   return (
     <svg className="icon" viewBox="0 0 16 16" aria-hidden="true">
       <path d={paths[name]} />
     </svg>
   );
-}
+});

@@ -13,8 +13,8 @@ export interface Action {
   checked?: boolean;
   disabled?: boolean;
   run?: () => void;
-  /** A submenu, in place of `run`. */
-  actions?: Actions;
+  /** A submenu, in place of `run`. A function is called only once its parent is open. */
+  actions?: Actions | (() => Actions);
 }
 
 /** One list, or groups with a line between them. A group holds only choices, or none. */
@@ -35,7 +35,7 @@ function Item({ id, action }: { id: string; action: Action }) {
     <SubmenuTrigger delay={100}>
       {item}
       <Popover className="popover" offset={2} crossOffset={-5}>
-        <Items actions={actions} />
+        <Items actions={typeof actions === "function" ? actions() : actions} />
       </Popover>
     </SubmenuTrigger>
   );

@@ -1,4 +1,5 @@
 import { useSyncExternalStore } from "react";
+import { flushSync } from "react-dom";
 import { encodeView } from "./url";
 import type { View } from "./view";
 
@@ -7,7 +8,10 @@ function subscribe(notify: () => void): () => void {
   return () => window.removeEventListener("popstate", notify);
 }
 
-const currentFragment = () => window.location.hash.slice(1);
+/** The fragment that is being drawn, before the address has it. */
+let ahead: string | undefined;
+
+const currentFragment = () => ahead ?? window.location.hash.slice(1);
 
 export function useFragment(): string {
   return useSyncExternalStore(subscribe, currentFragment);
@@ -17,6 +21,9 @@ export function useFragment(): string {
 export function navigate(view?: View): void {
   const fragment = view ? encodeView(view) : "";
   if (fragment === currentFragment()) return;
+  // A new address keeps the browser busy for a frame or more, so the view and its request go first.
+  ahead = fragment;
+  flushSync(() => window.dispatchEvent(new PopStateEvent("popstate")));
+  ahead = undefined;
   window.history.pushState(null, "", `#${fragment}`);
-  window.dispatchEvent(new PopStateEvent("popstate"));
 }
