@@ -74,6 +74,11 @@ test("signing in, the home page and saved views", async ({ page }) => {
   await check(page, "a missing view");
 });
 
+test("adding the first user", async ({ shop, page }) => {
+  await shop.follow({ admin: "users" });
+  await checkOpened(page, button(page, "Add the first user"));
+});
+
 test("administration", async ({ page }) => {
   await signInAt(page, `${origin}/#admin=dates`, "ann");
   for (const name of ["Loaded dates", "Batch log", "Audit trail", "Users"]) {
@@ -116,6 +121,8 @@ test("the pivot, its shelves and its menus", async ({ app, page }) => {
   await checkOpened(page, chip("Balance"), item(page, "Show as"));
   await app.figure(0, 0).click({ button: "right" });
   await checkAndClose(page, "a figure's menu");
+  await page.goto(`${origin}/#explore`);
+  await checkOpened(page, button(page, "Save view"));
 });
 
 test("a list of rows, and the charts", async ({ app, page }) => {
@@ -132,4 +139,6 @@ test("a list of rows, and the charts", async ({ app, page }) => {
     await expect(page.getByRole("figure").first()).toBeVisible();
     await check(page, name);
   }
+  for (const key of ["Home", "Enter"]) await page.getByRole("application").first().press(key);
+  await checkAndClose(page, "a chart point's menu");
 });

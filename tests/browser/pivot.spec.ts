@@ -102,6 +102,27 @@ test("a late answer does not replace a newer one", async ({ shop, page }) => {
   await shop.expectPivot([["Total", "1,000.00", "3", "55.00%"]]);
 });
 
+test("a click that waits for its answer counts before the next, and gives way to a link", async ({
+  shop,
+  page,
+}) => {
+  await shop.arrange({ rows: ["Place"], measures: ["Value"] });
+  const collapsed = page.url();
+  const labels = async () => (await linesOf(shop.pivot)).map(([label]) => label);
+  const members = shop.pivot.getByRole("rowheader");
+  // Within one task, so that no answer can come between them.
+  await members.evaluateAll((cells: HTMLElement[]) => cells.slice(0, 2).forEach((cell) => cell.click()));
+  await expect.poll(labels).toEqual(["North", "Mill", "Port", "South", "Mill", "(blank)", "Total"]);
+
+  await members.first().evaluate((cell: HTMLElement, link) => {
+    cell.click();
+    window.location.href = link;
+  }, collapsed);
+  await shop.settle();
+  await expect.poll(labels).toEqual(["North", "South", "Total"]);
+  expect(page.url()).toBe(collapsed);
+});
+
 test("the keyboard expands a member, opens a cell and comes back", async ({ shop, page }) => {
   await shop.arrange({ rows: ["Place"], measures: ["Value"] });
   await shop.pivot.press("Enter");

@@ -1,69 +1,44 @@
 import { useMutation } from "@tanstack/react-query";
-import { Dialog, Heading, Modal, ModalOverlay } from "react-aria-components";
+import { useState } from "react";
 import { changePassword } from "../api/client";
+import { Fault } from "../app/ChangeDialog";
+import { TextInput } from "../app/inputs";
+import { FormDialog } from "../ui/FormDialog";
 import { words } from "../words";
 
-async function submit(form: FormData): Promise<void> {
-  if (form.get("new") !== form.get("repeat")) throw new Error(words.account.differ);
-  await changePassword({ current: String(form.get("current")), new: String(form.get("new")) });
-}
-
-function PasswordField({ name }: { name: "current" | "new" | "repeat" }) {
-  const isCurrent = name === "current";
-  return (
-    <label>
-      {words.account[name]}
-      <input
-        type="password"
-        name={name}
-        autoComplete={isCurrent ? "current-password" : "new-password"}
-        autoFocus={isCurrent}
-        required
-      />
-    </label>
-  );
-}
+const FIELDS = ["current", "new", "repeat"] as const;
 
 export function PasswordDialog({ onClose }: { onClose: () => void }) {
-  const change = useMutation({ mutationFn: submit });
+  const [typed, setTyped] = useState({ current: "", new: "", repeat: "" });
+  const { mutate, isPending, isSuccess, error } = useMutation({
+    async mutationFn() {
+      if (typed.new !== typed.repeat) throw new Error(words.account.differ);
+      await changePassword({ current: typed.current, new: typed.new });
+    },
+  });
+  const title = words.account.changePassword;
+  if (isSuccess)
+    return (
+      <FormDialog key="done" title={title} cancel={words.app.close} onClose={onClose}>
+        <p role="status">{words.account.changed}</p>
+      </FormDialog>
+    );
   return (
-    <ModalOverlay className="backdrop" isOpen onOpenChange={onClose}>
-      <Modal className="password">
-        <Dialog>
-          <Heading slot="title">{words.account.changePassword}</Heading>
-          {change.isSuccess ? (
-            <>
-              <p role="status">{words.account.changed}</p>
-              <footer>
-                <button type="button" className="button primary" autoFocus onClick={onClose}>
-                  {words.app.close}
-                </button>
-              </footer>
-            </>
-          ) : (
-            <form
-              onSubmit={(event) => {
-                event.preventDefault();
-                change.mutate(new FormData(event.currentTarget));
-              }}
-            >
-              <PasswordField name="current" />
-              <PasswordField name="new" />
-              <PasswordField name="repeat" />
-              <p className="hint">{words.account.rule}</p>
-              {change.error && <p role="alert">{change.error.message}</p>}
-              <footer>
-                <button type="button" className="button" onClick={onClose}>
-                  {words.account.cancel}
-                </button>
-                <button className="button primary" disabled={change.isPending}>
-                  {words.account.changePassword}
-                </button>
-              </footer>
-            </form>
-          )}
-        </Dialog>
-      </Modal>
-    </ModalOverlay>
+    <FormDialog title={title} submit={title} onSubmit={() => isPending || mutate()} onClose={onClose}>
+      {FIELDS.map((name) => (
+        <TextInput
+          key={name}
+          type="password"
+          label={words.account[name]}
+          value={typed[name]}
+          autoComplete={name === "current" ? "current-password" : "new-password"}
+          autoFocus={name === "current"}
+          required
+          onChange={(value) => setTyped({ ...typed, [name]: value })}
+        />
+      ))}
+      <p className="hint form-note">{words.account.rule}</p>
+      <Fault error={error} />
+    </FormDialog>
   );
 }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { Cube, Model } from "../api/types";
 import { hrefs } from "../app/place";
-import { formatInstant } from "../app/times";
+import { daysBetween, formatInstant } from "../app/times";
 import { formatDay, formatSpan } from "../format";
 import { ErrorNotice, Loading } from "../ui/Notice";
 import { words } from "../words";
@@ -29,6 +29,8 @@ interface Loaded {
 }
 
 const GAPS_NAMED = 5;
+/** A misdated file is listed, but must not take the calendar away from the loaded dates. */
+const MOST_DAYS_AHEAD = 300;
 const STOPPED = ["failed", "held", "waiting"];
 
 function marksOf(dates: Loaded[], gaps: string[], problems: Status[]): (day: string) => Mark | undefined {
@@ -81,10 +83,9 @@ function CubeDates({ cube, status: [summary, ...notes] }: { cube: Cube; status: 
   const days = dates.map(({ date }) => date);
   const gaps = gapsAmong(days);
   const markOf = marksOf(dates, gaps, problems);
-  const marked = [
-    ...days,
-    ...problems.flatMap(({ first, last }) => (first && last ? [first, last] : [])),
-  ].sort();
+  const marked = [...days, ...problems.flatMap(({ first, last }) => (first && last ? [first, last] : []))]
+    .filter((day) => daysBetween(days.at(-1) ?? day, day) <= MOST_DAYS_AHEAD)
+    .sort();
   const [first, last] = [marked[0], marked.at(-1)];
   return (
     <section aria-label={cube.label}>
@@ -93,7 +94,7 @@ function CubeDates({ cube, status: [summary, ...notes] }: { cube: Cube; status: 
         <p className="hint">
           {days.length
             ? `${words.admin.summary(days.length, summary?.rows ?? 0)} · ${formatSpan(days)}`
-            : words.errors.noDatesHint}
+            : words.admin.noDates}
         </p>
       </header>
       <Attention notes={notes} gaps={gaps.filter((day) => markOf(day)?.state === "gap")} />

@@ -141,6 +141,7 @@ export function RemoveUserDialog({ account, onClose }: AccountDialogProps) {
     <ChangeDialog
       title={users.removeTitle(account.name)}
       submit={users.removeNow}
+      destroys
       change={remove}
       onClose={onClose}
     >

@@ -16,6 +16,7 @@ export function Fault({ error }: { error: Error | null }) {
 interface ChangeDialogProps {
   title: string;
   submit: string;
+  destroys?: boolean;
   change: () => Promise<unknown>;
   onClose: () => void;
   children: ReactNode;

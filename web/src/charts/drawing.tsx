@@ -117,7 +117,8 @@ export function labelsBeside(members: Member[], box: Box) {
 export function labelsOver(members: Member[], box: Box, y: number, canSkip: boolean) {
   const step = box.width / members.length;
   const every = canSkip ? Math.ceil(widthOf(members) / step) : 1;
-  const isShown = (index: number) => index % every === every >> 1 && index + every / 2 <= members.length;
+  const isShown = (index: number) =>
+    index % every === (every - 1) >> 1 && index + (every + 1) / 2 <= members.length;
   return members.map(
     (member, index) =>
       isShown(index) && memberText(member, step * every - 4, box.x + (index + 0.5) * step, y, "middle"),

@@ -21,7 +21,8 @@ export function prepare(request: object, format: Format, signal: AbortSignal): P
 export function fileName(name: string, { dates }: Download, format: Format): string {
   const words = name.replace(/[\p{Cc}\p{Cf}\\/:*?"<>|\s]+/gu, " ").trim();
   // File systems allow 255 bytes, and a letter may take four.
-  const start = Array.from(words).slice(0, 55).join("");
+  const letters = Array.from(words);
+  const start = letters.length > 55 ? `${letters.slice(0, 54).join("")}…` : words;
   return `${[start, dates.join("_")].join(" ").trim()}.${format}`;
 }
 

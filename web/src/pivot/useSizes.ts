@@ -10,7 +10,9 @@ import type { Pivot } from "./usePivot";
 export const INDENT = 18;
 const PADDING = 26;
 const ICON = 18;
-const ROW_HEADER = { least: 220, most: 400 };
+const ROW_HEADER = { least: 220, mostForOneLine: 260, most: 400 };
+/** How much of its width a heading needs on two lines. */
+const WRAPPED_SHARE = 0.65;
 const COLUMN = { least: 104, mostForLabel: 200 };
 
 export interface Sizes {
@@ -68,7 +70,8 @@ function rowHeaderWidth(pivot: Pivot): number {
   const { lines } = pivot.rows;
   const labels = lines.map((line) => `${lineLabel(pivot, "rows", line)} ${dayCaption(pivot, "rows", line)}`);
   const indent = Math.max(0, ...lines.map(depthOf)) * INDENT;
-  const corner = widest([levelLabels(pivot, "rows")]) + ICON + PADDING;
+  const oneLine = widest([levelLabels(pivot, "rows")]) + ICON + PADDING;
+  const corner = Math.max(Math.min(oneLine, ROW_HEADER.mostForOneLine), Math.ceil(oneLine * WRAPPED_SHARE));
   return Math.min(Math.max(ROW_HEADER.least, corner, widest(labels) + indent + PADDING), ROW_HEADER.most);
 }
 

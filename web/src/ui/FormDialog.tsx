@@ -8,6 +8,8 @@ interface FormDialogProps {
   /** The words on the main button. Without them, the content itself finishes the dialog. */
   submit?: string;
   onSubmit?: () => void;
+  /** Submitting it deletes something for good. */
+  destroys?: boolean;
   /** The words on the button that closes it, where that undoes nothing. */
   cancel?: string;
   /** A link at the footer's other end, such as "Delete". */
@@ -17,7 +19,8 @@ interface FormDialogProps {
 }
 
 /** A small modal form. Enter submits it and Escape closes it. */
-export function FormDialog({ title, submit, onSubmit, cancel, aside, onClose, children }: FormDialogProps) {
+export function FormDialog(props: FormDialogProps) {
+  const { title, submit, onSubmit, destroys, cancel, aside, onClose, children } = props;
   return (
     <ModalOverlay className="form-backdrop" isOpen onOpenChange={onClose}>
       <Modal className="form-dialog">
@@ -40,7 +43,9 @@ export function FormDialog({ title, submit, onSubmit, cancel, aside, onClose, ch
               <button type="button" className="button" onClick={onClose}>
                 {cancel ?? words.account.cancel}
               </button>
-              {submit && <button className="button primary">{submit}</button>}
+              {submit && (
+                <button className={destroys ? "button primary destroys" : "button primary"}>{submit}</button>
+              )}
             </footer>
           </form>
         </Dialog>

@@ -25,7 +25,7 @@ export function NameDialog({ title, suggestion, hint, save, onClose }: NameDialo
       <TextInput
         label={words.views.name}
         value={name}
-        size={48}
+        size={60}
         maxLength={LONGEST_NAME}
         required
         autoFocus
@@ -84,6 +84,7 @@ export function RemoveDialog({ saved, onClose }: SavedDialogProps) {
     <ChangeDialog
       title={words.views.removeTitle(saved.name)}
       submit={words.views.removeNow}
+      destroys
       change={() => remove(saved.id)}
       onClose={onClose}
     >

@@ -8,6 +8,7 @@ export const admin = {
   deniedHint: "Ask one of them, or go back to the home page.",
   running: (cube: string) => `Refreshing ${cube}`,
   started: (time: string) => `Started ${time}`,
+  noDates: "Nothing is loaded yet. “daybook refresh” loads the data.",
   idle: "No refresh is running",
   summary: (dates: number, rows: number) => `${count(dates, "date")}, ${count(rows, "row")}`,
   rows: (rows: number) => count(rows, "row"),
