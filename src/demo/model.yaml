@@ -99,7 +99,16 @@ cubes:
       granted: {sum: granted, over_time: sum, label: New credit granted}
 
     # Which fields play which part in a book of loans.
-    loans: {borrower: borrower, dpd: dpd, balance: balance, bucket: bucket}
+    loans:
+      borrower: borrower
+      dpd: dpd
+      balance: balance
+      bucket: bucket
+      overdue: overdue
+      principal: amount
+      opened: opened
+      product: product
+      manager: manager
 
 # Try one: daybook user add nora --role regional --set region=Lakeland, then daybook query --as nora ...
 roles:

@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include "engine/result_cache.h"
+#include "loans/reports.h"
 #include "query/sql/duck_executor.h"
 
 #include <inttypes.h>
@@ -182,18 +183,38 @@ static char *cache_key(const MartView *view, Executor executor, const json_t *re
     return g_string_free(key, FALSE);
 }
 
-static Result *run_on_cube(const Cube *cube, const Query *query, const Asker *asker, GError **error)
+/* A turn to work on the cube: a place in the queue, if there is one, and a budget. */
+typedef struct {
+    Budget *budget, *own_budget;
+    Ticket *ticket;
+} Turn;
+
+static bool turn_take(Turn *turn, const Asker *asker, GError **error)
 {
-    if (!asker->budget) {
-        g_autoptr(Budget) budget = budget_new((BudgetLimits){.bytes = budget_memory_share()}, NULL, NULL);
-        return cube_run(cube, query, budget, error);
-    }
-    const char *user = asker->user ? asker->user->name : "";
-    g_autoptr(Ticket) ticket = asker->queue ? queue_enter(asker->queue, user, asker->budget, error) : NULL;
-    return ticket || !asker->queue ? cube_run(cube, query, asker->budget, error) : NULL;
+    if (!asker->budget)
+        turn->own_budget = budget_new((BudgetLimits){.bytes = budget_memory_share()}, NULL, NULL);
+    turn->budget = asker->budget ? asker->budget : turn->own_budget;
+    if (asker->queue)
+        turn->ticket = queue_enter(asker->queue, asker->user ? asker->user->name : "", turn->budget, error);
+    return turn->ticket || !asker->queue;
 }
 
-Plan *engine_plan(Engine *engine, const json_t *request, const Asker *asker, GError **error)
+static void turn_end(Turn *turn)
+{
+    g_clear_pointer(&turn->ticket, queue_leave);
+    g_clear_pointer(&turn->own_budget, budget_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Turn, turn_end)
+
+static Result *run_on_cube(const Cube *cube, const Query *query, const Asker *asker, GError **error)
+{
+    g_auto(Turn) turn = {0};
+    return turn_take(&turn, asker, error) ? cube_run(cube, query, turn.budget, error) : NULL;
+}
+
+/* A plan with all but its query. */
+static Plan *plan_new(Engine *engine, const json_t *request, const Asker *asker, GError **error)
 {
     const CubeModel *cube = query_cube(engine->model, request, error);
     if (!cube)
@@ -201,9 +222,21 @@ Plan *engine_plan(Engine *engine, const json_t *request, const Asker *asker, GEr
     g_autoptr(Plan) plan = g_new0(Plan, 1);
     plan->rights = rights_new(engine->model, cube, asker->user);
     plan->rights->is_export = asker->is_export;
-    if (rights_check_grant(plan->rights, error) && take_data(engine, asker, plan, error))
-        plan->query = query_parse(plan->rights, request, mart_view_dates(plan->view, cube), error);
-    return plan->query ? g_steal_pointer(&plan) : NULL;
+    bool is_ready = rights_check_grant(plan->rights, error) && take_data(engine, asker, plan, error);
+    return is_ready ? g_steal_pointer(&plan) : NULL;
+}
+
+static const GArray *loaded_dates(const Plan *plan)
+{
+    return mart_view_dates(plan->view, plan->rights->cube);
+}
+
+Plan *engine_plan(Engine *engine, const json_t *request, const Asker *asker, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new(engine, request, asker, error);
+    if (plan)
+        plan->query = query_parse(plan->rights, request, loaded_dates(plan), error);
+    return plan && plan->query ? g_steal_pointer(&plan) : NULL;
 }
 
 void plan_free(Plan *plan)
@@ -244,4 +277,21 @@ Result *engine_query(Engine *engine, const json_t *request, const Asker *asker, 
     if (result)
         result->ms = (double)(g_get_monotonic_time() - start) / 1000;
     return result;
+}
+
+LoanReport *engine_report(Engine *engine, const json_t *request, const Asker *asker, GError **error)
+{
+    int64_t start = g_get_monotonic_time();
+    g_assert(asker->executor == EXECUTOR_CUBE);
+    g_autoptr(Plan) plan = plan_new(engine, request, asker, error);
+    g_auto(Turn) turn = {0};
+    if (!plan || !turn_take(&turn, asker, error))
+        return NULL;
+    LoanReport *report =
+        reports_answer(&(Inquiry){request, plan->rights, plan->cube, loaded_dates(plan), turn.budget}, error);
+    if (report) {
+        report->version = mart_view_version(plan->view);
+        report->ms = (double)(g_get_monotonic_time() - start) / 1000;
+    }
+    return report;
 }

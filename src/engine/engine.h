@@ -5,6 +5,7 @@
 #include "base/duck.h"
 #include "cube/cube.h"
 #include "engine/queue.h"
+#include "loans/report.h"
 #include "mart/mart_view.h"
 #include "model/user.h"
 #include "query/result.h"
@@ -48,6 +49,9 @@ MartView *engine_view(Engine *engine, GError **error);
 /* The result may share its tables with the cache, and must not be changed. Fails with DAYBOOK_ERROR_DENIED if
  * none of the user's roles allows the query. */
 Result *engine_query(Engine *engine, const json_t *request, const Asker *asker, GError **error);
+
+/* One of the reports on a book of loans, always from the cube. Fails as engine_query does. */
+LoanReport *engine_report(Engine *engine, const json_t *request, const Asker *asker, GError **error);
 
 /* A query that is checked, narrowed and given its dates, but not run. It borrows the asker's user. */
 typedef struct {

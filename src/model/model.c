@@ -18,6 +18,7 @@ static void cube_model_free(CubeModel *cube)
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         g_ptr_array_unref(parts[i]);
     g_hash_table_unref(cube->identifying);
+    g_clear_pointer(&cube->loans, loans_free);
     g_free(cube->name);
     g_free(cube->label);
     g_free(cube);

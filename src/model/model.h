@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/loans.h"
 #include "model/measure.h"
 #include "model/server_settings.h"
 
@@ -56,6 +57,7 @@ typedef struct {
     GPtrArray *hierarchies;  /* of Hierarchy */
     GPtrArray *measures;     /* of Measure */
     GPtrArray *operands;     /* of Measure: the copies that formulas use, which no query can name */
+    Loans *loans;            /* or NULL */
     const Field *borrower;   /* or NULL */
     GHashTable *identifying; /* a set of const Field *: grouping or filtering by one shows single contracts */
 } CubeModel;

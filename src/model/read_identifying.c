@@ -3,36 +3,6 @@
 #include "model/reach.h"
 #include "model/sections.h"
 
-bool read_loans(CubeModel *cube, const Node *node, GError **error)
-{
-    const Node *loans = node_get(node, "loans");
-    cube->borrower = name_find(cube->fields, "borrower");
-    if (!loans)
-        return true;
-    if (!node_check_keys(loans,
-                         WORDS("borrower", "dpd", "balance", "bucket", "overdue", "paid", "principal",
-                               "opened", "product", "manager", "issued_by", "ever_late", "closed",
-                               "exit_reason"),
-                         NULL, error))
-        return false;
-    for (size_t i = 0; i < loans->n_children; i++) {
-        const Node *entry = loans->children[i];
-        if (entry->kind == NODE_MAP && g_str_equal(entry->key, "closed")) {
-            g_autoptr(Condition) closed = read_condition(
-                &(ConditionParser){.cube = cube, .use = CONDITION_FOR_MEASURE}, entry, NULL, error);
-            if (!closed)
-                return false;
-            continue;
-        }
-        const Field *field = field_named(cube, entry, error);
-        if (!field)
-            return false;
-        if (g_str_equal(entry->key, "borrower"))
-            cube->borrower = field;
-    }
-    return true;
-}
-
 static bool is_set_by_every_feed(const CubeModel *cube, const Column *column)
 {
     size_t setters = 0;

@@ -1,0 +1,44 @@
+#include "loans/report.h"
+
+#include "model/definitions.h"
+
+static void report_table_clear(void *table)
+{
+    table_free(((ReportTable *)table)->table);
+}
+
+LoanReport *loan_report_new(const char *name, const CubeModel *cube)
+{
+    LoanReport *report = g_new(LoanReport, 1);
+    *report = (LoanReport){name,
+                           cube,
+                           .tables = g_array_new(FALSE, FALSE, sizeof(ReportTable)),
+                           .notes = g_ptr_array_new_with_free_func(g_free),
+                           .settings = json_object(),
+                           .kept = g_ptr_array_new_with_free_func((GDestroyNotify)definitions_unref)};
+    g_array_set_clear_func(report->tables, report_table_clear);
+    return report;
+}
+
+void loan_report_free(LoanReport *report)
+{
+    g_array_unref(report->tables);
+    g_ptr_array_unref(report->notes);
+    json_decref(report->settings);
+    g_ptr_array_unref(report->kept);
+    g_free(report);
+}
+
+ReportTable *loan_report_add_table(LoanReport *report, const char *name)
+{
+    g_array_append_vals(report->tables, &(ReportTable){name, table_new(), 0}, 1);
+    return &g_array_index(report->tables, ReportTable, report->tables->len - 1);
+}
+
+void loan_report_note(LoanReport *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(report->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
