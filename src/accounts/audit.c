@@ -12,6 +12,7 @@ static const char *const ACTIONS[] = {
     [AUDIT_SIGN_IN_THROTTLED] = "sign_in_throttled",
     [AUDIT_SIGN_OUT] = "sign_out",
     [AUDIT_DRILL_THROUGH] = "drill_through",
+    [AUDIT_FOLLOW] = "follow",
     [AUDIT_EXPORT] = "export",
     [AUDIT_VIEW_AS] = "view_as",
     [AUDIT_USER_ADDED] = "user_added",

@@ -13,8 +13,13 @@ static json_t *describe_grant(const Grant *grant)
         if (g_hash_table_contains(grant->hidden, field))
             json_array_append_new(hidden, json_string(field->name));
     }
-    return json_pack("{so*so*sosb}", "where", json_deep_copy(grant->where), "detail",
-                     json_deep_copy(grant->detail), "hide", hidden, "export", grant->may_export);
+    json_t *follow = grant->follows
+                         ? json_pack("[s*s*]", grant->follows & FOLLOW_BORROWER ? "borrower" : NULL,
+                                     grant->follows & FOLLOW_CONTRACT ? "contract" : NULL)
+                         : NULL;
+    return json_pack("{so*so*sosbso*}", "where", json_deep_copy(grant->where), "detail",
+                     json_deep_copy(grant->detail), "hide", hidden, "export", grant->may_export, "follow",
+                     follow);
 }
 
 /* By their place in the file, such as "roles.regional". */

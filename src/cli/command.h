@@ -67,6 +67,7 @@ bool cmd_demo(Call *call, GError **error);
 bool cmd_log(Call *call, GError **error);
 bool cmd_query(Call *call, GError **error);
 bool cmd_refresh(Call *call, GError **error);
+bool cmd_report(Call *call, GError **error);
 bool cmd_serve(Call *call, GError **error);
 bool cmd_sql(Call *call, GError **error);
 bool cmd_status(Call *call, GError **error);

@@ -21,6 +21,7 @@ static const Command commands[] = {
     {"log", cmd_log, "[CUBE]", "Show the batch log", true},
 
     {"query", cmd_query, "[JSON|@FILE|-]", "Answer one query, given as JSON or as flags", true},
+    {"report", cmd_report, "NAME CUBE [KEY...]", "Answer a loan report: roll, bridge, vintage, managers, worklist, find, contract, borrower", true},
     {"sql", cmd_sql, "STATEMENT|@FILE|-", "Run DuckDB SQL, with a read-only view of each cube", true},
     {"serve", cmd_serve, "", "Serve the web app and the API", false},
     {"user", cmd_user, "add|edit|remove|token NAME, list, tokens [NAME], revoke ID", "Manage users and their API tokens", true},

@@ -29,7 +29,7 @@ static void set_names(json_t *request, const char *key, char **flags)
     json_object_set_new(request, key, array);
 }
 
-static bool set_count(json_t *request, const char *key, const char *text, GError **error)
+bool query_flags_set_count(json_t *request, const char *key, const char *text, GError **error)
 {
     gint64 count;
     if (!text)
@@ -166,7 +166,7 @@ bool query_flags_apply(const QueryFlags *flags, const Model *model, json_t *requ
     if (model->cubes->len > 1 && json_is_object(request) && !json_object_get(request, "cube"))
         return fail_without_cube(model, error);
     const CubeModel *cube = query_cube(model, request, error);
-    return cube && set_count(request, "limit", flags->limit, error) &&
-           set_count(request, "offset", flags->offset, error) &&
+    return cube && query_flags_set_count(request, "limit", flags->limit, error) &&
+           query_flags_set_count(request, "offset", flags->offset, error) &&
            (!flags->where || narrow(request, cube, flags->where, error));
 }

@@ -16,3 +16,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(QueryFlags, query_flags_clear)
 
 /* Each flag replaces its part of `request`, except --where, which narrows it. */
 bool query_flags_apply(const QueryFlags *flags, const Model *model, json_t *request, GError **error);
+
+/* Sets a key to the whole number that a flag of the same name gives, unless that is NULL. */
+bool query_flags_set_count(json_t *request, const char *key, const char *text, GError **error);

@@ -31,7 +31,7 @@ bool cube_writer_add(CubeWriter *writer, Duck *duck, const char *select, Date fi
                      GError **error);
 
 /* Builds the aggregates again for each segment whose own were chosen for other bands, hierarchies or
- * measures. Queries are right without it, but slower. */
+ * measures; queries are right without that, but slower. Also builds the events that the model now wants. */
 bool cube_writer_update(CubeWriter *writer, GError **error);
 
 /* The manifest as it now stands, as text for the caller to free. */

@@ -2,6 +2,7 @@
 
 #include "engine/result_cache.h"
 #include "loans/reports.h"
+#include "query/request_json.h"
 #include "query/sql/duck_executor.h"
 
 #include <inttypes.h>
@@ -231,17 +232,33 @@ static const GArray *loaded_dates(const Plan *plan)
     return mart_view_dates(plan->view, plan->rights->cube);
 }
 
+static Query *plan_behind(Plan *plan, const json_t *request, const Asker *asker, GError **error)
+{
+    if (asker->executor != EXECUTOR_CUBE) {
+        error_set(error, DAYBOOK_ERROR_QUERY, "only the cube answers a query with \"behind\"");
+        return NULL;
+    }
+    g_auto(Turn) turn = {0};
+    if (!turn_take(&turn, asker, error))
+        return NULL;
+    return reports_query_behind(
+        &(Survey){request, plan->rights, plan->cube, loaded_dates(plan), turn.budget, &plan->behind}, error);
+}
+
 Plan *engine_plan(Engine *engine, const json_t *request, const Asker *asker, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(engine, request, asker, error);
     if (plan)
-        plan->query = query_parse(plan->rights, request, loaded_dates(plan), error);
+        plan->query = request_get(request, "behind")
+                          ? plan_behind(plan, request, asker, error)
+                          : query_parse(plan->rights, request, loaded_dates(plan), error);
     return plan && plan->query ? g_steal_pointer(&plan) : NULL;
 }
 
 void plan_free(Plan *plan)
 {
     query_free(plan->query);
+    g_clear_pointer(&plan->behind, narrowed_free);
     g_clear_pointer(&plan->cube, cube_unref);
     g_clear_pointer(&plan->view, mart_view_unref);
     rights_free(plan->rights);
@@ -256,8 +273,9 @@ static Result *answer(Engine *engine, const Plan *plan, const json_t *request, c
     Result *result = key ? result_cache_find(engine->cache, key) : NULL;
     if (result)
         return result;
-    result = plan->cube ? run_on_cube(plan->cube, query, asker, error)
-                        : run_on_duckdb(engine, plan->view, query, error);
+    result = plan->cube
+                 ? run_on_cube(plan->behind ? narrowed_cube(plan->behind) : plan->cube, query, asker, error)
+                 : run_on_duckdb(engine, plan->view, query, error);
     if (!result)
         return NULL;
     result->version = mart_view_version(plan->view);
@@ -287,8 +305,8 @@ LoanReport *engine_report(Engine *engine, const json_t *request, const Asker *as
     g_auto(Turn) turn = {0};
     if (!plan || !turn_take(&turn, asker, error))
         return NULL;
-    LoanReport *report =
-        reports_answer(&(Inquiry){request, plan->rights, plan->cube, loaded_dates(plan), turn.budget}, error);
+    LoanReport *report = reports_answer(
+        &(Survey){request, plan->rights, plan->cube, loaded_dates(plan), turn.budget, NULL}, error);
     if (report) {
         report->version = mart_view_version(plan->view);
         report->ms = (double)(g_get_monotonic_time() - start) / 1000;

@@ -57,7 +57,8 @@ LoanReport *engine_report(Engine *engine, const json_t *request, const Asker *as
 typedef struct {
     Rights *rights;
     MartView *view;
-    Cube *cube; /* for EXECUTOR_CUBE */
+    Cube *cube;              /* for EXECUTOR_CUBE */
+    struct Narrowed *behind; /* the rows that a query with `behind` reads, or NULL */
     Query *query;
 } Plan;
 

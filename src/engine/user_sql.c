@@ -33,7 +33,7 @@ static bool create_view(Duck *duck, const MartView *view, const CubeModel *cube,
     g_string_append(sql, " AS SELECT ");
     for (guint i = 0; i < cube->fields->len; i++) {
         const Field *field = cube->fields->pdata[i];
-        if (field->kind == FIELD_COLUMN || field->kind == FIELD_BAND)
+        if ((field->kind == FIELD_COLUMN || field->kind == FIELD_BAND) && field != cube_model_worst(cube))
             append_view_column(sql, field);
     }
     const GArray *dates = mart_view_dates(view, cube);

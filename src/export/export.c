@@ -196,3 +196,13 @@ json_t *request_audit_detail(const json_t *request, const GArray *dates, int64_t
     return json_pack("{sOsosI}", "query", request, "dates", dates_span_to_json(dates), "rows",
                      (json_int_t)rows);
 }
+
+json_t *report_audit_detail(const json_t *request, const LoanReport *report)
+{
+    g_autoptr(GArray) dates = g_array_new(FALSE, FALSE, sizeof(Date));
+    if (report->has_from)
+        g_array_append_vals(dates, &report->from, 1);
+    g_array_append_vals(dates, &report->to, 1);
+    return request_audit_detail(request, dates,
+                                (int64_t)report_table_count(&g_array_index(report->tables, ReportTable, 0)));
+}

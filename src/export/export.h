@@ -62,3 +62,4 @@ bool export_check_columns(size_t count, GError **error);
 json_t *dates_span_to_json(const GArray *dates);
 /* What the audit trail keeps of a request. The caller owns the result. */
 json_t *request_audit_detail(const json_t *request, const GArray *dates, int64_t rows);
+json_t *report_audit_detail(const json_t *request, const LoanReport *report);

@@ -1,7 +1,11 @@
 /* The reports on a book of loans. */
 #pragma once
 
-#include "loans/inquiry.h"
+#include "loans/survey.h"
 
 /* Answers the report that the request names. Fails as a query does. */
-LoanReport *reports_answer(const Inquiry *inquiry, GError **error);
+LoanReport *reports_answer(const Survey *survey, GError **error);
+
+/* For a survey whose request is a query with `behind`: finds those rows, and gives the query to run on
+ * them. The caller frees what it puts in `behind`, also if it fails. */
+Query *reports_query_behind(const Survey *survey, GError **error);

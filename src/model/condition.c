@@ -11,6 +11,22 @@ Condition *condition_new_group(ConditionKind kind)
     return group;
 }
 
+Condition *condition_copy(const Condition *condition)
+{
+    if (condition->children) {
+        Condition *group = condition_new_group(condition->kind);
+        for (guint i = 0; i < condition->children->len; i++)
+            g_ptr_array_add(group->children, condition_copy(condition->children->pdata[i]));
+        return group;
+    }
+    Condition *leaf = g_memdup2(condition, sizeof *condition);
+    leaf->values = g_memdup2(condition->values, condition->n_values * sizeof(Value));
+    leaf->texts = condition->texts ? g_string_chunk_new(64) : NULL;
+    for (size_t i = 0; leaf->texts && i < leaf->n_values; i++)
+        leaf->values[i].text = g_string_chunk_insert(leaf->texts, leaf->values[i].text);
+    return leaf;
+}
+
 void condition_free(Condition *condition)
 {
     if (!condition)

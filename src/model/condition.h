@@ -38,6 +38,7 @@ typedef struct Condition {
 
 /* An ALL, ANY or NOT with no children yet. It owns those that it is given. */
 Condition *condition_new_group(ConditionKind kind);
+Condition *condition_copy(const Condition *condition);
 void condition_free(Condition *condition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Condition, condition_free)
 

@@ -23,7 +23,16 @@ typedef enum {
 typedef struct {
     const Field *fields[N_LOAN_PARTS]; /* NULL where the model names none */
     Condition *closed;                 /* or NULL */
-    /* Why no report can use the entry, or NULL. If it is set, so is nothing else here. */
+    /* The borrower's worst bucket, or NULL. Its column follows the cube's own, and is stored nowhere: an
+     * executor works it out for each query. */
+    const Field *worst;
+    Column worst_column;
+    /* These four are NULL without LOAN_DPD. */
+    GArray *watches;          /* of Watch */
+    GPtrArray *watched_tests; /* of Condition, which those borrow */
+    char *events_plan;        /* a digest of the watches that do not come from roles, */
+    char *events_roles;       /* and one of them all */
+    /* Why no report can use the entry, or NULL. If it is set, nothing else here is. */
     GError *fault;
 } Loans;
 

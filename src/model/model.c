@@ -4,6 +4,7 @@
 #include "model/role.h"
 #include "model/sections.h"
 #include "model/sign_in.h"
+#include "model/watch.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -91,7 +92,10 @@ static Model *parse_bytes(const char *folder, const char *yaml, size_t length, G
     model->folder = g_canonicalize_filename(folder, NULL);
     model->cubes = g_ptr_array_new_with_free_func((GDestroyNotify)cube_model_free);
     model->roles = g_ptr_array_new_with_free_func((GDestroyNotify)role_free);
-    return read_root(model, yaml_tree_root(tree), error) ? g_steal_pointer(&model) : NULL;
+    if (!read_root(model, yaml_tree_root(tree), error))
+        return NULL;
+    watches_choose(model);
+    return g_steal_pointer(&model);
 }
 
 Model *model_parse(const char *folder, const char *yaml, GError **error)

@@ -62,6 +62,12 @@ typedef struct {
     GHashTable *identifying; /* a set of const Field *: grouping or filtering by one shows single contracts */
 } CubeModel;
 
+/* The field of the borrower's worst bucket, or NULL. */
+static inline const Field *cube_model_worst(const CubeModel *cube)
+{
+    return cube->loans ? cube->loans->worst : NULL;
+}
+
 typedef struct SignIn SignIn;
 
 typedef struct {

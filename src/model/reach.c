@@ -37,6 +37,8 @@ void reach_add_dependents(const CubeModel *cube, GHashTable *fields)
 {
     for (guint i = (guint)cube->n_stored; i < cube->fields->len; i++) {
         const Field *field = cube->fields->pdata[i];
+        if (field == cube_model_worst(cube))
+            continue;
         if (field->kind == FIELD_COLUMN
                 ? is_derived_from(cube, field->column, fields)
                 : g_hash_table_contains(fields, cube->fields->pdata[field->column->index]))
@@ -88,6 +90,29 @@ void reach_add_revealed(const Measure *measure, GHashTable *fields)
         reach_add_field(measure->field, fields);
     reach_add_condition(measure->where, reach_add_revealed, fields);
     add_formula(measure->formula, reach_add_revealed, fields);
+}
+
+GPtrArray *reach_listed(GHashTable *set)
+{
+    GPtrArray *fields = g_ptr_array_new();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, set);
+    for (void *field; g_hash_table_iter_next(&each, &field, NULL);)
+        g_ptr_array_add(fields, field);
+    return fields;
+}
+
+GPtrArray *reach_list(const Condition *condition)
+{
+    g_autoptr(GHashTable) set = g_hash_table_new(NULL, NULL);
+    reach_add_condition(condition, reach_add_measure, set);
+    return reach_listed(set);
+}
+
+bool reach_tests(const Condition *condition, const Field *field)
+{
+    g_autoptr(GPtrArray) fields = reach_list(condition);
+    return g_ptr_array_find(fields, field, NULL);
 }
 
 const Field *reach_common(GHashTable *fields, GHashTable *others)

@@ -16,5 +16,10 @@ void reach_add_revealed(const Measure *measure, GHashTable *fields);
 void reach_add_condition(const Condition *condition, void (*add_measure)(const Measure *, GHashTable *),
                          GHashTable *fields);
 
+/* A set's fields, or a condition's, in no order, for the caller to unref. */
+GPtrArray *reach_listed(GHashTable *set);
+GPtrArray *reach_list(const Condition *condition);
+bool reach_tests(const Condition *condition, const Field *field);
+
 /* A field that is in both sets, or NULL. */
 const Field *reach_common(GHashTable *fields, GHashTable *others);

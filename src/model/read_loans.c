@@ -1,6 +1,8 @@
 #include "model/names.h"
 #include "model/sections.h"
 
+#define WORST_NAME "borrower_bucket"
+
 const char *loan_part_name(LoanPart part)
 {
     static const char *const names[] = {"borrower",  "dpd",       "balance",    "overdue", "paid",
@@ -12,6 +14,10 @@ const char *loan_part_name(LoanPart part)
 void loans_free(Loans *loans)
 {
     condition_free(loans->closed);
+    g_clear_pointer(&loans->watches, g_array_unref);
+    g_clear_pointer(&loans->watched_tests, g_ptr_array_unref);
+    g_free(loans->events_plan);
+    g_free(loans->events_roles);
     g_clear_error(&loans->fault);
     g_free(loans);
 }
@@ -98,6 +104,24 @@ static void check_fit(const CubeModel *cube, const Node *node)
     *loans = (Loans){.fault = loans->fault};
 }
 
+/* A field of the model's own keeps the name. A bucket must fit a byte. */
+static void add_worst(CubeModel *cube)
+{
+    Loans *loans = cube->loans;
+    const Field *bucket = loans->fields[LOAN_BUCKET];
+    if (!loans->fields[LOAN_BORROWER] || !loans->fields[LOAN_DPD] || !bucket ||
+        bucket->n_bounds > UINT8_MAX - 2 || name_find(cube->fields, WORST_NAME))
+        return;
+    Type type = {TYPE_BAND, .labels = g_strdupv((char **)bucket->type.labels)};
+    loans->worst_column = (Column){WORST_NAME, type, .index = cube->columns->len};
+    Field *worst = g_new(Field, 1);
+    *worst = (Field){g_strdup(WORST_NAME), g_strdup("Borrower's worst bucket"),
+                     FIELD_COLUMN,         type,
+                     &loans->worst_column, .bounds = NULL};
+    g_ptr_array_insert(cube->fields, (gint)cube->columns->len, worst);
+    loans->worst = worst;
+}
+
 bool read_loans(CubeModel *cube, const Node *node, GError **error)
 {
     const Node *entry = node_get(node, "loans");
@@ -113,5 +137,6 @@ bool read_loans(CubeModel *cube, const Node *node, GError **error)
     if (cube->loans->fields[LOAN_BORROWER])
         cube->borrower = cube->loans->fields[LOAN_BORROWER];
     check_fit(cube, entry);
+    add_worst(cube);
     return true;
 }

@@ -28,7 +28,12 @@ static bool read_rows(Role *role, const Grant *grant, const Node *node, json_t *
     ConditionParser parser = {
         .cube = grant->cube, .use = CONDITION_FOR_ROLE, .attributes_read = role->attributes};
     g_autoptr(Condition) condition = read_condition(&parser, node, spelling, error);
-    return condition != NULL;
+    const Field *worst = cube_model_worst(grant->cube);
+    if (!condition || spelling != &grant->where || !reach_tests(condition, worst))
+        return condition != NULL;
+    mistake(error, node->line, "a role's `where` cannot test %s, which depends on the role's rows",
+            quoted(worst->name).text);
+    return error_hint(error, "test it under `detail`");
 }
 
 static bool read_hidden(const Node *node, void *data, GError **error)
@@ -47,12 +52,25 @@ static bool read_hidden(const Node *node, void *data, GError **error)
     return true;
 }
 
+static void hide_worst(Grant *grant)
+{
+    const Loans *loans = grant->cube->loans;
+    g_autoptr(GHashTable) inputs = g_hash_table_new(NULL, NULL);
+    reach_add_field(loans->fields[LOAN_BORROWER], inputs);
+    reach_add_field(loans->fields[LOAN_BUCKET], inputs);
+    reach_add_condition(loans->closed, reach_add_measure, inputs);
+    if (reach_common(inputs, grant->hidden))
+        g_hash_table_add(grant->hidden, (void *)loans->worst);
+}
+
 static bool read_hide(Grant *grant, const Node *node, GError **error)
 {
     bool is_empty = node && node->kind == NODE_LIST && !node->n_children;
     if (!is_empty && !node_each_item(node, read_hidden, grant, error))
         return false;
     reach_add_dependents(grant->cube, grant->hidden);
+    if (cube_model_worst(grant->cube))
+        hide_worst(grant);
     return true;
 }
 
@@ -63,12 +81,30 @@ static bool read_export(Grant *grant, const Node *node, GError **error)
     return chosen >= 0;
 }
 
+static bool read_followed(const Node *node, void *data, GError **error)
+{
+    Grant *grant = data;
+    const CubeModel *cube = grant->cube;
+    int chosen = node_choose(node, WORDS("borrower", "contract"), error);
+    if (chosen < 0)
+        return false;
+    Follow kind = chosen ? FOLLOW_CONTRACT : FOLLOW_BORROWER;
+    grant->follows |= kind;
+    if (cube->kind != CUBE_SNAPSHOTS)
+        return mistake(error, node->line, "`follow` needs a cube of snapshots");
+    if (kind == FOLLOW_BORROWER && !(cube->loans && cube->loans->fields[LOAN_BORROWER]))
+        return mistake(error, node->line,
+                       "following a borrower needs a valid `loans:` that names `borrower`, in cube %s",
+                       cube->name);
+    return true;
+}
+
 static bool read_grant(const Node *node, void *data, GError **error)
 {
     const Reading *reading = data;
     const CubeModel *cube = model_cube(reading->model, node->key, error);
     if (!cube) {
-        if (g_strv_contains(WORDS("where", "detail", "hide", "export"), node->key))
+        if (g_strv_contains(WORDS("where", "detail", "hide", "export", "follow"), node->key))
             error_hint(error, "name the cube first: %s: {CUBE: {%s: ...}}", reading->role->name, node->key);
         return mistake_at(error, node->line);
     }
@@ -80,14 +116,15 @@ static bool read_grant(const Node *node, void *data, GError **error)
     Grant *grant = g_new(Grant, 1);
     *grant = (Grant){.cube = cube, .hidden = g_hash_table_new(NULL, NULL)};
     g_ptr_array_add(reading->role->grants, grant);
-    if (!node_check_keys(node, WORDS("where", "detail", "hide", "export"), WORDS("follow"), error) ||
+    if (!node_check_keys(node, WORDS("where", "detail", "hide", "export", "follow"), NULL, error) ||
         !check_values(node, error) ||
         !read_rows(reading->role, grant, node_get(node, "where"), &grant->where, error) ||
         !read_rows(reading->role, grant, node_get(node, "detail"), &grant->detail, error) ||
         !read_hide(grant, node_get(node, "hide"), error))
         return false;
 
-    return read_export(grant, node_get(node, "export"), error);
+    return read_export(grant, node_get(node, "export"), error) &&
+           node_each_item(node_get(node, "follow"), read_followed, grant, error);
 }
 
 static bool read_role(const Node *node, void *data, GError **error)

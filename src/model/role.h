@@ -3,12 +3,19 @@
 
 #include "model/model.h"
 
+/* The pages that show the whole story of whoever a role shows today. */
+typedef enum {
+    FOLLOW_BORROWER = 1,
+    FOLLOW_CONTRACT = 2,
+} Follow;
+
 typedef struct {
     const CubeModel *cube;
     /* Conditions as a query would spell them, or NULL. {"user": NAME} stands for an attribute's values. */
     json_t *where, *detail;
     GHashTable *hidden; /* a set of const Field *: those named, and all that is worked out from them */
     bool may_export;
+    unsigned follows; /* a set of Follow */
 } Grant;
 
 typedef struct {

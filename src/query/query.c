@@ -52,6 +52,7 @@ void query_free(Query *query)
     g_ptr_array_unref(query->measures);
     condition_free(query->where);
     condition_free(query->having);
+    condition_free(query->deciders);
     g_array_unref(query->dates);
     scope_free(query->scope);
     g_free(query);
@@ -59,9 +60,9 @@ void query_free(Query *query)
 
 static bool check_keys(const json_t *request, GError **error)
 {
-    static const char *const keys[] = {"cube",   "by",     "measures", "list",    "where", "having",
-                                       "totals", "order",  "offset",   "limit",   "dates", "store",
-                                       "skip",   "define", "detail",   "version", NULL};
+    static const char *const keys[] = {"cube",   "by",     "measures", "list",    "where",  "having",
+                                       "totals", "order",  "offset",   "limit",   "dates",  "store",
+                                       "skip",   "define", "detail",   "version", "behind", NULL};
     if (!json_is_object(request)) {
         error_set(error, DAYBOOK_ERROR_QUERY, "a query must be a JSON object");
         return error_hint(error, "give it `cube`, and `by` and `measures`, or `list`");

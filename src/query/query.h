@@ -57,6 +57,9 @@ typedef struct {
     /* NULL, or the part of `where` that the user's rights added. A key whose row at another date fails it is
      * VALUE_MOVED. */
     const Condition *visible;
+    /* NULL unless the query reads the borrower's worst bucket. Then the rows that count for their borrowers:
+     * those in the book that the user may see. */
+    Condition *deciders;
     bool hides_key;              /* one of the grants in use does */
     bool is_detail, is_narrowed; /* as in Result */
     Condition *having;           /* or NULL. It may name other measures, and those make no row appear */

@@ -20,6 +20,11 @@ static GHashTable *fields_of(const Query *query, void (*add_measure)(const Measu
     return fields;
 }
 
+GHashTable *query_touched(const Query *query)
+{
+    return fields_of(query, reach_add_measure);
+}
+
 static bool is_detail(const Query *query)
 {
     g_autoptr(GHashTable) revealed = fields_of(query, reach_add_revealed);
@@ -43,7 +48,9 @@ static bool refuse_fields(const Rights *rights, GHashTable *touched, GError **er
 
 static GPtrArray *choose_grants(const Query *query, const Rights *rights, GError **error)
 {
-    g_autoptr(GHashTable) touched = fields_of(query, reach_add_measure);
+    g_autoptr(GHashTable) touched = query_touched(query);
+    for (guint i = 0; rights->also_shown && i < rights->also_shown->len; i++)
+        reach_add_field(rights->also_shown->pdata[i], touched);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     bool is_shown = false;
     for (guint i = 0; i < rights->grants->len; i++) {
@@ -90,21 +97,57 @@ static bool add_condition(Condition *all, const Grant *grant, const json_t *spel
     return condition || !spelling;
 }
 
-static bool restrict_rows(Query *query, const GPtrArray *chosen, const User *user, GError **error)
+/* Sets `rows` to the union of the grants' rows, or to NULL if that is all. A `detail` that tests `unless` is
+ * left out. */
+static bool unite_rows(const Query *query, const GPtrArray *chosen, const User *user, const Field *unless,
+                       Condition **rows, GError **error)
 {
-    g_autoptr(Condition) visible = condition_new_group(CONDITION_ANY);
+    g_autoptr(Condition) any = condition_new_group(CONDITION_ANY);
     for (guint i = 0; i < chosen->len; i++) {
         const Grant *grant = chosen->pdata[i];
-        if (!grant->where && !detail_of(query, grant))
-            return true;
-        Condition *rows = condition_new_group(CONDITION_ALL);
-        g_ptr_array_add(visible->children, rows);
-        if (!add_condition(rows, grant, grant->where, user, error) ||
-            !add_condition(rows, grant, detail_of(query, grant), user, error))
+        Condition *all = condition_new_group(CONDITION_ALL);
+        g_ptr_array_add(any->children, all);
+        if (!add_condition(all, grant, grant->where, user, error) ||
+            !add_condition(all, grant, detail_of(query, grant), user, error))
             return false;
+        if (unless && reach_tests(all, unless))
+            g_ptr_array_remove_index(all->children, all->children->len - 1);
+        if (!all->children->len)
+            return true;
     }
+    *rows = g_steal_pointer(&any);
+    return true;
+}
+
+static bool restrict_rows(Query *query, const GPtrArray *chosen, const User *user, GError **error)
+{
+    Condition *visible = NULL;
+    if (!unite_rows(query, chosen, user, NULL, &visible, error))
+        return false;
     query->visible = visible;
-    g_ptr_array_insert(query->where->children, 0, g_steal_pointer(&visible));
+    if (visible)
+        g_ptr_array_insert(query->where->children, 0, visible);
+    return true;
+}
+
+/* `chosen` is NULL for an administrator. */
+static bool choose_deciders(Query *query, const GPtrArray *chosen, const User *user, GError **error)
+{
+    const Loans *loans = query->cube->loans;
+    g_autoptr(GHashTable) touched = cube_model_worst(query->cube) ? query_touched(query) : NULL;
+    if (!touched || !g_hash_table_contains(touched, loans->worst))
+        return true;
+    query->deciders = condition_new_group(CONDITION_ALL);
+    if (loans->closed) {
+        Condition *is_open = condition_new_group(CONDITION_NOT);
+        g_ptr_array_add(is_open->children, condition_copy(loans->closed));
+        g_ptr_array_add(query->deciders->children, is_open);
+    }
+    Condition *seen = NULL;
+    if (chosen && !unite_rows(query, chosen, user, loans->worst, &seen, error))
+        return false;
+    if (seen)
+        g_ptr_array_add(query->deciders->children, seen);
     return true;
 }
 
@@ -120,15 +163,15 @@ static bool show_key(const CubeModel *cube, const GPtrArray *grants)
 
 bool query_rights_apply(Query *query, const Rights *rights, GError **error)
 {
-    query->is_detail |= is_detail(query);
-
+    query->is_detail |= rights->is_detail || is_detail(query);
     if (!rights->grants)
-        return true;
+        return choose_deciders(query, NULL, NULL, error);
     g_autoptr(GPtrArray) chosen = choose_grants(query, rights, error);
     if (!chosen)
         return false;
     query->hides_key = !show_key(query->cube, chosen);
     for (guint i = 0; i < rights->grants->len; i++)
         query->is_narrowed |= !covers(query, chosen, rights->grants->pdata[i]);
-    return restrict_rows(query, chosen, rights->user, error);
+    return restrict_rows(query, chosen, rights->user, error) &&
+           choose_deciders(query, chosen, rights->user, error);
 }

@@ -6,6 +6,7 @@ Result *result_new(const Query *query)
     result->tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     result->n_measures = query->measures->len;
     result->shows_version = query->wants_version;
+    result->is_restricted = query->visible != NULL;
     result->is_detail = query->is_detail;
     result->is_narrowed = query->is_narrowed;
     result->definitions =

@@ -15,9 +15,10 @@ typedef struct {
     bool shows_version;
     Definitions *definitions; /* the query's own, or NULL */
     double ms;
-    bool is_cached;   /* it was worked out for an earlier request */
-    bool is_detail;   /* it lists single rows, or groups or filters by what identifies them */
-    bool is_narrowed; /* it leaves out rows that the user's plain totals include */
+    bool is_cached;     /* it was worked out for an earlier request */
+    bool is_restricted; /* the user's rights left some rows out */
+    bool is_detail;     /* it lists single rows, or groups or filters by what identifies them */
+    bool is_narrowed;   /* it leaves out rows that the user's plain totals include */
 } Result;
 
 /* A result with its columns and dates, and no rows yet. */

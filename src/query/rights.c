@@ -98,7 +98,8 @@ static CubeModel *shown_copy(const Rights *rights)
 Rights *rights_new(const Model *model, const CubeModel *cube, const User *user)
 {
     Rights *rights = g_new(Rights, 1);
-    *rights = (Rights){cube, user, user_is_admin(user) ? NULL : grants_of(model, cube, user), cube, false};
+    *rights = (Rights){cube, user, user_is_admin(user) ? NULL : grants_of(model, cube, user), cube, false,
+                       NULL, false};
     if (!shows_every_field(rights))
         rights->shown = shown_copy(rights);
     return rights;

@@ -12,6 +12,10 @@ typedef struct {
      * shows. */
     const CubeModel *shown;
     bool is_export; /* the caller may set it: only the grants that may export then give rows */
+    /* The caller may set these too, for a query that is part of a larger answer: more fields that its grants
+     * must show, and whether that answer shows single contracts. */
+    const GPtrArray *also_shown;
+    bool is_detail;
 } Rights;
 
 /* It borrows all three. A NULL user may see everything, and needs no model. */

@@ -185,8 +185,9 @@ static Reply refuse_stranger(Gate *gate, const Model *model, const Request *requ
 
 static bool only_reads(const Request *request)
 {
-    return request_only_reads(request) || strcmp(request->path, "/api/v1/query") == 0 ||
-           strcmp(request->path, "/api/v1/pivot") == 0 || strcmp(request->path, "/api/v1/export") == 0;
+    static const char *const questions[] = {"/api/v1/query", "/api/v1/pivot", "/api/v1/report",
+                                            "/api/v1/export", NULL};
+    return request_only_reads(request) || g_strv_contains(questions, request->path);
 }
 
 static bool view_as(Gate *gate, const Model *model, const Request *request, Visitor *visitor, GError **error)

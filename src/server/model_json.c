@@ -122,6 +122,17 @@ static json_t *summary_to_json(RightsSummary summary)
                      "export", summary.may_export);
 }
 
+/* The parts of `loans:` that the user may see. */
+static json_t *loans_to_json(const Rights *rights)
+{
+    const Loans *loans = rights->cube->loans;
+    json_t *parts = json_object();
+    for (LoanPart part = 0; part < N_LOAN_PARTS; part++)
+        if (loans->fields[part] && rights_show_field(rights, loans->fields[part]))
+            json_object_set_new(parts, loan_part_name(part), field_name(loans->fields[part]));
+    return parts;
+}
+
 static json_t *cube_to_json(const Rights *rights, const GArray *loaded)
 {
     json_t *dates = json_array();
@@ -133,6 +144,8 @@ static json_t *cube_to_json(const Rights *rights, const GArray *loaded)
                              cube->kind == CUBE_SNAPSHOTS ? "snapshots" : "events", "date", cube->date->name);
     json_object_set_new(json, "key", key_to_json(rights));
     json_object_set_new(json, "rights", summary_to_json(rights_summary(rights)));
+    if (cube->loans)
+        json_object_set_new(json, "loans", loans_to_json(rights));
     json_object_set_new(json, "dates", dates);
     json_object_set_new(json, "fields", fields_to_json(rights));
     json_object_set_new(json, "hierarchies", hierarchies_to_json(rights));

@@ -26,3 +26,14 @@ bool record_drill(const Visit *visit, const json_t *query, const GArray *dates, 
     return cube && gate_record_once(visit->gate, visit->visitor, AUDIT_DRILL_THROUGH, cube->name,
                                     request_audit_detail(list, dates, rows), error);
 }
+
+bool record_report(const Visit *visit, const json_t *request, const LoanReport *report, GError **error)
+{
+    if (report->is_followed)
+        return gate_record(visit->gate, visit->visitor, AUDIT_FOLLOW, report->cube->name,
+                           report_audit_detail(request, report), error);
+    json_auto_t *whole = without_paging(request);
+    return !report->is_detail ||
+           gate_record_once(visit->gate, visit->visitor, AUDIT_DRILL_THROUGH, report->cube->name,
+                            report_audit_detail(whole, report), error);
+}

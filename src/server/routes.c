@@ -33,6 +33,7 @@ const Route routes[] = {
     {"GET", "/api/v1/batches", ACCESS_ADMIN, answer_batches},
     {"POST", "/api/v1/query", ACCESS_SIGNED_IN, answer_query},
     {"POST", "/api/v1/pivot", ACCESS_SIGNED_IN, answer_pivot_page},
+    {"POST", "/api/v1/report", ACCESS_SIGNED_IN, answer_report},
     {"POST", "/api/v1/export", ACCESS_SIGNED_IN, answer_export},
     {"GET", "/api/v1/export/{id}", ACCESS_SIGNED_IN, answer_download},
     {"GET", "/api/v1/model", ACCESS_SIGNED_IN, answer_model},

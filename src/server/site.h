@@ -31,6 +31,7 @@ Budget *site_pivot_budget(const Site *site, const Model *model, struct MHD_Conne
 /* The server's own routes. */
 Reply answer_asset(const Visit *visit);
 Reply answer_download(const Visit *visit);
+Reply answer_report(const Visit *visit);
 Reply answer_export(const Visit *visit);
 Reply answer_health(const Visit *visit);
 Reply answer_metrics(const Visit *visit);

@@ -30,7 +30,7 @@ static const Field *guarded_field(const Reader *reader, const char *name)
 {
     g_autofree char *stem = g_strndup(name, strcspn(name, "@"));
     const Field *field = name_find(reader->cube->fields, stem);
-    return field && field->kind != FIELD_BAND && field->column != reader->cube->date ? field : NULL;
+    return field && field->type.kind != TYPE_BAND && field->column != reader->cube->date ? field : NULL;
 }
 
 typedef enum {

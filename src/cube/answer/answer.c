@@ -1,5 +1,6 @@
 #include "cube/answer/answer.h"
 
+#include "cube/join/borrowers.h"
 #include "cube/join/rewrite.h"
 
 static bool verify_texts(const Cube *cube, const Grouping *grouping, GError **error)
@@ -13,20 +14,6 @@ static bool verify_texts(const Cube *cube, const Grouping *grouping, GError **er
         const Field *field = g_array_index(grouping->order, OrderKey, i).field;
         if (field && !dictionary_verify(cube->dictionaries[field->column->index], error))
             return false;
-    }
-    return true;
-}
-
-/* A date without a segment would look like one without rows. */
-static bool verify_dates(const Cube *cube, const GArray *dates, GError **error)
-{
-    for (guint i = 0; i < dates->len; i++) {
-        Date date = g_array_index(dates, Date, i);
-        if (!manifest_find(cube->manifest, date)) {
-            error_set(error, DAYBOOK_ERROR_STALE, "cube %s is not built for %s", cube->model->name,
-                      date_text(date).text);
-            return error_hint(error, "run `daybook refresh`, or wait for the one that is running");
-        }
     }
     return true;
 }
@@ -45,8 +32,12 @@ static Result *answer(const Cube *cube, const Query *query, GError **error)
 
 static Result *rewrite_and_answer(const Cube *cube, const Query *query, GError **error)
 {
-    if (!verify_dates(cube, query->dates, error))
-        return NULL;
+    for (guint i = 0; i < query->dates->len; i++)
+        if (!cube_check_built(cube, g_array_index(query->dates, Date, i), error))
+            return NULL;
+    g_autoptr(Borrowers) borrowers = query->deciders ? borrowers_new(cube, query->deciders) : NULL;
+    if (borrowers)
+        cube = borrowers_cube(borrowers);
     g_autoptr(Rewrite) rewrite = rewrite_new(cube, query);
     if (!rewrite)
         return answer(cube, query, error);
@@ -56,8 +47,10 @@ static Result *rewrite_and_answer(const Cube *cube, const Query *query, GError *
 
 Result *cube_run(const Cube *cube, const Query *query, Budget *budget, GError **error)
 {
-    Cube own = *cube;
-    own.budget = budget;
+    Cube own = *cube, whole = *cube_whole(cube);
+    own.budget = whole.budget = budget;
+    if (own.whole)
+        own.whole = &whole;
     g_autoptr(Result) result = rewrite_and_answer(&own, query, error);
     /* Loops break off without a word when the budget stops, so no answer may pass without this. */
     return result && budget_check(budget, error) ? g_steal_pointer(&result) : NULL;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "cube/build/aggregates.h"
 #include "cube/build/cluster.h"
+#include "cube/build/events.h"
 #include "cube/build/lean.h"
 #include "cube/build/part_writer.h"
 
@@ -155,6 +156,27 @@ static bool add_entry(const CubeWriter *writer, Manifest *manifest, ManifestEntr
     return true;
 }
 
+/* Gives an entry the events that it should have, which may be none. */
+static bool update_events(const CubeWriter *writer, Manifest *manifest, size_t place, GError **error)
+{
+    if (place >= manifest->entries->len || manifest_has_events(manifest, place, writer->model, true))
+        return true;
+    ManifestEntry entry = *manifest_entry(manifest, place);
+    entry.events = manifest_events_wanted(manifest, place, writer->model);
+    g_autofree char *file = NULL;
+    if (entry.events.plan) {
+        Manifest *pair = manifest_without_entries(manifest);
+        for (size_t i = place - (place > 0); i <= place; i++)
+            manifest_put(pair, manifest_entry(manifest, i));
+        g_autoptr(Cube) cube = cube_open_manifest(writer->model, writer->folder, pair, NULL, error);
+        entry.events.file = file = cube ? events_write(cube, writer->folder, error) : NULL;
+        if (!file)
+            return false;
+    }
+    manifest_put(manifest, &entry);
+    return true;
+}
+
 bool cube_writer_add(CubeWriter *writer, Duck *duck, const char *select, Date first, Date last,
                      GError **error)
 {
@@ -167,7 +189,11 @@ bool cube_writer_add(CubeWriter *writer, Duck *duck, const char *select, Date fi
     g_autoptr(Rows) rows = rows_read(cube, duck, select, writer->folder, next, error);
     g_autofree char *name = rows ? write_segment(writer, cube, rows, &entry, error) : NULL;
     g_clear_pointer(&rows, rows_free);
-    if (!name || !add_entry(writer, next, entry, cube, error) || !file_sync(writer->folder, error))
+    if (!name || !add_entry(writer, next, entry, cube, error))
+        return false;
+    size_t place = manifest_seek(next, first);
+    if (!update_events(writer, next, place, error) || !update_events(writer, next, place + 1, error) ||
+        !file_sync(writer->folder, error))
         return false;
     manifest_free(writer->manifest);
     writer->manifest = g_steal_pointer(&next);
@@ -179,11 +205,11 @@ bool cube_writer_update(CubeWriter *writer, GError **error)
     bool changed = false;
     for (guint i = 0; i < writer->manifest->entries->len; i++) {
         const ManifestEntry *entry = manifest_entry(writer->manifest, i);
-        if (g_str_equal(entry->plan, writer->plan))
-            continue;
-        if (!add_entry(writer, writer->manifest, *entry, NULL, error))
+        bool has_aggregates = g_str_equal(entry->plan, writer->plan);
+        changed |= !has_aggregates || !manifest_has_events(writer->manifest, i, writer->model, true);
+        if ((!has_aggregates && !add_entry(writer, writer->manifest, *entry, NULL, error)) ||
+            !update_events(writer, writer->manifest, i, error))
             return false;
-        changed = true;
     }
     return !changed || file_sync(writer->folder, error);
 }
@@ -206,6 +232,8 @@ char **cube_writer_files(const CubeWriter *writer)
         const ManifestEntry *entry = manifest_entry(manifest, i);
         g_hash_table_add(names, entry->rows);
         g_hash_table_add(names, entry->aggregates);
+        if (entry->events.file)
+            g_hash_table_add(names, entry->events.file);
         g_hash_table_add(names, entry->base ? entry->base : entry->rows);
     }
     g_autofree char **borrowed = (char **)g_hash_table_get_keys_as_array(names, NULL);

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "cube/join/key_numbers.h"
-
-#define OVERRUN 1024
+#include "cube/scan/sieve.h"
+#include "cube/store/layer.h"
 
 struct Join {
     const Cube *cube;
@@ -74,7 +74,7 @@ Join *join_new(const Cube *cube, size_t segment, const Date *then, JoinFilters f
                    bytes,
                    made,
                    filters,
-                   sieve_new(cube, NULL, error),
+                   sieve_new(cube_whole(cube), NULL, error),
                    .all_now = g_array_new(FALSE, FALSE, sizeof(Piece))};
     if (!join->sieve)
         return NULL;
@@ -83,6 +83,10 @@ Join *join_new(const Cube *cube, size_t segment, const Date *then, JoinFilters f
     if (!then)
         return g_steal_pointer(&join);
 
+    g_autoptr(Roster) whole =
+        roster_of_segment(cube_whole(cube), manifest_seek(cube->manifest, *then), error);
+    if (!whole)
+        return NULL;
     g_autoptr(GPtrArray) strips = g_ptr_array_new();
     join->then = g_array_new(FALSE, FALSE, sizeof(Piece));
     for (SegmentDates at = {0}; segment_dates_next(&at, cube, then, 1);)
@@ -96,7 +100,7 @@ Join *join_new(const Cube *cube, size_t segment, const Date *then, JoinFilters f
     need_tested(join->all_now, filters.wanted, strips);
     if (!cube_verify(cube, strips, bytes, error))
         return NULL;
-    key_numbers_init(&join->numbers, cube, join->sieve, join->then);
+    key_numbers_init(&join->numbers, whole);
     return budget_check(cube->budget, error) ? g_steal_pointer(&join) : NULL;
 }
 
@@ -117,36 +121,18 @@ void join_free(Join *join)
     g_free(join);
 }
 
-/* Strips whose blocks all have the same extremes and room for codes of `bits`, each in one allocation. NULL
- * if the budget stops. */
+/* One for each part. NULL if the budget stops. */
 static Strip **strips_new(const Join *join, Extremes extremes, unsigned bits)
 {
-    const Segment *segment = join->now;
-    size_t each = (size_t)bits * BLOCK_ROWS / 8;
-    for (size_t i = 0; i < segment->n_parts; i++)
-        if (!charge_add(join->made,
-                        blocks_of(segment->parts[i].rows) * (sizeof(BlockHeader) + each) + OVERRUN))
+    Strip **strips = g_new0(Strip *, join->now->n_parts + 1);
+    for (size_t i = 0; i < join->now->n_parts; i++) {
+        strips[i] = strip_in_memory(join->now->parts[i].rows, extremes, bits, join->made);
+        if (!strips[i]) {
+            strips_free(join, strips);
             return NULL;
-    Strip **strips = g_new(Strip *, segment->n_parts);
-    for (size_t i = 0; i < segment->n_parts; i++) {
-        size_t blocks = blocks_of(segment->parts[i].rows);
-        size_t size = blocks * (sizeof(BlockHeader) + each);
-        Strip *strip = strips[i] = large_alloc(sizeof *strip + size + OVERRUN, 1);
-        *strip = (Strip){
-            {.data = (const uint8_t *)(strip + 1), .extent = {.size = size}, .verified = true}, extremes, 0};
-        Encoding encoding = !bits ? ENCODING_CONSTANT : bits > 32 ? ENCODING_WIDE : ENCODING_PACKED;
-        for (size_t block = 0; block < blocks; block++)
-            ((BlockHeader *)(strip + 1))[block] =
-                (BlockHeader){extremes.min,       extremes.max, blocks * sizeof(BlockHeader) + block * each,
-                              BLOCK_ROWS,         encoding,     (uint8_t)bits,
-                              extremes.has_blank, {0}};
+        }
     }
     return strips;
-}
-
-static void *room_in(Strip *strip, size_t block)
-{
-    return (void *)strip_block(strip, block).codes.data;
 }
 
 static void scatter_block(const Fetch *fetch, const Part *part, size_t block, Selection *selection)
@@ -251,7 +237,7 @@ static void keep_states(Strip *strip, size_t block, const uint8_t *states, size_
         any |= states[i];
     BlockHeader *header = (BlockHeader *)strip->region.data + block;
     if (any)
-        memcpy(room_in(strip, block), states, n);
+        memcpy(strip_room(strip, block), states, n);
     else
         *header = (BlockHeader){JOIN_THERE,        JOIN_THERE, header->offset, BLOCK_ROWS,
                                 ENCODING_CONSTANT, 0,          false,          {0}};
@@ -272,7 +258,8 @@ static void gather(void *data, size_t task, G_GNUC_UNUSED size_t worker)
         mask_fill(&selection.mask, 0, MIN(BLOCK_ROWS, part->rows - block * BLOCK_ROWS));
         size_t n = selection_begin(&selection, join->cube->kernels);
         g_autofree uint32_t *numbers = key_numbers_of(&join->numbers, part, block, &selection);
-        gather_block(fetch, numbers, n, room_in(fetch->strips[index], block), fetch->states ? states : NULL);
+        gather_block(fetch, numbers, n, strip_room(fetch->strips[index], block),
+                     fetch->states ? states : NULL);
         if (fetch->states)
             keep_states(fetch->states[index], block, states, n);
     }

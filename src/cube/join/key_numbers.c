@@ -2,6 +2,9 @@
 
 /* Keys are their own numbers while the array for them has at most this many places for each row. */
 #define PLACES_PER_ROW 24
+/* The same for members, of which there may always be this many. */
+#define PLACES_PER_MEMBER_ROW 2
+#define FEW_MEMBERS 4096
 
 static uint32_t *keys_of(const KeyNumbers *numbers, const Part *part, size_t block, Selection *selection)
 {
@@ -21,38 +24,69 @@ uint32_t *key_numbers_of(const KeyNumbers *numbers, const Part *part, size_t blo
     return found;
 }
 
-static void add_piece(KeyNumbers *numbers, const Cube *cube, const Sieve *sieve, const Piece *piece)
+static void add_tile(KeyNumbers *numbers, const Part *part, size_t block, const Kernels *kernels)
 {
     Selection selection;
-    for (size_t block = 0; block < blocks_of(piece->to) && budget_goes_on(cube->budget); block++) {
-        if (!sieve_block(sieve, piece, block, &selection.mask) || !selection_begin(&selection, cube->kernels))
-            continue;
-        g_autofree uint32_t *keys = keys_of(numbers, piece->part, block, &selection);
-        key_table_add(numbers->table, keys, BLOCK_ROOM, selection.count, keys);
+    mask_fill(&selection.mask, 0, MIN(BLOCK_ROWS, part->rows - block * BLOCK_ROWS));
+    if (!part_keep_present(part, block, &selection.mask) ||
+        !charge_set(&numbers->charge, key_table_bytes(numbers->table, BLOCK_ROWS)))
+        return;
+    selection_begin(&selection, kernels);
+    g_autofree uint32_t *keys = keys_of(numbers, part, block, &selection);
+    key_table_add(numbers->table, keys, BLOCK_ROOM, selection.count, keys);
+}
+
+static void add_roster(KeyNumbers *numbers, const Roster *roster)
+{
+    for (guint i = 0; roster && i < roster->parts->len; i++) {
+        const Part *part = roster->parts->pdata[i];
+        for (size_t block = 0; block < blocks_of(part->rows) && budget_goes_on(roster->cube->budget); block++)
+            add_tile(numbers, part, block, roster->cube->kernels);
     }
 }
 
-void key_numbers_init(KeyNumbers *numbers, const Cube *cube, const Sieve *sieve, const GArray *pieces)
+static size_t rows_of(const Roster *roster)
 {
-    const CubeModel *model = cube->model;
+    size_t rows = 0;
+    for (guint i = 0; roster && i < roster->parts->len; i++)
+        rows += ((const Part *)roster->parts->pdata[i])->rows;
+    return rows;
+}
+
+static void number(KeyNumbers *numbers, const GPtrArray *fields, const Roster *roster, const Roster *other,
+                   size_t most_places)
+{
+    *numbers = (KeyNumbers){.charge.budget = roster->cube->budget};
+    axes_init(&numbers->keys, roster->cube, fields);
+    numbers->count = numbers->keys.size;
+    if (numbers->count <= most_places)
+        return;
+    numbers->table = key_table_new(numbers->keys.width, BLOCK_ROWS);
+    add_roster(numbers, roster);
+    add_roster(numbers, other);
+    numbers->count = numbers->table->count + 1;
+}
+
+void key_numbers_init(KeyNumbers *numbers, const Roster *roster)
+{
+    const CubeModel *model = roster->cube->model;
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
     for (guint i = 0; i < model->key->len; i++)
         g_ptr_array_add(fields, model->fields->pdata[((const Column *)model->key->pdata[i])->index]);
-    *numbers = (KeyNumbers){.charge.budget = cube->budget};
-    axes_init(&numbers->keys, cube, fields);
-    numbers->count = numbers->keys.size;
+    number(numbers, fields, roster, NULL, PLACES_PER_ROW * rows_of(roster));
+}
 
-    size_t rows = 0;
-    for (guint i = 0; i < pieces->len; i++)
-        rows += g_array_index(pieces, Piece, i).part->rows;
-    if (numbers->count <= PLACES_PER_ROW * rows ||
-        !charge_set(&numbers->charge,
-                    key_table_bytes(&(KeyTable){.width = numbers->keys.width}, rows + BLOCK_ROWS)))
-        return;
-    numbers->table = key_table_new(numbers->keys.width, rows);
-    for (guint i = 0; i < pieces->len; i++)
-        add_piece(numbers, cube, sieve, &g_array_index(pieces, Piece, i));
-    numbers->count = numbers->table->count + 1;
+void key_numbers_init_members(KeyNumbers *numbers, const GPtrArray *fields, const Roster *roster,
+                              const Roster *other)
+{
+    /* A text's codes leave few gaps, where the numbers between two amounts are mostly unused. */
+    bool is_dense = true;
+    for (guint i = 0; i < fields->len; i++) {
+        const Field *field = fields->pdata[i];
+        is_dense &= field->kind != FIELD_COLUMN || field->type.kind == TYPE_TEXT;
+    }
+    size_t most = is_dense ? PLACES_PER_MEMBER_ROW * MAX(rows_of(roster), rows_of(other)) : 0;
+    number(numbers, fields, roster, other, MAX(most, FEW_MEMBERS));
 }
 
 void key_numbers_clear(KeyNumbers *numbers)
@@ -60,4 +94,10 @@ void key_numbers_clear(KeyNumbers *numbers)
     charge_clear(&numbers->charge);
     g_clear_pointer(&numbers->table, key_table_free);
     axes_clear(&numbers->keys);
+}
+
+void key_numbers_decode(const KeyNumbers *numbers, uint32_t number, Datum *data)
+{
+    const KeyTable *table = numbers->table;
+    axes_decode(&numbers->keys, table ? table->tuples + number * table->width : &number, data);
 }

@@ -1,5 +1,7 @@
 #include "cube/join/overlay.h"
 
+#include "cube/store/layer.h"
+
 typedef struct {
     const OtherDate *at;
     const Field *source; /* NULL in a state column */
@@ -9,11 +11,11 @@ typedef struct {
 
 struct Overlay {
     const Cube *under;
-    Cube cube;
+    Layer layer; /* once its columns are settled */
     const Condition *wanted, *visible;
     JoinFilters filters; /* of those, once a segment is reached */
     GPtrArray *extras;   /* of Extra, whose columns follow the model's */
-    GPtrArray *memory;
+
     Charge charge;
     size_t bytes_read;
 };
@@ -26,7 +28,7 @@ Overlay *overlay_new(const Cube *cube, const Condition *wanted, const Condition 
     overlay->visible = visible;
     overlay->charge.budget = cube->budget;
     overlay->extras = g_ptr_array_new_with_free_func(g_free);
-    overlay->memory = g_ptr_array_new_with_free_func(g_free);
+
     return overlay;
 }
 
@@ -35,15 +37,9 @@ void overlay_free(Overlay *overlay)
     g_clear_pointer(&overlay->filters.wanted, filter_free);
     g_clear_pointer(&overlay->filters.visible, filter_free);
     g_ptr_array_unref(overlay->extras);
-    g_ptr_array_unref(overlay->memory);
+    layer_clear(&overlay->layer);
     charge_clear(&overlay->charge);
     g_free(overlay);
-}
-
-static void *keep(Overlay *overlay, void *memory)
-{
-    g_ptr_array_add(overlay->memory, memory);
-    return memory;
 }
 
 static const Field *extra_field(Overlay *overlay, const OtherDate *at, const Field *source)
@@ -57,7 +53,7 @@ static const Field *extra_field(Overlay *overlay, const OtherDate *at, const Fie
     Type type = source ? source->type : (Type){.kind = TYPE_INTEGER};
     *extra = (Extra){at,
                      source,
-                     {.type = type, .index = overlay->under->model->columns->len + overlay->extras->len},
+                     {.type = type, .index = overlay->under->n_columns + overlay->extras->len},
                      {.name = "", .kind = FIELD_COLUMN, .type = type, .column = &extra->column}};
     g_ptr_array_add(overlay->extras, extra);
     return &extra->field;
@@ -84,23 +80,10 @@ size_t overlay_bytes_read(const Overlay *overlay)
     return overlay->bytes_read;
 }
 
-static Segment *widen_segment(Overlay *overlay, const Segment *segment)
-{
-    size_t n_model = overlay->under->model->columns->len;
-    Segment *wide = keep(overlay, g_memdup2(segment, sizeof *segment));
-    wide->parts = keep(overlay, g_memdup2(segment->parts, segment->n_parts * sizeof(Part)));
-    for (Part *part = wide->parts; part < wide->parts + wide->n_parts; part++) {
-        part->columns = memcpy(keep(overlay, g_new(Strip *, n_model + overlay->extras->len)), part->columns,
-                               n_model * sizeof(Strip *));
-        part->base = NULL;
-    }
-    return wide;
-}
-
 static void adopt(Overlay *overlay, Segment *wide, const Extra *extra, Strip **strips)
 {
     for (size_t i = 0; i < wide->n_parts; i++)
-        wide->parts[i].columns[extra->column.index] = keep(overlay, strips[i]);
+        wide->parts[i].columns[extra->column.index] = layer_keep(&overlay->layer, strips[i]);
     g_free(strips);
 }
 
@@ -141,39 +124,33 @@ static bool compile_filters(Overlay *overlay, GError **error)
 static bool reach(void *data, size_t index, GError **error)
 {
     Overlay *overlay = data;
-    if (overlay->cube.segments[index])
+    if (overlay->layer.cube.segments[index])
         return true;
-    if (!compile_filters(overlay, error))
+    if (!compile_filters(overlay, error) || !cube_reach(overlay->under, index, error))
         return false;
-    Segment *wide = widen_segment(overlay, overlay->under->segments[index]);
+    const Segment *under = overlay->under->segments[index];
+    Segment *wide = layer_segment(&overlay->layer, under->parts, under->n_parts);
     for (guint i = 0; i < overlay->extras->len; i++) {
         const Extra *extra = overlay->extras->pdata[i];
         if (!extra->source && !join_date(overlay, index, wide, extra, error))
             return false;
     }
-    overlay->cube.segments[index] = wide;
+    overlay->layer.cube.segments[index] = wide;
     return true;
 }
 
 const Cube *overlay_cube(Overlay *overlay)
 {
     const Cube *under = overlay->under;
-    Cube *cube = &overlay->cube;
-    size_t n_model = under->model->columns->len, n_columns = n_model + overlay->extras->len;
-    *cube = *under;
+    layer_init(&overlay->layer, under, overlay->extras->len);
+    Cube *cube = &overlay->layer.cube;
     cube->reach = reach;
     cube->overlay = overlay;
-    cube->segments = keep(overlay, g_new0(Segment *, under->manifest->entries->len + 1));
-    cube->aggregates = keep(overlay, g_new0(Segment *, under->manifest->entries->len + 1));
-    cube->dictionaries = memcpy(keep(overlay, g_new(Dictionary *, n_columns)), under->dictionaries,
-                                n_model * sizeof(Dictionary *));
-    cube->extremes =
-        memcpy(keep(overlay, g_new(Extremes, n_columns)), under->extremes, n_model * sizeof(Extremes));
     for (guint i = 0; i < overlay->extras->len; i++) {
         const Field *source = ((const Extra *)overlay->extras->pdata[i])->source;
-        cube->dictionaries[n_model + i] =
+        cube->dictionaries[under->n_columns + i] =
             under->dictionaries[(source ? source->column : under->model->date)->index];
-        cube->extremes[n_model + i] =
+        cube->extremes[under->n_columns + i] =
             source ? join_extremes(under, source) : (Extremes){JOIN_THERE, JOIN_UNLOADED, false};
     }
     return cube;

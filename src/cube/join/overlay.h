@@ -26,7 +26,7 @@ const Field *overlay_field(Overlay *overlay, const Field *at_other_date);
 const Field *overlay_state(Overlay *overlay, const OtherDate *at);
 
 bool overlay_is_empty(const Overlay *overlay);
-/* No column can be made after this. */
+/* Call it once. No column can be made after this. */
 const Cube *overlay_cube(Overlay *overlay);
 /* The size of the strips that the joins have read. */
 size_t overlay_bytes_read(const Overlay *overlay);

@@ -153,17 +153,6 @@ static bool base_block(const Sieve *sieve, BaseMasks *masks, size_t block, Mask 
     return any;
 }
 
-static bool keep_present(const Strip *present, size_t block, Mask *mask)
-{
-    Block data = strip_block(present, block);
-    for (size_t line = 0; line < sizeof(Mask); line += 64)
-        __builtin_prefetch(data.codes.data + sizeof(Mask) + line); /* the next block's */
-    if (data.encoding == ENCODING_CONSTANT)
-        return data.extremes.min == 1;
-    mask_and(mask, (const Mask *)data.codes.data);
-    return mask_any(mask);
-}
-
 bool sieve_block(const Sieve *sieve, const Piece *piece, size_t block, Mask *mask)
 {
     const Part *part = piece->part;
@@ -179,8 +168,7 @@ bool sieve_block(const Sieve *sieve, const Piece *piece, size_t block, Mask *mas
         size_t first = block * BLOCK_ROWS;
         mask_fill(mask, MAX(piece->from, first) - first, MIN(piece->to - first, BLOCK_ROWS));
     }
-    return keep_tests(sieve, part, block, done, false, mask) &&
-           (!part->present || keep_present(part->present, block, mask));
+    return keep_tests(sieve, part, block, done, false, mask) && part_keep_present(part, block, mask);
 }
 
 GArray *stretches_of(const Piece *pieces, size_t n)

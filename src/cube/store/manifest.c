@@ -12,6 +12,10 @@ static void entry_clear(void *data)
     g_free(entry->base);
     g_free(entry->aggregates);
     g_free(entry->plan);
+    g_free(entry->events.file);
+    g_free(entry->events.after);
+    g_free(entry->events.plan);
+    g_free(entry->events.roles);
 }
 
 static char *shape_of(const CubeModel *model)
@@ -100,11 +104,30 @@ void manifest_put(Manifest *manifest, const ManifestEntry *entry)
                           g_strdup(entry->rows),
                           g_strdup(entry->base),
                           g_strdup(entry->aggregates),
-                          g_strdup(entry->plan)};
+                          g_strdup(entry->plan),
+                          {g_strdup(entry->events.file), g_strdup(entry->events.after),
+                           g_strdup(entry->events.plan), g_strdup(entry->events.roles)}};
     guint place = (guint)manifest_seek(manifest, copy.first);
     while (place < manifest->entries->len && manifest_entry(manifest, place)->first <= copy.last)
         g_array_remove_index(manifest->entries, place);
     g_array_insert_val(manifest->entries, place, copy);
+}
+
+ManifestEvents manifest_events_wanted(const Manifest *manifest, size_t place, const CubeModel *model)
+{
+    const Loans *loans = model->loans;
+    if (!loans || !loans->watches)
+        return (ManifestEvents){0};
+    return (ManifestEvents){NULL, place ? manifest_entry(manifest, place - 1)->rows : "", loans->events_plan,
+                            loans->events_roles};
+}
+
+bool manifest_has_events(const Manifest *manifest, size_t place, const CubeModel *model, bool for_roles)
+{
+    ManifestEvents has = manifest_entry(manifest, place)->events,
+                   wanted = manifest_events_wanted(manifest, place, model);
+    return !g_strcmp0(has.after, wanted.after) && !g_strcmp0(has.plan, wanted.plan) &&
+           (!for_roles || !g_strcmp0(has.roles, wanted.roles));
 }
 
 static bool read_leaves(Manifest *manifest, const json_t *leaves)
@@ -125,9 +148,11 @@ static bool read_entries(Manifest *manifest, const json_t *entries)
 {
     for (size_t i = 0; i < json_array_size(entries); i++) {
         ManifestEntry entry = {0};
-        if (json_unpack(json_array_get(entries, i), "{si si ss s?s ss ss}", "first", &entry.first, "last",
-                        &entry.last, "rows", &entry.rows, "base", &entry.base, "aggregates",
-                        &entry.aggregates, "plan", &entry.plan) != 0)
+        if (json_unpack(json_array_get(entries, i), "{si si ss s?s ss ss s?{ss ss ss ss}}", "first",
+                        &entry.first, "last", &entry.last, "rows", &entry.rows, "base", &entry.base,
+                        "aggregates", &entry.aggregates, "plan", &entry.plan, "events", "file",
+                        &entry.events.file, "after", &entry.events.after, "plan", &entry.events.plan, "roles",
+                        &entry.events.roles) != 0)
             return false;
         manifest_put(manifest, &entry);
     }
@@ -174,9 +199,14 @@ char *manifest_text(const Manifest *manifest)
     json_t *entries = json_array();
     for (guint i = 0; i < manifest->entries->len; i++) {
         const ManifestEntry *entry = manifest_entry(manifest, i);
-        json_array_append_new(entries, json_pack("{si si ss ss* ss ss}", "first", entry->first, "last",
-                                                 entry->last, "rows", entry->rows, "base", entry->base,
-                                                 "aggregates", entry->aggregates, "plan", entry->plan));
+        const ManifestEvents *made = &entry->events;
+        json_t *events = made->file ? json_pack("{ss ss ss ss}", "file", made->file, "after", made->after,
+                                                "plan", made->plan, "roles", made->roles)
+                                    : NULL;
+        json_array_append_new(entries,
+                              json_pack("{si si ss ss* ss ss so*}", "first", entry->first, "last",
+                                        entry->last, "rows", entry->rows, "base", entry->base, "aggregates",
+                                        entry->aggregates, "plan", entry->plan, "events", events));
     }
     json_auto_t *json = json_pack("{si ss so so}", "format", CUBE_FORMAT, "shape", manifest->shape, "leaves",
                                   leaves, "segments", entries);

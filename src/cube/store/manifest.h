@@ -3,12 +3,21 @@
 
 #include "model/model.h"
 
+/* The events that lead to a date of a book of loans, and what they were made from. All NULL if it has none.
+ */
+typedef struct {
+    char *file;
+    char *after;        /* the file of the rows of the date before, or "" */
+    char *plan, *roles; /* as Loans.events_plan and events_roles */
+} ManifestEvents;
+
 typedef struct {
     Date first, last;
     char *rows;       /* the segment's file */
     char *base;       /* the file that it leans on, or NULL */
     char *aggregates; /* the file of its aggregates */
     char *plan;       /* a digest of the bands, hierarchies and measures that those were chosen for */
+    ManifestEvents events;
 } ManifestEntry;
 
 typedef struct {
@@ -35,6 +44,11 @@ size_t manifest_seek(const Manifest *manifest, Date date);
 const ManifestEntry *manifest_find(const Manifest *manifest, Date date);
 /* Copies the entry in, in place of all that overlap it. */
 void manifest_put(Manifest *manifest, const ManifestEntry *entry);
+
+/* The events that an entry should have under this model, without a file's name. It borrows its texts. */
+ManifestEvents manifest_events_wanted(const Manifest *manifest, size_t place, const CubeModel *model);
+/* Whether it has them. Without `for_roles`, they may have been made for other roles. */
+bool manifest_has_events(const Manifest *manifest, size_t place, const CubeModel *model, bool for_roles);
 
 static inline ManifestEntry *manifest_entry(const Manifest *manifest, size_t place)
 {

@@ -93,3 +93,16 @@ Strip *part_find(const Part *part, uint64_t id)
             return &part->strips[i];
     return NULL;
 }
+
+bool part_keep_present(const Part *part, size_t block, Mask *mask)
+{
+    if (!part->present)
+        return true;
+    Block data = strip_block(part->present, block);
+    for (size_t line = 0; line < sizeof(Mask); line += 64)
+        __builtin_prefetch(data.codes.data + sizeof(Mask) + line); /* the next block's */
+    if (data.encoding == ENCODING_CONSTANT)
+        return data.extremes.min == 1;
+    mask_and(mask, (const Mask *)data.codes.data);
+    return mask_any(mask);
+}

@@ -5,7 +5,7 @@
  * base's order: it borrows the strips that did not change, has its own for those that did, and one more that
  * says which rows are present. The second part holds the rows that are new or were altered.
  *
- * A segment's aggregates are parts too, in a file of their own. */
+ * A segment's aggregates are parts too, in a file of their own, and so are its events. */
 #pragma once
 
 #include "cube/store/strip.h"
@@ -64,6 +64,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Segment, segment_unref)
 
 /* The tally or field with this id, or NULL. */
 Strip *part_find(const Part *part, uint64_t id);
+
+/* Clears the rows that are not present, and says whether any are left of the mask, which was not empty. */
+bool part_keep_present(const Part *part, size_t block, Mask *mask);
 
 static inline bool part_borrows(const Part *part, size_t column)
 {

@@ -9,6 +9,7 @@ static void cube_clear(void *data)
     g_free(cube->extremes);
     g_free(cube->segments);
     g_free(cube->aggregates);
+    g_free(cube->events);
     g_hash_table_unref(cube->files);
     manifest_free(cube->manifest);
     workers_free(cube->workers);
@@ -70,6 +71,12 @@ static bool add_extremes(Cube *cube, const Segment *segment, GError **error)
     return true;
 }
 
+static bool add_events(Cube *cube, const Segment *events, GError **error)
+{
+    return events->n_parts == N_EVENT_KINDS ? add_extremes(cube, events, error)
+                                            : stored_file_damaged(events->file, error);
+}
+
 static bool open_segments(Cube *cube, const char *folder, const Cube *previous, GError **error)
 {
     for (guint i = 0; i < cube->manifest->entries->len; i++) {
@@ -79,7 +86,9 @@ static bool open_segments(Cube *cube, const char *folder, const Cube *previous, 
         if (!open_file(cube, folder, entry->base, NULL, previous, &base, error) ||
             !open_file(cube, folder, entry->rows, base, previous, &cube->segments[i], error) ||
             !open_file(cube, folder, entry->aggregates, NULL, previous, &cube->aggregates[i], error) ||
-            !add_extremes(cube, cube->segments[i], error))
+            !open_file(cube, folder, entry->events.file, NULL, previous, &cube->events[i], error) ||
+            !add_extremes(cube, cube->segments[i], error) ||
+            (cube->events[i] && !add_events(cube, cube->events[i], error)))
             return false;
     }
     return true;
@@ -96,6 +105,8 @@ Cube *cube_open_manifest(const CubeModel *model, const char *folder, Manifest *m
     cube->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)segment_unref);
     cube->segments = g_new0(Segment *, manifest->entries->len);
     cube->aggregates = g_new0(Segment *, manifest->entries->len);
+    cube->events = g_new0(Segment *, manifest->entries->len);
+    cube->n_columns = model->columns->len;
     cube->dictionaries = g_new0(Dictionary *, model->columns->len);
     cube->extremes = g_new(Extremes, model->columns->len);
     for (guint i = 0; i < model->columns->len; i++)
@@ -112,6 +123,15 @@ Cube *cube_open(const CubeModel *model, const char *folder, const char *manifest
 {
     Manifest *parsed = manifest ? manifest_parse(model, manifest, error) : manifest_new(model);
     return parsed ? cube_open_manifest(model, folder, parsed, previous, error) : NULL;
+}
+
+bool cube_check_built(const Cube *cube, Date date, GError **error)
+{
+    if (manifest_find(cube->manifest, date))
+        return true;
+    error_set(error, DAYBOOK_ERROR_STALE, "cube %s is not built for %s", cube->model->name,
+              date_text(date).text);
+    return error_hint(error, "run `daybook refresh`, or wait for the one that is running");
 }
 
 const char *cube_instruction_set(void)

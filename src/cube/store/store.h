@@ -15,6 +15,8 @@ struct Cube {
     GHashTable *files;         /* a Segment for each name */
     Segment **segments;        /* for each entry of the manifest, its rows */
     Segment **aggregates;      /* and its aggregates, or NULL */
+    Segment **events;          /* and, in a book of loans, a part for each EventKind, or NULL */
+    size_t n_columns;          /* the model's, and those that layers add */
     Dictionary **dictionaries; /* for each column; empty unless it holds text */
     Extremes *extremes;        /* for each column, over all segments */
     size_t rows;               /* at least as many as all segments have */
@@ -22,7 +24,25 @@ struct Cube {
     /* In an overlay, which makes its segments as a query reaches them. Otherwise NULL. */
     bool (*reach)(void *overlay, size_t segment, GError **error);
     void *overlay;
+    /* In a cube that has only some rows of a date, the one that has them all. Otherwise NULL. */
+    const Cube *whole;
 };
+
+/* What happened to a key since the date before. Each event holds the key's whole row. */
+typedef enum {
+    EVENT_ENTERED,
+    EVENT_CHANGED, /* in something that the model's Loans watch */
+    EVENT_LEFT,    /* its row is that of the date before */
+    N_EVENT_KINDS,
+} EventKind;
+
+static inline const Cube *cube_whole(const Cube *cube)
+{
+    return cube->whole ? cube->whole : cube;
+}
+
+/* Fails with DAYBOOK_ERROR_STALE if the date has no segment, which would look like one without rows. */
+bool cube_check_built(const Cube *cube, Date date, GError **error);
 
 /* As cube_open. It takes the manifest, also when it fails. */
 Cube *cube_open_manifest(const CubeModel *model, const char *folder, Manifest *manifest, const Cube *previous,

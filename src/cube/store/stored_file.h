@@ -8,7 +8,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-/* Raise it with any change to what a cube's files or manifest hold. A refresh rebuilds an older cube. */
+/* Raise it with any change that would make a cube's files or manifest be misread. A refresh rebuilds an older
+ * cube. */
 #define CUBE_FORMAT 1
 
 typedef struct {

@@ -3,13 +3,34 @@
 #include "base/sql.h"
 #include "query/sql/expression.h"
 
-static void append_table(GString *sql, const CubeModel *cube, const GArray *dates, const RowSource *source)
+/* Contracts with no borrower have nothing to do with each other, so each decides alone. */
+static void append_worst(GString *sql, const Query *query)
+{
+    const Loans *loans = query->cube->loans;
+    g_autoptr(GString) own = g_string_new("CASE WHEN ");
+    sql_condition(own, query->deciders, NULL, NULL);
+    sql_field(g_string_append(own, " THEN "), loans->fields[LOAN_BUCKET]);
+    g_string_append(own, " END");
+    SqlName borrower = sql_column(loans->fields[LOAN_BORROWER]->column, NULL);
+    g_string_append_printf(sql,
+                           "CASE WHEN %s IS NULL THEN %s ELSE max(%s) OVER (PARTITION BY %s, %s) END AS %s",
+                           borrower.text, own->str, own->str, sql_column(query->cube->date, NULL).text,
+                           borrower.text, sql_column(&loans->worst_column, NULL).text);
+}
+
+static void append_table(GString *sql, const Query *query, const GArray *dates, const RowSource *source)
 {
     g_autoptr(GArray) distinct = g_array_copy((GArray *)dates);
     dates_sort_distinct(distinct);
+    if (query->deciders) {
+        append_worst(g_string_append(sql, "(SELECT *, "), query);
+        g_string_append(sql, " FROM ");
+    }
     g_string_append_c(sql, '(');
-    source->select(cube, (const Date *)distinct->data, distinct->len, sql, source->data);
-    sql_column_aliases(g_string_append_c(sql, ')'), cube);
+    source->select(query->cube, (const Date *)distinct->data, distinct->len, sql, source->data);
+    sql_column_aliases(g_string_append_c(sql, ')'), query->cube);
+    if (query->deciders)
+        g_string_append(sql, ") AS with_borrowers");
 }
 
 /* The rows of the other date with their keys, whether the user may see them and, only if so, their columns.
@@ -23,17 +44,18 @@ static void append_rows_then(GString *sql, const Query *query, const GArray *dat
                            n);
     for (guint i = 0; i < cube->key->len; i++)
         g_string_append_printf(sql, ", %s AS key%u_at%zu", sql_column(cube->key->pdata[i], NULL).text, i, n);
-    for (guint i = 0; i < cube->columns->len; i++)
-        g_string_append_printf(sql, ", CASE WHEN seen THEN %s END AS %s",
-                               sql_column(cube->columns->pdata[i], NULL).text,
-                               sql_column(cube->columns->pdata[i], at).text);
+    for (guint i = 0; i < cube->columns->len + (query->deciders != NULL); i++) {
+        const Column *column = ((const Field *)cube->fields->pdata[i])->column;
+        g_string_append_printf(sql, ", CASE WHEN seen THEN %s END AS %s", sql_column(column, NULL).text,
+                               sql_column(column, at).text);
+    }
     g_string_append(sql, " FROM (SELECT *, ");
     if (query->visible)
         sql_condition(sql, query->visible, NULL, NULL);
     else
         g_string_append(sql, "true");
     g_string_append(sql, " AS seen FROM ");
-    append_table(sql, cube, dates, source);
+    append_table(sql, query, dates, source);
     g_string_append_printf(sql, ")) AS then%zu", n);
 }
 
@@ -83,7 +105,7 @@ void sql_rows(GString *sql, const Query *query, const GArray *dates, const RowSo
             i, VALUE_UNLOADED, i, VALUE_SET, i, VALUE_MOVED, VALUE_ABSENT, sql_state(at).text);
     }
     g_string_append(sql, " FROM ");
-    append_table(sql, query->cube, dates, source);
+    append_table(sql, query, dates, source);
     g_string_append_printf(sql, "%s) WHERE ", joins->str);
     sql_condition(sql, query->where, NULL, NULL);
 }

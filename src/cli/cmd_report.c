@@ -1,0 +1,146 @@
+#include "accounts/audit.h"
+#include "cli/command.h"
+#include "cli/query_flags.h"
+#include "cli/view_as.h"
+#include "engine/engine.h"
+#include "export/export.h"
+#include "loans/report_output.h"
+
+#include <stdio.h>
+
+typedef struct {
+    QueryFlags query; /* --where, --limit and --offset */
+    char *from, *to, *by, *period, *explain, *change;
+    char *late, *par, *months;
+    char *table, *as, *output;
+} ReportFlags;
+
+static void report_flags_clear(ReportFlags *flags)
+{
+    char *texts[] = {flags->from, flags->to,  flags->by,     flags->period, flags->explain, flags->change,
+                     flags->late, flags->par, flags->months, flags->table,  flags->as,      flags->output};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    query_flags_clear(&flags->query);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReportFlags, report_flags_clear)
+
+static bool parse_call(Call *call, ReportFlags *flags, GError **error)
+{
+    const GOptionEntry options[] = {
+        {"from", 0, 0, G_OPTION_ARG_STRING, &flags->from, "The earlier date, or the first day of issue",
+         "DATE"},
+        {"to", 0, 0, G_OPTION_ARG_STRING, &flags->to, "The report's date, by default the latest", "DATE"},
+        {"where", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->query.where,
+         "Keep matching contracts, as `query` does", "FIELD=VALUE"},
+        {"by", 0, 0, G_OPTION_ARG_STRING, &flags->by, "bridge, vintage, managers: split by this field",
+         "FIELD"},
+        {"late", 0, 0, G_OPTION_ARG_STRING, &flags->late,
+         "vintage, managers: late means more than this many days", "DAYS"},
+        {"par", 0, 0, G_OPTION_ARG_STRING, &flags->par, "bridge, managers: the days of PAR", "DAYS"},
+        {"period", 0, 0, G_OPTION_ARG_STRING, &flags->period, "vintage: month or quarter", "PERIOD"},
+        {"explain", 0, 0, G_OPTION_ARG_STRING, &flags->explain, "bridge: balance or par", "FIGURE"},
+        {"months", 0, 0, G_OPTION_ARG_STRING, &flags->months, "roll: how many months of rates", "N"},
+        {"change", 0, 0, G_OPTION_ARG_STRING, &flags->change, "worklist: only fell_late, relapsed or worse",
+         "KIND"},
+        {"limit", 0, 0, G_OPTION_ARG_STRING, &flags->query.limit, "bridge, worklist, find: at most N lines",
+         "N"},
+        {"offset", 0, 0, G_OPTION_ARG_STRING, &flags->query.offset, "worklist: skip the first N", "N"},
+        {"table", 0, 0, G_OPTION_ARG_STRING, &flags->table,
+         "Print this table alone. CSV takes the first by default", "NAME"},
+        {"as", 0, 0, G_OPTION_ARG_STRING, &flags->as, "Answer with this user's rights", "USER"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags->output, "Write to this file", "FILE"},
+        G_OPTION_ENTRY_NULL};
+    call->takes_xlsx = true;
+    return call_parse(call, options, 1, SIZE_MAX, error);
+}
+
+static bool set_text(json_t *object, const char *key, const char *text, GError **error)
+{
+    return !text || json_object_set_new(object, key, json_string(text)) == 0 ||
+           error_set(error, DAYBOOK_ERROR_USAGE, "the value for \"%s\" is not UTF-8", key);
+}
+
+static bool set_keys(json_t *request, const char *name, char **words, GError **error)
+{
+    if (!*words)
+        return true;
+    if (g_str_equal(name, "find")) {
+        g_autofree char *text = g_strjoinv(" ", words);
+        return set_text(request, "text", text, error);
+    }
+    json_t *key = json_array();
+    json_object_set_new(request, "key", key);
+    for (char **word = words; *word; word++)
+        if (json_array_append_new(key, json_string(*word)) != 0)
+            return error_set(error, DAYBOOK_ERROR_USAGE, "the key is not UTF-8");
+    return true;
+}
+
+static json_t *request_of(const Call *call, const ReportFlags *flags, const Model *model, GError **error)
+{
+    json_auto_t *request = json_object();
+    const char *const texts[][2] = {{"report", call->arguments[0]},
+                                    {"cube", call->arguments[1]},
+                                    {"from", flags->from},
+                                    {"to", flags->to},
+                                    {"by", flags->by},
+                                    {"period", flags->period},
+                                    {"explain", flags->explain},
+                                    {"change", flags->change}};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        if (!set_text(request, texts[i][0], texts[i][1], error))
+            return NULL;
+    bool is_read =
+        set_keys(request, call->arguments[0], call->arguments + MIN(call->n_arguments, 2), error) &&
+        query_flags_set_count(request, "late", flags->late, error) &&
+        query_flags_set_count(request, "par", flags->par, error) &&
+        query_flags_set_count(request, "months", flags->months, error) && query_cube(model, request, error) &&
+        query_flags_apply(&flags->query, model, request, error);
+    return is_read ? json_incref(request) : NULL;
+}
+
+static bool record_follow(const Model *model, const json_t *request, const LoanReport *report,
+                          const User *user, GError **error)
+{
+    g_autoptr(Catalog) catalog = catalog_open(model->home, error);
+    if (!catalog)
+        return false;
+    g_autofree char *name = command_line_actor();
+    json_t *detail = report_audit_detail(request, report);
+    json_object_set_new(detail, "as", json_string(user->name));
+    return audit_record(catalog, (Actor){name, NULL}, AUDIT_FOLLOW, report->cube->name, detail, error);
+}
+
+static bool print_report(const Call *call, const ReportFlags *flags, const LoanReport *report, GError **error)
+{
+    const ReportTable *table = report_table_named(report, flags->table, error);
+    if (!table || (flags->output && !freopen(flags->output, "we", stdout) &&
+                   !error_from_errno(error, "write", flags->output)))
+        return false;
+    if (flags->table || call->format == OUTPUT_CSV) {
+        g_auto(GStrv) sentences = report_sentences(report);
+        for (char **sentence = sentences; *sentence; sentence++)
+            (void)fprintf(stderr, "note: %s\n", *sentence);
+        return print_table(table->table, call->format, error);
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    (call->format == OUTPUT_JSON ? report_append_json : report_append_aligned)(text, report);
+    return print_text(text, error);
+}
+
+bool cmd_report(Call *call, GError **error)
+{
+    g_auto(ReportFlags) flags = {0};
+    g_autoptr(Model) model = parse_call(call, &flags, error) ? model_read(call->folder, error) : NULL;
+    json_auto_t *request = model ? request_of(call, &flags, model, error) : NULL;
+    g_autoptr(User) user = request && flags.as ? view_as(model, flags.as, request, error) : NULL;
+    if (!request || (flags.as && !user))
+        return false;
+    g_autoptr(Engine) engine = engine_open(model, error);
+    g_autoptr(LoanReport) report =
+        engine ? engine_report(engine, request, &(Asker){.user = user}, error) : NULL;
+    return report && (!report->is_followed || record_follow(model, request, report, user, error)) &&
+           print_report(call, &flags, report, error);
+}

@@ -1,0 +1,140 @@
+#include "loans/matrix.h"
+
+#include "base/memory.h"
+
+static void note_fates(void *data, const Tile *tile)
+{
+    const Matrix *matrix = data;
+    Selection all;
+    mask_fill(&all.mask, 0, MIN(BLOCK_ROWS, tile->part->rows - tile->block * BLOCK_ROWS));
+    size_t n = selection_begin(&all, tile->cube->kernels);
+    g_autofree uint32_t *digits = key_numbers_of(&matrix->buckets, tile->part, tile->block, &all);
+    const uint8_t *restrict standings = matrix->movement->on[CLOSING].standings + tile->slot;
+    uint16_t *restrict fates = matrix->fates + tile->slot, moved = (uint16_t)matrix->n_digits;
+    for (size_t i = 0; i < n; i++) {
+        uint16_t digit = (uint16_t)digits[i], other = (uint16_t)(moved + (standings[i] == STANDING_CLOSED));
+        fates[i] = standings[i] >= STANDING_OUTSIDE ? digit : other;
+    }
+}
+
+Matrix *matrix_new(const Book *book, Date from, Date to, bool with_reasons, GError **error)
+{
+    g_autoptr(Matrix) matrix = g_new0(Matrix, 1);
+    Movement *movement = matrix->movement = movement_new(book, from, to, with_reasons, error);
+    if (!movement)
+        return NULL;
+    const Roster *closing = movement->on[CLOSING].rows;
+    g_autoptr(GPtrArray) bucket = g_ptr_array_new();
+    g_ptr_array_add(bucket, (void *)book->parts[LOAN_BUCKET]);
+    key_numbers_init_members(&matrix->buckets, bucket, closing, NULL);
+    matrix->n_digits = matrix->buckets.count;
+    matrix->n_fates = matrix->n_digits + 1 + movement->reasons->len;
+    if (charge_add(&movement->charge, roster_slots(closing) * sizeof(uint16_t))) {
+        matrix->fates = LARGE_NEW(uint16_t, roster_slots(closing));
+        matrix->fates[0] = (uint16_t)(matrix->n_digits + 1);
+        roster_walk(closing, note_fates, matrix);
+    }
+    return budget_check(book->cube->budget, error) ? g_steal_pointer(&matrix) : NULL;
+}
+
+void matrix_free(Matrix *matrix)
+{
+    sums_clear(&matrix->sums);
+    g_free(matrix->fates);
+    key_numbers_clear(&matrix->buckets);
+    g_clear_pointer(&matrix->movement, movement_free);
+    g_free(matrix);
+}
+
+/* Selects a tile's rows, and gives their cells for the caller to free, or NULL if there are none. */
+typedef uint32_t *Classify(const Matrix *matrix, const Tile *tile, Selection *selection);
+
+static uint32_t *classify_opening(const Matrix *matrix, const Tile *tile, Selection *selection)
+{
+    const Movement *movement = matrix->movement;
+    const uint16_t *rows = tile_select(tile, &movement->on[OPENING].inside[tile->number], selection);
+    if (!selection->count)
+        return NULL;
+    uint32_t *restrict cells = key_numbers_of(&matrix->buckets, tile->part, tile->block, selection);
+    const uint32_t *partners = movement->on[OPENING].partners + tile->slot,
+                   n_fates = (uint32_t)matrix->n_fates;
+    const uint16_t *fates = matrix->fates;
+    for (size_t i = 0, n = selection->count; i < n; i++)
+        cells[i] = cells[i] * n_fates + fates[partners[rows[i]]];
+    for (size_t i = 0; movement->reason_of && i < selection->count; i++)
+        cells[i] += movement_reason(movement, tile->slot + rows[i]);
+    return cells;
+}
+
+static uint32_t *classify_new(const Matrix *matrix, const Tile *tile, Selection *selection)
+{
+    const Snapshot *on = matrix->movement->on;
+    const uint32_t *partners = on[CLOSING].partners + tile->slot;
+    Mask fresh = {0};
+    MASK_EACH (row, on[CLOSING].inside[tile->number].words)
+        if (is_out_of_book(on[OPENING].standings[partners[row]]))
+            mask_add(&fresh, row);
+    tile_select(tile, &fresh, selection);
+    return selection->count ? key_numbers_of(&matrix->buckets, tile->part, tile->block, selection) : NULL;
+}
+
+typedef struct {
+    Matrix *matrix;
+    Classify *classify;
+    const bool *wanted; /* or NULL for all */
+    Mask *marks;
+} Pass;
+
+static void count_tile(void *data, const Tile *tile)
+{
+    const Pass *pass = data;
+    Selection selection;
+    Datum balances[BLOCK_ROOM];
+    g_autofree uint32_t *cells = pass->classify(pass->matrix, tile, &selection);
+    if (!cells)
+        return;
+    tile_read(tile, &selection, pass->matrix->movement->book->parts[LOAN_BALANCE], balances);
+    sums_add(&pass->matrix->sums, tile->worker, cells, balances, selection.count);
+}
+
+static const Sum *count(Matrix *matrix, int side, Classify *classify, GError **error)
+{
+    const Cube *cube = matrix->movement->book->cube;
+    sums_clear(&matrix->sums);
+    if (!sums_init(&matrix->sums, cube, matrix->n_digits * matrix->n_fates, error))
+        return NULL;
+    roster_walk(matrix->movement->on[side].rows, count_tile, &(Pass){matrix, classify, NULL, NULL});
+    return budget_check(cube->budget, error) ? sums_gather(&matrix->sums) : NULL;
+}
+
+const Sum *matrix_count(Matrix *matrix, GError **error)
+{
+    return count(matrix, OPENING, classify_opening, error);
+}
+
+const Sum *matrix_count_new(Matrix *matrix, GError **error)
+{
+    return count(matrix, CLOSING, classify_new, error);
+}
+
+static void mark_tile(void *data, const Tile *tile)
+{
+    const Pass *pass = data;
+    Selection selection;
+    g_autofree uint32_t *cells = pass->classify(pass->matrix, tile, &selection);
+    for (size_t i = 0; i < selection.count; i++)
+        if (!pass->wanted || pass->wanted[cells[i]])
+            mask_add(&pass->marks[tile->number], selection.rows[i]);
+}
+
+void matrix_mark(Matrix *matrix, const bool *wanted, Drill *drill)
+{
+    drill_start(drill, matrix->movement->on[OPENING].rows);
+    roster_walk(drill->roster, mark_tile, &(Pass){matrix, classify_opening, wanted, drill->marks});
+}
+
+void matrix_mark_new(Matrix *matrix, Drill *drill)
+{
+    drill_start(drill, matrix->movement->on[CLOSING].rows);
+    roster_walk(drill->roster, mark_tile, &(Pass){matrix, classify_new, NULL, drill->marks});
+}
