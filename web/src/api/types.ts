@@ -59,6 +59,21 @@ export interface Measure {
   own?: true;
 }
 
+export type LoanPart =
+  | "dpd"
+  | "balance"
+  | "bucket"
+  | "borrower"
+  | "opened"
+  | "manager"
+  | "principal"
+  | "product"
+  | "issued_by"
+  | "ever_late"
+  | "exit_reason"
+  | "overdue"
+  | "paid";
+
 export interface Cube {
   name: string;
   label: string;
@@ -66,6 +81,8 @@ export interface Cube {
   date: string;
   key: string[];
   rights: { all_rows: boolean; all_detail: boolean; export: boolean };
+  /** The field that plays each part in a book of loans, of those that the user may see. */
+  loans?: Partial<Record<LoanPart, string>>;
   /** The loaded dates, ascending. */
   dates: string[];
   fields: Field[];

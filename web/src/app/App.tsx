@@ -98,6 +98,7 @@ function screenAt(place: Place, model: Model, retry: () => void): Screen {
   const cube = cubeOrFirst(model, place.screen === "home" ? place.cube : undefined);
   if (!cube) return { content: <Notice title={words.errors.noCubes} hint={words.errors.noCubesHint} /> };
   switch (place.screen) {
+    case "reports":
     case "explore":
       return { cube, ...exploring(model, place.fragment, retry) };
     case "saved":

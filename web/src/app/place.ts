@@ -9,11 +9,13 @@ export type Place =
   | { screen: "home"; cube: string | null }
   | { screen: "saved"; id: string }
   | { screen: "admin"; page: AdminPage; filters: Record<string, string> }
+  | { screen: "reports"; fragment: string }
   | { screen: "explore"; fragment: string };
 
 export function placeOf(fragment: string): Place {
   const params = new URLSearchParams(fragment);
   if (!fragment || params.has("home")) return { screen: "home", cube: params.get("home") };
+  if (params.has("report")) return { screen: "reports", fragment };
   const { admin, view, ...filters } = Object.fromEntries(params);
   if (view !== undefined) return { screen: "saved", id: view };
   if (admin === undefined) return { screen: "explore", fragment };

@@ -17,6 +17,7 @@ import { grid } from "./grid";
 import { home } from "./home";
 import { keep } from "./keep";
 import { pivot } from "./pivot";
+import { reports } from "./reports";
 import { shelves } from "./shelves";
 import { users } from "./users";
 import { values } from "./values";
@@ -41,6 +42,7 @@ export const words = {
   home,
   keep,
   pivot,
+  reports,
   shelves,
   users,
   values,
