@@ -20,6 +20,8 @@ export interface ReportTable<R = Row> {
   columns: string[];
   /** Each by its columns' names. */
   rows: R[];
+  /** The same by position, since a key's field may share its name with a column of the report's. */
+  values: Value[][];
   /** The number of rows before `offset` and `limit`. */
   count: number;
 }
@@ -38,13 +40,13 @@ export interface Report<Rows = Record<string, Row>> {
   version: number;
 }
 
-function withRecords({ columns, rows, count }: ReportTable<Value[]>): ReportTable {
+function withRecords({ columns, rows, count }: Omit<ReportTable<Value[]>, "values">): ReportTable {
   function record(values: Value[]): Row {
     const row: Row = {};
     columns.forEach((name, index) => (row[name] = values[index] ?? null));
     return row;
   }
-  return { columns, count, rows: rows.map(record) };
+  return { columns, count, rows: rows.map(record), values: rows };
 }
 
 export async function runReport<Rows>(request: ReportRequest, signal: AbortSignal): Promise<Report<Rows>> {
