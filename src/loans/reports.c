@@ -19,7 +19,7 @@ typedef struct {
 static const Kind kinds[] = {
     {"roll", report_roll, BOOK_KEYS("months")},
     {"bridge", report_bridge, BOOK_KEYS("by", "explain", "par", "limit")},
-    {"vintage", report_vintage, BOOK_KEYS("by", "late", "period")},
+    {"vintage", report_vintage, BOOK_KEYS("by", "late", "period", "limit")},
     {"managers", report_managers, BOOK_KEYS("by", "late", "par")},
     {"worklist", report_worklist, BOOK_KEYS("change", "offset", "limit")},
     {"find", report_find, KEYS("text", "limit", "where", "define")},

@@ -44,6 +44,15 @@ static size_t digit_at(const Matrix *matrix, size_t place)
     return (place + 1) % matrix->n_digits;
 }
 
+/* The buckets, then the exits in the order of their reasons, then moved. */
+static size_t fate_at(const Matrix *matrix, const GArray *reasons, size_t place)
+{
+    size_t n = matrix->n_digits;
+    if (place < n)
+        return digit_at(matrix, place);
+    return place < n + reasons->len ? n + 1 + g_array_index(reasons, uint32_t, place - n) : n;
+}
+
 static Value bucket_of(const Matrix *matrix, size_t fate)
 {
     return fate && fate < matrix->n_digits ? VALUE_NUMBER(fate - 1) : VALUE_NONE;
@@ -79,9 +88,7 @@ static void write_matrix(const Matrix *matrix, const Sum *sums, LoanReport *repo
         size_t opening = digit_at(matrix, row);
         Sum total = row_total(matrix, sums + opening * matrix->n_fates);
         for (size_t place = 0; total.count && place < matrix->n_fates; place++) {
-            size_t fate = place < n                  ? digit_at(matrix, place)
-                          : place < n + reasons->len ? n + 1 + g_array_index(reasons, uint32_t, place - n)
-                                                     : n;
+            size_t fate = fate_at(matrix, reasons, place);
             Sum sum = sums[opening * matrix->n_fates + fate];
             if (sum.count)
                 lines_add(&lines,
@@ -92,6 +99,41 @@ static void write_matrix(const Matrix *matrix, const Sum *sums, LoanReport *repo
                                     share_of(sum.amount, total.amount)});
         }
     }
+}
+
+static void add_total(const Lines *lines, const char *line, Value closing, Value reason, Sum sum, Sum all)
+{
+    lines_add(lines,
+              (Value[]){VALUE_TEXT(line), closing, reason, VALUE_NUMBER(sum.count), VALUE_NUMBER(sum.amount),
+                        share_of(sum.count, all.count), share_of(sum.amount, all.amount)});
+}
+
+/* Every band has a line, so that a reader can lay out the matrix. */
+static Lines write_totals(const Matrix *matrix, const Sum *sums, LoanReport *report)
+{
+    const Book *book = matrix->movement->book;
+    TableColumn columns[] = {column_of("line", TYPE_TEXT),
+                             column_of_field("closing", book->parts[LOAN_BUCKET]),
+                             movement_reason_column(book),
+                             column_of("contracts", TYPE_INTEGER),
+                             column_of_sums("balance", book->parts[LOAN_BALANCE]),
+                             column_of_shares("by_count"),
+                             column_of_shares("by_balance")};
+    Lines lines = lines_start(report, "totals", columns, G_N_ELEMENTS(columns), book->cube->budget);
+    size_t n = matrix->n_digits;
+    g_autofree Sum *totals = g_new0(Sum, matrix->n_fates);
+    for (size_t cell = 0; cell < n * matrix->n_fates; cell++)
+        sum_merge(&totals[cell % matrix->n_fates], sums[cell]);
+    Sum all = row_total(matrix, totals);
+    g_autoptr(GArray) reasons = movement_reason_order(matrix->movement);
+    for (size_t place = 0; place < matrix->n_fates; place++) {
+        size_t fate = fate_at(matrix, reasons, place);
+        const char *line = fate < n ? "bucket" : fate == n ? "moved" : "exit";
+        if (totals[fate].count || (fate && fate < n))
+            add_total(&lines, line, bucket_of(matrix, fate), reason_of(matrix, fate), totals[fate], all);
+    }
+    add_total(&lines, "total", VALUE_NONE, VALUE_NONE, all, all);
+    return lines;
 }
 
 static Lines start_rates(const Book *book, LoanReport *report, bool is_monthly)
@@ -133,7 +175,7 @@ static void write_rates(const Matrix *matrix, const Sum *sums, const Lines *line
     }
 }
 
-static bool write_new(Matrix *matrix, LoanReport *report, GError **error)
+static bool write_new(Matrix *matrix, const Lines *totals, LoanReport *report, GError **error)
 {
     const Book *book = matrix->movement->book;
     const Sum *sums = matrix_count_new(matrix, error);
@@ -143,12 +185,15 @@ static bool write_new(Matrix *matrix, LoanReport *report, GError **error)
                              column_of("contracts", TYPE_INTEGER),
                              column_of_sums("balance", book->parts[LOAN_BALANCE])};
     Lines lines = lines_start(report, "new", columns, G_N_ELEMENTS(columns), book->cube->budget);
+    Sum all = {0};
     for (size_t place = 0; place < matrix->n_digits; place++) {
         Sum sum = sums[digit_at(matrix, place)];
+        sum_merge(&all, sum);
         if (sum.count)
             lines_add(&lines, (Value[]){bucket_of(matrix, digit_at(matrix, place)), VALUE_NUMBER(sum.count),
                                         VALUE_NUMBER(sum.amount)});
     }
+    add_total(totals, "new", VALUE_NONE, VALUE_NONE, all, (Sum){0});
     return true;
 }
 
@@ -161,7 +206,8 @@ static bool write_period(const Book *book, LoanReport *report, GError **error)
     write_matrix(matrix, sums, report);
     Lines rates = start_rates(book, report, false);
     write_rates(matrix, sums, &rates);
-    return write_new(matrix, report, error);
+    Lines totals = write_totals(matrix, sums, report);
+    return write_new(matrix, &totals, report, error);
 }
 
 typedef struct {

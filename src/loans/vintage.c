@@ -17,7 +17,7 @@ typedef struct {
 /* A cohort, or one member's share of it. */
 typedef struct {
     uint32_t number;
-    Datum period;
+    Datum period, datum; /* the latter is the member's */
     Value member;
     int first_age, last_age;
 } Group;
@@ -96,15 +96,64 @@ static GArray *groups_of(const Vintage *vintage, const Sum *sizes)
     for (uint32_t number = 0; number < vintage->groups.count; number++) {
         if (!sizes[number].count)
             continue;
-        Datum data[2];
+        Datum data[2] = {0};
         key_numbers_decode(&vintage->groups, number, data);
         int start = (int)data[0] * length;
-        Group group = {number, data[0], book->by ? book_value(book, book->by, data[1]) : VALUE_NONE,
-                       MAX(first - start, 0), month_of(book->to) - (start + length - 1)};
+        Group group = {number,
+                       data[0],
+                       data[1],
+                       book->by ? book_value(book, book->by, data[1]) : VALUE_NONE,
+                       MAX(first - start, 0),
+                       month_of(book->to) - (start + length - 1)};
         g_array_append_val(groups, group);
     }
     g_array_sort_with_data(groups, compare_groups, (void *)book->by);
     return groups;
+}
+
+/* A member, and its contracts in all the cohorts. */
+typedef struct {
+    Value value;
+    Datum datum;
+    int64_t count;
+} Member;
+
+static int compare_members(const void *a, const void *b, void *by)
+{
+    const Member *x = *(Member *const *)a, *y = *(Member *const *)b;
+    if (x->count != y->count)
+        return x->count > y->count ? -1 : 1;
+    return value_compare(((const Field *)by)->type, &x->value, &y->value);
+}
+
+/* Keeps the groups of the members with the most contracts. */
+static void keep_largest(GArray *groups, const Sum *sizes, const Field *by, size_t limit, LoanReport *report)
+{
+    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) kept = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < groups->len; i++) {
+        const Group *group = &g_array_index(groups, Group, i);
+        Member *member = g_hash_table_lookup(kept, &group->datum);
+        if (!member) {
+            member = g_memdup2(&(Member){group->member, group->datum, 0}, sizeof *member);
+            g_ptr_array_add(members, member);
+            g_hash_table_insert(kept, &member->datum, member);
+        }
+        member->count += sizes[group->number].count;
+    }
+    if (members->len <= limit)
+        return;
+    g_ptr_array_sort_with_data(members, compare_members, (void *)by);
+    for (size_t i = limit; i < members->len; i++)
+        g_hash_table_remove(kept, &((const Member *)members->pdata[i])->datum);
+    guint count = 0;
+    for (guint i = 0; i < groups->len; i++)
+        if (g_hash_table_contains(kept, &g_array_index(groups, Group, i).datum))
+            g_array_index(groups, Group, count++) = g_array_index(groups, Group, i);
+    g_array_set_size(groups, count);
+    loan_report_note(report,
+                     "This shows the %zu of %u members with the most contracts. Filter to see others.", limit,
+                     members->len);
 }
 
 /* Counts each lapse at its group's first age that shows it. `starts` says where each group's ages lie. */
@@ -112,7 +161,7 @@ static bool count_lapses(const Vintage *vintage, const GArray *groups, Sums *age
                          GError **error)
 {
     const Cube *cube = vintage->lateness->book->cube;
-    g_autofree const Group **by_number = g_new(const Group *, vintage->groups.count);
+    g_autofree const Group **by_number = g_new0(const Group *, vintage->groups.count);
     size_t count = 0;
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = by_number[g_array_index(groups, Group, i).number] =
@@ -127,6 +176,8 @@ static bool count_lapses(const Vintage *vintage, const GArray *groups, Sums *age
         for (guint i = 0; i < lapses->len; i++) {
             const Lapse *lapse = &g_array_index(lapses, Lapse, i);
             const Group *group = by_number[lapse->group];
+            if (!group)
+                continue;
             int age = MAX(lapse->age, group->first_age);
             if (age <= group->last_age)
                 sum_add(&ages->cells[starts[group - (const Group *)groups->data] +
@@ -243,10 +294,11 @@ bool report_vintage(const Survey *survey, LoanReport *report, GError **error)
 {
     BookUse use = {PARTS(LOAN_DPD, LOAN_BALANCE, LOAN_OPENED), PARTS(LOAN_PRINCIPAL, LOAN_EVER_LATE),
                    .reads_first_rows = true};
-    size_t days = 30;
+    size_t days = 30, limit = SIZE_MAX;
     int is_quarterly;
     if (!setting_count(survey, report, "late", SETTING_MAX_DAYS, &days, error) ||
         !setting_choice(survey, report, "period", WORDS("month", "quarter"), &is_quarterly, error) ||
+        !request_count(survey->request, "limit", UINT32_MAX, &limit, error) ||
         !setting_name(survey, report, "by", &use.by, error))
         return false;
     use.other = period_of_issue(survey->rights->cube, is_quarterly ? FIELD_QUARTER : FIELD_MONTH);
@@ -264,6 +316,8 @@ bool report_vintage(const Survey *survey, LoanReport *report, GError **error)
         return false;
     const Sum *sizes = sums_gather(&vintage.sizes);
     g_autoptr(GArray) groups = groups_of(&vintage, sizes);
+    if (book->by)
+        keep_largest(groups, sizes, book->by, limit, report);
     if (!write_curves(&vintage, groups, sizes, report, error))
         return false;
     write_cohorts(&vintage, groups, sizes, report);
