@@ -116,6 +116,8 @@ export interface Query {
   dates?: "all";
   /** Covers only the rows that the user may see singly. */
   detail?: boolean;
+  /** A report's request with a `figure`, whose contracts alone are read. */
+  behind?: object;
 }
 
 export interface Reply {

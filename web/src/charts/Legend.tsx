@@ -1,7 +1,9 @@
 import { words } from "../words";
-import type { Member, Side } from "./plot";
+import type { Member } from "./plot";
 
-export function MemberName({ member, hasSwatch }: { member: Member; hasSwatch?: boolean }) {
+export type Entry = Pick<Member, "key" | "caption" | "colour" | "isAbsent">;
+
+export function MemberName({ member, hasSwatch }: { member: Entry; hasSwatch?: boolean }) {
   return (
     <>
       {hasSwatch && <i className="swatch" style={{ color: member.colour }} />}
@@ -11,7 +13,7 @@ export function MemberName({ member, hasSwatch }: { member: Member; hasSwatch?: 
 }
 
 interface LegendProps {
-  side: Side;
+  side: { field?: { label: string }; members: Entry[] };
   /** The keys of the members that are not drawn. */
   hidden: string[];
   onChange: (hidden: string[]) => void;

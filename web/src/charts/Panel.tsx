@@ -1,10 +1,10 @@
-import { Fragment, useId, useLayoutEffect, useMemo, useRef, useState } from "react";
-import type { CSSProperties, KeyboardEvent, MouseEvent } from "react";
+import { Fragment, useId, useMemo, useState } from "react";
+import type { KeyboardEvent, MouseEvent } from "react";
 import { ContextMenu } from "../ui/Menu";
 import type { Actions } from "../ui/Menu";
 import { words } from "../words";
 import { drawBars } from "./bars";
-import type { Box } from "./drawing";
+import { besideBox, useSize } from "./frame";
 import { drawHeat } from "./heat";
 import { MemberName } from "./Legend";
 import type { Member, Plot, Series, Spot } from "./plot";
@@ -12,21 +12,6 @@ import { drawTrend } from "./trend";
 
 const painters = { trend: drawTrend, bars: drawBars, heat: drawHeat };
 const MOST_IN_TIP = 12;
-
-function useSize() {
-  const ref = useRef<HTMLDivElement>(null);
-  const [size, setSize] = useState({ width: 0, height: 0 });
-  useLayoutEffect(() => {
-    const element = ref.current;
-    if (!element) return;
-    const measure = () => setSize({ width: element.clientWidth, height: element.clientHeight });
-    measure();
-    const observer = new ResizeObserver(measure);
-    observer.observe(element);
-    return () => observer.disconnect();
-  }, []);
-  return [ref, size] as const;
-}
 
 function spotAfter(key: string, { along, across }: Plot, spot: Spot, runsRight: boolean): Spot | undefined {
   const step = (members: Member[], from: Member, by: number) =>
@@ -36,13 +21,6 @@ function spotAfter(key: string, { along, across }: Plot, spot: Spot, runsRight: 
   const acrossBy = runsRight ? down : right;
   if (alongBy) return { ...spot, along: step(along.members, spot.along, alongBy) };
   return acrossBy ? { ...spot, across: step(across.members, spot.across, acrossBy) } : undefined;
-}
-
-/** On the side with more room, and never past the chart's top or bottom. */
-function besideBox(box: Box, width: number, height: number): CSSProperties {
-  const right = box.x + box.width;
-  const side = right > width / 2 ? { right: width - Math.max(box.x, width / 2) + 12 } : { left: right + 12 };
-  return { ...side, top: box.y, translate: `0 ${(-100 * box.y) / height}%` };
 }
 
 /** The exact figure, among those of its date or its bar. */

@@ -47,12 +47,16 @@ export function nearest<T>(items: T[], distance: (item: T) => number): T | undef
 }
 
 /** A scale on round numbers, with its ticks written short. Its range is for the caller to set. */
-export function figureScale(series: Series, [least, greatest]: [number, number], tickCount: number) {
+export function figureScale(
+  series: Pick<Series, "isPercent" | "isWhole"> & { value?: Series["value"] },
+  [least, greatest]: [number, number],
+  tickCount: number,
+) {
   const margin = least === greatest ? Math.abs(least) / 10 || 1 : 0;
   const scale = scaleLinear()
     .domain([least && least - margin, greatest + margin])
     .nice(tickCount);
-  const isPoints = series.isPercent && series.value.show === "change";
+  const isPoints = series.isPercent && series.value?.show === "change";
   const { format } = new Intl.NumberFormat(undefined, {
     style: series.isPercent && !isPoints ? "percent" : "decimal",
     notation: "compact",

@@ -8,7 +8,7 @@ const DAY = 86_400_000;
 /** Each date has a dot while there are at least this many pixels for each. */
 const DOT_ROOM = 10;
 
-function timeAxis(members: Member[], box: Box) {
+export function timeAxis(members: Pick<Member, "time">[], box: Box) {
   const [first, last] = extent(members.map(({ time }) => time));
   const margin = first === last ? DAY : 0;
   const scale = scaleUtc([first - margin, last + margin], [box.x + 8, box.x + box.width - 8]);
@@ -29,7 +29,7 @@ function timeAxis(members: Member[], box: Box) {
       </text>
     </g>
   ));
-  return { x: ({ time }: Member) => scale(time), marks };
+  return { x: ({ time }: Pick<Member, "time">) => scale(time), marks };
 }
 
 /** A line for each member, on a true time axis. A date without a figure breaks its line. */

@@ -9,21 +9,21 @@ import type { GridRow } from "../ui/Grid";
 import { Icon } from "../ui/Icon";
 import { ErrorNotice } from "../ui/Notice";
 import { useSettled } from "../ui/useSettled";
-import type { Drill } from "../view/view";
+import type { ListChoices } from "../view/view";
 import { words } from "../words";
 import { canFilter } from "./DrillTools";
-import { PAGE } from "./load";
-import type { Listing } from "./load";
+import { PAGE } from "./source";
+import type { Listing } from "./source";
 
 interface DrillListProps {
   listing: Listing;
-  onSort: (sort: Drill["sort"]) => void;
+  onSort: (sort: ListChoices["sort"]) => void;
   onFilter: (field: string) => void;
   /** Called when a page comes from another version of the data than the listing. That page is not shown. */
   onOutdated: () => void;
 }
 
-function nextSort(field: Field, current: Drill["sort"]): Drill["sort"] {
+function nextSort(field: Field, current: ListChoices["sort"]): ListChoices["sort"] {
   const descending = isNumeric(field);
   if (current?.field !== field.name) return { field: field.name, descending };
   return current.descending === descending ? { ...current, descending: !descending } : undefined;
@@ -32,7 +32,7 @@ function nextSort(field: Field, current: Drill["sort"]): Drill["sort"] {
 const alignment = (field: Field) => (isNumeric(field) ? "number" : undefined);
 
 function ColumnHeading({ listing, field, onSort, onFilter }: DrillListProps & { field: Field }) {
-  const { sort, filters = [] } = listing.cell.drill;
+  const { sort, filters = [] } = listing.source.choices;
   const direction = sort?.field === field.name ? (sort.descending ? "descending" : "ascending") : undefined;
   return (
     <th scope="col" className={alignment(field)} aria-sort={direction}>
@@ -49,7 +49,7 @@ function ColumnHeading({ listing, field, onSort, onFilter }: DrillListProps & { 
           <span className="clip">{field.label}</span>
           {direction && <Icon name={direction} />}
         </button>
-        {canFilter(listing.cell, field) && (
+        {canFilter(listing.source, field) && (
           <IconButton
             icon="filter"
             label={words.filters.title(field.label)}
@@ -92,13 +92,13 @@ function usePages({ query, firstPage }: Listing, onOutdated: () => void) {
 }
 
 export function DrillList(props: DrillListProps) {
-  const { cell, query, firstPage } = props.listing;
+  const { source, query, firstPage } = props.listing;
   const { valuesAt, onWindow, failed } = usePages(props.listing, props.onOutdated);
   if (failed?.error) return <ErrorNotice error={failed.error} onRetry={() => void failed.refetch()} />;
 
   function row(index: number): GridRow {
     const values = valuesAt(index);
-    const cells = cell.fields.map((field, column) => ({
+    const cells = source.fields.map((field, column) => ({
       className: alignment(field),
       content: values ? (
         <MemberLabel field={field} value={values[column] ?? null} />
@@ -114,14 +114,14 @@ export function DrillList(props: DrillListProps) {
       <th scope="col" className="corner number">
         {words.drill.rowNumber}
       </th>
-      {cell.fields.map((field) => (
+      {source.fields.map((field) => (
         <ColumnHeading key={field.name} {...props} field={field} />
       ))}
     </tr>
   );
   return (
     <Grid
-      label={words.drill.title(cell.measure.label)}
+      label={source.title}
       head={head}
       headRows={1}
       rowCount={firstPage.count}

@@ -1,25 +1,25 @@
 import { useEffect, useRef, useState } from "react";
-import { named, picksSnapshot, spansDates } from "../api/cube";
+import { named, picksSnapshot } from "../api/cube";
 import type { Field } from "../api/types";
 import { FilterChip } from "../filters/FilterChip";
-import type { Drill, Filter } from "../view/view";
+import type { Filter, ListChoices } from "../view/view";
 import { words } from "../words";
-import { listQuery, searchedFields } from "./queries";
-import type { Cell } from "./queries";
+import { searchedFields } from "./source";
+import type { Source } from "./source";
 
 const TYPING_PAUSE_MS = 250;
 
 interface ToolProps {
-  cell: Cell;
-  edit: (change: Partial<Drill>) => void;
+  source: Source;
+  edit: (change: ListChoices) => void;
 }
 
 /** A list of one day's rows has nothing to filter by in that day, and a filter on it would list another. */
-export function canFilter({ cube, measure }: Cell, field: Field): boolean {
-  return !picksSnapshot(cube, field) || spansDates(cube, measure);
+export function canFilter({ cube, spansDates }: Source, field: Field): boolean {
+  return !picksSnapshot(cube, field) || spansDates;
 }
 
-export function SearchBox({ cell, edit }: ToolProps) {
+export function SearchBox({ source, edit }: ToolProps) {
   // What is typed stands in for the view's search until the user pauses.
   const [typed, setTyped] = useState<string>();
   const latestEdit = useRef(edit);
@@ -35,12 +35,12 @@ export function SearchBox({ cell, edit }: ToolProps) {
     }, TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [typed]);
-  const search = cell.drill.search ?? "";
+  const search = source.choices.search ?? "";
   useEffect(() => {
     if (search !== sent.current) setTyped(undefined);
   }, [search]);
 
-  const labels = searchedFields(cell.fields).map(({ label }) => label);
+  const labels = searchedFields(source.fields).map(({ label }) => label);
   return (
     <input
       type="search"
@@ -61,14 +61,14 @@ interface ListFiltersProps extends ToolProps {
   onEditing: (field?: string) => void;
 }
 
-export function ListFilters({ cell, edit, dates, editing, onEditing }: ListFiltersProps) {
-  const { cube, drill } = cell;
-  const { filters = [] } = drill;
+export function ListFilters({ source, edit, dates, editing, onEditing }: ListFiltersProps) {
+  const { cube, choices } = source;
+  const { filters = [] } = choices;
 
   function chip(name: string) {
     const filter = filters.find(({ field }) => field === name);
     const others = filters.filter((each) => each !== filter);
-    const rows = listQuery({ ...cell, drill: { ...drill, filters: others } }, dates);
+    const rows = source.query({ ...choices, filters: others }, dates);
     function apply(next?: Filter) {
       const all = next ? [...others, next] : others;
       edit({ filters: all.length ? all : undefined });
@@ -79,7 +79,12 @@ export function ListFilters({ cell, edit, dates, editing, onEditing }: ListFilte
         cube={cube}
         field={named(cube.fields, name)}
         filter={filter}
-        scope={{ conditions: [rows.where ?? {}], dates: rows.dates, define: rows.define }}
+        scope={{
+          conditions: [rows.where ?? {}],
+          dates: rows.dates,
+          define: rows.define,
+          behind: rows.behind,
+        }}
         isOpen={editing === name}
         onOpenChange={(isOpen) => onEditing(isOpen ? name : undefined)}
         onApply={apply}

@@ -1,54 +1,53 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useCallback, useState } from "react";
 import { Dialog, Modal, ModalOverlay } from "react-aria-components";
-import { named } from "../api/cube";
-import { datesCaption } from "../dates/captions";
 import { ExportMenu } from "../export/ExportMenu";
-import { formatSpan } from "../format";
 import { IconButton, Segments } from "../ui/controls";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
-import type { Drill, ViewProps } from "../view/view";
+import type { Filter, ListChoices } from "../view/view";
 import { words } from "../words";
-import { cellName, CellTitle } from "./CellTitle";
 import { ColumnPicker } from "./ColumnPicker";
-import { listedFields, useRememberedColumns } from "./columns";
 import { DrillFooter, NarrowedNote } from "./DrillFooter";
 import { DrillList } from "./DrillList";
 import { ListFilters, SearchBox } from "./DrillTools";
-import { loadListing } from "./load";
-import type { Listing } from "./load";
-import { viewOfCell } from "./queries";
-import type { Cell } from "./queries";
+import { listName, ListTitle } from "./ListTitle";
+import type { Listing, Source } from "./source";
 import "./drill.css";
 
+interface RowsDialogProps {
+  /** The list starts afresh when this changes. */
+  figure: string;
+  /** All that `load` depends on, but for the cube's dates and the columns. */
+  question: object;
+  source: Source;
+  /** Those of the page, which the title names. */
+  filters: Filter[];
+  load: (signal: AbortSignal) => Promise<Listing>;
+  onChange: (change: ListChoices) => void;
+  /** With no names, the usual columns. */
+  onColumns: (names?: string[]) => void;
+  onClose: () => void;
+}
+
 /** The dates of the rows listed. Behind a change, the user chooses between two. */
-function ListDates({
-  listing,
-  drill,
-  onChoose,
-}: {
-  listing: Listing;
-  drill: Drill;
-  onChoose: (earlier?: true) => void;
-}) {
-  const { cell, compared, firstPage } = listing;
-  if (!compared?.earlier.length)
-    return <span>{datesCaption(cell.cube, [cell.measure.name], firstPage.dates)}</span>;
+function ListDates(props: { when: Listing["when"]; earlier?: true; onChoose: (earlier?: true) => void }) {
+  const { when, earlier, onChoose } = props;
+  if (typeof when === "string") return <span>{when}</span>;
   return (
     <Segments
       label={words.drill.whichRows}
       options={[
-        ["now", formatSpan(compared.now)],
-        ["then", formatSpan(compared.earlier)],
+        ["now", when.now],
+        ["then", when.then],
       ]}
-      value={drill.earlier ? "then" : "now"}
-      onChange={(when) => onChoose(when === "then" || undefined)}
+      value={earlier ? "then" : "now"}
+      onChange={(side) => onChoose(side === "then" || undefined)}
     />
   );
 }
 
 function NoRows({ listing, onClear }: { listing: Listing; onClear: () => void }) {
-  const { filters, search } = listing.cell.drill;
+  const { filters, search } = listing.source.choices;
   if (filters?.length || search)
     return (
       <Notice title={words.drill.noMatch}>
@@ -65,16 +64,13 @@ function NoRows({ listing, onClear }: { listing: Listing; onClear: () => void })
   );
 }
 
-function OpenCell({ cube, view, drill, onChange }: ViewProps & { drill: Drill }) {
+function Rows({ question, source, filters, load, onChange, onColumns, onClose }: RowsDialogProps) {
   const [editing, setEditing] = useState<string>();
-  const [remembered, remember] = useRememberedColumns(cube);
-  const own = viewOfCell(view, drill);
-  const measure = named(cube.measures, drill.value.measure);
-  const cell: Cell = { cube, view: own, drill, measure, fields: listedFields(cube, own, drill, remembered) };
-  const names = cell.fields.map(({ name }) => name);
+  const { cube, choices, fields } = source;
+  const names = fields.map(({ name }) => name);
   const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
-    queryKey: ["listing", cube.dates, view, names],
-    queryFn: ({ signal }) => loadListing(cell, signal),
+    queryKey: ["listing", cube.dates, question, names],
+    queryFn: ({ signal }) => load(signal),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
@@ -82,19 +78,18 @@ function OpenCell({ cube, view, drill, onChange }: ViewProps & { drill: Drill })
   const reload = useCallback(() => void refetch(), [refetch]);
 
   // A search depends on the columns, so a link names them from the first change on.
-  const edit = (change: Partial<Drill>) =>
-    onChange({ ...view, drill: { ...drill, fields: names, ...change } });
+  const edit = (change: ListChoices) => onChange({ fields: names, ...change });
 
-  function setColumns(fields?: string[], filters = drill.filters) {
-    const sort = drill.sort && fields?.includes(drill.sort.field) ? drill.sort : undefined;
-    remember(fields);
-    edit({ fields, sort, filters });
+  function setColumns(chosen?: string[], tests = choices.filters) {
+    const sort = choices.sort && chosen?.includes(choices.sort.field) ? choices.sort : undefined;
+    onColumns(chosen);
+    edit({ fields: chosen, sort, filters: tests });
   }
 
   function drop(dropped: string[]) {
     const kept = names.filter((name) => !dropped.includes(name));
-    const filters = drill.filters?.filter(({ field }) => !dropped.includes(field));
-    setColumns(kept.length ? kept : undefined, filters);
+    const tests = choices.filters?.filter(({ field }) => !dropped.includes(field));
+    setColumns(kept.length ? kept : undefined, tests);
   }
 
   function content() {
@@ -118,23 +113,25 @@ function OpenCell({ cube, view, drill, onChange }: ViewProps & { drill: Drill })
     );
   }
 
-  const dates = drill.earlier && listing?.compared?.earlier;
+  const dates = choices.earlier && listing?.earlierDates;
   return (
     <>
       <header>
-        <CellTitle cell={cell} />
-        {listing && <ListDates listing={listing} drill={drill} onChoose={(earlier) => edit({ earlier })} />}
-        <IconButton
-          icon="close"
-          label={words.app.close}
-          onClick={() => onChange({ ...view, drill: undefined })}
-        />
+        <ListTitle source={source} filters={filters} />
+        {listing && (
+          <ListDates
+            when={listing.when}
+            earlier={choices.earlier}
+            onChoose={(earlier) => edit({ earlier })}
+          />
+        )}
+        <IconButton icon="close" label={words.app.close} onClick={onClose} />
       </header>
       <div className="list-tools">
-        <SearchBox cell={cell} edit={edit} />
-        <ListFilters cell={cell} edit={edit} dates={dates} editing={editing} onEditing={setEditing} />
-        <ColumnPicker cube={cube} fields={cell.fields} onChange={setColumns} />
-        <ExportMenu cube={cube} request={listing?.query} name={cellName(cell)} />
+        <SearchBox source={source} edit={edit} />
+        <ListFilters source={source} edit={edit} dates={dates} editing={editing} onEditing={setEditing} />
+        <ColumnPicker cube={cube} fields={fields} onChange={setColumns} />
+        <ExportMenu cube={cube} request={listing?.query} name={listName(source)} />
       </div>
       <div className="listing" aria-busy={isFetching} data-outdated={isPlaceholderData || undefined}>
         {content()}
@@ -143,18 +140,12 @@ function OpenCell({ cube, view, drill, onChange }: ViewProps & { drill: Drill })
   );
 }
 
-export function DrillDialog(props: ViewProps & { drill: Drill }) {
-  const { view, drill, onChange } = props;
+export function RowsDialog(props: RowsDialogProps) {
   return (
-    <ModalOverlay
-      className="backdrop"
-      isOpen
-      isDismissable
-      onOpenChange={() => onChange({ ...view, drill: undefined })}
-    >
+    <ModalOverlay className="backdrop" isOpen isDismissable onOpenChange={props.onClose}>
       <Modal className="drill">
         <Dialog>
-          <OpenCell key={JSON.stringify([drill.row, drill.column, drill.value])} {...props} />
+          <Rows key={props.figure} {...props} />
         </Dialog>
       </Modal>
     </ModalOverlay>

@@ -23,10 +23,13 @@ export function fieldsRead(cube: Cube, measure: Measure): string[] {
   return [...own, ...operandsOf(cube, measure).flatMap((operand) => fieldsRead(cube, operand))];
 }
 
-/** The columns that this user last chose for the cube. Remembering none brings back the usual ones. */
-export function useRememberedColumns(cube: Cube): [string[] | undefined, (names?: string[]) => void] {
+/** The columns that this user last chose for the cube, or for one `kind` of its lists. Remembering none brings back the usual ones. */
+export function useRememberedColumns(
+  cube: Cube,
+  ...kind: string[]
+): [string[] | undefined, (names?: string[]) => void] {
   const me = useQuery(meQuery).data;
-  const key = `daybook.columns.${JSON.stringify([viewedUser ?? me?.name, cube.name])}`;
+  const key = `daybook.columns.${JSON.stringify([viewedUser ?? me?.name, cube.name, ...kind])}`;
   const remember = (names?: string[]) =>
     names ? localStorage.setItem(key, names.join("\n")) : localStorage.removeItem(key);
   return [localStorage.getItem(key)?.split("\n"), remember];

@@ -4,8 +4,9 @@ import type { Cube, Field, Figure, Measure, PivotRequest, Query, Where } from ".
 import { figureOf } from "../view/request";
 import { closedAxis, isChange, isPlain } from "../view/view";
 import type { Axis, Drill, Line, View } from "../view/view";
-import { allOf, cellConditions, filterCondition, viewConditions } from "../view/where";
-import { fieldsRead, narrows } from "./columns";
+import { allOf, cellConditions, viewConditions } from "../view/where";
+import { fieldsRead } from "./columns";
+import { orderOf, sameRoles, usersConditions } from "./source";
 
 /** An open cell, in the view whose axes its lines belong to. */
 export interface Cell {
@@ -80,26 +81,15 @@ function ownConditions({ cube, view, drill }: Cell, dates?: string[]): Where[] {
   return [...conditions.filter((condition) => !choosesDates(condition)), { [cube.date]: dates }];
 }
 
-export const searchedFields = (fields: Field[]) => fields.filter(({ type }) => type === "text");
-
-function usersConditions({ drill, fields }: Cell): Where[] {
-  const tests = searchedFields(fields).map(({ name }) => ({ [name]: { contains: drill.search } }));
-  return [...(drill.filters ?? []).map(filterCondition), ...(drill.search ? [{ any: tests }] : [])];
-}
-
-/** Tests that every row passes. They make a list and its figure name the same fields, and so use the same roles. */
-function sameRoles({ cube, measure, fields }: Cell): Where[] {
+function shownConditions(cell: Cell, dates?: string[]): Where[] {
+  const { cube, drill, measure, fields } = cell;
   const read = fieldsRead(cube, measure).map((name) => named(cube.fields, name));
-  return [...new Set([...fields, ...read])]
-    .filter((field) => narrows(cube, field))
-    .map(({ name }) => ({ any: [{ [name]: null }, { [name]: { not: null } }] }));
+  return [
+    ...ownConditions(cell, dates),
+    ...usersConditions(drill, fields),
+    ...sameRoles(cube, [...fields, ...read]),
+  ];
 }
-
-const shownConditions = (cell: Cell, dates?: string[]) => [
-  ...ownConditions(cell, dates),
-  ...usersConditions(cell),
-  ...sameRoles(cell),
-];
 
 export function listQuery(cell: Cell, dates?: string[]): Query {
   const { cube, view, drill, measure, fields } = cell;
@@ -108,7 +98,7 @@ export function listQuery(cell: Cell, dates?: string[]): Query {
     define: view.define,
     list: fields.map(({ name }) => name),
     where: allOf([...shownConditions(cell, dates), ...measureConditions(cube, measure)]),
-    order: drill.sort && [(drill.sort.descending ? "-" : "") + drill.sort.field],
+    order: orderOf(drill),
     dates: spansDates(cube, measure) ? "all" : undefined,
   };
 }

@@ -24,6 +24,7 @@ interface ExportMenuProps {
   request: object | undefined;
   /** What the file holds, such as "Balance by Region". The data's date is added. */
   name: string;
+  formats?: Format[];
 }
 
 function useExport(name: string) {
@@ -80,7 +81,7 @@ function ExportNote({ note, onDismiss }: { note: Note; onDismiss: () => void }) 
   );
 }
 
-export function ExportMenu({ cube, request, name }: ExportMenuProps) {
+export function ExportMenu({ cube, request, name, formats = FORMATS }: ExportMenuProps) {
   const { note, start, dismiss } = useExport(name);
   const reason = !cube.rights.export ? words.export.notAllowed : !request && words.export.nothing;
   return (
@@ -91,8 +92,8 @@ export function ExportMenu({ cube, request, name }: ExportMenuProps) {
           {words.export.title}
         </Button>
         <Popover className="popover export-menu" placement="bottom end" offset={2}>
-          <Menu className="menu" disabledKeys={reason ? FORMATS : []}>
-            {FORMATS.map((format) => (
+          <Menu className="menu" disabledKeys={reason ? formats : []}>
+            {formats.map((format) => (
               <MenuItem
                 key={format}
                 id={format}

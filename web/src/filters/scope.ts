@@ -6,7 +6,7 @@ import { setFilter } from "../view/edits";
 import type { View } from "../view/view";
 import { allOf, viewConditions } from "../view/where";
 
-export interface Scope extends Pick<Query, "dates" | "define"> {
+export interface Scope extends Pick<Query, "dates" | "define" | "behind"> {
   /** All that holds but the filter in hand. */
   conditions: Where[];
 }

@@ -24,8 +24,8 @@ function ownBands(fields: Field[], { bands = {} }: Definitions): Field[] {
   });
 }
 
-function fieldsAtOtherDates(fields: Field[], view: View): Field[] {
-  return fieldsUsed(view).flatMap((name) => {
+function fieldsAtOtherDates(fields: Field[], used: string[]): Field[] {
+  return used.flatMap((name) => {
     const [, base, at] = /^(.*)@([^@]*)$/.exec(name) ?? [];
     const field = fields.find((each) => each.name === base);
     return field && isWhen(at) ? [fieldAt(field, at)] : [];
@@ -63,13 +63,15 @@ function withFormulas(modelled: Measure[], { measures: formulas = {} }: Definiti
   return measures;
 }
 
-/** Adds the view's own bands and formulas, and the `@` fields that it uses, in place of any other view's. */
-export function cubeOf(cube: Cube, view: View): Cube {
+/** Adds these bands and formulas, and the `@` fields among the names used, in place of any others. */
+export function cubeWith(cube: Cube, define: Definitions = {}, used: string[]): Cube {
   const modelled = <T extends Field | Measure>(items: T[]) => items.filter(({ own }) => !own);
-  const fields = [...modelled(cube.fields), ...ownBands(cube.fields, view.define ?? {})];
+  const fields = [...modelled(cube.fields), ...ownBands(cube.fields, define)];
   return {
     ...cube,
-    fields: [...fields, ...fieldsAtOtherDates(fields, view)],
-    measures: withFormulas(modelled(cube.measures), view.define ?? {}),
+    fields: [...fields, ...fieldsAtOtherDates(fields, used)],
+    measures: withFormulas(modelled(cube.measures), define),
   };
 }
+
+export const cubeOf = (cube: Cube, view: View) => cubeWith(cube, view.define, fieldsUsed(view));

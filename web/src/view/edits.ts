@@ -124,7 +124,7 @@ export function swapAxes(view: View): View {
 }
 
 /** Replaces the field's filter in its place, adds one, or with none removes it. */
-export function setFilter(view: View, field: string, filter?: Filter): View {
+export function setFilter<V extends Pick<View, "filters">>(view: V, field: string, filter?: Filter): V {
   const filters = view.filters.flatMap((old) => (old.field === field ? (filter ?? []) : old));
   return { ...view, filters: filter && !filters.includes(filter) ? [...filters, filter] : filters };
 }

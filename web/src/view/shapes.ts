@@ -12,16 +12,17 @@ type Shape = Record<string, Test>;
 const isText = (value: unknown) => typeof value === "string";
 const isFlag = (value: unknown) => typeof value === "boolean";
 const isObject = (value: unknown) => typeof value === "object" && value !== null;
-const isDay = (value: unknown) => isText(value) && /^\d{4}-\d\d-\d\d$/.test(value);
-const optional = (test: Test) => (value: unknown) => value === undefined || test(value);
+export const isDay = (value: unknown) => isText(value) && /^\d{4}-\d\d-\d\d$/.test(value);
+export const optional = (test: Test) => (value: unknown) => value === undefined || test(value);
 const listOf = (test: Test) => (value: unknown) => Array.isArray(value) && value.every(test);
-const recordOf = (test: Test) => (value: unknown) => isObject(value) && Object.values(value).every(test);
+export const recordOf = (test: Test) => (value: unknown) =>
+  isObject(value) && Object.values(value).every(test);
 
 function oneOf<T>(options: readonly T[]): Check<T> {
   return (value): value is T => options.includes(value as T);
 }
 
-function shaped<T>(...shapes: Shape[]): Check<T> {
+export function shaped<T>(...shapes: Shape[]): Check<T> {
   const fits = (value: Record<string, unknown>, shape: Shape) =>
     Object.keys(value).every((key) => key in shape) &&
     Object.entries(shape).every(([key, test]) => test(value[key]));
@@ -29,7 +30,7 @@ function shaped<T>(...shapes: Shape[]): Check<T> {
 }
 
 const isMissing = shaped({ is: oneOf(["absent", "moved", "unloaded"]) });
-const isValue = (value: unknown) => !isObject(value) || isMissing(value);
+export const isValue = (value: unknown) => !isObject(value) || isMissing(value);
 
 export const isTrue = oneOf([true]);
 export const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) >= 0;
@@ -74,15 +75,18 @@ export const isDefinitions = shaped<Definitions>({
 
 const isLine = shaped({ path: isPath, except: optional(isPath) });
 const isListSort = optional(shaped({ field: isText, descending: isFlag }));
-export const isDrill = shaped<Drill>({
-  row: isLine,
-  column: isLine,
-  value: isValueSpec,
+export const listChoices = {
   fields: optional(listOf(isText)),
   sort: isListSort,
   filters: optional(listOf(isFilter)),
   search: optional(isText),
   earlier: optional(isTrue),
+};
+export const isDrill = shaped<Drill>({
+  ...listChoices,
+  row: isLine,
+  column: isLine,
+  value: isValueSpec,
   chart: optional(shaped({ rows: listOf(isText), columns: listOf(isText), dates: optional(isDateRange) })),
 });
 

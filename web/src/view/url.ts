@@ -46,9 +46,9 @@ function parse(text: string): unknown {
   }
 }
 
-const readJson = <T>(params: URLSearchParams, key: string, check: Check<T>): T[] =>
+export const readJson = <T>(params: URLSearchParams, key: string, check: Check<T>): T[] =>
   params.getAll(key).map((text) => checked(parse(text), check));
-const readText = <T>(params: URLSearchParams, key: string, check: Check<T>): T | undefined =>
+export const readText = <T>(params: URLSearchParams, key: string, check: Check<T>): T | undefined =>
   params.has(key) ? checked(params.get(key), check) : undefined;
 const readValue = (text: string) =>
   text.startsWith("{") ? checked(parse(text), shapes.isValueSpec) : { measure: text };

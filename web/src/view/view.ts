@@ -48,17 +48,21 @@ export interface RelativeDates {
   quick: QuickRange;
 }
 
-/** The cell that is open as a list of rows, and the user's choices in that list. */
-export interface Drill {
-  row: Line;
-  column: Line;
-  value: ValueSpec;
+/** What the user has chosen in a list of rows. */
+export interface ListChoices {
   fields?: string[];
   sort?: { field: string; descending: boolean };
   filters?: Filter[];
   search?: string;
   /** Behind a change, lists the rows of the date that it compares with. */
   earlier?: true;
+}
+
+/** The cell that is open as a list of rows. */
+export interface Drill extends ListChoices {
+  row: Line;
+  column: Line;
+  value: ValueSpec;
   /** For a chart's point, the fields and dates that the chart draws in place of the view's. */
   chart?: { rows: string[]; columns: string[]; dates?: View["dates"] };
 }
