@@ -1,5 +1,6 @@
 #include "accounts/audit.h"
 #include "cli/command.h"
+#include "cli/query_answer.h"
 #include "cli/query_flags.h"
 #include "cli/view_as.h"
 #include "engine/engine.h"
@@ -53,7 +54,12 @@ static bool parse_call(Call *call, ReportFlags *flags, GError **error)
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags->output, "Write to this file", "FILE"},
         G_OPTION_ENTRY_NULL};
     call->takes_xlsx = true;
-    return call_parse(call, options, 1, SIZE_MAX, error);
+    if (!call_parse(call, options, 1, SIZE_MAX, error))
+        return false;
+    if (!call->wants_xlsx || !flags->table)
+        return true;
+    error_set(error, DAYBOOK_ERROR_USAGE, "a workbook holds all of a report's tables");
+    return error_hint(error, "leave out --table, or use --format csv");
 }
 
 static bool set_text(json_t *object, const char *key, const char *text, GError **error)
@@ -139,8 +145,10 @@ bool cmd_report(Call *call, GError **error)
     if (!request || (flags.as && !user))
         return false;
     g_autoptr(Engine) engine = engine_open(model, error);
-    g_autoptr(LoanReport) report =
-        engine ? engine_report(engine, request, &(Asker){.user = user}, error) : NULL;
+    Asker asker = {.user = user, .is_export = call->wants_xlsx};
+    if (engine && call->wants_xlsx)
+        return query_answer(call, engine, request, &asker, flags.output, error);
+    g_autoptr(LoanReport) report = engine ? engine_report(engine, request, &asker, error) : NULL;
     return report && (!report->is_followed || record_follow(model, request, report, user, error)) &&
            print_report(call, &flags, report, error);
 }

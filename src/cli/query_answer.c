@@ -89,11 +89,14 @@ static bool record_export(const Asking *asking, const Export *export, GError **e
     g_autoptr(Catalog) catalog = catalog_open(engine_model(asking->engine)->home, error);
     if (!catalog)
         return false;
-    json_t *detail = request_audit_detail(asking->request, export->dates, export->count);
+    json_auto_t *detail = request_audit_detail(asking->request, export->dates, export->count);
     if (asking->asker->user)
         json_object_set_new(detail, "as", json_string(asking->asker->user->name));
-    return audit_record(catalog, (Actor){export->recipient.name, NULL}, AUDIT_EXPORT,
-                        export->plan->query->cube->name, detail, error);
+    Actor actor = {export->recipient.name, NULL};
+    bool is_followed = export->report && export->report->is_followed;
+    return (!is_followed ||
+            audit_record(catalog, actor, AUDIT_FOLLOW, export->cube->name, json_incref(detail), error)) &&
+           audit_record(catalog, actor, AUDIT_EXPORT, export->cube->name, json_incref(detail), error);
 }
 
 static bool print_file(int file, GError **error)

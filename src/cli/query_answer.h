@@ -1,4 +1,5 @@
-/* Answers the request of `daybook query`, which is a query's or a pivot's. */
+/* Answers the request of `daybook query`, which is a query's or a pivot's. For a workbook it may also be a
+ * report's. */
 #pragma once
 
 #include "cli/command.h"

@@ -242,7 +242,8 @@ static Query *plan_behind(Plan *plan, const json_t *request, const Asker *asker,
     if (!turn_take(&turn, asker, error))
         return NULL;
     return reports_query_behind(
-        &(Survey){request, plan->rights, plan->cube, loaded_dates(plan), turn.budget, &plan->behind}, error);
+        &(Survey){request, plan->rights, plan->cube, loaded_dates(plan), turn.budget, &plan->behind},
+        &plan->source, error);
 }
 
 Plan *engine_plan(Engine *engine, const json_t *request, const Asker *asker, GError **error)
@@ -258,6 +259,7 @@ Plan *engine_plan(Engine *engine, const json_t *request, const Asker *asker, GEr
 void plan_free(Plan *plan)
 {
     query_free(plan->query);
+    g_clear_pointer(&plan->source, loan_report_free);
     g_clear_pointer(&plan->behind, narrowed_free);
     g_clear_pointer(&plan->cube, cube_unref);
     g_clear_pointer(&plan->view, mart_view_unref);

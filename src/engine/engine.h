@@ -59,6 +59,7 @@ typedef struct {
     MartView *view;
     Cube *cube;              /* for EXECUTOR_CUBE */
     struct Narrowed *behind; /* the rows that a query with `behind` reads, or NULL */
+    LoanReport *source;      /* the report that found them, without its tables */
     Query *query;
 } Plan;
 

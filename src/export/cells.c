@@ -100,7 +100,9 @@ static void set_tone(lxw_format *format, Tone tone)
         format_set_align(format, LXW_ALIGN_VERTICAL_TOP);
         return;
     }
-    if (tone != TONE_PLAIN)
+    if (tone == TONE_PROVISIONAL)
+        format_set_italic(format);
+    if (tone >= TONE_SUBTOTAL)
         format_set_bold(format);
     if (tone >= TONE_TOTAL) {
         format_set_bg_color(format, tone == TONE_TOTAL ? TOTAL_COLOUR : HEADING_COLOUR);
@@ -318,4 +320,12 @@ void cell_member(Workbook *workbook, size_t column, Type type, const Value *valu
         cell_word(workbook, column, WORD_BLANK, look);
     else
         cell_value(workbook, column, type, value, pattern, look);
+}
+
+void cell_figure(Workbook *workbook, size_t column, const Table *table, size_t row, const char *name,
+                 Look look)
+{
+    const TableColumn *own = table_column(table, name);
+    cell_value(workbook, column, own->type, table_cell(table, row, name),
+               pattern_of_figure(workbook, own->type, own->format, false), look);
 }

@@ -8,6 +8,14 @@
 #define WORD_TOTAL "Total"
 #define WORD_OTHERS "Others"
 
+/* For the heading of a column of this type. */
+static inline Tone heading_tone(Type type)
+{
+    TypeKind kind = type.kind;
+    bool is_text = kind == TYPE_TEXT || kind == TYPE_BAND || kind == TYPE_BOOLEAN || kind == TYPE_QUARTER;
+    return is_text ? TONE_HEADING : TONE_FIGURE_HEADING;
+}
+
 Pattern *pattern_of_field(Workbook *workbook, Type type);
 /* `format` is a measure's. A change shows its sign. */
 Pattern *pattern_of_figure(Workbook *workbook, Type type, const char *format, bool is_change);
@@ -19,6 +27,9 @@ void cell_value(Workbook *workbook, size_t column, Type type, const Value *value
                 Look look);
 /* The same, but a blank says so. */
 void cell_member(Workbook *workbook, size_t column, Type type, const Value *value, Pattern *pattern,
+                 Look look);
+/* A table's value in the column of that name, in that column's format. */
+void cell_figure(Workbook *workbook, size_t column, const Table *table, size_t row, const char *name,
                  Look look);
 /* Any text, as it is. */
 void cell_text(Workbook *workbook, size_t column, const char *text, Look look);

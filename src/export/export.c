@@ -1,5 +1,6 @@
 #include "export/export.h"
 
+#include "loans/report_output.h"
 #include "query/request_json.h"
 
 /* Cells in a chunk. Each chunk of a query with `by` groups and sorts all rows again, so it is asked for in
@@ -20,6 +21,8 @@ static void free_rows(Export *export)
         result_free(export->chunk);
     export->chunk = NULL;
     g_clear_pointer(&export->first, result_free);
+    g_clear_pointer(&export->report, loan_report_free);
+    export->table = NULL;
 }
 
 void export_drop_rows(Export *export)
@@ -34,6 +37,8 @@ void export_close(Export *export)
     g_clear_pointer(&export->pivot, pivot_close);
     g_clear_pointer(&export->query_plan, plan_free);
     g_clear_pointer(&export->dates, g_array_unref);
+    g_clear_pointer(&export->scope, scope_free);
+    g_clear_pointer(&export->rights, rights_free);
     pin_clear(&export->pin);
     json_decref(export->request);
     g_free(export);
@@ -151,18 +156,71 @@ static bool plan_request(Export *export, GError **error)
     return true;
 }
 
-Export *export_open(Engine *engine, const json_t *request, const Recipient *recipient, GError **error)
+static bool name_report(Export *export, const json_t *request, GError **error)
 {
-    g_autoptr(Export) export = g_new(Export, 1);
-    *export = (Export){.engine = engine, .request = json_deep_copy(request), .recipient = *recipient};
+    const CubeModel *cube = export->cube;
+    const json_t *define = request_get(request, "define");
+    export->rights = rights_new(engine_model(export->engine), cube, export->recipient.asker.user);
+    export->scope = scope_new(cube, export->rights->shown, mart_view_dates(export->pin.view, cube));
+    return !define || scope_define(export->scope, define, error);
+}
+
+static GArray *dates_of_report(const LoanReport *report)
+{
+    GArray *dates = g_array_new(FALSE, FALSE, sizeof(Date));
+    if (report->has_from)
+        g_array_append_vals(dates, &report->from, 1);
+    return g_array_append_vals(dates, &report->to, 1);
+}
+
+bool export_choose_table(Export *export, const char *name, GError **error)
+{
+    if (!export->report)
+        return error_set(error, DAYBOOK_ERROR_QUERY, "only a report has tables to choose from");
+    const ReportTable *chosen = report_table_named(export->report, name, error);
+    if (chosen) {
+        export->table = chosen->table;
+        export->count = export->given = (int64_t)chosen->table->n_rows;
+    }
+    return chosen != NULL;
+}
+
+static bool open_report(Export *export, GError **error)
+{
+    if (g_strcmp0(json_string_value(request_get(export->request, "report")), "worklist") == 0) {
+        json_object_del(export->request, "offset");
+        json_object_del(export->request, "limit");
+    }
+    g_autoptr(Budget) budget = new_budget(export);
+    Asker asker = asker_of(export, budget);
+    export->report = engine_report(export->engine, export->request, &asker, error);
+    if (!export->report)
+        return false;
+    export->cube = export->report->cube;
+    export->dates = dates_of_report(export->report);
+    export->is_narrowed = export->report->is_narrowed;
+    return export_choose_table(export, NULL, error) && name_report(export, export->request, error);
+}
+
+static bool open_rows(Export *export, GError **error)
+{
     /* Its chunks would only push out answers that others may ask for again. */
     if (!request_get(export->request, "skip"))
         json_object_set_new(export->request, "skip", json_pack("[s]", "cache"));
     if (!plan_request(export, error) || !fetch_chunk(export, error))
-        return NULL;
+        return false;
+    export->cube = export->plan->query->cube;
     export->dates =
         export->page ? g_array_ref(export->page->dates) : query_row_dates(export->plan->query, true);
-    return g_steal_pointer(&export);
+    return !export->plan->source || name_report(export, request_get(export->request, "behind"), error);
+}
+
+Export *export_open(Engine *engine, const json_t *request, const Recipient *recipient, GError **error)
+{
+    g_autoptr(Export) export = g_new(Export, 1);
+    *export = (Export){.engine = engine, .request = json_deep_copy(request), .recipient = *recipient};
+    bool is_open = request_get(request, "report") ? open_report(export, error) : open_rows(export, error);
+    return is_open ? g_steal_pointer(&export) : NULL;
 }
 
 bool export_may_go_on(const Export *export, GError **error)
@@ -199,10 +257,7 @@ json_t *request_audit_detail(const json_t *request, const GArray *dates, int64_t
 
 json_t *report_audit_detail(const json_t *request, const LoanReport *report)
 {
-    g_autoptr(GArray) dates = g_array_new(FALSE, FALSE, sizeof(Date));
-    if (report->has_from)
-        g_array_append_vals(dates, &report->from, 1);
-    g_array_append_vals(dates, &report->to, 1);
+    g_autoptr(GArray) dates = dates_of_report(report);
     return request_audit_detail(request, dates,
                                 (int64_t)report_table_count(&g_array_index(report->tables, ReportTable, 0)));
 }

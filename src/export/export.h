@@ -1,5 +1,5 @@
-/* All the rows of a query or a pivot, a chunk at a time, from the version of the data that was newest at the
- * start. For one thread at a time. docs/export.md describes the files that are made of them. */
+/* All the rows of a query, a pivot or a report, a chunk at a time, from the version of the data that was
+ * newest at the start. For one thread at a time. docs/export.md describes the files that are made of them. */
 #pragma once
 
 #include "pivot/pivot.h"
@@ -20,7 +20,8 @@ typedef struct {
     Engine *engine;
     json_t *request;
     Recipient recipient;
-    const Plan *plan;     /* whose scope holds the names */
+    const CubeModel *cube;
+    const Plan *plan;     /* whose scope holds the names; NULL for a report */
     GArray *dates;        /* of Date: those that were read, without those compared with */
     int64_t count, given; /* rows in all and so far, without totals */
     bool is_narrowed;
@@ -35,13 +36,24 @@ typedef struct {
     int64_t chunk_cells;
     Result *first; /* which has the totals */
     Result *chunk; /* at the start, the same */
+
+    /* A report is one chunk. */
+    LoanReport *report;
+    const Table *table; /* the one that is counted, and that a CSV holds */
+
+    /* The names in a report's request, or in a query's `behind`. Both are NULL for other exports. */
+    Rights *rights;
+    Scope *scope;
 } Export;
 
 /* Fetches the first chunk, which may have no rows. It borrows the engine and all that the recipient has. A
- * pivot's `window` is ignored. */
+ * pivot's `window` is ignored, and so are a worklist's `offset` and `limit`. */
 Export *export_open(Engine *engine, const json_t *request, const Recipient *recipient, GError **error);
 void export_close(Export *export);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Export, export_close)
+
+/* For a report that is to be a CSV of another table than its first. */
+bool export_choose_table(Export *export, const char *name, GError **error);
 
 static inline bool export_is_at_end(const Export *export)
 {

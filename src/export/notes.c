@@ -1,7 +1,10 @@
 #include "export/notes.h"
 
 #include "export/cells.h"
+#include "export/report_wording.h"
+#include "export/report_words.h"
 #include "export/wording.h"
+#include "loans/report_output.h"
 
 typedef struct {
     Workbook *workbook;
@@ -90,15 +93,15 @@ static void add_keeps(const Notes *notes, Side side)
     add(notes, side == SIDE_ROWS ? "Rows kept" : "Columns kept");
 }
 
-static void add_definitions(const Notes *notes)
+static void add_definitions(const Notes *notes, const Scope *scope, const json_t *request)
 {
-    const Definitions *definitions = notes->export->plan->query->scope->definitions;
+    const Definitions *definitions = scope->definitions;
     if (!definitions)
         return;
     for (guint i = 0; i < definitions->bands->len; i++)
         wording_band(new_line(notes), definitions->bands->pdata[i]);
     add(notes, "Own bands");
-    const json_t *stated = json_object_get(json_object_get(notes->export->request, "define"), "measures");
+    const json_t *stated = json_object_get(json_object_get(request, "define"), "measures");
     for (guint i = 0; i < definitions->formulas->len; i++) {
         const Measure *measure = definitions->formulas->pdata[i];
         const json_t *formula = json_object_get(json_object_get(stated, measure->name), "formula");
@@ -106,6 +109,49 @@ static void add_definitions(const Notes *notes)
                                json_is_string(formula) ? json_string_value(formula) : "a number");
     }
     add(notes, "Own formulas");
+}
+
+static void add_report(const Notes *notes, const LoanReport *report, const json_t *request)
+{
+    Scope *scope = notes->export->scope;
+    bool is_behind = report != notes->export->report;
+    g_autofree char *name = report_word(report->name);
+    add_text(notes, is_behind ? "Behind the report" : "Report", name);
+    if (is_behind)
+        wording_report_figure(notes->text, report, scope, json_object_get(request, "figure"));
+    add(notes, "Figure");
+    wording_report_dates(notes->text, report);
+    add(notes, is_behind ? "Its dates" : report->has_from ? "Dates" : "Date");
+    wording_report_settings(notes->text, report, scope);
+    add(notes, is_behind ? "Its settings" : "Settings");
+    wording_condition(notes->text, scope, json_object_get(request, "where"), false);
+    g_string_append(notes->text, notes->text->len ? "" : "None");
+    add(notes, is_behind ? "Its filters" : "Filters");
+    add_definitions(notes, scope, request);
+}
+
+static void add_remarks(const Notes *notes, const LoanReport *report)
+{
+    g_auto(GStrv) sentences = report_sentences(report);
+    for (char **sentence = sentences; *sentence; sentence++)
+        g_string_append(new_line(notes), *sentence);
+    if (g_str_equal(report->name, "vintage"))
+        g_string_append(new_line(notes),
+                        "In the triangles, a figure in italics is for a month that has not ended.");
+    add(notes, "Remarks");
+}
+
+static void add_query(const Notes *notes)
+{
+    const Export *export = notes->export;
+    if (export->plan->source)
+        add_report(notes, export->plan->source, json_object_get(export->request, "behind"));
+    add_dates(notes);
+    add_other_dates(notes);
+    add_filters(notes);
+    for (Side side = 0; export->pivot && side < N_SIDES; side++)
+        add_keeps(notes, side);
+    add_definitions(notes, export->plan->query->scope, export->request);
 }
 
 static void add_origin(const Notes *notes)
@@ -120,10 +166,13 @@ static void add_origin(const Notes *notes)
     g_autofree char *time = g_date_time_format(now, "%F %T %:z");
     add_text(notes, "Exported at", time);
 
+    const LoanReport *report = notes->export->report;
     if (notes->export->is_narrowed)
         add_text(notes, "Rights",
                  "Narrowed: it leaves out rows that this user's totals on screen may include");
-    else if (notes->export->plan->query->visible)
+    else if (report && report->is_followed)
+        add_text(notes, "Rights", "Followed beyond the rows that this user's roles otherwise show");
+    else if (report ? report->is_restricted : notes->export->plan->query->visible != NULL)
         add_text(notes, "Rights", "Only the rows that this user's roles show");
     else
         add_text(notes, "Rights", "All rows");
@@ -153,13 +202,13 @@ bool notes_write(Workbook *workbook, GError **error)
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
     const Notes notes = {workbook, export, text};
-    add_text(&notes, "Cube", export->plan->query->cube->label);
-    add_dates(&notes);
-    add_other_dates(&notes);
-    add_filters(&notes);
-    for (Side side = 0; export->pivot && side < N_SIDES; side++)
-        add_keeps(&notes, side);
-    add_definitions(&notes);
+    add_text(&notes, "Cube", export->cube->label);
+    if (export->report) {
+        add_report(&notes, export->report, export->request);
+        add_remarks(&notes, export->report);
+    } else {
+        add_query(&notes);
+    }
     add_origin(&notes);
     add_cautions(&notes, n_long_numbers, n_cut_texts);
     return true;

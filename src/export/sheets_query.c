@@ -29,9 +29,7 @@ static bool start_sheet(const Listing *listing, GError **error)
             wording_field(label, listing->fields->pdata[i]);
         else
             wording_measure(label, listing->query->measures->pdata[i - listing->fields->len]);
-        TypeKind kind = type_of(listing, i).kind;
-        bool is_text = kind == TYPE_TEXT || kind == TYPE_BAND || kind == TYPE_BOOLEAN || kind == TYPE_QUARTER;
-        cell_text(workbook, i, label->str, (Look){.tone = is_text ? TONE_HEADING : TONE_FIGURE_HEADING});
+        cell_text(workbook, i, label->str, (Look){.tone = heading_tone(type_of(listing, i))});
     }
     return workbook_next_row(workbook, error);
 }

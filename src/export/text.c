@@ -89,6 +89,10 @@ static void append_csv_row(GString *out, const Page *page, size_t row)
 void export_append_csv(GString *out, const Export *export)
 {
     const Page *page = export->page;
+    if (export->report) {
+        output_table(out, export->table, OUTPUT_CSV);
+        return;
+    }
     if (!page) {
         output_csv_chunk(out, export->first, export->chunk, export_is_at_end(export));
         return;

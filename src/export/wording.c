@@ -49,7 +49,7 @@ void wording_figure(GString *out, const Figure *figure)
         wording_other_date(out, figure->then->at);
 }
 
-static void append_value(GString *out, const json_t *value)
+void wording_value(GString *out, const json_t *value)
 {
     const char *state = json_string_value(json_object_get(value, "is"));
     if (json_is_string(value))
@@ -69,7 +69,7 @@ static void append_list(GString *out, const json_t *values)
     size_t count = json_array_size(values);
     g_string_append(out, count == 1 ? "" : count ? "one of " : "in an empty list");
     for (size_t i = 0; i < MIN(count, MOST_VALUES); i++)
-        append_value(g_string_append(out, i ? "; " : ""), json_array_get(values, i));
+        wording_value(g_string_append(out, i ? "; " : ""), json_array_get(values, i));
     if (count > MOST_VALUES)
         g_string_append_printf(out, " and %zu more", count - MOST_VALUES);
 }
@@ -96,7 +96,7 @@ static void append_test(GString *out, const json_t *test, TypeKind kind)
     if (json_is_array(test))
         append_list(out, test);
     else if (!json_is_object(test))
-        append_value(out, test);
+        wording_value(out, test);
     const char *key, *joint = "";
     const json_t *operand;
     json_object_foreach((json_t *)test, key, operand)
@@ -106,8 +106,8 @@ static void append_test(GString *out, const json_t *test, TypeKind kind)
         if (g_str_equal(key, "not"))
             append_test(g_string_append(out, is_long ? "not (" : "not "), operand, kind);
         else
-            append_value(g_string_append(out, comparison_of(key, kind)),
-                         g_str_equal(key, "is") ? test : operand);
+            wording_value(g_string_append(out, comparison_of(key, kind)),
+                          g_str_equal(key, "is") ? test : operand);
         g_string_append(out, is_long ? ")" : "");
         joint = " and ";
     }
@@ -178,7 +178,7 @@ void wording_keep(GString *out, const Layout *layout, Side side, const Keep *kee
     wording_figure(out, &keep->by.figure);
     const json_t *at = json_object_get(spelling, "at");
     for (size_t i = 0; i < json_array_size(at); i++)
-        append_value(g_string_append(out, i ? " / " : " in "), json_array_get(at, i));
+        wording_value(g_string_append(out, i ? " / " : " in "), json_array_get(at, i));
     if (keep->by.except)
         g_string_append(out, json_array_size(at) ? " / Others" : " in Others");
     if (keep->test)

@@ -5,6 +5,8 @@
 
 /* "2026-11-30", or "1 month earlier". */
 void wording_other_date(GString *out, const OtherDate *other);
+/* As a request spells it. */
+void wording_value(GString *out, const json_t *value);
 void wording_field(GString *out, const Field *field);
 void wording_measure(GString *out, const Measure *measure);
 void wording_figure(GString *out, const Figure *figure);

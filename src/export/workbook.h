@@ -8,6 +8,7 @@
 
 typedef enum {
     TONE_PLAIN,
+    TONE_PROVISIONAL, /* a figure that may still change */
     TONE_SUBTOTAL,
     TONE_TOTAL,
     TONE_HEADING,
@@ -30,9 +31,11 @@ typedef struct {
     const Export *export;
     lxw_workbook *book;
     int file;
-    lxw_worksheet *sheet; /* the one being written, */
-    lxw_row_t row;        /* and its row, which may only rise */
-    GHashTable *patterns; /* by their text */
+    lxw_worksheet *sheet;               /* the one being written, */
+    lxw_row_t row;                      /* and its row, which may only rise */
+    char series[LXW_SHEETNAME_MAX + 1]; /* the name of the sheets that hold one table, */
+    int n_in_series;                    /* and how many it has so far */
+    GHashTable *patterns;               /* by their text */
     Pattern *text;
     GString *scratch;
     uint8_t widths[EXPORT_MAX_COLUMNS];

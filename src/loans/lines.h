@@ -38,6 +38,11 @@ static inline TableColumn column_of_shares(const char *name)
     return (TableColumn){name, {.kind = TYPE_FLOAT}, "percent"};
 }
 
+static inline TableColumn column_of_reals(const char *name)
+{
+    return (TableColumn){name, {.kind = TYPE_FLOAT}, "0.00"};
+}
+
 static inline Value share_of(Int128 part, Int128 whole)
 {
     return whole ? value_of_real((double)part / (double)whole) : VALUE_NONE;

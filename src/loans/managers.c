@@ -70,11 +70,11 @@ static Lines start_lines(const Book *book, LoanReport *report, bool is_total)
                              column_of_sums("amount", amount_issued(book)),
                              column_of("late", TYPE_INTEGER),
                              column_of_shares("late_share"),
-                             column_of("expected", TYPE_FLOAT),
+                             column_of_reals("expected"),
                              column_of_shares("expected_share"),
-                             column_of("ratio", TYPE_FLOAT),
-                             column_of("ratio_low", TYPE_FLOAT),
-                             column_of("ratio_high", TYPE_FLOAT),
+                             column_of_reals("ratio"),
+                             column_of_reals("ratio_low"),
+                             column_of_reals("ratio_high"),
                              column_of("verdict", TYPE_TEXT),
                              column_of("old_enough", TYPE_INTEGER),
                              column_of("early", TYPE_INTEGER),
@@ -129,9 +129,8 @@ static void add_line(const Lines *lines, const Lender *lender)
 /* The points lie evenly on a logarithmic scale, over the members' expected counts. */
 static void write_funnel(const Book *book, const GArray *lenders, LoanReport *report)
 {
-    TableColumn columns[] = {column_of("expected", TYPE_FLOAT), column_of("low95", TYPE_FLOAT),
-                             column_of("high95", TYPE_FLOAT), column_of("low998", TYPE_FLOAT),
-                             column_of("high998", TYPE_FLOAT)};
+    TableColumn columns[] = {column_of_reals("expected"), column_of_reals("low95"), column_of_reals("high95"),
+                             column_of_reals("low998"), column_of_reals("high998")};
     Lines lines = lines_start(report, "funnel", columns, G_N_ELEMENTS(columns), book->cube->budget);
     double least = INFINITY, most = 0;
     for (guint i = 0; i < lenders->len; i++) {

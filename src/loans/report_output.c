@@ -64,6 +64,8 @@ void report_append_aligned(GString *out, const LoanReport *report)
     g_string_append_printf(out, "%s %s\n", report->has_from ? "to" : "on", date_text(report->to).text);
     for (guint i = 0; i < report->tables->len; i++) {
         const ReportTable *named = &g_array_index(report->tables, ReportTable, i);
+        if (g_str_equal(named->name, "funnel"))
+            continue;
         g_string_append_printf(out, "\n%s", named->name);
         if (report_table_count(named) > named->table->n_rows)
             g_string_append_printf(out, ", %zu of %zu", named->table->n_rows, report_table_count(named));

@@ -4,7 +4,8 @@
 #include "loans/report.h"
 
 void report_append_json(GString *out, const LoanReport *report);
-/* For a terminal: its dates, each table under its name, and its notes. */
+/* For a terminal: its dates, each table under its name, and its notes. The funnel is only of use to a chart,
+ * and is left out. */
 void report_append_aligned(GString *out, const LoanReport *report);
 
 /* With a NULL name, the main one. Fails with DAYBOOK_ERROR_QUERY. */

@@ -81,7 +81,7 @@ static Query *parse_on(const Survey *survey, Date date, GError **error)
 
 /* The report runs with the rights of a query that touches both its fields and the list's, so the rows tell
  * nothing that one role does not show whole. */
-Query *reports_query_behind(const Survey *survey, GError **error)
+Query *reports_query_behind(const Survey *survey, LoanReport **source, GError **error)
 {
     g_autoptr(Query) plain = query_parse(survey->rights, survey->request, survey->loaded, error);
     if (!plain)
@@ -97,7 +97,7 @@ Query *reports_query_behind(const Survey *survey, GError **error)
                     survey->loaded,
                     survey->budget,
                     survey->behind};
-    g_autoptr(LoanReport) report = reports_answer(&inner, error);
+    const LoanReport *report = *source = reports_answer(&inner, error);
     if (!report) {
         g_prefix_error(error, "in \"behind\": ");
         return NULL;

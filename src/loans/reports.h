@@ -7,5 +7,5 @@
 LoanReport *reports_answer(const Survey *survey, GError **error);
 
 /* For a survey whose request is a query with `behind`: finds those rows, and gives the query to run on
- * them. The caller frees what it puts in `behind`, also if it fails. */
-Query *reports_query_behind(const Survey *survey, GError **error);
+ * them. The caller frees what it puts in `behind` and in `source`, the report itself, also if it fails. */
+Query *reports_query_behind(const Survey *survey, LoanReport **source, GError **error);

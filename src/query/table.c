@@ -33,6 +33,19 @@ Value *table_add_rows(Table *table, size_t count)
     return large_extend(table->cells, count * table->columns->len);
 }
 
+const TableColumn *table_column(const Table *table, const char *name)
+{
+    for (guint i = 0; i < table->columns->len; i++)
+        if (g_str_equal(g_array_index(table->columns, TableColumn, i).name, name))
+            return &g_array_index(table->columns, TableColumn, i);
+    return NULL;
+}
+
+const Value *table_cell(const Table *table, size_t row, const char *name)
+{
+    return table_row(table, row) + (table_column(table, name) - (const TableColumn *)table->columns->data);
+}
+
 Value table_text(Table *table, const char *text, gssize length)
 {
     return text ? VALUE_TEXT(g_string_chunk_insert_len(table->strings, text, length)) : VALUE_NONE;

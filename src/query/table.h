@@ -33,6 +33,10 @@ static inline const Value *table_row(const Table *table, size_t row)
     return &g_array_index(table->cells, Value, row * table->columns->len);
 }
 
+/* The first column of that name, or NULL; and one row's value in it, which must exist. */
+const TableColumn *table_column(const Table *table, const char *name);
+const Value *table_cell(const Table *table, size_t row, const char *name);
+
 /* The value, with a copy of its text that lives as long as the table. */
 static inline Value table_keep(Table *table, Type type, Value value)
 {

@@ -25,6 +25,10 @@ Reply answer_export(const Visit *visit)
     bool is_workbook = g_strcmp0(format, "xlsx") == 0;
     if (format && !is_workbook && !g_str_equal(format, "csv"))
         return reply_refusal(MHD_HTTP_BAD_REQUEST, "an export has no such format", "use format=csv or xlsx");
+    const char *table = request_parameter(request, "table");
+    if (table && is_workbook)
+        return reply_refusal(MHD_HTTP_BAD_REQUEST, "a workbook holds all of a report's tables",
+                             "leave out `table`, or use format=csv");
     bool is_download = g_strcmp0(request_parameter(request, "download"), "true") == 0;
 
     g_autoptr(GError) error = NULL;
@@ -35,7 +39,7 @@ Reply answer_export(const Visit *visit)
         return reply_refusal(MHD_HTTP_TOO_MANY_REQUESTS, "too many exports are running",
                              "wait for one of them to end");
     ShipmentFormat csv = is_download ? SHIP_CSV_FOR_EXCEL : SHIP_CSV;
-    Shipment *shipment = shipment_prepare(visit, asked, is_workbook ? SHIP_XLSX : csv, &error);
+    Shipment *shipment = shipment_prepare(visit, asked, is_workbook ? SHIP_XLSX : csv, table, &error);
     if (!shipment)
         return reply_error(error);
     return is_download ? reply_download(visit, shipment) : shipment_send(shipment, visit, true);

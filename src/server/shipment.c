@@ -20,6 +20,7 @@ struct Shipment {
     struct MHD_Connection *connection; /* these two are those of the request in hand */
     size_t *streamed;
     Export *export;
+    char *name;    /* of the file */
     GString *text; /* the CSV of the latest chunk */
     size_t sent;   /* of that */
     int workbook;  /* or -1 */
@@ -31,6 +32,7 @@ void shipment_free(Shipment *shipment)
     if (shipment->workbook >= 0)
         close(shipment->workbook);
     g_string_free(shipment->text, TRUE);
+    g_free(shipment->name);
     g_clear_pointer(&shipment->export, export_close);
     visitor_free(shipment->visitor);
     edition_unref(shipment->edition);
@@ -70,7 +72,27 @@ static Budget *new_budget(void *data)
     return site_pivot_budget(shipment->site, shipment->edition->model, shipment->connection);
 }
 
-Shipment *shipment_prepare(const Visit *visit, const json_t *request, ShipmentFormat format, GError **error)
+static char *file_name_of(const Export *export, const char *table, bool is_workbook)
+{
+    GString *name = g_string_new(export->cube->name);
+    if (export->report)
+        g_string_append_printf(name, "-%s%s%s", export->report->name, table ? "-" : "", table ? table : "");
+    if (is_workbook && export->dates->len)
+        g_string_append_printf(name, "-%s",
+                               date_text(g_array_index(export->dates, Date, export->dates->len - 1)).text);
+    return g_string_free(g_string_append(name, is_workbook ? ".xlsx" : ".csv"), FALSE);
+}
+
+static bool record_export(const Visit *visit, const json_t *request, const Export *export, GError **error)
+{
+    const LoanReport *report = export->report;
+    return (!report || !report->is_followed || record_report(visit, request, report, error)) &&
+           record_query(visit, AUDIT_EXPORT, request, export->first ? export->first->dates : export->dates,
+                        export->count, error);
+}
+
+Shipment *shipment_prepare(const Visit *visit, const json_t *request, ShipmentFormat format,
+                           const char *table, GError **error)
 {
     g_autoptr(Shipment) shipment = g_new(Shipment, 1);
     *shipment = (Shipment){.site = visit->site,
@@ -85,10 +107,11 @@ Shipment *shipment_prepare(const Visit *visit, const json_t *request, ShipmentFo
                            may_go_on,
                            shipment};
     Export *export = shipment->export = export_open(visit->engine, request, &recipient, error);
-    if (!export || (format == SHIP_XLSX && !xlsx_check_size(export, error)) ||
-        !record_query(visit, AUDIT_EXPORT, request, export->first ? export->first->dates : export->dates,
-                      export->count, error))
+    if (!export || (table && !export_choose_table(export, table, error)) ||
+        (format == SHIP_XLSX && !xlsx_check_size(export, error)) ||
+        !record_export(visit, request, export, error))
         return NULL;
+    shipment->name = file_name_of(export, table, format == SHIP_XLSX);
     if (format != SHIP_XLSX)
         export_append_csv(shipment->text, export);
     else if ((shipment->workbook = xlsx_build(export, error)) < 0)
@@ -147,17 +170,6 @@ static ssize_t read_workbook(void *data, uint64_t position, char *block, size_t 
     return size;
 }
 
-static char *disposition_of(const Shipment *shipment)
-{
-    const Export *export = shipment->export;
-    const char *cube = export->plan->query->cube->name;
-    if (shipment->workbook < 0 || !export->dates->len)
-        return g_strdup_printf("attachment; filename=\"%s.%s\"", cube,
-                               shipment->workbook < 0 ? "csv" : "xlsx");
-    return g_strdup_printf("attachment; filename=\"%s-%s.xlsx\"", cube,
-                           date_text(g_array_index(export->dates, Date, export->dates->len - 1)).text);
-}
-
 Reply shipment_send(Shipment *shipment, const Visit *visit, bool is_named)
 {
     shipment->connection = visit->request->connection;
@@ -169,7 +181,7 @@ Reply shipment_send(Shipment *shipment, const Visit *visit, bool is_named)
                        size, BLOCK_BYTES, is_workbook ? read_workbook : read_csv, shipment,
                        (MHD_ContentReaderFreeCallback)shipment_free)};
     g_autofree char *rows = g_strdup_printf("%" G_GINT64_FORMAT, shipment->export->count);
-    g_autofree char *disposition = disposition_of(shipment);
+    g_autofree char *disposition = g_strdup_printf("attachment; filename=\"%s\"", shipment->name);
     reply_with_header(reply, "Content-Type", is_workbook ? XLSX_TYPE : "text/csv; charset=utf-8");
     reply_with_header(reply, "Content-Disposition", is_named ? disposition : "attachment");
     reply_with_header(reply, "Daybook-Rows", rows);

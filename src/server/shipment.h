@@ -13,8 +13,9 @@ typedef enum {
 } ShipmentFormat;
 
 /* Does all that can still be refused: it audits the export, and builds a workbook whole. It takes over one
- * unit of the site's quota of exports. */
-Shipment *shipment_prepare(const Visit *visit, const json_t *request, ShipmentFormat format, GError **error);
+ * unit of the site's quota of exports. `table` may choose one of a report's, for a CSV. */
+Shipment *shipment_prepare(const Visit *visit, const json_t *request, ShipmentFormat format,
+                           const char *table, GError **error);
 void shipment_free(Shipment *shipment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shipment, shipment_free)
 
