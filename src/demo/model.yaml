@@ -98,7 +98,8 @@ cubes:
       # A flow: unlike a balance, it adds up over the dates of a month or a year.
       granted: {sum: granted, over_time: sum, label: New credit granted}
 
-    # Which fields play which part in a book of loans.
+    # Which fields play which part in a book of loans. It switches on the reports and the borrower's page,
+    # and adds the field `borrower_bucket`: the worst bucket among a borrower's contracts.
     loans:
       borrower: borrower
       dpd: dpd
@@ -116,3 +117,5 @@ roles:
   regional: {portfolio: {where: {region: {user: region}}}}
   trainee: {portfolio: {where: {kind: Card}, hide: [borrower], export: false}}
   collector: {portfolio: {detail: {dpd: {gt: 0}}}}     # totals over everything; single contracts only if late
+  # A region, and the whole story of anyone who is in it today, wherever their contracts are. Each such look is audited.
+  recovery: {portfolio: {where: {region: {user: region}}, follow: [borrower, contract]}}

@@ -60,7 +60,7 @@ test.describe("A new demo", () => {
       return (await bank.succeed(["query", "--as", role, "--by", "kind", "--format", "csv"])).stdout;
     };
     expect(await kindsOf("trainee")).toBe("kind\nCard\n");
-    for (const role of ["head_office", "regional", "collector"])
+    for (const role of ["head_office", "regional", "collector", "recovery"])
       expect(await kindsOf(role)).toBe("kind\nCard\nLoan\n");
   });
 

@@ -32,7 +32,7 @@ function byColumn(fields: Field[]): Field[] {
 function iconOf(field: Field): IconName {
   if (field.at) return "earlier";
   if (isCalendar(field)) return "calendar";
-  if (field.kind === "band") return "band";
+  if (field.type === "band") return "band";
   return isNumeric(field) ? "number" : "text";
 }
 
