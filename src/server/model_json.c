@@ -104,14 +104,18 @@ static json_t *measure_to_json(const void *item)
     return json;
 }
 
+/* Empty if any part is hidden, since the rest would name no single row. */
 static json_t *key_to_json(const Rights *rights)
 {
     const CubeModel *cube = rights->cube;
     json_t *names = json_array();
     for (guint i = 0; i < cube->key->len; i++) {
         const Field *field = cube->fields->pdata[((const Column *)cube->key->pdata[i])->index];
-        if (rights_show_field(rights, field))
-            json_array_append_new(names, field_name(field));
+        if (!rights_show_field(rights, field)) {
+            json_array_clear(names);
+            break;
+        }
+        json_array_append_new(names, field_name(field));
     }
     return names;
 }

@@ -30,6 +30,8 @@ export interface Field {
   column: string;
   type: TypeName;
   scale?: number;
+  /** A band's members, in order. The first is what lies under its first bound. */
+  labels?: string[];
   /** Only some of the user's roles show it, so asking for it may leave out rows. */
   narrows?: boolean;
   /** The view adds it to the model's: a band of the user's own, or a field at another date. */

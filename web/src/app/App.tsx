@@ -6,6 +6,7 @@ import { named } from "../api/cube";
 import type { Cube, Model } from "../api/types";
 import { DatePicker } from "../dates/DatePicker";
 import { Home } from "../home/Home";
+import { StoryPage } from "../stories/StoryPage";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { navigate, useFragment } from "../view/location";
 import { decodeView } from "../view/url";
@@ -103,6 +104,10 @@ function screenAt(place: Place, model: Model, retry: () => void): Screen {
       return { cube, ...exploring(model, place.fragment, retry) };
     case "saved":
       return { cube, content: <OpenView id={place.id} /> };
+    case "story": {
+      const told = model.cubes.find(({ name }) => name === place.address.cube);
+      return { cube: told ?? cube, content: <StoryPage cube={told} address={place.address} /> };
+    }
     case "admin":
       return { cube, content: <Administration model={model} page={place.page} filters={place.filters} /> };
     case "home":

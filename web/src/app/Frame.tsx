@@ -6,6 +6,8 @@ import { AccountMenu } from "../account/AccountMenu";
 import { meQuery } from "../api/client";
 import type { Cube, Model } from "../api/types";
 import { viewAs, viewedUser } from "../api/viewAs";
+import { hasStories } from "../stories/address";
+import { Find } from "../stories/Find";
 import { Icon } from "../ui/Icon";
 import { defaultView } from "../view/view";
 import { words } from "../words";
@@ -66,6 +68,7 @@ export function Frame({ place, model, cube, tools, children }: FrameProps) {
     document.title = title ? `${title} · ${words.app.name}` : words.app.name;
   }, [title]);
   const isChosen = cube && place.screen === "home" && place.cube;
+  const searched = [cube ?? [], model?.cubes ?? []].flat().find(hasStories);
   return (
     <>
       {viewedUser !== null && <ViewAsBanner name={viewedUser} />}
@@ -73,6 +76,7 @@ export function Frame({ place, model, cube, tools, children }: FrameProps) {
         <img src={logo} alt="" />
         <h1 className="clip">{title || words.app.name}</h1>
         <Screens place={place} exploreHref={hrefs.explore(isChosen ? defaultView(cube) : undefined)} />
+        {searched && <Find key={searched.name} cube={searched} />}
         {cube && !cube.rights.all_rows && (
           <span className="badge" title={words.frame.ownPartHint}>
             <Icon name="lock" />

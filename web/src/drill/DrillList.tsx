@@ -3,6 +3,7 @@ import { useCallback, useEffect, useState } from "react";
 import { runQuery } from "../api/client";
 import { isNumeric } from "../api/cube";
 import type { Field } from "../api/types";
+import { withKey, withLinks } from "../stories/listed";
 import { IconButton, MemberLabel } from "../ui/controls";
 import { Grid } from "../ui/Grid";
 import type { GridRow } from "../ui/Grid";
@@ -62,7 +63,7 @@ function ColumnHeading({ listing, field, onSort, onFilter }: DrillListProps & { 
 }
 
 /** Holds only the first page, and those around the rows in sight. */
-function usePages({ query, firstPage }: Listing, onOutdated: () => void) {
+function usePages({ source, query, firstPage }: Listing, onOutdated: () => void) {
   const { count, version } = firstPage;
   const [nearest, setNearest] = useState(0);
   const onWindow = useCallback(
@@ -75,7 +76,7 @@ function usePages({ query, firstPage }: Listing, onOutdated: () => void) {
     queries: numbers.map((page) => ({
       queryKey: ["page", query, version, page],
       queryFn: ({ signal }: { signal: AbortSignal }) =>
-        runQuery({ ...query, offset: page * PAGE, limit: PAGE }, signal),
+        runQuery({ ...withKey(source.cube, query), offset: page * PAGE, limit: PAGE }, signal),
       gcTime: 0,
     })),
   });
@@ -106,7 +107,8 @@ export function DrillList(props: DrillListProps) {
         <span className="pending" />
       ),
     }));
-    return { cells: [{ className: "number", content: (index + 1).toLocaleString() }, ...cells] };
+    const number = { className: "number", content: (index + 1).toLocaleString() };
+    return { cells: withLinks(source.cube, query, values, [number, ...cells]) };
   }
 
   const head = (

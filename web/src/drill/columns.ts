@@ -42,7 +42,7 @@ export function useRememberedColumns(
 function usualColumns(cube: Cube, view: View, read: string[]): string[] {
   const own = fieldsUsed(view).filter((name) => named(cube.fields, name).own);
   const columns = cube.fields.filter(
-    ({ kind, own, name }) => kind === "column" && !own && name !== cube.date,
+    ({ kind, type, own, name }) => kind === "column" && type !== "band" && !own && name !== cube.date,
   );
   const names = columns.map(({ name }) => name);
   const leaves = cube.key.length ? [] : cube.hierarchies.flatMap(({ levels }) => levels.slice(-1));

@@ -3,6 +3,7 @@ import { api, runQuery } from "../api/client";
 import type { FigureType, Measure, PivotReply, PivotRequest, Query, Value } from "../api/types";
 import { datesCaption } from "../dates/captions";
 import { formatFigure, formatShown, formatSpan, trimScale } from "../format";
+import { withKey } from "../stories/listed";
 import { isChange, isPlain } from "../view/view";
 import { words } from "../words";
 import { cellRequest, comparisonRequest, footerMeasures, listedQuery, listQuery } from "./queries";
@@ -57,7 +58,7 @@ export function loadCell(cell: Cell, source: Source, signal: AbortSignal): Promi
         : undefined;
       const dates = drill.earlier && compared?.earlier;
       const query = listQuery(cell, dates);
-      const firstPage = await ask({ ...query, limit: PAGE });
+      const firstPage = await ask({ ...withKey(cube, query), limit: PAGE });
       const isPart = [firstPage.narrowed, drill.search, drill.filters?.length].some(Boolean);
       const part = isPart ? await ask(listedQuery(cell, dates, Boolean(firstPage.narrowed))) : undefined;
       return { query, firstPage, compared, part };

@@ -27,12 +27,17 @@ export function readStoryAddress(params: URLSearchParams): StoryAddress {
   };
 }
 
-export const hasStories = (cube: Cube) => cube.kind === "snapshots" && cube.key.length > 0;
+export const hasStories = (cube: Cube) =>
+  cube.kind === "snapshots" && cube.key.length > 0 && cube.dates.length > 0;
 
 /** Undefined unless the user may open stories, and each value is there. */
 export function hrefOf(cube: Cube, of: StoryAddress["of"], values: (Value | undefined)[], to?: string) {
-  const key = values.flatMap((value) => (value === undefined || typeof value === "object" ? [] : String(value)));
-  return hasStories(cube) && key.length === values.length ? storyHref({ of, cube: cube.name, key, to }) : undefined;
+  const key = values.flatMap((value) =>
+    value === undefined || typeof value === "object" ? [] : String(value),
+  );
+  return hasStories(cube) && key.length === values.length
+    ? storyHref({ of, cube: cube.name, key, to })
+    : undefined;
 }
 
 export const keyOf = (cube: Cube, row: Row) => cube.key.map((name) => row[name]);

@@ -13,10 +13,9 @@ interface LinkProps {
   children: ReactNode;
 }
 
-function StoryLink({ href, ...rest }: { href?: string; tabIndex?: number; children: ReactNode }) {
+export function StoryLink({ href, ...rest }: { href?: string; tabIndex?: number; children: ReactNode }) {
   if (!href) return rest.children;
-  // The browser follows it, in this tab or another, so what lies around it must not act on the click too.
-  return <a className="story-link" href={href} onClick={(event) => event.stopPropagation()} {...rest} />;
+  return <a className="story-link" href={href} {...rest} />;
 }
 
 /** `row` holds the key's fields. */
@@ -36,7 +35,7 @@ export function linkedCell(cell: GridCell, href: string | undefined): GridCell {
       {cell.content}
     </StoryLink>
   );
-  return { ...cell, content, onOpen: () => goTo(href) };
+  return { ...cell, content, isLink: true, onOpen: () => goTo(href) };
 }
 
 /** Where a field's value in a row leads: the key's last part to the contract, and the borrower to theirs. */

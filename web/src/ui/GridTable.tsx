@@ -3,6 +3,7 @@ import type { KeyboardEvent, MouseEvent, ReactNode } from "react";
 import { words } from "../words";
 import { indexesOf, ROW_HEIGHT } from "./useGridWindow";
 import type { Columns, GridWindow, Room, Scroller } from "./useGridWindow";
+import { useKeptPlace } from "./useKeptPlace";
 import "./grid.css";
 
 export interface GridCell {
@@ -11,6 +12,8 @@ export interface GridCell {
   expanded?: boolean;
   /** Called on a click, Enter or Space. */
   onOpen?: () => void;
+  /** It opens another page, and Back returns to it. */
+  isLink?: boolean;
 }
 
 /** The first cell is the row's header, and stays in sight. Every row has the same number of cells. */
@@ -100,6 +103,11 @@ export function GridTable(props: GridTableProps) {
     setWanted({ cursor: { row: 0, column: wanted.cursor.column } });
   }
 
+  const keepPlace = useKeptPlace(scroller, label, room.height > 0, (kept) => {
+    setWanted({ cursor: kept });
+    table.current?.focus({ preventScroll: true });
+  });
+
   const drawn = indexesOf(rows).map(row);
   const columnCount = columns ? columns.count + 1 : ((drawn[0] ?? foot)?.cells.length ?? 0);
   const rowsInSight = [...indexesOf(rows), ...(foot ? [rows.count] : [])];
@@ -138,9 +146,11 @@ export function GridTable(props: GridTableProps) {
     else if (scroller.current && place.column) revealDrawnColumn(scroller.current, place.column);
   }
 
-  function open(place: Place) {
+  function open(place: Place, isFollowed = false) {
     const line = place.row < rows.count ? row(place.row) : foot;
-    line?.cells[columnsInSight.indexOf(place.column)]?.onOpen?.();
+    const cell = line?.cells[columnsInSight.indexOf(place.column)];
+    if (cell?.isLink) keepPlace(place);
+    if (!isFollowed) cell?.onOpen?.();
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -177,7 +187,10 @@ export function GridTable(props: GridTableProps) {
       const hasMoved = place.row !== cursor.row || place.column !== cursor.column;
       if (onCopy && isDragging && hasMoved) point(place, true);
     }),
-    onClick: atCell((event, place) => event.shiftKey || open(place)),
+    // The browser follows a link itself, in this tab or another.
+    onClick: atCell(
+      (event, place) => event.shiftKey || open(place, !!(event.target as Element).closest("a")),
+    ),
     onContextMenu: atCell(openMenu),
   };
 

@@ -19,6 +19,7 @@ import { keep } from "./keep";
 import { pivot } from "./pivot";
 import { reports } from "./reports";
 import { shelves } from "./shelves";
+import { stories } from "./stories";
 import { users } from "./users";
 import { values } from "./values";
 import { views } from "./views";
@@ -44,6 +45,7 @@ export const words = {
   pivot,
   reports,
   shelves,
+  stories,
   users,
   values,
   views,

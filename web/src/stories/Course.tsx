@@ -1,0 +1,216 @@
+/** A contract's numbers over time: a panel for each, on one time axis, with one cursor. */
+import { useId, useState } from "react";
+import type { KeyboardEvent, MouseEvent } from "react";
+import type { Field } from "../api/types";
+import { AXIS_HEIGHT, extent, figureAxis, figureScale, nearest } from "../charts/drawing";
+import type { Box } from "../charts/drawing";
+import { useSize } from "../charts/frame";
+import { formatDay } from "../format";
+import { words } from "../words";
+import { changeText } from "./Changes";
+import { amountText, Key, Section } from "./parts";
+import type { StoryProps } from "./parts";
+import { fieldNamed } from "./story";
+import type { Contract } from "./story";
+import { dateAxis, datesOf, gapsBefore, stretchesOf } from "./time";
+
+const { stories } = words;
+const [LEFT, RIGHT, TOP, TITLE] = [64, 24, 22, 26];
+/** The pixels that a change's name needs before the next one's. */
+const NAME_ROOM = 130;
+
+type Place = (date: string) => number;
+
+interface PanelProps {
+  field: Field;
+  contract: Contract;
+  dates: string[];
+  box: Box;
+  x: Place;
+  cursor?: string;
+}
+
+/** A date without a value breaks the line, and a long step between loaded dates is dashed. */
+function Panel({ field, contract, dates, box, x, cursor }: PanelProps) {
+  const numbers = dates.map((date) => Number(contract.history.get(date)?.[field.name] ?? NaN));
+  const scale = figureScale(
+    { isPercent: false, isWhole: field.type === "integer" },
+    extent([0, ...numbers]),
+    2.5,
+  );
+  const y = scale.scale.range([box.y + box.height, box.y]);
+  const places = dates.map((date, index) => {
+    const number = numbers[index] ?? NaN;
+    return Number.isFinite(number) ? `${x(date).toFixed(1)} ${y(number).toFixed(1)}` : "";
+  });
+  const gaps = gapsBefore(dates);
+  const steps = (areGaps: boolean) =>
+    places
+      .map((place, index) =>
+        place && places[index - 1] && gaps[index] === areGaps ? `M${places[index - 1]}L${place}` : "",
+      )
+      .join("");
+  const dots = places.map((place, index) => {
+    const date = dates[index] ?? "";
+    const hasRoom = (other: number) => !places[other] || Math.abs(x(dates[other] ?? date) - x(date)) >= 8;
+    return place && (hasRoom(index - 1) || hasRoom(index + 1)) ? `M${place}h0` : "";
+  });
+  const pointed = cursor && places[dates.indexOf(cursor)];
+  return (
+    <g>
+      {figureAxis(scale, box)}
+      <text className="panel-title" x={box.x} y={box.y - 12}>
+        {field.label}
+      </text>
+      <g className="line">
+        <path d={steps(false)} />
+        <path className="unloaded" d={steps(true)} />
+        <path className="dots" d={dots.join("")} />
+        {pointed && <path className="pointed" d={`M${pointed}h0`} />}
+      </g>
+    </g>
+  );
+}
+
+function ChangeMarks({
+  cube,
+  contract,
+  box,
+  x,
+}: Pick<CourseProps, "cube" | "contract"> & { box: Box; x: Place }) {
+  const dates = [...new Set(contract.changes.map(({ date }) => date))];
+  return dates.map((date, index) => {
+    const names = contract.changes
+      .filter((change) => change.date === date)
+      .map(({ field }) => fieldNamed(cube, field)?.label ?? field);
+    const hasRoom = x(date) - x(dates[index - 1] ?? date) >= NAME_ROOM || index === 0;
+    const isAtStart = x(date) - box.x < NAME_ROOM;
+    return (
+      <g key={date} className="change-mark">
+        <path d={`M${x(date)} ${box.y - 6}V${box.y + box.height}`} />
+        <path className="head" d={`M${x(date)} ${box.y - 15}l4.5 4.5-4.5 4.5-4.5-4.5z`} />
+        {hasRoom && !isAtStart && (
+          <text x={x(date) - 9} y={box.y - 10} textAnchor="end">
+            {names.slice(0, 2).join(", ") + (names.length > 2 ? "…" : "")}
+          </text>
+        )}
+      </g>
+    );
+  });
+}
+
+interface CourseProps extends StoryProps {
+  contract: Contract;
+  fields: Field[];
+}
+
+export function Course({ cube, story, contract, fields }: CourseProps) {
+  const hintId = useId();
+  const [frame, { width }] = useSize();
+  const [wanted, setCursor] = useState<string>();
+  const dates = datesOf(cube, [contract], story.to);
+  const cursor = dates.find((date) => date === wanted);
+  const step = fields.length > 2 ? 104 : 140;
+  const box = { x: LEFT, y: TOP, width: width - LEFT - RIGHT, height: fields.length * step };
+  const { x, marks } = dateAxis(dates, box);
+
+  const noRow = (story.restricted ?? story.narrowed) ? stories.unseen : stories.noRow;
+  const missing = stretchesOf(dates, (date) => contract.history.has(date)).filter(({ value }) => !value);
+  const band = (className: string, from: string, until: string) => (
+    <path
+      key={className + from}
+      className={className}
+      d={`M${x(from)} ${box.y}h${Math.max(2, x(until) - x(from))}v${box.height}H${x(from)}z`}
+    />
+  );
+  const legend = [
+    contract.episodes.length > 0 && { label: stories.loans.episode, mark: "episode" },
+    missing.length > 0 && { label: noRow, mark: "missing" },
+    gapsBefore(dates).includes(true) && { label: stories.unloaded, mark: "unloaded" },
+    contract.changes.length > 0 && { label: stories.change, mark: "change" },
+  ].filter((entry) => entry !== false);
+
+  function follow(event: MouseEvent) {
+    const left = event.clientX - event.currentTarget.getBoundingClientRect().left;
+    setCursor(nearest(dates, (date) => Math.abs(x(date) - left)));
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const by = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
+    if (event.key === "Escape") setCursor(undefined);
+    if (!by || event.altKey) return;
+    event.preventDefault();
+    const from = cursor ? dates.indexOf(cursor) : dates.length;
+    setCursor(dates[Math.max(0, Math.min(from + by, dates.length - 1))]);
+  }
+
+  function tip(date: string) {
+    const row = contract.history.get(date);
+    const side = x(date) > width / 2 ? { right: width - x(date) + 12 } : { left: x(date) + 12 };
+    return (
+      <div className="chart-tip" role="tooltip" style={{ ...side, top: TOP }}>
+        <b>{formatDay(date)}</b>
+        {!row && <p>{noRow}</p>}
+        {fields.map(
+          (field) =>
+            row && (
+              <p key={field.name}>
+                {field.label} <span>{amountText(field, row[field.name])}</span>
+              </p>
+            ),
+        )}
+        {contract.changes.map(
+          (change) => change.date === date && <p key={change.field}>{changeText(cube, change)}</p>,
+        )}
+      </div>
+    );
+  }
+
+  return (
+    <Section title={stories.overTime} hint={<Key entries={legend} />}>
+      <div className="chart-frame course" ref={frame} style={{ height: TOP + box.height + AXIS_HEIGHT + 6 }}>
+        <svg
+          width={width}
+          height="100%"
+          role="application"
+          tabIndex={0}
+          aria-label={`${stories.overTime}: ${fields.map(({ label }) => label).join(", ")}`}
+          aria-describedby={hintId}
+          onMouseMove={follow}
+          onMouseLeave={() => setCursor(undefined)}
+          onFocus={(event) => event.target.matches(":focus-visible") && setCursor(contract.summary.last_seen)}
+          onBlur={() => setCursor(undefined)}
+          onKeyDown={onKeyDown}
+        >
+          {width > 0 && (
+            <g aria-hidden="true">
+              <pattern id="story-hatch" width="6" height="6" patternUnits="userSpaceOnUse">
+                <path d="M-1 1l2-2M0 6l6-6M5 7l2-2" />
+              </pattern>
+              {contract.episodes.map(({ missed_due, last_seen, ending, ended }) =>
+                band("episode", missed_due, ending === "moved" ? last_seen : (ended ?? last_seen)),
+              )}
+              {missing.map(({ from, until }) =>
+                band("missing", dates[dates.indexOf(from) - 1] ?? from, until),
+              )}
+              <ChangeMarks cube={cube} contract={contract} box={box} x={x} />
+              {cursor && <path className="cursor" d={`M${x(cursor)} ${box.y}v${box.height}`} />}
+              {fields.map((field, index) => (
+                <Panel
+                  key={field.name}
+                  {...{ field, contract, dates, x, cursor }}
+                  box={{ ...box, y: TOP + index * step + TITLE, height: step - TITLE - 4 }}
+                />
+              ))}
+              {marks}
+            </g>
+          )}
+        </svg>
+        <div aria-live="polite">{cursor && tip(cursor)}</div>
+        <p id={hintId} hidden>
+          {stories.chartKeys}
+        </p>
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,133 @@
+/** What the contract, history and borrower pages share: the question, its states, the date and the export. */
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useEffect, useMemo, useRef } from "react";
+import type { ReactNode } from "react";
+import { ApiError } from "../api/client";
+import { reportQuery } from "../api/reports";
+import type { Cube } from "../api/types";
+import { goTo } from "../app/place";
+import { ExportMenu } from "../export/ExportMenu";
+import { formatDay } from "../format";
+import { Icon } from "../ui/Icon";
+import { ErrorNotice, Loading, Notice } from "../ui/Notice";
+import { words } from "../words";
+import { hasStories, storyHref } from "./address";
+import type { StoryAddress } from "./address";
+import { AsOf } from "./AsOf";
+import { BorrowerHeading, BorrowerStory } from "./Borrower";
+import { ContractHeading, ContractStory } from "./Contract";
+import { contractsOf } from "./story";
+import type { Story } from "./story";
+import "./stories.css";
+
+const { stories } = words;
+
+function Reach({ story }: { story: Story }) {
+  const notes = [
+    story.followed && stories.followed,
+    story.restricted && stories.restricted,
+    story.narrowed && stories.narrowed,
+    ...story.notes,
+  ].filter(Boolean);
+  if (!notes.length) return null;
+  return (
+    <p className="story-reach" role="note" data-followed={story.followed}>
+      <Icon name={story.followed ? "eye" : "lock"} />
+      {notes.join(" ")}
+    </p>
+  );
+}
+
+/** It takes the focus, since the link that led here is gone. */
+function Page({
+  isBusy,
+  isOutdated,
+  children,
+}: {
+  isBusy: boolean;
+  isOutdated: boolean;
+  children: ReactNode;
+}) {
+  const main = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (document.activeElement === document.body) main.current?.focus();
+  }, []);
+  return (
+    <main
+      ref={main}
+      className="page story"
+      tabIndex={-1}
+      aria-busy={isBusy}
+      data-outdated={isOutdated || undefined}
+    >
+      {children}
+    </main>
+  );
+}
+
+function Told({ cube, address }: { cube: Cube; address: StoryAddress }) {
+  const { of, key, to } = address;
+  const request = { report: of, cube: cube.name, key, to };
+  const isLoaded = !to || cube.dates.includes(to);
+  const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
+    ...reportQuery(request),
+    enabled: isLoaded,
+    placeholderData: keepPreviousData,
+    // Each look at a followed story is audited, and coming back to the window is not another.
+    refetchOnWindowFocus: false,
+  });
+  const contracts = useMemo(() => (data ? contractsOf(cube, data) : []), [cube, data]);
+  const setDate = (day?: string) => goTo(storyHref({ ...address, to: day }));
+  const toLatest = to && (
+    <button type="button" className="button" onClick={() => setDate()}>
+      {stories.showLatest}
+    </button>
+  );
+
+  if (!isLoaded)
+    return (
+      <Notice role="alert" title={stories.notLoaded(formatDay(to))}>
+        {toLatest}
+      </Notice>
+    );
+  if (error instanceof ApiError && error.status === 404) {
+    const title = stories.notFound(key.join(" "), formatDay(to ?? cube.dates.at(-1) ?? ""));
+    return (
+      <Notice role="alert" title={title} hint={stories.notFoundHint}>
+        {toLatest}
+      </Notice>
+    );
+  }
+  if (error) return <ErrorNotice error={error} onRetry={() => void refetch()} />;
+  const [contract] = contracts;
+  if (!data || !contract) return <Loading />;
+
+  const told = { cube, story: data, to };
+  const name = [of === "borrower" ? stories.loans.borrower : [], key].flat().join(" ");
+  return (
+    <Page isBusy={isFetching} isOutdated={isPlaceholderData}>
+      <header>
+        {of === "borrower" ? (
+          <BorrowerHeading {...told} name={name} contracts={contracts} />
+        ) : (
+          <ContractHeading {...told} contract={contract} />
+        )}
+        <AsOf cube={cube} day={to} onChange={setDate} />
+        <ExportMenu cube={cube} request={request} name={name} formats={["xlsx"]} />
+      </header>
+      <Reach story={data} />
+      {of === "borrower" ? (
+        <BorrowerStory {...told} contracts={contracts} />
+      ) : (
+        <ContractStory {...told} contract={contract} />
+      )}
+    </Page>
+  );
+}
+
+export function StoryPage({ cube, address }: { cube?: Cube; address: StoryAddress }) {
+  const isKnown = cube && hasStories(cube) && (address.of === "contract" || cube.loans?.borrower);
+  if (!isKnown || !address.key.length)
+    return <Notice role="alert" title={stories.noPage} hint={stories.noPageHint} />;
+  return <Told key={storyHref({ ...address, to: undefined })} cube={cube} address={address} />;
+}
