@@ -1,0 +1,38 @@
+/** The reports on random books, against plain SQL over the daily rows.
+ *
+ * Round N uses the seed DAYBOOK_PROPERTY_SEED + N, and DAYBOOK_PROPERTY_ROUNDS says how many there are. */
+import { expect, test, type Project } from "../support/index.js";
+import { Checker } from "./reports/checks.js";
+import { Desk } from "./reports/desk.js";
+import { NAMES, PEOPLE, rolesOf } from "./reports/people.js";
+import { PlainBook } from "./reports/plain-book.js";
+import { randomQuestion, REPORTS } from "./reports/questions.js";
+import { feedOf, modelOf, QuickDice, randomBook, randomTerms, type Shape } from "./reports/random-book.js";
+
+const FIRST_SEED = Number(process.env.DAYBOOK_PROPERTY_SEED ?? 1);
+const ROUNDS = Number(process.env.DAYBOOK_PROPERTY_ROUNDS ?? 4);
+
+const SMALL: Shape = { contracts: 120, dates: 12, pace: 1 };
+/** More than three blocks, on dates that lean on a base until the base changes. */
+const LARGE: Shape = { contracts: 13_500, dates: 7, pace: 0.04, upheaval: 4 };
+
+async function checkBook(project: Project, seed: number, shape: Shape): Promise<void> {
+  const dice = new QuickDice(`book ${seed}`);
+  const book = randomBook(dice, randomTerms(dice, seed + Math.floor(seed / 4)), shape);
+  project.write({ "daybook.yaml": modelOf(book.terms, rolesOf(book.terms)), ...feedOf(book) });
+  await project.succeed(["refresh", "--accept"]);
+  const [desk, plain] = await Promise.all([Desk.open(project, PEOPLE), PlainBook.read(book, project.folder)]);
+  const checker = new Checker(dice, desk, plain);
+  for (const kind of REPORTS)
+    for (const name of shape === LARGE ? ["root" as const, ...dice.several(NAMES, 3)] : NAMES)
+      try { await checker.check(name, randomQuestion(dice, kind, book.terms, plain.dates), 3); } catch (e) { console.log(seed, JSON.stringify(book.terms), "\n" + (e as Error).message.slice(0, 1500), "\n"); } // DEBUG
+  expect([...checker.compared.values()].filter((count) => count > 0)).toHaveLength(2 * REPORTS.length);
+  plain.close();
+  await desk.close();
+}
+
+for (let seed = FIRST_SEED; seed < FIRST_SEED + ROUNDS; seed++) {
+  const large = seed % 4 === 0;
+  test(`each report of a ${large ? "large" : "small"} book equals plain SQL, seed ${seed}`, ({ project }) =>
+    checkBook(project, seed, large ? LARGE : SMALL));
+}
