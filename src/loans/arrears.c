@@ -167,8 +167,8 @@ static void judge_rows(void *data, const Tile *tile)
         course_late(course, search->eve, book->to, dpd[i]);
         if (course->began > search->since)
             arrear->change = course->is_relapse ? CHANGE_RELAPSED : CHANGE_FELL_LATE;
-        else if (arrear->opening != DATUM_BLANK &&
-                 datum_of_field(book->parts[LOAN_BUCKET], dpd[i]) > arrear->opening)
+        else if (arrear->opening != DATUM_BLANK && datum_of_field(book->parts[LOAN_BUCKET], dpd[i]) >
+                                                       MAX(arrear->opening, book_current_bucket(book)))
             arrear->change = CHANGE_WORSE;
     }
 }

@@ -67,6 +67,17 @@ bool drill_narrow(Drill *drill, const char *key, const Field *field, GError **er
     return test != NULL;
 }
 
+bool drill_check_first_rows(const Drill *drill, GError **error)
+{
+    const Rights *rights = drill->book->survey->rights;
+    const Field *worst = cube_model_worst(rights->cube);
+    if (!worst || !g_ptr_array_find((GPtrArray *)rights->also_shown, worst, NULL))
+        return true;
+    error_set(error, DAYBOOK_ERROR_QUERY, "this figure's rows are first rows, which have no %s",
+              quoted(worst->name).text);
+    return error_hint(error, "use the contract's own fields");
+}
+
 void drill_start(Drill *drill, const Roster *roster)
 {
     g_free(drill->marks);

@@ -28,6 +28,9 @@ bool drill_test_holds(const Condition *test, Value value);
 /* Adds that test to `narrow`. */
 bool drill_narrow(Drill *drill, const char *key, const Field *field, GError **error);
 
+/* Fails if the query that reads the figure asks for what contracts' first rows cannot give. */
+bool drill_check_first_rows(const Drill *drill, GError **error);
+
 /* Starts with no marks on these rows, and drops any earlier ones. */
 void drill_start(Drill *drill, const Roster *roster);
 /* Takes the marks off the rows that fail `narrow`, and empties it. */

@@ -227,6 +227,8 @@ static bool keep_issuer(Lending *lending, const Drill *drill, GError **error)
 bool lending_mark(Lending *lending, Lent sum, Drill *drill, GError **error)
 {
     bool counts_first_rows = sum <= LENT_LEFT_OUT, is_held = sum >= LENT_HELD;
+    if (counts_first_rows && !drill_check_first_rows(drill, error))
+        return false;
     if (!counts_first_rows && !is_held) {
         roster_walk(lending->lateness->entered, walk_issued, lending);
         if (!keep_issuer(lending, drill, error))

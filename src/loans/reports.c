@@ -79,15 +79,31 @@ static Query *parse_on(const Survey *survey, Date date, GError **error)
     return query_parse(survey->rights, request, survey->loaded, error);
 }
 
+/* The fields that the query itself names. Its rights may test others, hidden ones too. */
+static GPtrArray *fields_asked(const Survey *survey, GError **error)
+{
+    g_autoptr(Query) query = query_parse(survey->rights, survey->request, survey->loaded, error);
+    if (!query)
+        return NULL;
+    const GArray *cells = ((const Grouping *)query->groupings->pdata[0])->cells;
+    if (cells->len && g_array_index(cells, DateCell, 0).then) {
+        error_set(error, DAYBOOK_ERROR_QUERY,
+                  "a query with \"behind\" cannot read a measure at another date");
+        error_hint(error, "list a field at that date instead");
+        return NULL;
+    }
+    g_ptr_array_remove(query->where->children, (void *)g_steal_pointer(&query->visible));
+    g_autoptr(GHashTable) touched = query_touched(query);
+    return reach_listed(touched);
+}
+
 /* The report runs with the rights of a query that touches both its fields and the list's, so the rows tell
  * nothing that one role does not show whole. */
 Query *reports_query_behind(const Survey *survey, LoanReport **source, GError **error)
 {
-    g_autoptr(Query) plain = query_parse(survey->rights, survey->request, survey->loaded, error);
-    if (!plain)
+    g_autoptr(GPtrArray) fields = fields_asked(survey, error);
+    if (!fields)
         return NULL;
-    g_autoptr(GHashTable) touched = query_touched(plain);
-    g_autoptr(GPtrArray) fields = reach_listed(touched);
     Rights rights = *survey->rights;
     rights.also_shown = fields;
     rights.is_detail = true;

@@ -248,7 +248,8 @@ static bool find_figure(Vintage *vintage, GError **error)
     const Book *book = vintage->lateness->book;
     size_t age = SIZE_MAX;
     g_autoptr(Drill) drill = drill_read(book, WORDS("cohort", "member", "age"), error);
-    if (!drill || !request_count(drill->json, "age", 12 * 9999, &age, error) ||
+    if (!drill || !drill_check_first_rows(drill, error) ||
+        !request_count(drill->json, "age", 12 * 9999, &age, error) ||
         !drill_narrow(drill, "cohort", vintage->period, error) ||
         !drill_narrow(drill, "member", book->by, error))
         return false;

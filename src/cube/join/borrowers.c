@@ -36,8 +36,9 @@ static void note_worst(void *data, const Tile *tile)
         worst[borrowers[i]] = (uint8_t)MAX(worst[borrowers[i]], digits[i]);
 }
 
-/* Contracts with no borrower have nothing to do with each other, so each decides alone. */
-static void hand_out_blanks(const Spread *spread, const Tile *tile, uint8_t *out)
+/* Contracts with no borrower have nothing to do with each other, so each decides alone. A narrowed cube's row
+ * may come from another date, and a right that its own bucket gave it there must hold here too. */
+static void count_own_buckets(const Spread *spread, const Tile *tile, uint8_t *out)
 {
     Selection selection;
     Datum borrowers[BLOCK_ROOM];
@@ -46,9 +47,10 @@ static void hand_out_blanks(const Spread *spread, const Tile *tile, uint8_t *out
     tile_read(tile, &selection, spread->loans->fields[LOAN_BORROWER], borrowers);
     tile_filter(tile, &tile->present, spread->deciders, &deciding);
     g_autofree uint32_t *digits = key_numbers_of(&spread->buckets, tile->part, tile->block, &selection);
-    for (size_t i = 0; i < selection.count; i++)
-        if (borrowers[i] == DATUM_BLANK)
-            out[rows[i]] = mask_has(&deciding, rows[i]) ? (uint8_t)digits[i] : 0;
+    for (size_t i = 0; i < selection.count; i++) {
+        uint8_t own = mask_has(&deciding, rows[i]) ? (uint8_t)digits[i] : 0;
+        out[rows[i]] = borrowers[i] == DATUM_BLANK ? own : MAX(own, out[rows[i]]);
+    }
 }
 
 static void hand_out(void *data, const Tile *tile)
@@ -63,8 +65,8 @@ static void hand_out(void *data, const Tile *tile)
     for (size_t i = 0; i < selection.count; i++)
         out[rows[i]] = worst[borrowers[i]];
     const Column *borrower = spread->loans->fields[LOAN_BORROWER]->column;
-    if (strip_extremes(tile->part->columns[borrower->index], tile->block).has_blank)
-        hand_out_blanks(spread, tile, out);
+    if (tile->cube->whole || strip_extremes(tile->part->columns[borrower->index], tile->block).has_blank)
+        count_own_buckets(spread, tile, out);
 }
 
 static void spread_over(Spread *spread, const Roster *whole)
