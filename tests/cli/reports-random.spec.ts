@@ -1,6 +1,4 @@
-/** The reports on random books, against plain SQL over the daily rows.
- *
- * Round N uses the seed DAYBOOK_PROPERTY_SEED + N, and DAYBOOK_PROPERTY_ROUNDS says how many there are. */
+/** The reports on random books, against plain SQL over the daily rows. */
 import { expect, test, type Project } from "../support/index.js";
 import { Checker } from "./reports/checks.js";
 import { Desk } from "./reports/desk.js";
@@ -8,9 +6,7 @@ import { NAMES, PEOPLE, rolesOf } from "./reports/people.js";
 import { PlainBook } from "./reports/plain-book.js";
 import { randomQuestion, REPORTS } from "./reports/questions.js";
 import { feedOf, modelOf, QuickDice, randomBook, randomTerms, type Shape } from "./reports/random-book.js";
-
-const FIRST_SEED = Number(process.env.DAYBOOK_PROPERTY_SEED ?? 1);
-const ROUNDS = Number(process.env.DAYBOOK_PROPERTY_ROUNDS ?? 4);
+import { seeds } from "./reports/seeds.js";
 
 const SMALL: Shape = { contracts: 120, dates: 12, pace: 1 };
 /** More than three blocks, on dates that lean on a base until the base changes. */
@@ -25,14 +21,14 @@ async function checkBook(project: Project, seed: number, shape: Shape): Promise<
   const checker = new Checker(dice, desk, plain);
   for (const kind of REPORTS)
     for (const name of shape === LARGE ? ["root" as const, ...dice.several(NAMES, 3)] : NAMES)
-      try { await checker.check(name, randomQuestion(dice, kind, book.terms, plain.dates), 3); } catch (e) { console.log(seed, JSON.stringify(book.terms), "\n" + (e as Error).message.slice(0, 1500), "\n"); } // DEBUG
+      await checker.check(name, randomQuestion(dice, kind, book.terms, plain.dates), 3);
   expect([...checker.compared.values()].filter((count) => count > 0)).toHaveLength(2 * REPORTS.length);
   plain.close();
   await desk.close();
 }
 
-for (let seed = FIRST_SEED; seed < FIRST_SEED + ROUNDS; seed++) {
+for (const seed of seeds(4)) {
   const large = seed % 4 === 0;
   test(`each report of a ${large ? "large" : "small"} book equals plain SQL, seed ${seed}`, ({ project }) =>
-    checkBook(project, seed, large ? LARGE : SMALL));
+    checkBook(project, seed, large ? LARGE : { ...SMALL, empty: seed % 4 === 3 ? 8 : undefined }));
 }

@@ -10,18 +10,24 @@ const NAMING = ["from", "step", "line", "cohort", "member", "age", "opening", "o
 const TOLERANCE = 1e-6;
 
 function agrees(actual: unknown, plain: unknown): boolean {
-  if (typeof plain === "string") return typeof actual === "number" ? String(actual) === plain : actual === plain;
+  if (typeof plain === "string")
+    return typeof actual === "number" ? String(actual) === plain : actual === plain;
   if (typeof plain !== "number" || typeof actual !== "number") return actual === plain;
   return Math.abs(actual - plain) <= TOLERANCE * Math.max(1e-3, Math.abs(plain));
 }
 
 /** Fails with the first lines that differ. A plain check is much quicker than `expect` on each cell. */
 function expectLines(actual: Line[], plain: Line[], what: string): void {
-  const same = (a: Line = {}, b: Line = {}) => Object.keys({ ...a, ...b }).every((name) => agrees(a[name], b[name]));
-  const at = (actual.length > plain.length ? actual : plain).findIndex((_, at) => !same(actual[at], plain[at]));
+  const same = (a: Line = {}, b: Line = {}) =>
+    Object.keys({ ...a, ...b }).every((name) => agrees(a[name], b[name]));
+  const at = (actual.length > plain.length ? actual : plain).findIndex(
+    (_, at) => !same(actual[at], plain[at]),
+  );
   if (at < 0) return;
   const [got, wanted] = [actual, plain].map((lines) => JSON.stringify(lines.slice(at, at + 2)));
-  throw new Error(`${what}\nline ${at}, of ${actual.length} for ${plain.length}\n  got ${got}\nplain ${wanted}`);
+  throw new Error(
+    `${what}\nline ${at}, of ${actual.length} for ${plain.length}\n  got ${got}\nplain ${wanted}`,
+  );
 }
 
 function inOrder(lines: Line[]): Line[] {
@@ -66,7 +72,11 @@ function checkTables(reply: Report, plain: Tables, question: Question, what: str
   for (const [name, lines] of Object.entries(plain)) {
     const actual = withContracts(linesOf(reply.tables[name]));
     const ordered = name === "contracts" || name === "months" || name === "rates";
-    expectLines(ordered ? actual : inOrder(actual), ordered ? lines : inOrder(lines), `${what}\ntable ${name}`);
+    expectLines(
+      ordered ? actual : inOrder(actual),
+      ordered ? lines : inOrder(lines),
+      `${what}\ntable ${name}`,
+    );
   }
 }
 
@@ -107,10 +117,10 @@ export class Checker {
   private async checkBehind(name: Name, question: Question, { figure, rows }: Figure): Promise<void> {
     const { dice, book } = this;
     const { sees, singly = sees } = this.people[name];
-    const { where, sql } = dice.chance(0.3) ? randomFilter(dice, book.terms) : { where: {}, sql: "true" };
+    const { where, define, sql } = randomFilter(dice, book.terms, 0.3);
     const source = `(FROM book SEMI JOIN (${rows}) USING (id, as_of) WHERE ${sql})`;
     const compare = async (outer: object, plain: string) => {
-      const query = { ...outer, where, behind: { ...question.request, figure } };
+      const query = { ...outer, where, define, behind: { ...question.request, figure } };
       const lines = linesOf(await this.desk.query(name, query)).map((line) => {
         const entries = Object.entries(line).map(([column, cell]) => [
           column,
@@ -123,7 +133,10 @@ export class Checker {
     };
     if (dice.chance(0.3)) {
       const sums = "SELECT region, count(*) AS contracts, sum(balance) AS balance";
-      await compare({ by: ["region"], measures: ["contracts", "balance"] }, `${sums} FROM ${source} GROUP BY 1 ORDER BY 1`);
+      await compare(
+        { by: ["region"], measures: ["contracts", "balance"] },
+        `${sums} FROM ${source} GROUP BY 1 ORDER BY 1`,
+      );
       return;
     }
     const [key, other] = [book.terms.key, dice.pick(book.dates)];

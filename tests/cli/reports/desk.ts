@@ -16,7 +16,9 @@ export interface Report {
 /** A table's rows by column name. */
 export function linesOf(table: Pick<Reply, "columns" | "rows"> | undefined): Lines {
   if (!table) throw new Error("the reply has no such table");
-  return table.rows.map((row) => Object.fromEntries(table.columns.map((name, at) => [name, row[at] ?? null])));
+  return table.rows.map((row) =>
+    Object.fromEntries(table.columns.map((name, at) => [name, row[at] ?? null])),
+  );
 }
 
 /** Quotes the integers that a double cannot hold, so that they stay exact. */

@@ -6,9 +6,11 @@ export function rolesOf(terms: Terms) {
   const current = labelsOf(terms)[terms.edges.filter((edge) => edge <= 0).length];
   const roles = {
     regional: { where: { region: { user: "region" } } },
-    team: { where: { manager: ["Ann", "Bob", null], kind: "Loan" } },
+    team: { where: { manager: ["Ann", "Bob", null], desk: { gt: 0 } }, hide: ["desk"] },
     arrears: { where: { dpd: { gt: 10, lte: 75 } } },
     large: { where: { balance: { gte: { user: "least" } } } },
+    deep: { where: { bucket: labelsOf(terms).at(-1) } },
+    early: { where: { dpd: { lt: { user: "days" } } } },
     collector: { detail: { dpd: { gt: 0 } } },
     recovery: { where: { region: { not: "West" } }, detail: { borrower_bucket: { gt: current } } },
   };
@@ -32,9 +34,13 @@ const BORROWERS_BAND = `CASE WHEN borrower IS NULL THEN (CASE WHEN NOT shut THEN
 export const PEOPLE = {
   root: { rights: "--role admin", sees: "true" },
   nora: { rights: "--role regional --set region=North", sees: "region = 'North'" },
-  tim: { rights: "--role team", sees: "(manager IN ('Ann', 'Bob') OR manager IS NULL) AND kind = 'Loan'" },
+  tim: { rights: "--role team", sees: "(manager IN ('Ann', 'Bob') OR manager IS NULL) AND desk > 0" },
   ari: { rights: "--role arrears", sees: "dpd > 10 AND dpd <= 75" },
   lars: { rights: "--role large --set least=1500", sees: "balance >= 1500" },
+  dee: {
+    rights: "--role deep --role early --set days=17",
+    sees: "dpd < 17 OR band = max(band) OVER ()",
+  },
   cole: { rights: "--role collector", sees: "true", singly: "dpd > 0" },
   rex: {
     rights: "--role recovery",
@@ -59,13 +65,15 @@ export const NAMES = Object.keys(PEOPLE) as Name[];
 export interface Filter {
   where: object;
   sql: string;
+  define?: object;
   identifies?: boolean;
 }
 
-export function randomFilter(dice: Dice, terms: Terms): Filter {
-  if (dice.chance(0.35)) return { where: {}, sql: "true" };
+export function randomFilter(dice: Dice, terms: Terms, chance: number): Filter {
+  if (!dice.chance(chance)) return { where: {}, sql: "true" };
   const [region, manager] = [dice.pick(REGIONS), dice.pick(MANAGERS)];
   const [days, amount, bucket] = [dice.between(0, 40), dice.between(0, 3000), dice.pick(labelsOf(terms))];
+  const define = { bands: { size: { of: "balance", from: [0, 2000], labels: ["0-1999", "More"] } } };
   return dice.pick<Filter>([
     { where: { region }, sql: `region = '${region}'` },
     { where: { region: { not: region } }, sql: `region IS DISTINCT FROM '${region}'` },
@@ -77,6 +85,7 @@ export function randomFilter(dice: Dice, terms: Terms): Filter {
     { where: { "opened.year": "2025" }, sql: "year(opened) = 2025" },
     { where: { any: [{ region }, { dpd: { gt: days } }] }, sql: `region = '${region}' OR dpd > ${days}` },
     { where: { borrower: { starts: "b1" } }, sql: "borrower LIKE 'B1%'", identifies: true },
+    { where: { size: "0-1999" }, define, sql: "balance >= 0 AND balance < 2000" },
     { where: { region: "Nowhere" }, sql: "false" },
   ]);
 }

@@ -30,7 +30,9 @@ export const literal = (value: unknown) => (value === null ? "NULL" : `'${value 
 
 /** SQL that holds where each column has its value, blanks included. */
 export function matching(values: Line): string {
-  const tests = Object.entries(values).map(([name, value]) => `${name} IS NOT DISTINCT FROM ${literal(value)}`);
+  const tests = Object.entries(values).map(
+    ([name, value]) => `${name} IS NOT DISTINCT FROM ${literal(value)}`,
+  );
   return ["true", ...tests].join(" AND ");
 }
 
@@ -39,7 +41,9 @@ export const total = (amount: string, test = "true") => `coalesce(sum(${amount})
 
 /** `band` counts from the current bucket, and `shut` says that a row has left the book. */
 function loadingSql(terms: Terms, folder: string): string {
-  const types = Object.entries(columnsOf(terms)).map(([name, type]) => `'${name}': '${SQL_TYPES[type] ?? type}'`);
+  const types = Object.entries(columnsOf(terms)).map(
+    ([name, type]) => `'${name}': '${SQL_TYPES[type] ?? type}'`,
+  );
   const place = terms.edges.map((edge) => `(dpd >= ${edge})::INTEGER`).join(" + ");
   const closed = terms.closedBy === "flag" ? "closed" : "status <> 'Open'";
   return `CREATE TABLE book AS

@@ -25,35 +25,45 @@ export interface VintageSettings {
   late: number;
   period: string;
   by?: string;
+  limit?: number;
 }
 
-export async function plainVintage(book: PlainBook, scope: Scope, settings: VintageSettings): Promise<Answer> {
-  const { from = "0001-01-01", late, period, by } = settings;
+export async function plainVintage(
+  book: PlainBook,
+  scope: Scope,
+  settings: VintageSettings,
+): Promise<Answer> {
+  const { from = "0001-01-01", late, period, by, limit = 1e9 } = settings;
   const [first, to] = [`DATE '${book.dates[0] ?? ""}'`, `DATE '${scope.to}'`];
-  const [label, span] = period === "month" ? ["strftime(start, '%Y-%m')", 0] : ["year(start) || '-Q' || quarter(start)", 2];
+  const [label, span] =
+    period === "month" ? ["strftime(start, '%Y-%m')", 0] : ["year(start) || '-Q' || quarter(start)", 2];
   const group = by ? "cohort, member" : "cohort";
   await book.keep(
     "issued",
     `SELECT *, date_trunc('${period}', opened)::DATE AS start, ${label} AS cohort,
        date_diff('month', opened, late_on) AS late_age
-     FROM (${firstRows(book, scope, late, by ?? "NULL")})
+     FROM (${firstRows(book, scope, late, by ?? "NULL::TEXT")})
      WHERE inside AND opened >= date_trunc('${period}', DATE '${from}')`,
   );
+  const shown = `(FROM issued SEMI JOIN (
+    SELECT member AS kept FROM issued GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ${limit}) ON member IS NOT DISTINCT FROM kept)`;
   const tables = {
     curves: await book.lines(`
       SELECT ${group}, age, count(*) FILTER (late_age <= age) AS late_contracts,
         ${total("issued_amount", "late_age <= age")} AS late_amount,
         ${share("late_contracts", "count(*)")} AS by_count, ${share("late_amount", "sum(issued_amount)")} AS by_amount,
         last_day(start + to_months((age + ${span})::INTEGER)) > ${to} AS open
-      FROM issued JOIN range(60) ages(age)
+      FROM ${shown} JOIN range(60) ages(age)
         ON age BETWEEN date_diff('month', start, ${first}) AND date_diff('month', start, ${to}) - ${span}
       GROUP BY ${group}, start, age ORDER BY ALL`),
     cohorts: await book.lines(`
       SELECT ${group}, count(*) AS contracts, sum(issued_amount) AS amount, start >= ${first} AS complete
-      FROM issued GROUP BY ${group}, start ORDER BY ALL`),
+      FROM ${shown} GROUP BY ${group}, start ORDER BY ALL`),
   };
   const behind = ({ cohort, member, age }: Line) => {
-    const place = Object.fromEntries(Object.entries({ cohort, member }).filter(([, value]) => value !== undefined));
+    const place = Object.fromEntries(
+      Object.entries({ cohort, member }).filter(([, value]) => value !== undefined),
+    );
     const lateBy = age === undefined ? "true" : `late_age <= ${Number(age)}`;
     return {
       figure: age === undefined ? place : { ...place, age: Number(age) },
@@ -99,7 +109,11 @@ const FIGURES = `
   count(*) FILTER (holding) AS held, ${total("owed", "holding")} AS held_balance,
   ${share(total("owed", COLUMNS.held_par), "held_balance")} AS held_par`;
 
-export async function plainManagers(book: PlainBook, scope: Scope, settings: ManagersSettings): Promise<Answer> {
+export async function plainManagers(
+  book: PlainBook,
+  scope: Scope,
+  settings: ManagersSettings,
+): Promise<Answer> {
   const { from, late, par, by } = settings;
   const [first, to] = [`DATE '${book.dates[0] ?? ""}'`, `DATE '${scope.to}'`];
   const issuerIsKnown = by === "manager" && book.has("issued_by");
@@ -118,8 +132,12 @@ export async function plainManagers(book: PlainBook, scope: Scope, settings: Man
      UNION ALL BY NAME SELECT *, true AS holding FROM today WHERE inside`,
   );
   const tables = {
-    members: await book.lines(`SELECT member, ${FIGURES} FROM judged WHERE ranked OR holding GROUP BY 1 ORDER BY 1`),
-    total: await book.lines(`SELECT ${FIGURES}, count(*) FILTER (${COLUMNS.left_out}) AS left_out FROM judged`),
+    members: await book.lines(
+      `SELECT member, ${FIGURES} FROM judged WHERE ranked OR holding GROUP BY 1 ORDER BY 1`,
+    ),
+    total: await book.lines(
+      `SELECT ${FIGURES}, count(*) FILTER (${COLUMNS.left_out}) AS left_out FROM judged`,
+    ),
   };
   const places: Line[] = [{}, ...tables.members.slice(-6).map(({ member }) => ({ member }))];
   const figures = Object.entries(COLUMNS).flatMap(([column, test], index) =>

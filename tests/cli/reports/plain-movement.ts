@@ -55,7 +55,12 @@ async function monthlyRates(book: PlainBook, scope: Scope, months: number): Prom
   return found.flat();
 }
 
-export async function plainRoll(book: PlainBook, scope: Scope, from: string, months: number): Promise<Answer> {
+export async function plainRoll(
+  book: PlainBook,
+  scope: Scope,
+  from: string,
+  months: number,
+): Promise<Answer> {
   await book.keep("rolled", rolled(scope, from, scope.to));
   await book.keep(
     "fresh",
@@ -67,6 +72,15 @@ export async function plainRoll(book: PlainBook, scope: Scope, from: string, mon
         ${share("count(*)", "sum(count(*)) OVER (PARTITION BY opening)")} AS by_count,
         ${share("sum(amount)", "sum(sum(amount)) OVER (PARTITION BY opening)")} AS by_balance
       FROM rolled GROUP BY opening, outcome, closing, reason ORDER BY ALL`),
+    totals: await book.lines(`
+      WITH lines AS (
+        SELECT if(outcome IN ('exit', 'moved'), outcome, 'bucket') AS line, closing, reason, count(*) AS contracts,
+          sum(amount) AS balance FROM rolled GROUP BY ALL
+        UNION ALL SELECT 'total', NULL, NULL, count(*), ${total("amount")} FROM rolled
+        UNION ALL SELECT 'new', NULL, NULL, count(*), ${total("amount")} FROM fresh)
+      SELECT *, ${share("contracts", "(SELECT count(*) FROM rolled WHERE line <> 'new')")} AS by_count,
+        ${share("balance", "(SELECT sum(amount) FROM rolled WHERE line <> 'new')")} AS by_balance
+      FROM lines WHERE contracts > 0`),
     rates: await book.lines(rates("rolled")),
     new: await book.lines(
       "SELECT closing, count(*) AS contracts, sum(amount) AS balance FROM fresh GROUP BY ALL ORDER BY ALL",
@@ -139,8 +153,13 @@ export async function plainBridge(book: PlainBook, scope: Scope, settings: Bridg
         ${step === "exits" ? "reason" : "NULL"} AS reason, ${row}.member, ${row}.dpd > ${par} AS late
       FROM paired WHERE ${test}`,
   );
-  await book.keep("stepped", `WITH paired AS (${pairs(scope, from, scope.to, by)}) ${steps.join(" UNION ALL ")}`);
-  const others = ["true", ...shown.map((member) => `member IS DISTINCT FROM ${literal(member)}`)].join(" AND ");
+  await book.keep(
+    "stepped",
+    `WITH paired AS (${pairs(scope, from, scope.to, by)}) ${steps.join(" UNION ALL ")}`,
+  );
+  const others = ["true", ...shown.map((member) => `member IS DISTINCT FROM ${literal(member)}`)].join(
+    " AND ",
+  );
   const members = await book.lines(contributions("member", "member", "true"));
   const tables = {
     steps: await book.lines(
@@ -158,7 +177,9 @@ export async function plainBridge(book: PlainBook, scope: Scope, settings: Bridg
   });
   const figures = [
     ...Object.keys(STEPS).map((step) => behind({ step })),
-    ...tables.steps.filter(({ step }) => step === "exits").map(({ step, reason }) => behind({ step, reason })),
+    ...tables.steps
+      .filter(({ step }) => step === "exits")
+      .map(({ step, reason }) => behind({ step, reason })),
     ...["opening", "closing"].flatMap((step) => [
       behind({ step, late: true }),
       behind({ step, except: shown }, `step = '${step}' AND ${others}`),

@@ -27,7 +27,11 @@ export interface WorklistSettings {
   limit: number;
 }
 
-export async function plainWorklist(book: PlainBook, scope: Scope, settings: WorklistSettings): Promise<Answer> {
+export async function plainWorklist(
+  book: PlainBook,
+  scope: Scope,
+  settings: WorklistSettings,
+): Promise<Answer> {
   const { from, change, offset, limit } = settings;
   const chosen = change ? { change } : {};
   const key = book.terms.key.join(", ");

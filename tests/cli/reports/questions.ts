@@ -49,7 +49,13 @@ function particulars(dice: Dice, kind: Kind, earlier: string[], to: string): Par
     }
     case "bridge":
       return {
-        settings: { from, by, par, explain: often(dice.pick(["balance", "par"])), limit: often(dice.between(1, 4)) },
+        settings: {
+          from,
+          by,
+          par,
+          explain: often(dice.pick(["balance", "par"])),
+          limit: often(dice.between(1, 4)),
+        },
         answer: (book, scope, reply) => {
           const shown = linesOf(reply.tables.members).map(({ member }) => member);
           const start = from ?? monthAgo(earlier, to);
@@ -58,17 +64,29 @@ function particulars(dice: Dice, kind: Kind, earlier: string[], to: string): Par
       };
     case "vintage": {
       const period = often(dice.pick(["month", "quarter"]));
+      const limit = by && dice.chance(0.4) ? dice.between(1, 3) : undefined;
       return {
-        settings: { from: issuedFrom, late, period, by },
+        settings: { from: issuedFrom, late, period, by, limit },
         answer: (book, scope) =>
-          plainVintage(book, scope, { from: issuedFrom, late: late ?? 30, period: period ?? "month", by }),
+          plainVintage(book, scope, {
+            from: issuedFrom,
+            late: late ?? 30,
+            period: period ?? "month",
+            by,
+            limit,
+          }),
       };
     }
     case "managers":
       return {
         settings: { from: issuedFrom, late, par, by },
         answer: (book, scope) =>
-          plainManagers(book, scope, { from: issuedFrom, late: late ?? 90, par: par ?? 30, by: by ?? "manager" }),
+          plainManagers(book, scope, {
+            from: issuedFrom,
+            late: late ?? 90,
+            par: par ?? 30,
+            by: by ?? "manager",
+          }),
       };
     case "worklist": {
       const change = dice.chance(0.3) ? dice.pick(["fell_late", "relapsed", "worse"]) : undefined;
@@ -85,8 +103,14 @@ export function randomQuestion(dice: Dice, kind: Kind, terms: Terms, dates: stri
   const latest = dice.chance(0.3);
   const place = latest ? dates.length - 1 : dice.between(1, dates.length - 1);
   const to = dates[place] ?? "";
-  const filter = randomFilter(dice, terms);
+  const filter = randomFilter(dice, terms, 0.65);
   const rest = particulars(dice, kind, dates.slice(0, place), to);
-  const request = { report: kind, to: latest ? undefined : to, where: filter.where, ...rest.settings };
+  const request = {
+    report: kind,
+    to: latest ? undefined : to,
+    where: filter.where,
+    define: filter.define,
+    ...rest.settings,
+  };
   return { kind, to, filter, request, ...rest };
 }

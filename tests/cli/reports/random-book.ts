@@ -22,6 +22,8 @@ export interface Shape {
   pace: number;
   /** The index of a date on which a quarter of the book is replaced. */
   upheaval?: number;
+  /** The index of a date with no rows. */
+  empty?: number;
 }
 
 /** What the model says of the book. */
@@ -46,6 +48,7 @@ const REASONS = ["Repaid", "Sold", "Written off"];
 export function columnsOf(terms: Terms) {
   return {
     kind: "text",
+    desk: "integer",
     no: terms.numbers,
     borrower: "text",
     region: "text",
@@ -118,6 +121,7 @@ class Contract {
     if (dice.chance(0.2)) this.missedDue = day - dice.between(1, Math.max(1, Math.min(age, 150)));
     if (age > 60 && dice.chance(0.2)) this.worst = dice.between(1, 120);
     this.row = {
+      desk: serial % 5,
       kind: serial % 2 ? "Card" : "Loan",
       no: this.numberOf(terms.key.length > 1 ? serial >> 1 : serial),
       borrower: this.maybe(`B${dice.between(0, Math.ceil(serial / 2))}`),
@@ -170,7 +174,8 @@ class Contract {
       else if (this.happens(0.03)) this.worst = Math.max(this.worst, dice.between(1, 40));
     } else if (this.happens(0.2)) this.missedDue = undefined;
     else if (this.happens(0.15)) this.missedDue = dice.between(missedDue, day - 1);
-    else if (this.happens(0.08)) this.missedDue = missedDue + gap; // Frozen days past due.
+    else if (this.happens(0.08))
+      this.missedDue = missedDue + gap; // Frozen days past due.
     else if (this.happens(0.05)) this.missedDue = day - dice.between(1, gap);
   }
 
@@ -178,6 +183,7 @@ class Contract {
     const { dice, row } = this;
     if (this.happens(0.08)) row.region = this.maybe(dice.pick(REGIONS));
     if (this.happens(0.08)) row.manager = this.maybe(dice.pick([...MANAGERS, "Gus"]));
+    if (this.happens(0.03)) row.desk = dice.between(0, 4);
     if (this.happens(0.02)) row.product = this.maybe(dice.pick(PRODUCTS));
     if (this.happens(0.02)) row.borrower = this.maybe(`B${dice.between(0, 20)}`);
     if (this.happens(0.01)) row.opened = this.maybe(dateOf(this.day - dice.between(0, 90)));
@@ -210,7 +216,7 @@ class Contract {
     if (this.away > 0) return [];
     const everLate = this.terms.everLate === "integer" ? this.worst : this.worst > 0;
     const figures = {
-      dpd: this.happens(0.04) ? null : dpd,
+      dpd: this.happens(0.05) ? this.dice.pick([null, null, null, null, 999, 9_999_999]) : dpd,
       balance: this.happens(0.03) ? null : this.money(this.balance),
       overdue: this.money(Math.max(dpd, 0) * 150),
       ever_late: this.happens(0.03) ? null : everLate,
@@ -232,10 +238,8 @@ export function randomBook(dice: Dice, terms: Terms, shape: Shape): Book {
       const age = dice.between(0, before === undefined || dice.chance(0.1) ? 300 : day - before - 1);
       contracts.push(new Contract(dice, terms, shape.pace, contracts.length, day, age));
     }
-    days.set(
-      date,
-      contracts.flatMap((contract) => contract.rowOn(day)),
-    );
+    const rows = contracts.flatMap((contract) => contract.rowOn(day));
+    days.set(date, index === shape.empty ? [] : rows);
     before = day;
   }
   return { terms, days };
