@@ -21,26 +21,33 @@ export interface Answer {
 /** A ratio of two exact sums may differ in its last bits, by how each engine turns them into doubles. */
 const RATIO_TOLERANCE = 1e-12;
 
-function agree(column: string, ours: Cell | undefined, theirs: Cell | undefined): boolean {
+function agree(column: string, ours: Cell | undefined, theirs: Cell | undefined, tolerance: number): boolean {
   if (isDeepStrictEqual(ours, theirs) || ours === theirs) return true;
   // An outer join gives a blank.
   if (isDeepStrictEqual(ours, ABSENT)) return theirs === null;
   if (typeof ours === "number" && typeof theirs === "number") {
     const areCounts = Number.isInteger(ours) && Number.isInteger(theirs);
-    return !areCounts && Math.abs(ours - theirs) <= RATIO_TOLERANCE * Math.abs(theirs);
+    return !areCounts && Math.abs(ours - theirs) <= tolerance * Math.abs(theirs);
   }
   // SQL spells a month as its first day.
   return column.endsWith(".month") && String(theirs).startsWith(`${String(ours)}-01`);
 }
 
 /** The first difference between daybook's answer and a peer's, or undefined if there is none. */
-export function findDifference(ours: Answer, theirs: Answer): string | undefined {
+export function findDifference(
+  ours: Answer,
+  theirs: Answer,
+  tolerance = RATIO_TOLERANCE,
+): string | undefined {
   if (ours.rows.length !== theirs.rows.length)
     return `${String(ours.rows.length)} rows against ${String(theirs.rows.length)}`;
   if (ours.rows.length === 0) return "no rows, which proves nothing";
   for (const [index, row] of ours.rows.entries()) {
     const other = theirs.rows[index] ?? [];
-    if (row.length !== other.length || !ours.columns.every((column, c) => agree(column, row[c], other[c])))
+    if (
+      row.length !== other.length ||
+      !ours.columns.every((column, c) => agree(column, row[c], other[c], tolerance))
+    )
       return `row ${String(index + 1)} is ${JSON.stringify(row)} against ${JSON.stringify(other)}`;
   }
   return undefined;

@@ -12,7 +12,16 @@ import { formatBrowser } from "./report/browser.js";
 import { formatCrowd } from "./report/crowd.js";
 import type { Figures } from "./report/figures.js";
 import { formatReport } from "./report/index.js";
-import { latestRun, resultsFolder, saveRun, type BrowserRun, type CrowdRun, type Run } from "./results.js";
+import { formatLoans } from "./report/loans.js";
+import {
+  latestRun,
+  resultsFolder,
+  saveRun,
+  type BrowserRun,
+  type CrowdRun,
+  type ReportsRun,
+  type Run,
+} from "./results.js";
 import { checkSpace } from "./space.js";
 import { runStep } from "./steps.js";
 import type { Dataset } from "./workloads/dataset.js";
@@ -70,7 +79,34 @@ async function runEngine(
   const run = { engine, workload, rows, isWhole, began, machine, load, bandwidth, ...measurement };
   saveRun(folder, engine, run);
   if (!isPeer && isWhole) saveRun(folder, engine, { ...run, correction: await runStep("correct", dataset) });
-  if (isPeer && !options.keep) removeStore(engine, dataset);
+}
+
+async function runReports(dataset: Dataset, began: string): Promise<ReportsRun> {
+  const run = {
+    rows: dataset.rows,
+    began,
+    machine: describeMachine(),
+    ...(await runStep("timeReports", dataset)),
+  };
+  saveRun(dataset.folder, "reports", run);
+  return run;
+}
+
+/** The reports are timed as soon as both their engines are loaded, so that DuckDB's store can go. */
+async function runEngines(
+  dataset: Dataset,
+  options: Options,
+  began: string,
+  onFigures: () => void,
+): Promise<ReportsRun | undefined> {
+  let reports: ReportsRun | undefined;
+  for (const engine of options.engines) {
+    await runEngine(engine, dataset, options, began);
+    if (engine === "DuckDB" && options.timesReports) reports = await runReports(dataset, began);
+    if (engines[engine].isPeer && !options.keep) removeStore(engine, dataset);
+    onFigures();
+  }
+  return reports;
 }
 
 async function runCrowd(dataset: Dataset, seconds: number, began: string): Promise<CrowdRun> {
@@ -109,6 +145,21 @@ function checkCrowd(crowd: CrowdRun | undefined): void {
     throw new Error("some of the crowd's answers are wrong or missing");
 }
 
+function checkReports(run: ReportsRun | undefined): void {
+  if (run?.reports.some(({ faults }) => faults.length > 0))
+    throw new Error("some loan reports differ or are missing");
+}
+
+async function benchmarkReports(dataset: Dataset, options: Options, began: string): Promise<void> {
+  for (const engine of options.engines) await runStep("load", engine, dataset, options.reuse);
+  flushWrites(dataset.folder);
+  const run = await runReports(dataset, began);
+  if (!options.keep) removeStore("DuckDB", dataset);
+  saveReport(dataset, began, formatLoans(run));
+  console.log(formatLoans(run));
+  checkReports(run);
+}
+
 async function benchmarkCrowd(
   dataset: Dataset,
   reuse: boolean,
@@ -136,22 +187,23 @@ async function benchmark(options: Options): Promise<void> {
   if (options.onlyGenerate) return;
 
   const { crowdSeconds } = options;
+  if (options.onlyReports) return benchmarkReports(dataset, options, began);
   if (options.onlyCrowd && crowdSeconds) return benchmarkCrowd(dataset, options.reuse, crowdSeconds, began);
   if (options.onlyBrowser) return benchmarkBrowser(dataset, options.reuse, began);
 
-  const saved = <Part extends "crowd" | "browser">(part: Part) =>
+  const saved = <Part extends "reports" | "crowd" | "browser">(part: Part) =>
     options.clicks ? undefined : latestRun(dataset.folder, part, () => true);
   const gather = (): Figures => ({
     dataset,
     runs: savedRuns(dataset),
     earlier,
+    reports: saved("reports"),
     crowd: saved("crowd"),
     browser: saved("browser"),
   });
-  for (const engine of options.engines) {
-    await runEngine(engine, dataset, options, began);
+  const reports = await runEngines(dataset, options, began, () => {
     saveReport(dataset, began, formatReport(gather()));
-  }
+  });
   const crowd = crowdSeconds ? await runCrowd(dataset, crowdSeconds, began) : undefined;
   if (crowd) saveReport(dataset, began, formatReport(gather()));
   if (options.browses) {
@@ -163,6 +215,7 @@ async function benchmark(options: Options): Promise<void> {
   if (figures.runs.length === 0) throw new Error(`${dataset.folder} holds no figures for these queries`);
   console.log(formatReport(figures));
   if (findFaults(figures).length > 0) throw new Error("some answers differ or are missing");
+  checkReports(reports);
   checkCrowd(crowd);
 }
 

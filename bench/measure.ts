@@ -1,5 +1,6 @@
 /** Times one engine. */
 import type { Answer } from "./answers.js";
+import { eventBytes } from "./engines/daybook.js";
 import type { Mode, Session } from "./engines/engine.js";
 import { engines, type EngineName } from "./engines/index.js";
 import { bytesAt, peakMemoryDuring } from "./machine.js";
@@ -37,29 +38,34 @@ export interface Measurement {
   peakMemory: number;
   queriedBytes: number;
   storedBytes: number;
+  /** The part of `queriedBytes` that only the loan reports read. */
+  eventBytes?: number;
 }
 
 function isEnough(runs: number, spentMs: number): boolean {
   return runs === MOST_RUNS || spentMs >= (runs >= USUAL_RUNS ? ENOUGH_MS : BUDGET_MS);
 }
 
-async function timeClick(mode: Mode, click: Click): Promise<Timing> {
-  await mode.ask(click);
+/** The warm median. `ask` is as in a `Mode`. */
+export async function timeWarm<Result>(
+  ask: () => Promise<() => Promise<Result>>,
+): Promise<{ ms: number; answer: Result }> {
+  await ask();
   const times: number[] = [];
   for (let spent = 0; ;) {
     const started = performance.now();
-    const read = await mode.ask(click);
+    const read = await ask();
     const ms = performance.now() - started;
     times.push(ms);
     spent += ms;
-    if (isEnough(times.length, spent)) return { sql: click.sql, ms: median(times), answer: await read() };
+    if (isEnough(times.length, spent)) return { ms: median(times), answer: await read() };
   }
 }
 
 /** One click that fails does not cost the figures of the others. */
 async function tryClick(mode: Mode, click: Click): Promise<Timing> {
   try {
-    return await timeClick(mode, click);
+    return { sql: click.sql, ...(await timeWarm(() => mode.ask(click))) };
   } catch (cause) {
     const error = (cause as Error).message.trim();
     say(`${click.name} failed: ${error}`);
@@ -91,6 +97,7 @@ export async function measure(name: EngineName, dataset: Dataset): Promise<Measu
       peakMemory: await peakMemoryDuring(session.pid, series),
       series: await series,
       queriedBytes: bytesAt(engine.queried(dataset)),
+      eventBytes: engine.isPeer ? undefined : eventBytes(dataset),
       storedBytes: bytesAt(engine.store(dataset)),
     };
   } finally {

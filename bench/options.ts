@@ -14,8 +14,8 @@ export const USAGE = `Usage: ./dev bench [OPTION...]
   --seed N           Their seed. Default: 1
   --clicks A,B       Time only these clicks or random queries
   --engines A,B      Some of daybook, duckdb and clickhouse. The others' saved figures fill the report
-  --only PART        engines; crowd: the portfolio's 200 users, who click while refreshes run; or browser:
-                     its pivot in Chromium
+  --only PART        engines; reports: the portfolio's loan reports, beside DuckDB; crowd: its 200 users, who
+                     click while refreshes run; or browser: its pivot in Chromium
   --crowd-seconds N  How long they click. Default: 120
   --dir DIR          Where the data goes. Default: ~/.cache/daybook-bench
   --name NAME        Its folder there. Default: by size, such as p300k or e100m
@@ -32,8 +32,10 @@ export interface Options {
   recipe: Recipe;
   folder: string;
   clicks: string[] | undefined;
-  /** Those to load and, unless `onlyCrowd` or `onlyBrowser`, to time. */
+  /** Those to load and, unless only another part runs, to time. */
   engines: EngineName[];
+  timesReports: boolean;
+  onlyReports: boolean;
   /** Undefined if the crowd does not run. */
   crowdSeconds: number | undefined;
   onlyCrowd: boolean;
@@ -93,15 +95,18 @@ function readRecipe(flags: ReturnType<typeof readFlags>): Recipe {
 export function parseOptions(args: string[]): Options {
   const flags = readFlags(args);
   const recipe = readRecipe(flags);
-  const chosen = (flags.engines?.split(",") ?? Object.keys(engines)).map((name) =>
-    keyOf(engines, "engine", name),
-  );
-  const only = flags.only && keyOf({ engines: 0, crowd: 0, browser: 0 }, "part", flags.only);
+  const named = flags.engines?.split(",").map((name) => keyOf(engines, "engine", name));
+  // daybook comes first, whatever the order given, since the reports need it loaded when DuckDB is.
+  const chosen = (Object.keys(engines) as EngineName[]).filter((name) => named?.includes(name) ?? true);
+  const only = flags.only && keyOf({ engines: 0, reports: 0, crowd: 0, browser: 0 }, "part", flags.only);
   const hasUsers =
     recipe.workload === "portfolio" && chosen.includes("daybook") && flags.clicks === undefined;
   const isUsersOnly = only === "crowd" || only === "browser";
   if (isUsersOnly && !hasUsers)
     throw new UsageError(`the ${only} needs daybook and all the portfolio's clicks`);
+  const hasReports = hasUsers && chosen.includes("DuckDB");
+  if (only === "reports" && !hasReports)
+    throw new UsageError("the reports need the portfolio, daybook and DuckDB, and take no --clicks");
   const isIdle = flags["only-generate"] || flags["only-report"];
   const runs = (part: string) => hasUsers && !isIdle && (!only || only === part);
   const crowdSeconds = wholeNumber("crowd-seconds", flags["crowd-seconds"] ?? "120", 6, 600);
@@ -111,7 +116,9 @@ export function parseOptions(args: string[]): Options {
     recipe,
     folder: resolve(dir, flags.name ?? workloads[recipe.workload].folderName(recipe.size)),
     clicks: flags.clicks?.split(","),
-    engines: isIdle ? [] : isUsersOnly ? ["daybook"] : chosen,
+    engines: isIdle ? [] : isUsersOnly ? ["daybook"] : only === "reports" ? ["daybook", "DuckDB"] : chosen,
+    timesReports: hasReports && runs("reports"),
+    onlyReports: only === "reports" && !isIdle,
     crowdSeconds: runs("crowd") ? crowdSeconds : undefined,
     onlyCrowd: only === "crowd" && !isIdle,
     browses: runs("browser"),

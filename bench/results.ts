@@ -7,6 +7,7 @@ import type { Crowd } from "./crowd/index.js";
 import type { Yardstick } from "./crowd/yardstick.js";
 import type { EngineName } from "./engines/index.js";
 import type { Load } from "./load.js";
+import type { Reporting } from "./loans/index.js";
 import type { Measurement } from "./measure.js";
 import type { WorkloadName } from "./workloads/index.js";
 
@@ -32,7 +33,10 @@ export interface CrowdRun extends Crowd, Pick<Run, "rows" | "began" | "machine">
 
 export type BrowserRun = Browsing & Pick<Run, "rows" | "began" | "machine">;
 
+export type ReportsRun = Reporting & Pick<Run, "rows" | "began" | "machine">;
+
 interface Saved extends Record<EngineName, Run> {
+  reports: ReportsRun;
   crowd: CrowdRun;
   browser: BrowserRun;
 }

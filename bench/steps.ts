@@ -5,10 +5,11 @@ import { browse } from "./browser/index.js";
 import { correct } from "./correction.js";
 import { crowd } from "./crowd/index.js";
 import { load } from "./load.js";
+import { timeReports } from "./loans/index.js";
 import { measure } from "./measure.js";
 import { generate } from "./workloads/dataset.js";
 
-const steps = { generate, load, measure, correct, crowd, browse };
+const steps = { generate, load, measure, correct, timeReports, crowd, browse };
 
 type Steps = typeof steps;
 type Outcome<Name extends keyof Steps> = Awaited<ReturnType<Steps[Name]>>;

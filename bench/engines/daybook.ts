@@ -1,9 +1,11 @@
 /** daybook as its users meet it: loaded by `refresh`, and asked through the HTTP API. */
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describeFailure, launch, run, start, succeed, type Server } from "../../tests/support/daybook.js";
 import type { Answer } from "../answers.js";
-import { peakMemoryDuring } from "../machine.js";
+import { bytesAt, peakMemoryDuring } from "../machine.js";
 import type { Dataset } from "../workloads/dataset.js";
+import { workloads } from "../workloads/index.js";
 import type { Click } from "../workloads/workload.js";
 import { Connection } from "./connection.js";
 import type { Engine, Loader, Mode, Session } from "./engine.js";
@@ -19,6 +21,13 @@ const CLIENT_WARM_UPS = 2000;
 
 function store(dataset: Pick<Dataset, "folder">): string {
   return join(dataset.folder, ".daybook");
+}
+
+/** Of the events that are recorded for the loan reports. */
+export function eventBytes(dataset: Dataset): number {
+  const cube = join(daybook.queried(dataset), workloads[dataset.workload].vocabulary.cube);
+  const files = readdirSync(cube).filter((name) => name.endsWith(".events"));
+  return files.reduce((sum, name) => sum + bytesAt(join(cube, name)), 0);
 }
 
 /** Gives the peak of its memory in bytes. */
@@ -53,6 +62,10 @@ export async function serve(dataset: Dataset): Promise<Server> {
   return server;
 }
 
+export async function warmUp(connection: Connection): Promise<void> {
+  for (let i = 0; i < CLIENT_WARM_UPS; i++) await connection.send("GET", "/healthz");
+}
+
 export function mode(name: keyof typeof SKIPPED, connection: Connection): Mode {
   const skip = SKIPPED[name];
   const ask = async (click: Click) => {
@@ -75,7 +88,7 @@ async function open(dataset: Dataset): Promise<Session> {
   await shipped.ask(dataset.opening);
   const startSeconds = (performance.now() - started) / 1000;
 
-  for (let i = 0; i < CLIENT_WARM_UPS; i++) await connection.send("GET", "/healthz");
+  await warmUp(connection);
   const modes = [mode(SCANNING, connection), shipped];
   const close = async () => {
     connection.close();

@@ -2,7 +2,7 @@
 import { SCANNING } from "../engines/daybook.js";
 import { engines, type EngineName } from "../engines/index.js";
 import type { Series } from "../measure.js";
-import type { BrowserRun, CrowdRun, Run } from "../results.js";
+import type { BrowserRun, CrowdRun, ReportsRun, Run } from "../results.js";
 import { least } from "../statistics.js";
 import type { Dataset } from "../workloads/dataset.js";
 import type { Click } from "../workloads/workload.js";
@@ -12,6 +12,7 @@ export interface Figures {
   runs: Run[];
   /** daybook's run at another size. */
   earlier: Run | undefined;
+  reports: ReportsRun | undefined;
   crowd: CrowdRun | undefined;
   browser: BrowserRun | undefined;
 }

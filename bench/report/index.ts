@@ -6,6 +6,7 @@ import { formatBrowser } from "./browser.js";
 import { formatCrowd } from "./crowd.js";
 import { fixedClicks, randomClicks, runOf, seriesOf, type Figures } from "./figures.js";
 import { formatNumber } from "./format.js";
+import { formatLoans } from "./loans.js";
 import { costsTable, growthTable, timesTable } from "./tables.js";
 import { listTargets } from "./targets.js";
 
@@ -39,7 +40,7 @@ function targetsSection(figures: Figures, ours: Run): string[] {
 }
 
 export function formatReport(figures: Figures): string {
-  const { dataset, runs, earlier, crowd, browser } = figures;
+  const { dataset, runs, earlier, reports, crowd, browser } = figures;
   const ours = runOf(figures, "daybook");
   return [
     `# ${workloads[dataset.workload].title}: ${dataset.rows.toLocaleString("en")} rows in ${String(dataset.files.length)} files`,
@@ -51,6 +52,7 @@ export function formatReport(figures: Figures): string {
     "## Answers",
     formatAgreement(figures),
     ...(ours ? targetsSection(figures, ours) : []),
+    ...(reports ? [formatLoans(reports)] : []),
     ...(crowd ? [formatCrowd(crowd)] : []),
     ...(browser ? [formatBrowser(browser)] : []),
   ].join("\n\n");

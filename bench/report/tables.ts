@@ -19,6 +19,8 @@ import { formatTable, numberColumn } from "./format.js";
 
 const COSTS: Record<string, (run: Run) => number | undefined> = {
   "bytes a row that queries read": (run) => run.queriedBytes / run.rows,
+  "of those, the loan reports' events": ({ eventBytes = 0, rows }) =>
+    eventBytes > 0 ? eventBytes / rows : NaN,
   "bytes a row stored in all": (run) => run.storedBytes / run.rows,
   "load, s": ({ load }) => load?.seconds,
   "peak memory loading, MB": ({ load }) => (load?.peakMemory ?? NaN) / 1e6,

@@ -1,5 +1,6 @@
 /** The benchmark's figures count only if its check of the answers can fail. */
 import { findDifference, findUnorderedDifference, type Cell } from "../../bench/answers.js";
+import { findTableDifferences } from "../../bench/loans/tables.js";
 import { expect, test } from "../support/index.js";
 
 function compare(ours: Cell[][], theirs: Cell[][], column = "figure") {
@@ -35,4 +36,19 @@ test("the benchmark tells a moved contract from an absent one, in rows of any or
   expect(findUnorderedDifference(ours, roll(["moved", "2.00"], [null, "1.00"]))).toBeUndefined();
   expect(findUnorderedDifference(ours, roll(["moved", "1.00"], [null, "2.00"]))).toContain("row 1");
   expect(findUnorderedDifference(ours, roll([null, "3.00"]))).toBe("2 rows against 1");
+});
+
+test("the benchmark compares a loan report's tables by name, and misses no table or column", () => {
+  const steps = { columns: ["step", "amount"], rows: [["new", "1.00"]] };
+  const against = (columns: string[], row: Cell[]) =>
+    findTableDifferences({ steps }, { steps: { columns, rows: [row] } });
+  expect(against(["amount", "place", "step"], ["1.00", 2, "new"])).toEqual([]);
+  expect(against(["amount", "step"], ["1.01", "new"])).toEqual([expect.stringContaining("steps: row 1")]);
+  expect(against(["step"], ["new"])).toEqual(["steps: the SQL does not give the column amount"]);
+  expect(findTableDifferences({ steps }, { other: steps })).toEqual([
+    "steps: the SQL does not give it",
+    "other: daybook does not give it",
+  ]);
+  const empty = { steps: { ...steps, rows: [] } };
+  expect(findTableDifferences(empty, empty)).toEqual(["no rows, which proves nothing"]);
 });

@@ -11,9 +11,14 @@ const DATES = 117;
 const sources = new URL(".", import.meta.url);
 const filesFolder = "days";
 
-async function generate(db: DuckDBConnection, folder: string, contracts: number): Promise<string[]> {
+/** Makes the generator's tables and macros. */
+export async function defineBank(db: DuckDBConnection, contracts: number): Promise<void> {
   await db.run(`SET VARIABLE alive = ${String(contracts)}; SET VARIABLE seed = 1`);
   await db.run(readSource(sources, "portfolio.sql"));
+}
+
+async function generate(db: DuckDBConnection, folder: string, contracts: number): Promise<string[]> {
+  await defineBank(db, contracts);
   const dates = await firstColumn(db, "FROM snapshot_dates ORDER BY as_of");
   const plan = dates.map((date) => ({
     file: join(folder, filesFolder, `${date}.parquet`),

@@ -1,0 +1,2 @@
+-- table: months
+FROM rates ORDER BY "to", opening;
