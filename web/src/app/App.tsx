@@ -6,11 +6,15 @@ import { named } from "../api/cube";
 import type { Cube, Model } from "../api/types";
 import { DatePicker } from "../dates/DatePicker";
 import { Home } from "../home/Home";
+import { Reports } from "../reports/Reports";
+import { freshState, hasReports, readReportLink, reportHref } from "../reports/state";
+import type { ReportState } from "../reports/state";
 import { StoryPage } from "../stories/StoryPage";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { navigate, useFragment } from "../view/location";
 import { decodeView } from "../view/url";
 import { defaultView } from "../view/view";
+import type { View } from "../view/view";
 import { OpenView } from "../views/OpenView";
 import { words } from "../words";
 import { Frame } from "./Frame";
@@ -22,6 +26,8 @@ import "./app.css";
 /** What one place puts into the frame. */
 interface Screen {
   cube?: Cube;
+  view?: View;
+  report?: ReportState;
   tools?: ReactNode;
   content: ReactNode;
 }
@@ -53,30 +59,47 @@ function NothingLoaded({ onRetry }: { onRetry: () => void }) {
   );
 }
 
-function readLink(model: Model, fragment: string) {
+function attempt<T>(read: () => T): T | Error {
   try {
-    return decodeView(model, fragment);
+    return read();
   } catch (error) {
     return error as Error;
   }
 }
 
+function badLink({ message }: Error, start: string): Screen {
+  return {
+    content: (
+      <Notice role="alert" title={message} hint={words.errors.linkHint}>
+        <button type="button" className="button" onClick={() => goTo(start)}>
+          {words.app.startOver}
+        </button>
+      </Notice>
+    ),
+  };
+}
+
+function reporting(model: Model, fragment: string, retry: () => void): Screen {
+  const cubes = model.cubes.filter(hasReports);
+  const start = (cube?: Cube) => (cube ? reportHref(freshState(cube)) : hrefs.home());
+  const link = attempt(() => readReportLink(model, fragment));
+  if (link instanceof Error) return badLink(link, start(cubes[0]));
+  const { cube, state } = link;
+  return {
+    cube,
+    report: state,
+    tools: <CubeSelect model={{ ...model, cubes }} cube={cube} hrefOf={start} />,
+    content: cube.dates.length ? <Reports key={cube.name} {...link} /> : <NothingLoaded onRetry={retry} />,
+  };
+}
+
 function exploring(model: Model, fragment: string, retry: () => void): Screen {
-  const link = readLink(model, fragment);
-  if (link instanceof Error)
-    return {
-      content: (
-        <Notice role="alert" title={link.message} hint={words.errors.linkHint}>
-          <button type="button" className="button" onClick={() => goTo(hrefs.explore())}>
-            {words.app.startOver}
-          </button>
-        </Notice>
-      ),
-    };
+  const link = attempt(() => decodeView(model, fragment));
+  if (link instanceof Error) return badLink(link, hrefs.explore());
   const { cube } = link;
   const isLoaded = cube.dates.length > 0;
   return {
-    cube,
+    ...link,
     tools: (
       <>
         <CubeSelect model={model} cube={cube} hrefOf={(other) => hrefs.explore(defaultView(other))} />
@@ -100,6 +123,7 @@ function screenAt(place: Place, model: Model, retry: () => void): Screen {
   if (!cube) return { content: <Notice title={words.errors.noCubes} hint={words.errors.noCubesHint} /> };
   switch (place.screen) {
     case "reports":
+      return { cube, ...reporting(model, place.fragment, retry) };
     case "explore":
       return { cube, ...exploring(model, place.fragment, retry) };
     case "saved":

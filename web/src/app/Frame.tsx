@@ -6,10 +6,13 @@ import { AccountMenu } from "../account/AccountMenu";
 import { meQuery } from "../api/client";
 import type { Cube, Model } from "../api/types";
 import { viewAs, viewedUser } from "../api/viewAs";
+import { ReportsLink } from "../reports/ReportsLink";
+import type { ReportState } from "../reports/state";
 import { hasStories } from "../stories/address";
 import { Find } from "../stories/Find";
 import { Icon } from "../ui/Icon";
 import { defaultView } from "../view/view";
+import type { View } from "../view/view";
 import { words } from "../words";
 import { Freshness } from "./Freshness";
 import { hrefs } from "./place";
@@ -35,7 +38,15 @@ function ViewAsBanner({ name }: { name: string }) {
 }
 
 /** Explore leads back to where the user left it. */
-function Screens({ place, exploreHref }: { place: Place; exploreHref: string }) {
+function Screens({
+  place,
+  exploreHref,
+  children,
+}: {
+  place: Place;
+  exploreHref: string;
+  children: ReactNode;
+}) {
   const { data: me } = useQuery(meQuery);
   const [explored, setExplored] = useState<string>();
   if (place.screen === "explore" && explored !== place.fragment) setExplored(place.fragment);
@@ -48,6 +59,7 @@ function Screens({ place, exploreHref }: { place: Place; exploreHref: string }) 
     <nav className="tabs" aria-label={words.frame.screens}>
       {link("home", hrefs.home())}
       {link("explore", explored ? `#${explored}` : exploreHref)}
+      {children}
       {me?.is_admin && link("admin", hrefs.admin("dates"))}
     </nav>
   );
@@ -58,11 +70,14 @@ interface FrameProps {
   model?: Model;
   /** The one whose date and freshness are shown. */
   cube?: Cube;
+  /** The pivot or the report on screen. */
+  view?: View;
+  report?: ReportState;
   tools?: ReactNode;
   children: ReactNode;
 }
 
-export function Frame({ place, model, cube, tools, children }: FrameProps) {
+export function Frame({ place, model, cube, view, report, tools, children }: FrameProps) {
   const title = model?.title;
   useEffect(() => {
     document.title = title ? `${title} · ${words.app.name}` : words.app.name;
@@ -75,7 +90,9 @@ export function Frame({ place, model, cube, tools, children }: FrameProps) {
       <header className="top-bar">
         <img src={logo} alt="" />
         <h1 className="clip">{title || words.app.name}</h1>
-        <Screens place={place} exploreHref={hrefs.explore(isChosen ? defaultView(cube) : undefined)} />
+        <Screens place={place} exploreHref={hrefs.explore(isChosen ? defaultView(cube) : undefined)}>
+          <ReportsLink model={model} cube={cube} view={view} state={report} />
+        </Screens>
         {searched && <Find key={searched.name} cube={searched} />}
         {cube && !cube.rights.all_rows && (
           <span className="badge" title={words.frame.ownPartHint}>

@@ -1,5 +1,3 @@
-import { useQueries } from "@tanstack/react-query";
-import { useCallback, useEffect, useState } from "react";
 import { runQuery } from "../api/client";
 import { isNumeric } from "../api/cube";
 import type { Field } from "../api/types";
@@ -9,12 +7,12 @@ import { Grid } from "../ui/Grid";
 import type { GridRow } from "../ui/Grid";
 import { Icon } from "../ui/Icon";
 import { ErrorNotice } from "../ui/Notice";
-import { useSettled } from "../ui/useSettled";
 import type { ListChoices } from "../view/view";
 import { words } from "../words";
 import { canFilter } from "./DrillTools";
 import { PAGE } from "./source";
 import type { Listing } from "./source";
+import { usePages } from "./usePages";
 
 interface DrillListProps {
   listing: Listing;
@@ -62,43 +60,18 @@ function ColumnHeading({ listing, field, onSort, onFilter }: DrillListProps & { 
   );
 }
 
-/** Holds only the first page, and those around the rows in sight. */
-function usePages({ source, query, firstPage }: Listing, onOutdated: () => void) {
-  const { count, version } = firstPage;
-  const [nearest, setNearest] = useState(0);
-  const onWindow = useCallback(
-    (first: number, size: number) => setNearest(Math.round((first + size / 2) / PAGE)),
-    [],
-  );
-  const boundary = useSettled(nearest, 50);
-  const numbers = [boundary - 1, boundary].filter((page) => page > 0 && page * PAGE < count);
-  const pages = useQueries({
-    queries: numbers.map((page) => ({
-      queryKey: ["page", query, version, page],
-      queryFn: ({ signal }: { signal: AbortSignal }) =>
-        runQuery({ ...withKey(source.cube, query), offset: page * PAGE, limit: PAGE }, signal),
-      gcTime: 0,
-    })),
-  });
-  const isOutdated = pages.some(({ data }) => data && data.version !== version);
-  useEffect(() => {
-    if (isOutdated) onOutdated();
-  }, [isOutdated, onOutdated]);
-
-  function valuesAt(index: number) {
-    const page = index < PAGE ? firstPage : pages[numbers.indexOf(Math.floor(index / PAGE))]?.data;
-    return page?.version === version ? page.rows[index % PAGE] : undefined;
-  }
-  return { valuesAt, onWindow, failed: pages.find(({ error }) => error) };
-}
-
 export function DrillList(props: DrillListProps) {
   const { source, query, firstPage } = props.listing;
-  const { valuesAt, onWindow, failed } = usePages(props.listing, props.onOutdated);
+  const { rowAt, onWindow, failed } = usePages(
+    query,
+    firstPage,
+    (offset, signal) => runQuery({ ...withKey(source.cube, query), offset, limit: PAGE }, signal),
+    props.onOutdated,
+  );
   if (failed?.error) return <ErrorNotice error={failed.error} onRetry={() => void failed.refetch()} />;
 
   function row(index: number): GridRow {
-    const values = valuesAt(index);
+    const values = rowAt(index);
     const cells = source.fields.map((field, column) => ({
       className: alignment(field),
       content: values ? (
@@ -129,7 +102,7 @@ export function DrillList(props: DrillListProps) {
       rowCount={firstPage.count}
       row={row}
       layout={JSON.stringify(query.list)}
-      order={JSON.stringify([query.where, query.order])}
+      order={JSON.stringify([query.where, query.order, query.behind])}
       onWindow={onWindow}
     />
   );

@@ -1,0 +1,48 @@
+import type { Report } from "../../api/reports";
+import type { Field, Value } from "../../api/types";
+import { formatMember } from "../../format";
+import { words } from "../../words";
+import { groupBy } from "../figures";
+import { choiceOf } from "../settings";
+import type { ReportState } from "../state";
+
+interface Keys {
+  cohort: string;
+  member?: Value;
+}
+
+export interface VintageRows {
+  curves: Keys &
+    Record<"late_amount" | "by_count" | "by_amount", Value> & {
+      age: number;
+      late_contracts: number;
+      open: boolean;
+    };
+  cohorts: Keys & { contracts: number; amount: Value; complete: boolean };
+}
+
+export type Age = VintageRows["curves"];
+
+/** A cohort, or one member's part of it, with its ages in order. */
+export type Cohort = VintageRows["cohorts"] & { label: string; ages: Age[] };
+
+export const cohortField = (period: Value | undefined): Field => ({
+  name: "",
+  column: "",
+  label: words.reports.vintage.terms.cohort[0],
+  kind: period === "quarter" ? period : "month",
+  type: period === "quarter" ? period : "month",
+});
+
+export function cohortsOf({ tables, settings }: Report<VintageRows>): Cohort[] {
+  const keyOf = ({ cohort, member }: Keys) => JSON.stringify([cohort, member]);
+  const ages = groupBy(tables.curves.rows, keyOf);
+  const field = cohortField(settings.period);
+  return tables.cohorts.rows.map((row) => ({
+    ...row,
+    label: formatMember(field, row.cohort),
+    ages: ages.get(keyOf(row)) ?? [],
+  }));
+}
+
+export const basisOf = (state: ReportState) => choiceOf(state, "basis", words.reports.vintage.bases);
