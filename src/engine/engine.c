@@ -181,6 +181,8 @@ static char *cache_key(const MartView *view, Executor executor, const json_t *re
     free(text);
     if (query->visible)
         condition_describe(key, query->visible);
+    if (query->deciders)
+        condition_describe(g_string_append_c(key, '|'), query->deciders);
     return g_string_free(key, FALSE);
 }
 

@@ -21,12 +21,12 @@ static void add_starts(json_t *any, const Field *field, const char *text)
         json_array_append_new(any, json_pack("{s{ss}}", field->name, "starts", text));
     guint64 number;
     if (field->type.kind != TYPE_INTEGER ||
-        !g_ascii_string_to_unsigned(text, 10, 0, INT64_MAX - 1, &number, NULL))
+        !g_ascii_string_to_unsigned(text, 10, 0, INT64_MAX, &number, NULL))
         return;
-    for (Int128 low = number, high = low + 1; high <= INT64_MAX && (number || high == 1);
+    for (Int128 low = number, high = low + 1; low <= INT64_MAX && (number || high == 1);
          low *= 10, high *= 10)
-        json_array_append_new(
-            any, json_pack("{s{sI sI}}", field->name, "gte", (json_int_t)low, "lt", (json_int_t)high));
+        json_array_append_new(any, json_pack("{s{sI sI}}", field->name, "gte", (json_int_t)low, "lte",
+                                             (json_int_t)MIN(high - 1, INT64_MAX)));
 }
 
 /* Every key stands in an event with each borrower and each role that it has had, and those are far fewer rows
@@ -143,7 +143,7 @@ bool report_find(const Survey *survey, LoanReport *report, GError **error)
     const char *stated = "";
     Search search = {survey, report, .limit = 20};
     if (!survey_check_snapshots(survey, error) || !survey_to(survey, &report->to, error) ||
-        !setting_name(survey, report, "text", &stated, error) ||
+        !story_check_filter(survey, error) || !setting_name(survey, report, "text", &stated, error) ||
         !setting_count(survey, report, "limit", MOST_FOUND, &search.limit, error))
         return false;
     g_autofree char *text = g_strstrip(g_strdup(stated));

@@ -9,6 +9,21 @@ static Grant opened_copy(const Grant *grant)
     return opened;
 }
 
+/* The borrower's bucket would tell of contracts beside the one that is followed. */
+static Grant *opened_for(const Grant *grant, Follow kind)
+{
+    Grant *opened = g_new(Grant, 1);
+    *opened = opened_copy(grant);
+    opened->hidden = g_hash_table_new(NULL, NULL);
+    GHashTableIter fields;
+    g_hash_table_iter_init(&fields, grant->hidden);
+    for (void *field; g_hash_table_iter_next(&fields, &field, NULL);)
+        g_hash_table_add(opened->hidden, field);
+    if (kind == FOLLOW_CONTRACT && cube_model_worst(grant->cube))
+        g_hash_table_add(opened->hidden, (void *)cube_model_worst(grant->cube));
+    return opened;
+}
+
 /* Lists one field, latest first, as a user with this grant alone. A grant that hides what is asked shows no
  * rows. */
 static bool list_one(const Survey *survey, const Grant *grant, const char *field, json_t *where,
@@ -68,7 +83,7 @@ bool following_init(Following *following, const Survey *survey, Follow kind, con
                     GError **error)
 {
     const GPtrArray *grants = survey->rights->grants;
-    *following = (Following){*survey->rights, g_ptr_array_new_with_free_func(g_free)};
+    *following = (Following){*survey->rights, g_ptr_array_new_with_free_func((GDestroyNotify)grant_free)};
     following->rights.grants = grants ? g_ptr_array_copy((GPtrArray *)grants, NULL, NULL) : NULL;
     for (guint i = 0; grants && i < grants->len; i++) {
         const Grant *grant = grants->pdata[i];
@@ -77,9 +92,9 @@ bool following_init(Following *following, const Survey *survey, Follow kind, con
             return false;
         if (!may)
             continue;
-        Grant opened = opened_copy(grant);
-        g_ptr_array_add(following->opened, g_memdup2(&opened, sizeof opened));
-        g_ptr_array_add(following->rights.grants, following->opened->pdata[following->opened->len - 1]);
+        Grant *opened = opened_for(grant, kind);
+        g_ptr_array_add(following->opened, opened);
+        g_ptr_array_add(following->rights.grants, opened);
     }
     return true;
 }

@@ -7,7 +7,7 @@
  * `detail`. */
 typedef struct {
     Rights rights;
-    GPtrArray *opened; /* of Grant, which borrow their hidden fields */
+    GPtrArray *opened; /* of Grant */
 } Following;
 
 /* `subject` is a condition that picks the rows of one contract or one borrower. */

@@ -124,15 +124,16 @@ static bool tell(const Survey *asked, Follow kind, const json_t *subject, LoanRe
     return true;
 }
 
-static bool read_dates(const Survey *survey, LoanReport *report, GError **error)
+static bool read_request(const Survey *survey, LoanReport *report, GError **error)
 {
-    return survey_to(survey, &report->to, error) && setting_first_day(survey, report, error);
+    return survey_to(survey, &report->to, error) && setting_first_day(survey, report, error) &&
+           story_check_filter(survey, error);
 }
 
 bool report_contract(const Survey *survey, LoanReport *report, GError **error)
 {
     json_auto_t *names = key_names(survey->rights->cube);
-    json_auto_t *stated = survey_check_snapshots(survey, error) && read_dates(survey, report, error)
+    json_auto_t *stated = survey_check_snapshots(survey, error) && read_request(survey, report, error)
                               ? read_subject(survey, names, error)
                               : NULL;
     json_auto_t *subject = stated ? complete_key(survey, report->to, stated, error) : NULL;
@@ -142,7 +143,7 @@ bool report_contract(const Survey *survey, LoanReport *report, GError **error)
 bool report_borrower(const Survey *survey, LoanReport *report, GError **error)
 {
     const Loans *loans = survey_loans(survey, &(LoanPart){LOAN_BORROWER}, 1, error);
-    if (!loans || !read_dates(survey, report, error))
+    if (!loans || !read_request(survey, report, error))
         return false;
     json_auto_t *names = json_pack("[s]", loans->fields[LOAN_BORROWER]->name);
     json_auto_t *subject = read_subject(survey, names, error);

@@ -1,6 +1,7 @@
 #include "loans/story.h"
 
 #include "model/reach.h"
+#include "query/request_json.h"
 
 json_t *key_names(const CubeModel *cube)
 {
@@ -20,6 +21,18 @@ json_t *value_spelled(Type type, const Value *value)
 json_t *where_through(const CubeModel *cube, Date to, json_t *test, const json_t *other)
 {
     return json_pack("{s{ss} s[o O*]}", cube->date->name, "lte", date_text(to).text, "all", test, other);
+}
+
+bool story_check_filter(const Survey *survey, GError **error)
+{
+    json_auto_t *request =
+        json_pack("{s[s] sO* sO*}", "by", survey->rights->cube->date->name, "where",
+                  request_get(survey->request, "where"), "define", request_get(survey->request, "define"));
+    g_autoptr(Query) query = query_parse(survey->rights, request, survey->loaded, error);
+    if (!query || !query->other_dates->len)
+        return query != NULL;
+    error_set(error, DAYBOOK_ERROR_QUERY, "this report cannot be filtered by a field at another date");
+    return error_hint(error, "leave out the names with @");
 }
 
 json_t *test_of_key(const CubeModel *cube, const Value *key)

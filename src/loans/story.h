@@ -35,6 +35,9 @@ json_t *test_of_key(const CubeModel *cube, const Value *key);
 /* A condition for `where` in a query on all dates through `to`. It takes `test`; `other` may be NULL. */
 json_t *where_through(const CubeModel *cube, Date to, json_t *test, const json_t *other);
 
+/* Refuses a request whose `where` reads another date, where a followed contract may be someone else's. */
+bool story_check_filter(const Survey *survey, GError **error);
+
 /* `keys` is a table that starts with the key's columns. Given a `borrower`, it keeps only the rows of that
  * borrower. */
 Story *story_read(const Survey *survey, Date to, const Table *keys, const Value *borrower, GError **error);

@@ -65,9 +65,16 @@ static Value reason_of(const Story *story, const Value *row, bool has_left)
     return has_left ? part_of(story, row, LOAN_EXIT_REASON) : VALUE_NONE;
 }
 
-void story_write_contracts(const Story *story, LoanReport *report)
+static Value state_of(const Story *story, const Thread *thread)
 {
     static const char *const fates[] = {"open", "closed", "gone", "moved"};
+    return thread->fate == FATE_OPEN && !story->knows_closed ? VALUE_NONE : VALUE_TEXT(fates[thread->fate]);
+}
+
+void story_write_contracts(const Story *story, LoanReport *report)
+{
+    if (!story->knows_closed)
+        loan_report_note(report, "Your roles hide whether a contract is closed, and so its episodes too.");
     TableColumn columns[] = {column_of_part(story, LOAN_BORROWER),
                              column_of_part(story, LOAN_PRODUCT),
                              column_of("first_seen", TYPE_DATE),
@@ -85,7 +92,7 @@ void story_write_contracts(const Story *story, LoanReport *report)
         const Value *last = thread_last(thread);
         add_keyed(story, &lines, last,
                   (Value[]){part_of(story, last, LOAN_BORROWER), part_of(story, last, LOAN_PRODUCT),
-                            *(const Value *)thread->rows->pdata[0], last[0], VALUE_TEXT(fates[thread->fate]),
+                            *(const Value *)thread->rows->pdata[0], last[0], state_of(story, thread),
                             reason_of(story, last, thread->fate == FATE_CLOSED || thread->fate == FATE_GONE),
                             part_of(story, last, LOAN_BUCKET), part_of(story, last, LOAN_DPD),
                             worst_dpd_of(story, thread), part_of(story, last, LOAN_OVERDUE),
@@ -124,7 +131,7 @@ static Int128 add_paydowns(const Story *story, const Thread *thread, const Episo
     Date due = episode->missed_due;
     for (guint i = episode->first + 1; i < thread->rows->len; i++) {
         const Value *before = thread->rows->pdata[i - 1], *row = thread->rows->pdata[i];
-        if (before == episode->end || (i > episode->last && !episode->end))
+        if (before == episode->end || (i > episode->last && episode->ending == ENDING_CURED_UNSEEN))
             break;
         Value dpd = part_of(story, row, LOAN_DPD);
         Int128 paid = paydown_between(story, before, row);

@@ -98,22 +98,24 @@ static bool add_condition(Condition *all, const Grant *grant, const json_t *spel
 }
 
 /* Sets `rows` to the union of the grants' rows, or to NULL if that is all. A `detail` that tests `unless` is
- * left out. */
+ * left out, and so is any other grant that hides it. */
 static bool unite_rows(const Query *query, const GPtrArray *chosen, const User *user, const Field *unless,
                        Condition **rows, GError **error)
 {
     g_autoptr(Condition) any = condition_new_group(CONDITION_ANY);
     for (guint i = 0; i < chosen->len; i++) {
         const Grant *grant = chosen->pdata[i];
-        Condition *all = condition_new_group(CONDITION_ALL);
-        g_ptr_array_add(any->children, all);
+        g_autoptr(Condition) all = condition_new_group(CONDITION_ALL);
         if (!add_condition(all, grant, grant->where, user, error) ||
             !add_condition(all, grant, detail_of(query, grant), user, error))
             return false;
         if (unless && reach_tests(all, unless))
             g_ptr_array_remove_index(all->children, all->children->len - 1);
+        else if (unless && g_hash_table_contains(grant->hidden, unless))
+            continue;
         if (!all->children->len)
             return true;
+        g_ptr_array_add(any->children, g_steal_pointer(&all));
     }
     *rows = g_steal_pointer(&any);
     return true;

@@ -45,12 +45,33 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Page"}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/report:
+    post:
+      summary: One of the loan reports, within the user's rights
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ReportRequest"}
+            example: {report: roll, from: "2026-11-30", where: {region: North}}
+      responses:
+        "200":
+          description: The report's tables
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Report"}
+        "404": {$ref: "#/components/responses/Error"}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/export:
     post:
-      summary: All the rows of a query or a pivot, from the roles that may export
+      summary: All the rows of a query, a pivot or a report, from the roles that may export
       description: An export that cannot go on breaks its transfer.
       parameters:
         - {name: format, in: query, schema: {type: string, enum: [csv, xlsx], default: csv}}
+        - name: table
+          in: query
+          description: Which of a report's tables a CSV holds, by default the first
+          schema: {type: string}
         - name: download
           in: query
           description: Keep the file for `GET /api/v1/export/{id}`. A CSV then starts with a byte order mark
@@ -60,7 +81,10 @@ paths:
         content:
           application/json:
             schema:
-              anyOf: [{$ref: "#/components/schemas/Query"}, {$ref: "#/components/schemas/Pivot"}]
+              anyOf:
+                - $ref: "#/components/schemas/Query"
+                - $ref: "#/components/schemas/Pivot"
+                - $ref: "#/components/schemas/ReportRequest"
             example: {list: [region, balance]}
       responses:
         "200": {$ref: "#/components/responses/Export"}
@@ -344,7 +368,11 @@ paths:
       summary: Read the audit trail, newest first, as an administrator
       parameters:
         - {name: user, in: query, schema: {type: string}}
-        - {name: action, in: query, schema: {type: string}}
+        - name: action
+          in: query
+          schema:
+            enum: [sign_in, sign_in_failed, sign_in_throttled, sign_out, drill_through, follow, export, view_as,
+                   user_added, user_changed, user_removed, token_added, token_revoked, roles_changed]
         - {name: from, in: query, schema: {type: string}}
         - {name: to, in: query, schema: {type: string}}
         - {name: text, in: query, schema: {type: string}}
@@ -556,8 +584,50 @@ components:
         version: {type: boolean, description: Adds the version of the data to the answer}
         define: {$ref: "#/components/schemas/Define"}
         detail: {type: boolean}
+        behind: {$ref: "#/components/schemas/ReportRequest"}
         store: {enum: [current]}
         skip: {type: array, items: {enum: [cache, aggregates]}}
+    ReportRequest:
+      type: object
+      description: Each report refuses the keys that are not its own
+      required: [report]
+      additionalProperties: false
+      properties:
+        report: {enum: [roll, bridge, vintage, managers, worklist, find, contract, borrower]}
+        cube: {type: string}
+        from: {type: string, description: "The earlier date, or the first day that counts"}
+        to: {type: string, description: "The report's date, by default the latest"}
+        where: {type: object, description: Conditions by field}
+        define: {$ref: "#/components/schemas/Define"}
+        by: {type: string, description: "For bridge, vintage and managers: the field to split by"}
+        months: {type: integer, minimum: 0, maximum: 120, description: For roll}
+        explain: {enum: [balance, par], description: For bridge}
+        par: {type: integer, minimum: 0, description: "For bridge and managers: the days of PAR"}
+        late: {type: integer, minimum: 0, description: "For vintage and managers: late is more than these days"}
+        period: {enum: [month, quarter], description: For vintage}
+        change: {enum: [fell_late, relapsed, worse], description: For worklist}
+        offset: {type: integer, minimum: 0, description: For worklist}
+        limit: {type: integer, minimum: 0, description: "For bridge, vintage, worklist and find"}
+        text: {type: string, description: "For find: the start of a number"}
+        key: {type: array, items: {type: [string, number, boolean]}, description: For contract and borrower}
+        figure: {type: object, description: "Only under a query's `behind`: the figure whose contracts it reads"}
+    Report:
+      type: object
+      required: [report, cube, to, settings, notes, tables, version, ms]
+      additionalProperties: false
+      properties:
+        report: {type: string}
+        cube: {type: string}
+        from: {type: string}
+        to: {type: string}
+        settings: {type: object, description: "The report's own keys, with their defaults"}
+        notes: {type: array, items: {type: string}}
+        tables: {type: object, additionalProperties: {$ref: "#/components/schemas/Listing"}}
+        restricted: {type: boolean, description: The user's roles show only some of the book}
+        narrowed: {type: boolean}
+        followed: {type: boolean, description: "A role's `follow` showed it, and the look was audited"}
+        version: {type: integer}
+        ms: {type: number}
     Rows:
       type: array
       items:
@@ -739,6 +809,10 @@ components:
             all_rows: {type: boolean}
             all_detail: {type: boolean}
             export: {type: boolean}
+        loans:
+          type: object
+          description: The field of each part of `loans:` that the user may see
+          additionalProperties: {type: string}
         dates: {$ref: "#/components/schemas/Dates"}
         fields: {type: array, items: {$ref: "#/components/schemas/Field"}}
         hierarchies:

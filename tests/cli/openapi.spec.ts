@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { repository } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
 import { send } from "../support/network.js";
-import { addUser, loadBookWithRoles, sideOf, viewOf } from "./serving.js";
+import { addUser, editModel, loadBookWithRoles, sideOf, viewOf } from "./serving.js";
 import type { Credentials } from "./serving.js";
 
 interface Message {
@@ -34,6 +34,10 @@ let operations: Map<string, Operation>;
 
 test.beforeEach(async ({ project }) => {
   await loadBookWithRoles(project);
+  editModel(project, (model) =>
+    model.replace("    measures:", "    loans: {dpd: dpd, balance: balance, bucket: bucket}\n    measures:"),
+  );
+  await project.succeed(["refresh"]);
   admin = await addUser(project, "ann", "admin");
   ({ origin } = await project.serve());
   description = JSON.parse(
@@ -133,7 +137,11 @@ test("every described route answers as described", async () => {
     columns: { fields: ["as_of.month"] },
     values: ["balance", { measure: "par", show: "change", since: "-1d" }],
   });
+  await succeed("POST /api/v1/report", { report: "roll", from: "2026-12-29", months: 1 }, "", bo);
+  await succeed("POST /api/v1/report", { report: "contract", key: [2] });
+  await succeed("POST /api/v1/query", { list: ["id"], behind: { report: "worklist", figure: {} } });
   await succeed("POST /api/v1/export", { list: ["id"] });
+  await succeed("POST /api/v1/export", { report: "bridge", by: "region" });
   await succeed("POST /api/v1/views", { name: "Regions", state: viewOf({ rows: sideOf(["region"]) }) });
   await succeed("PATCH /api/v1/views/{id}", { roles: ["regional"], pinned: true });
   const url = `${origin}/api/v1/export?download=true`;
@@ -143,6 +151,7 @@ test("every described route answers as described", async () => {
   for (const route of waiting) if (route.startsWith("GET ")) await succeed(route);
 
   expect((await call("POST /api/v1/query", bo, { by: ["nothing"] })).status).toBe(400);
+  expect((await call("POST /api/v1/report", bo, { report: "contract", key: [3] })).status).toBe(404);
   expect((await call("GET /api/v1/users", bo)).status).toBe(403);
   expect((await call("GET /api/v1/model")).status).toBe(401);
   await succeed("DELETE /api/v1/views/{id}");

@@ -28,7 +28,7 @@ export function readWorkbook(path: string) {
   const json = execFileSync("/usr/bin/python3", [join(repository, "tests/support/workbook.py"), path], {
     maxBuffer: 1 << 28,
   });
-  const sheets = JSON.parse(json.toString()) as Record<string, Sheet> & Record<"Data" | "Notes", Sheet>;
+  const sheets = JSON.parse(json.toString()) as Record<string, Sheet> & Record<"Notes", Sheet>;
   const valuesOf = (sheet: Sheet) => sheet.cells.map((row) => row.map((cell) => cell.value));
   const notes: Record<string, string> = {};
   let title = "";
@@ -36,5 +36,11 @@ export function readWorkbook(path: string) {
     title = String(first ?? title);
     notes[title] = first ? String(text) : `${notes[title]}\n${text}`;
   }
-  return { names: Object.keys(sheets), ...sheets.Data, values: valuesOf(sheets.Data), notes };
+  const [first = sheets.Notes] = Object.values(sheets);
+  const sheet = (name: string) => {
+    const found = sheets[name];
+    if (!found) throw new Error(`the workbook has no sheet ${name}`);
+    return { ...found, values: valuesOf(found) };
+  };
+  return { names: Object.keys(sheets), ...first, values: valuesOf(first), notes, sheet };
 }

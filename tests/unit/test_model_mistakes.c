@@ -215,11 +215,57 @@ static void a_role_that_could_show_too_much_is_refused(G_GNUC_UNUSED void **stat
     ASSERT_MISTAKES(SAMPLE_CUBE, mistakes);
 }
 
+#define LOANS                                                                                                \
+    "    bands: {bucket: {of: dpd, from: [1]}}\n    loans: {borrower: region, dpd: dpd, bucket: bucket}\n"
+
+static void loans_and_follow_are_checked(G_GNUC_UNUSED void **state)
+{
+    const Mistake mistakes[] = {
+        {"    loans: {dpds: dpd}", 11, "unknown key \"dpds\"", "\"dpd\""},
+        {"    loans: {closed: {state: gone}}", 11, "unknown field \"state\"", NULL},
+        {"roles: {r: {book: {follow: [borrower]}}}", 11, "needs a valid `loans:` that names `borrower`",
+         NULL},
+        {"    loans: {borrower: region, dpd: rate}\nroles: {r: {book: {follow: borrower}}}", 12,
+         "needs a valid `loans:`", NULL},
+        {"roles: {r: {book: {follow: [contracts]}}}", 11, "contracts", "contract"},
+        {"roles: {r: {book: {follow: }}}", 11, "\"follow\" has no value", NULL},
+        {"  sales: {kind: events, date: day, columns: {day: date}}\nroles: {r: {sales: {follow: contract}}}",
+         12, "needs a cube of snapshots", NULL},
+        {LOANS "roles: {r: {book: {where: {any: [{borrower_bucket: null}]}}}}", 13,
+         "`where` cannot test \"borrower_bucket\"", "`detail`"},
+        {LOANS "    measures: {m: {distinct: borrower_bucket}}", 13, "borrower_bucket", NULL},
+        {LOANS "    measures: {m: {count: rows, where: {borrower_bucket: null}}}", 13, "borrower_bucket",
+         NULL},
+    };
+    ASSERT_MISTAKES(SAMPLE_CUBE, mistakes);
+}
+
+static void a_misfit_under_loans_stops_only_the_reports(G_GNUC_UNUSED void **state)
+{
+    const char *const cases[][2] = {
+        {"dpd: rate", "\"dpd\" must be an integer column"},
+        {"balance: rate", "\"balance\" must be a decimal or integer column"},
+        {"dpd: dpd, bucket: region", "\"bucket\" must be a band of `dpd`"},
+        {"opened: opened.month", "\"opened\" must be a column of dates"},
+        {"borrower: opened.year", "\"borrower\" must be a column"},
+        {"manager: region, issued_by: dpd", "\"issued_by\" must be a column of the same type"},
+        {"ever_late: region", "\"ever_late\" must be an integer or boolean column"},
+        {"closed: region", "\"closed\" must be a boolean column, or a condition"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *section = g_strdup_printf("    loans: {%s}", cases[i][0]);
+        g_autoptr(Model) model = sample_model(section);
+        const Loans *loans = ((const CubeModel *)model->cubes->pdata[0])->loans;
+        assert_refused(loans->fault, DAYBOOK_ERROR_MODEL, cases[i][1], NULL);
+        assert_contains(loans->fault->message, "line 11");
+        assert_null(loans->fields[LOAN_DPD]);
+    }
+}
+
 static void what_is_not_built_is_refused_not_ignored(G_GNUC_UNUSED void **state)
 {
     const char *cases[] = {
         "sources: {}",
-        "roles: {r: {book: {follow: [borrower]}}}",
         "replicas: {}",
         "    keep: {daily: 3 months}",
         "    schedule: '03:00'",
@@ -248,6 +294,8 @@ int main(void)
         cmocka_unit_test(feeds_and_lookups_are_checked),
         cmocka_unit_test(measures_are_checked),
         cmocka_unit_test(formulas_have_limits),
+        cmocka_unit_test(loans_and_follow_are_checked),
+        cmocka_unit_test(a_misfit_under_loans_stops_only_the_reports),
         cmocka_unit_test(what_is_not_built_is_refused_not_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

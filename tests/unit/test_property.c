@@ -28,7 +28,7 @@ typedef struct {
 } Round;
 
 typedef struct {
-    int queries, with_rows, with_other_dates, cached;
+    int queries, with_rows, with_other_dates, with_worst, cached;
 } Tally;
 
 static void fail_round(const Round *round, const json_t *request, const char *who, const char *what)
@@ -99,6 +99,7 @@ static void check_query(const Round *round, json_t *request, Tally *tally)
     tally->queries++;
     tally->with_rows += expected->count > 0;
     tally->with_other_dates += expected->count > 0 && strchr(text, '@');
+    tally->with_worst += expected->count > 0 && strstr(text, "borrower_bucket");
 }
 
 static void check_new_query(const Round *round, Tally *tally)
@@ -185,9 +186,10 @@ static void test_cube_equals_duckdb(G_GNUC_UNUSED void **state)
     for (uint32_t left = world_rounds(DEFAULT_ROUNDS); left > 0; left--)
         play_round(seed++, &tally);
 
-    print_message("%d queries agreed, %d with rows, %d of those at other dates; the cache kept %d\n",
-                  tally.queries, tally.with_rows, tally.with_other_dates, tally.cached);
-    assert_true(tally.with_rows > 0 && tally.cached > 0);
+    print_message("%d queries agreed, %d with rows, %d of those at other dates and %d with the borrower's "
+                  "bucket; the cache kept %d\n",
+                  tally.queries, tally.with_rows, tally.with_other_dates, tally.with_worst, tally.cached);
+    assert_true(tally.with_rows > 0 && tally.with_worst > 0 && tally.cached > 0);
 }
 
 int main(void)

@@ -18,7 +18,7 @@ typedef struct {
 } Mart;
 
 typedef struct {
-    int with_rows, refused, with_moved, marts;
+    int with_rows, refused, with_moved, with_worst, marts;
 } Tally;
 
 typedef struct {
@@ -165,6 +165,12 @@ static void check_executors_agree(const Round *round, const json_t *request)
     round->tally->with_moved += has_moved(actual);
 }
 
+static bool names_worst(const json_t *json)
+{
+    g_autofree char *text = json_dumps(json, 0);
+    return strstr(text, "borrower_bucket") != NULL;
+}
+
 static void check_query(const Round *round, json_t *request)
 {
     bool hides_key, is_list = json_object_get(request, "list") != NULL;
@@ -178,6 +184,9 @@ static void check_query(const Round *round, json_t *request)
         return;
     }
     check_executors_agree(round, request);
+    /* Rows that such a `detail` turns away still decide it, so no mart of the others can stand in. */
+    if (names_worst(rows))
+        return;
 
     leave_out_missing(request, is_list ? "list" : "by");
     if (is_list)
@@ -190,6 +199,7 @@ static void check_query(const Round *round, json_t *request)
     g_autoptr(Result) actual = answer(round, round->engine, request, asker);
     check_same(round, request, expected, actual);
     round->tally->with_rows += expected->count > 0;
+    round->tally->with_worst += expected->count > 0 && names_worst(request);
 }
 
 /* Few random queries meet a key that has moved, so these go looking for one. */
@@ -230,9 +240,10 @@ static void test_a_user_sees_what_a_mart_of_their_rows_would_show(G_GNUC_UNUSED 
     uint32_t seed = world_first_seed();
     for (uint32_t left = world_rounds(DEFAULT_ROUNDS); left > 0; left--)
         play_round(seed++, &tally);
-    print_message("%d answers with rows agreed on %d marts, %d had moved keys; %d queries were refused\n",
-                  tally.with_rows, tally.marts, tally.with_moved, tally.refused);
-    assert_true(tally.with_rows > 0 && tally.with_moved > 0 && tally.refused > 0);
+    print_message("%d answers with rows agreed on %d marts, %d had moved keys, %d read the borrower's "
+                  "bucket; %d queries were refused\n",
+                  tally.with_rows, tally.marts, tally.with_moved, tally.with_worst, tally.refused);
+    assert_true(tally.with_rows > 0 && tally.with_moved > 0 && tally.with_worst > 0 && tally.refused > 0);
 }
 
 int main(void)

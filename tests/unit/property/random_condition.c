@@ -17,6 +17,8 @@ json_t *value_to_json(Type type, const Value *value)
 
 static json_t *random_operand(World *world, const Field *field)
 {
+    if (field == cube_model_worst(world->cube))
+        return random_operand(world, world->cube->loans->fields[LOAN_BUCKET]);
     if (field->type.kind == TYPE_TEXT && chance(world->dice, 15))
         return json_string(PICK(world->dice, const char *, "", "NoRtH", "m", "nowhere", "É"));
     g_autoptr(GString) text = g_string_new(NULL);
@@ -92,9 +94,11 @@ static json_t *random_state_test(World *world, const Field *field)
 
 static const Field *random_field(World *world, bool of_date)
 {
+    const Field *worst = cube_model_worst(world->cube);
     for (;;) {
-        const Field *field = pick_from(world->dice, world->cube->fields);
-        if ((field->column == world->cube->date) == of_date)
+        const Field *field =
+            worst && chance(world->dice, 10) ? worst : pick_from(world->dice, world->cube->fields);
+        if ((field->column == world->cube->date) == of_date && !(field == worst && world->avoids_worst))
             return field;
     }
 }

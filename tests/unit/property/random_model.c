@@ -124,9 +124,8 @@ static int compare_values(const void *a, const void *b, void *type)
     return value_compare(*(const Type *)type, a, b);
 }
 
-static json_t *random_band(World *world)
+static json_t *random_band(World *world, const Column *column)
 {
-    const Column *column = random_numeric_column(world);
     Value bounds[6];
     int count = 1 + below(world->dice, G_N_ELEMENTS(bounds));
     for (int i = 0; i < count; i++)
@@ -145,7 +144,7 @@ static json_t *random_bands(World *world)
     json_t *bands = json_object();
     for (int count = below(world->dice, 4); count > 0; count--) {
         g_autofree char *name = g_strdup_printf("band%d", count);
-        json_object_set_new(bands, name, random_band(world));
+        json_object_set_new(bands, name, random_band(world, random_numeric_column(world)));
     }
     return bands;
 }
@@ -247,6 +246,23 @@ static void set_unless_empty(json_t *cube, const char *key, json_t *section)
     json_decref(section);
 }
 
+/* Any column can be the borrower, so some borrowers hold thousands of contracts and some hold one. */
+static void add_loans(World *world, json_t *cube, const Column *dpd)
+{
+    if (!json_object_get(cube, "bands"))
+        json_object_set_new(cube, "bands", json_object());
+    json_object_set_new(json_object_get(cube, "bands"), "bucket", random_band(world, dpd));
+    const Column *borrower = world->cube->date;
+    while (borrower == world->cube->date)
+        borrower = pick_from(world->dice, world->cube->columns);
+    json_object_set_new(cube, "loans",
+                        json_pack("{ssssssso*}", "borrower", borrower->name, "dpd", dpd->name, "bucket",
+                                  "bucket", "closed",
+                                  chance(world->dice, 50) ? random_condition(world) : NULL));
+    read_model(world);
+    assert_non_null(cube_model_worst(world->cube));
+}
+
 void world_write_model(World *world)
 {
     bool is_events = chance(world->dice, 35);
@@ -254,6 +270,8 @@ void world_write_model(World *world)
         "{sss{}s{s{ss}}s{s{ssss}}}", "kind", is_events ? "events" : "snapshots", "columns", "feeds", "days",
         "files", "{date}.csv", "measures", "every_row", "count", "rows", "over_time", "sum");
     add_columns(world, cube, !is_events || chance(world->dice, 40));
+    guint dpd = world->recipes->len;
+    json_decref(add_column(world, cube, "days", recipe_random(world->dice, TYPE_INTEGER)));
     read_model(world);
 
     set_unless_empty(cube, "derived", random_derived(world));
@@ -265,4 +283,6 @@ void world_write_model(World *world)
 
     add_measures(world, json_object_get(cube, "measures"));
     read_model(world);
+    if (!is_events && chance(world->dice, 70))
+        add_loans(world, cube, world->cube->columns->pdata[dpd]);
 }

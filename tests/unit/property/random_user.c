@@ -64,9 +64,11 @@ static json_t *with_attributes(GRand *dice, json_t *condition, json_t *attribute
 
 static void add_rows(World *world, const char *key, json_t *grant, json_t *spelling, json_t *attributes)
 {
+    world->avoids_worst = g_str_equal(key, "where");
     json_t *condition = random_condition(world);
     if (chance(world->dice, 60))
         condition = json_pack("{s[ooo]}", "any", condition, random_condition(world), random_condition(world));
+    world->avoids_worst = false;
     json_object_set_new(spelling, key, with_attributes(world->dice, condition, attributes));
     json_object_set_new(grant, key, condition);
 }
@@ -113,6 +115,8 @@ static void add_words(const World *world, const json_t *json, bool with_counted,
     for (char **word = found; *word; word++) {
         if (!g_hash_table_add(words, g_strdup(*word)))
             continue;
+        if (with_counted && g_str_equal(*word, "borrower_bucket"))
+            add_words(world, json_object_get(world->spelling, "loans"), true, words);
         static const char *const sections[] = {"derived", "bands", "measures"};
         for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
             json_auto_t *definition =
@@ -148,7 +152,9 @@ json_t *random_user_rows(const RandomUser *user, const World *world, const json_
     g_autoptr(GHashTable) touched = words_of(world, query, true);
     g_autoptr(GHashTable) revealed = words_of(world, query, false);
     g_autoptr(GHashTable) keys = words_of(world, key ? key : json_null(), true);
-    bool is_detail = json_object_get(query, "list") || has_any(revealed, key);
+    const Field *borrower = world->cube->borrower;
+    bool is_detail = json_object_get(query, "list") || has_any(revealed, key) ||
+                     (borrower && g_hash_table_contains(revealed, borrower->name));
     json_auto_t *choices = json_array();
     *hides_key = false;
     for (size_t i = 0; i < json_array_size(user->grants); i++) {

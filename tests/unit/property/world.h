@@ -26,6 +26,7 @@ typedef struct {
     Model *model;
     const CubeModel *cube;
     GPtrArray *other_dates; /* of text: what may follow an @ in the query in hand */
+    bool avoids_worst;      /* conditions leave out the borrower's bucket, as a role's `where` must */
     GStringChunk *names;
 } World;
 

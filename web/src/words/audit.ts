@@ -14,6 +14,7 @@ export const audit = {
     sign_in_throttled: "Too many attempts",
     sign_out: "Signed out",
     drill_through: "Saw single rows",
+    follow: "Followed a story",
     export: "Exported",
     view_as: "Viewed as another",
     user_added: "Added a user",
