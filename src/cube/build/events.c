@@ -112,6 +112,32 @@ static void copy_rows(void *data, const Tile *tile)
     }
 }
 
+typedef struct {
+    const GPtrArray *key;
+    Datum **columns;
+} KeyOrder;
+
+static void sort_keys(void *data, size_t level, SortEntry *entries, size_t n)
+{
+    const KeyOrder *order = data;
+    const Datum *column = order->columns[((const Column *)order->key->pdata[level])->index];
+    for (size_t i = 0; i < n; i++)
+        entries[i].key = (uint64_t)column[entries[i].item] ^ (uint64_t)INT64_MIN;
+}
+
+/* Whoever replays the events keeps an array by key, and in this order reads it from end to end. */
+static uint32_t *order_by_key(const CubeModel *model, Datum **columns, size_t rows)
+{
+    g_autofree SortEntry *entries = LARGE_NEW(SortEntry, rows);
+    for (size_t i = 0; i < rows; i++)
+        entries[i].item = (uint32_t)i;
+    sort_entries(entries, rows, model->key->len, sort_keys, &(KeyOrder){model->key, columns});
+    uint32_t *order = LARGE_NEW(uint32_t, rows);
+    for (size_t i = 0; i < rows; i++)
+        order[i] = entries[i].item;
+    return order;
+}
+
 static void write_rows(PartWriter *file, const Roster *roster, const Mask *masks)
 {
     const Cube *cube = roster->cube;
@@ -128,7 +154,9 @@ static void write_rows(PartWriter *file, const Roster *roster, const Mask *masks
         g_array_append_vals(strips, &(StripSource){(int32_t)i, 0, columns->pdata[i]}, 1);
     }
     roster_walk(roster, copy_rows, &(Copy){masks, starts, (Datum **)columns->pdata});
-    part_writer_add(file, &(PartSource){rows, NULL, columns->pdata[cube->model->date->index], strips, false});
+    g_autofree uint32_t *order = order_by_key(cube->model, (Datum **)columns->pdata, rows);
+    part_writer_add(file,
+                    &(PartSource){rows, order, columns->pdata[cube->model->date->index], strips, false});
 }
 
 static int side_of(EventKind kind)
