@@ -44,10 +44,8 @@ static void give_reasons(void *data, const Tile *tile)
 {
     const Search *search = data;
     const Snapshot *on = search->movement->on;
-    Mask exits = {0};
-    MASK_EACH (row, on[OPENING].inside[tile->number].words)
-        if (is_out_of_book(on[CLOSING].standings[on[OPENING].partners[tile->slot + row]]))
-            mask_add(&exits, row);
+    Mask exits;
+    movement_strangers(search->movement, OPENING, tile, &exits);
     Selection selection;
     const uint16_t *rows = tile_select(tile, &exits, &selection);
     if (!selection.count)

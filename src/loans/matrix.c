@@ -68,12 +68,8 @@ static uint32_t *classify_opening(const Matrix *matrix, const Tile *tile, Select
 
 static uint32_t *classify_new(const Matrix *matrix, const Tile *tile, Selection *selection)
 {
-    const Snapshot *on = matrix->movement->on;
-    const uint32_t *partners = on[CLOSING].partners + tile->slot;
-    Mask fresh = {0};
-    MASK_EACH (row, on[CLOSING].inside[tile->number].words)
-        if (is_out_of_book(on[OPENING].standings[partners[row]]))
-            mask_add(&fresh, row);
+    Mask fresh;
+    movement_strangers(matrix->movement, CLOSING, tile, &fresh);
     tile_select(tile, &fresh, selection);
     return selection->count ? key_numbers_of(&matrix->buckets, tile->part, tile->block, selection) : NULL;
 }

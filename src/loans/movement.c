@@ -89,6 +89,20 @@ void movement_free(Movement *movement)
     g_free(movement);
 }
 
+void movement_strangers(const Movement *movement, int side, const Tile *tile, Mask *mask)
+{
+    const Snapshot *own = &movement->on[side];
+    *mask = own->inside[tile->number];
+    if (!movement->book->closed) {
+        pairing_keep_unpaired(own->partners, tile, mask);
+        return;
+    }
+    const uint8_t *standings = movement->on[!side].standings;
+    MASK_EACH (row, own->inside[tile->number].words)
+        if (!is_out_of_book(standings[own->partners[tile->slot + row]]))
+            mask_remove_range(mask, row, row + 1);
+}
+
 static int compare_reasons(const void *a, const void *b, void *data)
 {
     const Movement *movement = data;

@@ -45,6 +45,9 @@ Movement *movement_new(const Book *book, Date from, Date to, bool with_reasons, 
 void movement_free(Movement *movement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Movement, movement_free)
 
+/* Sets `mask` to a tile's rows that are inside on their own date, and out of the book on the other. */
+void movement_strangers(const Movement *movement, int side, const Tile *tile, Mask *mask);
+
 static inline uint32_t movement_reason(const Movement *movement, size_t opening_slot)
 {
     return movement->reason_of ? movement->reason_of[opening_slot] : 0;

@@ -139,8 +139,7 @@ static void pair_first_parts(Match *match, const Roster *first, const Roster *se
 static uint32_t *select_unpaired(const Match *match, int side, const Tile *tile, Selection *rest)
 {
     Mask unpaired = tile->present;
-    tile->cube->kernels->keep_between((Packed){(const uint8_t *)(match->partners[side] + tile->slot), 32}, 0,
-                                      0, unpaired.words);
+    pairing_keep_unpaired(match->partners[side], tile, &unpaired);
     tile_select(tile, &unpaired, rest);
     return rest->count ? key_numbers_of(&match->numbers, tile->part, tile->block, rest) : NULL;
 }

@@ -13,3 +13,10 @@ bool pairing_init(Pairing *pairing, const Roster *first, const Roster *second, G
 /* It may also be given zeros. */
 void pairing_clear(Pairing *pairing);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pairing, pairing_clear)
+
+/* Clears those of a tile's rows that have a partner, given the partners of its roster. */
+static inline void pairing_keep_unpaired(const uint32_t *partners, const Tile *tile, Mask *mask)
+{
+    tile->cube->kernels->keep_between((Packed){(const uint8_t *)(partners + tile->slot), 32}, 0, 0,
+                                      mask->words);
+}
