@@ -28,6 +28,7 @@ static const struct {
     {"matrix", "balance", "Opening balance"},
     {"rates", "balance", "Opening balance"},
     {"months", "balance", "Opening balance"},
+    {"totals", "balance", "Opening balance, or closing if new"},
     {"new", "balance", "Closing balance"},
     {"curves", "by_count", "Ever late, by count"},
     {"curves", "by_amount", "Ever late, by amount"},

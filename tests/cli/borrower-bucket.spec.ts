@@ -29,15 +29,23 @@ test("it is the worst among the open contracts, and one with no borrower decides
 
 test("a contract that the user may not see never decides it", async () => {
   const query = { list: ["no", "borrower_bucket"], where: { client: ["Ann", "Bob"] } };
-  expect(await rowsOf(query, "north")).toEqual([["A1", "Current"], ["B1", "1-30"]]);
-  expect(await rowsOf(query, "south")).toEqual([["A1", "31+"], ["B2", "Current"]]);
+  expect(await rowsOf(query, "north")).toEqual([
+    ["A1", "Current"],
+    ["B1", "1-30"],
+  ]);
+  expect(await rowsOf(query, "south")).toEqual([
+    ["A1", "31+"],
+    ["B2", "Current"],
+  ]);
   expect((await rowsOf(query, "north.south")).map((row) => row[1])).toEqual(["31+", "31+", "1-30", "1-30"]);
 });
 
 test("a filter chooses rows, and never those that decide", async () => {
   const where = { bucket: "Current", borrower_bucket: { gt: "Current" } };
   expect(await rowsOf({ measures: ["contracts", "balance"], where })).toEqual([[2, 760]]);
-  expect(await rowsOf({ by: ["borrower_bucket"], measures: ["balance"], where: { region: "North" } })).toEqual([
+  expect(
+    await rowsOf({ by: ["borrower_bucket"], measures: ["balance"], where: { region: "North" } }),
+  ).toEqual([
     ["Current", 20],
     ["1-30", 610],
     ["31+", 560],
@@ -55,12 +63,22 @@ test("each date decides its own", async () => {
     [JUL, "Current", 1],
   ]);
   const then = { list: ["no", `borrower_bucket@${MAR}`], where: { no: ["B2", "F2"] } };
-  expect(await rowsOf(then)).toEqual([["B2", "31+"], ["F2", { is: "absent" }]]);
-  expect(await rowsOf(then, "south")).toEqual([["B2", "Current"], ["F2", { is: "absent" }]]);
+  expect(await rowsOf(then)).toEqual([
+    ["B2", "31+"],
+    ["F2", { is: "absent" }],
+  ]);
+  expect(await rowsOf(then, "south")).toEqual([
+    ["B2", "Current"],
+    ["F2", { is: "absent" }],
+  ]);
 });
 
 test("a pivot splits by it, within each user's rights", async () => {
-  const pivot = { rows: { fields: ["borrower_bucket"] }, values: ["balance"], where: { kind: "Loan", client: "Ann" } };
+  const pivot = {
+    rows: { fields: ["borrower_bucket"] },
+    values: ["balance"],
+    where: { kind: "Loan", client: "Ann" },
+  };
   expect(await (await post("export", pivot)).text()).toContain("\n31+,560,");
   expect(await (await post("export", pivot, "north")).text()).toContain("\nCurrent,560,");
 });

@@ -52,7 +52,9 @@ test("a filter tells nothing of rows beside the story", async () => {
   const sibling = { ...contract("Loan", "A1"), where: { borrower_bucket: "31+", bucket: "Current" } };
   expect((await tell(sibling)).status).toBe(200);
   expect((await tell(sibling, "contracts")).status).toBe(404);
-  expect((await tell({ ...borrower("Bob"), where: { [`client@${JUL}`]: "Fay" } }, "borrowers")).status).toBe(400);
+  expect((await tell({ ...borrower("Bob"), where: { [`client@${JUL}`]: "Fay" } }, "borrowers")).status).toBe(
+    400,
+  );
 });
 
 test("hidden fields stay hidden, also where another role shows them of other rows", async () => {
@@ -90,6 +92,13 @@ test("every look is audited, by whichever door", async () => {
   const looks = (await audited(project(), "follow")).reverse().slice(before);
   const own = { user: "both", detail: { query: request } };
   const shell = { user: expect.stringContaining("(shell: "), detail: { query: request, as: "both" } };
-  expect(looks).toMatchObject([own, own, { user: "admin", detail: { query: request, as: "both" } }, own, shell, shell]);
+  expect(looks).toMatchObject([
+    own,
+    own,
+    { user: "admin", detail: { query: request, as: "both" } },
+    own,
+    shell,
+    shell,
+  ]);
   expect((await audited(project(), "export")).slice(0, 2)).toMatchObject([shell, own]);
 });

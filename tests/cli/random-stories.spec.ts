@@ -64,7 +64,11 @@ episodes AS (SELECT *, (SELECT coalesce(sum(greatest(overdue_before - overdue, 0
 
 const TABLES = [
   ["contracts", "threads", "no first_seen last_seen state worst_dpd"],
-  ["episodes", "episodes", "no episode missed_due first_seen last_seen worst_dpd peak_overdue paid_down ending ended"],
+  [
+    "episodes",
+    "episodes",
+    "no episode missed_due first_seen last_seen worst_dpd peak_overdue paid_down ending ended",
+  ],
 ] as const;
 
 test("every borrower's contracts and episodes equal those of plain SQL", async ({ project }) => {
@@ -82,11 +86,16 @@ test("every borrower's contracts and episodes equal those of plain SQL", async (
     const pass = await tokenOf(project, user);
     const stories: Told[] = [];
     for (const client of clients)
-      stories.push((await (await send(server, "POST /api/v1/report", pass, { ...borrower(client), to })).json()) as Told);
+      stories.push(
+        (await (await send(server, "POST /api/v1/report", pass, { ...borrower(client), to })).json()) as Told,
+      );
     for (const [table, source, columns] of TABLES) {
       const sql = `${episodesSql(visible, to)} SELECT ${columns.replaceAll(" ", ", ")} FROM ${source} ORDER BY client, 1, 2`;
       const { rows } = JSON.parse((await project.succeed(["sql", sql, "--format", "json"])).stdout) as Reply;
-      expect(stories.flatMap((told) => pick(told, table, columns)), `${table} for ${user}`).toEqual(rows);
+      expect(
+        stories.flatMap((told) => pick(told, table, columns)),
+        `${table} for ${user}`,
+      ).toEqual(rows);
     }
     for (const told of stories) for (const [ending] of pick(told, "episodes", "ending")) endings.add(ending);
   }

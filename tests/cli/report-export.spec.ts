@@ -20,13 +20,22 @@ test("the roll reads as a grid, and its notes say what was asked", async () => {
   expect(book.file).toContain(`book-roll-${MAR}.xlsx`);
   expect(book.names.slice(0, 3)).toEqual(["Roll", "Matrix", "Rates"]);
   expect(book.values.slice(6, 11)).toEqual([
-    ["Opening balance", "Current", "1-30", "31+", "(blank)", "Left: Written off", "Moved out of sight", "Opening balance"],
+    [
+      "Opening balance",
+      "Current",
+      "1-30",
+      "31+",
+      "(blank)",
+      "Left: Written off",
+      "Moved out of sight",
+      "Opening balance",
+    ],
     ["Current", null, null, null, null, null, 50, 50],
-    ["1-30", null, 1000, null, null, null, null, 1000],
+    ["1-30", null, null, 1000, null, null, null, 1000],
     ["31+", null, null, null, null, 900, null, 900],
     ["(blank)", null, null, 400, null, null, null, 400],
   ]);
-  expect(book.cells[2]?.[2]).toMatchObject({ value: 1, format: "#,##0.00%" });
+  expect(book.cells[2]?.[3]).toMatchObject({ value: 1, format: "#,##0.00%" });
   expect(book.sheet("Matrix").values[3]).toEqual(["31+", "Left the book", null, "Written off", 1, 900, 1, 1]);
   expect(book.notes).toMatchObject({
     Cube: "Loan book",
@@ -38,7 +47,10 @@ test("the roll reads as a grid, and its notes say what was asked", async () => {
     "Exported by": "north",
     Rights: "Only the rows that this user's roles show",
   });
-  expect((await audited(project(), "export"))[0]).toMatchObject({ user: "north", detail: { query: ROLL, dates: [FEB, MAR] } });
+  expect((await audited(project(), "export"))[0]).toMatchObject({
+    user: "north",
+    detail: { query: ROLL, dates: [FEB, MAR] },
+  });
 });
 
 test("the vintage reads as a triangle", async () => {
@@ -47,7 +59,7 @@ test("the vintage reads as a triangle", async () => {
   expect(values.map((row) => row.slice(1))).toEqual([
     ["Kind", "Contracts", "Amount issued", "Complete", "Month 0", "Month 1", "Month 2"],
     ["Card", 1, 50, "No", 0, 0, 0],
-    ["Loan", 6, 3170, "No", expect.closeTo(1 / 6), expect.closeTo(2 / 6), 0.5],
+    ["Loan", 6, 3170, "No", expect.closeTo(1 / 6), expect.closeTo(2 / 6), expect.closeTo(4 / 6)],
     ["Loan", 1, 300, "Yes", 0, null, null],
   ]);
   expect(book.notes.Settings).toContain("Late: more than 30 days past due");
@@ -57,8 +69,18 @@ test("a story has a sheet for each table, under the model's labels", async () =>
   const book = await workbookOf(contract("Loan", "B1"), "both");
   expect(book.names).toEqual(["Contracts", "Episodes", "Paydowns", "Changes", "History", "Notes"]);
   expect(book.sheet("Episodes").values[1]).toContain("Cured between two dates");
-  expect(book.sheet("Changes").values[1]).toEqual(["Loan", "B1", `${MAR}T00:00:00`, "Region", "South", "North"]);
-  expect(book.notes).toMatchObject({ Settings: "Key: Loan; B1", Rights: expect.stringContaining("Followed") });
+  expect(book.sheet("Changes").values[1]).toEqual([
+    "Loan",
+    "B1",
+    `${MAR}T00:00:00`,
+    "Region",
+    "South",
+    "North",
+  ]);
+  expect(book.notes).toMatchObject({
+    Settings: "Key: Loan; B1",
+    Rights: expect.stringContaining("Followed"),
+  });
 });
 
 test("a list behind a figure says which", async () => {
@@ -75,24 +97,38 @@ test("a list behind a figure says which", async () => {
 });
 
 test("a CSV holds one table, and all of a worklist", async () => {
-  const request = { report: "worklist", from: MAR, to: JUN, offset: 1, limit: 1 };
+  const request = { report: "worklist", from: FEB, to: JUN, offset: 1, limit: 1 };
   const whole = await post("export", request);
-  const numbers = (await whole.text()).trim().split("\n").map((line) => line.split(",")[2]);
-  expect(numbers).toEqual(["no", "A1", "B1", "A1", "F2"]);
-  expect(whole.headers.get("daybook-rows")).toBe("4");
+  const numbers = (await whole.text())
+    .trim()
+    .split("\n")
+    .map((line) => line.split(",")[2]);
+  expect(numbers).toEqual(["no", "A1", "B1", "A1"]);
+  expect(whole.headers.get("daybook-rows")).toBe("3");
   expect(await (await post("export?table=summary", request)).text()).toBe(
-    "change,contracts,balance\nfell_late,2,59\nrelapsed,1,600\nworse,1,960\n",
+    "change,contracts,balance\nfell_late,1,50\nrelapsed,1,600\nworse,1,960\n",
   );
   expect((await post("export?table=nothing", request)).status).toBe(400);
   expect((await post("export?table=summary&format=xlsx", request)).status).toBe(400);
   expect((await post("export?table=summary", { list: ["no"] })).status).toBe(400);
   const kept = await post("export?format=xlsx&download=true", request);
-  expect(await kept.json()).toMatchObject({ rows: 4, dates: [MAR, JUN] });
+  expect(await kept.json()).toMatchObject({ rows: 3, dates: [FEB, JUN] });
 });
 
 test("a role that may not export gets no report", async () => {
   await passOf("discreet");
-  const outcome = await project().run(["report", "find", "book", "A", "--as", "discreet", "--format", "xlsx", "-o", "no.xlsx"]);
+  const outcome = await project().run([
+    "report",
+    "find",
+    "book",
+    "A",
+    "--as",
+    "discreet",
+    "--format",
+    "xlsx",
+    "-o",
+    "no.xlsx",
+  ]);
   expect(outcome.stderr).toContain("do not allow exporting");
   expect((await post("export", { report: "find", text: "A" }, "discreet")).status).toBe(403);
 });

@@ -1,26 +1,41 @@
 /** The reports find, contract and borrower, against values worked out by hand. */
 import { expect, test } from "../support/index.js";
 import type { Project } from "../support/index.js";
-import { DATES, FEB, JAN, JUL, JUN, MAR, borrower, contract, find, pick, serveStoryBook } from "./story-book.js";
+import {
+  DATES,
+  FEB,
+  JAN,
+  JUL,
+  JUN,
+  MAR,
+  borrower,
+  contract,
+  find,
+  pick,
+  serveStoryBook,
+} from "./story-book.js";
 import type { Told } from "./story-book.js";
 
 const { tell } = serveStoryBook();
 
-const EPISODE = "episode missed_due first_seen last_seen worst_dpd peak_overdue paid_down ending ended reason";
+const EPISODE =
+  "episode missed_due first_seen last_seen worst_dpd peak_overdue paid_down ending ended reason";
 const PAYDOWN = "episode date amount dpd_before dpd overdue balance";
 
 test("a gap in the dates is no cure, and each step towards one is a paydown", async () => {
   const told = await tell(contract("Loan", "A1"));
-  expect(pick(told, "episodes", EPISODE)).toEqual([[1, "2026-02-18", FEB, JUN, 102, 400, 440, "cured", JUL, null]]);
+  expect(pick(told, "episodes", EPISODE)).toEqual([
+    [1, "2026-02-18", FEB, JUN, 122, 400, 440, "cured", JUL, null],
+  ]);
   expect(pick(told, "paydowns", PAYDOWN)).toEqual([
-    [1, MAR, 40, 10, 11, 60, 960],
-    [1, JUL, 400, 102, 0, 0, 560],
+    [1, MAR, 40, 10, 31, 60, 960],
+    [1, JUL, 400, 122, 0, 0, 560],
   ]);
   expect(pick(told, "contracts", "borrower first_seen last_seen state bucket worst_dpd balance")).toEqual([
-    ["Ann", JAN, JUL, "open", "Current", 102, 560],
+    ["Ann", JAN, JUL, "open", "Current", 122, 560],
   ]);
   expect(pick(told, "changes", "date field before after")).toEqual([[MAR, "manager", "Max", "Mia"]]);
-  expect(pick(told, "history", "bucket").flat()).toEqual(["Current", "1-30", "1-30", "31+", "Current"]);
+  expect(pick(told, "history", "bucket").flat()).toEqual(["Current", "1-30", "31+", "31+", "Current"]);
 });
 
 test("a cure and a relapse between two kept dates make two episodes", async () => {
@@ -41,13 +56,15 @@ test("a loan written off at zero is an exit, and has paid nothing", async () => 
 
 test("blank days neither break an episode nor hide a payment", async () => {
   const told = await tell(contract("D1"));
-  expect(pick(told, "episodes", EPISODE)).toEqual([[1, "2026-01-28", JAN, MAR, 62, 30, 5, "open", null, null]]);
+  expect(pick(told, "episodes", EPISODE)).toEqual([
+    [1, "2026-01-28", JAN, MAR, 62, 30, 5, "open", null, null],
+  ]);
   expect(pick(told, "paydowns", PAYDOWN)).toEqual([[1, JUN, 5, 62, null, 25, 395]]);
 });
 
 test("a story knows nothing after `to`, and `from` only leaves lines out", async () => {
   const early = await tell({ ...contract("Loan", "A1"), to: MAR });
-  expect(pick(early, "episodes", "last_seen worst_dpd ending")).toEqual([[MAR, 11, "open"]]);
+  expect(pick(early, "episodes", "last_seen worst_dpd ending")).toEqual([[MAR, 31, "open"]]);
   expect((await tell({ ...contract("N1"), to: JUN })).status).toBe(404);
   const late = await tell({ ...contract("B1"), from: "2026-04-01" });
   expect(pick(late, "episodes", "episode")).toEqual([[2]]);
@@ -149,7 +166,9 @@ async function print(project: Project, ...words: string[]): Promise<Told> {
   return JSON.parse((await project.succeed(["report", ...words, "--format", "json"])).stdout) as Told;
 }
 
-test("a cube without `loans:` has a plain history, and integer keys are found by their digits", async ({ project }) => {
+test("a cube without `loans:` has a plain history, and integer keys are found by their digits", async ({
+  project,
+}) => {
   project.write({
     "daybook.yaml": `cubes:
   stock:
@@ -160,19 +179,31 @@ test("a cube without `loans:` has a plain history, and integer keys are found by
     feeds: {all: {files: "{date}.csv"}}
     hierarchies: {place: [site, shelf]}
 `,
-    [`${JAN}.csv`]: "item,site,shelf,held\n12,X,a,1\n120,X,a,2\n13,X,a,3\n212,X,a,4\n9200000000000000001,X,a,5\n",
+    [`${JAN}.csv`]:
+      "item,site,shelf,held\n12,X,a,1\n120,X,a,2\n13,X,a,3\n212,X,a,4\n9200000000000000001,X,a,5\n",
     [`${FEB}.csv`]: "item,site,shelf,held\n12,X,b,7\n1299,X,a,2\n13,X,a,3\n212,X,a,4\n0,X,a,5\n",
   });
   await project.succeed(["refresh"]);
   const told = await print(project, "contract", "stock", "12");
   expect(Object.keys(told.tables)).toEqual(["contracts", "changes", "history"]);
-  expect(pick(told, "history", "day held")).toEqual([[JAN, 1], [FEB, 7]]);
+  expect(pick(told, "history", "day held")).toEqual([
+    [JAN, 1],
+    [FEB, 7],
+  ]);
   expect(pick(told, "changes", "field before after")).toEqual([["shelf", "a", "b"]]);
-  const found = async (text: string) => pick(await print(project, "find", "stock", text), "contracts", "item state");
-  expect(await found("12")).toEqual([[12, "open"], [120, "gone"], [1299, "open"]]);
+  const found = async (text: string) =>
+    pick(await print(project, "find", "stock", text), "contracts", "item state");
+  expect(await found("12")).toEqual([
+    [12, "open"],
+    [120, "gone"],
+    [1299, "open"],
+  ]);
   expect(await found("0")).toEqual([[0, "open"]]);
   expect(await found("9")).toHaveLength(1);
   expect(await found("x")).toEqual([]);
   const refused = await project.run(["report", "borrower", "stock", "1"]);
-  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("needs `borrower` under `loans:`") });
+  expect(refused).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("needs `borrower` under `loans:`"),
+  });
 });

@@ -40,7 +40,7 @@ roles:
 /** For each date: client, region, manager, days past due, overdue, balance and status; or "" for no row. */
 const CONTRACTS: Record<string, string[]> = {
   // Late across the gap in the dates, with a part paid in March, and then cured.
-  "Loan,A1": ["Ann,North,Max,0,0,1000,", "Ann,North,Max,10,100,1000,", "Ann,North,Mia,11,60,960,", "Ann,North,Mia,102,400,960,", "Ann,North,Mia,0,0,560,"],
+  "Loan,A1": ["Ann,North,Max,0,0,1000,", "Ann,North,Max,10,100,1000,", "Ann,North,Mia,31,60,960,", "Ann,North,Mia,122,400,960,", "Ann,North,Mia,0,0,560,"],
   // Ann's card has moved south, and is late there.
   "Card,A1": ["Ann,North,Max,0,0,50,", "Ann,North,Max,0,0,50,", "Ann,South,Sam,0,0,50,", "Ann,South,Sam,40,5,50,", "Ann,South,Sam,41,5,50,"],
   // Cured and relapsed between March and June. It came north in March.
@@ -66,7 +66,10 @@ export function storyFiles(model = STORY_MODEL): Record<string, string> {
       const opened = `${DATES[rows.findIndex(Boolean)]?.slice(0, 8)}01`;
       return rows[day] ? [`${key},${rows[day]},${opened}\n`] : [];
     });
-    return [`${date}.csv`, `kind,no,client,region,manager,dpd,overdue,balance,status,opened\n${lines.join("")}`] as const;
+    return [
+      `${date}.csv`,
+      `kind,no,client,region,manager,dpd,overdue,balance,status,opened\n${lines.join("")}`,
+    ] as const;
   });
   return { "daybook.yaml": model, ...Object.fromEntries(files) };
 }

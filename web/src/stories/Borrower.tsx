@@ -26,6 +26,7 @@ type BorrowerProps = StoryProps & { contracts: Contract[] };
 /** The state is that of the open contract that is latest. */
 export function BorrowerHeading({ cube, name, contracts }: BorrowerProps & { name: string }) {
   const open = contracts.map(({ summary }) => summary).filter(({ state }) => state === "open");
+  const isKnown = contracts.every(({ summary }) => summary.state !== null);
   const [worst] = open.toSorted((one, other) => (other.dpd ?? 0.5) - (one.dpd ?? 0.5));
   return (
     <div className="story-title">
@@ -33,7 +34,7 @@ export function BorrowerHeading({ cube, name, contracts }: BorrowerProps & { nam
         <bdi>{name}</bdi>
       </h2>
       {worst && <State cube={cube} summary={worst} />}
-      <p>{loans.summary(contracts.length, open.length, open.filter(isLate).length)}</p>
+      {isKnown && <p>{loans.summary(contracts.length, open.length, open.filter(isLate).length)}</p>}
     </div>
   );
 }
@@ -69,7 +70,10 @@ function Timeline({ cube, story, to, contracts }: BorrowerProps) {
   function line({ contract: { key, summary, history }, stretches }: (typeof lines)[number]) {
     const told = stretches.map(({ from, last, shade }) => `${shade.label}: ${formatSpan([from, last])}`);
     const amount = (field: Field) =>
-      amountText(field, summary.state === "open" ? history.get(summary.last_seen)?.[field.name] : null);
+      amountText(
+        field,
+        (summary.state ?? "open") === "open" ? history.get(summary.last_seen)?.[field.name] : null,
+      );
     const moved = isPartial ? loans.movedOrUnseen : loans.movedOn;
     return (
       <tr key={JSON.stringify(key)}>

@@ -12,6 +12,7 @@ export function withReason(cube: Cube, text: string, reason: Value | undefined):
 }
 
 export function stateText(cube: Cube, { state, dpd, reason }: Summary): string {
+  if (state === null) return loans.states.hidden;
   if (!cube.loans) return words.stories.states[state];
   if (state === "moved") return loans.states.moved;
   if (state !== "open") return withReason(cube, loans.states[state], reason);

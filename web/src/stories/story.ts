@@ -8,7 +8,8 @@ export interface Summary {
   product?: Value;
   first_seen: string;
   last_seen: string;
-  state: "open" | "closed" | "gone" | "moved";
+  /** Null if it is in the feed, and the user's roles hide whether it is closed. */
+  state: "open" | "closed" | "gone" | "moved" | null;
   reason?: Value;
   bucket?: Value;
   dpd?: number | null;

@@ -54,7 +54,7 @@ const loans = {
   contract: "Contract",
   contracts: "Contracts",
   borrower: "Borrower",
-  states: { closed: "Closed", gone: "Left the book", moved: "Out of your sight" },
+  states: { closed: "Closed", gone: "Left the book", moved: "Out of your sight", hidden: "Open or closed" },
   movedOn: "With another borrower",
   movedOrUnseen: "With another borrower, or out of your sight",
   open: "Open",
