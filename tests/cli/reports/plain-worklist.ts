@@ -3,7 +3,7 @@ import { matching, type Answer, type Line, type PlainBook, type Scope } from "./
 
 /** For each contract that has been late, when its latest episode began and whether it follows another. */
 function episodes(book: PlainBook, { seen, to }: Scope): string {
-  const wasLate = book.has("ever_late") ? "dpd <= 0 AND ever_late::INTEGER > 0" : "false";
+  const wasLate = book.has("ever_late") ? "(dpd <= 0 OR shut) AND ever_late::INTEGER > 0" : "false";
   return `
     WITH calendar AS (
       SELECT as_of, lag(as_of) OVER (ORDER BY as_of) AS date_before
