@@ -60,6 +60,21 @@ static Value worst_dpd_of(const Story *story, const Thread *thread)
     return worst;
 }
 
+static TableColumn column_of_closing(const Story *story)
+{
+    const Loans *loans = story->survey->rights->cube->loans;
+    return loans && loans->closed && story->knows_closed ? column_of("closed_on", TYPE_DATE) : (TableColumn){0};
+}
+
+/* The date since which every row is closed. */
+static Value closing_of(const Story *story, const Thread *thread)
+{
+    Value date = VALUE_NONE;
+    for (guint i = thread->rows->len; i > 0 && story_is_closed(story, thread->rows->pdata[i - 1]); i--)
+        date = *(const Value *)thread->rows->pdata[i - 1];
+    return date;
+}
+
 static Value reason_of(const Story *story, const Value *row, bool has_left)
 {
     return has_left ? part_of(story, row, LOAN_EXIT_REASON) : VALUE_NONE;
@@ -85,7 +100,8 @@ void story_write_contracts(const Story *story, LoanReport *report)
                              column_of_part(story, LOAN_DPD),
                              column_of_field("worst_dpd", story_part(story, LOAN_DPD)),
                              column_of_part(story, LOAN_OVERDUE),
-                             column_of_part(story, LOAN_BALANCE)};
+                             column_of_part(story, LOAN_BALANCE),
+                             column_of_closing(story)};
     Lines lines = start_keyed(story, report, "contracts", columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < story->threads->len; i++) {
         const Thread *thread = thread_at(story, i);
@@ -96,7 +112,7 @@ void story_write_contracts(const Story *story, LoanReport *report)
                             reason_of(story, last, thread->fate == FATE_CLOSED || thread->fate == FATE_GONE),
                             part_of(story, last, LOAN_BUCKET), part_of(story, last, LOAN_DPD),
                             worst_dpd_of(story, thread), part_of(story, last, LOAN_OVERDUE),
-                            part_of(story, last, LOAN_BALANCE)});
+                            part_of(story, last, LOAN_BALANCE), closing_of(story, thread)});
     }
 }
 

@@ -12,18 +12,18 @@ import type { StoryProps } from "./parts";
 import { shadesOf } from "./shades";
 import type { Shade } from "./shades";
 import { State } from "./State";
-import { isLate, keyText, partOf, textOf } from "./story";
+import { isLate, isPresent, keyText, partOf, textOf } from "./story";
 import type { Contract } from "./story";
 import { dateAxis, datesOf, stretchesOf } from "./time";
 
 const { stories } = words;
 const { loans } = stories;
-/** The last date has no next one to reach to. */
-const LAST_WIDTH = 8;
+/** For a closing, and for the last date, which has no next one to reach to. */
+const END_WIDTH = 5;
 
 type BorrowerProps = StoryProps & { contracts: Contract[] };
 
-/** The state is that of the open contract that is latest. */
+/** The state is that of the open contract with the most days past due. A blank is worse than none. */
 export function BorrowerHeading({ cube, name, contracts }: BorrowerProps & { name: string }) {
   const open = contracts.map(({ summary }) => summary).filter(({ state }) => state === "open");
   const isKnown = contracts.every(({ summary }) => summary.state !== null);
@@ -49,19 +49,20 @@ function Timeline({ cube, story, to, contracts }: BorrowerProps) {
   const shades = shadesOf(cube, story);
   const isPartial = story.restricted ?? story.narrowed;
   const missing: Shade = { label: isPartial ? stories.unseen : stories.noRow, colour: "" };
+  const closed: Shade = { label: loans.states.closed, colour: "var(--text-quiet)" };
 
   function stretchesFor({ summary, history }: Contract) {
     const isDue = (date: string) =>
       date > summary.first_seen && (date < summary.last_seen || summary.state === "moved");
     return stretchesOf(dates, (date) => {
       const row = history.get(date);
-      if (row && summary.state === "closed" && date === summary.last_seen) return undefined;
+      if (summary.closed_on && date >= summary.closed_on) return date === summary.closed_on ? closed : undefined;
       return row ? shades.of(row) : isDue(date) ? missing : undefined;
     }).flatMap(({ value, ...span }) => (value ? { ...span, shade: value } : []));
   }
   const lines = shown.map((contract) => ({ contract, stretches: stretchesFor(contract) }));
   const used = new Set(lines.flatMap(({ stretches }) => stretches.map(({ shade }) => shade)));
-  const legend = [...shades.all, missing]
+  const legend = [...shades.all, closed, missing]
     .filter((shade) => used.has(shade))
     .map((shade) => (shade === missing ? { label: shade.label, mark: "missing" } : shade));
   const amounts = (["overdue", "balance"] as const).flatMap((part) => partOf(cube, story, part) ?? []);
@@ -70,10 +71,7 @@ function Timeline({ cube, story, to, contracts }: BorrowerProps) {
   function line({ contract: { key, summary, history }, stretches }: (typeof lines)[number]) {
     const told = stretches.map(({ from, last, shade }) => `${shade.label}: ${formatSpan([from, last])}`);
     const amount = (field: Field) =>
-      amountText(
-        field,
-        (summary.state ?? "open") === "open" ? history.get(summary.last_seen)?.[field.name] : null,
-      );
+      amountText(field, isPresent(summary) ? history.get(summary.last_seen)?.[field.name] : null);
     const moved = isPartial ? loans.movedOrUnseen : loans.movedOn;
     return (
       <tr key={JSON.stringify(key)}>
@@ -92,7 +90,7 @@ function Timeline({ cube, story, to, contracts }: BorrowerProps) {
                 title={told[index]}
                 style={{
                   left: x(from),
-                  width: Math.max(2, x(until) - x(from) + (last === until ? LAST_WIDTH : 0)),
+                  width: shade === closed ? END_WIDTH : Math.max(2, x(until) - x(from) + (last === until ? END_WIDTH : 0)),
                   color: shade.colour,
                 }}
               />
@@ -101,7 +99,9 @@ function Timeline({ cube, story, to, contracts }: BorrowerProps) {
         </td>
         <td>
           <State cube={cube} summary={summary} text={summary.state === "moved" ? moved : undefined} />
-          {summary.state !== "open" && <small>{stories.lastSeen(formatDay(summary.last_seen))}</small>}
+          {!isPresent(summary) && (
+            <small>{summary.closed_on ? loans.since(formatDay(summary.closed_on)) : stories.lastSeen(formatDay(summary.last_seen))}</small>
+          )}
         </td>
         {amounts.map((field) => (
           <td key={field.name} className="number">

@@ -12,7 +12,7 @@ import { BorrowerLink } from "./links";
 import { amountText } from "./parts";
 import type { StoryProps } from "./parts";
 import { State } from "./State";
-import { fieldsOf, keyText, partOf, textOf } from "./story";
+import { fieldNamed, fieldsOf, keyText, partOf, textOf } from "./story";
 import type { Contract, Story } from "./story";
 
 const { stories } = words;
@@ -40,6 +40,7 @@ export function ContractHeading({ cube, story, to, contract: { key, summary, his
   return (
     <div className="story-title">
       <h2>
+        {key.length === 1 && `${fieldNamed(cube, cube.key[0])?.label} `}
         <bdi>{keyText(cube, key)}</bdi>
       </h2>
       <State cube={cube} summary={summary} />
@@ -77,10 +78,10 @@ function Fact({ label, value, note }: { label: string; value: string; note?: str
 function Facts({ cube, story, contract, fields }: ContractProps & { fields: Field[] }) {
   const { summary, history, episodes } = contract;
   const day = formatDay(summary.last_seen);
-  const when = summary.state === "open" ? stories.on(day) : stories.lastSeen(day);
+  const when = summary.last_seen === story.to ? stories.on(day) : stories.lastSeen(day);
   const bucket = partOf(cube, story, "bucket");
   const noteOf = ({ name }: Field) =>
-    bucket && name === cube.loans?.dpd ? `${textOf(bucket, summary.bucket)}, ${when}` : when;
+    bucket && !summary.closed_on && name === cube.loans?.dpd ? `${textOf(bucket, summary.bucket)}, ${when}` : when;
   return (
     <dl className="story-facts">
       {fields.slice(0, MOST_FACTS).map((field) => (

@@ -10,6 +10,7 @@ import { words } from "../words";
 import { changeText } from "./Changes";
 import { amountText, Key, Section } from "./parts";
 import type { StoryProps } from "./parts";
+import { stateText } from "./State";
 import { fieldNamed } from "./story";
 import type { Contract } from "./story";
 import { dateAxis, datesOf, gapsBefore, stretchesOf } from "./time";
@@ -115,18 +116,25 @@ export function Course({ cube, story, contract, fields }: CourseProps) {
   const { x, marks } = dateAxis(dates, box);
 
   const noRow = (story.restricted ?? story.narrowed) ? stories.unseen : stories.noRow;
-  const missing = stretchesOf(dates, (date) => contract.history.has(date)).filter(({ value }) => !value);
+  const { state, closed_on } = contract.summary;
+  const leftOn = closed_on ?? (state === "gone" ? dates.at(-1) : undefined);
+  const hasLeftBy = (date: string) => leftOn !== undefined && date >= leftOn;
+  const hasRow = (date?: string) => date !== undefined && contract.history.has(date);
+  const missing = stretchesOf(dates, (date) => hasRow(date) || hasLeftBy(date)).filter(({ value }) => !value);
+  const left = stateText(cube, contract.summary);
+  const isDashed = gapsBefore(dates).some((isGap, at) => isGap && hasRow(dates[at]) && hasRow(dates[at - 1]));
   const band = (className: string, from: string, until: string) => (
     <path
       key={className + from}
       className={className}
-      d={`M${x(from)} ${box.y}h${Math.max(2, x(until) - x(from))}v${box.height}H${x(from)}z`}
+      d={`M${x(from)} ${box.y}h${Math.max(4, x(until) - x(from))}v${box.height}H${x(from)}z`}
     />
   );
   const legend = [
     contract.episodes.length > 0 && { label: stories.loans.episode, mark: "episode" },
     missing.length > 0 && { label: noRow, mark: "missing" },
-    gapsBefore(dates).includes(true) && { label: stories.unloaded, mark: "unloaded" },
+    leftOn !== undefined && { label: left, mark: "left" },
+    isDashed && { label: stories.unloaded, mark: "unloaded" },
     contract.changes.length > 0 && { label: stories.change, mark: "change" },
   ].filter((entry) => entry !== false);
 
@@ -150,7 +158,7 @@ export function Course({ cube, story, contract, fields }: CourseProps) {
     return (
       <div className="chart-tip" role="tooltip" style={{ ...side, top: TOP }}>
         <b>{formatDay(date)}</b>
-        {!row && <p>{noRow}</p>}
+        {hasLeftBy(date) ? <p>{left}</p> : !row && <p>{noRow}</p>}
         {fields.map(
           (field) =>
             row && (
@@ -193,6 +201,7 @@ export function Course({ cube, story, contract, fields }: CourseProps) {
               {missing.map(({ from, until }) =>
                 band("missing", dates[dates.indexOf(from) - 1] ?? from, until),
               )}
+              {leftOn && band("left", leftOn, dates.at(-1) ?? leftOn)}
               <ChangeMarks cube={cube} contract={contract} box={box} x={x} />
               {cursor && <path className="cursor" d={`M${x(cursor)} ${box.y}v${box.height}`} />}
               {fields.map((field, index) => (

@@ -7,8 +7,9 @@ import type { GridCell } from "../ui/Grid";
 import { hrefOf, keyOf } from "./address";
 import "./links.css";
 
-interface LinkProps {
+interface BorrowerLinkProps {
   cube: Cube;
+  borrower: Value | undefined;
   to?: string;
   children: ReactNode;
 }
@@ -18,12 +19,7 @@ export function StoryLink({ href, ...rest }: { href?: string; tabIndex?: number;
   return <a className="story-link" href={href} {...rest} />;
 }
 
-/** `row` holds the key's fields. */
-export function ContractLink({ cube, row, to, children }: LinkProps & { row: Row }) {
-  return <StoryLink href={hrefOf(cube, "contract", keyOf(cube, row), to)}>{children}</StoryLink>;
-}
-
-export function BorrowerLink({ cube, borrower, to, children }: LinkProps & { borrower: Value | undefined }) {
+export function BorrowerLink({ cube, borrower, to, children }: BorrowerLinkProps) {
   return <StoryLink href={hrefOf(cube, "borrower", [borrower], to)}>{children}</StoryLink>;
 }
 

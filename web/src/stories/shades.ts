@@ -9,6 +9,9 @@ import type { Story } from "./story";
 const { loans } = words.stories;
 const WELL = "var(--heat-level)";
 
+/** From yellow to blue in both themes, so that the mildest never looks the calmest. */
+const lateColour = (part: number) => `light-dark(${orderedColour(part)}, ${orderedColour(1 - part)})`;
+
 export interface Shade {
   label: string;
   colour: string;
@@ -27,7 +30,7 @@ export function shadesOf(cube: Cube, story: Story): Shades {
   if (!bucket?.labels) {
     const [current, late] = [
       { label: loans.current, colour: WELL },
-      { label: loans.late, colour: orderedColour(0.25) },
+      { label: loans.late, colour: lateColour(0.25) },
     ];
     const of = (row: Row) => (row[dpd.name] === null ? unknown : Number(row[dpd.name]) > 0 ? late : current);
     return { all: [current, late, unknown], of };
@@ -41,7 +44,7 @@ export function shadesOf(cube: Cube, story: Story): Shades {
   const worse = Math.max(1, labels.length - current - 2);
   const all = labels.map((label, index) => ({
     label,
-    colour: index <= current ? WELL : orderedColour((index - current - 1) / worse),
+    colour: index <= current ? WELL : lateColour((index - current - 1) / worse),
   }));
   return {
     all: [...all, unknown],

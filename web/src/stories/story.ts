@@ -8,8 +8,9 @@ export interface Summary {
   product?: Value;
   first_seen: string;
   last_seen: string;
-  /** Null if it is in the feed, and the user's roles hide whether it is closed. */
+  /** Null if it is there, but the user's roles hide whether it is closed. */
   state: "open" | "closed" | "gone" | "moved" | null;
+  closed_on?: string | null;
   reason?: Value;
   bucket?: Value;
   dpd?: number | null;
@@ -102,6 +103,9 @@ export const partOf = (cube: Cube, story: Story, part: LoanPart) =>
 
 export const textOf = (field: Field | undefined, value: Value | undefined) =>
   formatMember(field ?? { type: "text" }, value ?? null);
+
+/** Whether the contract has a row on the story's date that is not known to be closed. */
+export const isPresent = ({ state }: Summary) => state === "open" || state === null;
 
 export const keyText = (cube: Cube, key: Value[]) =>
   key.map((value, index) => textOf(fieldNamed(cube, cube.key[index]), value)).join(" ");

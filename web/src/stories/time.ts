@@ -19,9 +19,10 @@ export interface Stretch<T> {
 /** The loaded dates from the first row through `to`, or for what has left the feed, through the first without it. */
 export function datesOf(cube: Cube, contracts: Contract[], to: string): string[] {
   const first = contracts.map(({ summary }) => summary.first_seen).sort()[0] ?? to;
-  const ends = contracts.map(({ summary: { state, last_seen } }) =>
-    state === "moved" ? to : (cube.dates.find((date) => date > last_seen) ?? to),
-  );
+  const ends = contracts.map(({ summary: { state, last_seen } }) => {
+    if (state === "closed") return last_seen;
+    return (state === "gone" && cube.dates.find((date) => date > last_seen)) || to;
+  });
   const last = ends.sort().at(-1) ?? to;
   return cube.dates.filter((date) => date >= first && date <= last && date <= to);
 }
