@@ -63,7 +63,8 @@ static Value worst_dpd_of(const Story *story, const Thread *thread)
 static TableColumn column_of_closing(const Story *story)
 {
     const Loans *loans = story->survey->rights->cube->loans;
-    return loans && loans->closed && story->knows_closed ? column_of("closed_on", TYPE_DATE) : (TableColumn){0};
+    return loans && loans->closed && story->knows_closed ? column_of("closed_on", TYPE_DATE)
+                                                         : (TableColumn){0};
 }
 
 /* The date since which every row is closed. */

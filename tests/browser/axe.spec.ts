@@ -142,3 +142,18 @@ test("a list of rows, and the charts", async ({ app, page }) => {
   for (const key of ["Home", "Enter"]) await page.getByRole("application").first().press(key);
   await checkAndClose(page, "a chart point's menu");
 });
+
+test("the search box, a contract and its borrower", async ({ page }) => {
+  await signInAt(page, origin, "ann");
+  const late = await project.query({ list: ["contract_no"], order: ["-dpd"], limit: 1 });
+  await page.getByRole("combobox", { name: /^Find/ }).fill(String(late.rows[0]?.[0]));
+  const match = page.getByRole("option", { name: /days late/ }).first();
+  await expect(match).toBeVisible();
+  await check(page, "matches");
+  await match.click();
+  await page.getByRole("application").press("End");
+  await check(page, "a contract");
+  await page.getByRole("main").getByRole("link").first().click();
+  await expect(page.getByRole("heading", { name: /^Borrower/ })).toBeVisible();
+  await check(page, "a borrower");
+});

@@ -22,7 +22,7 @@ test("the home page gives the latest figures, leads into Explore, and notices a 
       ["West", "–", "-7.00"],
     ]);
   await expect(page.getByRole("banner")).toContainText("Data to Feb 26, 2026");
-  await expect(page.getByRole("banner")).not.toContainText("days old");
+  await expect(page.getByRole("banner")).not.toContainText(/(days|years) old/);
 
   await value.click();
   await expect(app.figure(-1, 1)).toContainText("+903.00");

@@ -107,7 +107,11 @@ export function Frame({ place, model, cube, view, report, tools, children }: Fra
       </header>
       {model?.fault && (
         <p className="model-fault" role="alert">
-          {words.errors.brokenModel(model.fault.message)}
+          <Icon name="warning" />
+          <span>
+            <b>{words.errors.brokenModel(model.fault.message)}</b>{" "}
+            <span className="advice">{model.fault.hint}</span>
+          </span>
         </p>
       )}
       {children}

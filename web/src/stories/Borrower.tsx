@@ -56,7 +56,8 @@ function Timeline({ cube, story, to, contracts }: BorrowerProps) {
       date > summary.first_seen && (date < summary.last_seen || summary.state === "moved");
     return stretchesOf(dates, (date) => {
       const row = history.get(date);
-      if (summary.closed_on && date >= summary.closed_on) return date === summary.closed_on ? closed : undefined;
+      if (summary.closed_on && date >= summary.closed_on)
+        return date === summary.closed_on ? closed : undefined;
       return row ? shades.of(row) : isDue(date) ? missing : undefined;
     }).flatMap(({ value, ...span }) => (value ? { ...span, shade: value } : []));
   }
@@ -90,7 +91,10 @@ function Timeline({ cube, story, to, contracts }: BorrowerProps) {
                 title={told[index]}
                 style={{
                   left: x(from),
-                  width: shade === closed ? END_WIDTH : Math.max(2, x(until) - x(from) + (last === until ? END_WIDTH : 0)),
+                  width:
+                    shade === closed
+                      ? END_WIDTH
+                      : Math.max(2, x(until) - x(from) + (last === until ? END_WIDTH : 0)),
                   color: shade.colour,
                 }}
               />
@@ -100,7 +104,11 @@ function Timeline({ cube, story, to, contracts }: BorrowerProps) {
         <td>
           <State cube={cube} summary={summary} text={summary.state === "moved" ? moved : undefined} />
           {!isPresent(summary) && (
-            <small>{summary.closed_on ? loans.since(formatDay(summary.closed_on)) : stories.lastSeen(formatDay(summary.last_seen))}</small>
+            <small>
+              {summary.closed_on
+                ? loans.since(formatDay(summary.closed_on))
+                : stories.lastSeen(formatDay(summary.last_seen))}
+            </small>
           )}
         </td>
         {amounts.map((field) => (

@@ -81,7 +81,9 @@ function Facts({ cube, story, contract, fields }: ContractProps & { fields: Fiel
   const when = summary.last_seen === story.to ? stories.on(day) : stories.lastSeen(day);
   const bucket = partOf(cube, story, "bucket");
   const noteOf = ({ name }: Field) =>
-    bucket && !summary.closed_on && name === cube.loans?.dpd ? `${textOf(bucket, summary.bucket)}, ${when}` : when;
+    bucket && !summary.closed_on && name === cube.loans?.dpd
+      ? `${textOf(bucket, summary.bucket)}, ${when}`
+      : when;
   return (
     <dl className="story-facts">
       {fields.slice(0, MOST_FACTS).map((field) => (

@@ -7,7 +7,8 @@ export const frame = {
   admin: "Administration",
   dataTo: (day: string) => `Data to ${day}`,
   loaded: (ago = "just now") => `loaded ${ago}`,
-  stale: (days: number) => `${number(days)} days old`,
+  stale: (days: number) =>
+    days > 731 ? `${number(Math.floor(days / 365.25))} years old` : `${number(days)} days old`,
   staleHint: "Going by the dates before it, a newer one should have been loaded by now.",
   ownPart: "Your part only",
   ownPartHint: "Every figure covers only the rows that your roles show.",

@@ -20,7 +20,8 @@ const plain = {
   overTime: "Over time",
   chartKeys: "The left and right arrow keys move between dates.",
   changes: "Changes",
-  noChanges: (fields: string[]) => `No change of ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(fields)}.`,
+  noChanges: (fields: string[]) =>
+    `No change of ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(fields)}.`,
   changed: (field: string, before: string, after: string) => `${field}: ${before} → ${after}`,
   date: "Date",
   field: "Field",
