@@ -157,3 +157,16 @@ test("the search box, a contract and its borrower", async ({ page }) => {
   await expect(page.getByRole("heading", { name: /^Borrower/ })).toBeVisible();
   await check(page, "a borrower");
 });
+
+test("the reports", async ({ page }) => {
+  await signInAt(page, `${origin}/#report=roll&from=2026-11-30`, "ann");
+  for (const name of ["Roll", "Bridge", "Managers", "Worklist", "Vintage"]) {
+    await follow(page, name);
+    await expect(page.getByRole("main").locator("[role=grid], figure").first()).toBeVisible();
+    await check(page, name);
+  }
+  await page.getByLabel("Issued").selectOption("6");
+  await page.getByRole("radio", { name: "Triangle" }).click();
+  await check(page, "the triangle");
+  for (const name of ["Definitions", /^On /]) await checkOpened(page, button(page, name));
+});

@@ -33,6 +33,7 @@ interface TableProps<R> {
 const HEADING_HEIGHT = 30;
 /** For the grid's caption, which shares it with a scroll bar. */
 const SPARE_HEIGHT = 40;
+const MANY_COLUMNS = 14;
 const PENDING: GridCell = { content: <span className="pending" /> };
 
 export const figureCell = (content: ReactNode, onOpen?: () => void, className?: string): GridCell => ({
@@ -102,7 +103,12 @@ export function Table<R>({ label, columns, rows, foot, mostRows, order, onWindow
   const lines = mostRows && Math.min(rows.length, mostRows) + (foot ? 1 : 0);
   const height = lines && lines * ROW_HEIGHT + headRows * HEADING_HEIGHT + SPARE_HEIGHT;
   return (
-    <div className={mostRows ? "report-table" : "report-table fills"} style={{ height }}>
+    <div
+      className={["report-table", !mostRows && "fills", columns.length > MANY_COLUMNS && "dense"]
+        .filter(Boolean)
+        .join(" ")}
+      style={{ height }}
+    >
       <Grid
         label={label}
         head={head}

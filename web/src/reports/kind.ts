@@ -21,7 +21,7 @@ export interface Editing extends Asked {
 export interface PageProps<Rows> extends Editing {
   request: ReportRequest;
   reply: Report<Rows>;
-  open: (figure: FigureKeys, more?: Pick<FigureDrill, "period" | "earlier">) => void;
+  open: (figure: FigureKeys, more?: Pick<FigureDrill, "period" | "earlier" | "sort">) => void;
 }
 
 /** The dates and the splitting field of the figures on screen. */

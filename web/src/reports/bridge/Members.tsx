@@ -22,12 +22,13 @@ export interface BridgeRows {
 
 type Line = BridgeRows["members" | "summary"];
 
-function Bar({ part }: { part: number }) {
+/** A rise in PAR has the colour of a fall in the balance. */
+function Bar({ part, isPar }: { part: number; isPar: boolean }) {
   const width = Math.abs(part) * 50 || 0;
   return (
     <span className="signed-bar" aria-hidden="true">
       <i
-        className={part < 0 ? "fall" : "rise"}
+        className={part < 0 === isPar ? "rise" : "fall"}
         style={{ width: `${width}%`, left: `${part < 0 ? 50 - width : 50}%` }}
       />
     </span>
@@ -77,7 +78,9 @@ export function Members({ cube, state, reply, open, onChange, by }: PageProps<Br
       help: text.terms[term][1],
       group: late ? words.reports.par(Number(reply.settings.par)) : words.reports.balance,
       cell(line) {
-        const bar = name === ranked && line !== total && <Bar part={roughly(line[name]) / largest} />;
+        const bar = name === ranked && line !== total && (
+          <Bar part={roughly(line[name]) / largest} isPar={name === "par_effect"} />
+        );
         const side = step === "opening" || undefined;
         const content = (
           <>

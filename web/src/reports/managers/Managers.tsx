@@ -55,12 +55,13 @@ function Judged(props: PageProps<ManagersRows> & { by: Field }) {
       (only === "all" || lender.verdict === only) &&
       (!sought || nameOf(lender).toLowerCase().includes(sought)),
   );
+  const layout = choiceOf(state, "as", text.shown);
   const leftOut = total.rows[0]?.left_out;
   const openLate = ({ member, late }: Lender) => open({ column: late ? "late" : "issued", member });
   return (
     <>
-      {funnel.rows.length > 0 && (
-        <div className="report-charts funnel">
+      {layout !== "table" && funnel.rows.length > 0 && (
+        <div className={`report-charts funnel ${layout === "funnel" ? "grows" : ""}`}>
           <PointChart
             title={text.terms.funnel[0]}
             help={text.terms.funnel[1]}
@@ -80,6 +81,7 @@ function Judged(props: PageProps<ManagersRows> & { by: Field }) {
           onChange={(event) => setSetting(props, "search", event.target.value, search !== "")}
         />
         <ChoiceSetting {...props} name="only" label={text.terms.verdict[0]} options={choices} />
+        <ChoiceSetting {...props} name="as" label={words.charts.switch} options={text.shown} />
         {leftOut ? (
           <button
             type="button"
@@ -92,7 +94,7 @@ function Judged(props: PageProps<ManagersRows> & { by: Field }) {
         ) : null}
       </header>
       {shown.length ? (
-        <LendersTable {...props} lenders={shown} />
+        layout !== "funnel" && <LendersTable {...props} lenders={shown} />
       ) : (
         <Notice title={text.noMatch} hint={text.noMatchHint} />
       )}

@@ -117,19 +117,20 @@ export function NewContracts({ cube, reply, open }: PageProps<RollRows>) {
       <button type="button" className="link" onClick={() => open({ outcome: "new" })}>
         {sums(all)}
       </button>
-      {reply.tables.new.rows.map((row, index) => (
-        <button
-          key={index}
-          type="button"
-          className="link"
-          onClick={() => open({ outcome: "new", closing: row.closing })}
-        >
-          <small>
-            <MemberLabel field={partOf(cube, "bucket")} value={row.closing} />
-          </small>{" "}
-          {sums(row)}
-        </button>
-      ))}
+      {reply.tables.new.rows.length > 1 &&
+        reply.tables.new.rows.map((row, index) => (
+          <button
+            key={index}
+            type="button"
+            className="link"
+            onClick={() => open({ outcome: "new", closing: row.closing })}
+          >
+            <small>
+              <MemberLabel field={partOf(cube, "bucket")} value={row.closing} />
+            </small>{" "}
+            {sums(row)}
+          </button>
+        ))}
     </p>
   );
 }

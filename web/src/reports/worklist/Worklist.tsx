@@ -12,6 +12,7 @@ import { MemberLabel } from "../../ui/controls";
 import { ErrorNotice, Notice } from "../../ui/Notice";
 import { words } from "../../words";
 import { amountText, countText } from "../figures";
+import { partOf } from "../kind";
 import type { Kind, PageProps } from "../kind";
 import { wordParts } from "../parts";
 import { setSetting } from "../settings";
@@ -30,6 +31,8 @@ interface WorklistRows {
 const changeOf = ({ settings }: ReportState) =>
   Object.keys(text.changes).find((name) => name === settings.change);
 
+const largestFirst = (cube: Cube) => ({ sort: { field: partOf(cube, "balance").name, descending: true } });
+
 function Headlines(props: PageProps<WorklistRows>) {
   const { cube, state, reply, open } = props;
   const chosen = changeOf(state);
@@ -46,7 +49,12 @@ function Headlines(props: PageProps<WorklistRows>) {
             <span>{text.changes[change]}</span> <b>{countText(contracts)}</b>{" "}
             <small>{text.terms[change][1]}</small>
           </button>
-          <button type="button" className="link" title={text.listHint} onClick={() => open({ change })}>
+          <button
+            type="button"
+            className="link"
+            title={text.listHint}
+            onClick={() => open({ change }, largestFirst(cube))}
+          >
             <small>{words.reports.balance}</small> {amountText(cube, balance)}
           </button>
         </div>
@@ -129,7 +137,7 @@ function Page(props: PageProps<WorklistRows>) {
           <button
             type="button"
             className="link"
-            onClick={() => props.open({ change: changeOf(props.state) })}
+            onClick={() => props.open({ change: changeOf(props.state) }, largestFirst(props.cube))}
           >
             {text.asList}
           </button>
