@@ -119,7 +119,7 @@ test("a pivot's filters follow into the bridge, where a member becomes the filte
   await expectListed(app, ["E"]);
 
   await button(page, "Remove Region").click();
-  await page.getByLabel("PAR", { exact: true }).selectOption("0");
+  await page.getByRole("combobox", { name: "PAR" }).selectOption("0");
   const members = grid(page, "Members that explain the change");
   await expectLines(members, [
     ["North", "8,000.00", "5,000.00", "-3,000.00", "25.00%", "60.00%", "+24.65 pp"],
@@ -165,7 +165,9 @@ test("the dates and the filters are chosen in place, and the workbook follows th
   await button(page, "Export").click();
   const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("menuitem").click()]);
   expect(file.suggestedFilename()).toMatch(/^Bridge .*2026-11-30\.xlsx$/);
-  expect(JSON.stringify(await readWorkbook(await file.path()))).toContain("4600");
+  const { values, notes } = readWorkbook(await file.path());
+  expect(values.flat()).toEqual(expect.arrayContaining([4600, -100, 4500]));
+  expect(notes).toMatchObject({ Filters: "Manager is Ann" });
 });
 
 test("vintage curves and the triangle mark what is incomplete or open", async ({ app, page }) => {

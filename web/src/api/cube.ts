@@ -17,6 +17,18 @@ export function picksSnapshot(cube: Cube, field: Field): boolean {
   return cube.kind === "snapshots" && field.column === cube.date && !field.at;
 }
 
+/** The borrower's bucket, which is no stored column: each query that reads it works it out. */
+export const isWorkedOut = ({ kind, type }: Field) => kind === "column" && type === "band";
+
+/** The names of the columns that a list shows unasked. */
+export function plainColumns(cube: Cube): string[] {
+  return cube.fields
+    .filter(
+      (field) => field.kind === "column" && !field.own && !isWorkedOut(field) && field.name !== cube.date,
+    )
+    .map(({ name }) => name);
+}
+
 export function operandsOf(cube: Cube, measure: Measure): Measure[] {
   return (measure.operands ?? []).map((name) => named(cube.measures, name));
 }

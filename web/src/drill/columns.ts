@@ -1,7 +1,7 @@
 /** Which columns a list of rows has. */
 import { useQuery } from "@tanstack/react-query";
 import { meQuery } from "../api/client";
-import { named, operandsOf, spansDates } from "../api/cube";
+import { named, operandsOf, plainColumns, spansDates } from "../api/cube";
 import type { Cube, Field, Measure, Where } from "../api/types";
 import { viewedUser } from "../api/viewAs";
 import { cubeOf, fieldsUsed } from "../view/cube";
@@ -41,10 +41,7 @@ export function useRememberedColumns(
  */
 function usualColumns(cube: Cube, view: View, read: string[]): string[] {
   const own = fieldsUsed(view).filter((name) => named(cube.fields, name).own);
-  const columns = cube.fields.filter(
-    ({ kind, type, own, name }) => kind === "column" && type !== "band" && !own && name !== cube.date,
-  );
-  const names = columns.map(({ name }) => name);
+  const names = plainColumns(cube);
   const leaves = cube.key.length ? [] : cube.hierarchies.flatMap(({ levels }) => levels.slice(-1));
   const ranged = view.filters.filter((filter) => !("values" in filter)).map(({ field }) => field);
   const telling = [...leaves, ...ranged].filter((name) => names.includes(name));

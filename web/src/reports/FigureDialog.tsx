@@ -1,6 +1,6 @@
 /** The list of contracts behind a report's figure. */
 import { runQuery } from "../api/client";
-import { named } from "../api/cube";
+import { isWorkedOut, named, plainColumns } from "../api/cube";
 import type { Report, ReportRequest } from "../api/reports";
 import type { Cube, Field, Measure, Query, Reply } from "../api/types";
 import { narrows, useRememberedColumns } from "../drill/columns";
@@ -37,8 +37,7 @@ function usualColumns(cube: Cube, { first, compared = [] }: FigureList, isEarlie
   const telling = [cube.loans?.borrower, ...first].flatMap((name) =>
     name === undefined ? [] : compared.includes(name) ? pair(name) : name,
   );
-  const rest = cube.fields.filter(({ kind, own, name }) => kind === "column" && !own && name !== cube.date);
-  return [...cube.key, ...telling, ...rest.map(({ name }) => name)];
+  return [...cube.key, ...telling, ...plainColumns(cube)];
 }
 
 /** The model's plain sums of the balance and the amount issued, if it has any. */
@@ -90,7 +89,8 @@ export function FigureDialog({ kind, request, reply, drill, state, onChange, ...
   const usual = remembered ?? usualColumns(props.cube, list, isEarlier);
   const names = distinct(drill.fields?.length ? drill.fields : swapEnd(usual, OTHER, other));
   const tested = (drill.filters ?? []).map(({ field }) => field);
-  const cube = cubeWith(props.cube, state.define, distinct([...names, ...tested]));
+  const offered = props.cube.fields.filter((field) => side !== "first" || !isWorkedOut(field));
+  const cube = cubeWith({ ...props.cube, fields: offered }, state.define, distinct([...names, ...tested]));
   const fieldsOfFigure = [...state.filters.map(({ field }) => field), ...(by ? [by.name] : [])];
   const isListed = (field: Field) =>
     drill.fields ?? (!narrows(cube, field) || fieldsOfFigure.includes(field.name));

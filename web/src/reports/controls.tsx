@@ -111,7 +111,10 @@ export function Filters({ cube, state, to, onChange, from = to }: Editing & { fr
       onApply={(filter) => onChange(setFilter(state, name, filter))}
     />
   );
-  const offered = reportFields(cube).map(({ name, label }) => ({ label, run: () => setEditing(name) }));
+  const offered = reportFields(cube, state.report).map(({ name, label }) => ({
+    label,
+    run: () => setEditing(name),
+  }));
   return (
     <div className="report-filters">
       <ActionMenu className="button" actions={offered}>

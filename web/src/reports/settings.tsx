@@ -108,7 +108,7 @@ export function FieldSetting(props: Editing & { label: string; otherwise?: strin
   return (
     <SelectSetting {...props} name="by" value={value}>
       {(none !== undefined || !value) && <option value="">{none}</option>}
-      {reportFields(cube).map(({ name, label }) => (
+      {reportFields(cube, state.report).map(({ name, label }) => (
         <option key={name} value={name}>
           {label}
         </option>

@@ -1,6 +1,6 @@
 /** All that the user has chosen in a report. It lives in the URL, and the page is a function of it. */
-import { named } from "../api/cube";
-import type { Cube, Definitions, Model, Value } from "../api/types";
+import { isWorkedOut, named } from "../api/cube";
+import type { Cube, Definitions, Field, Model, Value } from "../api/types";
 import { cubeWith } from "../view/cube";
 import { rangeOf } from "../view/dates";
 import * as shapes from "../view/shapes";
@@ -96,9 +96,16 @@ export const freshState = (cube: Cube): ReportState => ({
   settings: {},
 });
 
-/** A report has its own dates, so it takes neither the cube's date nor a field at another. */
-export const reportFields = (cube: Cube) =>
-  cube.fields.filter(({ column, at }) => column !== cube.date && !at);
+/**
+ * A report has its own dates, so it takes neither the cube's date nor a field at another. A first row has no
+ * borrower's bucket.
+ */
+export function reportFields(cube: Cube, report?: ReportName): Field[] {
+  const readsFirstRows = report === "vintage" || report === "managers";
+  return cube.fields.filter(
+    (field) => field.column !== cube.date && !field.at && !(readsFirstRows && isWorkedOut(field)),
+  );
+}
 
 /** With the pivot's filters and bands, on the last date that it shows. */
 export function carriedFrom(cube: Cube, view: View, state: ReportState): ReportState {
