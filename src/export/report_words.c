@@ -11,6 +11,7 @@ static const char *const words[][2] = {
     {"gone", "Gone from the feed"},
     {"new", "New contracts"},
     {"months", "Monthly rates"},
+    {"history", "Rows by date"}, /* Excel keeps the name History for itself */
     {"by", "Split by"},
     {"par", "PAR"},
     {"held_par", "PAR of those held"},

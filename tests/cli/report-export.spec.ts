@@ -67,7 +67,7 @@ test("the vintage reads as a triangle", async () => {
 
 test("a story has a sheet for each table, under the model's labels", async () => {
   const book = await workbookOf(contract("Loan", "B1"), "both");
-  expect(book.names).toEqual(["Contracts", "Episodes", "Paydowns", "Changes", "History", "Notes"]);
+  expect(book.names).toEqual(["Contracts", "Episodes", "Paydowns", "Changes", "Rows by date", "Notes"]);
   expect(book.sheet("Episodes").values[1]).toContain("Cured between two dates");
   expect(book.sheet("Changes").values[1]).toEqual([
     "Loan",

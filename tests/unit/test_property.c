@@ -13,7 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_ROUNDS 10
+#define DEFAULT_ROUNDS 8
+#define DEFAULT_LOAN_ROUNDS 3
 #define QUERIES_PER_LOAD 16
 #define REPEATS_PER_LOAD 4
 
@@ -151,10 +152,10 @@ static void load_and_query(const Round *round, Tally *tally)
         check_new_query(round, tally);
 }
 
-static void play_round(uint32_t seed, Tally *tally)
+static void play_round(uint32_t seed, bool has_loans, Tally *tally)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(World) world = world_new(seed);
+    g_autoptr(World) world = world_new(seed, has_loans);
     print_message("seed %u in %s\n", seed, world->folder);
     json_auto_t *asked = json_array();
     Round round = {.seed = seed, .world = world, .asked = asked};
@@ -184,7 +185,10 @@ static void test_cube_equals_duckdb(G_GNUC_UNUSED void **state)
     Tally tally = {0};
     uint32_t seed = world_first_seed();
     for (uint32_t left = world_rounds(DEFAULT_ROUNDS); left > 0; left--)
-        play_round(seed++, &tally);
+        play_round(seed++, false, &tally);
+    seed = world_first_seed();
+    for (uint32_t left = world_rounds(DEFAULT_LOAN_ROUNDS); left > 0; left--)
+        play_round(seed++, true, &tally);
 
     print_message("%d queries agreed, %d with rows, %d of those at other dates and %d with the borrower's "
                   "bucket; the cache kept %d\n",

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define DEFAULT_ROUNDS 8
+#define DEFAULT_LOAN_ROUNDS 3
 #define QUERIES_PER_ROUND 20
 
 typedef struct {
@@ -207,15 +208,16 @@ static json_t *query_across_dates(World *world)
 {
     const Day *days = (const Day *)world->days->data;
     DateText then = date_text(days[below(world->dice, world->days->len)].date);
-    const Field *field = pick_from(world->dice, world->cube->fields);
+    const Field *worst = cube_model_worst(world->cube);
+    const Field *field = worst ? worst : pick_from(world->dice, world->cube->fields);
     return json_pack("{s[s++s]s[s]s{}}", "by", field->name, "@", then.text, world->cube->date->name,
                      "measures", "plain_count", "where");
 }
 
-static void play_round(uint32_t seed, Tally *tally)
+static void play_round(uint32_t seed, bool has_loans, Tally *tally)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(World) world = world_new(seed);
+    g_autoptr(World) world = world_new(seed, has_loans);
     print_message("seed %u in %s\n", seed, world->folder);
     g_auto(RandomUser) user = random_user(world);
     world_set_roles(world, user.roles);
@@ -239,7 +241,10 @@ static void test_a_user_sees_what_a_mart_of_their_rows_would_show(G_GNUC_UNUSED 
     Tally tally = {0};
     uint32_t seed = world_first_seed();
     for (uint32_t left = world_rounds(DEFAULT_ROUNDS); left > 0; left--)
-        play_round(seed++, &tally);
+        play_round(seed++, false, &tally);
+    seed = world_first_seed();
+    for (uint32_t left = world_rounds(DEFAULT_LOAN_ROUNDS); left > 0; left--)
+        play_round(seed++, true, &tally);
     print_message("%d answers with rows agreed on %d marts, %d had moved keys, %d read the borrower's "
                   "bucket; %d queries were refused\n",
                   tally.with_rows, tally.marts, tally.with_moved, tally.with_worst, tally.refused);

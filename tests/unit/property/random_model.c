@@ -263,15 +263,16 @@ static void add_loans(World *world, json_t *cube, const Column *dpd)
     assert_non_null(cube_model_worst(world->cube));
 }
 
-void world_write_model(World *world)
+void world_write_model(World *world, bool has_loans)
 {
-    bool is_events = chance(world->dice, 35);
+    bool is_events = !has_loans && chance(world->dice, 35);
     json_t *cube = world->spelling = json_pack(
         "{sss{}s{s{ss}}s{s{ssss}}}", "kind", is_events ? "events" : "snapshots", "columns", "feeds", "days",
         "files", "{date}.csv", "measures", "every_row", "count", "rows", "over_time", "sum");
     add_columns(world, cube, !is_events || chance(world->dice, 40));
     guint dpd = world->recipes->len;
-    json_decref(add_column(world, cube, "days", recipe_random(world->dice, TYPE_INTEGER)));
+    if (has_loans)
+        json_decref(add_column(world, cube, "days", recipe_random(world->dice, TYPE_INTEGER)));
     read_model(world);
 
     set_unless_empty(cube, "derived", random_derived(world));
@@ -283,6 +284,6 @@ void world_write_model(World *world)
 
     add_measures(world, json_object_get(cube, "measures"));
     read_model(world);
-    if (!is_events && chance(world->dice, 70))
+    if (has_loans)
         add_loans(world, cube, world->cube->columns->pdata[dpd]);
 }

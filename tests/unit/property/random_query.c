@@ -38,7 +38,7 @@ static const Field *random_field(World *world)
     const CubeModel *cube = world->cube;
     if (chance(world->dice, 15))
         return cube->fields->pdata[cube->date->index];
-    if (cube_model_worst(cube) && chance(world->dice, 15))
+    if (cube_model_worst(cube) && chance(world->dice, 30))
         return cube_model_worst(cube);
     if (chance(world->dice, 45))
         return cube->fields->pdata[below(world->dice, cube->columns->len)];

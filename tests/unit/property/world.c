@@ -19,7 +19,7 @@ uint32_t world_rounds(uint32_t usual)
     return setting("DAYBOOK_PROPERTY_ROUNDS", usual);
 }
 
-World *world_new(uint32_t seed)
+World *world_new(uint32_t seed, bool has_loans)
 {
     g_autoptr(GError) error = NULL;
     World *world = g_new0(World, 1);
@@ -31,7 +31,7 @@ World *world_new(uint32_t seed)
     world->other_dates = g_ptr_array_new_with_free_func(g_free);
     world->names = g_string_chunk_new(1024);
     world_plan_days(world);
-    world_write_model(world);
+    world_write_model(world, has_loans);
     return world;
 }
 

@@ -36,7 +36,7 @@ uint32_t world_first_seed(void);
 uint32_t world_rounds(uint32_t usual);
 
 /* Writes daybook.yaml, and no data yet. The cube has a measure `every_row`, which counts over all dates. */
-World *world_new(uint32_t seed);
+World *world_new(uint32_t seed, bool has_loans);
 /* Loads the files in a model's folder, and holds none back. */
 bool world_load(const Model *model, GError **error);
 /* Leaves the folder. */
@@ -44,7 +44,7 @@ void world_free(World *world);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(World, world_free)
 
 /* random_model.c */
-void world_write_model(World *world);
+void world_write_model(World *world, bool has_loans);
 /* Writes daybook.yaml again, with these roles, and reads it. */
 void world_set_roles(World *world, json_t *roles);
 
