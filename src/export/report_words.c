@@ -98,10 +98,11 @@ char *report_heading(const LoanReport *report, Scope *scope, const ReportTable *
 {
     const char *name = column_at(table, column)->name;
     const char *by = json_string_value(json_object_get(report->settings, "by"));
-    const char *field_name = holds_field(report, table, column) ? name
-                             : g_str_equal(name, "member")      ? by
-                                                                : NULL;
-    const Field *field = field_name ? scope_field(scope, field_name, NULL) : NULL;
+    const Field *field = NULL;
+    if (holds_field(report, table, column))
+        field = scope_field(scope, name, NULL);
+    else if (by && g_str_equal(name, "member"))
+        field = scope_field(scope, by, NULL);
     if (field)
         return g_strdup(field->label);
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
