@@ -185,7 +185,7 @@ test("vintage curves and the triangle mark what is incomplete or open", async ({
     ["Dec 2026 ", "700.00", "0.00%*", "", "", "", ""],
   ]);
   await page.getByLabel("Split by").selectOption("Manager");
-  await expectBehind(app, cell(triangle.filter({ hasText: "Ann" }), 2, 2), ["C"]);
+  await expectBehind(app, cell(triangle.filter({ hasText: "Ann" }), 0, 2), ["C"]);
 
   await visit(page, "report=vintage&cube=wide&late=0&by=manager&limit=4");
   await expect(page.locator("figcaption")).toHaveText(["M1", "M10", "M100", "Rash"]);

@@ -1,4 +1,4 @@
-import { scaleLog } from "d3-scale";
+import { scaleLinear, scaleLog } from "d3-scale";
 import { AXIS_HEIGHT, extent, figureAxis, figureScale } from "../../charts/drawing";
 import type { Size } from "../../charts/drawing";
 import { words } from "../../words";
@@ -65,7 +65,8 @@ export function drawFunnel({ limits, all, shown, nameOf, open }: Funnel, { width
   );
 
   const isRound = (tick: number) => /^[125]e/.test(tick.toExponential());
-  const ticks = x.ticks(20).filter((tick) => x.ticks(20).length < 8 || isRound(tick));
+  const [least = 1, most = 1] = x.domain();
+  const ticks = most / least < 10 ? scaleLinear([least, most], [0, 1]).ticks(8) : x.ticks(20).filter(isRound);
   const marks = (
     <>
       {figureAxis(figures, box)}

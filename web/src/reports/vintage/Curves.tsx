@@ -7,11 +7,11 @@ import { Legend } from "../../charts/Legend";
 import { orderedColour } from "../../charts/palette";
 import { formatMember } from "../../format";
 import { words } from "../../words";
-import { amountText, countText, groupBy, roughly, shareText } from "../figures";
+import { amountText, countText, roughly, shareText } from "../figures";
 import type { PageProps } from "../kind";
 import { dotsAt, pathThrough, PointChart } from "../PointChart";
 import type { Picture, Point } from "../PointChart";
-import { basisOf } from "./cohorts";
+import { basisOf, byMember } from "./cohorts";
 import type { Age, Cohort, VintageRows } from "./cohorts";
 
 const text = words.reports.vintage;
@@ -103,7 +103,7 @@ export function Curves({
     };
   }
 
-  const panels = [...groupBy(cohorts, ({ member }) => member ?? null)];
+  const panels = byMember(cohorts);
   return (
     <>
       <Legend

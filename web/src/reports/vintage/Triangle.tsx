@@ -2,11 +2,11 @@ import type { Field } from "../../api/types";
 import { extent } from "../../charts/drawing";
 import { MemberLabel } from "../../ui/controls";
 import { words } from "../../words";
-import { amountText, countText, groupBy, heatClass, roughly, shareText } from "../figures";
+import { amountText, countText, heatClass, roughly, shareText } from "../figures";
 import type { PageProps } from "../kind";
 import { figureCell, Table } from "../Table";
 import type { Column } from "../Table";
-import { basisOf } from "./cohorts";
+import { basisOf, byMember } from "./cohorts";
 import type { Cohort, VintageRows } from "./cohorts";
 
 const text = words.reports.vintage;
@@ -76,7 +76,7 @@ export function Triangle({
     },
     ...Array.from({ length: oldest - youngest + 1 }, (_, index) => ageColumn(youngest + index)),
   ];
-  const rows = [...groupBy(cohorts, ({ member }) => member).values()].flat();
+  const rows = byMember(cohorts).flatMap(([, own]) => own);
   return (
     <Table
       label={text.triangle}

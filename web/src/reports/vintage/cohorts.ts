@@ -2,7 +2,7 @@ import type { Report } from "../../api/reports";
 import type { Field, Value } from "../../api/types";
 import { formatMember } from "../../format";
 import { words } from "../../words";
-import { groupBy } from "../figures";
+import { distinct, groupBy } from "../figures";
 import { choiceOf } from "../settings";
 import type { ReportState } from "../state";
 
@@ -43,6 +43,16 @@ export function cohortsOf({ tables, settings }: Report<VintageRows>): Cohort[] {
     label: formatMember(field, row.cohort),
     ages: ages.get(keyOf(row)) ?? [],
   }));
+}
+
+/** The server orders the members within each cohort, so the fullest cohort gives their order. */
+export function byMember(cohorts: Cohort[]): [Value, Cohort[]][] {
+  const memberOf = ({ member = null }: Cohort) => member;
+  const groups = groupBy(cohorts, memberOf);
+  const fullestFirst = [...groupBy(cohorts, ({ cohort }) => cohort).values()].sort(
+    (one, other) => other.length - one.length,
+  );
+  return distinct(fullestFirst.flat().map(memberOf)).map((member) => [member, groups.get(member) ?? []]);
 }
 
 export const basisOf = (state: ReportState) => choiceOf(state, "basis", words.reports.vintage.bases);
