@@ -66,7 +66,7 @@ static void tally_finish(const Tally *tally, const Bridge *bridge, const Tile *t
 static void read_balances(const Bridge *bridge, const Tile *tile, Datum *out)
 {
     const Strip *strip = tile->part->columns[bridge->movement->book->parts[LOAN_BALANCE]->column->index];
-    size_t n = MIN(BLOCK_ROWS, tile->part->rows - tile->block * BLOCK_ROWS);
+    size_t n = tile_rows(tile);
     strip_decode(strip, tile->block, n, tile->cube->kernels, out);
     for (size_t i = 0; strip_extremes(strip, tile->block).has_blank && i < n; i++)
         out[i] = out[i] == DATUM_BLANK ? 0 : out[i];

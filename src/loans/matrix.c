@@ -5,24 +5,44 @@
 static void note_fates(void *data, const Tile *tile)
 {
     const Matrix *matrix = data;
-    Selection all;
-    mask_fill(&all.mask, 0, MIN(BLOCK_ROWS, tile->part->rows - tile->block * BLOCK_ROWS));
-    size_t n = selection_begin(&all, tile->cube->kernels);
-    g_autofree uint32_t *digits = key_numbers_of(&matrix->buckets, tile->part, tile->block, &all);
-    const uint8_t *restrict standings = matrix->movement->on[CLOSING].standings + tile->slot;
-    uint16_t *restrict fates = matrix->fates + tile->slot, moved = (uint16_t)matrix->n_digits;
-    for (size_t i = 0; i < n; i++) {
-        uint16_t digit = (uint16_t)digits[i], other = (uint16_t)(moved + (standings[i] == STANDING_CLOSED));
-        fates[i] = standings[i] >= STANDING_OUTSIDE ? digit : other;
+    const Book *book = matrix->movement->book;
+    uint16_t *restrict fates = matrix->fates + tile->slot, moved = (uint16_t)matrix->n_digits,
+                       current = matrix->current;
+    if (filter_verdict(book->visible, tile->part, tile->block) == VERDICT_NONE) {
+        for (size_t row = 0; row < BLOCK_ROWS; row++)
+            fates[row] = moved ^ current;
+        return;
     }
+    Mask usual, others = tile->present;
+    Selection selection;
+    book_open_rows(book, tile, matrix->is_current, &usual);
+    mask_and_not(&others, &usual);
+    const uint16_t *rows = tile_select(tile, &others, &selection);
+    g_autofree uint32_t *digits =
+        selection.count ? key_numbers_of(&matrix->buckets, tile->part, tile->block, &selection) : NULL;
+    const uint8_t *standings = matrix->movement->on[CLOSING].standings + tile->slot;
+    for (size_t i = 0; i < selection.count; i++) {
+        uint8_t standing = standings[rows[i]];
+        fates[rows[i]] =
+            (uint16_t)(standing >= STANDING_OUTSIDE ? digits[i] : (uint32_t)moved + (standing == STANDING_CLOSED)) ^
+            current;
+    }
+}
+
+static Filter *filter_current(const Book *book, GError **error)
+{
+    Value current = VALUE_NUMBER(book_current_bucket(book));
+    Condition test = {CONDITION_IN, .field = book->parts[LOAN_BUCKET], .values = &current, .n_values = 1};
+    return filter_new(book->cube, &test, error);
 }
 
 Matrix *matrix_new(const Book *book, Date from, Date to, bool with_reasons, GError **error)
 {
     g_autoptr(Matrix) matrix = g_new0(Matrix, 1);
     Movement *movement = matrix->movement = movement_new(book, from, to, with_reasons, error);
-    if (!movement)
+    if (!movement || !(matrix->is_current = filter_current(book, error)))
         return NULL;
+    matrix->current = (uint16_t)(book_current_bucket(book) + 1);
     const Roster *closing = movement->on[CLOSING].rows;
     g_autoptr(GPtrArray) bucket = g_ptr_array_new();
     g_ptr_array_add(bucket, (void *)book->parts[LOAN_BUCKET]);
@@ -31,7 +51,7 @@ Matrix *matrix_new(const Book *book, Date from, Date to, bool with_reasons, GErr
     matrix->n_fates = matrix->n_digits + 1 + movement->reasons->len;
     if (charge_add(&movement->charge, roster_slots(closing) * sizeof(uint16_t))) {
         matrix->fates = LARGE_NEW(uint16_t, roster_slots(closing));
-        matrix->fates[0] = (uint16_t)(matrix->n_digits + 1);
+        matrix->fates[0] = (uint16_t)(matrix->n_digits + 1) ^ matrix->current;
         roster_walk(closing, note_fates, matrix);
     }
     return budget_check(book->cube->budget, error) ? g_steal_pointer(&matrix) : NULL;
@@ -41,29 +61,52 @@ void matrix_free(Matrix *matrix)
 {
     sums_clear(&matrix->sums);
     g_free(matrix->fates);
+    g_clear_pointer(&matrix->is_current, filter_free);
     key_numbers_clear(&matrix->buckets);
     g_clear_pointer(&matrix->movement, movement_free);
     g_free(matrix);
 }
 
-/* Selects a tile's rows, and gives their cells for the caller to free, or NULL if there are none. */
+/* Selects some of a tile's rows, and gives their cells for the caller to free, or NULL if there are none. */
 typedef uint32_t *Classify(const Matrix *matrix, const Tile *tile, Selection *selection);
+
+static uint32_t *cells_of(const Matrix *matrix, const Tile *tile, const Mask *chosen, Selection *selection)
+{
+    const Movement *movement = matrix->movement;
+    const uint16_t *rows = tile_select(tile, chosen, selection);
+    if (!selection->count)
+        return NULL;
+    uint32_t *cells = key_numbers_of(&matrix->buckets, tile->part, tile->block, selection);
+    const uint32_t *partners = movement->on[OPENING].partners + tile->slot;
+    for (size_t i = 0; i < selection->count; i++)
+        cells[i] = cells[i] * (uint32_t)matrix->n_fates +
+                   (matrix->fates[partners[rows[i]]] ^ matrix->current) +
+                   movement_reason(movement, tile->slot + rows[i]);
+    return cells;
+}
 
 static uint32_t *classify_opening(const Matrix *matrix, const Tile *tile, Selection *selection)
 {
-    const Movement *movement = matrix->movement;
-    const uint16_t *rows = tile_select(tile, &movement->on[OPENING].inside[tile->number], selection);
-    if (!selection->count)
-        return NULL;
-    uint32_t *restrict cells = key_numbers_of(&matrix->buckets, tile->part, tile->block, selection);
-    const uint32_t *partners = movement->on[OPENING].partners + tile->slot,
-                   n_fates = (uint32_t)matrix->n_fates;
-    const uint16_t *fates = matrix->fates;
-    for (size_t i = 0, n = selection->count; i < n; i++)
-        cells[i] = cells[i] * n_fates + fates[partners[rows[i]]];
-    for (size_t i = 0; movement->reason_of && i < selection->count; i++)
-        cells[i] += movement_reason(movement, tile->slot + rows[i]);
-    return cells;
+    return cells_of(matrix, tile, &matrix->movement->on[OPENING].inside[tile->number], selection);
+}
+
+/* Most contracts stay current. It counts those at once, and selects the others. */
+static uint32_t *classify_unusual(const Matrix *matrix, const Tile *tile, Selection *selection)
+{
+    const Snapshot *opening = &matrix->movement->on[OPENING];
+    Mask usual, others = opening->inside[tile->number];
+    if (tile_filter(tile, &others, matrix->is_current, &usual)) {
+        uint16_t fates[BLOCK_ROOM];
+        const uint32_t *restrict partners = opening->partners + tile->slot;
+        for (size_t row = 0; row < BLOCK_ROWS; row++)
+            fates[row] = matrix->fates[partners[row]];
+        tile->cube->kernels->keep_between((Packed){(const uint8_t *)fates, 16}, 0, 0, usual.words);
+        sum_merge(&sums_of(&matrix->sums, tile->worker)[matrix->current * (matrix->n_fates + 1)],
+                  (Sum){tile_sum(tile, &usual, matrix->movement->book->parts[LOAN_BALANCE]),
+                        (int64_t)tile->cube->kernels->count(usual.words)});
+        mask_and_not(&others, &usual);
+    }
+    return cells_of(matrix, tile, &others, selection);
 }
 
 static uint32_t *classify_new(const Matrix *matrix, const Tile *tile, Selection *selection)
@@ -105,7 +148,7 @@ static const Sum *count(Matrix *matrix, int side, Classify *classify, GError **e
 
 const Sum *matrix_count(Matrix *matrix, GError **error)
 {
-    return count(matrix, OPENING, classify_opening, error);
+    return count(matrix, OPENING, classify_unusual, error);
 }
 
 const Sum *matrix_count_new(Matrix *matrix, GError **error)

@@ -12,7 +12,10 @@ typedef struct {
     Movement *movement;
     KeyNumbers buckets;
     size_t n_digits, n_fates;
-    uint16_t *fates; /* by closing slot, with every exit as the first */
+    uint16_t current; /* the digit of the bucket that holds 0 days */
+    Filter *is_current;
+    /* By closing slot, with every exit as the first. Each is xor `current`, so that most stay 0. */
+    uint16_t *fates;
     Sums sums;
 } Matrix;
 

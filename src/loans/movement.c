@@ -28,7 +28,7 @@ static void place(void *data, const Tile *tile)
     const Book *book = placing->book;
     uint8_t *standings = placing->snapshot->standings + tile->slot;
     Mask all, visible, closed, *inside = &placing->snapshot->inside[tile->number];
-    mask_fill(&all, 0, MIN(BLOCK_ROWS, tile->part->rows - tile->block * BLOCK_ROWS));
+    mask_fill(&all, 0, tile_rows(tile));
     memset(standings, STANDING_HIDDEN, BLOCK_ROWS);
     if (!tile_filter(tile, &all, book->visible, &visible))
         return;

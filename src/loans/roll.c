@@ -21,18 +21,13 @@ typedef enum {
 static const char *const outcome_names[] = {"cured", "better", "same", "worse", "unknown",
                                             "moved", "exit",   "new",  NULL};
 
-static size_t current_digit(const Matrix *matrix)
-{
-    return (size_t)book_current_bucket(matrix->movement->book) + 1;
-}
-
 static Outcome outcome_of(const Matrix *matrix, size_t opening, size_t fate)
 {
     if (fate >= matrix->n_digits)
         return fate == matrix->n_digits ? OUTCOME_MOVED : OUTCOME_EXIT;
     if (!opening || !fate)
         return OUTCOME_UNKNOWN;
-    size_t current = current_digit(matrix), before = MAX(opening, current), after = MAX(fate, current);
+    size_t current = matrix->current, before = MAX(opening, current), after = MAX(fate, current);
     if (after >= before)
         return after == before ? OUTCOME_SAME : OUTCOME_WORSE;
     return after == current ? OUTCOME_CURED : OUTCOME_BETTER;
@@ -161,7 +156,7 @@ static void write_rates(const Matrix *matrix, const Sum *sums, const Lines *line
         Sum by[N_OUTCOMES] = {0}, all = row_total(matrix, sums + opening * matrix->n_fates);
         for (size_t fate = 0; fate < matrix->n_fates; fate++)
             sum_merge(&by[outcome_of(matrix, opening, fate)], sums[opening * matrix->n_fates + fate]);
-        Sum curable = opening > current_digit(matrix) ? all : (Sum){0}, known = opening ? all : (Sum){0};
+        Sum curable = opening > matrix->current ? all : (Sum){0}, known = opening ? all : (Sum){0};
         if (all.count)
             lines_add(lines,
                       (Value[]){VALUE_NUMBER(on[OPENING].date), VALUE_NUMBER(on[CLOSING].date),

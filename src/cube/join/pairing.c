@@ -56,7 +56,7 @@ static void pair_in_place(void *data, const Tile *tile)
 static void read_keys(const Match *match, const Tile *tile, uint32_t *restrict out)
 {
     Selection all;
-    mask_fill(&all.mask, 0, MIN(BLOCK_ROWS, tile->part->rows - tile->block * BLOCK_ROWS));
+    mask_fill(&all.mask, 0, tile_rows(tile));
     size_t n = selection_begin(&all, tile->cube->kernels);
     g_autofree uint32_t *numbers = key_numbers_of(&match->numbers, tile->part, tile->block, &all);
     for (size_t i = 0; i < n; i++)

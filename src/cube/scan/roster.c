@@ -89,7 +89,7 @@ static void walk_some(void *data, size_t task, size_t worker)
         Tile tile = {roster->cube, roster->parts->pdata[part], number - roster_start(roster, part),
                      number,       number * BLOCK_ROWS + 1,    worker,
                      {{0}}};
-        mask_fill(&tile.present, 0, MIN(BLOCK_ROWS, tile.part->rows - tile.block * BLOCK_ROWS));
+        mask_fill(&tile.present, 0, tile_rows(&tile));
         if (part_keep_present(tile.part, tile.block, &tile.present))
             walk->visit(walk->data, &tile);
     }
@@ -134,4 +134,25 @@ const uint16_t *tile_select(const Tile *tile, const Mask *rows, Selection *selec
     selection->mask = *rows;
     selection_begin(selection, tile->cube->kernels);
     return selection_rows(selection);
+}
+
+Int128 tile_sum(const Tile *tile, const Mask *rows, const Field *field)
+{
+    Block block = strip_block(tile->part->columns[field->column->index], tile->block);
+    Selection selection;
+    selection.mask = *rows;
+    size_t n = selection_begin(&selection, tile->cube->kernels);
+    if (n && block.encoding == ENCODING_PACKED && !block.extremes.has_blank) {
+        uint64_t codes[1];
+        tile->cube->kernels->sum_spans(block.codes, rows->words, &(uint16_t){(uint16_t)tile_rows(tile)}, 1,
+                                       codes);
+        return (Int128)block.extremes.min * (Int128)n + codes[0];
+    }
+    Datum data[BLOCK_ROOM];
+    Int128 sum = 0;
+    if (n)
+        selection_data(&selection, &block, data);
+    for (size_t i = 0; i < n; i++)
+        sum += data[i] == DATUM_BLANK ? 0 : data[i];
+    return sum;
 }

@@ -57,11 +57,20 @@ void roster_walk_part(const Roster *roster, size_t part, TileVisit *visit, void 
 /* One row's datum of a field. */
 Datum roster_get(const Roster *roster, size_t slot, const Field *field);
 
+/* How many rows its block has, present or not. */
+static inline size_t tile_rows(const Tile *tile)
+{
+    return MIN(BLOCK_ROWS, tile->part->rows - tile->block * BLOCK_ROWS);
+}
+
 /* Sets `mask` to those of some rows that pass, and says whether there are any. */
 bool tile_filter(const Tile *tile, const Mask *rows, const Filter *filter, Mask *mask);
 
 /* Selects some rows, and returns their places in the block. */
 const uint16_t *tile_select(const Tile *tile, const Mask *rows, Selection *selection);
+
+/* The sum of a column of integers or decimals over some rows, without blanks. */
+Int128 tile_sum(const Tile *tile, const Mask *rows, const Field *field);
 
 /* The selected rows' data. `out` has BLOCK_ROOM. */
 static inline void tile_read(const Tile *tile, Selection *selection, const Field *field, Datum *out)
