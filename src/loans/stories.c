@@ -91,7 +91,7 @@ static json_t *complete_key(const Survey *survey, Date to, json_t *subject, GErr
 
 static const Value *borrower_in(const Table *keys, const char *name)
 {
-    for (guint i = 0; name && i < keys->columns->len; i++)
+    for (guint i = 0; name && keys->n_rows && i < keys->columns->len; i++)
         if (g_str_equal(g_array_index(keys->columns, TableColumn, i).name, name))
             return &table_row(keys, 0)[i];
     return NULL;
@@ -106,14 +106,15 @@ static bool tell(const Survey *asked, Follow kind, const json_t *subject, LoanRe
     survey.rights = &following.rights;
     const char *borrower = kind == FOLLOW_BORROWER ? survey.rights->cube->borrower->name : NULL;
     g_autoptr(Result) found = find_keys(&survey, report->to, subject, borrower, error);
-    if (!found || !check_found(found, kind, report->to, error))
+    /* That a followed story has no such rows also tells something, so it is an answer, which is audited. */
+    report->is_followed = following.opened->len > 0;
+    if (!found || ((found->count || !report->is_followed) && !check_found(found, kind, report->to, error)))
         return false;
     const Table *keys = found->tables->pdata[0];
     g_autoptr(Story) story = story_read(&survey, report->to, keys, borrower_in(keys, borrower), error);
     if (!story)
         return false;
     report->is_detail = true;
-    report->is_followed = following.opened->len > 0;
     report->is_restricted = story->result->is_restricted;
     report->is_narrowed = story->result->is_narrowed;
     json_object_set(report->settings, "key", json_object_get(asked->request, "key"));

@@ -51,10 +51,16 @@ test("a filter tells nothing of rows beside the story", async () => {
   // Only Ann's card in the south has been this late.
   const sibling = { ...contract("Loan", "A1"), where: { borrower_bucket: "31+", bucket: "Current" } };
   expect((await tell(sibling)).status).toBe(200);
-  expect((await tell(sibling, "contracts")).status).toBe(404);
+  expect(pick(await tell(sibling, "contracts"), "contracts", "no")).toEqual([]);
   expect((await tell({ ...borrower("Bob"), where: { [`client@${JUL}`]: "Fay" } }, "borrowers")).status).toBe(
     400,
   );
+});
+
+test("a followed story that a filter leaves empty still counts as a look", async () => {
+  const told = await tell({ ...contract("Loan", "A1"), where: { dpd: 9999 } }, "contracts");
+  expect(told).toMatchObject({ status: 200, followed: true });
+  expect(pick(told, "history", "no")).toEqual([]);
 });
 
 test("hidden fields stay hidden, also where another role shows them of other rows", async () => {
@@ -65,7 +71,7 @@ test("hidden fields stay hidden, also where another role shows them of other row
   }
   const probe = { ...contract("Loan", "B2"), where: { balance: 200 } };
   expect((await tell(probe, "discreet")).status).toBe(403);
-  expect((await tell(probe, "discreet.north")).status).toBe(404);
+  expect(pick(await tell(probe, "discreet.north"), "contracts", "no")).toEqual([]);
 });
 
 test("a role that may not export follows nobody into an export", async () => {

@@ -90,7 +90,10 @@ function Told({ cube, address }: { cube: Cube; address: StoryAddress }) {
         {toLatest}
       </Notice>
     );
-  if (error instanceof ApiError && error.status === 404) {
+  if (
+    (error instanceof ApiError && error.status === 404) ||
+    (data && !isPlaceholderData && !contracts.length)
+  ) {
     const title = stories.notFound(key.join(" "), formatDay(to ?? cube.dates.at(-1) ?? ""));
     return (
       <Notice role="alert" title={title} hint={stories.notFoundHint}>
