@@ -19,6 +19,13 @@ void *large_alloc(size_t count, size_t size)
     return memory;
 }
 
+void *large_alloc_unset(size_t count, size_t size)
+{
+    char *memory = g_malloc_n(MAX(count, 1), size);
+    ask_for_huge_pages(memory, count * size);
+    return memory;
+}
+
 void *large_extend(GArray *array, size_t count)
 {
     size_t size = g_array_get_element_size(array), before = array->len * size;

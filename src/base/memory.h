@@ -7,7 +7,11 @@
  * far fewer misses to address. */
 void *large_alloc(size_t count, size_t size);
 
+/* The same, but not zeroed. */
+void *large_alloc_unset(size_t count, size_t size);
+
 /* Adds items to an array that does not clear them, in the same way, and returns the first. */
 void *large_extend(GArray *array, size_t count);
 
 #define LARGE_NEW(type, count) ((type *)large_alloc(count, sizeof(type)))
+#define LARGE_UNSET(type, count) ((type *)large_alloc_unset(count, sizeof(type)))

@@ -33,10 +33,21 @@ static void count_rows(const Contributions *contributions, const Tile *tile, con
     size_t n = selection_begin(&selection, tile->cube->kernels);
     if (!n)
         return;
+    const Book *book = contributions->movement->book;
+    Extremes members = strip_extremes(tile->part->columns[book->by->column->index], tile->block);
+    if (members.min == members.max && !members.has_blank) {
+        Selection first;
+        selection_take_first(&first, &selection);
+        g_autofree uint32_t *member =
+            key_numbers_of(&contributions->members, tile->part, tile->block, &first);
+        sum_merge(&sums_of(&contributions->sums, tile->worker)[*member * SUMS_PER_MEMBER + offset],
+                  (Sum){tile_sum(tile, rows, book->parts[LOAN_BALANCE]), (int64_t)n});
+        return;
+    }
     g_autofree uint32_t *cells = key_numbers_of(&contributions->members, tile->part, tile->block, &selection);
     for (size_t i = 0; i < n; i++)
         cells[i] = cells[i] * SUMS_PER_MEMBER + offset;
-    tile_read(tile, &selection, contributions->movement->book->parts[LOAN_BALANCE], balances);
+    tile_read(tile, &selection, book->parts[LOAN_BALANCE], balances);
     sums_add(&contributions->sums, tile->worker, cells, balances, n);
 }
 

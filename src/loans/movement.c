@@ -51,7 +51,8 @@ static bool take_snapshot(Movement *movement, Snapshot *snapshot, Date date, GEr
         return false;
     if (!charge_add(&movement->charge, roster_slots(snapshot->rows) * 9 / 8))
         return budget_check(movement->charge.budget, error);
-    snapshot->standings = large_alloc(roster_slots(snapshot->rows), 1);
+    snapshot->standings = LARGE_UNSET(uint8_t, roster_slots(snapshot->rows));
+    snapshot->standings[0] = STANDING_ABSENT;
     snapshot->inside = g_new0(Mask, roster_blocks(snapshot->rows) + 1);
     roster_walk(snapshot->rows, place, &(Placing){movement->book, snapshot});
     return true;
@@ -66,7 +67,8 @@ Movement *movement_new(const Book *book, Date from, Date to, bool with_reasons, 
     Snapshot *on = movement->on;
     if (!take_snapshot(movement, &on[OPENING], from, error) ||
         !take_snapshot(movement, &on[CLOSING], to, error) ||
-        !pairing_init(&movement->pairing, on[OPENING].rows, on[CLOSING].rows, error))
+        !pairing_init(&movement->pairing, (Roster *[]){on[OPENING].rows, on[CLOSING].rows},
+                      (const Mask *[]){on[OPENING].inside, on[CLOSING].inside}, error))
         return NULL;
     on[OPENING].partners = movement->pairing.partners[OPENING];
     on[CLOSING].partners = movement->pairing.partners[CLOSING];
@@ -89,10 +91,27 @@ void movement_free(Movement *movement)
     g_free(movement);
 }
 
+bool movement_stayers(const Movement *movement, int side, const Tile *tile, Mask *mask)
+{
+    *mask = movement->on[side].inside[tile->number];
+    if (!mask_any(mask))
+        return false;
+    const uint32_t *restrict partners = movement->on[side].partners + tile->slot;
+    const uint8_t *restrict standings = movement->on[!side].standings;
+    uint8_t other[BLOCK_ROOM];
+#pragma GCC unroll 4
+    for (size_t row = 0; row < BLOCK_ROWS; row++)
+        other[row] = standings[partners[row]];
+    tile->cube->kernels->keep_between((Packed){other, 8}, STANDING_INSIDE, 0, mask->words);
+    return true;
+}
+
 void movement_strangers(const Movement *movement, int side, const Tile *tile, Mask *mask)
 {
     const Snapshot *own = &movement->on[side];
     *mask = own->inside[tile->number];
+    if (!mask_any(mask))
+        return;
     if (!movement->book->closed) {
         pairing_keep_unpaired(own->partners, tile, mask);
         return;

@@ -27,7 +27,7 @@ typedef struct {
     Roster *rows;
     uint8_t *standings;       /* by slot. Slot 0 is absent */
     Mask *inside;             /* for each block */
-    const uint32_t *partners; /* by slot: the slot on the other date, or 0 */
+    const uint32_t *partners; /* as in Pairing, for the rows inside */
 } Snapshot;
 
 typedef struct {
@@ -47,6 +47,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Movement, movement_free)
 
 /* Sets `mask` to a tile's rows that are inside on their own date, and out of the book on the other. */
 void movement_strangers(const Movement *movement, int side, const Tile *tile, Mask *mask);
+/* The same for those that are inside on both. It returns false if the tile has no row inside at all. */
+bool movement_stayers(const Movement *movement, int side, const Tile *tile, Mask *mask);
 
 static inline uint32_t movement_reason(const Movement *movement, size_t opening_slot)
 {

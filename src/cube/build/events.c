@@ -171,7 +171,7 @@ static bool compare(Comparison *comparison, const Cube *cube, GError **error)
     g_ptr_array_set_size(columns, (gint)cube->model->columns->len);
     Roster *const *rosters = comparison->rosters;
     if (!roster_verify(rosters[BEFORE], columns, error) || !roster_verify(rosters[NOW], columns, error) ||
-        !pairing_init(&comparison->pairing, rosters[BEFORE], rosters[NOW], error))
+        !pairing_init(&comparison->pairing, rosters, (const Mask *[]){NULL, NULL}, error))
         return false;
     for (EventKind kind = 0; kind < N_EVENT_KINDS; kind++) {
         int side = side_of(kind);

@@ -1,190 +1,221 @@
-/* Looking a key up in an array of them all costs a miss in the processor's cache. So the rows of the two
- * first parts, which are nearly all, are paired in a quicker way where that works, and only the rest are
- * looked up.
- */
-#include "cube/join/pairing.h"
-
 #include "base/memory.h"
-#include "cube/join/key_numbers.h"
-
-#include <stdlib.h>
-
-enum {
-    SAMPLE = 128,               /* one key in so many tells where its block's rows lie on the other date */
-    WINDOW = BLOCK_ROWS + 1024, /* how many rows there are tried */
-    TABLE_SLOTS = 1 << 16,
-};
+#include "cube/join/match.h"
 
 typedef struct {
-    uint32_t *partners[2];
-    const Part *firsts[2];
-    KeyNumbers numbers;
-    uint32_t *slots;   /* in the second roster, by key number */
-    uint32_t *keys;    /* of its first part, by slot: the number plus one, or 0 */
-    uint32_t *samples; /* its slots, by key number over SAMPLE */
-    uint16_t *tables;  /* for each worker, places in the window by the low bits of their keys */
-} Match;
+    uint32_t number, slot;
+} Stray;
 
-static bool share_keys(const Match *match, const GPtrArray *key)
+/* Looks up the wanted rows that have no partner yet. */
+typedef struct {
+    Match match;
+    bool is_in_place; /* the first parts have one base's keys, and so each key in the same place */
+    int side;
+    size_t n_words, n_workers;
+    uint64_t *sought; /* a bit for each of their keys, for each worker; in the end, the first has them all */
+    uint32_t *ranks;  /* for each word, how many bits come before it */
+    GPtrArray *strays[2]; /* for each roster, a GArray of Stray for each worker: its rows with those keys */
+    uint32_t *slots;      /* in the second roster, by a sought key's rank */
+} Search;
+
+static bool share_keys(const Match *match)
 {
+    const GPtrArray *key = match->rosters[0]->cube->model->key;
+    const Part *first = match->rosters[0]->parts->pdata[0], *second = match->rosters[1]->parts->pdata[0];
     for (guint i = 0; i < key->len; i++) {
         size_t column = ((const Column *)key->pdata[i])->index;
-        if (match->firsts[0]->columns[column] != match->firsts[1]->columns[column])
+        if (first->columns[column] != second->columns[column])
             return false;
     }
     return key->len > 0;
 }
 
-/* Two dates that lean on one base have each key in the same place. */
-static void pair_in_place(void *data, const Tile *tile)
+/* Sets `mask` to a tile's rows that stand in the same place on the other date. */
+static bool find_in_place(const Search *search, const Tile *tile, Mask *mask)
 {
-    const Match *match = data;
-    Mask both = tile->present;
-    if (!part_keep_present(match->firsts[1], tile->block, &both))
+    *mask = tile->present;
+    return search->is_in_place && tile->part == search->match.rosters[search->side]->parts->pdata[0] &&
+           part_keep_present(search->match.rosters[!search->side]->parts->pdata[0], tile->block, mask);
+}
+
+static void start_partners(void *data, const Tile *tile)
+{
+    const Search *search = data;
+    if (!match_wants(&search->match, search->side, tile->number))
         return;
-    uint32_t *restrict partners = match->partners[0] + tile->slot;
+    uint32_t *restrict partners = search->match.partners[search->side] + tile->slot;
+    Mask others;
+    if (!find_in_place(search, tile, &others)) {
+        memset(partners, 0, BLOCK_ROWS * sizeof *partners);
+        return;
+    }
     for (uint32_t row = 0, slot = (uint32_t)tile->slot; row < BLOCK_ROWS; row++)
         partners[row] = slot + row;
     for (size_t word = 0; word < MASK_WORDS; word++)
-        both.words[word] = ~both.words[word];
-    MASK_EACH (row, both.words)
+        others.words[word] = ~others.words[word];
+    MASK_EACH (row, others.words)
         partners[row] = 0;
-    memcpy(match->partners[1] + tile->slot, partners, BLOCK_ROWS * sizeof *partners);
 }
 
-/* The numbers plus one of all a block's rows, with 0 for those that are not present. */
-static void read_keys(const Match *match, const Tile *tile, uint32_t *restrict out)
+/* Selects those of some rows that have no partner yet, and gives their numbers for the caller to free. */
+static uint32_t *select_unpaired(const Search *search, const Tile *tile, const Mask *rows, Selection *rest)
 {
-    Selection all;
-    mask_fill(&all.mask, 0, tile_rows(tile));
-    size_t n = selection_begin(&all, tile->cube->kernels);
-    g_autofree uint32_t *numbers = key_numbers_of(&match->numbers, tile->part, tile->block, &all);
+    const Match *match = &search->match;
+    Mask in_place;
+    rest->mask = *rows;
+    if (find_in_place(search, tile, &in_place))
+        mask_and_not(&rest->mask, &in_place);
+    else if (mask_any(rows) && match_wants(match, search->side, tile->number))
+        pairing_keep_unpaired(match->partners[search->side], tile, &rest->mask);
+    return selection_begin(rest, tile->cube->kernels)
+               ? key_numbers_of(&match->numbers, tile->part, tile->block, rest)
+               : NULL;
+}
+
+static void note_sought(void *data, const Tile *tile)
+{
+    const Search *search = data;
+    const Mask *wanted = search->match.wanted[search->side];
+    Selection rest;
+    g_autofree uint32_t *numbers =
+        select_unpaired(search, tile, wanted ? &wanted[tile->number] : &tile->present, &rest);
+    if (!numbers)
+        return;
+    const uint16_t *rows = selection_rows(&rest);
+    uint64_t *restrict sought = search->sought + tile->worker * search->n_words;
+    Stray strays[BLOCK_ROWS];
+    for (size_t i = 0, n = rest.count; i < n; i++) {
+        sought[numbers[i] / 64] |= UINT64_C(1) << numbers[i] % 64;
+        strays[i] = (Stray){numbers[i], (uint32_t)tile->slot + rows[i]};
+    }
+    g_array_append_vals(search->strays[search->side]->pdata[tile->worker], strays, (guint)rest.count);
+}
+
+/* A wanted row's partner may be one that is not. */
+static void note_unwanted(void *data, const Tile *tile)
+{
+    const Search *search = data;
+    const Mask *wanted = search->match.wanted[search->side];
+    Mask others = tile->present;
+    Selection rest;
+    mask_and_not(&others, wanted ? &wanted[tile->number] : &tile->present);
+    g_autofree uint32_t *numbers = select_unpaired(search, tile, &others, &rest);
+    const uint64_t *sought = search->sought;
+    Stray strays[BLOCK_ROWS];
+    guint kept = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0, n = rest.count; i < n; i++)
+        if (G_UNLIKELY(sought[numbers[i] / 64] >> numbers[i] % 64 & 1))
+            strays[kept++] = (Stray){numbers[i], (uint32_t)tile->slot + selection_rows(&rest)[i]};
+    g_array_append_vals(search->strays[search->side]->pdata[tile->worker], strays, kept);
+}
+
+/* The compiler's own is a call, in code that must run on any processor. */
+static inline uint32_t count_bits(uint64_t word)
+{
+    word -= word >> 1 & UINT64_C(0x5555555555555555);
+    word = (word & UINT64_C(0x3333333333333333)) + (word >> 2 & UINT64_C(0x3333333333333333));
+    return (uint32_t)(((word + (word >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f)) * UINT64_C(0x0101010101010101) >>
+                      56);
+}
+
+static size_t rank_sought(const Search *search)
+{
+    uint64_t *sought = search->sought;
+    size_t n_words = search->n_words;
+    for (size_t worker = 1; worker < search->n_workers; worker++)
+        for (size_t word = 0; word < n_words; word++)
+            sought[word] |= sought[worker * n_words + word];
+    uint32_t count = 0;
+    for (size_t word = 0; word < n_words; word++) {
+        search->ranks[word] = count;
+        count += count_bits(sought[word]);
+    }
+    return count;
+}
+
+/* The second roster's rows leave their slots, and then the first's take them. */
+static void meet(void *data, size_t task, G_GNUC_UNUSED size_t worker)
+{
+    const Search *search = data;
+    const GArray *list = search->strays[search->side]->pdata[task];
+    Stray *restrict strays = (Stray *)list->data;
+    size_t n = list->len;
     for (size_t i = 0; i < n; i++)
-        out[i] = numbers[i] + 1;
-    memset(out + n, 0, (BLOCK_ROWS - n) * sizeof *out);
-    mask_and_not(&all.mask, &tile->present);
-    MASK_EACH (row, all.mask.words)
-        out[row] = 0;
-}
-
-static void note_keys(void *data, const Tile *tile)
-{
-    const Match *match = data;
-    uint32_t *keys = match->keys + tile->slot;
-    read_keys(match, tile, keys);
-    for (uint32_t row = 0; row < BLOCK_ROWS; row++)
-        if (G_UNLIKELY(keys[row] % SAMPLE == 1))
-            match->samples[keys[row] / SAMPLE] = (uint32_t)tile->slot + row;
-}
-
-static int compare_slots(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-/* The first slot of the window in which most of a block's keys lie, or 0 if no sample tells. */
-static uint32_t find_window(const Match *match, const uint32_t *keys)
-{
-    int64_t starts[BLOCK_ROWS];
-    size_t n = 0;
-    for (int64_t row = 0; row < BLOCK_ROWS; row++)
-        if (G_UNLIKELY(keys[row] % SAMPLE == 1) && match->samples[keys[row] / SAMPLE])
-            starts[n++] = match->samples[keys[row] / SAMPLE] - row;
-    qsort(starts, n, sizeof *starts, compare_slots);
-    return n ? (uint32_t)MAX(starts[n / 2] - (WINDOW - BLOCK_ROWS) / 2, 1) : 0;
-}
-
-/* Two bases have much the same order, so a block's keys lie close together in the other. Whatever the table
- * holds, a pair is made only of equal keys. */
-static void pair_nearby(void *data, const Tile *tile)
-{
-    const Match *match = data;
-    uint32_t keys[BLOCK_ROWS];
-    read_keys(match, tile, keys);
-    uint32_t start = find_window(match, keys), slot = (uint32_t)tile->slot;
-    if (!start)
-        return;
-    const uint32_t *restrict window = match->keys + start;
-    uint16_t *restrict table = match->tables + tile->worker * TABLE_SLOTS;
-    uint32_t *restrict forth = match->partners[0] + slot, *restrict back = match->partners[1] + start;
-    for (uint32_t place = 0; place < WINDOW; place++)
-        table[window[place] % TABLE_SLOTS] = (uint16_t)place;
-    for (uint32_t row = 0, unused; row < BLOCK_ROWS; row++) {
-        uint32_t place = table[keys[row] % TABLE_SLOTS];
-        bool is_pair = (window[place] == keys[row]) & (keys[row] != 0);
-        forth[row] = (start + place) & -(uint32_t)is_pair;
-        *(is_pair ? &back[place] : &unused) = slot + row;
-    }
-}
-
-static void pair_first_parts(Match *match, const Roster *first, const Roster *second)
-{
-    if (!first->parts->len || !second->parts->len)
-        return;
-    match->firsts[0] = first->parts->pdata[0];
-    match->firsts[1] = second->parts->pdata[0];
-    if (share_keys(match, first->cube->model->key)) {
-        roster_walk_part(first, 0, pair_in_place, match);
+        strays[i].number = search->ranks[strays[i].number / 64] +
+                           count_bits(search->sought[strays[i].number / 64] << (63 - strays[i].number % 64)) -
+                           1;
+    if (search->side) {
+        for (size_t i = 0; i < n; i++)
+            search->slots[strays[i].number] = strays[i].slot;
         return;
     }
-    g_autofree uint32_t *keys = match->keys = LARGE_NEW(uint32_t, roster_slots(second) + WINDOW);
-    g_autofree uint32_t *samples = match->samples = g_new0(uint32_t, match->numbers.count / SAMPLE + 2);
-    g_autofree uint16_t *tables = match->tables =
-        g_new0(uint16_t, workers_count(first->cube->workers) * TABLE_SLOTS);
-    roster_walk_part(second, 0, note_keys, match);
-    roster_walk_part(first, 0, pair_nearby, match);
-}
-
-/* Selects a tile's rows that have no partner yet, and gives their numbers for the caller to free. */
-static uint32_t *select_unpaired(const Match *match, int side, const Tile *tile, Selection *rest)
-{
-    Mask unpaired = tile->present;
-    pairing_keep_unpaired(match->partners[side], tile, &unpaired);
-    tile_select(tile, &unpaired, rest);
-    return rest->count ? key_numbers_of(&match->numbers, tile->part, tile->block, rest) : NULL;
-}
-
-static void scatter(void *data, const Tile *tile)
-{
-    const Match *match = data;
-    Selection rest;
-    g_autofree uint32_t *numbers = select_unpaired(match, 1, tile, &rest);
-    for (size_t i = 0; i < rest.count; i++)
-        match->slots[numbers[i]] = (uint32_t)tile->slot + rest.rows[i];
-}
-
-static void gather(void *data, const Tile *tile)
-{
-    const Match *match = data;
-    Selection rest;
-    g_autofree uint32_t *found = select_unpaired(match, 0, tile, &rest);
-    for (size_t i = 0; i < rest.count; i++)
-        found[i] = match->slots[found[i]];
-    for (size_t i = 0; i < rest.count; i++) {
-        match->partners[0][tile->slot + rest.rows[i]] = found[i];
-        if (found[i])
-            match->partners[1][found[i]] = (uint32_t)tile->slot + rest.rows[i];
+    for (size_t i = 0; i < n; i++)
+        strays[i].number = search->slots[strays[i].number];
+    for (size_t i = 0; i < n; i++) {
+        search->match.partners[0][strays[i].slot] = strays[i].number;
+        if (strays[i].number)
+            search->match.partners[1][strays[i].number] = strays[i].slot;
     }
 }
 
-bool pairing_init(Pairing *pairing, const Roster *first, const Roster *second, GError **error)
+static void walk_sides(Search *search, TileVisit *visit)
 {
-    Budget *budget = first->cube->budget;
-    *pairing = (Pairing){.charge.budget = budget};
-    Match match = {0};
-    key_numbers_init(&match.numbers, second);
-    if (charge_set(&pairing->charge, (roster_slots(first) + roster_slots(second)) * sizeof(uint32_t)) &&
-        charge_add(&match.numbers.charge,
-                   MAX(match.numbers.count, roster_slots(second)) * sizeof(uint32_t))) {
-        match.partners[0] = pairing->partners[0] = LARGE_NEW(uint32_t, roster_slots(first) + WINDOW);
-        match.partners[1] = pairing->partners[1] = LARGE_NEW(uint32_t, roster_slots(second) + WINDOW);
-        pair_first_parts(&match, first, second);
-        g_autofree uint32_t *slots = match.slots = LARGE_NEW(uint32_t, match.numbers.count);
-        roster_walk(second, scatter, &match);
-        roster_walk(first, gather, &match);
+    for (search->side = 0; search->side < 2; search->side++)
+        roster_walk(search->match.rosters[search->side], visit, search);
+}
+
+static GPtrArray *lists_new(size_t count)
+{
+    GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    while (lists->len < count)
+        g_ptr_array_add(lists, g_array_sized_new(FALSE, FALSE, sizeof(Stray), BLOCK_ROWS));
+    return lists;
+}
+
+static void look_up_the_rest(Search *search)
+{
+    g_autofree uint64_t *sought = search->sought = g_new0(uint64_t, search->n_words * search->n_workers);
+    g_autofree uint32_t *ranks = search->ranks = g_new(uint32_t, search->n_words);
+    g_autoptr(GPtrArray) first = search->strays[0] = lists_new(search->n_workers);
+    g_autoptr(GPtrArray) second = search->strays[1] = lists_new(search->n_workers);
+    walk_sides(search, note_sought);
+    g_autofree uint32_t *slots = search->slots = LARGE_NEW(uint32_t, rank_sought(search));
+    walk_sides(search, note_unwanted);
+    for (search->side = 1; search->side >= 0; search->side--)
+        workers_run(search->match.rosters[0]->cube->workers, search->n_workers, meet, search);
+}
+
+static void pair(Search *search)
+{
+    const Match *match = &search->match;
+    bool have_parts = match->rosters[0]->parts->len && match->rosters[1]->parts->len;
+    search->is_in_place = have_parts && share_keys(match);
+    walk_sides(search, start_partners);
+    if (have_parts && !search->is_in_place)
+        match_nearby(match);
+    look_up_the_rest(search);
+}
+
+bool pairing_init(Pairing *pairing, Roster *const rosters[2], const Mask *const wanted[2], GError **error)
+{
+    const Cube *cube = rosters[0]->cube;
+    *pairing = (Pairing){.charge.budget = cube->budget};
+    Search search = {.match = {{rosters[0], rosters[1]}, .wanted = {wanted[0], wanted[1]}}};
+    KeyNumbers *numbers = &search.match.numbers;
+    key_numbers_init(numbers, rosters[1]);
+    search.n_words = numbers->count / 64 + 1;
+    search.n_workers = workers_count(cube->workers);
+    size_t bytes = (roster_slots(rosters[0]) + roster_slots(rosters[1])) * sizeof(uint32_t);
+    if (charge_set(&pairing->charge, bytes) &&
+        charge_add(&numbers->charge,
+                   2 * bytes + search.n_words * sizeof(uint64_t) * (search.n_workers + 1))) {
+        for (int side = 0; side < 2; side++)
+            search.match.partners[side] = pairing->partners[side] =
+                LARGE_UNSET(uint32_t, roster_slots(rosters[side]) + MATCH_SPARE);
+        pair(&search);
     }
-    key_numbers_clear(&match.numbers);
-    return budget_check(budget, error);
+    key_numbers_clear(numbers);
+    return budget_check(cube->budget, error);
 }
 
 void pairing_clear(Pairing *pairing)

@@ -1,15 +1,17 @@
-/* Finds, for each row of two snapshots, the same key's row in the other. */
+/* Finds, for rows of two snapshots, the same key's row in the other. */
 #pragma once
 
 #include "cube/scan/roster.h"
 
 typedef struct {
-    uint32_t *partners[2]; /* for each roster, by slot: the slot in the other, or 0 */
+    /* For each roster, by slot: the slot in the other, or 0. It is right for the wanted rows, safe to use as
+     * a slot for the rest of their blocks, and not to be read elsewhere. */
+    uint32_t *partners[2];
     Charge charge;
 } Pairing;
 
-/* The rosters are verified. */
-bool pairing_init(Pairing *pairing, const Roster *first, const Roster *second, GError **error);
+/* The rosters are verified. `wanted` holds, for each, a mask for each block, or NULL for all the rows. */
+bool pairing_init(Pairing *pairing, Roster *const rosters[2], const Mask *const wanted[2], GError **error);
 /* It may also be given zeros. */
 void pairing_clear(Pairing *pairing);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pairing, pairing_clear)
