@@ -87,17 +87,12 @@ static uint32_t *select_sought(const Search *search, const Tile *tile, const Mas
     if (!selection->count)
         return NULL;
     uint32_t *found = key_numbers_of(&search->keys, tile->part, tile->block, selection);
-    uint16_t kept[BLOCK_ROOM];
-    size_t n = 0;
-    for (size_t i = 0; i < selection->count; i++) {
-        kept[n] = rows[i];
-        found[n] = found[i];
-        n += search->has_place[found[i]];
-    }
     Mask sought = {0};
-    for (size_t i = 0; i < n; i++) {
-        mask_add(&sought, kept[i]);
-        found[i] = search->places[found[i]] - 1;
+    for (size_t i = 0, n = 0; i < selection->count; i++) {
+        if (!search->has_place[found[i]])
+            continue;
+        mask_add(&sought, rows[i]);
+        found[n++] = search->places[found[i]] - 1;
     }
     tile_select(tile, &sought, selection);
     return found;

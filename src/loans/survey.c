@@ -29,7 +29,7 @@ const Loans *survey_loans(const Survey *survey, const LoanPart *parts, size_t n,
         error_hint(error, "correct `loans:` in daybook.yaml; a derived column can convert a field");
         return NULL;
     }
-    if (!check_named(survey, parts, n, error))
+    if (!check_named(survey, parts, n, error) || !loans)
         return NULL;
     for (size_t i = 0; i < n; i++) {
         if (survey_part(survey, parts[i]))
