@@ -6,6 +6,7 @@
 #include "engine/engine.h"
 #include "export/export.h"
 #include "loans/report_output.h"
+#include "loans/reports.h"
 
 #include <stdio.h>
 
@@ -45,8 +46,8 @@ static bool parse_call(Call *call, ReportFlags *flags, GError **error)
         {"months", 0, 0, G_OPTION_ARG_STRING, &flags->months, "roll: how many months of rates", "N"},
         {"change", 0, 0, G_OPTION_ARG_STRING, &flags->change, "worklist: only fell_late, relapsed or worse",
          "KIND"},
-        {"limit", 0, 0, G_OPTION_ARG_STRING, &flags->query.limit, "bridge, worklist, find: at most N lines",
-         "N"},
+        {"limit", 0, 0, G_OPTION_ARG_STRING, &flags->query.limit,
+         "bridge, vintage, worklist, find: at most N members or lines", "N"},
         {"offset", 0, 0, G_OPTION_ARG_STRING, &flags->query.offset, "worklist: skip the first N", "N"},
         {"table", 0, 0, G_OPTION_ARG_STRING, &flags->table,
          "Print this table alone. CSV takes the first by default", "NAME"},
@@ -72,6 +73,10 @@ static bool set_keys(json_t *request, const char *name, char **words, GError **e
 {
     if (!*words)
         return true;
+    if (reports_refuse_key(name, "key") && reports_refuse_key(name, "text")) {
+        error_set(error, DAYBOOK_ERROR_USAGE, "the report %s takes nothing after the cube's name", name);
+        return error_hint(error, "give dates with --from and --to, and filters with --where");
+    }
     if (g_str_equal(name, "find")) {
         g_autofree char *text = g_strjoinv(" ", words);
         return set_text(request, "text", text, error);
@@ -82,6 +87,23 @@ static bool set_keys(json_t *request, const char *name, char **words, GError **e
         if (json_array_append_new(key, json_string(*word)) != 0)
             return error_set(error, DAYBOOK_ERROR_USAGE, "the key is not UTF-8");
     return true;
+}
+
+/* Speaks of arguments and options, where the report itself would speak of a request's keys. */
+static bool check_call(const char *name, json_t *request, GError **error)
+{
+    const char *key;
+    const json_t *value;
+    json_object_foreach(request, key, value) if (reports_refuse_key(name, key))
+    {
+        error_set(error, DAYBOOK_ERROR_USAGE, "the report %s takes no --%s", name, key);
+        return error_hint(error, "`daybook report --help` says which reports take it");
+    }
+    bool needs_number = g_strv_contains((const char *const[]){"find", "contract", "borrower", NULL}, name);
+    if (!needs_number || json_object_get(request, "key") || json_object_get(request, "text"))
+        return true;
+    error_set(error, DAYBOOK_ERROR_USAGE, "the report %s needs a number after the cube's name", name);
+    return error_hint(error, "`daybook report find CUBE TEXT` lists the numbers that start with TEXT");
 }
 
 static json_t *request_of(const Call *call, const ReportFlags *flags, const Model *model, GError **error)
@@ -103,7 +125,8 @@ static json_t *request_of(const Call *call, const ReportFlags *flags, const Mode
         query_flags_set_count(request, "late", flags->late, error) &&
         query_flags_set_count(request, "par", flags->par, error) &&
         query_flags_set_count(request, "months", flags->months, error) && query_cube(model, request, error) &&
-        query_flags_apply(&flags->query, model, request, error);
+        query_flags_apply(&flags->query, model, request, error) &&
+        check_call(call->arguments[0], request, error);
     return is_read ? json_incref(request) : NULL;
 }
 

@@ -95,6 +95,7 @@ cubes:
       average_balance: {average: balance, label: Average balance}
       worst_dpd: {max: dpd, label: Most days past due}
       interest: {sum: interest, label: Accrued interest}
+      amount: {sum: amount, label: Principal and limits}
       # A flow: unlike a balance, it adds up over the dates of a month or a year.
       granted: {sum: granted, over_time: sum, label: New credit granted}
 

@@ -27,6 +27,14 @@ static const Kind kinds[] = {
     {"borrower", report_borrower, KEYS("key", "from", "where", "define")},
 };
 
+bool reports_refuse_key(const char *name, const char *key)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (g_str_equal(kinds[i].name, name))
+            return !g_strv_contains(kinds[i].keys, key);
+    return false;
+}
+
 static const Kind *kind_of(const json_t *request, GError **error)
 {
     const char *name = "", *names[G_N_ELEMENTS(kinds) + 1] = {0};

@@ -104,18 +104,14 @@ static json_t *measure_to_json(const void *item)
     return json;
 }
 
-/* Empty if any part is hidden, since the rest would name no single row. */
 static json_t *key_to_json(const Rights *rights)
 {
     const CubeModel *cube = rights->cube;
     json_t *names = json_array();
     for (guint i = 0; i < cube->key->len; i++) {
         const Field *field = cube->fields->pdata[((const Column *)cube->key->pdata[i])->index];
-        if (!rights_show_field(rights, field)) {
-            json_array_clear(names);
-            break;
-        }
-        json_array_append_new(names, field_name(field));
+        if (rights_show_field(rights, field))
+            json_array_append_new(names, field_name(field));
     }
     return names;
 }
@@ -146,7 +142,10 @@ static json_t *cube_to_json(const Rights *rights, const GArray *loaded)
     const CubeModel *cube = rights->cube;
     json_t *json = json_pack("{ssssssss}", "name", cube->name, "label", cube->label, "kind",
                              cube->kind == CUBE_SNAPSHOTS ? "snapshots" : "events", "date", cube->date->name);
-    json_object_set_new(json, "key", key_to_json(rights));
+    json_t *key = key_to_json(rights);
+    if (json_array_size(key) < cube->key->len)
+        json_object_set_new(json, "partial_key", json_true());
+    json_object_set_new(json, "key", key);
     json_object_set_new(json, "rights", summary_to_json(rights_summary(rights)));
     if (cube->loans)
         json_object_set_new(json, "loans", loans_to_json(rights));

@@ -801,6 +801,7 @@ components:
         kind: {enum: [snapshots, events]}
         date: {type: string}
         key: {$ref: "#/components/schemas/Names"}
+        partial_key: {type: boolean, description: "True if the user's roles hide a part of the key, which `key` then lacks"}
         rights:
           type: object
           required: [all_rows, all_detail, export]

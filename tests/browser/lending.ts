@@ -64,6 +64,7 @@ ${cube("wide", ALL_PARTS)}
 ${cube("bare", "borrower: client")}
 roles:
   regional: {book: {where: {region: {user: region}}}}
+  reasonless: {book: {hide: [reason]}}
 `,
   "book.csv": book,
   "bare.csv": book,

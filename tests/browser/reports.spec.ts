@@ -19,8 +19,9 @@ test.beforeAll(async () => {
   await project.succeed(["refresh"]);
   await addPerson(project, "ann", "--role admin");
   await addPerson(project, "nora", "--role regional --set region=North");
+  await addPerson(project, "rita", "--role reasonless");
   server = await project.serve();
-  for (const name of ["ann", "nora"]) cookies[name] = Object.values(await sessionOf(server, name))[0] ?? "";
+  for (const name of ["ann", "nora", "rita"]) cookies[name] = Object.values(await sessionOf(server, name))[0] ?? "";
 });
 test.afterAll(() => project.dispose());
 
@@ -189,7 +190,7 @@ test("vintage curves and the triangle mark what is incomplete or open", async ({
 
   await visit(page, "report=vintage&cube=wide&late=0&by=manager&limit=4");
   await expect(page.locator("figcaption")).toHaveText(["M1", "M10", "M100", "Rash"]);
-  await expect(page.getByRole("note")).toContainText("4 of 12001 members");
+  await expect(page.getByRole("note")).toContainText("4 of 12,001 members");
 });
 
 test("managers are judged on what they issued, apart from what they hold", async ({ app, page }) => {
@@ -296,11 +297,31 @@ test("a restricted user is told so, and finds E under moved", async ({ app, page
   await expectBehind(app, cell(matrix, 0, 4), ["E"]);
 });
 
+test("a list gives a step's own amount, and its links keep the report's date", async ({ app, page }) => {
+  await visit(page, `report=bridge&cube=book&to=2026-11-30&drill={"figure":{"step":"decreases"}}`);
+  await expect(app.dialog.locator("footer")).toHaveText(/1 row.*Decreases -100\.00.*Balance 1,000\.00/);
+  await app.list.getByRole("link", { name: "A", exact: true }).click();
+  await expect(page).toHaveURL(/story=contract&cube=book&key=A&to=2026-11-30$/);
+});
+
+test("a role that hides what `closed` tests is not told that a contract is open", async ({ page }) => {
+  await visit(page, "story=contract&cube=book&key=D", "rita");
+  await expect(page.locator("header .story-state")).toHaveText("Open or closed");
+  await expect(page.getByRole("note")).toContainText("Your roles hide whether a contract is closed");
+});
+
 test("a report names the parts that it lacks, and a bad link says why", async ({ app: { page } }) => {
   await visit(page, "report=managers&cube=bare");
   await expect(page.getByText("Managers needs “opened”, “manager”")).toBeVisible();
   await visit(page, "report=roll&cube=book&to=2026-12-01");
-  await expect(page.getByRole("alert")).toContainText("2026-12-01");
+  await expect(page.getByRole("alert")).toContainText("Dec 1, 2026 is not loaded");
+  await visit(page, "report=roll&cube=book&to=2026-09-30");
+  await expect(page.getByRole("alert")).toContainText("needs a loaded date before Sep 30, 2026");
+  await button(page, "Show the latest date").click();
+  await expect(grid(page, "Roll matrix")).toBeVisible();
+  await visit(page, `report=managers&cube=book&filter={"field":"borrower_bucket","values":["1-30"],"exclude":false}`);
+  await button(page, "Remove this filter").click();
+  await expect(page.getByRole("note")).toContainText("issued before Sep 30, 2026");
   await visit(page, "report=bridge&cube=book&by=colour");
   await expect(page.getByRole("alert")).toContainText("nothing named “colour”");
 });

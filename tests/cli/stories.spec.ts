@@ -201,6 +201,10 @@ test("a cube without `loans:` has a plain history, and integer keys are found by
   expect(await found("0")).toEqual([[0, "open"]]);
   expect(await found("9")).toHaveLength(1);
   expect(await found("x")).toEqual([]);
+  const complaint = async (call: string) => (await project.run(["report", ...call.split(" ")])).stderr;
+  expect(await complaint("contract stock")).toContain("needs a number after the cube's name");
+  expect(await complaint("roll stock 12")).toContain("takes nothing after the cube's name");
+  expect(await complaint("roll stock --late 30")).toContain("the report roll takes no --late");
   const refused = await project.run(["report", "borrower", "stock", "1"]);
   expect(refused).toMatchObject({
     code: 2,

@@ -29,6 +29,7 @@ roles:
   collector: {book: {detail: {borrower_bucket: {gt: Current}}}}
   north_collector: {book: {where: {region: North}, detail: {borrower_bucket: {gt: Current}}}}
   south_nameless: {book: {where: {region: South}, hide: [client]}}
+  kindless: {book: {hide: [kind]}}
   statusless: {book: {hide: [status]}}
   contracts: {book: {where: {region: North}, follow: [contract]}}
   borrowers: {book: {where: {region: North}, follow: [borrower]}}

@@ -23,6 +23,12 @@ function formatCalendar(format: Intl.DateTimeFormat, text: string): string {
 export const formatDay = (day: string) => formatCalendar(dayFormat, day);
 export const formatMonth = (month: string) => formatCalendar(monthFormat, month);
 
+/** One of the server's notes, whose only numbers are dates and counts. It must hold no text from the data. */
+export const formatNote = (note: string) =>
+  note.replace(/\d{4}-\d\d-\d\d|\d+/g, (found) =>
+    found.includes("-") ? formatDay(found) : formatNumber(found, {}),
+  );
+
 /** A date, or a step such as "-1m", in words. */
 export function formatWhen(when: string): string {
   const step = /^([+-]\d+)([dmy])$/.exec(when);

@@ -82,6 +82,8 @@ export interface Cube {
   kind: "snapshots" | "events";
   date: string;
   key: string[];
+  /** The user's roles hide a part of the key, so `key` names no single row. */
+  partial_key?: true;
   rights: { all_rows: boolean; all_detail: boolean; export: boolean };
   /** The field that plays each part in a book of loans, of those that the user may see. */
   loans?: Partial<Record<LoanPart, string>>;

@@ -81,7 +81,7 @@ export function DrillList(props: DrillListProps) {
       ),
     }));
     const number = { className: "number", content: (index + 1).toLocaleString() };
-    return { cells: withLinks(source.cube, query, values, [number, ...cells]) };
+    return { cells: withLinks(source.cube, query, values, [number, ...cells], source.storiesTo) };
   }
 
   const head = (

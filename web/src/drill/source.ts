@@ -28,6 +28,8 @@ export interface Source {
   wholeTitle: string;
   /** Whether the rows come from several dates, so that the date is worth a filter. */
   spansDates: boolean;
+  /** The date as of which the rows' links tell their stories. Without one, the latest. */
+  storiesTo?: string;
   /** The list under other choices, and on the listing's `earlierDates` if given. */
   query: (choices: ListChoices, dates?: string[]) => Query;
 }

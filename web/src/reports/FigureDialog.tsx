@@ -19,7 +19,7 @@ import type { Editing, FigureList, Kind } from "./kind";
 import type { FigureDrill } from "./state";
 
 interface FigureDialogProps extends Editing {
-  kind: Pick<Kind<unknown>, "describe" | "onSide">;
+  kind: Pick<Kind<unknown>, "describe" | "change" | "onSide">;
   request: ReportRequest;
   reply: Report<unknown>;
   drill: FigureDrill;
@@ -110,6 +110,7 @@ export function FigureDialog({ kind, request, reply, drill, state, onChange, ...
     members: list.members,
     wholeTitle: words.reports.wholeFigure,
     spansDates: false,
+    storiesTo: state.to,
     query: (choices) => ({
       cube: cube.name,
       define: state.define,
@@ -126,6 +127,13 @@ export function FigureDialog({ kind, request, reply, drill, state, onChange, ...
     either: { now: formatDay(to), then: formatDay(from) },
   }[list.rows];
 
+  async function loadWithChange(signal: AbortSignal): Promise<Listing> {
+    const listing = await load(source, footerMeasures(cube, list), when, signal);
+    const { version, narrowed } = listing.firstPage;
+    const own = version === reply.version && !narrowed && kind.change?.(drill.figure, cube, reply);
+    return own ? { ...listing, whole: [own, ...listing.whole] } : listing;
+  }
+
   function change(choices: ListChoices) {
     // The other date's columns would repeat the rows' own.
     const turned = "earlier" in choices && { fields: undefined, sort: undefined, filters: undefined };
@@ -138,7 +146,7 @@ export function FigureDialog({ kind, request, reply, drill, state, onChange, ...
       question={[behind, drill]}
       source={source}
       filters={state.filters}
-      load={(signal) => load(source, footerMeasures(cube, list), when, signal)}
+      load={loadWithChange}
       onChange={change}
       onColumns={(chosen) => remember(chosen && swapEnd(chosen, other, OTHER))}
       onClose={() => onChange({ drill: undefined })}

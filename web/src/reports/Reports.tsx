@@ -6,8 +6,9 @@ import type { Report, ReportRequest } from "../api/reports";
 import type { Cube } from "../api/types";
 import { goTo } from "../app/place";
 import { ExportMenu } from "../export/ExportMenu";
+import { formatNote } from "../format";
 import { Icon } from "../ui/Icon";
-import { ErrorNotice, Loading, Notice } from "../ui/Notice";
+import { ErrorNotice, Loading } from "../ui/Notice";
 import { allOf, filterCondition } from "../view/where";
 import { words } from "../words";
 import { bridge } from "./bridge/Bridge";
@@ -15,6 +16,7 @@ import { Dates, Definitions, Filters } from "./controls";
 import { FigureDialog } from "./FigureDialog";
 import type { Asked, Editing, Kind, PageProps } from "./kind";
 import { managers } from "./managers/Managers";
+import { obstacleTo } from "./obstacles";
 import { roll } from "./roll/Roll";
 import { reportHref, reportNames } from "./state";
 import type { ReportName, ReportState } from "./state";
@@ -78,14 +80,14 @@ interface FramedProps<Rows> extends Editing {
 
 function Framed<Rows>({ kind, ...editing }: FramedProps<Rows>) {
   const { cube, state, onChange } = editing;
-  const missing = kind.needs(state).filter((part) => !cube.loans?.[part]);
+  const obstacle = obstacleTo(kind, editing);
   const request = requestOf(kind, editing);
   const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
     ...reportQuery<Rows>(request),
-    enabled: !missing.length,
+    enabled: !obstacle,
     placeholderData: keepPreviousData,
   });
-  const reply = error || missing.length ? undefined : data;
+  const reply = error || obstacle ? undefined : data;
   const open = useCallback<PageProps<Rows>["open"]>(
     (figure, more) => onChange({ drill: { figure, ...more } }),
     [onChange],
@@ -93,8 +95,7 @@ function Framed<Rows>({ kind, ...editing }: FramedProps<Rows>) {
   const name = words.reports.names[state.report];
 
   function content() {
-    if (missing.length)
-      return <Notice title={words.reports.needs(name, missing)} hint={words.reports.needsHint} />;
+    if (obstacle) return obstacle;
     if (error) return <ErrorNotice error={error} onRetry={() => void refetch()} />;
     if (!reply) return <Loading />;
     return (
@@ -103,7 +104,7 @@ function Framed<Rows>({ kind, ...editing }: FramedProps<Rows>) {
         <kind.Page {...editing} request={request} reply={reply} open={open} />
         {reply.notes.length > 0 && (
           <p className="report-notes hint" role="note">
-            {reply.notes.join(" ")}
+            {reply.notes.map(formatNote).join(" ")}
           </p>
         )}
       </>

@@ -3,7 +3,7 @@ import type { ComponentType } from "react";
 import { named } from "../api/cube";
 import type { Report, ReportRequest } from "../api/reports";
 import type { Cube, Field, LoanPart } from "../api/types";
-import type { TitlePart } from "../drill/source";
+import type { FooterFigure, TitlePart } from "../drill/source";
 import type { FigureDrill, FigureKeys, ReportState } from "./state";
 
 export interface Asked {
@@ -54,6 +54,8 @@ export interface Kind<Rows> {
   Settings?: ComponentType<Editing & { reply?: Report<unknown> }>;
   Page: ComponentType<PageProps<Rows>>;
   describe: (figure: FigureKeys, context: FigureContext) => FigureList;
+  /** For the list's footer: the figure itself, where it is a change that no sum of the rows gives. */
+  change?: (figure: FigureKeys, cube: Cube, reply: Report<Rows>) => FooterFigure | undefined;
   /** The figure whose rows are listed for the earlier date, or the later. */
   onSide?: (figure: FigureKeys, isEarlier: boolean) => FigureKeys;
 }

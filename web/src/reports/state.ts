@@ -96,14 +96,15 @@ export const freshState = (cube: Cube): ReportState => ({
   settings: {},
 });
 
+export const readsFirstRows = (report?: ReportName) => report === "vintage" || report === "managers";
+
 /**
  * A report has its own dates, so it takes neither the cube's date nor a field at another. A first row has no
  * borrower's bucket.
  */
 export function reportFields(cube: Cube, report?: ReportName): Field[] {
-  const readsFirstRows = report === "vintage" || report === "managers";
   return cube.fields.filter(
-    (field) => field.column !== cube.date && !field.at && !(readsFirstRows && isWorkedOut(field)),
+    (field) => field.column !== cube.date && !field.at && !(readsFirstRows(report) && isWorkedOut(field)),
   );
 }
 

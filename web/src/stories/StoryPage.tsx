@@ -7,7 +7,7 @@ import { reportQuery } from "../api/reports";
 import type { Cube } from "../api/types";
 import { goTo } from "../app/place";
 import { ExportMenu } from "../export/ExportMenu";
-import { formatDay } from "../format";
+import { formatDay, formatNote } from "../format";
 import { Icon } from "../ui/Icon";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { words } from "../words";
@@ -27,7 +27,7 @@ function Reach({ story }: { story: Story }) {
     story.followed && stories.followed,
     story.restricted && stories.restricted,
     story.narrowed && stories.narrowed,
-    ...story.notes,
+    ...story.notes.map(formatNote),
   ].filter(Boolean);
   if (!notes.length) return null;
   return (
@@ -130,7 +130,8 @@ function Told({ cube, address }: { cube: Cube; address: StoryAddress }) {
 
 export function StoryPage({ cube, address }: { cube?: Cube; address: StoryAddress }) {
   const isKnown = cube && hasStories(cube) && (address.of === "contract" || cube.loans?.borrower);
-  if (!isKnown || !address.key.length)
+  const mostParts = address.of === "contract" ? (cube?.key.length ?? 0) : 1;
+  if (!isKnown || !address.key.length || address.key.length > mostParts)
     return <Notice role="alert" title={stories.noPage} hint={stories.noPageHint} />;
   return <Told key={storyHref({ ...address, to: undefined })} cube={cube} address={address} />;
 }

@@ -28,7 +28,7 @@ export function readStoryAddress(params: URLSearchParams): StoryAddress {
 }
 
 export const hasStories = (cube: Cube) =>
-  cube.kind === "snapshots" && cube.key.length > 0 && cube.dates.length > 0;
+  cube.kind === "snapshots" && cube.key.length > 0 && !cube.partial_key && cube.dates.length > 0;
 
 /** Undefined unless the user may open stories, and each value is there. */
 export function hrefOf(cube: Cube, of: StoryAddress["of"], values: (Value | undefined)[], to?: string) {

@@ -21,6 +21,7 @@ export function withLinks(
   query: Query,
   values: Value[] | undefined,
   cells: GridCell[],
+  to?: string,
 ): GridCell[] {
   if (!values) return cells;
   const { list = [] } = query;
@@ -29,8 +30,8 @@ export function withLinks(
   );
   const isKeyListed = list.includes(cube.key.at(-1) ?? "");
   const hrefs = [
-    isKeyListed ? undefined : hrefOf(cube, "contract", keyOf(cube, row)),
-    ...list.map((name) => hrefOfField(cube, name, row)),
+    isKeyListed ? undefined : hrefOf(cube, "contract", keyOf(cube, row), to),
+    ...list.map((name) => hrefOfField(cube, name, row, to)),
   ];
   return cells.map((cell, index) => linkedCell(cell, hrefs[index]));
 }

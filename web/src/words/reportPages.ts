@@ -243,6 +243,7 @@ export const worklist = {
   }),
   changes: { fell_late: "Fell late", relapsed: "Relapsed", worse: "Rolled worse" },
   change: "What happened",
+  noBucket: "Not known",
   onlyThese: "Show only these, or all again",
   listHint: "List these contracts with all their columns",
   heading: (contracts: number) =>

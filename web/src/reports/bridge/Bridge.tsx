@@ -2,6 +2,7 @@ import type { Report } from "../../api/reports";
 import { othersPart } from "../../drill/ListTitle";
 import { formatMember } from "../../format";
 import { words } from "../../words";
+import { changeText } from "../figures";
 import { splitOf } from "../kind";
 import type { Editing, Kind, PageProps } from "../kind";
 import { memberParts, NoContracts, reasonField, reasonParts, wordParts } from "../parts";
@@ -91,6 +92,12 @@ export const bridge: Kind<BridgeRows> = {
       first: [balance, ...moving, by?.name, bucket, dpd],
       compared: step === "new" || step === "exits" ? [] : [balance, ...moving, late ? dpd : undefined],
     };
+  },
+  change({ step, ...narrower }, cube, reply) {
+    const isChange = step === "increases" || step === "decreases" || step === "transfers_in";
+    if (!isChange || Object.keys(narrower).length) return undefined;
+    const row = reply.tables.steps.rows.find((each) => each.step === step);
+    return row && { label: text.steps[step], text: changeText(cube, row.amount) };
   },
   onSide: (figure, isEarlier) => ({ ...figure, step: isEarlier ? "opening" : "closing" }),
 };

@@ -79,6 +79,7 @@ function columnsOf({ cube, state, reply }: PageProps<WorklistRows>): Column<Valu
     const date = field.name === cube.loans?.bucket && (name === "opening" ? reply.from : reply.to);
     function cell(values: Value[], field: Field) {
       const value = values[index] ?? null;
+      if (date && value === null) return { content: <span className="absent">{text.noBucket}</span> };
       const content = <MemberLabel field={field} value={value} />;
       return linkedCell(
         { content },
