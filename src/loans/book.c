@@ -50,6 +50,9 @@ static bool choose_fields(Book *book, const BookUse *use, GError **error)
         read_field(book, model->fields->pdata[((const Column *)model->key->pdata[i])->index]);
     read_field(book, use->other);
     read_tested(book, loans->closed);
+    for (guint i = 0; i < book->fields->len; i++)
+        if (!survey_check_shown(book->survey, book->fields->pdata[i], error))
+            return false;
     return true;
 }
 

@@ -21,6 +21,15 @@ static bool check_named(const Survey *survey, const LoanPart *parts, size_t n, G
                       "in daybook.yaml, say which field plays each part: loans: {dpd: days_late, ...}");
 }
 
+bool survey_check_shown(const Survey *survey, const Field *field, GError **error)
+{
+    if (rights_show_field(survey->rights, field))
+        return true;
+    error_set(error, DAYBOOK_ERROR_DENIED, "your roles do not show the field %s, which this report needs",
+              quoted(field->name).text);
+    return error_hint(error, "ask an administrator for a role that shows it");
+}
+
 const Loans *survey_loans(const Survey *survey, const LoanPart *parts, size_t n, GError **error)
 {
     const Loans *loans = survey->rights->cube->loans;
@@ -31,14 +40,9 @@ const Loans *survey_loans(const Survey *survey, const LoanPart *parts, size_t n,
     }
     if (!check_named(survey, parts, n, error) || !loans)
         return NULL;
-    for (size_t i = 0; i < n; i++) {
-        if (survey_part(survey, parts[i]))
-            continue;
-        error_set(error, DAYBOOK_ERROR_DENIED, "your roles do not show the field %s, which this report needs",
-                  quoted(loans->fields[parts[i]]->name).text);
-        error_hint(error, "ask an administrator for a role that shows it");
-        return NULL;
-    }
+    for (size_t i = 0; i < n; i++)
+        if (!survey_check_shown(survey, loans->fields[parts[i]], error))
+            return NULL;
     return loans;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
 const Loans *survey_loans(const Survey *survey, const LoanPart *parts, size_t n, GError **error);
 
 bool survey_check_snapshots(const Survey *survey, GError **error);
+bool survey_check_shown(const Survey *survey, const Field *field, GError **error);
 
 /* The field of an optional part, or NULL if the model has none or no role of the user's shows it. */
 const Field *survey_part(const Survey *survey, LoanPart part);

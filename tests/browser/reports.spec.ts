@@ -21,7 +21,8 @@ test.beforeAll(async () => {
   await addPerson(project, "nora", "--role regional --set region=North");
   await addPerson(project, "rita", "--role reasonless");
   server = await project.serve();
-  for (const name of ["ann", "nora", "rita"]) cookies[name] = Object.values(await sessionOf(server, name))[0] ?? "";
+  for (const name of ["ann", "nora", "rita"])
+    cookies[name] = Object.values(await sessionOf(server, name))[0] ?? "";
 });
 test.afterAll(() => project.dispose());
 
@@ -319,7 +320,10 @@ test("a report names the parts that it lacks, and a bad link says why", async ({
   await expect(page.getByRole("alert")).toContainText("needs a loaded date before Sep 30, 2026");
   await button(page, "Show the latest date").click();
   await expect(grid(page, "Roll matrix")).toBeVisible();
-  await visit(page, `report=managers&cube=book&filter={"field":"borrower_bucket","values":["1-30"],"exclude":false}`);
+  await visit(
+    page,
+    `report=managers&cube=book&filter={"field":"borrower_bucket","values":["1-30"],"exclude":false}`,
+  );
   await button(page, "Remove this filter").click();
   await expect(page.getByRole("note")).toContainText("issued before Sep 30, 2026");
   await visit(page, "report=bridge&cube=book&by=colour");

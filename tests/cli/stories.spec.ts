@@ -16,7 +16,7 @@ import {
 } from "./story-book.js";
 import type { Told } from "./story-book.js";
 
-const { tell } = serveStoryBook();
+const { modelOf, tell } = serveStoryBook();
 
 const EPISODE =
   "episode missed_due first_seen last_seen worst_dpd peak_overdue paid_down ending ended reason";
@@ -160,6 +160,14 @@ test("find gives the numbers that a role has shown singly on some date, and no o
     ["Card", JUN, JUL, 50],
     ["Loan", FEB, JUN, 960],
   ]);
+});
+
+test("a role that hides a part of the key, or what `closed` tests, is told so", async () => {
+  expect(await modelOf("kindless")).toMatchObject({ cubes: [{ key: ["no"], partial_key: true }] });
+  expect(JSON.stringify(await modelOf("north"))).not.toContain("partial_key");
+  const refusal = async (report: string, user: string) => JSON.stringify(await tell({ report }, user));
+  expect(await refusal("worklist", "kindless")).toMatch(/kind.*which this report needs/);
+  expect(await refusal("roll", "statusless")).toMatch(/status.*which this report needs/);
 });
 
 async function print(project: Project, ...words: string[]): Promise<Told> {

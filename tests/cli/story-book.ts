@@ -127,7 +127,10 @@ export function serveStoryBook() {
     return { ...((await response.json()) as Told), status: response.status };
   }
 
-  return { project: () => project, passOf, post, tell };
+  const modelOf = async (user: string): Promise<unknown> =>
+    (await send(server, "GET /api/v1/model", await passOf(user))).json();
+
+  return { project: () => project, modelOf, passOf, post, tell };
 }
 
 export const contract = (...key: unknown[]) => ({ report: "contract", key });

@@ -18,10 +18,10 @@ import { splitOf } from "./kind";
 import type { Editing, FigureList, Kind } from "./kind";
 import type { FigureDrill } from "./state";
 
-interface FigureDialogProps extends Editing {
-  kind: Pick<Kind<unknown>, "describe" | "change" | "onSide">;
+interface FigureDialogProps<Rows> extends Editing {
+  kind: Pick<Kind<Rows>, "describe" | "change" | "onSide">;
   request: ReportRequest;
-  reply: Report<unknown>;
+  reply: Report<Rows>;
   drill: FigureDrill;
 }
 
@@ -77,7 +77,8 @@ function load(source: Source, measures: Measure[], when: Listing["when"], signal
   });
 }
 
-export function FigureDialog({ kind, request, reply, drill, state, onChange, ...props }: FigureDialogProps) {
+export function FigureDialog<Rows>(props: FigureDialogProps<Rows>) {
+  const { kind, request, reply, drill, state, onChange } = props;
   const { from = "", to } = drill.period ?? reply;
   const by = splitOf(props.cube, reply);
   const list = kind.describe(drill.figure, { cube: props.cube, from, to, by, settings: reply.settings });

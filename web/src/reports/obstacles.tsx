@@ -31,7 +31,9 @@ export function obstacleTo(
     wayOut(title, undefined, words.stories.showLatest, () =>
       onChange({ from: undefined, to: undefined, drill: undefined }),
     );
-  const unloaded = [state.to, kind.comparesDates && state.from].find((day) => day && !cube.dates.includes(day));
+  const unloaded = [state.to, kind.comparesDates && state.from].find(
+    (day) => day && !cube.dates.includes(day),
+  );
   if (unloaded) return toLatest(words.stories.notLoaded(formatDay(unloaded)));
   if (kind.comparesDates && cube.dates.length < 2)
     return <Notice title={text.needsTwoDates(name)} hint={text.needsTwoDatesHint} />;

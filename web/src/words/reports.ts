@@ -15,7 +15,8 @@ export const reports = {
   needsTwoDatesHint: "It will be here once two are loaded.",
   needsEarlier: (report: string, day: string) => `${report} needs a loaded date before ${day} to start from`,
   cannotFilter: (report: string, field: string) => `${report} cannot be filtered by “${field}”`,
-  cannotFilterHint: "It takes each contract as it was when issued, and this field is known only for a given date.",
+  cannotFilterHint:
+    "It takes each contract as it was when issued, and this field is known only for a given date.",
   removeFilter: "Remove this filter",
   restricted:
     "These figures cover only your part of the book on each date. “Current” may only mean current in your part, and a contract that passed out of it has moved.",
