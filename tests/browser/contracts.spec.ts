@@ -75,7 +75,7 @@ test("a contract is found by keyboard, and its page tells its story on any date"
 
   const download = page.waitForEvent("download");
   await pick(page, "Export", "Excel workbook");
-  const { values } = readWorkbook(await (await download).path()).sheet("History");
+  const { values } = readWorkbook(await (await download).path()).sheet("Rows by date");
   expect(values.slice(1).map(([date]) => String(date).slice(0, 10))).toEqual([
     "2026-09-30",
     "2026-10-31",
