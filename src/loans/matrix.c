@@ -13,6 +13,7 @@ static void note_fates(void *data, const Tile *tile)
             fates[row] = moved ^ current;
         return;
     }
+    memset(fates, 0, BLOCK_ROWS * sizeof *fates);
     Mask usual, others = tile->present;
     Selection selection;
     book_open_rows(book, tile, matrix->is_current, &usual);
@@ -24,7 +25,8 @@ static void note_fates(void *data, const Tile *tile)
     for (size_t i = 0; i < selection.count; i++) {
         uint8_t standing = standings[rows[i]];
         fates[rows[i]] =
-            (uint16_t)(standing >= STANDING_OUTSIDE ? digits[i] : (uint32_t)moved + (standing == STANDING_CLOSED)) ^
+            (uint16_t)(standing >= STANDING_OUTSIDE ? digits[i]
+                                                    : (uint32_t)moved + (standing == STANDING_CLOSED)) ^
             current;
     }
 }
@@ -50,7 +52,7 @@ Matrix *matrix_new(const Book *book, Date from, Date to, bool with_reasons, GErr
     matrix->n_digits = matrix->buckets.count;
     matrix->n_fates = matrix->n_digits + 1 + movement->reasons->len;
     if (charge_add(&movement->charge, roster_slots(closing) * sizeof(uint16_t))) {
-        matrix->fates = LARGE_NEW(uint16_t, roster_slots(closing));
+        matrix->fates = LARGE_UNSET(uint16_t, roster_slots(closing));
         matrix->fates[0] = (uint16_t)(matrix->n_digits + 1) ^ matrix->current;
         roster_walk(closing, note_fates, matrix);
     }

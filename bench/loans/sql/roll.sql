@@ -37,5 +37,18 @@ FROM moves WHERE opening IS NOT NULL ORDER BY opening, closing;
 -- table: rates
 FROM rates ORDER BY opening;
 
+-- table: totals
+SELECT line, closing, NULL AS reason, contracts, balance,
+       if(line = 'new', NULL, contracts / sum(contracts) FILTER (line = 'total') OVER ()) AS by_count,
+       if(line = 'new', NULL, balance / sum(balance) FILTER (line = 'total') OVER ()) AS by_balance
+FROM (SELECT 0 AS place, 'bucket' AS line, 'Under 0' AS closing, 0 AS contracts, 0 AS balance
+      UNION ALL
+      SELECT 1 + enum_code(band), 'bucket', band, coalesce(sum(contracts), 0), coalesce(sum(balance), 0)
+      FROM (SELECT unnest(enum_range(NULL::bucket))::bucket AS band) LEFT JOIN monthly ON closing = band GROUP BY band
+      UNION ALL SELECT 100, 'exit', NULL, sum(contracts), sum(balance) FROM monthly WHERE closing IS NULL HAVING count(*) > 0
+      UNION ALL SELECT 101, 'total', NULL, sum(contracts), sum(balance) FROM monthly
+      UNION ALL SELECT 102, 'new', NULL, sum(contracts), sum(balance) FROM moves WHERE opening IS NULL)
+ORDER BY place;
+
 -- table: new
 FROM moves WHERE opening IS NULL ORDER BY closing;

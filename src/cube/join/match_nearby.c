@@ -111,7 +111,13 @@ static void pair_block(void *data, const Tile *tile)
 void match_nearby(const Match *match)
 {
     const Roster *second = match->rosters[1];
-    g_autofree uint32_t *keys = LARGE_NEW(uint32_t, roster_slots(second) + WINDOW);
+    size_t blocks = roster_start(second, 1);
+    g_autofree uint32_t *keys = LARGE_UNSET(uint32_t, 1 + blocks * BLOCK_ROWS + WINDOW);
+    /* The walk is sure to fill only the blocks that have wanted rows. */
+    for (size_t block = 0; block < blocks; block++)
+        if (!match->wanted[1] || !match_wants(match, 1, block))
+            memset(keys + 1 + block * BLOCK_ROWS, 0, BLOCK_ROWS * sizeof *keys);
+    memset(keys + 1 + blocks * BLOCK_ROWS, 0, WINDOW * sizeof *keys);
     g_autofree uint32_t *samples = g_new0(uint32_t, match->numbers.count / SAMPLE + 2);
     g_autofree uint16_t *tables = g_new0(uint16_t, workers_count(second->cube->workers) * TABLE_SLOTS);
     Nearby nearby = {match, keys, samples, tables};

@@ -11,10 +11,12 @@ typedef struct {
     bool is_in_place; /* the first parts have one base's keys, and so each key in the same place */
     int side;
     size_t n_words, n_workers;
-    uint64_t *sought; /* a bit for each of their keys, for each worker; in the end, the first has them all */
-    uint32_t *ranks;  /* for each word, how many bits come before it */
-    GPtrArray *strays[2]; /* for each roster, a GArray of Stray for each worker: its rows with those keys */
-    uint32_t *slots;      /* in the second roster, by a sought key's rank */
+    /* For each roster, a bit for each of their keys, for each worker. Then the first worker's has them all.
+     */
+    uint64_t *sought[2];
+    GPtrArray *strays[2]; /* for each roster, a GArray of Stray for each worker: its rows with a sought key */
+    uint32_t *ranks;      /* for each word of the keys that both rosters have, how many bits come before it */
+    uint32_t *slots;      /* in the second roster, by such a key's rank */
 } Search;
 
 static bool share_keys(const Match *match)
@@ -71,6 +73,16 @@ static uint32_t *select_unpaired(const Search *search, const Tile *tile, const M
                : NULL;
 }
 
+static inline bool has_bit(const uint64_t *bits, uint32_t number)
+{
+    return bits[number / 64] >> number % 64 & 1;
+}
+
+static inline void set_bit(uint64_t *bits, uint32_t number)
+{
+    bits[number / 64] |= UINT64_C(1) << number % 64;
+}
+
 static void note_sought(void *data, const Tile *tile)
 {
     const Search *search = data;
@@ -81,10 +93,10 @@ static void note_sought(void *data, const Tile *tile)
     if (!numbers)
         return;
     const uint16_t *rows = selection_rows(&rest);
-    uint64_t *restrict sought = search->sought + tile->worker * search->n_words;
+    uint64_t *restrict sought = search->sought[search->side] + tile->worker * search->n_words;
     Stray strays[BLOCK_ROWS];
     for (size_t i = 0, n = rest.count; i < n; i++) {
-        sought[numbers[i] / 64] |= UINT64_C(1) << numbers[i] % 64;
+        set_bit(sought, numbers[i]);
         strays[i] = (Stray){numbers[i], (uint32_t)tile->slot + rows[i]};
     }
     g_array_append_vals(search->strays[search->side]->pdata[tile->worker], strays, (guint)rest.count);
@@ -99,13 +111,14 @@ static void note_unwanted(void *data, const Tile *tile)
     Selection rest;
     mask_and_not(&others, wanted ? &wanted[tile->number] : &tile->present);
     g_autofree uint32_t *numbers = select_unpaired(search, tile, &others, &rest);
-    const uint64_t *sought = search->sought;
+    const uint64_t *sought = search->sought[!search->side];
     Stray strays[BLOCK_ROWS];
     guint kept = 0;
 #pragma GCC unroll 4
     for (size_t i = 0, n = rest.count; i < n; i++)
-        if (G_UNLIKELY(sought[numbers[i] / 64] >> numbers[i] % 64 & 1))
+        if (G_UNLIKELY(has_bit(sought, numbers[i])))
             strays[kept++] = (Stray){numbers[i], (uint32_t)tile->slot + selection_rows(&rest)[i]};
+
     g_array_append_vals(search->strays[search->side]->pdata[tile->worker], strays, kept);
 }
 
@@ -118,17 +131,24 @@ static inline uint32_t count_bits(uint64_t word)
                       56);
 }
 
-static size_t rank_sought(const Search *search)
+static void gather_bits(const Search *search, int side)
 {
-    uint64_t *sought = search->sought;
-    size_t n_words = search->n_words;
-    for (size_t worker = 1; worker < search->n_workers; worker++)
-        for (size_t word = 0; word < n_words; word++)
-            sought[word] |= sought[worker * n_words + word];
-    uint32_t count = 0;
-    for (size_t word = 0; word < n_words; word++) {
-        search->ranks[word] = count;
-        count += count_bits(sought[word]);
+    uint64_t *restrict all = search->sought[side];
+    for (size_t worker = 1, n = search->n_words; worker < search->n_workers; worker++)
+        for (size_t word = 0; word < n; word++)
+            all[word] |= all[worker * n + word];
+}
+
+/* Most rows that are left have no partner at all. This keeps, as the first roster's, the keys that do. */
+static size_t rank_shared(const Search *search)
+{
+    uint64_t *restrict shared = search->sought[0];
+    const uint64_t *restrict second = search->sought[1];
+    uint32_t *restrict ranks = search->ranks, count = 0;
+    for (size_t word = 0, n = search->n_words; word < n; word++) {
+        shared[word] &= second[word];
+        ranks[word] = count;
+        count += count_bits(shared[word]);
     }
     return count;
 }
@@ -138,12 +158,16 @@ static void meet(void *data, size_t task, G_GNUC_UNUSED size_t worker)
 {
     const Search *search = data;
     const GArray *list = search->strays[search->side]->pdata[task];
+    const uint64_t *restrict shared = search->sought[0];
     Stray *restrict strays = (Stray *)list->data;
-    size_t n = list->len;
+    size_t n = 0;
+    for (size_t i = 0, all = list->len; i < all; i++) {
+        Stray stray = strays[n] = strays[i];
+        n += has_bit(shared, stray.number);
+    }
     for (size_t i = 0; i < n; i++)
         strays[i].number = search->ranks[strays[i].number / 64] +
-                           count_bits(search->sought[strays[i].number / 64] << (63 - strays[i].number % 64)) -
-                           1;
+                           count_bits(shared[strays[i].number / 64] << (63 - strays[i].number % 64)) - 1;
     if (search->side) {
         for (size_t i = 0; i < n; i++)
             search->slots[strays[i].number] = strays[i].slot;
@@ -153,8 +177,7 @@ static void meet(void *data, size_t task, G_GNUC_UNUSED size_t worker)
         strays[i].number = search->slots[strays[i].number];
     for (size_t i = 0; i < n; i++) {
         search->match.partners[0][strays[i].slot] = strays[i].number;
-        if (strays[i].number)
-            search->match.partners[1][strays[i].number] = strays[i].slot;
+        search->match.partners[1][strays[i].number] = strays[i].slot;
     }
 }
 
@@ -162,6 +185,20 @@ static void walk_sides(Search *search, TileVisit *visit)
 {
     for (search->side = 0; search->side < 2; search->side++)
         roster_walk(search->match.rosters[search->side], visit, search);
+}
+
+static void add_unwanted(Search *search)
+{
+    const GPtrArray *lists = search->strays[search->side];
+    g_autofree guint *known = g_new(guint, lists->len);
+    for (guint i = 0; i < lists->len; i++)
+        known[i] = ((const GArray *)lists->pdata[i])->len;
+    roster_walk(search->match.rosters[search->side], note_unwanted, search);
+    for (guint i = 0; i < lists->len; i++) {
+        const GArray *list = lists->pdata[i];
+        for (guint place = known[i]; place < list->len; place++)
+            set_bit(search->sought[search->side], g_array_index(list, Stray, place).number);
+    }
 }
 
 static GPtrArray *lists_new(size_t count)
@@ -174,13 +211,18 @@ static GPtrArray *lists_new(size_t count)
 
 static void look_up_the_rest(Search *search)
 {
-    g_autofree uint64_t *sought = search->sought = g_new0(uint64_t, search->n_words * search->n_workers);
+    size_t words = search->n_words * search->n_workers;
+    g_autofree uint64_t *bits = search->sought[0] = LARGE_NEW(uint64_t, 2 * words);
     g_autofree uint32_t *ranks = search->ranks = g_new(uint32_t, search->n_words);
     g_autoptr(GPtrArray) first = search->strays[0] = lists_new(search->n_workers);
     g_autoptr(GPtrArray) second = search->strays[1] = lists_new(search->n_workers);
+    search->sought[1] = bits + words;
     walk_sides(search, note_sought);
-    g_autofree uint32_t *slots = search->slots = LARGE_NEW(uint32_t, rank_sought(search));
-    walk_sides(search, note_unwanted);
+    for (int side = 0; side < 2; side++)
+        gather_bits(search, side);
+    for (search->side = 0; search->side < 2; search->side++)
+        add_unwanted(search);
+    g_autofree uint32_t *slots = search->slots = LARGE_NEW(uint32_t, rank_shared(search));
     for (search->side = 1; search->side >= 0; search->side--)
         workers_run(search->match.rosters[0]->cube->workers, search->n_workers, meet, search);
 }
@@ -208,7 +250,7 @@ bool pairing_init(Pairing *pairing, Roster *const rosters[2], const Mask *const 
     size_t bytes = (roster_slots(rosters[0]) + roster_slots(rosters[1])) * sizeof(uint32_t);
     if (charge_set(&pairing->charge, bytes) &&
         charge_add(&numbers->charge,
-                   2 * bytes + search.n_words * sizeof(uint64_t) * (search.n_workers + 1))) {
+                   2 * bytes + search.n_words * sizeof(uint64_t) * (2 * search.n_workers + 1))) {
         for (int side = 0; side < 2; side++)
             search.match.partners[side] = pairing->partners[side] =
                 LARGE_UNSET(uint32_t, roster_slots(rosters[side]) + MATCH_SPARE);
