@@ -92,31 +92,59 @@ static uint32_t *classify_opening(const Matrix *matrix, const Tile *tile, Select
     return cells_of(matrix, tile, &matrix->movement->on[OPENING].inside[tile->number], selection);
 }
 
-/* Most contracts stay current. It counts those at once, and selects the others. */
+/* Counts some rows of one cell at once, and takes them out of `rest`. */
+static void count_together(const Matrix *matrix, const Tile *tile, size_t cell, const Mask *rows, Mask *rest)
+{
+    Int128 balance = tile_sum(tile, rows, matrix->movement->book->parts[LOAN_BALANCE]);
+    sum_merge(&sums_of(&matrix->sums, tile->worker)[cell],
+              (Sum){balance, (int64_t)tile->cube->kernels->count(rows->words)});
+    mask_and_not(rest, rows);
+}
+
+/* Most contracts are current, and stay so or leave. It counts those itself, and selects the others. */
 static uint32_t *classify_unusual(const Matrix *matrix, const Tile *tile, Selection *selection)
 {
     const Snapshot *opening = &matrix->movement->on[OPENING];
-    Mask usual, others = opening->inside[tile->number];
-    if (tile_filter(tile, &others, matrix->is_current, &usual)) {
-        uint16_t fates[BLOCK_ROOM];
-        const uint32_t *restrict partners = opening->partners + tile->slot;
-        for (size_t row = 0; row < BLOCK_ROWS; row++)
-            fates[row] = matrix->fates[partners[row]];
-        tile->cube->kernels->keep_between((Packed){(const uint8_t *)fates, 16}, 0, 0, usual.words);
-        sum_merge(&sums_of(&matrix->sums, tile->worker)[matrix->current * (matrix->n_fates + 1)],
-                  (Sum){tile_sum(tile, &usual, matrix->movement->book->parts[LOAN_BALANCE]),
-                        (int64_t)tile->cube->kernels->count(usual.words)});
-        mask_and_not(&others, &usual);
+    Mask current, others = opening->inside[tile->number];
+    if (!tile_filter(tile, &others, matrix->is_current, &current))
+        return cells_of(matrix, tile, &others, selection);
+    uint16_t fates[BLOCK_ROOM];
+    const uint32_t *restrict partners = opening->partners + tile->slot;
+    const uint16_t *restrict by_slot = matrix->fates;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < BLOCK_ROWS; row++)
+        fates[row] = by_slot[partners[row]];
+    const size_t usual[] = {matrix->current, matrix->n_digits + 1};
+    for (size_t i = 0; i < (matrix->movement->reason_of ? 1 : G_N_ELEMENTS(usual)); i++) {
+        Mask rows = current;
+        tile->cube->kernels->keep_between((Packed){(const uint8_t *)fates, 16},
+                                          (uint32_t)usual[i] ^ matrix->current, 0, rows.words);
+        count_together(matrix, tile, matrix->current * matrix->n_fates + usual[i], &rows, &others);
     }
     return cells_of(matrix, tile, &others, selection);
+}
+
+static uint32_t *digits_of(const Matrix *matrix, const Tile *tile, const Mask *rows, Selection *selection)
+{
+    tile_select(tile, rows, selection);
+    return selection->count ? key_numbers_of(&matrix->buckets, tile->part, tile->block, selection) : NULL;
 }
 
 static uint32_t *classify_new(const Matrix *matrix, const Tile *tile, Selection *selection)
 {
     Mask fresh;
     movement_strangers(matrix->movement, CLOSING, tile, &fresh);
-    tile_select(tile, &fresh, selection);
-    return selection->count ? key_numbers_of(&matrix->buckets, tile->part, tile->block, selection) : NULL;
+    return digits_of(matrix, tile, &fresh, selection);
+}
+
+/* The same, but it counts the current ones itself. */
+static uint32_t *classify_unusual_new(const Matrix *matrix, const Tile *tile, Selection *selection)
+{
+    Mask fresh, current;
+    movement_strangers(matrix->movement, CLOSING, tile, &fresh);
+    if (tile_filter(tile, &fresh, matrix->is_current, &current))
+        count_together(matrix, tile, matrix->current, &current, &fresh);
+    return digits_of(matrix, tile, &fresh, selection);
 }
 
 typedef struct {
@@ -155,7 +183,7 @@ const Sum *matrix_count(Matrix *matrix, GError **error)
 
 const Sum *matrix_count_new(Matrix *matrix, GError **error)
 {
-    return count(matrix, CLOSING, classify_new, error);
+    return count(matrix, CLOSING, classify_unusual_new, error);
 }
 
 static void mark_tile(void *data, const Tile *tile)

@@ -94,12 +94,16 @@ static void note_sought(void *data, const Tile *tile)
         return;
     const uint16_t *rows = selection_rows(&rest);
     uint64_t *restrict sought = search->sought[search->side] + tile->worker * search->n_words;
-    Stray strays[BLOCK_ROWS];
-    for (size_t i = 0, n = rest.count; i < n; i++) {
-        set_bit(sought, numbers[i]);
+    GArray *list = search->strays[search->side]->pdata[tile->worker];
+    size_t n = rest.count;
+    g_array_set_size(list, list->len + (guint)n);
+    Stray *restrict strays = &g_array_index(list, Stray, list->len - n);
+    for (size_t i = 0; i < n; i++) {
+        __builtin_prefetch(&sought[numbers[i] / 64], 1);
         strays[i] = (Stray){numbers[i], (uint32_t)tile->slot + rows[i]};
     }
-    g_array_append_vals(search->strays[search->side]->pdata[tile->worker], strays, (guint)rest.count);
+    for (size_t i = 0; i < n; i++)
+        set_bit(sought, numbers[i]);
 }
 
 /* A wanted row's partner may be one that is not. */
@@ -162,6 +166,7 @@ static void meet(void *data, size_t task, G_GNUC_UNUSED size_t worker)
     Stray *restrict strays = (Stray *)list->data;
     size_t n = 0;
     for (size_t i = 0, all = list->len; i < all; i++) {
+        __builtin_prefetch(&shared[strays[MIN(i + 32, all - 1)].number / 64]);
         Stray stray = strays[n] = strays[i];
         n += has_bit(shared, stray.number);
     }
@@ -201,11 +206,13 @@ static void add_unwanted(Search *search)
     }
 }
 
-static GPtrArray *lists_new(size_t count)
+/* They start with room for a third of the rows, since growing one copies it. */
+static GPtrArray *lists_new(size_t count, const Roster *roster)
 {
     GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     while (lists->len < count)
-        g_ptr_array_add(lists, g_array_sized_new(FALSE, FALSE, sizeof(Stray), BLOCK_ROWS));
+        g_ptr_array_add(lists, g_array_sized_new(FALSE, FALSE, sizeof(Stray),
+                                                 (guint)(roster_slots(roster) / 3 / count) + 1));
     return lists;
 }
 
@@ -214,8 +221,8 @@ static void look_up_the_rest(Search *search)
     size_t words = search->n_words * search->n_workers;
     g_autofree uint64_t *bits = search->sought[0] = LARGE_NEW(uint64_t, 2 * words);
     g_autofree uint32_t *ranks = search->ranks = g_new(uint32_t, search->n_words);
-    g_autoptr(GPtrArray) first = search->strays[0] = lists_new(search->n_workers);
-    g_autoptr(GPtrArray) second = search->strays[1] = lists_new(search->n_workers);
+    g_autoptr(GPtrArray) first = search->strays[0] = lists_new(search->n_workers, search->match.rosters[0]);
+    g_autoptr(GPtrArray) second = search->strays[1] = lists_new(search->n_workers, search->match.rosters[1]);
     search->sought[1] = bits + words;
     walk_sides(search, note_sought);
     for (int side = 0; side < 2; side++)
