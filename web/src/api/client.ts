@@ -35,8 +35,12 @@ function refusal(status: number, body: string): ApiError {
   }
 }
 
+/** The window hears this just before the page is left for signing in, while its address can still be changed. */
+export const SIGNING_IN = "daybook-signing-in";
+
 /** The sign-in page leads back to this address, and the fragment travels with it. */
 function goToSignIn(): void {
+  window.dispatchEvent(new Event(SIGNING_IN));
   forgetViewedUser();
   const { pathname, search, hash } = window.location;
   window.location.replace(`signin?next=${encodeURIComponent(pathname + search)}${hash}`);

@@ -1,16 +1,17 @@
 /** Draws a click once, with its answer, where it would be drawn once for the click and again for the answer. */
 import { useQueryClient } from "@tanstack/react-query";
 import { useCallback, useLayoutEffect, useRef } from "react";
+import { SIGNING_IN } from "../api/client";
 import type { View } from "../view/view";
 import type { PivotQuestion } from "./usePivot";
 
 /** A slower answer would make the click feel ignored. */
 const HOLD_MS = 60;
-const INPUTS = ["pointerdown", "keydown", "click"];
+const HASTENERS = ["pointerdown", "keydown", "click", SIGNING_IN];
 
 /**
  * Gives an `onChange` that asks first, and changes the view when the answer comes or is late. The next input brings the
- * change forward, so that it acts on the new view. Going back or elsewhere drops it.
+ * change forward, so that it acts on the new view, and so does having to sign in. Going back or elsewhere drops it.
  * It is not for a control that must show its own new state at once, such as a checkbox.
  */
 export function useAnswerFirst(question: PivotQuestion, onChange: (view: View) => void) {
@@ -36,7 +37,7 @@ export function useAnswerFirst(question: PivotQuestion, onChange: (view: View) =
       }
       void client.prefetchQuery(options).then(apply);
       setTimeout(apply, HOLD_MS);
-      for (const input of INPUTS) window.addEventListener(input, apply, { capture: true, signal });
+      for (const event of HASTENERS) window.addEventListener(event, apply, { capture: true, signal });
       window.addEventListener("popstate", drop, { capture: true, signal });
     },
     [client, onChange],
