@@ -47,7 +47,7 @@ static bool choose_fields(Book *book, const BookUse *use, GError **error)
         if (every_role_shows(&book->rights, loans->fields[*part]))
             read_field(book, book->parts[*part] = loans->fields[*part]);
     for (guint i = 0; use->is_detail && i < model->key->len; i++)
-        read_field(book, model->fields->pdata[((const Column *)model->key->pdata[i])->index]);
+        read_field(book, cube_model_key_field(model, i));
     read_field(book, use->other);
     read_tested(book, loans->closed);
     for (guint i = 0; i < book->fields->len; i++)

@@ -184,9 +184,7 @@ bool contributions_write(const Movement *movement, const Explaining *explaining,
 {
     const Book *book = movement->book;
     Contributions contributions = {movement, .explaining = explaining};
-    g_autoptr(GPtrArray) by = g_ptr_array_new();
-    g_ptr_array_add(by, (void *)book->by);
-    key_numbers_init_members(&contributions.members, by, movement->on[OPENING].rows,
+    key_numbers_init_members(&contributions.members, book->by, NULL, movement->on[OPENING].rows,
                              movement->on[CLOSING].rows);
     bool has_room =
         sums_init(&contributions.sums, book->cube, contributions.members.count * SUMS_PER_MEMBER, error);

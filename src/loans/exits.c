@@ -107,10 +107,9 @@ bool exits_find_reasons(Movement *movement, GError **error)
     if (!history)
         return false;
     Search search = {movement, book->parts[LOAN_EXIT_REASON], .history = history};
-    g_autoptr(GPtrArray) fields = g_ptr_array_new();
-    g_ptr_array_add(fields, (void *)search.field);
+
     key_numbers_init(&search.keys, history->events[EVENT_LEFT]);
-    key_numbers_init_members(&search.reasons, fields, history->events[EVENT_LEFT],
+    key_numbers_init_members(&search.reasons, search.field, NULL, history->events[EVENT_LEFT],
                              movement->on[CLOSING].rows);
     if (budget_goes_on(book->cube->budget))
         search_rows(&search);

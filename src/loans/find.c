@@ -108,7 +108,7 @@ static bool find_contracts(const Search *search, GError **error)
     json_auto_t *names = key_names(cube), *order = json_array(), *others = json_array(), *any = json_array();
     g_autoptr(Table) keys = table_new();
     for (guint i = 0; i < cube->key->len; i++) {
-        const Field *field = cube->fields->pdata[((const Column *)cube->key->pdata[i])->index];
+        const Field *field = cube_model_key_field(cube, i);
         bool is_number = g_hash_table_contains(cube->identifying, field);
         table_add_column(keys, field->name, field->type, NULL);
         json_array_append_new(is_number ? order : others, json_string(field->name));

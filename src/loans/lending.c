@@ -4,19 +4,10 @@
 
 #include <math.h>
 
-static void number_members(KeyNumbers *numbers, const Field *first, const Field *second, const Roster *rows)
-{
-    g_autoptr(GPtrArray) fields = g_ptr_array_new();
-    g_ptr_array_add(fields, (void *)first);
-    if (second)
-        g_ptr_array_add(fields, (void *)second);
-    key_numbers_init_members(numbers, fields, rows, NULL);
-}
-
 static bool lenders_init(Lenders *lenders, const Field *field, const Roster *rows, GError **error)
 {
     lenders->field = field;
-    number_members(&lenders->numbers, field, NULL, rows);
+    key_numbers_init_members(&lenders->numbers, field, NULL, rows, NULL);
     return sums_init(&lenders->sums, rows->cube, lenders->numbers.count * N_LENT, error);
 }
 
@@ -38,8 +29,8 @@ Lending *lending_new(const Book *book, Judging judging, GError **error)
         book->by == book->cube->model->loans->fields[LOAN_MANAGER] ? book->parts[LOAN_ISSUED_BY] : NULL;
     lending->first_ranked =
         issued_by && lateness->ever_late ? DATE_MIN : g_array_index(book->survey->loaded, Date, 0);
-    number_members(&lending->strata, period_of_issue(book->cube->model, FIELD_MONTH),
-                   book->parts[LOAN_PRODUCT], lateness->entered);
+    key_numbers_init_members(&lending->strata, period_of_issue(book->cube->model, FIELD_MONTH),
+                             book->parts[LOAN_PRODUCT], lateness->entered, NULL);
     if (charge_add(&lending->strata.charge,
                    lateness->keys.count * sizeof(uint32_t) + lending->strata.count * sizeof(int64_t))) {
         lending->issuer_of = LARGE_NEW(uint32_t, lateness->keys.count);

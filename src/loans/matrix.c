@@ -46,9 +46,7 @@ Matrix *matrix_new(const Book *book, Date from, Date to, bool with_reasons, GErr
         return NULL;
     matrix->current = (uint16_t)(book_current_bucket(book) + 1);
     const Roster *closing = movement->on[CLOSING].rows;
-    g_autoptr(GPtrArray) bucket = g_ptr_array_new();
-    g_ptr_array_add(bucket, (void *)book->parts[LOAN_BUCKET]);
-    key_numbers_init_members(&matrix->buckets, bucket, closing, NULL);
+    key_numbers_init_members(&matrix->buckets, book->parts[LOAN_BUCKET], NULL, closing, NULL);
     matrix->n_digits = matrix->buckets.count;
     matrix->n_fates = matrix->n_digits + 1 + movement->reasons->len;
     if (charge_add(&movement->charge, roster_slots(closing) * sizeof(uint16_t))) {

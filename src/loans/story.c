@@ -77,7 +77,7 @@ static GPtrArray *fields_shown(const Rights *rights, guint from, guint to, bool 
     GPtrArray *fields = g_ptr_array_new();
     g_ptr_array_add(fields, cube->fields->pdata[cube->date->index]);
     for (guint i = 0; i < cube->key->len; i++)
-        g_ptr_array_add(fields, cube->fields->pdata[((const Column *)cube->key->pdata[i])->index]);
+        g_ptr_array_add(fields, (void *)cube_model_key_field(cube, i));
     for (guint i = 0; i < cube->columns->len; i++)
         if (!g_ptr_array_find(fields, cube->fields->pdata[i], NULL) &&
             ((needs_borrower && cube->fields->pdata[i] == cube->borrower) ||

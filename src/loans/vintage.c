@@ -283,11 +283,7 @@ static bool vintage_init(Vintage *vintage, const Book *book, size_t days, GError
     vintage->lapses = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     while (vintage->lapses->len < workers_count(book->cube->workers))
         g_ptr_array_add(vintage->lapses, g_array_new(FALSE, FALSE, sizeof(Lapse)));
-    g_autoptr(GPtrArray) fields = g_ptr_array_new();
-    g_ptr_array_add(fields, (void *)vintage->period);
-    if (book->by)
-        g_ptr_array_add(fields, (void *)book->by);
-    key_numbers_init_members(&vintage->groups, fields, vintage->lateness->entered, NULL);
+    key_numbers_init_members(&vintage->groups, vintage->period, book->by, vintage->lateness->entered, NULL);
     return sums_init(&vintage->sizes, book->cube, vintage->groups.count, error);
 }
 

@@ -16,12 +16,6 @@ typedef struct {
     GArray *arrears;
 } Worklist;
 
-static const Field *key_field(const Book *book, size_t index)
-{
-    const CubeModel *model = book->cube->model;
-    return model->fields->pdata[((const Column *)model->key->pdata[index])->index];
-}
-
 /* Keeps those of one kind or, given -1, of any. */
 static void keep_changed(GArray *arrears, int change)
 {
@@ -37,7 +31,8 @@ static void keep_changed(GArray *arrears, int change)
 static void sort_keys(void *data, size_t level, SortEntry *entries, size_t n)
 {
     const Worklist *worklist = data;
-    const Field *field = level ? key_field(worklist->book, level - 1) : worklist->book->parts[LOAN_BALANCE];
+    const Field *field = level ? cube_model_key_field(worklist->book->cube->model, level - 1)
+                               : worklist->book->parts[LOAN_BALANCE];
     for (SortEntry *entry = entries; entry < entries + n; entry++) {
         const Arrear *arrear = &g_array_index(worklist->arrears, Arrear, entry->item);
         entry->key = (uint64_t)(level ? roster_get(worklist->rows, arrear->slot, field) : arrear->balance);
@@ -64,7 +59,10 @@ static void lay_out(const Layout *layout, const Book *book)
     const Field *const *parts = book->parts;
     add_column(layout, column_of("change", TYPE_TEXT), NULL);
     for (guint i = 0; i < book->cube->model->key->len; i++)
-        add_column(layout, column_of_field(key_field(book, i)->name, key_field(book, i)), key_field(book, i));
+        add_column(layout,
+                   column_of_field(cube_model_key_field(book->cube->model, i)->name,
+                                   cube_model_key_field(book->cube->model, i)),
+                   cube_model_key_field(book->cube->model, i));
     for (const LoanPart *part = PARTS(LOAN_BORROWER, LOAN_MANAGER); *part != N_LOAN_PARTS; part++)
         if (!g_ptr_array_find(layout->fields, parts[*part], NULL))
             add_column(layout, column_of_field(loan_part_name(*part), parts[*part]), parts[*part]);

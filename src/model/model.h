@@ -62,6 +62,11 @@ typedef struct {
     GHashTable *identifying; /* a set of const Field *: grouping or filtering by one shows single contracts */
 } CubeModel;
 
+static inline const Field *cube_model_key_field(const CubeModel *cube, size_t index)
+{
+    return cube->fields->pdata[((const Column *)cube->key->pdata[index])->index];
+}
+
 /* The field of the borrower's worst bucket, or NULL. */
 static inline const Field *cube_model_worst(const CubeModel *cube)
 {

@@ -55,8 +55,7 @@ static bool add_stated(const Node *node, void *cube, GError **error)
 static bool check_has_key(const CubeModel *cube, const Node *stated, GError **error)
 {
     for (guint i = 0; i < cube->key->len; i++)
-        if (g_hash_table_contains(cube->identifying,
-                                  cube->fields->pdata[((const Column *)cube->key->pdata[i])->index]))
+        if (g_hash_table_contains(cube->identifying, cube_model_key_field(cube, i)))
             return true;
     if (!cube->key->len)
         return true;

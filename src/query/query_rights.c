@@ -158,7 +158,7 @@ static bool show_key(const CubeModel *cube, const GPtrArray *grants)
     for (guint i = 0; i < grants->len; i++)
         for (guint j = 0; j < cube->key->len; j++)
             if (g_hash_table_contains(((const Grant *)grants->pdata[i])->hidden,
-                                      cube->fields->pdata[((const Column *)cube->key->pdata[j])->index]))
+                                      cube_model_key_field(cube, j)))
                 return false;
     return true;
 }

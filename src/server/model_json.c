@@ -109,7 +109,7 @@ static json_t *key_to_json(const Rights *rights)
     const CubeModel *cube = rights->cube;
     json_t *names = json_array();
     for (guint i = 0; i < cube->key->len; i++) {
-        const Field *field = cube->fields->pdata[((const Column *)cube->key->pdata[i])->index];
+        const Field *field = cube_model_key_field(cube, i);
         if (rights_show_field(rights, field))
             json_array_append_new(names, field_name(field));
     }

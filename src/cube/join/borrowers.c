@@ -71,11 +71,8 @@ static void hand_out(void *data, const Tile *tile)
 
 static void spread_over(Spread *spread, const Roster *whole)
 {
-    g_autoptr(GPtrArray) field = g_ptr_array_new();
-    g_ptr_array_add(field, (void *)spread->loans->fields[LOAN_BORROWER]);
-    key_numbers_init_members(&spread->borrowers, field, whole, NULL);
-    field->pdata[0] = (void *)spread->loans->fields[LOAN_BUCKET];
-    key_numbers_init_members(&spread->buckets, field, whole, NULL);
+    key_numbers_init_members(&spread->borrowers, spread->loans->fields[LOAN_BORROWER], NULL, whole, NULL);
+    key_numbers_init_members(&spread->buckets, spread->loans->fields[LOAN_BUCKET], NULL, whole, NULL);
     size_t count = spread->borrowers.count, workers = workers_count(whole->cube->workers);
     if (charge_add(&spread->borrowers.charge, count * workers)) {
         g_autofree uint8_t *worst = spread->worst = large_alloc(count, workers);

@@ -72,18 +72,22 @@ void key_numbers_init(KeyNumbers *numbers, const Roster *roster)
     const CubeModel *model = roster->cube->model;
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
     for (guint i = 0; i < model->key->len; i++)
-        g_ptr_array_add(fields, model->fields->pdata[((const Column *)model->key->pdata[i])->index]);
+        g_ptr_array_add(fields, (void *)cube_model_key_field(model, i));
     number(numbers, fields, roster, NULL, PLACES_PER_ROW * rows_of(roster));
 }
 
-void key_numbers_init_members(KeyNumbers *numbers, const GPtrArray *fields, const Roster *roster,
-                              const Roster *other)
+void key_numbers_init_members(KeyNumbers *numbers, const Field *field, const Field *second,
+                              const Roster *roster, const Roster *other)
 {
+    g_autoptr(GPtrArray) fields = g_ptr_array_new();
+    g_ptr_array_add(fields, (void *)field);
+    if (second)
+        g_ptr_array_add(fields, (void *)second);
     /* A text's codes leave few gaps, where the numbers between two amounts are mostly unused. */
     bool is_dense = true;
     for (guint i = 0; i < fields->len; i++) {
-        const Field *field = fields->pdata[i];
-        is_dense &= field->kind != FIELD_COLUMN || field->type.kind == TYPE_TEXT;
+        const Field *each = fields->pdata[i];
+        is_dense &= each->kind != FIELD_COLUMN || each->type.kind == TYPE_TEXT;
     }
     size_t most = is_dense ? PLACES_PER_MEMBER_ROW * MAX(rows_of(roster), rows_of(other)) : 0;
     number(numbers, fields, roster, other, MAX(most, FEW_MEMBERS));

@@ -16,9 +16,10 @@ typedef struct {
 /* These two number what is in the rosters, which are verified. `other` may be NULL. Check the cube's budget
  * afterwards. */
 void key_numbers_init(KeyNumbers *numbers, const Roster *roster);
-/* It leaves few numbers unused, since the caller keeps more for each. */
-void key_numbers_init_members(KeyNumbers *numbers, const GPtrArray *fields, const Roster *roster,
-                              const Roster *other);
+/* For one field or, unless `second` is NULL, two. It leaves few numbers unused, since the caller keeps more
+ * for each. */
+void key_numbers_init_members(KeyNumbers *numbers, const Field *field, const Field *second,
+                              const Roster *roster, const Roster *other);
 /* It may also be given zeros. */
 void key_numbers_clear(KeyNumbers *numbers);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KeyNumbers, key_numbers_clear)
