@@ -18,7 +18,8 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
-  glib-2.0>=2.74 gnutls jansson ldap libmicrohttpd libsodium libutf8proc libxxhash sqlite3 xlsxwriter yaml-0.1 zlib)
+  glib-2.0>=2.74 gnutls jansson ldap libcurl libmariadb libmicrohttpd libpq libsodium libutf8proc libxxhash odbc sqlite3
+  xlsxwriter yaml-0.1 zlib)
 include(cmake/duckdb.cmake)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
@@ -29,8 +30,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 else()
   list(FILTER SOURCES EXCLUDE REGEX "avx2")
 endif()
-file(GLOB_RECURSE CUBE_SOURCES src/cube/*.c src/loans/*.c)
-set_source_files_properties(${CUBE_SOURCES} PROPERTIES COMPILE_FLAGS "-O3 -fno-strict-aliasing")
+file(GLOB_RECURSE HOT_SOURCES src/cube/*.c src/loans/*.c src/sources/*.c)
+set_source_files_properties(${HOT_SOURCES} PROPERTIES COMPILE_FLAGS "-O3 -fno-strict-aliasing")
 add_library(core STATIC ${SOURCES})
 target_include_directories(core PUBLIC src)
 target_link_libraries(core PUBLIC PkgConfig::LIBS duckdb m)

@@ -67,17 +67,25 @@ static bool read_cube(const Node *node, void *data, GError **error)
            read_loans(cube, node, error) && read_identifying(cube, node, error);
 }
 
+/* A model may have only sources, to extract from. */
+static bool read_cubes(Model *model, const Node *root, GError **error)
+{
+    if (model->sources->len && !node_get(root, "cubes"))
+        return true;
+    const Node *cubes = node_require(root, "cubes", error);
+    return cubes && node_each_entry(cubes, read_cube, model, error) &&
+           (model->cubes->len || mistake(error, cubes->line, "\"cubes\" holds no cube"));
+}
+
 static bool read_root(Model *model, const Node *root, GError **error)
 {
     g_autofree char *home = g_strdup(".daybook");
-    if (!node_check_keys(root, WORDS("title", "home", "cubes", "roles", "server", "sign_in"),
-                         WORDS("sources", "replicas"), error) ||
+    if (!node_check_keys(root, WORDS("title", "home", "sources", "cubes", "roles", "server", "sign_in"),
+                         WORDS("replicas"), error) ||
         !node_copy_text(root, "title", &model->title, error) || !node_copy_text(root, "home", &home, error))
         return false;
     model->home = g_canonicalize_filename(home, model->folder);
-    const Node *cubes = node_require(root, "cubes", error);
-    return cubes && node_each_entry(cubes, read_cube, model, error) &&
-           (model->cubes->len || mistake(error, cubes->line, "\"cubes\" holds no cube")) &&
+    return read_sources(model, root, error) && read_cubes(model, root, error) &&
            read_roles(model, root, error) && read_server(model, root, error) &&
            read_sign_in(model, node_get(root, "sign_in"), error);
 }
@@ -91,6 +99,7 @@ static Model *parse_bytes(const char *folder, const char *yaml, size_t length, G
     model->title = g_strdup("daybook");
     model->folder = g_canonicalize_filename(folder, NULL);
     model->cubes = g_ptr_array_new_with_free_func((GDestroyNotify)cube_model_free);
+    model->sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_setting_free);
     model->roles = g_ptr_array_new_with_free_func((GDestroyNotify)role_free);
     if (!read_root(model, yaml_tree_root(tree), error))
         return NULL;
@@ -136,6 +145,7 @@ void model_free(Model *model)
         return;
     g_ptr_array_unref(model->roles);
     g_ptr_array_unref(model->cubes);
+    g_ptr_array_unref(model->sources);
     server_settings_clear(&model->server);
     sign_in_free(model->sign_in);
     g_free(model->title);

@@ -5,6 +5,7 @@
 #include "model/loans.h"
 #include "model/measure.h"
 #include "model/server_settings.h"
+#include "model/source_setting.h"
 
 /* One entry of `rename`, `set` or `take`. */
 typedef struct {
@@ -77,10 +78,11 @@ typedef struct SignIn SignIn;
 
 typedef struct {
     char *title;
-    char *folder;     /* absolute: where daybook.yaml is */
-    char *home;       /* absolute: where everything stored is */
-    GPtrArray *cubes; /* of CubeModel */
-    GPtrArray *roles; /* of Role, without the built-in one */
+    char *folder;       /* absolute: where daybook.yaml is */
+    char *home;         /* absolute: where everything stored is */
+    GPtrArray *sources; /* of SourceSetting */
+    GPtrArray *cubes;   /* of CubeModel */
+    GPtrArray *roles;   /* of Role, without the built-in one */
     ServerSettings server;
     SignIn *sign_in;
 } Model;

@@ -18,6 +18,8 @@ bool read_format(Measure *measure, const Node *node, GError **error);
 /* `loans` and `identifying`. */
 bool read_loans(CubeModel *cube, const Node *node, GError **error);
 bool read_identifying(CubeModel *cube, const Node *node, GError **error);
+/* Given the model's own node, before its cubes are read. */
+bool read_sources(Model *model, const Node *root, GError **error);
 /* Given the model's own node, once its cubes are read. */
 bool read_roles(Model *model, const Node *root, GError **error);
 bool read_server(Model *model, const Node *root, GError **error);
@@ -29,6 +31,9 @@ Condition *read_condition(ConditionParser *parser, const Node *node, json_t **sp
 const Column *column_named(const CubeModel *cube, const Node *node, GError **error);
 const Field *field_named(const CubeModel *cube, const Node *node, GError **error);
 
+const SourceSetting *source_named(const Model *model, const Node *node, GError **error);
+
+void source_setting_free(SourceSetting *source);
 void feed_free(Feed *feed);
 void lookup_free(Lookup *lookup);
 void hierarchy_free(Hierarchy *hierarchy);
