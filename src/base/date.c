@@ -1,6 +1,7 @@
 #include "base/date.h"
 
 #include <glib.h>
+#include <time.h>
 
 /* Years are counted from March, which puts the leap day last. */
 enum {
@@ -91,4 +92,18 @@ Date date_today(void)
 int date_compare(const void *a, const void *b)
 {
     return *(const Date *)a - *(const Date *)b;
+}
+
+int64_t instant_now(void)
+{
+    return g_get_real_time() / G_USEC_PER_SEC;
+}
+
+InstantText instant_text(int64_t instant)
+{
+    InstantText out = {""};
+    struct tm parts;
+    if (gmtime_r(&(time_t){instant}, &parts))
+        (void)strftime(out.text, sizeof out.text, "%FT%TZ", &parts);
+    return out;
 }

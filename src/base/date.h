@@ -35,5 +35,15 @@ Date date_of_timestamp(int64_t micros);
 /* In the local time zone. */
 Date date_today(void);
 
+/* Seconds since 1970. */
+int64_t instant_now(void);
+
+typedef struct {
+    char text[21];
+} InstantText;
+
+/* ISO 8601, in UTC. */
+InstantText instant_text(int64_t instant);
+
 /* For sorting and searching arrays of Date. */
 int date_compare(const void *a, const void *b);

@@ -183,6 +183,8 @@ bool cmd_refresh(Call *call, GError **error)
         return error_set(error, DAYBOOK_ERROR_USAGE, "--from %s is after --to %s", from, to);
 
     lower_priority();
+    g_autoptr(Stop) stop = stop_new();
+    options.stop = stop;
     g_autoptr(Model) model = model_read(call->folder, error);
     if (!model)
         return false;

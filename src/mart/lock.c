@@ -9,6 +9,8 @@
 
 /* Version N is byte N of this file. */
 #define READERS "readers"
+/* Of a writer's file, whose first byte is the writer's own. */
+#define CANCEL_BYTE 1
 
 struct Lock {
     int fd;
@@ -102,6 +104,36 @@ char *lock_writer_posting(const char *home, const char *cube)
     if (!is_held(home, name, 0, 1))
         return NULL;
     return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
+Lock *lock_ask_to_cancel(const char *home, const char *cube, GError **error)
+{
+    g_autofree char *name = writer_name(cube);
+    return wait_for(home, name, F_RDLCK, CANCEL_BYTE, error);
+}
+
+bool lock_is_asked_to_cancel(const Lock *writer)
+{
+    struct flock range = {.l_type = F_WRLCK, .l_start = CANCEL_BYTE, .l_len = 1};
+    return fcntl(writer->fd, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
+bool lock_writer_is_held(const char *home, const char *cube)
+{
+    g_autofree char *name = writer_name(cube);
+    return is_held(home, name, 0, 1);
+}
+
+Lock *lock_schedule(const char *home)
+{
+    g_autoptr(Lock) lock = open_lock(home, "schedule", NULL);
+    struct flock range = {.l_type = F_WRLCK, .l_len = 1};
+    return lock && fcntl(lock->fd, F_OFD_SETLK, &range) == 0 ? g_steal_pointer(&lock) : NULL;
+}
+
+Lock *lock_alerts(const char *home, GError **error)
+{
+    return wait_for(home, "alerts", F_WRLCK, 0, error);
 }
 
 Lock *lock_version(const char *home, int64_t version, GError **error)

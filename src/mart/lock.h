@@ -21,6 +21,17 @@ void lock_post(const Lock *lock, const char *text);
 /* What the cube's writer posted last, for the caller to free. NULL if no job has the lock. */
 char *lock_writer_posting(const char *home, const char *cube);
 
+/* Asks whichever job writes the cube to stop, for as long as the result is held. So a request cannot outlast
+ * the process that made it. */
+Lock *lock_ask_to_cancel(const char *home, const char *cube, GError **error);
+bool lock_is_asked_to_cancel(const Lock *writer);
+bool lock_writer_is_held(const char *home, const char *cube);
+
+/* The right to run the home's schedule. NULL while another server has it. */
+Lock *lock_schedule(const char *home);
+/* Waits for the right to send alerts. */
+Lock *lock_alerts(const char *home, GError **error);
+
 /* Keeps a version's files on disk. Any number of readers may hold one version. */
 Lock *lock_version(const char *home, int64_t version, GError **error);
 /* Whether a reader holds a version from `first` up to, but not including, `end`. In doubt, true. */

@@ -2,7 +2,7 @@
 
 #include "embedded.h"
 #include "mart/catalog_sql.h"
-#include "mart/lock.h"
+#include "mart/job/beacon.h"
 
 #define INSTANT(seconds) "strftime('%Y-%m-%dT%H:%M:%SZ', " seconds ", 'unixepoch')"
 
@@ -42,20 +42,9 @@ static char *stored_names(const CubeModel *cube)
     return json_dumps(names, 0);
 }
 
-json_t *report_job(const char *home, const char *cube)
-{
-    g_autofree char *posting = lock_writer_posting(home, cube);
-    if (!posting)
-        return NULL;
-    json_t *job =
-        json_pack("{sssnsssisi}", "cube", cube, "started", "stage", "working", "done", 0, "total", 0);
-    json_object_update_existing_new(job, json_loads(posting, 0, NULL));
-    return job;
-}
-
 static char *describe_job(const char *home, const char *cube)
 {
-    json_auto_t *job = report_job(home, cube);
+    json_auto_t *job = beacon_read(home, cube);
     const char *stage;
     json_int_t done, total;
     if (json_unpack(job, "{sssIsI}", "stage", &stage, "done", &done, "total", &total) != 0)

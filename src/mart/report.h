@@ -15,9 +15,6 @@ Table *report_log(Catalog *catalog, const char *cube, int64_t limit, GError **er
 
 /* The rest is for the web app. Each takes one cube, and gives times in ISO 8601, in UTC. */
 
-/* {"cube", "started", "stage", "done", "total"} of the running refresh, in any process; or NULL. */
-json_t *report_job(const char *home, const char *cube);
-
 /* {"name", "loaded"}: when it last got rows, or null. */
 json_t *report_freshness(Catalog *catalog, const char *cube, GError **error);
 

@@ -1,4 +1,5 @@
 /* The routes that tell what is loaded, and what is loading. */
+#include "mart/job/beacon.h"
 #include "mart/report.h"
 #include "server/paging.h"
 #include "server/site.h"
@@ -46,7 +47,7 @@ Reply answer_jobs(const Visit *visit)
     const Model *model = visit->model;
     json_t *jobs = json_array();
     for (guint i = 0; i < model->cubes->len; i++) {
-        json_t *job = report_job(model->home, ((const CubeModel *)model->cubes->pdata[i])->name);
+        json_t *job = beacon_read(model->home, ((const CubeModel *)model->cubes->pdata[i])->name);
         if (job)
             json_array_append_new(jobs, job);
     }

@@ -34,7 +34,7 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
     job->lock = job->catalog ? lock_writer(model->home, cube->name, error) : NULL;
     if (!job->lock)
         return NULL;
-    job->journal = journal_new(cube, options, job->lock);
+    job->journal = journal_new(model->home, cube, options, summary, job->lock);
     return g_steal_pointer(&job);
 }
 

@@ -2,8 +2,7 @@
 
 #include "mart/catalog_sql.h"
 #include "mart/feed/input.h"
-
-#include <jansson.h>
+#include "mart/job/beacon.h"
 
 typedef struct {
     Outcome outcome;
@@ -12,10 +11,12 @@ typedef struct {
 } Problem;
 
 struct Journal {
+    const char *home;
     const CubeModel *cube;
     const RefreshOptions *options;
-    const Lock *lock;
+    const RefreshSummary *summary;
     GArray *problems;
+    Beacon *beacon;
     int64_t started;
     size_t n_kept;
     Date last_kept;
@@ -29,29 +30,20 @@ static void problem_clear(void *data)
     g_free(problem->hint);
 }
 
-static void post_progress(const Journal *journal, const char *message, size_t done, size_t total)
-{
-    g_autofree char *stage = g_utf8_make_valid(message, -1);
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(journal->started);
-    g_autofree char *started = g_date_time_format_iso8601(time);
-    json_auto_t *json = json_pack("{sssssIsI}", "started", started, "stage", stage, "done", (json_int_t)done,
-                                  "total", (json_int_t)total);
-    g_autofree char *text = json_dumps(json, JSON_COMPACT);
-    lock_post(journal->lock, text);
-}
-
-Journal *journal_new(const CubeModel *cube, const RefreshOptions *options, const Lock *lock)
+Journal *journal_new(const char *home, const CubeModel *cube, const RefreshOptions *options,
+                     const RefreshSummary *summary, const Lock *lock)
 {
     Journal *journal = g_new(Journal, 1);
-    *journal = (Journal){cube, options, lock, g_array_new(false, false, sizeof(Problem)),
-                         .started = g_get_real_time() / G_USEC_PER_SEC};
+    *journal = (Journal){
+        home, cube, options, summary, g_array_new(false, false, sizeof(Problem)), .started = instant_now()};
     g_array_set_clear_func(journal->problems, problem_clear);
-    post_progress(journal, "looking for what is new", 0, 0);
+    journal->beacon = beacon_new(lock, options->stop);
     return journal;
 }
 
 void journal_free(Journal *journal)
 {
+    beacon_free(journal->beacon);
     g_array_unref(journal->problems);
     g_free(journal->kept_input);
     g_free(journal);
@@ -63,9 +55,14 @@ void journal_progress(const Journal *journal, size_t done, size_t total, const c
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    post_progress(journal, message, done, total);
+    beacon_stage(journal->beacon, message, done, total, journal->summary->rows);
     if (journal->options->on_progress)
         journal->options->on_progress(message, done, total, journal->options->data);
+}
+
+void journal_rows(const Journal *journal, int64_t fetched, int64_t expected)
+{
+    beacon_rows(journal->beacon, fetched, expected);
 }
 
 void journal_notice(const Journal *journal, const char *format, ...)

@@ -14,12 +14,16 @@ typedef enum {
 typedef struct Journal Journal;
 
 /* The arguments must outlive the journal. */
-Journal *journal_new(const CubeModel *cube, const RefreshOptions *options, const Lock *lock);
+Journal *journal_new(const char *home, const CubeModel *cube, const RefreshOptions *options,
+                     const RefreshSummary *summary, const Lock *lock);
 void journal_free(Journal *journal);
 
-/* Tells the caller, and through the lock whoever asks report_job. */
+/* Tells the caller, and through the lock whoever asks beacon_read. */
 void journal_progress(const Journal *journal, size_t done, size_t total, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+/* The rows that this stage has fetched so far, and expects in all, or else 0. Any thread may call it, as
+ * often as it likes. The next journal_progress starts the count again. */
+void journal_rows(const Journal *journal, int64_t fetched, int64_t expected);
 void journal_notice(const Journal *journal, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* An input no longer has a date, which stays. One notice tells of all such dates, when the journal is saved.
