@@ -11,7 +11,7 @@
 #include "mart/lock.h"
 
 enum {
-    CATALOG_FORMAT = 3,
+    CATALOG_FORMAT = 4,
     BUSY_TIMEOUT_MS = 30000,
 };
 
@@ -42,7 +42,7 @@ static bool start_catalog(Catalog *catalog, GError **error)
 static bool migrate(Catalog *catalog, int64_t format, GError **error)
 {
     static const char *const steps[CATALOG_FORMAT] = {mart_catalog_sql, mart_catalog_2_sql,
-                                                      mart_catalog_3_sql};
+                                                      mart_catalog_3_sql, mart_catalog_4_sql};
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
     if (!transaction)
         return false;

@@ -112,9 +112,10 @@ GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error)
     g_autoptr(GPtrArray) parts = parts_new();
     g_auto(Rows) rows =
         catalog_rows(catalog,
-                     "SELECT id, date, feed, input, file, rows, bytes, digest, schema, lookups FROM parts"
-                     " WHERE cube = ? AND died IS NULL ORDER BY date, id",
-                     BIND(TEXT(cube)));
+                     "SELECT id, date, feed, input, file, rows, bytes, digest, schema, lookups,"
+                     " coalesce(carried_from, ?2) FROM parts"
+                     " WHERE cube = ?1 AND died IS NULL ORDER BY date, id",
+                     BIND(TEXT(cube), INTEGER(NO_DATE)));
     while (rows_next(&rows)) {
         g_autofree char *path = g_build_filename(folder, rows_text(&rows, 4), NULL);
         uint64_t schema = (uint64_t)rows_integer(&rows, 8);
@@ -131,7 +132,8 @@ GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error)
                                                 .bytes = rows_integer(&rows, 6),
                                                 .digest = (uint64_t)rows_integer(&rows, 7),
                                                 .schema = schemas->pdata[schema],
-                                                .lookups = (char *)rows_text(&rows, 9)}));
+                                                .lookups = (char *)rows_text(&rows, 9),
+                                                .carried_from = (Date)rows_integer(&rows, 10)}));
     }
     return rows_finish(&rows, error) ? g_steal_pointer(&parts) : NULL;
 }

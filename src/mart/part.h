@@ -13,7 +13,8 @@ typedef struct {
     int64_t rows, bytes;
     uint64_t digest; /* of the values that the feed supplied, whatever the order of the rows */
     Schema *schema;
-    char *lookups; /* JSON: {NAME: {"version": the file in AREA_LOOKUPS, "unmatched": rows}} */
+    char *lookups;     /* JSON: {NAME: {"version": the file in AREA_LOOKUPS, "unmatched": rows}} */
+    Date carried_from; /* the date whose rows it repeats on its feed's day off, or NO_DATE */
 } Part;
 
 /* Takes a copy of each string, and a reference to the schema. */

@@ -2,9 +2,11 @@
 
 #include "base/duck.h"
 #include "base/file.h"
+#include "embedded.h"
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
 #include "mart/mart_view.h"
+#include "mart/part.h"
 #include "mart/refresh.h"
 
 #include <signal.h>
@@ -189,6 +191,44 @@ static void a_newer_format_is_refused(void **state)
     assert_contains(error->message, "written by a newer daybook");
 }
 
+static void fold_nothing(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **values)
+{
+    sqlite3_result_value(context, values[0]);
+}
+
+static void a_home_of_format_3_opens_with_its_rows(void **state)
+{
+    Fixture *fixture = *state;
+    load(fixture, 1);
+    g_autofree char *path = g_build_filename(fixture->model->home, "catalog.db", NULL);
+    g_autofree char *old_path = g_build_filename(fixture->folder, "old.db", NULL);
+    g_autofree char *script = g_strdup_printf(
+        "%s%s%s PRAGMA user_version = 3; ATTACH '%s' AS new; UPDATE state SET version = 1;"
+        "INSERT INTO schemas SELECT * FROM new.schemas; INSERT INTO manifests SELECT * FROM new.manifests;"
+        "INSERT INTO cubes SELECT * FROM new.cubes; INSERT INTO cube_files SELECT * FROM new.cube_files;"
+        "INSERT INTO parts SELECT id, cube, date, feed, input, file, rows, bytes, digest, schema, lookups,"
+        " born, died FROM new.parts",
+        mart_catalog_sql, mart_catalog_2_sql, mart_catalog_3_sql, path);
+    sqlite3 *old;
+    assert_int_equal(sqlite3_open(old_path, &old), SQLITE_OK);
+    sqlite3_create_function(old, "fold", 1, SQLITE_UTF8, NULL, fold_nothing, NULL, NULL);
+    assert_int_equal(sqlite3_exec(old, script, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(old);
+    g_clear_pointer(&fixture->catalog, catalog_close);
+    assert_int_equal(rename(old_path, path), 0);
+
+    fixture->catalog = catalog_open(fixture->model->home, NULL);
+    assert_non_null(fixture->catalog);
+    g_autoptr(GPtrArray) parts = parts_load(fixture->catalog, "book", NULL);
+    assert_int_equal(parts->len, 1);
+    assert_true(((const Part *)parts->pdata[0])->carried_from == NO_DATE);
+    g_autoptr(MartView) before = mart_view_open(fixture->catalog, NULL);
+    load(fixture, 2);
+    g_autoptr(MartView) after = mart_view_open(fixture->catalog, NULL);
+    assert_int_equal(amount_in(fixture, before), 1);
+    assert_int_equal(amount_in(fixture, after), 2);
+}
+
 static void a_lost_catalog_does_not_cost_the_mart(void **state)
 {
     Fixture *fixture = *state;
@@ -215,6 +255,7 @@ int main(void)
         TEST(what_a_killed_job_left_is_collected),
         TEST(a_cube_has_one_writer),
         TEST(a_newer_format_is_refused),
+        TEST(a_home_of_format_3_opens_with_its_rows),
         TEST(a_lost_catalog_does_not_cost_the_mart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -115,10 +115,11 @@ static bool insert_part(Part *part, Catalog *catalog, const char *cube, int64_t 
            catalog_integer(
                catalog,
                "INSERT INTO parts (cube, date, feed, input, file, rows, bytes, digest, schema, lookups,"
-               " born) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+               " born, carried_from) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ?)) RETURNING id",
                BIND(TEXT(cube), INTEGER(part->date), TEXT(part->feed), TEXT(part->input), TEXT(file),
                     INTEGER(part->rows), INTEGER(part->bytes), INTEGER((int64_t)part->digest),
-                    INTEGER(schema), TEXT(part->lookups), INTEGER(version)),
+                    INTEGER(schema), TEXT(part->lookups), INTEGER(version), INTEGER(part->carried_from),
+                    INTEGER(NO_DATE)),
                &part->id, error);
 }
 

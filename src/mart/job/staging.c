@@ -93,7 +93,8 @@ static void add_part(Job *job, Delivery *delivery, const DateTally *tally, char 
                  .rows = tally->rows,
                  .digest = tally->digest,
                  .schema = job->schema,
-                 .lookups = lookups};
+                 .lookups = lookups,
+                 .carried_from = NO_DATE};
     g_ptr_array_add(job_day(job, tally->date, delivery)->staged, part_new(&part));
 }
 
