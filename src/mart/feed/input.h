@@ -5,8 +5,6 @@
 #include "base/error.h"
 
 /* In place of a date that is not known. It sorts before all others. */
-#define NO_DATE INT32_MIN
-
 typedef struct {
     char *name; /* as the user would write it, from the model's folder */
     char *path;
