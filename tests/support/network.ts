@@ -3,10 +3,9 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
-import { createServer } from "node:net";
-import type { AddressInfo } from "node:net";
 import { expect } from "./index.js";
 import type { Project, Server } from "./index.js";
+import { freePort } from "./ports.js";
 
 /** Writes NAME.crt and NAME.key, for 127.0.0.1 and bank.invalid, and gives the certificate. */
 export function makeCertificate(project: Project, name: string): string {
@@ -46,14 +45,6 @@ export async function send(url: string, options?: SendOptions) {
 export async function addressOf(server: Server): Promise<string> {
   await expect.poll(() => server.output.stderr).toContain("listening on");
   return /listening on (\S+)/.exec(server.output.stderr)?.[1] ?? "";
-}
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
 }
 
 function nginxSettings(port: number, upstream: string): string {

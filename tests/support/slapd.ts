@@ -1,21 +1,12 @@
 /** A real OpenLDAP server on loopback, with its files in a project's folder. */
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:net";
-import type { AddressInfo } from "node:net";
 import { setTimeout } from "node:timers/promises";
+import { freePort } from "./ports.js";
 import type { Project } from "./project.js";
 
 export const BASE = "dc=bank,dc=test";
 export const MANAGER = { dn: `cn=manager,${BASE}`, password: "the manager's secret" };
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
-}
 
 /** Writes NAME.pem, which vouches for itself, and NAME.key. */
 export function makeCertificate(project: Project, name: string): void {
