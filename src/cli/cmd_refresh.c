@@ -139,7 +139,8 @@ static bool refresh_cubes(const Model *model, const CubeModel *only, const Refre
 
 bool refresh_model(const Model *model, GError **error)
 {
-    return refresh_cubes(model, NULL, &(RefreshOptions){.from = DATE_MIN, .to = DATE_MAX}, error);
+    return refresh_cubes(model, NULL,
+                         &(RefreshOptions){.from = DATE_MIN, .to = DATE_MAX, .today = date_today()}, error);
 }
 
 static bool read_date(const char *option, const char *text, Date *date, GError **error)
@@ -175,9 +176,10 @@ bool cmd_refresh(Call *call, GError **error)
         G_OPTION_ENTRY_NULL};
     if (!call_parse(call, entries, 0, 1, error))
         return false;
-    RefreshOptions options = {.accept = accept, .restate = restate, .from = DATE_MIN, .to = DATE_MAX};
+    RefreshOptions options = {
+        .accept = accept, .restate = restate, .from = DATE_MIN, .to = DATE_MAX, .today = date_today()};
     if (!read_date("--from", from, &options.from, error) || !read_date("--to", to, &options.to, error) ||
-        !read_date("--today", today, &(Date){0}, error))
+        !read_date("--today", today, &options.today, error))
         return false;
     if (options.from > options.to)
         return error_set(error, DAYBOOK_ERROR_USAGE, "--from %s is after --to %s", from, to);

@@ -8,6 +8,7 @@ typedef struct {
     bool accept;   /* publish what would be held */
     bool restate;  /* apply today's lookups to dates that are already loaded */
     Date from, to; /* only these dates; DATE_MIN and DATE_MAX for all */
+    Date today;    /* databases are asked for the dates before it */
     Stop *stop;    /* through which it can be cancelled, or NULL */
     /* Each may be NULL. A problem stops some dates, and the refresh goes on with the others. */
     void (*on_progress)(const char *message, size_t done, size_t total, void *data);

@@ -15,7 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 static void cube_model_free(CubeModel *cube)
 {
     GPtrArray *parts[] = {cube->operands, cube->measures, cube->hierarchies, cube->lookups, cube->feeds,
-                          cube->fields,   cube->cluster,  cube->key,         cube->columns};
+                          cube->fields,   cube->cluster,  cube->key,         cube->flows,   cube->columns};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         g_ptr_array_unref(parts[i]);
     g_hash_table_unref(cube->identifying);
@@ -33,6 +33,7 @@ static CubeModel *cube_model_new(const char *name)
         .columns = g_ptr_array_new_with_free_func((GDestroyNotify)column_free),
         .key = g_ptr_array_new(),
         .cluster = g_ptr_array_new(),
+        .flows = g_ptr_array_new(),
         .fields = g_ptr_array_new_with_free_func((GDestroyNotify)field_free),
         .feeds = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free),
         .lookups = g_ptr_array_new_with_free_func((GDestroyNotify)lookup_free),
@@ -50,8 +51,9 @@ static bool read_cube(const Node *node, void *data, GError **error)
     if (!node_check_plain_name(node, error) || !node_check_unique(node, model->cubes, error) ||
         !node_check_keys(node,
                          WORDS("kind", "label", "date", "key", "cluster", "columns", "feeds", "lookups",
-                               "derived", "bands", "hierarchies", "measures", "loans", "identifying"),
-                         WORDS("start", "look_back", "schedule", "keep"), error))
+                               "derived", "bands", "hierarchies", "measures", "loans", "identifying", "start",
+                               "look_back", "flows"),
+                         WORDS("schedule", "keep"), error))
         return false;
     if (!node_require(node, "kind", error))
         return error_hint(error, "write `kind: snapshots` for a state on each date, or `kind: events`");
@@ -63,8 +65,9 @@ static bool read_cube(const Node *node, void *data, GError **error)
     g_ptr_array_add(model->cubes, cube);
     return node_copy_label(node, &cube->label, error) && read_columns(cube, node, error) &&
            read_bands(cube, node, error) && read_hierarchies(cube, node, error) &&
-           read_feeds(cube, node, error) && read_measures(cube, node, error) &&
-           read_loans(cube, node, error) && read_identifying(cube, node, error);
+           read_feeds(model, cube, node, error) && read_dates_asked(cube, node, error) &&
+           read_measures(cube, node, error) && read_loans(cube, node, error) &&
+           read_flows(cube, node, error) && read_identifying(cube, node, error);
 }
 
 /* A model may have only sources, to extract from. */

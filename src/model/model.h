@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/calendar.h"
 #include "model/loans.h"
 #include "model/measure.h"
 #include "model/server_settings.h"
@@ -13,9 +14,19 @@ typedef struct {
     char *to;   /* our name; in `set`, the text of the cell, or NULL for a blank */
 } NamePair;
 
+/* Rows in a database. */
+typedef struct {
+    const SourceSetting *source; /* NULL if the model states none */
+    char *table, *sql;           /* one of the two */
+    char *split;                 /* or NULL */
+} SourceQuery;
+
 typedef struct {
     char *name;
-    char *files;       /* a glob as written, relative to Model.folder, which may hold {date} */
+    char *files; /* a glob as written, relative to Model.folder, which may hold {date}. NULL with a source */
+    SourceQuery query;
+    SourceQuery ready; /* whose `sql` says whether :date may be loaded */
+    FeedCalendar calendar;
     GArray *rename;    /* of NamePair */
     GArray *set;       /* of NamePair */
     char *reshape;     /* or NULL */
@@ -23,9 +34,15 @@ typedef struct {
     int line;
 } Feed;
 
+static inline bool feed_is_due(const Feed *feed, Date date)
+{
+    return calendar_is_due(&feed->calendar, date);
+}
+
 typedef struct {
     char *name;
-    char *files;
+    char *files; /* NULL with a source */
+    SourceQuery query;
     GPtrArray *on; /* of char *: names that the rows and the lookup share, which need not be columns */
     GArray *take;  /* of NamePair */
     char *date_format;
@@ -55,6 +72,9 @@ typedef struct {
     GPtrArray *fields;       /* of Field: first one for each column, at the column's index */
     GPtrArray *feeds;        /* of Feed */
     GPtrArray *lookups;      /* of Lookup */
+    Date start;              /* the first date that a database is asked for, or NO_DATE */
+    int look_back;           /* how many days before today are rechecked */
+    GPtrArray *flows;        /* of const Column *: those that are zero in rows that are carried forward */
     GPtrArray *hierarchies;  /* of Hierarchy */
     GPtrArray *measures;     /* of Measure */
     GPtrArray *operands;     /* of Measure: the copies that formulas use, which no query can name */

@@ -3,6 +3,7 @@
 #include "model/sections.h"
 
 typedef struct {
+    const Model *model;
     CubeModel *cube;
     GPtrArray *inputs; /* of borrowed names that loading fills: stored columns, and the keys of lookups */
     GHashTable *taken; /* the name of the lookup that supplies each of those that one does */
@@ -34,6 +35,9 @@ void feed_free(Feed *feed)
 {
     g_free(feed->name);
     g_free(feed->files);
+    source_query_clear(&feed->query);
+    source_query_clear(&feed->ready);
+    g_array_unref(feed->calendar.holidays);
     g_array_unref(feed->rename);
     g_array_unref(feed->set);
     g_free(feed->reshape);
@@ -45,6 +49,7 @@ void lookup_free(Lookup *lookup)
 {
     g_free(lookup->name);
     g_free(lookup->files);
+    source_query_clear(&lookup->query);
     g_ptr_array_unref(lookup->on);
     g_array_unref(lookup->take);
     g_free(lookup->date_format);
@@ -82,10 +87,9 @@ static bool is_date_format(const char *format)
            *parts[1] != *parts[3];
 }
 
-static bool read_files(const Node *node, char **files, char **date_format, GError **error)
+static bool read_date_format(const Node *node, char **date_format, GError **error)
 {
-    if (!node_require(node, "files", error) || !node_copy_text(node, "files", files, error) ||
-        !node_copy_text(node, "date_format", date_format, error))
+    if (!node_copy_text(node, "date_format", date_format, error))
         return false;
     const char *format = *date_format;
     if (!format || is_date_format(format))
@@ -118,8 +122,8 @@ static bool read_lookup(const Node *node, void *data, GError **error)
 {
     FeedReader *reader = data;
     if (!node_check_plain_name(node, error) || !node_check_unique(node, reader->cube->lookups, error) ||
-        !node_check_keys(node, WORDS("files", "on", "take", "date_format"), WORDS("source", "table", "sql"),
-                         error))
+        !node_check_keys(node, WORDS("files", "on", "take", "date_format", "source", "table", "sql", "split"),
+                         NULL, error))
         return false;
     Lookup *lookup = reader->lookup = g_new(Lookup, 1);
     *lookup = (Lookup){.name = g_strdup(node->key),
@@ -127,7 +131,8 @@ static bool read_lookup(const Node *node, void *data, GError **error)
                        .take = pairs_new(),
                        .line = node->line};
     g_ptr_array_add(reader->cube->lookups, lookup);
-    return read_files(node, &lookup->files, &lookup->date_format, error) && node_require(node, "on", error) &&
+    return read_origin(reader->model, node, &lookup->query, &lookup->files, error) &&
+           read_date_format(node, &lookup->date_format, error) && node_require(node, "on", error) &&
            node_each_item(node_get(node, "on"), read_on, reader, error) && node_require(node, "take", error);
 }
 
@@ -217,27 +222,33 @@ static bool read_feed(const Node *node, void *data, GError **error)
 {
     FeedReader *reader = data;
     if (!node_check_plain_name(node, error) || !node_check_unique(node, reader->cube->feeds, error) ||
-        !node_check_keys(
-            node, WORDS("files", "rename", "set", "reshape", "date_format"),
-            WORDS("source", "sql", "table", "split", "replica", "days", "holidays", "from", "until"), error))
+        !node_check_keys(node,
+                         WORDS("files", "rename", "set", "reshape", "date_format", "source", "sql", "table",
+                               "split", "ready", "days", "holidays", "from", "until"),
+                         WORDS("replica"), error))
         return false;
     Feed *feed = reader->feed = g_new(Feed, 1);
-    *feed =
-        (Feed){.name = g_strdup(node->key), .rename = pairs_new(), .set = pairs_new(), .line = node->line};
+    *feed = (Feed){.name = g_strdup(node->key),
+                   .calendar.holidays = g_array_new(false, false, sizeof(Date)),
+                   .rename = pairs_new(),
+                   .set = pairs_new(),
+                   .line = node->line};
     g_ptr_array_add(reader->cube->feeds, feed);
-    return read_files(node, &feed->files, &feed->date_format, error) &&
+    return read_origin(reader->model, node, &feed->query, &feed->files, error) &&
+           read_ready(reader->model, node, feed, error) && read_calendar(&feed->calendar, node, error) &&
+           read_date_format(node, &feed->date_format, error) &&
            node_copy_text(node, "reshape", &feed->reshape, error) &&
            node_each_entry(node_get(node, "rename"), read_rename, reader, error) &&
            node_each_entry(node_get(node, "set"), read_set, reader, error);
 }
 
-bool read_feeds(CubeModel *cube, const Node *node, GError **error)
+bool read_feeds(const Model *model, CubeModel *cube, const Node *node, GError **error)
 {
     g_autoptr(GPtrArray) inputs = g_ptr_array_new();
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < cube->n_stored; i++)
         g_ptr_array_add(inputs, ((Column *)cube->columns->pdata[i])->name);
-    FeedReader reader = {.cube = cube, .inputs = inputs, .taken = taken};
+    FeedReader reader = {.model = model, .cube = cube, .inputs = inputs, .taken = taken};
     const Node *lookups = node_get(node, "lookups");
     return node_each_entry(lookups, read_lookup, &reader, error) &&
            node_each_entry(lookups, read_takes, &reader, error) &&

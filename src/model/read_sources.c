@@ -61,3 +61,68 @@ const SourceSetting *source_named(const Model *model, const Node *node, GError *
     }
     return NULL;
 }
+
+void source_query_clear(SourceQuery *query)
+{
+    g_free(query->table);
+    g_free(query->sql);
+    g_free(query->split);
+}
+
+static bool read_split(const Node *node, void *data, GError **error)
+{
+    GString *columns = data;
+    const char *text = node_text(node, error);
+    if (text)
+        g_string_append_printf(columns, "%s%s", columns->len ? "," : "", text);
+    return text != NULL;
+}
+
+static bool read_query(const Model *model, const Node *node, SourceQuery *query, GError **error)
+{
+    query->source = source_named(model, node_get(node, "source"), error);
+    if (!query->source || !node_copy_text(node, "table", &query->table, error) ||
+        !node_copy_text(node, "sql", &query->sql, error))
+        return false;
+    if (!query->table == !query->sql)
+        return mistake(error, node->line, "%s needs either \"table\" or \"sql\"", quoted(node->key).text);
+    const Node *split = node_get(node, "split");
+    g_autoptr(GString) columns = g_string_new(NULL);
+    if (!node_each_item(split, read_split, columns, error))
+        return false;
+    query->split = columns->len ? g_strdup(columns->str) : NULL;
+    return true;
+}
+
+bool read_origin(const Model *model, const Node *node, SourceQuery *query, char **files, GError **error)
+{
+    if (node_get(node, "source"))
+        return node_get(node, "files") ? mistake(error, node->line, "%s has both \"files\" and \"source\"",
+                                                 quoted(node->key).text)
+                                       : read_query(model, node, query, error);
+    for (const char *const *key = WORDS("table", "sql", "split"); *key; key++)
+        if (node_get(node, *key))
+            return mistake(error, node_get(node, *key)->line, "\"%s\" needs a \"source\"", *key);
+    if (!node_require(node, "files", error))
+        return error_hint(error, "give it `files`, or a `source` with `table` or `sql`");
+    return node_copy_text(node, "files", files, error);
+}
+
+bool read_ready(const Model *model, const Node *node, Feed *feed, GError **error)
+{
+    const Node *ready = node_get(node, "ready");
+    if (!ready)
+        return true;
+    bool is_map = ready->kind == NODE_MAP;
+    if (is_map &&
+        !(node_check_keys(ready, WORDS("source", "sql"), NULL, error) && node_require(ready, "sql", error)))
+        return false;
+    const Node *source = is_map ? node_get(ready, "source") : NULL;
+    if (!source && !feed->query.source) {
+        mistake(error, ready->line, "\"ready\" needs a source, since the feed has none");
+        return error_hint(error, "write `ready: {source: NAME, sql: QUERY}`");
+    }
+    feed->ready.source = source ? source_named(model, source, error) : feed->query.source;
+    return feed->ready.source &&
+           node_copy_text(is_map ? ready : node, is_map ? "sql" : "ready", &feed->ready.sql, error);
+}

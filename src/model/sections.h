@@ -10,7 +10,9 @@ bool read_columns(CubeModel *cube, const Node *node, GError **error);
 bool read_bands(CubeModel *cube, const Node *node, GError **error);
 bool read_hierarchies(CubeModel *cube, const Node *node, GError **error);
 /* `lookups` and `feeds`. */
-bool read_feeds(CubeModel *cube, const Node *node, GError **error);
+bool read_feeds(const Model *model, CubeModel *cube, const Node *node, GError **error);
+/* `start` and `look_back`. */
+bool read_dates_asked(CubeModel *cube, const Node *node, GError **error);
 bool read_measures(CubeModel *cube, const Node *node, GError **error);
 
 /* Given the `format` of a measure, or NULL. */
@@ -18,6 +20,14 @@ bool read_format(Measure *measure, const Node *node, GError **error);
 /* `loans` and `identifying`. */
 bool read_loans(CubeModel *cube, const Node *node, GError **error);
 bool read_identifying(CubeModel *cube, const Node *node, GError **error);
+bool read_flows(CubeModel *cube, const Node *node, GError **error);
+/* Given a feed's node. The calendar comes with its empty array of holidays. */
+bool read_calendar(FeedCalendar *calendar, const Node *feed, GError **error);
+/* Given the node of a feed or a lookup: its `source`, with `table` or `sql`, and `split`; or else its
+ * `files`. */
+bool read_origin(const Model *model, const Node *node, SourceQuery *query, char **files, GError **error);
+/* Given a feed's node, once its origin is read. */
+bool read_ready(const Model *model, const Node *node, Feed *feed, GError **error);
 /* Given the model's own node, before its cubes are read. */
 bool read_sources(Model *model, const Node *root, GError **error);
 /* Given the model's own node, once its cubes are read. */
@@ -34,6 +44,7 @@ const Field *field_named(const CubeModel *cube, const Node *node, GError **error
 const SourceSetting *source_named(const Model *model, const Node *node, GError **error);
 
 void source_setting_free(SourceSetting *source);
+void source_query_clear(SourceQuery *query);
 void feed_free(Feed *feed);
 void lookup_free(Lookup *lookup);
 void hierarchy_free(Hierarchy *hierarchy);

@@ -265,15 +265,10 @@ static void a_misfit_under_loans_stops_only_the_reports(G_GNUC_UNUSED void **sta
 static void what_is_not_built_is_refused_not_ignored(G_GNUC_UNUSED void **state)
 {
     const char *cases[] = {
-        "sources: {}",
         "replicas: {}",
         "    keep: {daily: 3 months}",
         "    schedule: '03:00'",
-        "    start: 2026-10-01",
-        "    look_back: 15 days",
-        "    feeds: {f: {source: warehouse, sql: SELECT 1}}",
-        "    feeds: {f: {files: a.csv, days: [mon]}}",
-        "    lookups: {l: {table: fx}}",
+        "    feeds: {f: {replica: core}}",
         "    measures: {m: {sum: balance, per: kind}}",
         "    measures: {m: {count: rows, where: {dpd@-1m: 0}}}",
         "    measures: {m: {count: rows}, n: {formula: m - m@-1m}}",
