@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { takeYardstick } from "./crowd/yardstick.js";
 import { engines, type EngineName } from "./engines/index.js";
+import { timeExtracts } from "./extract/index.js";
 import { removeStore } from "./load.js";
 import { describeMachine, flushWrites, measureBandwidth } from "./machine.js";
 import { parseOptions, USAGE, UsageError, type Options } from "./options.js";
@@ -10,6 +11,7 @@ import { say } from "./progress.js";
 import { findFaults } from "./report/agreement.js";
 import { formatBrowser } from "./report/browser.js";
 import { formatCrowd } from "./report/crowd.js";
+import { formatExtract } from "./report/extract.js";
 import type { Figures } from "./report/figures.js";
 import { formatReport } from "./report/index.js";
 import { formatLoans } from "./report/loans.js";
@@ -134,7 +136,7 @@ async function runBrowser(dataset: Dataset, began: string): Promise<BrowserRun> 
   return run;
 }
 
-function saveReport({ folder }: Dataset, began: string, report: string): void {
+function saveReport({ folder }: { folder: string }, began: string, report: string): void {
   const file = join(resultsFolder(folder, began), "report.md");
   writeFileSync(file, `${report}\n`);
   say(`The report so far is in ${file}`);
@@ -180,8 +182,18 @@ async function benchmarkBrowser(dataset: Dataset, reuse: boolean, began: string)
   console.log(report);
 }
 
+async function benchmarkExtract(options: Options, began: string): Promise<void> {
+  const { folder, recipe, reuse } = options;
+  say(`The data is in ${folder}`);
+  const run = { began, machine: describeMachine(), ...(await timeExtracts(folder, recipe.size, reuse)) };
+  saveRun(folder, "extract", run);
+  saveReport(options, began, formatExtract(run));
+  console.log(formatExtract(run));
+}
+
 async function benchmark(options: Options): Promise<void> {
   const began = `${new Date().toISOString().slice(0, 19)}Z`;
+  if (options.onlyExtract) return benchmarkExtract(options, began);
   const earlier = findEarlier(options);
   const dataset = await prepare(options);
   if (options.onlyGenerate) return;

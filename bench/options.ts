@@ -15,7 +15,9 @@ export const USAGE = `Usage: ./dev bench [OPTION...]
   --clicks A,B       Time only these clicks or random queries
   --engines A,B      Some of daybook, duckdb and clickhouse. The others' saved figures fill the report
   --only PART        engines; reports: the portfolio's loan reports, beside DuckDB; crowd: its 200 users, who
-                     click while refreshes run; or browser: its pivot in Chromium
+                     click while refreshes run; browser: its pivot in Chromium; or extract: one day out of
+                     PostgreSQL and MariaDB, which runs only when named. Its defaults are --contracts 3000000
+                     and --dir /var/tmp/daybook-bench
   --crowd-seconds N  How long they click. Default: 120
   --dir DIR          Where the data goes. Default: ~/.cache/daybook-bench
   --name NAME        Its folder there. Default: by size, such as p300k or e100m
@@ -41,6 +43,7 @@ export interface Options {
   onlyCrowd: boolean;
   browses: boolean;
   onlyBrowser: boolean;
+  onlyExtract: boolean;
   keep: boolean;
   reuse: boolean;
   compare: string | undefined;
@@ -77,7 +80,7 @@ function keyOf<Name extends string>(table: Record<Name, unknown>, kind: string, 
   return name;
 }
 
-function readRecipe(flags: ReturnType<typeof readFlags>): Recipe {
+function readRecipe(flags: ReturnType<typeof readFlags>, usualContracts: string): Recipe {
   const workload = keyOf(workloads, "workload", flags.workload ?? "portfolio");
   const isPortfolio = workload === "portfolio";
   if ((isPortfolio ? flags.rows : flags.contracts) !== undefined)
@@ -85,7 +88,7 @@ function readRecipe(flags: ReturnType<typeof readFlags>): Recipe {
   return {
     workload,
     size: isPortfolio
-      ? wholeNumber("contracts", flags.contracts ?? "300000", 1e4, 1e7)
+      ? wholeNumber("contracts", flags.contracts ?? usualContracts, 1e4, 1e7)
       : wholeNumber("rows", flags.rows ?? "100000000", 1e6, 1e9),
     random: wholeNumber("random", flags.random ?? "20", 0, 1000),
     seed: wholeNumber("seed", flags.seed ?? "1", 0, 1e9),
@@ -94,11 +97,12 @@ function readRecipe(flags: ReturnType<typeof readFlags>): Recipe {
 
 export function parseOptions(args: string[]): Options {
   const flags = readFlags(args);
-  const recipe = readRecipe(flags);
+  const parts = { engines: 0, reports: 0, crowd: 0, browser: 0, extract: 0 };
+  const only = flags.only && keyOf(parts, "part", flags.only);
+  const recipe = readRecipe(flags, only === "extract" ? "3000000" : "300000");
   const named = flags.engines?.split(",").map((name) => keyOf(engines, "engine", name));
   // daybook comes first, whatever the order given, since the reports need it loaded when DuckDB is.
   const chosen = (Object.keys(engines) as EngineName[]).filter((name) => named?.includes(name) ?? true);
-  const only = flags.only && keyOf({ engines: 0, reports: 0, crowd: 0, browser: 0 }, "part", flags.only);
   const hasUsers =
     recipe.workload === "portfolio" && chosen.includes("daybook") && flags.clicks === undefined;
   const isUsersOnly = only === "crowd" || only === "browser";
@@ -108,9 +112,13 @@ export function parseOptions(args: string[]): Options {
   if (only === "reports" && !hasReports)
     throw new UsageError("the reports need the portfolio, daybook and DuckDB, and take no --clicks");
   const isIdle = flags["only-generate"] || flags["only-report"];
+  if (only === "extract" && (!hasUsers || isIdle))
+    throw new UsageError("--only extract takes --contracts, --reuse, --dir and --name");
   const runs = (part: string) => hasUsers && !isIdle && (!only || only === part);
   const crowdSeconds = wholeNumber("crowd-seconds", flags["crowd-seconds"] ?? "120", 6, 600);
-  const dir = flags.dir ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "daybook-bench");
+  // The database servers never run as root, so they could not reach root's home.
+  const cache = only === "extract" ? "/var/tmp" : (process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"));
+  const dir = flags.dir ?? join(cache, "daybook-bench");
   return {
     help: flags.help ?? false,
     recipe,
@@ -123,6 +131,7 @@ export function parseOptions(args: string[]): Options {
     onlyCrowd: only === "crowd" && !isIdle,
     browses: runs("browser"),
     onlyBrowser: only === "browser" && !isIdle,
+    onlyExtract: only === "extract",
     keep: flags.keep ?? flags.reuse ?? false,
     reuse: flags.reuse ?? false,
     compare: flags.compare && resolve(flags.compare),

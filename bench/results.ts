@@ -6,6 +6,7 @@ import type { Correction } from "./correction.js";
 import type { Crowd } from "./crowd/index.js";
 import type { Yardstick } from "./crowd/yardstick.js";
 import type { EngineName } from "./engines/index.js";
+import type { Extracting } from "./extract/index.js";
 import type { Load } from "./load.js";
 import type { Reporting } from "./loans/index.js";
 import type { Measurement } from "./measure.js";
@@ -35,10 +36,13 @@ export type BrowserRun = Browsing & Pick<Run, "rows" | "began" | "machine">;
 
 export type ReportsRun = Reporting & Pick<Run, "rows" | "began" | "machine">;
 
+export type ExtractRun = Extracting & Pick<Run, "began" | "machine">;
+
 interface Saved extends Record<EngineName, Run> {
   reports: ReportsRun;
   crowd: CrowdRun;
   browser: BrowserRun;
+  extract: ExtractRun;
 }
 
 export function resultsFolder(dataFolder: string, began: string): string {
