@@ -10,6 +10,7 @@ typedef int32_t Date;
 
 #define DATE_MIN (-719162)
 #define DATE_MAX 2932896
+/* In place of a date that is not known. It sorts before all others. */
 #define NO_DATE INT32_MIN
 #define MICROS_PER_DAY INT64_C(86400000000)
 

@@ -63,6 +63,7 @@ bool refresh_model(const Model *model, GError **error);
 bool serve_folder(const char *folder, const ServerSettings *flags, GError **error);
 
 bool cmd_audit(Call *call, GError **error);
+bool cmd_close(Call *call, GError **error);
 bool cmd_demo(Call *call, GError **error);
 bool cmd_log(Call *call, GError **error);
 bool cmd_query(Call *call, GError **error);
@@ -71,4 +72,5 @@ bool cmd_report(Call *call, GError **error);
 bool cmd_serve(Call *call, GError **error);
 bool cmd_sql(Call *call, GError **error);
 bool cmd_status(Call *call, GError **error);
+bool cmd_undo(Call *call, GError **error);
 bool cmd_user(Call *call, GError **error);

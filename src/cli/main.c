@@ -19,6 +19,8 @@ static const Command commands[] = {
     {"refresh", cmd_refresh, "[CUBE]", "Load what is new or changed in the feeds", false},
     {"status", cmd_status, "[CUBE]", "Show what is loaded, held, waiting or failed", true},
     {"log", cmd_log, "[CUBE]", "Show the batch log", true},
+    {"undo", cmd_undo, "BATCH", "Put back what a batch replaced", false},
+    {"close", cmd_close, "CUBE", "Hold any later change to the dates up to one", false},
 
     {"query", cmd_query, "[JSON|@FILE|-]", "Answer one query, given as JSON or as flags", true},
     {"report", cmd_report, "NAME CUBE [KEY...]", "Answer a loan report: roll, bridge, vintage, managers, worklist, find, contract, borrower", true},

@@ -3,6 +3,7 @@
 #include "accounts/audit.h"
 #include "export/text.h"
 #include "export/xlsx.h"
+#include "query/marks.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -25,8 +26,16 @@ static void note_empty_cube(const Asking *asking)
         (void)fprintf(stderr, "note: %s has no loaded date; run `daybook refresh`\n", cube->name);
 }
 
+static void note_marks(const GArray *marks)
+{
+    g_auto(GStrv) sentences = marks_sentences(marks, MARKS_TOLD_SINGLY);
+    for (char **sentence = sentences; *sentence; sentence++)
+        (void)fprintf(stderr, "note: %s\n", *sentence);
+}
+
 /* Once there is an answer, so that a mistake in the query costs nobody their earlier file. */
-static bool start_output(const Asking *asking, bool is_empty, bool is_narrowed, GError **error)
+static bool start_output(const Asking *asking, bool is_empty, bool is_narrowed, const GArray *marks,
+                         GError **error)
 {
     if (is_empty)
         note_empty_cube(asking);
@@ -34,6 +43,8 @@ static bool start_output(const Asking *asking, bool is_empty, bool is_narrowed, 
         (void)fprintf(stderr, "note: %s leaves out rows that this user's plain totals may include\n",
                       asking->asker->is_export ? "`detail`, a hidden field or a role that may not export"
                                                : "`detail` or a hidden field");
+    if (asking->format != OUTPUT_JSON)
+        note_marks(marks);
     return !asking->output || freopen(asking->output, "we", stdout) ||
            error_from_errno(error, "write", asking->output);
 }
@@ -41,7 +52,7 @@ static bool start_output(const Asking *asking, bool is_empty, bool is_narrowed, 
 static bool print_query(const Asking *asking, GError **error)
 {
     g_autoptr(Result) result = engine_query(asking->engine, asking->request, asking->asker, error);
-    if (!result || !start_output(asking, result->count == 0, result->is_narrowed, error))
+    if (!result || !start_output(asking, result->count == 0, result->is_narrowed, result->marks, error))
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
     output_result(text, result, asking->format);
@@ -56,7 +67,7 @@ static bool print_pivot(const Asking *asking, GError **error)
     if (!pivot || (json_object_get(asking->request, "window") && !pivot_window(pivot, window, error)))
         return false;
     g_autoptr(Page) page = pivot_page(pivot, window, asking->asker, error);
-    if (!page || !start_output(asking, page->dates->len == 0, page->remarks.is_narrowed, error))
+    if (!page || !start_output(asking, page->dates->len == 0, page->remarks.is_narrowed, page->marks, error))
         return false;
     double ms = (double)(g_get_monotonic_time() - start) / 1000;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -71,7 +82,7 @@ static bool print_pivot_csv(const Asking *asking, GError **error)
 {
     g_autoptr(Export) export =
         export_open(asking->engine, asking->request, &(Recipient){.asker = *asking->asker}, error);
-    if (!export || !start_output(asking, export->count == 0, export->is_narrowed, error))
+    if (!export || !start_output(asking, export->count == 0, export->is_narrowed, export->marks, error))
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
     do {
@@ -125,8 +136,8 @@ static bool print_workbook(const Asking *asking, GError **error)
     int file = xlsx_build(export, error);
     if (file < 0)
         return false;
-    bool is_printed =
-        start_output(asking, export->count == 0, export->is_narrowed, error) && print_file(file, error);
+    bool is_printed = start_output(asking, export->count == 0, export->is_narrowed, export->marks, error) &&
+                      print_file(file, error);
     close(file);
     return is_printed;
 }

@@ -283,6 +283,7 @@ static Result *answer(Engine *engine, const Plan *plan, const json_t *request, c
     if (!result)
         return NULL;
     result->version = mart_view_version(plan->view);
+    result->marks = mart_view_marks(plan->view, query->cube, result->dates);
     /* The bytes that a scan reads depend on rows that its filter turns away. */
     if (query->visible)
         result->scanned = 0;
@@ -313,6 +314,8 @@ LoanReport *engine_report(Engine *engine, const json_t *request, const Asker *as
         &(Survey){request, plan->rights, plan->cube, loaded_dates(plan), turn.budget, NULL}, error);
     if (report) {
         report->version = mart_view_version(plan->view);
+        g_autoptr(GArray) used = loan_report_dates_used(report, loaded_dates(plan));
+        report->marks = mart_view_marks(plan->view, report->cube, used);
         report->ms = (double)(g_get_monotonic_time() - start) / 1000;
     }
     return report;

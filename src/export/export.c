@@ -37,6 +37,7 @@ void export_close(Export *export)
     g_clear_pointer(&export->pivot, pivot_close);
     g_clear_pointer(&export->query_plan, plan_free);
     g_clear_pointer(&export->dates, g_array_unref);
+    g_clear_pointer(&export->marks, g_array_unref);
     g_clear_pointer(&export->scope, scope_free);
     g_clear_pointer(&export->rights, rights_free);
     pin_clear(&export->pin);
@@ -198,6 +199,7 @@ static bool open_report(Export *export, GError **error)
         return false;
     export->cube = export->report->cube;
     export->dates = dates_of_report(export->report);
+    export->marks = g_array_ref(export->report->marks);
     export->is_narrowed = export->report->is_narrowed;
     return export_choose_table(export, NULL, error) && name_report(export, export->request, error);
 }
@@ -212,6 +214,7 @@ static bool open_rows(Export *export, GError **error)
     export->cube = export->plan->query->cube;
     export->dates =
         export->page ? g_array_ref(export->page->dates) : query_row_dates(export->plan->query, true);
+    export->marks = g_array_ref(export->page ? export->page->marks : export->first->marks);
     return !export->plan->source || name_report(export, request_get(export->request, "behind"), error);
 }
 

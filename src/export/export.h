@@ -23,6 +23,7 @@ typedef struct {
     const CubeModel *cube;
     const Plan *plan;     /* whose scope holds the names; NULL for a report */
     GArray *dates;        /* of Date: those that were read, without those compared with */
+    GArray *marks;        /* of DateMark, for both */
     int64_t count, given; /* rows in all and so far, without totals */
     bool is_narrowed;
 

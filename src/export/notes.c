@@ -5,6 +5,7 @@
 #include "export/report_words.h"
 #include "export/wording.h"
 #include "loans/report_output.h"
+#include "query/marks.h"
 
 typedef struct {
     Workbook *workbook;
@@ -62,6 +63,14 @@ static void add_other_dates(const Notes *notes)
             g_string_append_printf(notes->text, ", for %s", date_text(last).text);
     }
     add(notes, "Compared with");
+}
+
+static void add_marks(const Notes *notes)
+{
+    g_auto(GStrv) sentences = marks_sentences(notes->export->marks, SIZE_MAX);
+    for (char **sentence = sentences; *sentence; sentence++)
+        g_string_append(new_line(notes), *sentence);
+    add(notes, "About the dates");
 }
 
 static void add_filters(const Notes *notes)
@@ -132,7 +141,10 @@ static void add_report(const Notes *notes, const LoanReport *report, const json_
 
 static void add_remarks(const Notes *notes, const LoanReport *report)
 {
-    g_auto(GStrv) sentences = report_sentences(report);
+    /* Marks have a note of their own, which names each date. */
+    LoanReport unmarked = *report;
+    unmarked.marks = NULL;
+    g_auto(GStrv) sentences = report_sentences(&unmarked);
     for (char **sentence = sentences; *sentence; sentence++)
         g_string_append(new_line(notes), *sentence);
     if (g_str_equal(report->name, "vintage"))
@@ -209,6 +221,7 @@ bool notes_write(Workbook *workbook, GError **error)
     } else {
         add_query(&notes);
     }
+    add_marks(&notes);
     add_origin(&notes);
     add_cautions(&notes, n_long_numbers, n_cut_texts);
     return true;

@@ -25,6 +25,7 @@ void loan_report_free(LoanReport *report)
     g_array_unref(report->tables);
     g_ptr_array_unref(report->notes);
     json_decref(report->settings);
+    g_clear_pointer(&report->marks, g_array_unref);
     g_ptr_array_unref(report->kept);
     g_free(report);
 }
@@ -41,4 +42,18 @@ void loan_report_note(LoanReport *report, const char *format, ...)
     va_start(arguments, format);
     g_ptr_array_add(report->notes, g_strdup_vprintf(format, arguments));
     va_end(arguments);
+}
+
+GArray *loan_report_dates_used(const LoanReport *report, const GArray *loaded)
+{
+    static const char *const histories[] = {"vintage", "contract", "borrower", NULL};
+    bool is_history = g_strv_contains(histories, report->name);
+    Date from = report->has_from ? report->from : is_history ? DATE_MIN : report->to;
+    GArray *used = g_array_new(FALSE, FALSE, sizeof(Date));
+    for (guint i = 0; i < loaded->len; i++) {
+        Date date = g_array_index(loaded, Date, i);
+        if (is_history ? date >= from && date <= report->to : date == from || date == report->to)
+            g_array_append_val(used, date);
+    }
+    return used;
 }

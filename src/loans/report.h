@@ -23,6 +23,7 @@ typedef struct {
     bool is_restricted;          /* the user's roles show only some of the book */
     bool is_detail, is_narrowed; /* as in Result */
     bool is_followed;            /* a role's `follow` showed it, which must be audited */
+    GArray *marks;               /* of DateMark, for the dates used; NULL until the engine sets it */
     int64_t version;
     double ms;
 } LoanReport;
@@ -34,6 +35,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LoanReport, loan_report_free)
 /* An empty table, which the report owns. Its count is its number of rows, unless the caller sets another. */
 ReportTable *loan_report_add_table(LoanReport *report, const char *name);
 void loan_report_note(LoanReport *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A new array of those of the loaded dates on which its figures rest. */
+GArray *loan_report_dates_used(const LoanReport *report, const GArray *loaded);
 
 static inline size_t report_table_count(const ReportTable *table)
 {

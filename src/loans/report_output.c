@@ -1,6 +1,7 @@
 #include "loans/report_output.h"
 
 #include "model/names.h"
+#include "query/marks.h"
 #include "query/output.h"
 
 static void append_dumped(GString *out, const json_t *json)
@@ -22,6 +23,8 @@ static json_t *head_of(const LoanReport *report)
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
         if (flags[i])
             json_object_set_new(head, names[i], json_true());
+    if (report->marks && report->marks->len)
+        json_object_set_new(head, "marks", marks_to_json(report->marks));
     json_object_set_new(head, "version", json_integer(report->version));
     return head;
 }
@@ -100,5 +103,8 @@ char **report_sentences(const LoanReport *report)
         g_strv_builder_add(sentences, "It leaves out some rows that your totals may include.");
     for (guint i = 0; i < report->notes->len; i++)
         g_strv_builder_add(sentences, report->notes->pdata[i]);
+    g_auto(GStrv) marks = report->marks ? marks_sentences(report->marks, MARKS_TOLD_SINGLY) : NULL;
+    if (marks)
+        g_strv_builder_addv(sentences, (const char **)marks);
     return g_strv_builder_end(sentences);
 }

@@ -4,10 +4,16 @@
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
 
-static bool drop_unseen_rows(Catalog *catalog, const char *cube, const char *table, GError **error)
+#define NOT_KEPT                                                                                             \
+    " AND NOT EXISTS (SELECT 1 FROM revisions WHERE revisions.cube = parts.cube AND is_kept"                 \
+    " AND revisions.date = parts.date AND version > born AND version <= died)"
+
+/* `also` is a further condition on the rows to drop. */
+static bool drop_unseen_rows(Catalog *catalog, const char *cube, const char *table, const char *also,
+                             GError **error)
 {
-    g_autofree char *select =
-        g_strdup_printf("SELECT DISTINCT born, died FROM %s WHERE cube = ? AND died IS NOT NULL", table);
+    g_autofree char *select = g_strdup_printf(
+        "SELECT DISTINCT born, died FROM %s WHERE cube = ? AND died IS NOT NULL%s", table, also);
     g_autoptr(GString) unseen = g_string_new(NULL);
     g_auto(Rows) rows = catalog_rows(catalog, select, BIND(TEXT(cube)));
     while (rows_next(&rows))
@@ -16,17 +22,17 @@ static bool drop_unseen_rows(Catalog *catalog, const char *cube, const char *tab
                                    unseen->len ? ", " : "", rows_integer(&rows, 0), rows_integer(&rows, 1));
     if (!rows_finish(&rows, error))
         return false;
-    g_autofree char *delete =
-        g_strdup_printf("DELETE FROM %s WHERE cube = ? AND (born, died) IN (VALUES %s)", table, unseen->str);
+    g_autofree char *delete = g_strdup_printf(
+        "DELETE FROM %s WHERE cube = ? AND (born, died) IN (VALUES %s)%s", table, unseen->str, also);
     return unseen->len == 0 || catalog_run(catalog, delete, BIND(TEXT(cube)), error);
 }
 
 static bool drop_unseen(Catalog *catalog, const char *cube, GError **error)
 {
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
-    return transaction && drop_unseen_rows(catalog, cube, "parts", error) &&
-           drop_unseen_rows(catalog, cube, "manifests", error) &&
-           drop_unseen_rows(catalog, cube, "cube_files", error) && transaction_commit(transaction, error);
+    return transaction && drop_unseen_rows(catalog, cube, "parts", NOT_KEPT, error) &&
+           drop_unseen_rows(catalog, cube, "manifests", "", error) &&
+           drop_unseen_rows(catalog, cube, "cube_files", "", error) && transaction_commit(transaction, error);
 }
 
 /* Removes every file of the area that the query does not name. */
@@ -56,10 +62,20 @@ bool collect_replaced(Catalog *catalog, const char *cube, GError **error)
            sweep(catalog, cube, AREA_CUBE, "SELECT file FROM cube_files WHERE cube = ?", error);
 }
 
-bool collect_all(Catalog *catalog, const char *cube, GError **error)
+static bool expire_revisions(Catalog *catalog, const CubeModel *cube, GError **error)
 {
+    return catalog_run(
+        catalog,
+        "UPDATE revisions SET is_kept = 0 WHERE cube = ? AND is_kept AND time + ? * 86400 <= unixepoch()",
+        BIND(TEXT(cube->name), INTEGER(cube->undo_days)), error);
+}
+
+bool collect_all(Catalog *catalog, const CubeModel *model, GError **error)
+{
+    const char *cube = model->name;
     g_autofree char *staging = home_folder(catalog_home(catalog), AREA_STAGING, cube);
-    return collect_replaced(catalog, cube, error) && file_remove_tree(staging, error) &&
+    return expire_revisions(catalog, model, error) && collect_replaced(catalog, cube, error) &&
+           file_remove_tree(staging, error) &&
            sweep(catalog, cube, AREA_LOOKUPS,
                  "SELECT DISTINCT value ->> 'version' FROM parts, json_each(lookups) WHERE cube = ?", error);
 }

@@ -4,11 +4,13 @@
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
 #include "mart/part_sql.h"
+#include "query/marks.h"
 
 typedef struct {
     GPtrArray *parts; /* by date */
     GArray *dates;
     char *manifest;
+    GArray *marks; /* of DateMark */
 } StoredCube;
 
 struct MartView {
@@ -22,7 +24,8 @@ struct MartView {
 static StoredCube *stored_cube_new(GPtrArray *parts, const char *manifest)
 {
     StoredCube *stored = g_new(StoredCube, 1);
-    *stored = (StoredCube){parts, parts_dates(parts), g_strdup(manifest)};
+    *stored = (StoredCube){parts, parts_dates(parts), g_strdup(manifest),
+                           g_array_new(false, false, sizeof(DateMark))};
     return stored;
 }
 
@@ -31,6 +34,7 @@ static void stored_cube_free(void *data)
     StoredCube *stored = data;
     g_ptr_array_unref(stored->parts);
     g_array_unref(stored->dates);
+    g_array_unref(stored->marks);
     g_free(stored->manifest);
     g_free(stored);
 }
@@ -53,6 +57,23 @@ static Transaction *hold_newest(MartView *view, Catalog *catalog, GError **error
     }
 }
 
+static bool load_marks(GArray *marks, Catalog *catalog, const char *cube, GError **error)
+{
+    g_auto(Rows) rows =
+        catalog_rows(catalog,
+                     "SELECT date, max(time), NULL, NULL FROM revisions WHERE cube = ?1 GROUP BY date HAVING "
+                     "max(was_loaded)"
+                     " UNION SELECT date, NULL, feed, carried_from FROM parts"
+                     " WHERE cube = ?1 AND died IS NULL AND carried_from IS NOT NULL ORDER BY 1, 3",
+                     BIND(TEXT(cube)));
+    while (rows_next(&rows)) {
+        DateMark mark = {(Date)rows_integer(&rows, 0), rows_integer(&rows, 1),
+                         g_intern_string(rows_text(&rows, 2)), (Date)rows_integer(&rows, 3)};
+        g_array_append_val(marks, mark);
+    }
+    return rows_finish(&rows, error);
+}
+
 static bool load_cubes(MartView *view, Catalog *catalog, GError **error)
 {
     g_auto(Rows) rows =
@@ -61,8 +82,10 @@ static bool load_cubes(MartView *view, Catalog *catalog, GError **error)
         GPtrArray *parts = parts_load(catalog, rows_text(&rows, 0), error);
         if (!parts)
             return false;
-        g_hash_table_insert(view->cubes, g_strdup(rows_text(&rows, 0)),
-                            stored_cube_new(parts, rows_text(&rows, 1)));
+        StoredCube *stored = stored_cube_new(parts, rows_text(&rows, 1));
+        g_hash_table_insert(view->cubes, g_strdup(rows_text(&rows, 0)), stored);
+        if (!load_marks(stored->marks, catalog, rows_text(&rows, 0), error))
+            return false;
     }
     return rows_finish(&rows, error);
 }
@@ -112,6 +135,11 @@ static const StoredCube *find(const MartView *view, const CubeModel *cube)
 const GArray *mart_view_dates(const MartView *view, const CubeModel *cube)
 {
     return find(view, cube)->dates;
+}
+
+GArray *mart_view_marks(const MartView *view, const CubeModel *cube, const GArray *dates)
+{
+    return marks_among(find(view, cube)->marks, dates);
 }
 
 bool mart_view_check_current(const MartView *view, const CubeModel *cube, GError **error)

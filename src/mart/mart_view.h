@@ -18,6 +18,9 @@ int64_t mart_view_version(const MartView *view);
 /* The loaded dates, ascending, as Date. Never NULL. */
 const GArray *mart_view_dates(const MartView *view, const CubeModel *cube);
 
+/* A new array of the DateMark of some loaded dates, which are ascending. */
+GArray *mart_view_marks(const MartView *view, const CubeModel *cube, const GArray *dates);
+
 /* Fails with DAYBOOK_ERROR_STALE if the cube's columns have changed since its last refresh. */
 bool mart_view_check_current(const MartView *view, const CubeModel *cube, GError **error);
 /* Fails with DAYBOOK_ERROR_DAMAGED if one of the cube's files is missing from the mart. */

@@ -66,6 +66,15 @@ void parts_put_all(GPtrArray *parts, const GPtrArray *more)
     }
 }
 
+GPtrArray *parts_without(const GPtrArray *parts, const GPtrArray *others)
+{
+    GPtrArray *rest = parts_new();
+    for (guint i = 0; i < parts->len; i++)
+        if (!g_ptr_array_find((GPtrArray *)others, parts->pdata[i], NULL))
+            g_ptr_array_add(rest, part_ref(parts->pdata[i]));
+    return rest;
+}
+
 int64_t parts_rows(const GPtrArray *parts)
 {
     int64_t rows = 0;
@@ -103,19 +112,21 @@ bool parts_check_present(const GPtrArray *parts, GError **error)
     return true;
 }
 
-GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error)
+/* The condition may use `date` and `version` as ?3 and ?4. */
+static GPtrArray *load_where(Catalog *catalog, const char *cube, const char *condition, Date date,
+                             int64_t version, GError **error)
 {
     g_autoptr(GPtrArray) schemas = schemas_load(catalog, error);
     if (!schemas)
         return NULL;
     g_autofree char *folder = home_folder(catalog_home(catalog), AREA_MART, cube);
     g_autoptr(GPtrArray) parts = parts_new();
+    g_autofree char *sql =
+        g_strdup_printf("SELECT id, date, feed, input, file, rows, bytes, digest, schema, lookups,"
+                        " coalesce(carried_from, ?2), ?4 FROM parts WHERE cube = ?1 AND %s ORDER BY date, id",
+                        condition);
     g_auto(Rows) rows =
-        catalog_rows(catalog,
-                     "SELECT id, date, feed, input, file, rows, bytes, digest, schema, lookups,"
-                     " coalesce(carried_from, ?2) FROM parts"
-                     " WHERE cube = ?1 AND died IS NULL ORDER BY date, id",
-                     BIND(TEXT(cube), INTEGER(NO_DATE)));
+        catalog_rows(catalog, sql, BIND(TEXT(cube), INTEGER(NO_DATE), INTEGER(date), INTEGER(version)));
     while (rows_next(&rows)) {
         g_autofree char *path = g_build_filename(folder, rows_text(&rows, 4), NULL);
         uint64_t schema = (uint64_t)rows_integer(&rows, 8);
@@ -136,6 +147,17 @@ GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error)
                                                 .carried_from = (Date)rows_integer(&rows, 10)}));
     }
     return rows_finish(&rows, error) ? g_steal_pointer(&parts) : NULL;
+}
+
+GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error)
+{
+    return load_where(catalog, cube, "died IS NULL", NO_DATE, 0, error);
+}
+
+GPtrArray *parts_load_before(Catalog *catalog, const char *cube, Date date, int64_t version, GError **error)
+{
+    return load_where(catalog, cube, "date = ?3 AND born < ?4 AND coalesce(died >= ?4, 1)", date, version,
+                      error);
 }
 
 static Date date_at(const GPtrArray *parts, guint index)

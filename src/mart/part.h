@@ -30,6 +30,8 @@ void parts_add_all(GPtrArray *parts, const GPtrArray *more);
 Part *parts_find(const GPtrArray *parts, const char *feed, const char *input);
 /* Adds each, in place of any from the same input. */
 void parts_put_all(GPtrArray *parts, const GPtrArray *more);
+/* A new array of those of `parts` that are not among `others`. */
+GPtrArray *parts_without(const GPtrArray *parts, const GPtrArray *others);
 int64_t parts_rows(const GPtrArray *parts);
 
 /* Whether its file has been deleted from the mart. */
@@ -41,6 +43,8 @@ bool parts_check_present(const GPtrArray *parts, GError **error);
 
 /* A cube's live parts, by date. Call it inside a transaction, or as the cube's writer. */
 GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error);
+/* Those that a date had just before a version, as far as they are kept. */
+GPtrArray *parts_load_before(Catalog *catalog, const char *cube, Date date, int64_t version, GError **error);
 /* A new array of those from `first` to `last`. Here and below, `parts` is ordered by date. */
 GPtrArray *parts_between(const GPtrArray *parts, Date first, Date last);
 /* Puts `replacement` in place of those of the date. */

@@ -6,6 +6,7 @@
 #include "mart/job/review.h"
 #include "mart/job/segments.h"
 #include "mart/job/staging.h"
+#include "mart/job/undone.h"
 
 /* Days that have passed their review, and the Change of each. */
 typedef struct {
@@ -60,7 +61,7 @@ static bool publish_period(Job *job, Date last, GError **error)
             day_close(day, verdict.complete);
             continue;
         }
-        Change change = {day->date, verdict.parts};
+        Change change = {.date = day->date, .parts = verdict.parts};
         g_ptr_array_add(group.days, day);
         g_array_append_val(group.changes, change);
     }
@@ -228,7 +229,7 @@ static bool run(Job *job, GError **error)
     /* Rows can move between dates when a lookup gives their date. */
     bool reread = (options->restate && schema_find(job->schema, job->cube->date->name)->origin) ||
                   (options->accept && options->from == options->to);
-    if (!collect_all(job->catalog, job->cube->name, error))
+    if (!collect_all(job->catalog, job->cube, error))
         return false;
     job->publisher = publisher_open(job->catalog, job->cube, job->summary, error);
     if (!job->publisher)
@@ -238,6 +239,8 @@ static bool run(Job *job, GError **error)
         return false;
     note_idle_feeds(job);
     plan_recovery(job);
+    if (!undone_plan(job, error))
+        return false;
     /* A broken lookup is told of now, and not only when the next file needs it. */
     if ((job->cube->lookups->len && !job_start_lookups(job, error)) || !load(job, error))
         return false;
@@ -255,15 +258,14 @@ bool refresh_cube(const Model *model, const CubeModel *cube, const RefreshOption
         return false;
     g_autoptr(GError) failure = NULL;
     if (run(job, &failure))
-        return journal_save(job->journal, job->catalog, error) &&
-               collect_all(job->catalog, cube->name, error);
+        return journal_save(job->journal, job->catalog, error) && collect_all(job->catalog, cube, error);
     GError *misfit = NULL;
     if (!segments_check_fit(cube, failure, &misfit)) {
         g_error_free(failure);
         failure = misfit;
     }
     /* What stopped the job may stop these too, and it is the error to report. */
-    collect_all(job->catalog, cube->name, NULL);
+    collect_all(job->catalog, cube, NULL);
     journal_save_failure(job->journal, job->catalog, failure, NULL);
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;

@@ -130,8 +130,9 @@ json_t *report_freshness(Catalog *catalog, const char *cube, GError **error)
 {
     g_auto(Rows) rows = catalog_rows(
         catalog,
-        "SELECT " INSTANT("finished") " FROM batches WHERE cube = ?"
-                                      " AND outcome IN ('loaded', 'replaced') ORDER BY id DESC LIMIT 1",
+        "SELECT " INSTANT(
+            "finished") " FROM batches WHERE cube = ?"
+                        " AND outcome IN ('loaded', 'replaced', 'undone') ORDER BY id DESC LIMIT 1",
         BIND(TEXT(cube)));
     json_auto_t *json =
         json_pack("{ssss?}", "name", cube, "loaded", rows_next(&rows) ? rows_text(&rows, 0) : NULL);

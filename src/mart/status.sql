@@ -27,3 +27,25 @@ SELECT ?1, 'incomplete', min(date), max(date), count(DISTINCT date), sum(rows),
 FROM json_each(?3) AS wanted CROSS JOIN schemas CROSS JOIN live ON live.schema = schemas.id
 WHERE NOT EXISTS (SELECT 1 FROM json_each(columns) WHERE lower(value ->> 'name') = lower(wanted.value))
 GROUP BY wanted.value
+
+UNION ALL
+SELECT ?1, 'closed', min(date), through, count(DISTINCT date), NULL,
+       'any change up to this date is held for `daybook refresh --accept`'
+FROM closings LEFT JOIN live ON date <= through WHERE closings.cube = ?1 GROUP BY through
+
+UNION ALL
+SELECT ?1, 'undone', min(date), max(date), count(DISTINCT date), nullif(sum(rows), 0),
+       printf('rows of %s stay as batch %d left them, until the feed changes or you run `daybook refresh --accept`',
+              min(input) || iif(min(input) = max(input), '', ' and others'), batch)
+FROM undone WHERE cube = ?1 AND is_offered GROUP BY batch
+
+UNION ALL
+SELECT ?1, 'kept', min(date), max(date), count(DISTINCT date), sum(rows),
+       CASE WHEN sum(bytes) >= 1e9 THEN printf('%.1f GB', sum(bytes) / 1e9)
+            WHEN sum(bytes) >= 1e6 THEN printf('%.1f MB', sum(bytes) / 1e6)
+            ELSE printf('%.1f kB', sum(bytes) / 1e3) END || ' of earlier versions, for `daybook undo`'
+FROM (SELECT DISTINCT date, file, rows, bytes FROM parts WHERE cube = ?1 AND died IS NOT NULL
+      AND file NOT IN (SELECT file FROM live)
+      AND EXISTS (SELECT 1 FROM revisions WHERE cube = ?1 AND revisions.date = parts.date AND is_kept
+                  AND version > born AND version <= died))
+GROUP BY ?1

@@ -6,6 +6,7 @@ void page_free(Page *page)
 {
     g_clear_pointer(&page->cells, cells_free);
     g_clear_pointer(&page->dates, g_array_unref);
+    g_clear_pointer(&page->marks, g_array_unref);
     g_clear_pointer(&page->periods_then, g_ptr_array_unref);
     g_ptr_array_unref(page->memory);
     g_free(page);
@@ -88,6 +89,7 @@ static bool find_dates(Page *page, const Inquiry *inquiry, GError **error)
     if (!plan)
         return false;
     page->dates = query_row_dates(plan->query, true);
+    page->marks = mart_view_marks(plan->view, layout->cube, plan->query->dates);
 
     for (Side side = 0; side < N_SIDES; side++)
         date_lines(page, side);

@@ -29,6 +29,7 @@ typedef struct {
     size_t counts[N_SIDES]; /* in the whole pivot */
     Line *lines[N_SIDES];
     GArray *dates; /* of Date: those whose rows the figures read, leaving out other dates */
+    GArray *marks; /* of DateMark, for those and the other dates */
     /* For each figure, a GArray of Date: those with which its total compares, if it is a change in a measure
      * that reads several. Else it is empty. */
     GPtrArray *periods_then;

@@ -108,6 +108,7 @@ void page_append_json(GString *out, const Page *page, int64_t version, double ms
         append_row(g_string_append(out, row ? "," : ""), page, row);
     append_row(g_string_append(out, "],\"total\":"), page, page->spans[SIDE_ROWS].count);
     output_json_end(out, &(Result){.dates = page->dates,
+                                   .marks = page->marks,
                                    .is_narrowed = page->remarks.is_narrowed,
                                    .version = version,
                                    .shows_version = true,

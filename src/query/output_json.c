@@ -1,6 +1,8 @@
 /* Every click's reply passes through here, so values are written straight into the buffer. */
 #include "query/output_formats.h"
 
+#include "query/marks.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -131,6 +133,10 @@ void output_json_end(GString *out, const Result *result)
     }
 
     g_string_append_c(out, ']');
+    json_auto_t *marks = result->marks ? marks_to_json(result->marks) : NULL;
+    g_autofree char *spelled = json_dumps(marks, JSON_COMPACT);
+    if (spelled)
+        g_string_append_printf(out, ",\"marks\":%s", spelled);
     if (result->is_narrowed)
         g_string_append(out, ",\"narrowed\":true");
     if (result->scanned)

@@ -33,6 +33,8 @@ Result *result_share(const Result *result)
     Result *copy = g_memdup2(result, sizeof *result);
     g_ptr_array_ref(copy->tables);
     g_array_ref(copy->dates);
+    if (copy->marks)
+        g_array_ref(copy->marks);
     if (copy->definitions)
         definitions_ref(copy->definitions);
     return copy;
@@ -43,6 +45,7 @@ void result_free(Result *result)
     g_clear_pointer(&result->definitions, definitions_unref);
     g_ptr_array_unref(result->tables);
     g_array_unref(result->dates);
+    g_clear_pointer(&result->marks, g_array_unref);
     g_free(result);
 }
 

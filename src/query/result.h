@@ -10,6 +10,7 @@ typedef struct {
     size_t n_measures;
     int64_t count;   /* the first table's rows before offset and limit */
     GArray *dates;   /* of Date */
+    GArray *marks;   /* of DateMark, for those dates; NULL until the engine sets it */
     size_t scanned;  /* bytes of the cube, counting whole strips; 0 unless the query skips aggregates */
     int64_t version; /* of the data */
     bool shows_version;

@@ -1,5 +1,6 @@
 #include "server/model_json.h"
 
+#include "query/marks.h"
 #include "query/rights.h"
 
 static void set_type(json_t *json, Type type)
@@ -133,8 +134,9 @@ static json_t *loans_to_json(const Rights *rights)
     return parts;
 }
 
-static json_t *cube_to_json(const Rights *rights, const GArray *loaded)
+static json_t *cube_to_json(const Rights *rights, const MartView *view)
 {
+    const GArray *loaded = mart_view_dates(view, rights->cube);
     json_t *dates = json_array();
     for (guint i = 0; i < loaded->len; i++)
         json_array_append_new(dates, json_string(date_text(g_array_index(loaded, Date, i)).text));
@@ -150,6 +152,9 @@ static json_t *cube_to_json(const Rights *rights, const GArray *loaded)
     if (cube->loans)
         json_object_set_new(json, "loans", loans_to_json(rights));
     json_object_set_new(json, "dates", dates);
+    g_autoptr(GArray) marks = mart_view_marks(view, cube, loaded);
+    if (marks->len)
+        json_object_set_new(json, "marks", marks_to_json(marks));
     json_object_set_new(json, "fields", fields_to_json(rights));
     json_object_set_new(json, "hierarchies", hierarchies_to_json(rights));
     json_object_set_new(json, "measures", each_to_json(rights->shown->measures, measure_to_json));
@@ -163,7 +168,7 @@ json_t *model_to_json(const Model *model, const MartView *view, const User *user
         const CubeModel *cube = model->cubes->pdata[i];
         g_autoptr(Rights) rights = rights_new(model, cube, user);
         if (rights_summary(rights).has_grant)
-            json_array_append_new(cubes, cube_to_json(rights, mart_view_dates(view, cube)));
+            json_array_append_new(cubes, cube_to_json(rights, view));
     }
     return json_pack("{ss?so}", "title", model->title, "cubes", cubes);
 }

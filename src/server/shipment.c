@@ -4,6 +4,7 @@
 
 #include "export/text.h"
 #include "export/xlsx.h"
+#include "query/marks.h"
 #include "server/log.h"
 #include "server/site.h"
 
@@ -123,8 +124,16 @@ Shipment *shipment_prepare(const Visit *visit, const json_t *request, ShipmentFo
 json_t *shipment_to_json(const Shipment *shipment)
 {
     const Export *export = shipment->export;
-    return json_pack("{sIsoso*}", "rows", (json_int_t) export->count, "dates",
-                     dates_span_to_json(export->dates), "narrowed", export->is_narrowed ? json_true() : NULL);
+    return json_pack("{sIsoso*so*}", "rows", (json_int_t) export->count, "dates",
+                     dates_span_to_json(export->dates), "narrowed", export->is_narrowed ? json_true() : NULL,
+                     "marks", marks_to_json(export->marks));
+}
+
+static void add_mark_count(Reply reply, const char *header, size_t count)
+{
+    g_autofree char *text = g_strdup_printf("%zu", count);
+    if (count)
+        reply_with_header(reply, header, text);
 }
 
 static ssize_t break_off(const GError *error)
@@ -187,6 +196,8 @@ Reply shipment_send(Shipment *shipment, const Visit *visit, bool is_named)
     reply_with_header(reply, "Daybook-Rows", rows);
     if (shipment->export->is_narrowed)
         reply_with_header(reply, "Daybook-Narrowed", "true");
+    add_mark_count(reply, "Daybook-Restated", marks_count(shipment->export->marks, false));
+    add_mark_count(reply, "Daybook-Carried", marks_count(shipment->export->marks, true));
     /* Else nginx takes the whole export onto its disk, where a revoked right no longer stops it. */
     return reply_with_header(reply, "X-Accel-Buffering", "no");
 }

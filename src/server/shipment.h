@@ -19,7 +19,7 @@ Shipment *shipment_prepare(const Visit *visit, const json_t *request, ShipmentFo
 void shipment_free(Shipment *shipment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shipment, shipment_free)
 
-/* {"rows", "dates", "narrowed"}, for the caller to own. */
+/* {"rows", "dates", "narrowed", "marks"}, for the caller to own. */
 json_t *shipment_to_json(const Shipment *shipment);
 /* Takes the shipment. The visit may be a later one. Without `is_named`, the client names the file. */
 Reply shipment_send(Shipment *shipment, const Visit *visit, bool is_named);

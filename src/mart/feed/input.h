@@ -4,7 +4,6 @@
 #include "base/date.h"
 #include "base/error.h"
 
-/* In place of a date that is not known. It sorts before all others. */
 typedef struct {
     char *name; /* as the user would write it, from the model's folder */
     char *path;

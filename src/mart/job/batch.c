@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static bool move_into_mart(Part *part, const char *folder, GError **error)
@@ -22,6 +23,11 @@ static bool move_into_mart(Part *part, const char *folder, GError **error)
     return true;
 }
 
+static bool is_in_folder(const Part *part, const char *folder)
+{
+    return g_str_has_prefix(part->path, folder) && part->path[strlen(folder)] == '/';
+}
+
 /* Folders are synced up to the home, since the first batch has just made them. */
 static bool make_durable(const Batch *batch, const char *home, GError **error)
 {
@@ -30,7 +36,8 @@ static bool make_durable(const Batch *batch, const char *home, GError **error)
         return false;
     for (guint i = 0; i < batch->after->len; i++) {
         Part *part = batch->after->pdata[i];
-        if (!part->id && !move_into_mart(part, folder, error))
+        /* One that an undo brings back is there already. */
+        if (!part->id && !is_in_folder(part, folder) && !move_into_mart(part, folder, error))
             return false;
     }
     for (Area area = AREA_MART; area < AREA_STAGING && batch->before->len == 0; area++) {
@@ -44,14 +51,10 @@ static bool make_durable(const Batch *batch, const char *home, GError **error)
 static RefreshSummary count_changes(const Batch *batch)
 {
     RefreshSummary changes = {0};
-    for (Date date = batch->first_built; date <= batch->last_built; date++) {
+    for (guint i = 0; i < batch->revisions->len; i++) {
+        Date date = g_array_index(batch->revisions, Revision, i).date;
         g_autoptr(GPtrArray) before = parts_between(batch->before, date, date);
         g_autoptr(GPtrArray) after = parts_between(batch->after, date, date);
-        bool differs = before->len != after->len;
-        for (guint i = 0; i < after->len; i++)
-            differs |= ((const Part *)after->pdata[i])->id == 0;
-        if (!differs)
-            continue;
         ++*(!before->len ? &changes.loaded : !after->len ? &changes.removed : &changes.replaced);
         changes.rows += parts_rows(after);
     }
@@ -64,6 +67,24 @@ static void append_count(GString *out, const char *verb, size_t count)
     if (count)
         g_string_append_printf(out, "%s%s %zu %s", out->len ? ", " : "", verb, count,
                                count == 1 ? "date" : "dates");
+}
+
+/* A date's first load is no correction, so its rows are left out. */
+static void append_difference(GString *out, const Batch *batch)
+{
+    Difference all = {0};
+    for (guint i = 0; i < batch->revisions->len; i++) {
+        const Revision *revision = &g_array_index(batch->revisions, Revision, i);
+        g_autoptr(GPtrArray) before = parts_between(batch->before, revision->date, revision->date);
+        if (before->len == 0)
+            continue;
+        all = (Difference){all.added + revision->difference.added, all.changed + revision->difference.changed,
+                           all.removed + revision->difference.removed,
+                           all.is_unknown || revision->difference.is_unknown, true};
+    }
+    g_autofree char *text = difference_describe(&all);
+    if (all.is_revision)
+        g_string_append_printf(out, "; %s", text);
 }
 
 static char *describe(const Batch *batch, const RefreshSummary *changes)
@@ -85,17 +106,22 @@ static char *describe(const Batch *batch, const RefreshSummary *changes)
     }
     if (g_hash_table_size(inputs) > INPUTS_SHOWN)
         g_string_append_printf(text, " and %u more", g_hash_table_size(inputs) - INPUTS_SHOWN);
-    return g_utf8_make_valid(text->str, -1);
+    append_difference(text, batch);
+    g_autofree char *cause =
+        batch->undoing ? g_strdup_printf("undid batch %" G_GINT64_FORMAT ": ", batch->undoing->batch)
+                       : g_strdup("");
+    return g_utf8_make_valid(g_string_prepend(text, cause)->str, -1);
 }
 
 static bool write_log(const Batch *batch, Catalog *catalog, int64_t version, const RefreshSummary *changes,
                       GError **error)
 {
     g_autofree char *description = describe(batch, changes);
-    const char *outcome = changes->replaced  ? "replaced"
-                          : changes->loaded  ? "loaded"
-                          : changes->removed ? "removed"
-                                             : "rebuilt";
+    const char *outcome = batch->undoing      ? "undone"
+                          : changes->replaced ? "replaced"
+                          : changes->loaded   ? "loaded"
+                          : changes->removed  ? "removed"
+                                              : "rebuilt";
     return batch->n_built == 0 ||
            catalog_run(
                catalog,
@@ -105,6 +131,19 @@ static bool write_log(const Batch *batch, Catalog *catalog, int64_t version, con
                     INTEGER(batch->first_built), INTEGER(batch->last_built), INTEGER(changes->rows),
                     TEXT(description)),
                error);
+}
+
+/* Comes just after the batch's row in the log. */
+static bool write_revisions(const Batch *batch, Catalog *catalog, int64_t version, GError **error)
+{
+    Ledger ledger = {catalog,        batch->cube->name,
+                     version,        sqlite3_last_insert_rowid(catalog_connection(catalog)),
+                     batch->undoing, batch->before,
+                     batch->after};
+    for (guint i = 0; i < batch->revisions->len; i++)
+        if (!revision_record(&ledger, &g_array_index(batch->revisions, Revision, i), error))
+            return false;
+    return true;
 }
 
 static bool insert_part(Part *part, Catalog *catalog, const char *cube, int64_t version, GError **error)
@@ -181,8 +220,8 @@ bool batch_commit(const Batch *batch, Catalog *catalog, RefreshSummary *summary,
         !catalog_integer(catalog, "UPDATE state SET version = version + 1 RETURNING version", NULL, &version,
                          error) ||
         !write_log(batch, catalog, version, &changes, error) ||
-        !write_parts(batch, catalog, version, error) || !write_cube(batch, catalog, version, error) ||
-        !transaction_commit(transaction, error))
+        !write_revisions(batch, catalog, version, error) || !write_parts(batch, catalog, version, error) ||
+        !write_cube(batch, catalog, version, error) || !transaction_commit(transaction, error))
         return false;
     summary->loaded += changes.loaded;
     summary->replaced += changes.replaced;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cube/cube_writer.h"
-#include "mart/part.h"
+#include "mart/job/revision.h"
 #include "mart/refresh.h"
 
 typedef struct {
@@ -11,7 +11,9 @@ typedef struct {
     const CubeWriter *writer;
     size_t n_built; /* dates whose segments were built; some may have the parts they had */
     Date first_built, last_built;
-    int64_t started; /* in seconds since 1970 */
+    int64_t started;         /* in seconds since 1970 */
+    const GArray *revisions; /* of Revision, by date */
+    const Undoing *undoing;  /* or NULL */
 } Batch;
 
 /* Moves the staged parts into the mart and gives them their ids, logs the batch, and adds it to `summary`. */

@@ -1,5 +1,6 @@
 #include "mart/job/job.h"
 
+#include "mart/closing.h"
 #include "mart/job/segments.h"
 
 static void day_free(void *data)
@@ -32,7 +33,7 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
         g_ptr_array_add(job->key, ((const Column *)cube->key->pdata[i])->name);
     job->catalog = catalog_open(model->home, error);
     job->lock = job->catalog ? lock_writer(model->home, cube->name, error) : NULL;
-    if (!job->lock)
+    if (!job->lock || !closing_load(job->catalog, cube->name, &job->closed_through, error))
         return NULL;
     job->journal = journal_new(model->home, cube, options, summary, job->lock);
     return g_steal_pointer(&job);

@@ -32,6 +32,8 @@ typedef struct {
     GTree *agenda;  /* of Day, by date */
     Loader *loader; /* these two are NULL until job_start_loader */
     Lookups *lookups;
+    Date closed_through; /* or NO_DATE */
+    bool has_withheld;   /* see withheld.h */
 } Job;
 
 /* Takes the cube's writer lock. The arguments must outlive the job. */

@@ -89,8 +89,25 @@ bool publisher_is_settled(const Publisher *publisher)
     return publisher->batch.n_built == 0;
 }
 
-static bool commit(Publisher *publisher, GError **error)
+/* Of Revision: the dates whose rows differ from those that are published. */
+static GArray *find_revisions(const Publisher *publisher, Loader *loader, GError **error)
 {
+    g_autoptr(GArray) revisions = g_array_new(false, false, sizeof(Revision));
+    for (Date date = publisher->batch.first_built; date <= publisher->batch.last_built; date++) {
+        g_autoptr(GPtrArray) before = parts_between(publisher->published, date, date);
+        g_autoptr(GPtrArray) after = parts_between(publisher->parts, date, date);
+        Revision revision = {.date = date};
+        if (!difference_find(loader, publisher->cube, before, after, &revision.difference, error))
+            return NULL;
+        if (revision.difference.is_revision)
+            g_array_append_val(revisions, revision);
+    }
+    return g_steal_pointer(&revisions);
+}
+
+static bool commit(Publisher *publisher, const GArray *revisions, GError **error)
+{
+    publisher->batch.revisions = revisions;
     publisher->batch.before = publisher->published;
     publisher->batch.after = publisher->parts;
     publisher->batch.writer = publisher->writer;
@@ -111,8 +128,8 @@ static bool is_whole(const Publisher *publisher)
     return true;
 }
 
-bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes, size_t count,
-                     GError **error)
+static bool build_changes(Publisher *publisher, Loader *loader, const Change *changes, size_t count,
+                          GError **error)
 {
     g_autoptr(GPtrArray) parts = parts_between(publisher->parts, DATE_MIN, DATE_MAX);
     g_autoptr(GArray) dates = g_array_new(false, false, sizeof(Date));
@@ -135,7 +152,51 @@ bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes
     batch->n_built += count;
     batch->first_built = MIN(batch->first_built, changes[0].date);
     batch->last_built = MAX(batch->last_built, changes[count - 1].date);
-    return !is_whole(publisher) || commit(publisher, error);
+    return true;
+}
+
+bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes, size_t count,
+                     GError **error)
+{
+    if (!build_changes(publisher, loader, changes, count, error))
+        return false;
+    if (!is_whole(publisher))
+        return true;
+    g_autoptr(GArray) revisions = find_revisions(publisher, loader, error);
+    return revisions && commit(publisher, revisions, error);
+}
+
+/* How many of the changes, from `start` on, are of one period. */
+static guint count_in_period(const CubeModel *cube, const GArray *changes, guint start)
+{
+    Date first, last;
+    segment_period(cube, g_array_index(changes, Change, start).date, &first, &last);
+    guint end = start;
+    while (end < changes->len && g_array_index(changes, Change, end).date <= last)
+        end++;
+    return end - start;
+}
+
+bool publisher_undo(Publisher *publisher, Loader *loader, const GArray *changes, const Undoing *undoing,
+                    GError **error)
+{
+    for (guint start = 0, count; start < changes->len; start += count) {
+        count = count_in_period(publisher->cube, changes, start);
+        if (!build_changes(publisher, loader, &g_array_index(changes, Change, start), count, error))
+            return false;
+    }
+    g_autoptr(GArray) revisions = g_array_new(false, false, sizeof(Revision));
+    for (guint i = 0; i < changes->len; i++) {
+        const Change *change = &g_array_index(changes, Change, i);
+        g_autoptr(GPtrArray) before = parts_between(publisher->published, change->date, change->date);
+        Revision revision = {
+            .date = change->date, .edition = change->edition, .is_follower = change->is_follower};
+        if (!difference_find(loader, publisher->cube, before, change->parts, &revision.difference, error))
+            return false;
+        g_array_append_val(revisions, revision);
+    }
+    publisher->batch.undoing = undoing;
+    return commit(publisher, revisions, error);
 }
 
 bool publisher_finish(Publisher *publisher, GError **error)
@@ -145,5 +206,6 @@ bool publisher_finish(Publisher *publisher, GError **error)
     if (!cube_writer_update(publisher->writer, error))
         return false;
     g_autofree char *manifest = cube_writer_manifest(publisher->writer);
-    return g_str_equal(manifest, publisher->manifest) || commit(publisher, error);
+    g_autoptr(GArray) none = g_array_new(false, false, sizeof(Revision));
+    return g_str_equal(manifest, publisher->manifest) || commit(publisher, none, error);
 }

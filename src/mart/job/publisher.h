@@ -4,8 +4,7 @@
  * changed: then all changes wait for the last rebuilt date, so that no query meets half a cube. */
 #pragma once
 
-#include "mart/feed/loader.h"
-#include "mart/part.h"
+#include "mart/job/revision.h"
 #include "mart/refresh.h"
 
 typedef struct Publisher Publisher;
@@ -13,6 +12,8 @@ typedef struct Publisher Publisher;
 typedef struct {
     Date date;
     GPtrArray *parts; /* all that the date is to have; with none it is no longer loaded */
+    int64_t edition;  /* these two as in Revision */
+    bool is_follower;
 } Change;
 
 /* For the holder of the cube's writer lock. The arguments must outlive it. It counts into `summary`. */
@@ -28,6 +29,10 @@ bool publisher_is_settled(const Publisher *publisher);
 /* The changes are ascending, and within one segment_period. After DAYBOOK_ERROR_INPUT nothing has changed. */
 bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes, size_t count,
                      GError **error);
+
+/* Publishes an array of Change, ascending and of any periods, as one batch or not at all. */
+bool publisher_undo(Publisher *publisher, Loader *loader, const GArray *changes, const Undoing *undoing,
+                    GError **error);
 
 /* Brings what no change touched up to the model: the aggregates, and a cube with no dates. */
 bool publisher_finish(Publisher *publisher, GError **error);

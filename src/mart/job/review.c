@@ -2,6 +2,8 @@
 
 #include "mart/feed/keys.h"
 #include "mart/job/holds.h"
+#include "mart/job/undone.h"
+#include "mart/job/withheld.h"
 
 /* A step that finds a reason to stop the date returns false, and sets the outcome and the problem. Any other
  * failure ends the refresh. */
@@ -132,7 +134,8 @@ static bool check_holds(Review *review)
         return true;
     review->outcome = OUTCOME_WAITING;
     if (review->before->len == 0 &&
-        !hold_check_delivered(review->job, day->date, review->after, &review->problem))
+        !(undone_check_whole(review->job, day->date, &review->problem) &&
+          hold_check_delivered(review->job, day->date, review->after, &review->problem)))
         return false;
     review->outcome = OUTCOME_HELD;
     for (guint i = day->staged->len; i-- > 0;)
@@ -150,11 +153,23 @@ static bool all_cover_lookups(const GPtrArray *parts, const Schema *schema)
     return true;
 }
 
+static bool is_closed(const Job *job, Date date)
+{
+    return date <= job->closed_through && !job->options->accept;
+}
+
+/* A closed date that was held still has to catch up with the model, with the values that it had. */
+static bool is_restated(const Job *job, Date date)
+{
+    return job->options->restate && job_covers(job, date) &&
+           !(is_closed(job, date) && journal_has_problem(job->journal, date));
+}
+
 /* Staged parts have today's lookup values, and stored ones those that their date first got. */
 static bool align_lookups(Review *review)
 {
     Job *job = review->job;
-    bool restate = job->options->restate && job_covers(job, review->day->date);
+    bool restate = is_restated(job, review->day->date);
     if (!restate && review->day->staged->len == 0 && all_cover_lookups(review->before, job->schema))
         return true;
     if (!job_start_lookups(job, &review->problem))
@@ -189,6 +204,38 @@ static bool needs_publishing(const Review *review)
            (review->after->len && !publisher_has_segment(review->job->publisher, review->day->date));
 }
 
+static bool check_closed(Review *review)
+{
+    Job *job = review->job;
+    Date date = review->day->date;
+    bool restate = is_restated(job, date);
+    if (!is_closed(job, date) || (review->day->staged->len == 0 && !restate))
+        return true;
+    Difference difference;
+    if (!difference_find(job->loader, job->cube, review->before, review->after, &difference,
+                         &review->problem))
+        return false;
+    if (!difference.is_revision)
+        return true;
+    g_autofree char *change = difference_describe(&difference);
+    review->outcome = OUTCOME_HELD;
+    error_set(&review->problem, DAYBOOK_ERROR_INPUT,
+              "%s is held: %s is closed through %s, and this would %s (%s)", date_text(date).text,
+              job->cube->name, date_text(job->closed_through).text,
+              review->before->len ? "change the date" : "add the date", change);
+    return error_hint(&review->problem, "to publish it, run `daybook refresh --accept%s`",
+                      restate ? " --restate" : "");
+}
+
+static bool check_moved(Review *review)
+{
+    if (review->day->staged->len == 0 || is_closed(review->job, review->day->date) ||
+        withheld_check(review->job, review->day->date, review->before, review->after, &review->problem))
+        return true;
+    review->outcome = OUTCOME_HELD;
+    return false;
+}
+
 static bool run_steps(Review *review)
 {
     Job *job = review->job;
@@ -201,7 +248,8 @@ static bool run_steps(Review *review)
     review->outcome = OUTCOME_FAILED;
     return parts_check_present(review->after, &review->problem) && align_lookups(review) &&
            (!needs_publishing(review) ||
-            keys_check_unique(job->loader, review->after, job->schema, job->key, &review->problem));
+            keys_check_unique(job->loader, review->after, job->schema, job->key, &review->problem)) &&
+           check_closed(review) && check_moved(review);
 }
 
 bool review_day(Job *job, const Day *day, Verdict *verdict, GError **error)
@@ -218,14 +266,15 @@ bool review_day(Job *job, const Day *day, Verdict *verdict, GError **error)
         return true;
     }
     /* A date that is only catching up with the model cannot be left behind. */
-    if (review.problem->code != DAYBOOK_ERROR_INPUT || day->deliveries->len == 0) {
+    if (review.problem->code != DAYBOOK_ERROR_INPUT ||
+        (day->deliveries->len == 0 && review.outcome == OUTCOME_FAILED)) {
         g_propagate_error(error, g_steal_pointer(&review.problem));
         return false;
     }
     size_t *counts[] = {&job->summary->failed, &job->summary->held, &job->summary->waiting};
     ++*counts[review.outcome];
     journal_problem(job->journal, review.outcome, day->date, day->date, review.problem);
-    return true;
+    return !is_closed(job, day->date) || withheld_note(job, day->date, review.before, review.after, error);
 }
 
 bool review_needs_mending(const Job *job, Date date)

@@ -3,6 +3,7 @@
 #include "base/sql.h"
 #include "mart/feed/import.h"
 #include "mart/job/moves.h"
+#include "mart/job/undone.h"
 #include "mart/part_sql.h"
 
 #include <unistd.h>
@@ -171,5 +172,6 @@ bool staging_read(Job *job, Delivery *delivery, GError **error)
     if (g_tree_nnodes(loader->tally.dates) == 0 && delivery->input->named != NO_DATE)
         tally_date(&loader->tally, delivery->input->named);
     g_autoptr(GPtrArray) changed = sort_out_dates(job, delivery, import);
-    return add_parts(job, delivery, path, changed, error) && moves_review(job, delivery, error);
+    return add_parts(job, delivery, path, changed, error) && undone_review(job, delivery, error) &&
+           moves_review(job, delivery, error);
 }

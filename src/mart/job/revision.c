@@ -1,0 +1,96 @@
+#include "mart/job/revision.h"
+
+#include "mart/catalog_sql.h"
+
+static bool insert_revision(const Ledger *ledger, const Revision *revision, bool was_loaded, GError **error)
+{
+    bool is_restored = ledger->undoing && !revision->is_follower;
+    return catalog_run(
+        ledger->catalog,
+        "INSERT INTO revisions (cube, date, version, time, edition, former_edition, was_loaded,"
+        " is_kept) VALUES (?1, ?2, ?3, unixepoch(), ?4, coalesce((SELECT edition FROM revisions"
+        " WHERE cube = ?1 AND date = ?2 ORDER BY version DESC LIMIT 1), 0), ?5, 1)",
+        BIND(TEXT(ledger->cube), INTEGER(revision->date), INTEGER(ledger->version),
+             INTEGER(is_restored ? revision->edition : ledger->version), INTEGER(was_loaded)),
+        error);
+}
+
+static bool run_on_input(const Ledger *ledger, const char *sql, const Part *part, GError **error)
+{
+    return catalog_run(ledger->catalog, sql,
+                       BIND(TEXT(ledger->cube), TEXT(part->feed), TEXT(part->input), INTEGER(part->date)),
+                       error);
+}
+
+/* With `is_removal`, what is undone is that the part was removed. */
+static bool note_undone(const Ledger *ledger, const Part *part, bool is_removal, GError **error)
+{
+    int64_t schema;
+    return schema_store(part->schema, ledger->catalog, &schema, error) &&
+           catalog_run(
+               ledger->catalog,
+               "REPLACE INTO undone (cube, date, feed, input, batch, rows, digest, schema, is_offered)"
+               " VALUES (?, ?, ?, ?, ?, nullif(?, -1), ?, ?, ?)",
+               BIND(TEXT(ledger->cube), INTEGER(part->date), TEXT(part->feed), TEXT(part->input),
+                    INTEGER(ledger->batch), INTEGER(is_removal ? -1 : part->rows),
+                    INTEGER((int64_t)part->digest), INTEGER(schema), INTEGER(!ledger->undoing->is_of_undo)),
+               error);
+}
+
+static bool has_same_delivery(const GPtrArray *parts, const Part *part)
+{
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *other = parts->pdata[i];
+        if (other->digest == part->digest && other->rows == part->rows &&
+            g_str_equal(other->feed, part->feed) && other->carried_from == part->carried_from)
+            return true;
+    }
+    return false;
+}
+
+static bool note_all_undone(const Ledger *ledger, const GPtrArray *gone, const GPtrArray *come,
+                            GError **error)
+{
+    for (guint i = 0; i < gone->len; i++) {
+        const Part *part = gone->pdata[i];
+        if (part->carried_from == NO_DATE && !has_same_delivery(come, part) &&
+            !note_undone(ledger, part, false, error))
+            return false;
+    }
+    /* An undo of an undo brings back what the feed gave, which it never removed. */
+    for (guint i = 0; i < come->len && !ledger->undoing->is_of_undo; i++) {
+        const Part *part = come->pdata[i];
+        if (part->carried_from == NO_DATE && !parts_find(gone, part->feed, part->input) &&
+            !has_same_delivery(gone, part) && !note_undone(ledger, part, true, error))
+            return false;
+    }
+    return true;
+}
+
+static bool run_on_inputs(const Ledger *ledger, const char *sql, const GPtrArray *parts, GError **error)
+{
+    for (guint i = 0; i < parts->len; i++)
+        if (!run_on_input(ledger, sql, parts->pdata[i], error))
+            return false;
+    return true;
+}
+
+bool revision_record(const Ledger *ledger, const Revision *revision, GError **error)
+{
+    static const char forget_undone[] =
+        "DELETE FROM undone WHERE cube = ? AND feed = ? AND input = ? AND date = ?";
+    /* The other feeds' rows were not undone, and return with the date. */
+    static const char read_again[] =
+        "UPDATE inputs SET definition = '' WHERE cube = ? AND feed = ? AND name = ? AND ? IS NOT NULL";
+    g_autoptr(GPtrArray) before = parts_between(ledger->before, revision->date, revision->date);
+    g_autoptr(GPtrArray) after = parts_between(ledger->after, revision->date, revision->date);
+    g_autoptr(GPtrArray) gone = parts_without(before, after);
+    g_autoptr(GPtrArray) come = parts_without(after, before);
+    if (!insert_revision(ledger, revision, before->len > 0, error) ||
+        !run_on_inputs(ledger, forget_undone, gone, error) ||
+        !run_on_inputs(ledger, forget_undone, come, error))
+        return false;
+    if (revision->is_follower)
+        return after->len || run_on_inputs(ledger, read_again, gone, error);
+    return !ledger->undoing || note_all_undone(ledger, gone, come, error);
+}

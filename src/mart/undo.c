@@ -1,0 +1,205 @@
+#include "mart/undo.h"
+
+#include "mart/catalog_sql.h"
+#include "mart/collector.h"
+#include "mart/job/review.h"
+
+typedef struct {
+    Job *job;
+    Undoing undoing;
+    int64_t version;  /* that the batch published */
+    GArray *changes;  /* of Change, by date */
+    GPtrArray *parts; /* all the cube's, with those changes */
+} Undo;
+
+static void change_clear(void *change)
+{
+    g_ptr_array_unref(((Change *)change)->parts);
+}
+
+static void undo_clear(Undo *undo)
+{
+    g_clear_pointer(&undo->changes, g_array_unref);
+    g_clear_pointer(&undo->parts, g_ptr_array_unref);
+    g_clear_pointer(&undo->job, job_close);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Undo, undo_clear)
+
+G_GNUC_PRINTF(4, 5)
+static bool refuse(const Undo *undo, GError **error, const char *hint, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *reason = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    error_set(error, DAYBOOK_ERROR_FAILED, "cannot undo batch %" G_GINT64_FORMAT ": %s", undo->undoing.batch,
+              reason);
+    return error_hint(error, "%s", hint);
+}
+
+static const CubeModel *find_batch(Undo *undo, const Model *model, GError **error)
+{
+    g_autoptr(Catalog) catalog = catalog_open(model->home, error);
+    if (!catalog)
+        return NULL;
+    g_auto(Rows) rows = catalog_rows(catalog, "SELECT cube, version, outcome FROM batches WHERE id = ?",
+                                     BIND(INTEGER(undo->undoing.batch)));
+    if (!rows_next(&rows)) {
+        if (rows_finish(&rows, error)) {
+            error_set(error, DAYBOOK_ERROR_UNKNOWN, "there is no batch %" G_GINT64_FORMAT,
+                      undo->undoing.batch);
+            error_hint(error, "`daybook log` lists them");
+        }
+        return NULL;
+    }
+    const char *outcome = rows_text(&rows, 2);
+    undo->version = rows_integer(&rows, 1);
+    undo->undoing.is_of_undo = g_str_equal(outcome, "undone");
+    if (undo->version && !g_str_equal(outcome, "rebuilt"))
+        return model_cube(model, rows_text(&rows, 0), error);
+    refuse(undo, error,
+           g_str_equal(outcome, "closed") ? "`daybook close --help` tells how to open dates again"
+                                          : "`daybook log` lists those that loaded, replaced or removed rows",
+           "it published no change of rows (%s)", outcome);
+    return NULL;
+}
+
+/* Else the undo would have to rebuild every date, or publish half a cube. */
+static bool check_up_to_model(const Undo *undo, GError **error)
+{
+    g_autoptr(GArray) dates = parts_dates(undo->parts);
+    for (guint i = 0; i < dates->len; i++)
+        if (review_needs_mending(undo->job, g_array_index(dates, Date, i)))
+            return refuse(undo, error, "run `daybook refresh` first", "%s is not built for today's model",
+                          undo->job->cube->name);
+    return true;
+}
+
+/* A later change that has itself been undone is no obstacle: the date has the same edition again. */
+static bool check_is_latest(const Undo *undo, GError **error)
+{
+    g_auto(Rows) rows = catalog_rows(
+        undo->job->catalog,
+        "SELECT own.date, batches.id, latest.edition = own.former_edition FROM revisions AS own"
+        " JOIN revisions AS latest USING (cube, date) JOIN batches ON batches.version = latest.version"
+        " WHERE own.cube = ? AND own.version = ? AND latest.edition <> own.edition AND latest.version ="
+        " (SELECT max(version) FROM revisions WHERE cube = own.cube AND date = own.date)"
+        " ORDER BY latest.version DESC",
+        BIND(TEXT(undo->job->cube->name), INTEGER(undo->version)));
+    if (!rows_next(&rows))
+        return rows_finish(&rows, error);
+    if (rows_integer(&rows, 2))
+        return refuse(undo, error, "to have its rows again, undo that one", "batch %s has already undone it",
+                      rows_text(&rows, 1));
+    return refuse(undo, error, "undo the later batches first; `daybook log` lists them",
+                  "batch %s has changed %s since", rows_text(&rows, 1),
+                  date_text((Date)rows_integer(&rows, 0)).text);
+}
+
+/* The part that the date is to have for a kept one. One that the batch left alone may have gained columns. */
+static Part *bring_back(Undo *undo, Part *kept, const GPtrArray *then, const GPtrArray *left_alone,
+                        GError **error)
+{
+    Job *job = undo->job;
+    g_autoptr(GPtrArray) now = job_stored(job, kept->date);
+    Part *current = parts_find(now, kept->feed, kept->input);
+    const Part *survivor = parts_find(left_alone, kept->feed, kept->input);
+    if (current && survivor && survivor->id == kept->id)
+        return part_ref(current);
+    if (part_is_missing(kept)) {
+        refuse(undo, error, "restore it from a backup", "the mart has lost %s", kept->path);
+        return NULL;
+    }
+    if (!schema_covers_lookups(kept->schema, job->schema))
+        return job_start_lookups(job, error) ? lookups_rejoin(job->lookups, kept, then, error) : NULL;
+    Part copy = *kept;
+    copy.id = 0;
+    return part_new(&copy);
+}
+
+static bool plan_date(Undo *undo, Date date, int64_t edition, GError **error)
+{
+    Catalog *catalog = undo->job->catalog;
+    const char *cube = undo->job->cube->name;
+    g_autoptr(GPtrArray) then = parts_load_before(catalog, cube, date, undo->version, error);
+    g_autoptr(GPtrArray) next =
+        then ? parts_load_before(catalog, cube, date, undo->version + 1, error) : NULL;
+    if (!next)
+        return false;
+    Change change = {date, parts_new(), .edition = edition};
+    g_array_append_val(undo->changes, change);
+    for (guint i = 0; i < then->len; i++) {
+        Part *part = bring_back(undo, then->pdata[i], then, next, error);
+        if (!part)
+            return false;
+        g_ptr_array_add(change.parts, part);
+    }
+    parts_replace_date(undo->parts, date, change.parts);
+    return true;
+}
+
+static bool plan_dates(Undo *undo, GError **error)
+{
+    g_auto(Rows) rows = catalog_rows(
+        undo->job->catalog,
+        "SELECT date, former_edition FROM revisions WHERE cube = ? AND version = ? AND is_kept ORDER BY date",
+        BIND(TEXT(undo->job->cube->name), INTEGER(undo->version)));
+    while (rows_next(&rows))
+        if (!plan_date(undo, (Date)rows_integer(&rows, 0), rows_integer(&rows, 1), error))
+            return false;
+    return rows_finish(&rows, error) &&
+           (undo->changes->len ||
+            refuse(undo, error, "put the earlier rows back in the feed, and run `daybook refresh`",
+                   "the version before it has expired (`undo_for` is %d %s)", undo->job->cube->undo_days,
+                   undo->job->cube->undo_days == 1 ? "day" : "days"));
+}
+
+static bool check_open(const Undo *undo, GError **error)
+{
+    const Job *job = undo->job;
+    Date first = g_array_index(undo->changes, Change, 0).date;
+    return first > job->closed_through || job->options->accept ||
+           refuse(undo, error, "to change it all the same, add --accept", "%s is closed",
+                  date_text(first).text);
+}
+
+static char *describe_undo(const Undo *undo, GError **error)
+{
+    g_auto(Rows) rows = catalog_rows(undo->job->catalog,
+                                     "SELECT cube || ': batch ' || id || ' ' || description FROM batches"
+                                     " WHERE cube = ? ORDER BY id DESC LIMIT 1",
+                                     BIND(TEXT(undo->job->cube->name)));
+    g_autofree char *line = rows_next(&rows) ? g_strdup(rows_text(&rows, 0)) : NULL;
+    return rows_finish(&rows, error) ? g_steal_pointer(&line) : NULL;
+}
+
+static bool put_back(Undo *undo, GError **error)
+{
+    Job *job = undo->job;
+    if (!collect_all(job->catalog, job->cube, error))
+        return false;
+    job->publisher = publisher_open(job->catalog, job->cube, job->summary, error);
+    if (!job->publisher)
+        return false;
+    undo->parts = parts_between(publisher_parts(job->publisher), DATE_MIN, DATE_MAX);
+    journal_progress(job->journal, 0, 1, "undoing batch %" G_GINT64_FORMAT, undo->undoing.batch);
+    return check_is_latest(undo, error) && check_up_to_model(undo, error) && job_start_loader(job, error) &&
+           plan_dates(undo, error) && check_open(undo, error) &&
+           publisher_undo(job->publisher, job->loader, undo->changes, &undo->undoing, error);
+}
+
+char *undo_batch(const Model *model, int64_t batch, bool accept, GError **error)
+{
+    RefreshOptions options = {.accept = accept, .from = DATE_MIN, .to = DATE_MAX};
+    RefreshSummary summary = {0};
+    g_auto(Undo) undo = {.undoing = {batch}, .changes = g_array_new(false, false, sizeof(Change))};
+    g_array_set_clear_func(undo.changes, change_clear);
+    const CubeModel *cube = find_batch(&undo, model, error);
+    undo.job = cube ? job_open(model, cube, &options, &summary, error) : NULL;
+    if (!undo.job)
+        return NULL;
+    bool is_done = put_back(&undo, error);
+    /* The next refresh collects whatever this leaves. */
+    collect_all(undo.job->catalog, cube, NULL);
+    return is_done ? describe_undo(&undo, error) : NULL;
+}
