@@ -44,6 +44,19 @@ void loan_report_note(LoanReport *report, const char *format, ...)
     va_end(arguments);
 }
 
+/* A roll by months compares the last loaded dates of each. */
+static bool ends_month_used(const LoanReport *report, const GArray *loaded, guint index)
+{
+    json_int_t months = json_integer_value(json_object_get(report->settings, "months"));
+    Date date = g_array_index(loaded, Date, index);
+    if (!months || date >= report->to)
+        return false;
+    Civil own = date_to_civil(date), next = date_to_civil(g_array_index(loaded, Date, index + 1)),
+          last = date_to_civil(report->to);
+    return (own.month != next.month || own.year != next.year) &&
+           (last.year - own.year) * 12 + last.month - own.month <= months + 1;
+}
+
 GArray *loan_report_dates_used(const LoanReport *report, const GArray *loaded)
 {
     static const char *const histories[] = {"vintage", "contract", "borrower", NULL};
@@ -52,7 +65,8 @@ GArray *loan_report_dates_used(const LoanReport *report, const GArray *loaded)
     GArray *used = g_array_new(FALSE, FALSE, sizeof(Date));
     for (guint i = 0; i < loaded->len; i++) {
         Date date = g_array_index(loaded, Date, i);
-        if (is_history ? date >= from && date <= report->to : date == from || date == report->to)
+        if (is_history ? date >= from && date <= report->to
+                       : date == from || date == report->to || ends_month_used(report, loaded, i))
             g_array_append_val(used, date);
     }
     return used;

@@ -52,7 +52,7 @@ static bool read_cube(const Node *node, void *data, GError **error)
         !node_check_keys(node,
                          WORDS("kind", "label", "date", "key", "cluster", "columns", "feeds", "lookups",
                                "derived", "bands", "hierarchies", "measures", "loans", "identifying", "start",
-                               "look_back", "flows"),
+                               "look_back", "undo_for", "flows"),
                          WORDS("schedule", "keep"), error))
         return false;
     if (!node_require(node, "kind", error))

@@ -74,6 +74,7 @@ typedef struct {
     GPtrArray *lookups;      /* of Lookup */
     Date start;              /* the first date that a database is asked for, or NO_DATE */
     int look_back;           /* how many days before today are rechecked */
+    int undo_days;           /* how long the rows that a batch replaces are kept */
     GPtrArray *flows;        /* of const Column *: those that are zero in rows that are carried forward */
     GPtrArray *hierarchies;  /* of Hierarchy */
     GPtrArray *measures;     /* of Measure */

@@ -1,4 +1,4 @@
-/* When rows are expected: a feed's calendar, and a cube's `start` and `look_back`. */
+/* When rows are expected: a feed's calendar, and a cube's `start`, `look_back` and `undo_for`. */
 #include "model/names.h"
 #include "model/sections.h"
 
@@ -6,7 +6,8 @@
 
 enum {
     USUAL_LOOK_BACK = 15,
-    LONGEST_LOOK_BACK = 3660,
+    USUAL_UNDO_DAYS = 30,
+    MOST_DAYS = 3660,
 };
 
 /* A NULL node leaves the date as it is. */
@@ -63,17 +64,18 @@ bool read_calendar(FeedCalendar *calendar, const Node *feed, GError **error)
            mistake(error, node_get(feed, "until")->line, "\"until\" is before \"from\"");
 }
 
-static bool read_look_back(CubeModel *cube, const Node *node, GError **error)
+/* A NULL node leaves the count as it is. */
+static bool read_day_count(const Node *node, int least, int *days, GError **error)
 {
     const char *text = node_text(node, error);
     if (!text)
         return !node;
     g_auto(GStrv) parts = g_regex_split_simple("^(\\d{1,6}) *(days?|weeks?|)$", text, 0, 0);
     bool matches = g_strv_length(parts) > 2;
-    cube->look_back = matches ? (int)g_ascii_strtoll(parts[1], NULL, 10) * (*parts[2] == 'w' ? 7 : 1) : 0;
-    if (cube->look_back >= 1 && cube->look_back <= LONGEST_LOOK_BACK)
+    *days = matches ? (int)g_ascii_strtoll(parts[1], NULL, 10) * (*parts[2] == 'w' ? 7 : 1) : -1;
+    if (*days >= least && *days <= MOST_DAYS)
         return true;
-    mistake(error, node->line, "\"look_back\" takes 1 to %d days, not %s", LONGEST_LOOK_BACK,
+    mistake(error, node->line, "\"%s\" takes %d to %d days, not %s", node->key, least, MOST_DAYS,
             quoted(text).text);
     return error_hint(error, "write it as in `15 days` or `6 weeks`");
 }
@@ -82,6 +84,8 @@ bool read_dates_asked(CubeModel *cube, const Node *node, GError **error)
 {
     cube->start = NO_DATE;
     cube->look_back = USUAL_LOOK_BACK;
+    cube->undo_days = USUAL_UNDO_DAYS;
     return read_date(node_get(node, "start"), &cube->start, error) &&
-           read_look_back(cube, node_get(node, "look_back"), error);
+           read_day_count(node_get(node, "look_back"), 1, &cube->look_back, error) &&
+           read_day_count(node_get(node, "undo_for"), 0, &cube->undo_days, error);
 }

@@ -11,7 +11,7 @@ bool read_bands(CubeModel *cube, const Node *node, GError **error);
 bool read_hierarchies(CubeModel *cube, const Node *node, GError **error);
 /* `lookups` and `feeds`. */
 bool read_feeds(const Model *model, CubeModel *cube, const Node *node, GError **error);
-/* `start` and `look_back`. */
+/* `start`, `look_back` and `undo_for`. */
 bool read_dates_asked(CubeModel *cube, const Node *node, GError **error);
 bool read_measures(CubeModel *cube, const Node *node, GError **error);
 

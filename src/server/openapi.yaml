@@ -103,6 +103,7 @@ paths:
                     type: array
                     items: {type: string}
                   narrowed: {type: boolean}
+                  marks: {$ref: "#/components/schemas/Marks"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/export/{id}:
     get:
@@ -533,6 +534,12 @@ components:
         Daybook-Rows:
           description: How many rows it has, without the header and the totals
           schema: {type: integer}
+        Daybook-Restated:
+          description: How many of the dates that it reads were restated, if any
+          schema: {type: integer}
+        Daybook-Carried:
+          description: How many of the dates that it reads have rows that are carried forward, if any
+          schema: {type: integer}
         Daybook-Narrowed:
           description: Present if rows that the user's plain totals include are left out
           schema: {type: boolean}
@@ -625,6 +632,7 @@ components:
         tables: {type: object, additionalProperties: {$ref: "#/components/schemas/Listing"}}
         restricted: {type: boolean, description: The user's roles show only some of the book}
         narrowed: {type: boolean}
+        marks: {$ref: "#/components/schemas/Marks"}
         followed: {type: boolean, description: "A role's `follow` showed it, and the look was audited"}
         version: {type: integer}
         ms: {type: number}
@@ -660,6 +668,19 @@ components:
         ms: {type: number}
         scanned: {type: integer}
         narrowed: {type: boolean, description: It leaves out rows that the user's plain totals include}
+        marks: {$ref: "#/components/schemas/Marks"}
+    Marks:
+      type: object
+      description: By date, those of the dates used that were restated or have carried rows. Absent if there are none
+      additionalProperties:
+        type: object
+        additionalProperties: false
+        properties:
+          restated: {type: string, description: "When its rows last changed, in UTC"}
+          carried:
+            type: object
+            description: For each feed on its day off, the date whose rows stand in
+            additionalProperties: {type: string, format: date}
     Define:
       type: object
       description: Bands and formulas for this request alone, by name, as the model spells them
@@ -783,6 +804,7 @@ components:
         version: {type: integer}
         ms: {type: number}
         narrowed: {type: boolean}
+        marks: {$ref: "#/components/schemas/Marks"}
     Model:
       type: object
       required: [title, cubes]
@@ -815,6 +837,7 @@ components:
           description: The field of each part of `loans:` that the user may see
           additionalProperties: {type: string}
         dates: {$ref: "#/components/schemas/Dates"}
+        marks: {$ref: "#/components/schemas/Marks"}
         fields: {type: array, items: {$ref: "#/components/schemas/Field"}}
         hierarchies:
           type: array

@@ -2,7 +2,7 @@
 
 #include "base/duck.h"
 #include "base/file.h"
-#include "embedded.h"
+
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
 #include "mart/mart_view.h"
@@ -12,6 +12,9 @@
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* The scripts of earlier formats, as the build embeds them. */
+extern const char mart_catalog_sql[], mart_catalog_2_sql[], mart_catalog_3_sql[];
 
 typedef struct {
     char *folder;
@@ -31,6 +34,7 @@ static int set_up(void **state)
                                  "    kind: snapshots\n"
                                  "    date: as_of\n"
                                  "    key: [id]\n"
+                                 "    undo_for: 0 days\n"
                                  "    columns: {as_of: date, id: text, amount: integer}\n"
                                  "    feeds: {all: {files: book.csv}}\n"
                                  "    measures: {amount: {sum: amount}}\n",
