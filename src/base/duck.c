@@ -41,3 +41,19 @@ bool duck_run(Duck *duck, const char *sql, GError **error)
     g_auto(duckdb_result) result = {0};
     return duck_query(duck, sql, &result, error);
 }
+
+bool duck_register_table(Duck *duck, const DuckTableFunction *table, GError **error)
+{
+    duckdb_table_function function = duckdb_create_table_function();
+    duckdb_table_function_set_name(function, table->name);
+    duckdb_table_function_set_extra_info(function, table->data, table->free_data);
+    duckdb_table_function_set_bind(function, table->bind);
+    duckdb_table_function_set_init(function, table->start);
+    duckdb_table_function_set_local_init(function, table->start_thread);
+    duckdb_table_function_set_function(function, table->produce);
+    duckdb_table_function_supports_projection_pushdown(function, table->chooses_columns);
+    bool registered = duckdb_register_table_function(duck->connection, function) == DuckDBSuccess;
+    duckdb_destroy_table_function(&function);
+    return registered ||
+           error_set(error, DAYBOOK_ERROR_FAILED, "DuckDB refused the function %s", table->name);
+}

@@ -22,3 +22,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(duckdb_logical_type, duckdb_destroy_logical_typ
 bool duck_run(Duck *duck, const char *sql, GError **error);
 /* The caller destroys `result`, also after a failure. */
 bool duck_query(Duck *duck, const char *sql, duckdb_result *result, GError **error);
+
+/* A function whose result is a table. Its callbacks get `data` as their extra info. */
+typedef struct {
+    const char *name;
+    void *data;
+    duckdb_delete_callback_t free_data; /* or NULL */
+    duckdb_table_function_bind_t bind;
+    duckdb_table_function_init_t start, start_thread; /* the second may be NULL */
+    duckdb_table_function_t produce;
+    bool chooses_columns; /* it produces only those that a query reads */
+} DuckTableFunction;
+
+bool duck_register_table(Duck *duck, const DuckTableFunction *table, GError **error);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -31,4 +32,16 @@ bool file_remove_tree(const char *path, GError **error)
 {
     return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
            error_from_errno(error, "remove", path);
+}
+
+bool file_write_all(int fd, const void *bytes, size_t size, const char *path, GError **error)
+{
+    for (const char *at = bytes, *end = at + size; at < end;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, at, (size_t)(end - at)));
+        /* Stdout may be shared with a program that made it non-blocking. */
+        if (written < 0 && (errno != EAGAIN || poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1) < 0))
+            return error_from_errno(error, "write", path);
+        at += MAX(written, 0);
+    }
+    return true;
 }

@@ -9,3 +9,5 @@ bool file_make_folder(const char *path, GError **error);
 bool file_sync(const char *path, GError **error);
 /* Removes a file, or a folder with all that it holds. Links are not followed; a missing path is no error. */
 bool file_remove_tree(const char *path, GError **error);
+/* `path` is for the message. */
+bool file_write_all(int fd, const void *bytes, size_t size, const char *path, GError **error);

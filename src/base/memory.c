@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <sys/mman.h>
 
@@ -32,4 +33,11 @@ void *large_extend(GArray *array, size_t count)
     g_array_set_size(array, (guint)(array->len + count));
     ask_for_huge_pages(array->data + before, count * size);
     return array->data + before;
+}
+
+void memory_keep_freed(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_ARENA_MAX, 2 * (int)g_get_num_processors());
 }

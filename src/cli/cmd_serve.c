@@ -1,8 +1,8 @@
+#include "base/memory.h"
 #include "cli/command.h"
 #include "server/server.h"
 
 #include <glib-unix.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -25,17 +25,9 @@ static bool print_link(const Server *server, GError **error)
     return print_text(g_string_append_c(line, '\n'), error);
 }
 
-/* By default each query's memory goes back to the system, and the next one pays a fault for every page. */
-static void keep_freed_memory(void)
-{
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
-    mallopt(M_ARENA_MAX, 2 * (int)g_get_num_processors());
-}
-
 bool serve_folder(const char *folder, const ServerSettings *flags, GError **error)
 {
-    keep_freed_memory();
+    memory_keep_freed();
     (void)signal(SIGPIPE, SIG_IGN);
     g_autoptr(Server) server = server_start(folder, flags, error);
     if (!server)

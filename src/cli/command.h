@@ -65,6 +65,7 @@ bool serve_folder(const char *folder, const ServerSettings *flags, GError **erro
 bool cmd_audit(Call *call, GError **error);
 bool cmd_close(Call *call, GError **error);
 bool cmd_demo(Call *call, GError **error);
+bool cmd_extract(Call *call, GError **error);
 bool cmd_log(Call *call, GError **error);
 bool cmd_query(Call *call, GError **error);
 bool cmd_refresh(Call *call, GError **error);

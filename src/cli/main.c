@@ -22,6 +22,8 @@ static const Command commands[] = {
     {"undo", cmd_undo, "BATCH", "Put back what a batch replaced", false},
     {"close", cmd_close, "CUBE", "Hold any later change to the dates up to one", false},
 
+    {"extract", cmd_extract, "SOURCE", "Read tables or queries in parallel, into Parquet or CSV", false},
+
     {"query", cmd_query, "[JSON|@FILE|-]", "Answer one query, given as JSON or as flags", true},
     {"report", cmd_report, "NAME CUBE [KEY...]", "Answer a loan report: roll, bridge, vintage, managers, worklist, find, contract, borrower", true},
     {"sql", cmd_sql, "STATEMENT|@FILE|-", "Run DuckDB SQL, with a read-only view of each cube", true},

@@ -25,7 +25,7 @@ typedef struct {
     StopHook *hook;
 } Db;
 
-/* The session reads and writes UTF-8, in UTC. The database must outlive it. */
+/* The session reads and writes UTF-8. The database must outlive it. */
 Db *db_connect(const Database *database, GError **error);
 void db_close(Db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
@@ -83,6 +83,7 @@ typedef struct {
     char *name;      /* quoted, as FROM takes it */
     GArray *indexes; /* of DbIndex; the primary key first, then those that are unique */
     int64_t pages;   /* how many add_pages can choose from, or 0 */
+    int64_t rows;    /* an estimate, or 0 */
 } DbTable;
 
 /* `name` is a table or a view as a user would write it: loans, bank.loans, "Loan Book". */

@@ -25,7 +25,8 @@ struct Driver {
     bool (*begin)(Db *db, GError **error);
     /* The same for several new connections, all on one state. `tables` are the quoted names of those that
      * will be read, or NULL if they are not known. DAYBOOK_ERROR_DENIED says why it cannot be done, with the
-     * way to allow it as its hint, and leaves the first connection ready for `begin`. */
+     * way to allow it as its hint, and leaves the first connection ready for `begin`. A driver with `share`
+     * needs none. */
     bool (*begin_together)(Db *const *dbs, size_t count, char *const *tables, GError **error);
 
     /* The rest may be NULL. */

@@ -207,18 +207,8 @@ CsvScan *csv_scan_register(Duck *duck, GError **error)
 {
     CsvScan *scan = g_new0(CsvScan, 1);
     g_mutex_init(&scan->mutex);
-    duckdb_table_function function = duckdb_create_table_function();
-    duckdb_table_function_set_name(function, "daybook_csv");
-    duckdb_table_function_set_extra_info(function, scan, csv_scan_free);
-    duckdb_table_function_set_bind(function, bind);
-    duckdb_table_function_set_init(function, start);
-    duckdb_table_function_set_function(function, produce);
-    duckdb_table_function_supports_projection_pushdown(function, true);
-    bool registered = duckdb_register_table_function(duck->connection, function) == DuckDBSuccess;
-    duckdb_destroy_table_function(&function);
-    if (!registered)
-        error_set(error, DAYBOOK_ERROR_FAILED, "DuckDB refused the function daybook_csv");
-    return registered ? scan : NULL;
+    DuckTableFunction function = {"daybook_csv", scan, csv_scan_free, bind, start, NULL, produce, true};
+    return duck_register_table(duck, &function, error) ? scan : NULL;
 }
 
 void csv_scan_point(CsvScan *scan, const Input *input, CsvHeader *header, bool opaque)

@@ -26,8 +26,8 @@ typedef struct {
     GArray *chosen;  /* of DbColumn: those that are read */
     char *split;
     bool in_order;
-    const char *whole_because; /* why a query can only be read in one piece, or NULL */
-    bool is_plain;             /* a condition on it reaches the tables' indexes */
+    char *whole_because; /* why a query can only be read in one piece, or NULL */
+    bool is_plain;       /* a condition on it reaches the tables' indexes */
 } Relation;
 
 /* Fails with DAYBOOK_ERROR_QUERY for a parameter that has no value. Any that are not used are ignored. */

@@ -1,0 +1,178 @@
+#include "sources/pool_private.h"
+
+static void seat_clear(Seat *seat)
+{
+    g_clear_pointer(&seat->db, db_close);
+    g_clear_pointer(&seat->token, g_free);
+}
+
+void pool_close(Pool *pool)
+{
+    for (size_t i = 0; i < pool->size; i++)
+        seat_clear(&pool->seats[i]);
+    g_mutex_clear(&pool->mutex);
+    g_free(pool->seats);
+    g_free(pool->note);
+    g_free(pool);
+}
+
+static void shrink(Pool *pool, size_t size, const GError *cause)
+{
+    while (pool->size > size)
+        seat_clear(&pool->seats[--pool->size]);
+    const char *hint = error_get_hint(cause);
+    g_free(pool->note);
+    pool->note =
+        g_strdup_printf("%s, so %zu %s used%s%s", cause->message, size,
+                        size == 1 ? "connection is" : "connections are", hint ? "; " : "", hint ? hint : "");
+}
+
+static bool connect_all(Pool *pool, GError **error)
+{
+    for (; pool->size < pool->database->jobs; pool->size++) {
+        g_autoptr(GError) refusal = NULL;
+        pool->seats[pool->size].db = db_connect(pool->database, pool->size ? &refusal : error);
+        if (refusal)
+            shrink(pool, pool->size, refusal);
+        if (!pool->seats[pool->size].db)
+            break;
+    }
+    return pool->size > 0;
+}
+
+/* Each connection shares the state in its turn, so that it lives for as long as any of them does. */
+static bool join_seat(Seat *seat, const char *token, GError **error)
+{
+    const Driver *driver = seat->db->driver;
+    if (!(token ? driver->join(seat->db, token, error) : driver->begin(seat->db, error)))
+        return false;
+    seat->token = driver->share(seat->db, error);
+    return seat->token != NULL;
+}
+
+static bool begin_by_token(Pool *pool, GError **error)
+{
+    for (size_t i = 0; i < pool->size; i++)
+        if (!join_seat(&pool->seats[i], pool->seats[0].token, error))
+            return false;
+    return true;
+}
+
+static bool begin_apart(Pool *pool, GError **error)
+{
+    for (size_t i = 0; i < pool->size; i++)
+        if (!pool->database->driver->begin(pool->seats[i].db, error))
+            return false;
+    return true;
+}
+
+static char **quote_tables(Db *db, char *const *tables, GError **error)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (; *tables; tables++) {
+        g_autoptr(DbTable) table = db_find_table(db, *tables, error);
+        if (!table)
+            return NULL;
+        g_strv_builder_add(names, table->name);
+    }
+    return g_strv_builder_end(names);
+}
+
+static bool begin_together(Pool *pool, char *const *tables, GError **error)
+{
+    g_auto(GStrv) names = tables ? quote_tables(pool->seats[0].db, tables, error) : NULL;
+    if (tables && !names)
+        return false;
+    g_autofree Db **dbs = g_new(Db *, pool->size);
+    for (size_t i = 0; i < pool->size; i++)
+        dbs[i] = pool->seats[i].db;
+    g_autoptr(GError) failure = NULL;
+    if (pool->database->driver->begin_together(dbs, pool->size, names, &failure))
+        return true;
+    if (failure->code != DAYBOOK_ERROR_DENIED) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    shrink(pool, 1, failure);
+    return begin_apart(pool, error);
+}
+
+Pool *pool_open(const Database *database, char *const *tables, GError **error)
+{
+    g_autoptr(Pool) pool = g_new0(Pool, 1);
+    pool->database = database;
+    pool->seats = g_new0(Seat, database->jobs);
+    g_mutex_init(&pool->mutex);
+    if (!connect_all(pool, error))
+        return NULL;
+    bool begun = pool->size == 1 || database->no_snapshot ? begin_apart(pool, error)
+                 : database->driver->share                ? begin_by_token(pool, error)
+                                                          : begin_together(pool, tables, error);
+    return begun ? g_steal_pointer(&pool) : NULL;
+}
+
+static char *token_of(Pool *pool, size_t index)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->mutex);
+    return g_strdup(pool->seats[index].token);
+}
+
+static Seat swap_seat(Pool *pool, Seat *seat, Seat replacement)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->mutex);
+    Seat former = *seat;
+    *seat = replacement;
+    return former;
+}
+
+bool pool_reconnect(Pool *pool, Seat *seat)
+{
+    const Database *database = pool->database;
+    Seat fresh = swap_seat(pool, seat, (Seat){0});
+    for (size_t i = 0; i < pool->size; i++) {
+        seat_clear(&fresh);
+        g_autofree char *token = token_of(pool, i);
+        if (!token && !database->no_snapshot)
+            continue;
+        fresh.db = db_connect(database, NULL);
+        if (!fresh.db)
+            return false;
+        if (token ? join_seat(&fresh, token, NULL) : database->driver->begin(fresh.db, NULL)) {
+            swap_seat(pool, seat, fresh);
+            return true;
+        }
+    }
+    seat_clear(&fresh);
+    return false;
+}
+
+void pool_cancel(Pool *pool)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->mutex);
+    for (size_t i = 0; i < pool->size; i++)
+        if (pool->seats[i].db)
+            pool->database->driver->cancel(pool->seats[i].db);
+}
+
+size_t pool_size(const Pool *pool)
+{
+    return pool->size;
+}
+
+const char *pool_note(const Pool *pool)
+{
+    return pool->note;
+}
+
+Db *pool_db(const Pool *pool)
+{
+    const Seat *seat = pool->seats;
+    while (!seat->db)
+        seat++;
+    return seat->db;
+}
+
+size_t pool_retries(const Pool *pool)
+{
+    return pool->retries;
+}

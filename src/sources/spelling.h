@@ -1,0 +1,89 @@
+/* Values as DbKind spells them. Each writes at `out`, and returns the end of what it wrote. A CSV file takes
+ * tens of millions of these, so they are inline. */
+#pragma once
+
+#include "sources/row_batch.h"
+
+/* The most bytes that a cell which is not text takes, with the room that these write past its end. */
+#define SPELLING_ROOM 48
+
+static inline char *spell_pair(char *out, unsigned pair)
+{
+    static const char digits[] =
+        "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
+        "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
+        "8081828384858687888990919293949596979899";
+    memcpy(out, digits + 2 * (size_t)pair, 2);
+    return out + 2;
+}
+
+/* Exactly `width` digits. */
+static inline char *spell_digits(char *out, uint64_t number, int width)
+{
+    char *at = out + width;
+    for (; at - out >= 2; number /= 100)
+        spell_pair(at -= 2, (unsigned)(number % 100));
+    if (at > out)
+        *out = (char)('0' + number % 10);
+    return out + width;
+}
+
+extern const uint64_t spelling_powers[20]; /* of ten */
+
+static inline char *spell_unsigned(char *out, uint64_t number)
+{
+    /* 1233 / 4096 is close to the logarithm of 2. */
+    int width = (64 - __builtin_clzll(number | 1)) * 1233 >> 12;
+    return spell_digits(out, number, width + ((number | 1) >= spelling_powers[width]));
+}
+
+static inline char *spell_decimal(char *out, int64_t number, int scale)
+{
+    uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    *out = '-';
+    out += number < 0;
+    if (scale == 0)
+        return spell_unsigned(out, size);
+    /* Dividing by a constant is several times faster, and money has two decimals. */
+    uint64_t whole = scale == 2 ? size / 100 : size / spelling_powers[scale];
+    out = spell_unsigned(out, whole);
+    *out = '.';
+    return spell_digits(out + 1, size - whole * spelling_powers[scale], scale);
+}
+
+/* A year before 1 ends the text in " BC", as PostgreSQL has it. */
+char *spell_date(char *out, int64_t days);
+char *spell_timestamp(char *out, int64_t micros, bool is_instant);
+char *spell_real(char *out, double real, bool is_single);
+/* Takes twice the length, and 2. */
+char *spell_binary(char *out, const char *bytes, size_t length);
+
+static inline bool db_kind_is_text(DbKind kind)
+{
+    return kind == DB_TEXT || kind == DB_BINARY || kind == DB_NUMBER;
+}
+
+/* For a kind whose cells are not text. */
+static inline char *spell_cell(char *out, const DbColumn *column, DbCell cell)
+{
+    switch (column->kind) {
+    case DB_BOOLEAN:
+        memcpy(out, cell.number ? "true\0" : "false", 5);
+        return out + 5 - (cell.number != 0);
+    case DB_INTEGER:
+        return spell_decimal(out, cell.number, 0);
+    case DB_DECIMAL:
+        return spell_decimal(out, cell.number, column->scale);
+    case DB_FLOAT:
+        return spell_real(out, cell.real, column->precision == DB_SINGLE);
+    case DB_DATE:
+        return spell_date(out, cell.number);
+    default:
+        return spell_timestamp(out, cell.number, column->kind == DB_INSTANT);
+    }
+}
+
+/* Reads -12.50 as an amount times 10^scale. False unless it is exact, and has at most `precision` digits. */
+bool read_scaled(const char *text, size_t length, int precision, int scale, Int128 *number);
+/* Reads what row_batch_put_spelled does, for a kind whose cells are not text. */
+bool read_cell(const DbColumn *column, const char *text, size_t length, DbCell *cell);

@@ -1,0 +1,130 @@
+#include "sources/url.h"
+
+#include <string.h>
+
+/* In a connection string, a value in braces doubles any closing brace. */
+#define SECRET_OPTION "(?i)(?:pwd|password|passwd|secret|token)\\s*=\\s*"
+#define ODBC_SECRET SECRET_OPTION "(\\{(?:[^}]|\\}\\})*\\}|[^;]*)"
+#define URL_SECRET SECRET_OPTION "([^&]*)"
+
+static bool is_odbc(const char *url)
+{
+    return g_str_has_prefix(url, "odbc:");
+}
+
+/* Where the password of SCHEME://USER:PASSWORD@HOST lies. People paste passwords that hold @, / or ?, so it
+ * ends at the last @, unless that is in an option. */
+static bool find_password(const char *url, int *start, int *end)
+{
+    g_autoptr(GRegex) regex = g_regex_new("(?s)^\\w+://(?|[^:/?]*:([^/?@]*)@[^/?@]*(?:/[^?@]*)?\\?\\w+="
+                                          "|[^/?@]*(?::\\d+)?/[^?@]*\\?\\w+=(*COMMIT)(*FAIL)|[^:/?]*:(.*)@)",
+                                          G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, url, 0, &match) && g_match_info_fetch_pos(match, 1, start, end);
+}
+
+static void append_in_braces(GString *out, const char *value, bool has_braces)
+{
+    g_autoptr(GString) doubled = g_string_new(value);
+    g_string_replace(doubled, "}", "}}", 0);
+    g_string_append_printf(out, has_braces ? "%s" : "{%s}", doubled->str);
+}
+
+/* A variable may also stand for a whole URL, or for a host with its port. */
+static void append_variable(GString *out, const char *value, const char *rest)
+{
+    bool is_option = g_str_has_suffix(out->str, "=");
+    if (is_odbc(out->str) && g_str_has_suffix(out->str, "={"))
+        append_in_braces(out, value, true);
+    else if (is_odbc(out->str) && is_option && strpbrk(value, ";{}"))
+        append_in_braces(out, value, false);
+    else if (!is_odbc(out->str) && strstr(out->str, "://") && (is_option || strchr(rest, '@')))
+        g_string_append_uri_escaped(out, value, is_option ? "" : ":", false);
+    else
+        g_string_append(out, value);
+}
+
+static char *escape_password(const char *url)
+{
+    int start, end;
+    if (!find_password(url, &start, &end))
+        return g_strdup(url);
+    g_autofree char *written = g_strndup(url + start, (size_t)(end - start));
+    g_autofree char *password = g_uri_unescape_string(written, NULL);
+    GString *escaped = g_string_new_len(url, start);
+    g_string_append_uri_escaped(escaped, password ? password : written, NULL, false);
+    return g_string_free(g_string_append(escaped, url + end), false);
+}
+
+char *url_fill(const char *url, GError **error)
+{
+    g_autoptr(GRegex) variable = g_regex_new("\\$\\{(\\w+)\\}", G_REGEX_RAW, 0, NULL);
+    g_auto(GStrv) pieces = g_regex_split(variable, url, 0);
+    g_autoptr(GString) filled = g_string_new(pieces[0]);
+    for (size_t i = 1; i < g_strv_length(pieces); i += 2) {
+        const char *value = g_getenv(pieces[i]);
+        if (!value) {
+            error_set(error, DAYBOOK_ERROR_USAGE, "the environment has no variable %s", pieces[i]);
+            return NULL;
+        }
+        g_autofree char *rest = g_strjoinv("", pieces + i + 1);
+        append_variable(filled, value, rest);
+        g_string_append(filled, pieces[i + 1] ? pieces[i + 1] : "");
+    }
+    return escape_password(filled->str);
+}
+
+static void add_secret(GStrvBuilder *secrets, const char *written, bool is_escaped)
+{
+    size_t length = strlen(written);
+    g_autofree char *unescaped = is_escaped ? g_uri_unescape_string(written, NULL) : NULL;
+    g_autoptr(GString) unbraced = NULL;
+    if (!is_escaped && length > 2 && *written == '{') {
+        unbraced = g_string_new_len(written + 1, (gssize)length - 2);
+        g_string_replace(unbraced, "}}", "}", 0);
+    }
+    if (length)
+        g_strv_builder_add_many(secrets, written, unbraced ? unbraced->str : unescaped, NULL);
+}
+
+char **url_secrets(const char *url)
+{
+    g_autoptr(GStrvBuilder) secrets = g_strv_builder_new();
+    int start, end;
+    if (find_password(url, &start, &end)) {
+        g_autofree char *password = g_strndup(url + start, (size_t)(end - start));
+        add_secret(secrets, password, true);
+    }
+    g_autoptr(GRegex) option = g_regex_new(is_odbc(url) ? ODBC_SECRET : URL_SECRET, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(option, url, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *value = g_match_info_fetch(match, 1);
+        add_secret(secrets, value, !is_odbc(url));
+    }
+    return g_strv_builder_end(secrets);
+}
+
+/* Only the settings that say which database it is: any other may be part of a password with a semicolon. */
+static char *odbc_for_messages(const char *url)
+{
+    g_autoptr(GRegex) secret = g_regex_new(ODBC_SECRET, G_REGEX_RAW, 0, NULL);
+    g_autofree char *rest = g_regex_replace_literal(secret, url + strlen("odbc:"), -1, 0, "", 0, NULL);
+    g_auto(GStrv) settings = g_strsplit(rest, ";", -1);
+    g_autoptr(GString) shown = g_string_new(NULL);
+    for (char **setting = settings; *setting; setting++)
+        if (g_regex_match_simple("(?i)^\\s*(dsn|driver|server|host|database|dbq)\\s*=", *setting, G_REGEX_RAW,
+                                 0))
+            g_string_append_printf(shown, "%s%s", shown->len ? ";" : "", *setting);
+    return g_strconcat("odbc:", shown->str, NULL);
+}
+
+char *url_for_messages(const char *url)
+{
+    if (is_odbc(url))
+        return odbc_for_messages(url);
+    GString *shown = g_string_new(url);
+    int start, end;
+    if (find_password(url, &start, &end))
+        g_string_erase(shown, start - 1, end - start + 1);
+    return g_string_free(g_string_truncate(shown, strcspn(shown->str, "?")), false);
+}
