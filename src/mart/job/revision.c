@@ -15,21 +15,25 @@ static bool insert_revision(const Ledger *ledger, const Revision *revision, bool
         error);
 }
 
-static bool run_on_input(const Ledger *ledger, const char *sql, const Part *part, GError **error)
+/* The statement may use the cube, and the part's feed, input and date, and must use its digest. */
+static bool run_on_parts(const Ledger *ledger, const char *sql, const GPtrArray *parts, GError **error)
 {
-    return catalog_run(ledger->catalog, sql,
-                       BIND(TEXT(ledger->cube), TEXT(part->feed), TEXT(part->input), INTEGER(part->date)),
-                       error);
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        if (!catalog_run(ledger->catalog, sql, BIND(TEXT(ledger->cube), TEXT(part->feed), TEXT(part->input), INTEGER(part->date), INTEGER((int64_t)part->digest)), error))
+            return false;
+    }
+    return true;
 }
 
-/* With `is_removal`, what is undone is that the part was removed. */
+/* With `is_removal`, what is undone is that the part was removed. An earlier note stands, since it tells what the feed gave last. */
 static bool note_undone(const Ledger *ledger, const Part *part, bool is_removal, GError **error)
 {
     int64_t schema;
     return schema_store(part->schema, ledger->catalog, &schema, error) &&
            catalog_run(
                ledger->catalog,
-               "REPLACE INTO undone (cube, date, feed, input, batch, rows, digest, schema, is_offered)"
+               "INSERT OR IGNORE INTO undone (cube, date, feed, input, batch, rows, digest, schema, is_offered)"
                " VALUES (?, ?, ?, ?, ?, nullif(?, -1), ?, ?, ?)",
                BIND(TEXT(ledger->cube), INTEGER(part->date), TEXT(part->feed), TEXT(part->input),
                     INTEGER(ledger->batch), INTEGER(is_removal ? -1 : part->rows),
@@ -67,30 +71,31 @@ static bool note_all_undone(const Ledger *ledger, const GPtrArray *gone, const G
     return true;
 }
 
-static bool run_on_inputs(const Ledger *ledger, const char *sql, const GPtrArray *parts, GError **error)
+#define FORGET_UNDONE "DELETE FROM undone WHERE cube = ?1 AND feed = ?2 AND date = ?4 AND "
+#define READ_AGAIN "UPDATE inputs SET definition = '' WHERE cube = ?1 AND feed = ?2 AND name = ?3 AND ?5 NOTNULL"
+
+static bool record_undo(const Ledger *ledger, const GPtrArray *gone, const GPtrArray *come, GError **error)
 {
-    for (guint i = 0; i < parts->len; i++)
-        if (!run_on_input(ledger, sql, parts->pdata[i], error))
-            return false;
-    return true;
+    /* Only the next refresh can tell whether a feed still gives what an undo of an undo takes out. */
+    return run_on_parts(ledger, FORGET_UNDONE "rows NOTNULL AND digest = ?5", come, error) &&
+           run_on_parts(ledger, FORGET_UNDONE "rows IS NULL AND (input = ?3 OR digest = ?5)", gone, error) &&
+           (!ledger->undoing->is_of_undo || run_on_parts(ledger, READ_AGAIN, gone, error)) &&
+           note_all_undone(ledger, gone, come, error);
 }
 
 bool revision_record(const Ledger *ledger, const Revision *revision, GError **error)
 {
-    static const char forget_undone[] =
-        "DELETE FROM undone WHERE cube = ? AND feed = ? AND input = ? AND date = ?";
-    /* The other feeds' rows were not undone, and return with the date. */
-    static const char read_again[] =
-        "UPDATE inputs SET definition = '' WHERE cube = ? AND feed = ? AND name = ? AND ? IS NOT NULL";
     g_autoptr(GPtrArray) before = parts_between(ledger->before, revision->date, revision->date);
     g_autoptr(GPtrArray) after = parts_between(ledger->after, revision->date, revision->date);
     g_autoptr(GPtrArray) gone = parts_without(before, after);
     g_autoptr(GPtrArray) come = parts_without(after, before);
-    if (!insert_revision(ledger, revision, before->len > 0, error) ||
-        !run_on_inputs(ledger, forget_undone, gone, error) ||
-        !run_on_inputs(ledger, forget_undone, come, error))
+    if (!insert_revision(ledger, revision, before->len > 0, error))
         return false;
+    /* A follower's other feeds were not undone, and their rows return with the date. */
     if (revision->is_follower)
-        return after->len || run_on_inputs(ledger, read_again, gone, error);
-    return !ledger->undoing || note_all_undone(ledger, gone, come, error);
+        return after->len || run_on_parts(ledger, READ_AGAIN, gone, error);
+    if (ledger->undoing)
+        return record_undo(ledger, gone, come, error);
+    return run_on_parts(ledger, FORGET_UNDONE "(input = ?3 OR digest = ?5)", gone, error) &&
+           run_on_parts(ledger, FORGET_UNDONE "(input = ?3 OR digest = ?5)", come, error);
 }

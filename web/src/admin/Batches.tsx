@@ -18,7 +18,18 @@ interface Batch {
   detail: string;
 }
 
-const outcomes = ["loaded", "replaced", "removed", "rebuilt", "held", "waiting", "failed"];
+const outcomes = [
+  "loaded",
+  "replaced",
+  "removed",
+  "rebuilt",
+  "undone",
+  "closed",
+  "reopened",
+  "held",
+  "waiting",
+  "failed",
+];
 
 export function Batches({ model, chosen }: { model: Model; chosen: Record<string, string> }) {
   const labels = words.admin.columns;

@@ -1,7 +1,9 @@
 import { getDayOfWeek, parseDate } from "@internationalized/date";
 import { useState } from "react";
 import type { KeyboardEvent } from "react";
+import type { Marks } from "../api/types";
 import { addDays, monthEnd, monthStart } from "../app/times";
+import { dayMarkText, kindsOf, MarkKeys } from "../dates/marks";
 import { formatDay, formatMonth, formatSpan } from "../format";
 import { IconButton } from "../ui/controls";
 import { words } from "../words";
@@ -17,13 +19,23 @@ interface CalendarProps {
   last: string;
   markOf: (day: string) => Mark | undefined;
   hrefOf: (day: string) => string;
+  marks?: Marks;
+  closedThrough?: string;
 }
 
 const MONTHS = 12;
 const STEPS: Record<string, number | undefined> = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -7, ArrowDown: 7 };
 
-const describe = (day: string, { state, note }: Mark) =>
-  [formatDay(day), stateLabel(state), note].filter(Boolean).join(" · ");
+const describe = (day: string, { state, note }: Mark, { marks, closedThrough = "" }: CalendarProps) =>
+  [
+    formatDay(day),
+    stateLabel(state),
+    day <= closedThrough && stateLabel("closed"),
+    note,
+    dayMarkText(day, marks),
+  ]
+    .filter(Boolean)
+    .join(" · ");
 
 /** The calendar is one stop for the Tab key, and the arrows go from one marked day to the next. */
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
@@ -53,7 +65,9 @@ function Month(props: CalendarProps & { start: string; stop?: string; onPoint: (
               key={day}
               href={hrefOf(day)}
               data-state={mark.state}
-              aria-label={describe(day, mark)}
+              data-marks={kindsOf(props.marks?.[day])}
+              data-closed={day <= (props.closedThrough ?? "") || undefined}
+              aria-label={describe(day, mark, props)}
               tabIndex={day === stop ? 0 : -1}
               onFocus={point}
               onPointerEnter={point}
@@ -95,13 +109,19 @@ export function Calendar(props: CalendarProps) {
           onClick={() => setYearsBack(yearsBack - 1)}
         />
         <p className={mark ? undefined : "hint"}>
-          {mark ? describe(pointed, mark) : words.admin.calendarHint}
+          {mark ? describe(pointed, mark, props) : words.admin.calendarHint}
         </p>
         {["loaded", "gap", "held", "failed"].map((state) => (
           <small key={state} className="key">
             <i data-state={state} /> {stateLabel(state)}
           </small>
         ))}
+        {props.closedThrough && (
+          <small className="key">
+            <i data-state="loaded" data-closed /> {stateLabel("closed")}
+          </small>
+        )}
+        <MarkKeys marks={props.marks} />
       </header>
       <ul aria-label={formatSpan([from, to])} onKeyDown={moveFocus}>
         {months.map((start) => (

@@ -68,7 +68,7 @@ function Attention({ notes, gaps }: { notes: Status[]; gaps: string[] }) {
   );
 }
 
-function CubeDates({ cube, status: [summary, ...notes] }: { cube: Cube; status: Status[] }) {
+function CubeDates({ cube, status: [summary, ...more] }: { cube: Cube; status: Status[] }) {
   const {
     data: dates,
     error,
@@ -79,6 +79,9 @@ function CubeDates({ cube, status: [summary, ...notes] }: { cube: Cube; status: 
   });
   if (error) return <ErrorNotice error={error} onRetry={() => void refetch()} />;
   if (!dates) return <Loading />;
+  const closedThrough = more.find(({ state }) => state === "closed")?.last ?? undefined;
+  const kept = more.find(({ state }) => state === "kept")?.detail;
+  const notes = more.filter(({ state }) => state !== "closed" && state !== "kept");
   const problems = notes.filter(({ state }) => STOPPED.includes(state));
   const days = dates.map(({ date }) => date);
   const gaps = gapsAmong(days);
@@ -95,6 +98,8 @@ function CubeDates({ cube, status: [summary, ...notes] }: { cube: Cube; status: 
           {days.length
             ? `${words.admin.summary(days.length, summary?.rows ?? 0)} · ${formatSpan(days)}`
             : words.admin.noDates}
+          {closedThrough && ` · ${words.admin.closedThrough(formatDay(closedThrough))}`}
+          {kept && ` · ${kept}`}
         </p>
       </header>
       <Attention notes={notes} gaps={gaps.filter((day) => markOf(day)?.state === "gap")} />
@@ -103,6 +108,8 @@ function CubeDates({ cube, status: [summary, ...notes] }: { cube: Cube; status: 
           first={first}
           last={last}
           markOf={markOf}
+          marks={cube.marks}
+          closedThrough={closedThrough}
           hrefOf={(date) => hrefs.admin("batches", { cube: cube.name, date })}
         />
       )}

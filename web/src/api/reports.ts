@@ -1,7 +1,7 @@
 /** POST /api/v1/report, which docs/reports.md and docs/stories.md describe. */
 import { queryOptions } from "@tanstack/react-query";
 import { api } from "./client";
-import type { Definitions, Value, Where } from "./types";
+import type { Definitions, Marks, Value, Where } from "./types";
 
 /** With the report's own keys. */
 export interface ReportRequest {
@@ -36,6 +36,7 @@ export interface Report<Rows = Record<string, Row>> {
   notes: string[];
   restricted?: true;
   narrowed?: true;
+  marks?: Marks;
   followed?: true;
   version: number;
 }

@@ -76,6 +76,16 @@ export type LoanPart =
   | "overdue"
   | "paid";
 
+export interface DateMark {
+  /** When its rows last changed. */
+  restated?: string;
+  /** For each feed on its day off, the date whose rows stand in. */
+  carried?: Record<string, string>;
+}
+
+/** By date, ascending. */
+export type Marks = Record<string, DateMark | undefined>;
+
 export interface Cube {
   name: string;
   label: string;
@@ -89,6 +99,7 @@ export interface Cube {
   loans?: Partial<Record<LoanPart, string>>;
   /** The loaded dates, ascending. */
   dates: string[];
+  marks?: Marks;
   fields: Field[];
   hierarchies: Hierarchy[];
   measures: Measure[];
@@ -131,6 +142,7 @@ export interface Reply {
   dates: string[];
   version: number;
   narrowed?: boolean;
+  marks?: Marks;
 }
 
 /** A member: one value for each level from the top of its axis. The empty path is the total. */
@@ -246,6 +258,7 @@ export interface PivotReply {
   dates: string[];
   version: number;
   narrowed?: boolean;
+  marks?: Marks;
   ms: number;
 }
 

@@ -4,6 +4,7 @@ import { api } from "../api/client";
 import { named, picksSnapshot, readsLastDate } from "../api/cube";
 import type { Cube, PivotReply } from "../api/types";
 import { datesCaption } from "../dates/captions";
+import { MarkTag } from "../dates/marks";
 import { formatSpan } from "../format";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { Caption } from "../ui/Toolbar";
@@ -51,7 +52,8 @@ async function loadChart(cube: Cube, plan: Plan, signal: AbortSignal) {
   const reply = await api<PivotReply>("pivot", { body: chartRequest(cube, plan), signal });
   const plot = plotOf(cube, plan, reply);
   const isEmpty = !spotsOf(plot).some((spot) => plot.series[0]?.hasRows(spot));
-  return { plot, isEmpty, notes: notesOf(cube, plot, reply), caption: captionOf(cube, plot, reply.dates) };
+  const caption = captionOf(cube, plot, reply.dates);
+  return { plot, isEmpty, notes: notesOf(cube, plot, reply), caption, marks: reply.marks };
 }
 
 function captionOf(cube: Cube, { plan, along, across }: Plot, dates: string[]): string {
@@ -82,10 +84,12 @@ export function Chart({ kind, ...props }: ViewProps & { kind: ChartKind }) {
     if (error) return <ErrorNotice error={error} onRetry={() => void refetch()} />;
     if (!data) return <Loading />;
     if (data.isEmpty) return <Notice title={words.pivot.empty} hint={words.pivot.emptyHint} />;
-    const { plot, notes, caption } = data;
+    const { plot, notes, caption, marks } = data;
     return (
       <>
-        <Caption text={caption} isOutdated={isPlaceholderData} />
+        <Caption text={caption} isOutdated={isPlaceholderData}>
+          <MarkTag marks={marks} />
+        </Caption>
         <Panels
           key={`${plot.plan.kind} ${plot.across.field?.name}`}
           {...props}

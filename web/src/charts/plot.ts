@@ -1,6 +1,7 @@
 /** A pivot's reply as what a chart draws. */
 import { named, operandsOf, picksSnapshot } from "../api/cube";
-import type { Cube, Field, FigureType, Measure, PivotLine, PivotReply, Value } from "../api/types";
+import type { Cube, DateMark, Field, FigureType, Measure, PivotLine, PivotReply, Value } from "../api/types";
+import { markLabel, markSentences } from "../dates/marks";
 import { describeKeep } from "../fields/keeps";
 import { formatDay, formatMember, formatShown, trimScale } from "../format";
 import { otherAxis } from "../view/edits";
@@ -24,6 +25,8 @@ export interface Member {
   isAbsent: boolean;
   /** Where it lies on a time axis. NaN if it is no date. */
   time: number;
+  /** Of the day that it is, or shows. */
+  mark?: DateMark;
   colour: string;
 }
 
@@ -63,7 +66,12 @@ function firstDay(period: string): string {
   return period.replace(/Q(\d)/, (_, quarter) => String(3 * Number(quarter) - 2).padStart(2, "0"));
 }
 
-function memberOf(field: Field | undefined, line: PivotLine, index: number): Omit<Member, "colour"> {
+function memberOf(
+  field: Field | undefined,
+  line: PivotLine,
+  index: number,
+  mark?: DateMark,
+): Omit<Member, "colour"> {
   const [value = null] = line.path;
   const label = line.except ? words.pivot.others : field ? formatMember(field, value) : words.pivot.total;
   const showsDay = line.date && field?.kind !== "column";
@@ -72,7 +80,11 @@ function memberOf(field: Field | undefined, line: PivotLine, index: number): Omi
     line,
     index,
     label,
-    caption: showsDay ? `${label} · ${words.dates.asOf(formatDay(line.date ?? ""))}` : label,
+    caption: [
+      label,
+      ...[showsDay && words.dates.asOf(formatDay(line.date ?? "")), markLabel(mark)].filter(Boolean),
+    ].join(" · "),
+    mark,
     isAbsent: field !== undefined && (typeof value === "object" || value === ""),
     time: typeof value === "string" ? Date.parse(line.date ?? firstDay(value)) : NaN,
   };
@@ -83,8 +95,12 @@ function sideOf(cube: Cube, plan: Plan, reply: PivotReply, name: AxisName): Side
   if (fieldName === undefined)
     return { members: [{ ...memberOf(undefined, { path: [] }, 0), colour: ONLY_COLOUR }] };
   const field = named(cube.fields, fieldName);
+  function markOf({ date, path: [value] }: PivotLine) {
+    const day = fieldName === cube.date ? value : date;
+    return typeof day === "string" ? reply.marks?.[day] : undefined;
+  }
   const members = reply[name].lines
-    .map((line, index) => memberOf(field, line, index))
+    .map((line, index) => memberOf(field, line, index, markOf(line)))
     .filter(({ line }) => line.path.length || line.except);
   const last = Math.max(1, members.filter(({ isAbsent }) => !isAbsent).length - 1);
   function colourOf({ line, isAbsent }: Omit<Member, "colour">, index: number): string {
@@ -157,7 +173,7 @@ export function spotsOf({ along, across }: Plot): Spot[] {
 /** What the chart leaves out or puts together. */
 export function notesOf(cube: Cube, plot: Plot, reply: PivotReply): string[] {
   const { plan } = plot;
-  const notes = reply.narrowed ? [words.pivot.narrowed] : [];
+  const notes = [...(reply.narrowed ? [words.pivot.narrowed] : []), ...markSentences(reply.marks)];
   for (const [name, { field, members }] of [
     [plan.along, plot.along],
     [otherAxis(plan.along), plot.across],

@@ -62,10 +62,23 @@ export const drawTrend: Draw = (plot, series, { width, height }) => {
     );
   }
 
+  const signs = dates.map(
+    (date) =>
+      date.mark && (
+        <circle
+          key={date.key}
+          className={date.mark.restated ? "date-sign restated" : "date-sign"}
+          cx={time.x(date)}
+          cy={box.y + box.height}
+          r={2.5}
+        />
+      ),
+  );
+
   return {
     height,
     runsRight: true,
-    marks: [figureAxis(figures, box), time.marks, plot.across.members.map(line)],
+    marks: [figureAxis(figures, box), time.marks, signs, plot.across.members.map(line)],
     boxOf: (spot) => ({
       x: time.x(spot.along),
       y: y(series.number(spot)) ?? box.y + box.height,

@@ -2,14 +2,20 @@ import { parseDate } from "@internationalized/date";
 import type { DateValue } from "@internationalized/date";
 import { useState } from "react";
 import { Button, Calendar, CalendarCell, CalendarGrid, RangeCalendar } from "react-aria-components";
-import type { Cube } from "../api/types";
+import type { Cube, Marks } from "../api/types";
 import { formatMonth, formatSpan } from "../format";
 import { Icon } from "../ui/Icon";
 import type { DateRange } from "../view/view";
 import { words } from "../words";
+import { dayMarkText, kindsOf, MarkKeys } from "./marks";
 import "./dates.css";
 
-function MonthPage(props: { dates: string[]; shown: DateValue; onShow: (day: DateValue) => void }) {
+function MonthPage(props: {
+  dates: string[];
+  marks?: Marks;
+  shown: DateValue;
+  onShow: (day: DateValue) => void;
+}) {
   const month = props.shown.toString().slice(0, 7);
   const months = [...new Set([...props.dates.map((date) => date.slice(0, 7)), month])].sort();
   const loaded = new Set(props.dates);
@@ -35,7 +41,17 @@ function MonthPage(props: { dates: string[]; shown: DateValue; onShow: (day: Dat
         </Button>
       </header>
       <CalendarGrid>
-        {(date) => <CalendarCell date={date} className={loaded.has(date.toString()) ? "loaded" : ""} />}
+        {(date) => (
+          <CalendarCell
+            date={date}
+            className={loaded.has(date.toString()) ? "loaded" : ""}
+            data-marks={kindsOf(props.marks?.[date.toString()])}
+          >
+            {({ formattedDate }) => (
+              <span title={dayMarkText(date.toString(), props.marks)}>{formattedDate}</span>
+            )}
+          </CalendarCell>
+        )}
       </CalendarGrid>
     </>
   );
@@ -61,7 +77,7 @@ export function LoadedCalendar({ cube, picks, chosen, onChoose }: LoadedCalendar
     maxValue: parseDate(last),
     focusedValue: shown,
     onFocusChange: setShown,
-    children: <MonthPage dates={cube.dates} shown={shown} onShow={setShown} />,
+    children: <MonthPage dates={cube.dates} marks={cube.marks} shown={shown} onShow={setShown} />,
   };
   function choose(start: DateValue, end: DateValue) {
     const [from, to] = [start.toString(), end.toString()];
@@ -86,6 +102,11 @@ export function LoadedCalendar({ cube, picks, chosen, onChoose }: LoadedCalendar
       )}
       {picks === "range" && <p className="hint">{words.dates.rangeHint}</p>}
       <p className="hint key">{words.dates.loaded(cube.dates.length, formatSpan(cube.dates))}</p>
+      {cube.marks && (
+        <p className="hint mark-keys">
+          <MarkKeys marks={cube.marks} />
+        </p>
+      )}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useCallback, useState } from "react";
 import { Dialog, Modal, ModalOverlay } from "react-aria-components";
+import { MarksNote } from "../dates/marks";
 import { ExportMenu } from "../export/ExportMenu";
 import { IconButton, Segments } from "../ui/controls";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
@@ -107,6 +108,7 @@ function Rows({ question, source, filters, load, onChange, onColumns, onClose }:
         ) : (
           <NoRows listing={listing} onClear={() => edit({ filters: undefined, search: undefined })} />
         )}
+        <MarksNote marks={listing.firstPage.marks} />
         <NarrowedNote listing={listing} onDrop={drop} />
         <DrillFooter listing={listing} />
       </>

@@ -2,6 +2,7 @@ import { useEffect, useRef, useState } from "react";
 import { Button, Menu, MenuItem, MenuTrigger, Popover, Text } from "react-aria-components";
 import { ApiError } from "../api/client";
 import type { Cube } from "../api/types";
+import { markSentences } from "../dates/marks";
 import { Icon } from "../ui/Icon";
 import { IconButton } from "../ui/controls";
 import { words } from "../words";
@@ -53,7 +54,7 @@ function useExport(name: string) {
       setNote(
         download.narrowed
           ? { kind: "narrowed", title, hint: words.export.narrowed }
-          : { kind: "done", title },
+          : { kind: "done", title, hint: markSentences(download.marks).join(" ") },
       );
     } catch (error) {
       if (signal.aborted) return;

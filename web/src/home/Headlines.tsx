@@ -1,6 +1,7 @@
 import type { Cube, Measure, PivotReply } from "../api/types";
 import { hrefs } from "../app/place";
 import { Sparkline } from "../charts/Sparkline";
+import { markSentences } from "../dates/marks";
 import { formatDay, formatFigure, formatShown, formatSpan, trimScale } from "../format";
 import { ErrorNotice } from "../ui/Notice";
 import { shownValues } from "../view/request";
@@ -83,7 +84,7 @@ export function Headlines({ cube }: { cube: Cube }) {
       <header className="page-heading">
         <h2>{title}</h2>
         <p className="hint">
-          {hint} {totals?.narrowed && words.home.narrowed}
+          {hint} {totals?.narrowed && words.home.narrowed} {markSentences(totals?.marks).join(" ")}
         </p>
       </header>
       {error ? (

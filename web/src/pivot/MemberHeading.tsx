@@ -1,9 +1,10 @@
 import type { PivotLine } from "../api/types";
+import { MarkTag } from "../dates/marks";
 import { MemberLabel } from "../ui/controls";
 import { Icon } from "../ui/Icon";
 import type { AxisName } from "../view/view";
 import { words } from "../words";
-import { dayCaption } from "./headings";
+import { dayCaption, marksOfLine } from "./headings";
 import { memberOf } from "./lines";
 import type { Pivot } from "./usePivot";
 
@@ -15,6 +16,7 @@ export function MemberHeading({ pivot, axis, line }: { pivot: Pivot; axis: AxisN
       {line.open !== undefined && <Icon name={line.open ? "down" : "right"} />}
       <MemberLabel {...memberOf(pivot, axis, line.path)} />
       {caption && <small> {caption}</small>}
+      <MarkTag marks={marksOfLine(pivot, axis, line)} />
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { useIsFetching } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { datesCaption, hasDateAxis } from "../dates/captions";
+import { MarksNote, MarkTag } from "../dates/marks";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { Caption } from "../ui/Toolbar";
 import { axisNames, measureNames } from "../view/view";
@@ -65,8 +66,13 @@ export function PivotPanel({ view, onChange, question }: ViewProps & { question:
 
   return (
     <Section isOutdated={isOutdated}>
-      {pivot && <Caption text={captionOf(pivot)} isOutdated={isOutdated} />}
+      {pivot && (
+        <Caption text={captionOf(pivot)} isOutdated={isOutdated}>
+          <MarkTag marks={pivot.marks} />
+        </Caption>
+      )}
       {content()}
+      <MarksNote marks={pivot?.marks} />
       {pivot && <Remarks pivot={pivot} />}
     </Section>
   );

@@ -1,6 +1,6 @@
 /** What the header says above the columns in sight. */
 import { named, picksSnapshot, readsLastDate, spansDates } from "../api/cube";
-import type { PivotLine } from "../api/types";
+import type { Marks, PivotLine } from "../api/types";
 import { hasDateAxis, memberCaption } from "../dates/captions";
 import { formatDay, formatWhen } from "../format";
 import { pathKey } from "../view/view";
@@ -78,6 +78,16 @@ export function dayCaption(pivot: Pivot, axis: AxisName, { path, except, date }:
   return date
     ? words.dates.asOf(formatDay(date))
     : memberCaption(pivot.cube, pivot.view, axis, path, pivot.dates);
+}
+
+/** Of the one day that a member is, or shows. */
+export function marksOfLine(pivot: Pivot, axis: AxisName, line: PivotLine): Marks | undefined {
+  const { marks, cube } = pivot;
+  if (!marks || !line.path.length) return undefined;
+  const level = line.path.length - 1;
+  const isDay = fieldAtLevel(pivot, axis, level).name === cube.date;
+  const day = isDay ? line.path[level] : showsDays(pivot, axis, level) && line.date;
+  return typeof day === "string" ? { [day]: marks[day] } : undefined;
 }
 
 /** A value's measure, and how it is shown if not plainly. */

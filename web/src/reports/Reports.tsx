@@ -5,6 +5,7 @@ import { reportQuery } from "../api/reports";
 import type { Report, ReportRequest } from "../api/reports";
 import type { Cube } from "../api/types";
 import { goTo } from "../app/place";
+import { MarksNote } from "../dates/marks";
 import { ExportMenu } from "../export/ExportMenu";
 import { formatNote } from "../format";
 import { Icon } from "../ui/Icon";
@@ -101,6 +102,7 @@ function Framed<Rows>({ kind, ...editing }: FramedProps<Rows>) {
     return (
       <>
         <Rights reply={reply} />
+        <MarksNote marks={reply.marks} />
         <kind.Page {...editing} request={request} reply={reply} open={open} />
         {reply.notes.length > 0 && (
           <p className="report-notes hint" role="note">

@@ -6,6 +6,7 @@ import { ApiError } from "../api/client";
 import { reportQuery } from "../api/reports";
 import type { Cube } from "../api/types";
 import { goTo } from "../app/place";
+import { MarksNote } from "../dates/marks";
 import { ExportMenu } from "../export/ExportMenu";
 import { formatDay, formatNote } from "../format";
 import { Icon } from "../ui/Icon";
@@ -119,6 +120,7 @@ function Told({ cube, address }: { cube: Cube; address: StoryAddress }) {
         <ExportMenu cube={cube} request={request} name={name} formats={["xlsx"]} />
       </header>
       <Reach story={data} />
+      <MarksNote marks={data.marks} />
       {of === "borrower" ? (
         <BorrowerStory {...told} contracts={contracts} />
       ) : (

@@ -20,13 +20,24 @@ export function WithToolbar({ tools, children }: { tools: ReactNode; children: R
 }
 
 /** Says in the toolbar which dates the figures below it show. */
-export function Caption({ text, isOutdated }: { text: string; isOutdated?: boolean }) {
+export function Caption({
+  text,
+  isOutdated,
+  children,
+}: {
+  text: string;
+  isOutdated?: boolean;
+  children?: ReactNode;
+}) {
   const place = useContext(CaptionPlace);
   if (!place || !text) return null;
   return createPortal(
-    <h2 title={text} data-outdated={isOutdated || undefined}>
-      {text}
-    </h2>,
+    <>
+      <h2 title={text} data-outdated={isOutdated || undefined}>
+        {text}
+      </h2>
+      {children}
+    </>,
     place,
   );
 }

@@ -16,6 +16,7 @@ export const admin = {
   earlierYear: "Earlier months",
   laterYear: "Later months",
   calendarHint: "Point at a day to see its rows. Click it to see its batches.",
+  closedThrough: (day: string) => `Closed through ${day}`,
   attention: "Needs attention",
   gaps: (days: string[], others: number) =>
     `Not loaded, though the dates around them are: ${days.join("; ")}${others ? ` and ${number(others)} more` : ""}`,
@@ -28,6 +29,9 @@ export const admin = {
     replaced: "Replaced",
     removed: "Removed",
     rebuilt: "Rebuilt",
+    undone: "Undone",
+    closed: "Closed",
+    reopened: "Reopened",
     unmatched: "Unmatched",
     incomplete: "Incomplete",
   } as Record<string, string | undefined>,

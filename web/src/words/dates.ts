@@ -25,5 +25,18 @@ export const dates = {
   span: (from: string, to: string) => `${from} – ${to}`,
   asOf: (day: string) => `As of ${day}`,
   periods: (day: string) => `Each period shows its last loaded day. The total is as of ${day}`,
+  marks: {
+    labels: { restated: "restated", carried: "carried forward" },
+    keys: { restated: "Restated", carried: "Carried forward" },
+    restated: (day: string, time: string) => `The figures of ${day} were restated on ${time}.`,
+    carried: (day: string, feed: string, from: string) =>
+      `On ${day}, “${feed}” had a day off, so its rows are carried forward from ${from}.`,
+    many: {
+      restated: (count: number, span: string) =>
+        `${number(count)} dates in ${span} were restated after they were first loaded.`,
+      carried: (count: number, span: string) =>
+        `${number(count)} dates in ${span} have rows carried forward from an earlier date.`,
+    },
+  },
   covers: (labels: string[], span: string) => `${labels.join(", ")}: ${span}`,
 };
