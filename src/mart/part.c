@@ -75,6 +75,14 @@ GPtrArray *parts_without(const GPtrArray *parts, const GPtrArray *others)
     return rest;
 }
 
+bool parts_are_carried(const GPtrArray *parts)
+{
+    for (guint i = 0; i < parts->len; i++)
+        if (((const Part *)parts->pdata[i])->carried_from == NO_DATE)
+            return false;
+    return true;
+}
+
 int64_t parts_rows(const GPtrArray *parts)
 {
     int64_t rows = 0;

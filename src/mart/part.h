@@ -32,6 +32,8 @@ Part *parts_find(const GPtrArray *parts, const char *feed, const char *input);
 void parts_put_all(GPtrArray *parts, const GPtrArray *more);
 /* A new array of those of `parts` that are not among `others`. */
 GPtrArray *parts_without(const GPtrArray *parts, const GPtrArray *others);
+/* True also of none. */
+bool parts_are_carried(const GPtrArray *parts);
 int64_t parts_rows(const GPtrArray *parts);
 
 /* Whether its file has been deleted from the mart. */

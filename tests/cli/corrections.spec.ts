@@ -50,7 +50,11 @@ async function correct(project: Project, options?: Book) {
 test.describe("undo", () => {
   test("puts a version back, keeps the other out, and can be undone", async ({ project }) => {
     const { correction } = await correct(project);
-    expect(await stateOf(project, "kept")).toMatchObject({ first: D1, rows: 2, detail: expect.stringContaining("kB of earlier") });
+    expect(await stateOf(project, "kept")).toMatchObject({
+      first: D1,
+      rows: 2,
+      detail: expect.stringContaining("kB of earlier"),
+    });
     const undone = await undo(project, correction);
     expect(await lastBatch(project)).toMatchObject({ outcome: "undone", first: D1, last: D1 });
     expect(await sums(project)).toEqual({ [D1]: "3.00", [D2]: "4.00" });
@@ -83,7 +87,7 @@ test.describe("undo", () => {
     const withdrawal = await undo(project, first);
     expect(await sums(project)).toEqual({ [D2]: "4.00" });
     await load(project, day(D1, "c,50", "b,2"));
-expect(await sums(project)).toEqual({ [D2]: "4.00" });
+    expect(await sums(project)).toEqual({ [D2]: "4.00" });
     await undo(project, withdrawal);
     expect(await sums(project)).toEqual({ [D1]: "3.00", [D2]: "4.00" });
   });
@@ -116,7 +120,11 @@ expect(await sums(project)).toEqual({ [D2]: "4.00" });
   });
 
   test("a version is kept for 30 days", async ({ project }) => {
-const refreshIn = (days: number) => execFileSync("faketime", ["-f", `+${String(days)}d`, binary, "-C", project.folder, "refresh"], { env: { ...process.env, ASAN_OPTIONS: "verify_asan_link_order=0" }, timeout: 30_000 });
+    const refreshIn = (days: number) =>
+      execFileSync("faketime", ["-f", `+${String(days)}d`, binary, "-C", project.folder, "refresh"], {
+        env: { ...process.env, ASAN_OPTIONS: "verify_asan_link_order=0" },
+        timeout: 30_000,
+      });
     await correct(project);
     refreshIn(29);
     expect(martFiles(project)).toHaveLength(3);
@@ -248,7 +256,7 @@ test("marks name only the dates used, in replies, notes and exports", async ({ p
   const headers = await addUser(project, "ada", "admin");
   const server = await project.serve();
   const send = (route: string, body?: object) =>
-    fetch(`${server.url}/api/v1/${route}`, {
+    fetch(`${server.origin}/api/v1/${route}`, {
       method: body ? "POST" : "GET",
       headers: { ...headers, "content-type": "application/json" },
       body: body && JSON.stringify(body),
