@@ -21,6 +21,8 @@ static const char *const ACTIONS[] = {
     [AUDIT_TOKEN_ADDED] = "token_added",
     [AUDIT_TOKEN_REVOKED] = "token_revoked",
     [AUDIT_ROLES_CHANGED] = "roles_changed",
+    [AUDIT_REFRESH_STARTED] = "refresh_started",
+    [AUDIT_REFRESH_CANCELLED] = "refresh_cancelled",
     NULL,
 };
 

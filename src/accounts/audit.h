@@ -22,6 +22,8 @@ typedef enum {
     AUDIT_TOKEN_ADDED,
     AUDIT_TOKEN_REVOKED,
     AUDIT_ROLES_CHANGED,
+    AUDIT_REFRESH_STARTED,
+    AUDIT_REFRESH_CANCELLED,
 } AuditAction;
 
 /* Who did it. */

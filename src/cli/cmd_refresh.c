@@ -1,5 +1,7 @@
 #include "cli/command.h"
-#include "mart/refresh.h"
+#include "mart/run.h"
+#include "schedule/alerts.h"
+#include "schedule/timetable.h"
 
 #include <linux/ioprio.h>
 #include <stdio.h>
@@ -67,33 +69,14 @@ static void on_notice(const char *message, void *data)
         print_line(console, "note", message);
 }
 
-static void append_count(GString *out, size_t count, const char *state)
-{
-    if (count && out->len)
-        g_string_append_printf(out, ", %zu %s", count, state);
-    else if (count)
-        g_string_append_printf(out, "%zu %s %s", count, count == 1 ? "date" : "dates", state);
-}
-
 static bool print_summary(const Console *console, const RefreshSummary *summary, GError **error)
 {
     erase_progress(console);
     if (console->problems > MOST_MESSAGES || console->notices > MOST_MESSAGES)
         print_line(console, "note", "there is more than is shown here; `daybook status` lists it all");
-    g_autoptr(GString) counts = g_string_new(NULL);
-    append_count(counts, summary->loaded, "loaded");
-    append_count(counts, summary->replaced, "replaced");
-    append_count(counts, summary->removed, "removed");
-    append_count(counts, summary->rebuilt, "rebuilt");
-    append_count(counts, summary->unchanged, "unchanged");
-    append_count(counts, summary->waiting, "waiting");
-    append_count(counts, summary->held, "held");
-    append_count(counts, summary->failed, "failed");
-    if (summary->rows)
-        g_string_append_printf(counts, "; %" G_GINT64_FORMAT " %s published", summary->rows,
-                               summary->rows == 1 ? "row" : "rows");
+    g_autofree char *counts = run_describe(summary);
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%s: %s\n", console->cube, counts->len ? counts->str : "nothing to load");
+    g_string_printf(line, "%s: %s\n", console->cube, counts);
     return print_text(line, error);
 }
 
@@ -102,6 +85,8 @@ static bool refresh_one(const Model *model, const CubeModel *cube, RefreshOption
                         GError **error)
 {
     Console console = {.cube = cube->name, .terminal = isatty(STDERR_FILENO)};
+    if (options.today == NO_DATE)
+        options.today = zone_date(cube->schedule.zone, instant_now());
     options.on_progress = on_progress;
     options.on_problem = on_problem;
     options.on_notice = on_notice;
@@ -139,8 +124,8 @@ static bool refresh_cubes(const Model *model, const CubeModel *only, const Refre
 
 bool refresh_model(const Model *model, GError **error)
 {
-    return refresh_cubes(model, NULL,
-                         &(RefreshOptions){.from = DATE_MIN, .to = DATE_MAX, .today = date_today()}, error);
+    return refresh_cubes(model, NULL, &(RefreshOptions){.from = DATE_MIN, .to = DATE_MAX, .today = NO_DATE},
+                         error);
 }
 
 static bool read_date(const char *option, const char *text, Date *date, GError **error)
@@ -159,9 +144,19 @@ static void lower_priority(void)
     syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, IOPRIO_PRIO_VALUE(IOPRIO_CLASS_BE, IOPRIO_NR_LEVELS - 1));
 }
 
+/* With no kinds it still forgets the problems that have gone, so that they alert if they come back. */
+static bool alert_after(const Model *model, const CubeModel *only, unsigned kinds)
+{
+    g_autoptr(GError) failure = NULL;
+    if (!raise_alerts(model, only, kinds, &(int64_t){0}, &failure))
+        print_error(failure);
+    return !failure;
+}
+
 bool cmd_refresh(Call *call, GError **error)
 {
-    gboolean accept = false, restate = false;
+    gboolean accept = false, restate = false, missing = false;
+    gboolean alerts = !isatty(STDIN_FILENO) && !isatty(STDERR_FILENO);
     g_autofree char *from = NULL;
     g_autofree char *to = NULL;
     g_autofree char *today = NULL;
@@ -173,11 +168,19 @@ bool cmd_refresh(Call *call, GError **error)
         {"to", 0, 0, G_OPTION_ARG_FILENAME, &to, "Leave later dates as they are", "DATE"},
         {"today", 0, 0, G_OPTION_ARG_FILENAME, &today, "Act as on this day; files load whatever their dates",
          "DATE"},
+        {"missing", 0, 0, G_OPTION_ARG_NONE, &missing, "Do not recheck the dates that are loaded", NULL},
+        {"alert", 0, 0, G_OPTION_ARG_NONE, &alerts, "Send alerts, which is the default without a terminal",
+         NULL},
+        {"no-alert", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &alerts, "Send none", NULL},
         G_OPTION_ENTRY_NULL};
     if (!call_parse(call, entries, 0, 1, error))
         return false;
-    RefreshOptions options = {
-        .accept = accept, .restate = restate, .from = DATE_MIN, .to = DATE_MAX, .today = date_today()};
+    RefreshOptions options = {.accept = accept,
+                              .restate = restate,
+                              .missing = missing,
+                              .from = DATE_MIN,
+                              .to = DATE_MAX,
+                              .today = NO_DATE};
     if (!read_date("--from", from, &options.from, error) || !read_date("--to", to, &options.to, error) ||
         !read_date("--today", today, &options.today, error))
         return false;
@@ -191,5 +194,10 @@ bool cmd_refresh(Call *call, GError **error)
     if (!model)
         return false;
     const CubeModel *only = call->n_arguments ? model_cube(model, call->arguments[0], error) : NULL;
-    return (only || !call->n_arguments) && refresh_cubes(model, only, &options, error);
+    if (!only && call->n_arguments)
+        return false;
+    bool clean = refresh_cubes(model, only, &options, error);
+    /* What is overdue on the real day says nothing about the one that is acted. */
+    unsigned kinds = today ? ALERT_ANY & ~ALERT_OVERDUE : ALERT_ANY;
+    return alert_after(model, only, alerts ? kinds : 0) && clean;
 }

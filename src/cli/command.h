@@ -59,10 +59,16 @@ void print_user_warnings(const Model *model, const User *user);
 /* Does what `refresh` does with no options, and prints the same. */
 bool refresh_model(const Model *model, GError **error);
 
+/* Alerts to the new problems of these AlertKinds, in one cube or with NULL in all, and sends what is queued.
+ * `count` is how many that was. */
+bool raise_alerts(const Model *model, const CubeModel *only, unsigned kinds, int64_t *count, GError **error);
+
 /* Serves a folder's model until SIGINT or SIGTERM, and prints the sign-in link. */
 bool serve_folder(const char *folder, const ServerSettings *flags, GError **error);
 
+bool cmd_alert(Call *call, GError **error);
 bool cmd_audit(Call *call, GError **error);
+bool cmd_cancel(Call *call, GError **error);
 bool cmd_close(Call *call, GError **error);
 bool cmd_demo(Call *call, GError **error);
 bool cmd_extract(Call *call, GError **error);

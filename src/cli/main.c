@@ -18,6 +18,8 @@ static const Command commands[] = {
 
     {"refresh", cmd_refresh, "[CUBE]", "Load what is new or changed in the feeds", false},
     {"status", cmd_status, "[CUBE]", "Show what is loaded, held, waiting or failed", true},
+    {"cancel", cmd_cancel, "[CUBE]", "Stop the running job", false},
+    {"alert", cmd_alert, "", "Send the alerts that are due, or a test", false},
     {"log", cmd_log, "[CUBE]", "Show the batch log", true},
     {"undo", cmd_undo, "BATCH", "Put back what a batch replaced", false},
     {"close", cmd_close, "CUBE", "Hold any later change to the dates up to one", false},
@@ -27,7 +29,7 @@ static const Command commands[] = {
     {"query", cmd_query, "[JSON|@FILE|-]", "Answer one query, given as JSON or as flags", true},
     {"report", cmd_report, "NAME CUBE [KEY...]", "Answer a loan report: roll, bridge, vintage, managers, worklist, find, contract, borrower", true},
     {"sql", cmd_sql, "STATEMENT|@FILE|-", "Run DuckDB SQL, with a read-only view of each cube", true},
-    {"serve", cmd_serve, "", "Serve the web app and the API", false},
+    {"serve", cmd_serve, "", "Serve the web app and the API, and run the schedule", false},
     {"user", cmd_user, "add|edit|remove|token NAME, list, tokens [NAME], revoke ID", "Manage users and their API tokens", true},
     {"audit", cmd_audit, "", "Show sign-ins, drill-throughs, exports and changes of rights", true},
     {"help", NULL, "", "Show this list", false},

@@ -33,3 +33,41 @@ CREATE TABLE undone (
 );
 
 CREATE TABLE closings (cube TEXT PRIMARY KEY, through INTEGER NOT NULL);
+
+-- Each cube's last refresh. See run.h.
+CREATE TABLE runs (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    cube TEXT NOT NULL UNIQUE,
+    pid INTEGER NOT NULL,
+    started INTEGER NOT NULL,
+    finished INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    detail TEXT NOT NULL
+);
+
+-- Where each scheduled task stands. See duty.h.
+CREATE TABLE duties (
+    task TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    served INTEGER NOT NULL,
+    finished INTEGER NOT NULL,
+    failures INTEGER NOT NULL,
+    follow_up TEXT NOT NULL,
+    PRIMARY KEY (task, subject)
+);
+
+-- The problems that someone has been told of, or is to be. `sent` has a bit for each channel that took it.
+CREATE TABLE alerts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    cube TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    first_date INTEGER,
+    last_date INTEGER,
+    message TEXT NOT NULL,
+    sent INTEGER NOT NULL DEFAULT 0,
+    tries INTEGER NOT NULL DEFAULT 0,
+    tried INTEGER,
+    fault TEXT,
+    UNIQUE (cube, kind, subject)
+);

@@ -83,7 +83,8 @@ Lock *lock_writer(const char *home, const char *cube, GError **error)
     }
     if (errno == EAGAIN || errno == EACCES) {
         error_set(error, DAYBOOK_ERROR_FAILED, "another refresh of %s is running", cube);
-        error_hint(error, "wait for it to end; `daybook status` shows how far it is");
+        error_hint(error,
+                   "wait for it to end, as `daybook status --watch` does, or stop it with `daybook cancel`");
     } else {
         error_from_errno(error, "lock", lock->path);
     }
@@ -129,6 +130,11 @@ Lock *lock_schedule(const char *home)
     g_autoptr(Lock) lock = open_lock(home, "schedule", NULL);
     struct flock range = {.l_type = F_WRLCK, .l_len = 1};
     return lock && fcntl(lock->fd, F_OFD_SETLK, &range) == 0 ? g_steal_pointer(&lock) : NULL;
+}
+
+bool lock_schedule_is_held(const char *home)
+{
+    return is_held(home, "schedule", 0, 1);
 }
 
 Lock *lock_alerts(const char *home, GError **error)

@@ -29,6 +29,7 @@ bool lock_writer_is_held(const char *home, const char *cube);
 
 /* The right to run the home's schedule. NULL while another server has it. */
 Lock *lock_schedule(const char *home);
+bool lock_schedule_is_held(const char *home);
 /* Waits for the right to send alerts. */
 Lock *lock_alerts(const char *home, GError **error);
 

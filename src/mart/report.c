@@ -42,36 +42,67 @@ static char *stored_names(const CubeModel *cube)
     return json_dumps(names, 0);
 }
 
-static char *describe_job(const char *home, const char *cube)
+static void append_length(GString *out, json_int_t seconds)
+{
+    if (seconds < 100)
+        g_string_append_printf(out, "%lld s", seconds);
+    else
+        g_string_append_printf(out, "%lld min", (seconds + 30) / 60);
+}
+
+char *report_progress(const char *home, const char *cube)
 {
     json_auto_t *job = beacon_read(home, cube);
     const char *stage;
-    json_int_t done, total;
-    if (json_unpack(job, "{sssIsI}", "stage", &stage, "done", &done, "total", &total) != 0)
+    json_int_t done, total, rows;
+    if (json_unpack(job, "{sssIsIsI}", "stage", &stage, "done", &done, "total", &total, "rows", &rows) != 0)
         return NULL;
-    return g_strdup_printf("%d%% %s", total ? (int)(done * 100 / total) : 0, stage);
+    json_int_t expected = json_integer_value(json_object_get(job, "expected"));
+    json_int_t left = json_integer_value(json_object_get(job, "seconds_left"));
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%d%% %s", total ? (int)(done * 100 / total) : 0, stage);
+    if (expected > rows)
+        g_string_append_printf(text, ", %lld of about %lld rows", rows, expected);
+    else if (rows)
+        g_string_append_printf(text, ", %lld rows", rows);
+    if (rows)
+        g_string_append_printf(text, ", %lld rows/s", json_integer_value(json_object_get(job, "rate")));
+    if (left) {
+        append_length(g_string_append(text, ", "), left);
+        g_string_append(text, " left");
+    }
+    return g_string_free(text, false);
 }
 
-Table *report_status(Catalog *catalog, const Model *model, const char *cube, GError **error)
+Table *report_status_table(void)
 {
     static const Heading headings[] = {{"cube", TYPE_TEXT},  {"state", TYPE_TEXT},    {"first", TYPE_DATE},
                                        {"last", TYPE_DATE},  {"dates", TYPE_INTEGER}, {"rows", TYPE_INTEGER},
                                        {"detail", TYPE_TEXT}};
-    g_autoptr(Table) table = table_with(headings, G_N_ELEMENTS(headings));
-    g_autoptr(Transaction) transaction = catalog_begin_read(catalog, error);
-    if (!transaction)
-        return NULL;
-    for (guint i = 0; i < model->cubes->len; i++) {
-        const CubeModel *each = model->cubes->pdata[i];
-        if (cube && !g_str_equal(cube, each->name))
-            continue;
-        g_autofree char *columns = stored_names(each);
-        g_autofree char *progress = describe_job(model->home, each->name);
-        if (!add_rows(table, catalog, mart_status_sql, BIND(TEXT(each->name), TEXT(progress), TEXT(columns)),
-                      error))
-            return NULL;
-    }
-    return g_steal_pointer(&table);
+    return table_with(headings, G_N_ELEMENTS(headings));
+}
+
+bool report_add_status(Table *table, Catalog *catalog, const CubeModel *cube, GError **error)
+{
+    g_autofree char *columns = stored_names(cube);
+    g_autofree char *progress = report_progress(catalog_home(catalog), cube->name);
+    return add_rows(table, catalog, mart_status_sql, BIND(TEXT(cube->name), TEXT(progress), TEXT(columns)),
+                    error);
+}
+
+void report_add_note(Table *table, const char *cube, const char *state, const Date *dates, size_t count,
+                     const char *detail)
+{
+    const Value cells[] = {table_text(table, cube, -1),
+                           table_text(table, state, -1),
+                           count ? VALUE_NUMBER(dates[0]) : VALUE_NONE,
+                           count ? VALUE_NUMBER(dates[count - 1]) : VALUE_NONE,
+                           count ? VALUE_NUMBER((int64_t)count) : VALUE_NONE,
+                           VALUE_NONE,
+                           table_text(table, detail, -1)};
+    Value *row = table_add_rows(table, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
+        row[i] = cells[i];
 }
 
 Table *report_log(Catalog *catalog, const char *cube, int64_t limit, GError **error)

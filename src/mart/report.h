@@ -7,8 +7,16 @@
 
 #include <jansson.h>
 
-/* For each cube, a row of what is loaded, and then one for each thing that needs attention. */
-Table *report_status(Catalog *catalog, const Model *model, const char *cube, GError **error);
+/* The columns of `status`, with no rows. */
+Table *report_status_table(void);
+/* A row of what is loaded, and then one for each thing that needs attention. */
+bool report_add_status(Table *table, Catalog *catalog, const CubeModel *cube, GError **error);
+/* One more such row, about `count` dates, which may be 0. */
+void report_add_note(Table *table, const char *cube, const char *state, const Date *dates, size_t count,
+                     const char *detail);
+
+/* The stage, rows, rate and time left of the cube's job, for the caller to free; NULL if none is running. */
+char *report_progress(const char *home, const char *cube);
 
 /* The last `limit` batches, oldest first. A limit of 0 gives all. */
 Table *report_log(Catalog *catalog, const char *cube, int64_t limit, GError **error);

@@ -20,6 +20,7 @@ static void cube_model_free(CubeModel *cube)
         g_ptr_array_unref(parts[i]);
     g_hash_table_unref(cube->identifying);
     g_clear_pointer(&cube->loans, loans_free);
+    schedule_clear(&cube->schedule);
     g_free(cube->name);
     g_free(cube->label);
     g_free(cube);
@@ -52,8 +53,8 @@ static bool read_cube(const Node *node, void *data, GError **error)
         !node_check_keys(node,
                          WORDS("kind", "label", "date", "key", "cluster", "columns", "feeds", "lookups",
                                "derived", "bands", "hierarchies", "measures", "loans", "identifying", "start",
-                               "look_back", "undo_for", "flows"),
-                         WORDS("schedule", "keep"), error))
+                               "look_back", "undo_for", "flows", "schedule", "timezone"),
+                         WORDS("keep"), error))
         return false;
     if (!node_require(node, "kind", error))
         return error_hint(error, "write `kind: snapshots` for a state on each date, or `kind: events`");
@@ -67,7 +68,8 @@ static bool read_cube(const Node *node, void *data, GError **error)
            read_bands(cube, node, error) && read_hierarchies(cube, node, error) &&
            read_feeds(model, cube, node, error) && read_dates_asked(cube, node, error) &&
            read_measures(cube, node, error) && read_loans(cube, node, error) &&
-           read_flows(cube, node, error) && read_identifying(cube, node, error);
+           read_flows(cube, node, error) && read_identifying(cube, node, error) &&
+           read_schedule(&cube->schedule, node, model->zone, error);
 }
 
 /* A model may have only sources, to extract from. */
@@ -83,14 +85,17 @@ static bool read_cubes(Model *model, const Node *root, GError **error)
 static bool read_root(Model *model, const Node *root, GError **error)
 {
     g_autofree char *home = g_strdup(".daybook");
-    if (!node_check_keys(root, WORDS("title", "home", "sources", "cubes", "roles", "server", "sign_in"),
-                         WORDS("replicas"), error) ||
+    if (!node_check_keys(
+            root,
+            WORDS("title", "home", "sources", "cubes", "roles", "server", "sign_in", "timezone", "alerts"),
+            WORDS("replicas"), error) ||
         !node_copy_text(root, "title", &model->title, error) || !node_copy_text(root, "home", &home, error))
         return false;
     model->home = g_canonicalize_filename(home, model->folder);
-    return read_sources(model, root, error) && read_cubes(model, root, error) &&
-           read_roles(model, root, error) && read_server(model, root, error) &&
-           read_sign_in(model, node_get(root, "sign_in"), error);
+    return read_timezone(root, &model->zone, error) &&
+           read_alerts(&model->alerts, node_get(root, "alerts"), error) && read_sources(model, root, error) &&
+           read_cubes(model, root, error) && read_roles(model, root, error) &&
+           read_server(model, root, error) && read_sign_in(model, node_get(root, "sign_in"), error);
 }
 
 static Model *parse_bytes(const char *folder, const char *yaml, size_t length, GError **error)
@@ -100,6 +105,7 @@ static Model *parse_bytes(const char *folder, const char *yaml, size_t length, G
         return NULL;
     g_autoptr(Model) model = g_new0(Model, 1);
     model->title = g_strdup("daybook");
+    model->zone = g_time_zone_new_local();
     model->folder = g_canonicalize_filename(folder, NULL);
     model->cubes = g_ptr_array_new_with_free_func((GDestroyNotify)cube_model_free);
     model->sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_setting_free);
@@ -151,6 +157,8 @@ void model_free(Model *model)
     g_ptr_array_unref(model->sources);
     server_settings_clear(&model->server);
     sign_in_free(model->sign_in);
+    alert_settings_clear(&model->alerts);
+    g_time_zone_unref(model->zone);
     g_free(model->title);
     g_free(model->folder);
     g_free(model->home);

@@ -5,6 +5,7 @@
 #include "model/calendar.h"
 #include "model/loans.h"
 #include "model/measure.h"
+#include "model/schedule.h"
 #include "model/server_settings.h"
 #include "model/source_setting.h"
 
@@ -82,6 +83,7 @@ typedef struct {
     Loans *loans;            /* or NULL */
     const Field *borrower;   /* or NULL */
     GHashTable *identifying; /* a set of const Field *: grouping or filtering by one shows single contracts */
+    Schedule schedule;
 } CubeModel;
 
 static inline const Field *cube_model_key_field(const CubeModel *cube, size_t index)
@@ -104,6 +106,8 @@ typedef struct {
     GPtrArray *sources; /* of SourceSetting */
     GPtrArray *cubes;   /* of CubeModel */
     GPtrArray *roles;   /* of Role, without the built-in one */
+    GTimeZone *zone;
+    AlertSettings alerts;
     ServerSettings server;
     SignIn *sign_in;
 } Model;

@@ -173,3 +173,26 @@ bool node_check_unique(const Node *node, const GPtrArray *items, GError **error)
     }
     return true;
 }
+
+bool node_duration(const Node *map, const char *key, int64_t *seconds, GError **error)
+{
+    static const struct {
+        const char *pattern;
+        int64_t seconds;
+    } units[] = {{"^[1-9]\\d{0,3} seconds?\\z", 1},
+                 {"^[1-9]\\d{0,3} minutes?\\z", 60},
+                 {"^[1-9]\\d{0,3} hours?\\z", 3600},
+                 {"^[1-9]\\d{0,2} days?\\z", 86400}};
+    const Node *node = node_get(map, key);
+    const char *text = node_text(node, error);
+    if (!text)
+        return !node;
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        if (g_regex_match_simple(units[i].pattern, text, 0, 0)) {
+            *seconds = g_ascii_strtoll(text, NULL, 10) * units[i].seconds;
+            return true;
+        }
+    }
+    mistake(error, node->line, "%s is not a length of time", quoted(text).text);
+    return error_hint(error, "write a number of seconds, minutes, hours or days, such as `30 minutes`");
+}

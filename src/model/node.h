@@ -21,6 +21,8 @@ const char *node_text(const Node *node, GError **error);
 int node_choose(const Node *node, const char *const *choices, GError **error);
 /* If the map has that key, replaces `*text` with a copy of its value. */
 bool node_copy_text(const Node *map, const char *key, char **text, GError **error);
+/* If the map has that key, reads it as `30 minutes` is. */
+bool node_duration(const Node *map, const char *key, int64_t *seconds, GError **error);
 /* The map's `label`, or else its key made readable. */
 bool node_copy_label(const Node *node, char **label, GError **error);
 

@@ -10,29 +10,6 @@
 #define HOUR (60 * MINUTE)
 #define DAY (24 * HOUR)
 
-static bool read_duration(const Node *map, const char *key, int64_t *seconds, GError **error)
-{
-    static const struct {
-        const char *pattern;
-        int64_t seconds;
-    } units[] = {{"^[1-9]\\d{0,3} seconds?\\z", 1},
-                 {"^[1-9]\\d{0,3} minutes?\\z", MINUTE},
-                 {"^[1-9]\\d{0,3} hours?\\z", HOUR},
-                 {"^[1-9]\\d{0,2} days?\\z", DAY}};
-    const Node *node = node_get(map, key);
-    const char *text = node_text(node, error);
-    if (!text)
-        return !node;
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        if (g_regex_match_simple(units[i].pattern, text, 0, 0)) {
-            *seconds = g_ascii_strtoll(text, NULL, 10) * units[i].seconds;
-            return true;
-        }
-    }
-    mistake(error, node->line, "%s is not a length of time", quoted(text).text);
-    return error_hint(error, "write a number of seconds, minutes, hours or days, such as `30 minutes`");
-}
-
 static bool copy_required(const Node *map, const char *key, char **text, GError **error)
 {
     return node_require(map, key, error) && node_copy_text(map, key, text, error);
@@ -182,8 +159,8 @@ static bool read_directory(const Model *model, Directory *directory, const Node 
     const Node *groups = node_require(node, "groups", error);
     return groups && node_each_entry(groups, read_group, &(Reading){model, directory->groups}, error) &&
            node_each_entry(node_get(node, "attributes"), read_attribute, directory->attributes, error) &&
-           read_duration(node, "recheck", &directory->recheck, error) &&
-           read_duration(node, "timeout", &directory->timeout, error);
+           node_duration(node, "recheck", &directory->recheck, error) &&
+           node_duration(node, "timeout", &directory->timeout, error);
 }
 
 bool read_sign_in(Model *model, const Node *node, GError **error)
@@ -193,8 +170,8 @@ bool read_sign_in(Model *model, const Node *node, GError **error)
     if (!node)
         return true;
     if (!node_check_keys(node, WORDS("idle", "lifetime", "ldap"), NULL, error) ||
-        !read_duration(node, "idle", &sign_in->idle, error) ||
-        !read_duration(node, "lifetime", &sign_in->lifetime, error))
+        !node_duration(node, "idle", &sign_in->idle, error) ||
+        !node_duration(node, "lifetime", &sign_in->lifetime, error))
         return false;
     if (!node_get(node, "ldap"))
         return true;

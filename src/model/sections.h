@@ -34,6 +34,13 @@ bool read_sources(Model *model, const Node *root, GError **error);
 bool read_roles(Model *model, const Node *root, GError **error);
 bool read_server(Model *model, const Node *root, GError **error);
 
+/* If the map has a `timezone`, it replaces `*zone`. */
+bool read_timezone(const Node *map, GTimeZone **zone, GError **error);
+/* The `schedule` and `timezone` of `owner`, such as a cube's node. `zone` is the model's. */
+bool read_schedule(Schedule *schedule, const Node *owner, GTimeZone *zone, GError **error);
+/* Given the value of `alerts`, or NULL. */
+bool read_alerts(AlertSettings *alerts, const Node *node, GError **error);
+
 /* Unless it is NULL, `spelling` receives the condition as JSON. */
 Condition *read_condition(ConditionParser *parser, const Node *node, json_t **spelling, GError **error);
 

@@ -1,6 +1,6 @@
-/* The routes that tell what is loaded, and what is loading. */
-#include "mart/job/beacon.h"
+/* The routes that tell what is loaded. */
 #include "mart/report.h"
+#include "schedule/outlook.h"
 #include "server/paging.h"
 #include "server/site.h"
 
@@ -28,7 +28,7 @@ Reply answer_status(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Catalog) catalog = catalog_open(visit->model->home, &error);
-    g_autoptr(Table) table = catalog ? report_status(catalog, visit->model, NULL, &error) : NULL;
+    g_autoptr(Table) table = catalog ? outlook_status(catalog, visit->model, NULL, &error) : NULL;
     return table ? reply_table(table) : reply_error(error);
 }
 
@@ -40,18 +40,6 @@ Reply answer_dates(const Visit *visit)
     g_autoptr(Catalog) catalog = cube ? catalog_open(visit->model->home, &error) : NULL;
     g_autoptr(Table) table = catalog ? report_dates(catalog, cube->name, &error) : NULL;
     return table ? reply_table(table) : reply_error(error);
-}
-
-Reply answer_jobs(const Visit *visit)
-{
-    const Model *model = visit->model;
-    json_t *jobs = json_array();
-    for (guint i = 0; i < model->cubes->len; i++) {
-        json_t *job = beacon_read(model->home, ((const CubeModel *)model->cubes->pdata[i])->name);
-        if (job)
-            json_array_append_new(jobs, job);
-    }
-    return reply_document(MHD_HTTP_OK, json_pack("{so}", "jobs", jobs));
 }
 
 Reply answer_batches(const Visit *visit)

@@ -1,4 +1,5 @@
 /* GET /metrics. It names no user and no member. */
+#include "schedule/outlook.h"
 #include "server/site.h"
 
 #include <unistd.h>
@@ -44,6 +45,11 @@ static int64_t needs_refresh(const MartView *view, const CubeModel *cube)
     return !mart_view_check_current(view, cube, NULL);
 }
 
+static void write_of_cube(GString *out, const char *name, const CubeModel *cube, int64_t value)
+{
+    g_string_append_printf(out, "daybook_%s{cube=\"%s\"} %" G_GINT64_FORMAT "\n", name, cube->name, value);
+}
+
 static void write_cubes(GString *out, const Model *model, const MartView *view)
 {
     static const struct {
@@ -58,10 +64,62 @@ static void write_cubes(GString *out, const Model *model, const MartView *view)
         metrics_describe(out, families[f].name, families[f].help);
         for (guint i = 0; i < model->cubes->len; i++) {
             const CubeModel *cube = model->cubes->pdata[i];
-            g_string_append_printf(out, "daybook_%s{cube=\"%s\"} %" G_GINT64_FORMAT "\n", families[f].name,
-                                   cube->name, families[f].value(view, cube));
+            write_of_cube(out, families[f].name, cube, families[f].value(view, cube));
         }
     }
+}
+
+static int64_t next_run(const Outlook *outlook)
+{
+    return outlook->next.time == NEVER ? 0 : outlook->next.time;
+}
+
+static int64_t last_run(const Outlook *outlook)
+{
+    return outlook->last.finished;
+}
+
+static int64_t has_failed(const Outlook *outlook)
+{
+    return outlook->last.outcome == RUN_FAILED;
+}
+
+static int64_t count_overdue(const Outlook *outlook)
+{
+    return outlook->overdue->len;
+}
+
+static int64_t count_undelivered(const Outlook *outlook)
+{
+    return outlook->outbox.count;
+}
+
+static bool write_outlooks(GString *out, const Model *model, Gate *gate, GError **error)
+{
+    static const struct {
+        const char *name, *help;
+        int64_t (*value)(const Outlook *outlook);
+    } families[] = {
+        {"next_run_seconds", "When the next refresh is due, or 0.", next_run},
+        {"last_run_seconds", "When the last refresh ended, or 0.", last_run},
+        {"last_run_failed", "1 if the last refresh failed.", has_failed},
+        {"overdue_dates", "How many dates should have been loaded by now.", count_overdue},
+        {"alerts_undelivered", "Alerts that are still to be sent.", count_undelivered},
+    };
+    g_auto(Lease) reader = accounts_reader(gate_accounts(gate));
+    g_autoptr(GArray) outlooks = g_array_new(false, true, sizeof(Outlook));
+    g_array_set_clear_func(g_array_set_size(outlooks, model->cubes->len), (GDestroyNotify)outlook_clear);
+    for (guint i = 0; i < outlooks->len; i++)
+        if (!outlook_read(reader.catalog, model, model->cubes->pdata[i], &g_array_index(outlooks, Outlook, i),
+                          error))
+            return false;
+    for (size_t f = 0; f < G_N_ELEMENTS(families); f++) {
+        metrics_describe(out, families[f].name, families[f].help);
+        for (guint i = 0; i < outlooks->len; i++)
+            write_of_cube(out, families[f].name, model->cubes->pdata[i],
+                          families[f].value(&g_array_index(outlooks, Outlook, i)));
+    }
+    return true;
 }
 
 static bool may_read_metrics(const Model *model, const User *user)
@@ -81,16 +139,18 @@ Reply answer_metrics(const Visit *visit)
         return reply_error(error);
     const Site *site = visit->site;
     g_autoptr(GError) fault = editions_fault(site->editions);
-    GString *out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
     metrics_write(site->metrics, out);
     write_queue(out, site->queue);
     write_memory(out);
     write_cubes(out, visit->model, view);
+    if (!write_outlooks(out, visit->model, visit->gate, &error))
+        return reply_error(error);
     metrics_write_one(out, "model_broken", "1 while daybook.yaml is broken, and an older model serves.",
                       fault != NULL);
     metrics_write_one(out, "connections", "Open connections.", (double)connections_count(site->connections));
     if (site->front->tls)
         metrics_write_one(out, "certificate_expiry_seconds", "When the certificate in use expires.",
                           (double)tls_expiry(site->front->tls));
-    return reply_text(MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", out);
+    return reply_text(MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", g_steal_pointer(&out));
 }

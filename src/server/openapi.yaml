@@ -373,7 +373,8 @@ paths:
           in: query
           schema:
             enum: [sign_in, sign_in_failed, sign_in_throttled, sign_out, drill_through, follow, export, view_as,
-                   user_added, user_changed, user_removed, token_added, token_revoked, roles_changed]
+                   user_added, user_changed, user_removed, token_added, token_revoked, roles_changed,
+                   refresh_started, refresh_cancelled]
         - {name: from, in: query, schema: {type: string}}
         - {name: to, in: query, schema: {type: string}}
         - {name: text, in: query, schema: {type: string}}
@@ -497,13 +498,54 @@ paths:
 
   /api/v1/jobs:
     get:
-      summary: List the running refreshes of every process, as an administrator
+      summary: List the running refreshes of every process, and each cube's next and last, as an administrator
       responses:
         "200":
           description: At most one for each cube
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Jobs"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Start a refresh, as an administrator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                cube: {type: string, description: "Default: every cube"}
+                from: {type: string, format: date}
+                to: {type: string, format: date}
+                accept: {type: boolean, description: Publish what is held}
+      responses:
+        "202":
+          description: The cubes whose refresh is about to start. If one has a job running, the status is 409
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/CubeNames"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/jobs/cancel:
+    post:
+      summary: Cancel running jobs and wait until they have gone, as an administrator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                cube: {type: string, description: "Default: every cube"}
+      responses:
+        "200":
+          description: The cubes whose job was stopped
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/CubeNames"}
         default: {$ref: "#/components/responses/Error"}
 
   /api/v1/batches:
@@ -1040,18 +1082,50 @@ components:
             properties:
               name: {type: string}
               loaded: {type: [string, "null"], format: date-time}
+    CubeNames:
+      type: object
+      required: [cubes]
+      properties:
+        cubes: {type: array, items: {type: string}}
+
     Jobs:
       type: object
-      required: [jobs]
+      required: [jobs, cubes]
       properties:
+        cubes:
+          type: array
+          items:
+            type: object
+            required: [cube, next, last]
+            properties:
+              cube: {type: string}
+              next:
+                type: [object, "null"]
+                required: [time, kind]
+                properties:
+                  time: {type: string, format: date-time}
+                  kind: {enum: [scheduled, retry, poll]}
+              last:
+                type: [object, "null"]
+                required: [number, started, finished, outcome, detail]
+                properties:
+                  number: {type: integer, description: Grows with each run}
+                  started: {type: string, format: date-time}
+                  finished: {type: string, format: date-time}
+                  outcome: {enum: [done, waiting, held, failed, cancelled]}
+                  detail: {type: string}
         jobs:
           type: array
           items:
             type: object
-            required: [cube, started, stage, done, total]
+            required: [cube, started, stage, done, total, rows, expected, rate, seconds_left]
             properties:
               cube: {type: string}
               started: {type: [string, "null"], format: date-time}
               stage: {type: string}
               done: {type: integer}
               total: {type: integer, description: Steps known so far. More may come to light}
+              rows: {type: integer, description: "Fetched in this stage, or else published so far"}
+              expected: {type: [integer, "null"], description: The stage's rows in all}
+              rate: {type: [integer, "null"], description: Rows a second}
+              seconds_left: {type: [integer, "null"]}

@@ -30,6 +30,8 @@ const Route routes[] = {
     {"GET", "/api/v1/status", ACCESS_ADMIN, answer_status},
     {"GET", "/api/v1/dates", ACCESS_ADMIN, answer_dates},
     {"GET", "/api/v1/jobs", ACCESS_ADMIN, answer_jobs},
+    {"POST", "/api/v1/jobs", ACCESS_ADMIN, answer_start_job},
+    {"POST", "/api/v1/jobs/cancel", ACCESS_ADMIN, answer_cancel_job},
     {"GET", "/api/v1/batches", ACCESS_ADMIN, answer_batches},
     {"POST", "/api/v1/query", ACCESS_SIGNED_IN, answer_query},
     {"POST", "/api/v1/pivot", ACCESS_SIGNED_IN, answer_pivot_page},

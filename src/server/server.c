@@ -126,6 +126,18 @@ static bool start_daemon(Server *server, GError **error)
     return server->daemon || error_from_errno(error, "serve at", server->listener.host);
 }
 
+static const Model *take_model(void *data, void **hold)
+{
+    Site *site = data;
+    Edition *edition = *hold = editions_take(site->editions, site->gate, NULL);
+    return edition ? edition->model : NULL;
+}
+
+static void release_model(void *hold)
+{
+    edition_unref(hold);
+}
+
 Server *server_start(const char *folder, const ServerSettings *flags, GError **error)
 {
     g_autoptr(Server) server = server_new();
@@ -145,6 +157,7 @@ Server *server_start(const char *folder, const ServerSettings *flags, GError **e
     server->link = make_link(server, edition->model);
     g_autofree char *note = g_strconcat("listening on ", server->listener.host, NULL);
     log_note(note);
+    site->scheduler = scheduler_start((SchedulerHost){take_model, release_model, log_note, log_error, site});
     return start_daemon(server, error) ? g_steal_pointer(&server) : NULL;
 }
 
@@ -163,8 +176,11 @@ static void stop_daemon(Server *server)
 void server_stop(Server *server)
 {
     Site *site = &server->site;
+    if (site->scheduler)
+        scheduler_halt(site->scheduler);
     if (server->daemon)
         stop_daemon(server);
+    g_clear_pointer(&site->scheduler, scheduler_free);
     if (server->listener.socket >= 0)
         close(server->listener.socket);
     downloads_free(site->downloads);

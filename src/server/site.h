@@ -1,6 +1,7 @@
 /* What all requests to one server share. Any number of threads may use each part. */
 #pragma once
 
+#include "schedule/scheduler.h"
 #include "server/connections.h"
 #include "server/downloads.h"
 #include "server/editions.h"
@@ -18,6 +19,7 @@ struct Site {
     Connections *connections;
     Quota *bodies, *exports; /* bytes of large requests, and exports, under way */
     Downloads *downloads;
+    Scheduler *scheduler;
 
     Metrics *metrics;
     atomic_size_t at_work; /* requests that have been read, and whose reply has not ended */
@@ -51,4 +53,6 @@ Reply answer_freshness(const Visit *visit);
 Reply answer_status(const Visit *visit);
 Reply answer_dates(const Visit *visit);
 Reply answer_jobs(const Visit *visit);
+Reply answer_start_job(const Visit *visit);
+Reply answer_cancel_job(const Visit *visit);
 Reply answer_batches(const Visit *visit);

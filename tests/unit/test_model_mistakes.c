@@ -267,7 +267,6 @@ static void what_is_not_built_is_refused_not_ignored(G_GNUC_UNUSED void **state)
     const char *cases[] = {
         "replicas: {}",
         "    keep: {daily: 3 months}",
-        "    schedule: '03:00'",
         "    feeds: {f: {replica: core}}",
         "    measures: {m: {sum: balance, per: kind}}",
         "    measures: {m: {count: rows, where: {dpd@-1m: 0}}}",

@@ -3,6 +3,7 @@
 #include "mart/catalog_sql.h"
 #include "mart/feed/input.h"
 #include "mart/job/beacon.h"
+#include "mart/run.h"
 
 typedef struct {
     Outcome outcome;
@@ -17,6 +18,7 @@ struct Journal {
     const RefreshSummary *summary;
     GArray *problems;
     Beacon *beacon;
+    StopHook *hook;
     int64_t started;
     size_t n_kept;
     Date last_kept;
@@ -30,6 +32,18 @@ static void problem_clear(void *data)
     g_free(problem->hint);
 }
 
+/* The job's own connection may be in use. */
+static void log_cancellation(void *data)
+{
+    const Journal *journal = data;
+    g_autoptr(Catalog) catalog = catalog_open(journal->home, NULL);
+    json_auto_t *job = beacon_read(journal->home, journal->cube->name);
+    g_autofree char *detail =
+        g_strconcat("stopped while ", json_string_value(json_object_get(job, "stage")), NULL);
+    if (catalog)
+        run_record_cut_short(catalog, journal->cube->name, journal->started, RUN_CANCELLED, detail, NULL);
+}
+
 Journal *journal_new(const char *home, const CubeModel *cube, const RefreshOptions *options,
                      const RefreshSummary *summary, const Lock *lock)
 {
@@ -37,6 +51,7 @@ Journal *journal_new(const char *home, const CubeModel *cube, const RefreshOptio
     *journal = (Journal){
         home, cube, options, summary, g_array_new(false, false, sizeof(Problem)), .started = instant_now()};
     g_array_set_clear_func(journal->problems, problem_clear);
+    journal->hook = stop_add(options->stop, log_cancellation, journal);
     journal->beacon = beacon_new(lock, options->stop);
     return journal;
 }
@@ -44,6 +59,7 @@ Journal *journal_new(const char *home, const CubeModel *cube, const RefreshOptio
 void journal_free(Journal *journal)
 {
     beacon_free(journal->beacon);
+    stop_remove(journal->hook);
     g_array_unref(journal->problems);
     g_free(journal->kept_input);
     g_free(journal);
@@ -149,6 +165,27 @@ static bool log_problem(const Journal *journal, Catalog *catalog, const Problem 
                        values, error);
 }
 
+/* The gravest problem gives the run its outcome, and its message. */
+static bool record_run(const Journal *journal, Catalog *catalog, GError **error)
+{
+    static const RunOutcome outcomes[] = {
+        [OUTCOME_FAILED] = RUN_FAILED, [OUTCOME_HELD] = RUN_HELD, [OUTCOME_WAITING] = RUN_WAITING};
+    RunOutcome worst = RUN_DONE;
+    const char *message = NULL;
+    for (guint i = 0; i < journal->problems->len; i++) {
+        const Problem *problem = &g_array_index(journal->problems, Problem, i);
+        if (outcomes[problem->outcome] > worst) {
+            worst = outcomes[problem->outcome];
+            message = problem->message;
+        }
+    }
+    g_autofree char *counts = run_describe(journal->summary);
+    g_autoptr(GString) detail = g_string_new(message && g_str_equal(counts, RUN_NOTHING) ? "" : counts);
+    if (message)
+        g_string_append_printf(detail, "%s%s", detail->len ? "; " : "", message);
+    return run_record(catalog, journal->cube->name, journal->started, worst, detail->str, error);
+}
+
 static bool save(const Journal *journal, Catalog *catalog, Date from, Date to, GError **error)
 {
     const char *cube = journal->cube->name;
@@ -164,7 +201,7 @@ static bool save(const Journal *journal, Catalog *catalog, Date from, Date to, G
                        " OR (first_date >= ?3 AND last_date <= ?4)"
                        " OR message IN (SELECT message FROM problems WHERE rowid > ?2))",
                        BIND(TEXT(cube), INTEGER(newest), INTEGER(from), INTEGER(to)), error) &&
-           transaction_commit(transaction, error);
+           record_run(journal, catalog, error) && transaction_commit(transaction, error);
 }
 
 bool journal_save(const Journal *journal, Catalog *catalog, GError **error)

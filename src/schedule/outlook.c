@@ -1,0 +1,84 @@
+#include "schedule/outlook.h"
+
+#include "mart/lock.h"
+#include "mart/report.h"
+#include "schedule/due.h"
+#include "schedule/timetable.h"
+
+bool outlook_read(Catalog *catalog, const Model *model, const CubeModel *cube, Outlook *outlook,
+                  GError **error)
+{
+    int64_t now = instant_now();
+    Duty duty;
+    *outlook = (Outlook){.next.time = NEVER, .overdue = dates_overdue(catalog, model, cube, now, error)};
+    if (!outlook->overdue || !duty_load(catalog, TASK_REFRESH, cube->name, &duty, error))
+        return false;
+    if (cube->schedule.times->len)
+        outlook->next = duty_next(&duty, &cube->schedule, now);
+    return run_load_last(catalog, cube->name, &outlook->last, error) &&
+           outbox_read(catalog, model, cube->name, now, &outlook->outbox, error);
+}
+
+void outlook_clear(Outlook *outlook)
+{
+    run_clear(&outlook->last);
+    g_clear_pointer(&outlook->overdue, g_array_unref);
+    outbox_clear(&outlook->outbox);
+}
+
+static void add_overdue(Table *table, const CubeModel *cube, const GArray *dates)
+{
+    const Date *days = (const Date *)dates->data;
+    for (guint first = 0, end = 1; end <= dates->len; end++) {
+        if (end < dates->len && days[end] == days[end - 1] + 1)
+            continue;
+        report_add_note(table, cube->name, "overdue", days + first, end - first,
+                        "should have been loaded by now");
+        first = end;
+    }
+}
+
+static void add_undelivered(Table *table, const CubeModel *cube, const Outbox *outbox)
+{
+    g_autofree char *detail = g_strdup_printf("%" G_GINT64_FORMAT " %s to be sent again: %s", outbox->count,
+                                              outbox->count == 1 ? "alert is" : "alerts are", outbox->fault);
+    report_add_note(table, cube->name, "undelivered", NULL, 0, detail);
+}
+
+static void add_next_run(Table *table, const Model *model, const CubeModel *cube, const Outlook *outlook)
+{
+    GTimeZone *zone = cube->schedule.zone;
+    g_autofree char *time = zone_text(zone, outlook->next.time);
+    g_autoptr(GString) detail = g_string_new(NULL);
+    g_string_printf(detail, "next %s %s %s",
+                    outlook->next.kind == TURN_SCHEDULED ? "run" : turn_name(outlook->next.kind),
+                    outlook->next.time > instant_now() ? "at" : "due since", time);
+    if (!lock_schedule_is_held(model->home))
+        g_string_append(detail, ", once `daybook serve` is running");
+    if (outlook->last.number) {
+        g_autofree char *finished = zone_text(zone, outlook->last.finished);
+        g_string_append_printf(detail, "; last run: %s, %s", run_outcome_name(outlook->last.outcome),
+                               finished);
+    }
+    report_add_note(table, cube->name, "scheduled", NULL, 0, detail->str);
+}
+
+Table *outlook_status(Catalog *catalog, const Model *model, const char *cube, GError **error)
+{
+    g_autoptr(Table) table = report_status_table();
+    for (guint i = 0; i < model->cubes->len; i++) {
+        const CubeModel *each = model->cubes->pdata[i];
+        if (cube && !g_str_equal(cube, each->name))
+            continue;
+        g_auto(Outlook) outlook = {0};
+        if (!report_add_status(table, catalog, each, error) ||
+            !outlook_read(catalog, model, each, &outlook, error))
+            return NULL;
+        add_overdue(table, each, outlook.overdue);
+        if (outlook.outbox.fault)
+            add_undelivered(table, each, &outlook.outbox);
+        if (outlook.next.time != NEVER)
+            add_next_run(table, model, each, &outlook);
+    }
+    return g_steal_pointer(&table);
+}
