@@ -1,5 +1,9 @@
 -- The rows of `status` for one cube. ?1 is its name, ?2 how far its refresh is or NULL, ?3 its stored columns.
-WITH live AS (SELECT * FROM parts WHERE cube = ?1 AND died IS NULL)
+WITH live AS (SELECT * FROM parts WHERE cube = ?1 AND died IS NULL),
+kept AS (SELECT DISTINCT file, bytes FROM parts WHERE cube = ?1 AND died IS NOT NULL
+         AND file NOT IN (SELECT file FROM live)
+         AND EXISTS (SELECT 1 FROM revisions WHERE cube = ?1 AND revisions.date = parts.date AND is_kept
+                     AND version > born AND version <= died))
 
 SELECT ?1, CASE WHEN ?2 IS NOT NULL THEN 'refreshing' WHEN count(*) THEN 'loaded' ELSE 'empty' END,
        min(date), max(date), count(DISTINCT date), coalesce(sum(rows), 0),
@@ -8,6 +12,10 @@ SELECT ?1, CASE WHEN ?2 IS NOT NULL THEN 'refreshing' WHEN count(*) THEN 'loaded
             WHEN sum(bytes) >= 1e6 THEN printf('%.1f MB in the mart', sum(bytes) / 1e6)
             WHEN count(*) THEN printf('%.1f kB in the mart', sum(bytes) / 1e3)
             ELSE 'run `daybook refresh`' END
+       || (SELECT CASE WHEN ?2 IS NOT NULL OR count(*) = 0 THEN ''
+                       WHEN sum(bytes) >= 1e9 THEN printf('; %.1f GB kept for undo', sum(bytes) / 1e9)
+                       WHEN sum(bytes) >= 1e6 THEN printf('; %.1f MB kept for undo', sum(bytes) / 1e6)
+                       ELSE printf('; %.1f kB kept for undo', sum(bytes) / 1e3) END FROM kept)
 FROM live
 
 UNION ALL SELECT * FROM (
@@ -38,14 +46,3 @@ SELECT ?1, 'undone', min(date), max(date), count(DISTINCT date), nullif(sum(rows
        printf('rows of %s stay as batch %d left them, until the feed changes or you run `daybook refresh --accept`',
               min(input) || iif(min(input) = max(input), '', ' and others'), batch)
 FROM undone WHERE cube = ?1 AND is_offered GROUP BY batch
-
-UNION ALL
-SELECT ?1, 'kept', min(date), max(date), count(DISTINCT date), sum(rows),
-       CASE WHEN sum(bytes) >= 1e9 THEN printf('%.1f GB', sum(bytes) / 1e9)
-            WHEN sum(bytes) >= 1e6 THEN printf('%.1f MB', sum(bytes) / 1e6)
-            ELSE printf('%.1f kB', sum(bytes) / 1e3) END || ' of earlier versions, for `daybook undo`'
-FROM (SELECT DISTINCT date, file, rows, bytes FROM parts WHERE cube = ?1 AND died IS NOT NULL
-      AND file NOT IN (SELECT file FROM live)
-      AND EXISTS (SELECT 1 FROM revisions WHERE cube = ?1 AND revisions.date = parts.date AND is_kept
-                  AND version > born AND version <= died))
-GROUP BY ?1

@@ -50,11 +50,7 @@ async function correct(project: Project, options?: Book) {
 test.describe("undo", () => {
   test("puts a version back, keeps the other out, and can be undone", async ({ project }) => {
     const { correction } = await correct(project);
-    expect(await stateOf(project, "kept")).toMatchObject({
-      first: D1,
-      rows: 2,
-      detail: expect.stringContaining("kB of earlier"),
-    });
+    expect((await stateOf(project, "loaded"))?.detail).toMatch(/in the mart; 0\.\d kB kept for undo$/);
     const undone = await undo(project, correction);
     expect(await lastBatch(project)).toMatchObject({ outcome: "undone", first: D1, last: D1 });
     expect(await sums(project)).toEqual({ [D1]: "3.00", [D2]: "4.00" });

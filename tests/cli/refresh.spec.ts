@@ -54,7 +54,7 @@ test("only the dates that differ are written again", async ({ project }) => {
   project.write({ "book.csv": dated(`${D2},a,4`, `${D1},b,2.00`, `${D1},a,1`) });
   await project.succeed(["refresh"]);
 
-  expect(martFiles(project)).toEqual([files[0], expect.not.stringContaining(files[1] ?? "")]);
+  expect(martFiles(project).filter((name) => !files.includes(name))).toEqual([expect.stringContaining(D2)]);
   expect(await sums(project)).toEqual({ [D1]: "3.00", [D2]: "4.00" });
   expect(await report(project, "log")).toMatchObject([
     { outcome: "loaded", first: D1, rows: 2 },
@@ -247,6 +247,7 @@ test("a refresh that is killed at any point leaves whole dates, and the next one
 
   expect(kills).toBeGreaterThan(0);
   expect(Object.values(await sums(project))).toEqual(dates.map(() => "6000.00"));
-  expect(martFiles(project)).toHaveLength(dates.length);
+  // Each date has its rows, and those that are kept for undo.
+  expect(martFiles(project)).toHaveLength(2 * dates.length);
   expect(readdirSync(project.path(".daybook/staging"))).toEqual([]);
 });

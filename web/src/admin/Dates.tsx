@@ -80,8 +80,8 @@ function CubeDates({ cube, status: [summary, ...more] }: { cube: Cube; status: S
   if (error) return <ErrorNotice error={error} onRetry={() => void refetch()} />;
   if (!dates) return <Loading />;
   const closedThrough = more.find(({ state }) => state === "closed")?.last ?? undefined;
-  const kept = more.find(({ state }) => state === "kept")?.detail;
-  const notes = more.filter(({ state }) => state !== "closed" && state !== "kept");
+
+  const notes = more.filter(({ state }) => state !== "closed");
   const problems = notes.filter(({ state }) => STOPPED.includes(state));
   const days = dates.map(({ date }) => date);
   const gaps = gapsAmong(days);
@@ -99,7 +99,6 @@ function CubeDates({ cube, status: [summary, ...more] }: { cube: Cube; status: S
             ? `${words.admin.summary(days.length, summary?.rows ?? 0)} · ${formatSpan(days)}`
             : words.admin.noDates}
           {closedThrough && ` · ${words.admin.closedThrough(formatDay(closedThrough))}`}
-          {kept && ` · ${kept}`}
         </p>
       </header>
       <Attention notes={notes} gaps={gaps.filter((day) => markOf(day)?.state === "gap")} />
