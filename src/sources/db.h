@@ -76,7 +76,7 @@ GPtrArray *db_ask(Db *db, const DbSql *sql, GError **error);
 typedef struct {
     char **columns;
     bool is_primary, is_unique;
-    bool is_scattered; /* the table is large, and known to be stored in quite another order */
+    bool is_scattered; /* the table is large, and not known to be stored in this order */
 } DbIndex;
 
 typedef struct {

@@ -12,11 +12,12 @@ static bool is_true(const PGresult *result, int row, int column)
 static int add_index(DbTable *table, const PGresult *result, int first)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    bool is_whole = true;
+    bool is_whole = true, is_scattered = false;
     int row = first;
     for (; row < PQntuples(result) && g_str_equal(PQgetvalue(result, row, 0), PQgetvalue(result, first, 0));
          row++) {
         is_whole &= !PQgetisnull(result, row, 3);
+        is_scattered |= is_true(result, row, 4);
         if (is_whole)
             g_strv_builder_add(names, PQgetvalue(result, row, 3));
     }
@@ -24,7 +25,7 @@ static int add_index(DbTable *table, const PGresult *result, int first)
         db_table_add_index(table, (DbIndex){.columns = g_strv_builder_end(names),
                                             .is_primary = is_whole && is_true(result, first, 1),
                                             .is_unique = is_whole && is_true(result, first, 2),
-                                            .is_scattered = is_true(result, first, 4)});
+                                            .is_scattered = is_scattered});
     return row;
 }
 

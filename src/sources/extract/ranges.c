@@ -77,7 +77,8 @@ static void split_by_pages(const Planner *planner)
         add_range(planner, condition, condition->text->str);
     }
     planner->ranges->key = g_strdup("its pages");
-    planner->ranges->rows = relation->filter ? 0 : relation->table->rows;
+    if (!relation->filter)
+        planner->ranges->rows = relation->table->rows;
 }
 
 /* Those of the sample's keys that are to start a range. */
@@ -107,19 +108,27 @@ static char *name_key(const SplitKey *key)
     return g_string_free(names, false);
 }
 
+/* A key with few values makes few ranges. And an index that leaps about the table costs more than it saves
+ * unless it skips most of the rows. */
+static bool are_pages_better(const Planner *planner, const KeySample *sample, const GPtrArray *bounds)
+{
+    const DbTable *table = planner->relation->table;
+    return (bounds->len < 2 * planner->jobs && table->pages > whole_table.per_job * planner->jobs &&
+            !planner->relation->filter) ||
+           (planner->key->is_scattered && table->rows && 3 * sample->rows > table->rows);
+}
+
 static bool split_by_key(const Planner *planner, GError **error)
 {
     g_auto(KeySample) sample = {0};
     if (!key_sample_take(&sample, planner->db, planner->relation, planner->key, error))
         return false;
+    planner->ranges->rows = sample.rows;
     g_autoptr(GPtrArray) bounds = choose_bounds(planner, &sample);
-    /* A key with few values makes few ranges. */
-    if (has_pages(planner) && bounds->len < 2 * planner->jobs &&
-        planner->relation->table->pages > 16 * planner->jobs) {
+    if (has_pages(planner) && are_pages_better(planner, &sample, bounds)) {
         split_by_pages(planner);
         return true;
     }
-    planner->ranges->rows = sample.rows;
     if (bounds->len == 0)
         return true;
     planner->ranges->key = name_key(planner->key);
@@ -156,7 +165,7 @@ static bool split(const Planner *planner, GError **error)
     }
     if (planner->jobs == 1)
         return true;
-    if (has_pages(planner) && (key->n_split == 0 || key->is_scattered)) {
+    if (has_pages(planner) && (key->n_split == 0 || (key->is_scattered && !relation->filter))) {
         split_by_pages(planner);
         return true;
     }

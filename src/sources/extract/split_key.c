@@ -52,7 +52,8 @@ static void add_candidates(GArray *keys, const Relation *relation, const char *n
         bool is_fixed = names != index->columns;
         SplitKey key = key_new();
         key.is_indexed = true;
-        key.is_scattered = index->is_scattered && !is_fixed;
+        key.is_scattered = index->is_scattered;
+        key.is_fixed = is_fixed;
         for (const DbColumn *column; *names && (column = find_origin(relation, name, *names)); names++)
             key_add(&key, column);
         if (key.columns->len)
@@ -117,7 +118,7 @@ static bool read_named(SplitKey *key, const Relation *relation, const GArray *ca
 
 static int rank_of(const SplitKey *key, const Relation *relation)
 {
-    return relation->in_order ? 0 : key->n_split == 0 ? 2 : key->is_scattered;
+    return relation->in_order ? 0 : key->n_split == 0 ? 2 : key->is_scattered && !key->is_fixed;
 }
 
 bool split_key_choose(SplitKey *key, Db *db, const Relation *relation, GError **error)

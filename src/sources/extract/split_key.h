@@ -7,6 +7,7 @@ typedef struct {
     GArray *columns; /* of DbColumn, borrowed; empty if the relation has no key */
     size_t n_split;  /* the first so many can bound a range. All of them give the order */
     bool is_indexed, is_scattered;
+    bool is_fixed; /* its index has columns before these, which the relation's condition fixes */
 } SplitKey;
 
 /* The columns that the user named, or else those of the most useful index. */
