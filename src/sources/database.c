@@ -9,8 +9,8 @@ static const struct {
     const char *prefix;
     const Driver *driver;
 } schemes[] = {
-    {"postgresql://", &postgres_driver},
-    {"postgres://", &postgres_driver},
+    {"postgresql://", &postgres_driver}, {"postgres://", &postgres_driver}, {"mysql://", &mysql_driver},
+    {"mariadb://", &mysql_driver},       {"sqlite:", &sqlite_driver},       {"odbc:", &odbc_driver},
 };
 
 void database_free(Database *database)

@@ -120,6 +120,7 @@ DbTable *db_find_table(Db *db, const char *name, GError **error)
 void db_table_free(DbTable *table)
 {
     g_free(table->name);
+    g_strfreev(table->hidden);
     g_array_unref(table->indexes);
     g_free(table);
 }

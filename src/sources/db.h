@@ -15,6 +15,7 @@ typedef struct {
     bool hash_comments;     /* # to the end of the line */
     bool dollar_quotes;     /* $tag$...$tag$ and E'...' */
     bool nulls_last;        /* in ascending order */
+    bool zero_date_is_null; /* IS NULL may hold for 0000-00-00, while <=> NULL does not */
 } Dialect;
 
 /* A driver's own struct begins with it. */
@@ -55,6 +56,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbSql, db_sql_free)
 void db_sql_add(DbSql *sql, const char *text);
 void db_sql_add_sql(DbSql *sql, const DbSql *more);
 void db_sql_add_name(DbSql *sql, const Db *db, const char *name);
+/* The parts of a name, with dots between them. */
+void db_sql_add_path(DbSql *sql, const Db *db, char *const *parts);
 void db_sql_add_value(DbSql *sql, Db *db, DbKind kind, const char *text);
 
 /* Runs a statement that gives no rows. */
@@ -82,6 +85,7 @@ typedef struct {
 typedef struct {
     char *name;      /* quoted, as FROM takes it */
     GArray *indexes; /* of DbIndex; the primary key first, then those that are unique */
+    char **hidden;   /* columns that * leaves out, or NULL. They are read only if asked for by name */
     int64_t pages;   /* how many add_pages can choose from, or 0 */
     int64_t rows;    /* an estimate, or 0 */
 } DbTable;

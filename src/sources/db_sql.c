@@ -58,6 +58,14 @@ void db_sql_add_name(DbSql *sql, const Db *db, const char *name)
     g_string_append_c(sql->text, quote[1]);
 }
 
+void db_sql_add_path(DbSql *sql, const Db *db, char *const *parts)
+{
+    for (char *const *part = parts; *part; part++) {
+        db_sql_add(sql, part == parts ? "" : ".");
+        db_sql_add_name(sql, db, *part);
+    }
+}
+
 void db_sql_add_value(DbSql *sql, Db *db, DbKind kind, const char *text)
 {
     db->driver->add_value(sql, db, kind, text);

@@ -34,6 +34,13 @@ static void add_test(Writer *writer, size_t place, const char *test, const char 
     g_string_append_printf(writer->bounds.label, is_number ? "%s" : "'%s'", shown->str);
 }
 
+static void add_null_test(Writer *writer, size_t place)
+{
+    bool is_dated = DB_COLUMN(writer->key->columns, place)->kind >= DB_DATE;
+    add_test(writer, place, is_dated && writer->db->dialect.zero_date_is_null ? " <=> NULL" : " IS NULL",
+             NULL);
+}
+
 /* (a, b) >= (x, y) is a >= x AND (a > x OR b >= y). Past the first column, NULL lies where ORDER BY puts it.
  */
 static void add_end(Writer *writer, char *const *bound, size_t place, bool is_low, bool may_be_null)
@@ -42,7 +49,8 @@ static void add_end(Writer *writer, char *const *bound, size_t place, bool is_lo
     bool takes_null = may_be_null && place > 0 && is_low == writer->db->dialect.nulls_last;
     if (takes_null) {
         add_words(writer, "(");
-        add_test(writer, place, " IS NULL OR ", NULL);
+        add_null_test(writer, place);
+        add_words(writer, " OR ");
     }
     add_test(writer, place, is_low ? " >= " : is_last ? " < " : " <= ", bound[place]);
     if (!is_last) {
@@ -69,6 +77,6 @@ Bounds bounds_between(Db *db, const SplitKey *key, char *const *low, char *const
     if (high)
         add_end(&writer, high, place, false, false);
     if (!low && !high)
-        add_test(&writer, 0, " IS NULL", NULL);
+        add_null_test(&writer, 0);
     return writer.bounds;
 }

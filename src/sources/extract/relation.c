@@ -23,7 +23,12 @@ static bool open_table(Relation *relation, Db *db, const char *name, GError **er
     relation->table = db_find_table(db, name, error);
     if (!relation->table)
         return false;
-    g_autoptr(DbSql) all = db_sql_new("SELECT * FROM ");
+    g_autoptr(DbSql) all = db_sql_new("SELECT *");
+    for (char **hidden = relation->table->hidden; hidden && *hidden; hidden++) {
+        db_sql_add(all, ", ");
+        db_sql_add_name(all, db, *hidden);
+    }
+    db_sql_add(all, " FROM ");
     relation_add_from(all, relation);
     relation->columns = db_describe(db, all, error);
     return relation->columns != NULL;
@@ -57,6 +62,11 @@ static bool open_query(Relation *relation, Db *db, const RelationRequest *reques
     return relation->columns && check_names_differ(relation->columns, error);
 }
 
+static bool is_shown(const char *name, void *hidden)
+{
+    return !g_strv_contains(hidden, name);
+}
+
 Relation *relation_open(Db *db, const RelationRequest *request, GError **error)
 {
     g_autoptr(Relation) relation = g_new0(Relation, 1);
@@ -66,6 +76,8 @@ Relation *relation_open(Db *db, const RelationRequest *request, GError **error)
                          : open_query(relation, db, request, error)))
         return NULL;
     relation->chosen = g_array_ref(relation->columns);
+    if (relation->table && relation->table->hidden)
+        relation_choose(relation, is_shown, relation->table->hidden);
     return g_steal_pointer(&relation);
 }
 
