@@ -148,6 +148,8 @@ test("every described route answers as described", async () => {
   const { text } = await send(url, { headers: admin, body: '{"list": ["id"]}' });
   expectDescribed(url, operations.get("POST /api/v1/export")?.responses[202], "application/json", text);
   await succeed("GET /api/v1/export/{id}", undefined, (JSON.parse(text) as { id: string }).id);
+  await succeed("POST /api/v1/jobs/cancel", { cube: "book" });
+  await succeed("POST /api/v1/jobs", { from: "2026-12-29", accept: false });
   for (const route of waiting) if (route.startsWith("GET ")) await succeed(route);
 
   expect((await call("POST /api/v1/query", bo, { by: ["nothing"] })).status).toBe(400);

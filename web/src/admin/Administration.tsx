@@ -8,7 +8,7 @@ import { words } from "../words";
 import { Audit } from "./Audit";
 import { Batches } from "./Batches";
 import { Dates } from "./Dates";
-import { Jobs } from "./Jobs";
+import { Jobs, RefreshButton } from "./Jobs";
 import { Users } from "./Users";
 import "./admin.css";
 
@@ -32,8 +32,9 @@ export function Administration({ model, page, filters }: AdministrationProps) {
             </a>
           ))}
         </nav>
-        <Jobs model={model} />
+        <RefreshButton model={model} />
       </header>
+      <Jobs model={model} />
       {page === "dates" && <Dates model={model} />}
       {page === "batches" && <Batches model={model} chosen={filters} />}
       {page === "users" && <Users me={me} />}

@@ -28,7 +28,7 @@ const outcomes = [
   "reopened",
   "held",
   "waiting",
-  "failed",
+  "failed", "cancelled",
 ];
 
 export function Batches({ model, chosen }: { model: Model; chosen: Record<string, string> }) {

@@ -8,6 +8,7 @@ import { words } from "../words";
 import { Calendar } from "./Calendar";
 import type { Mark } from "./Calendar";
 import { gapsAmong } from "./gaps";
+import { Runs } from "./Jobs";
 import { fetchListing } from "./listing";
 import { State } from "./State";
 
@@ -31,7 +32,7 @@ interface Loaded {
 const GAPS_NAMED = 5;
 /** A misdated file is listed, but must not take the calendar away from the loaded dates. */
 const MOST_DAYS_AHEAD = 300;
-const STOPPED = ["failed", "held", "waiting"];
+const STOPPED = ["failed", "held", "waiting", "overdue"];
 
 function marksOf(dates: Loaded[], gaps: string[], problems: Status[]): (day: string) => Mark | undefined {
   const marks = new Map<string, Mark>(gaps.map((day) => [day, { state: "gap" }]));
@@ -101,6 +102,7 @@ function CubeDates({ cube, status: [summary, ...more] }: { cube: Cube; status: S
           {closedThrough && ` · ${words.admin.closedThrough(formatDay(closedThrough))}`}
         </p>
       </header>
+      <Runs cube={cube.name} />
       <Attention notes={notes} gaps={gaps.filter((day) => markOf(day)?.state === "gap")} />
       {first && last && (
         <Calendar
@@ -128,6 +130,6 @@ export function Dates({ model }: { model: Model }) {
   if (error) return <ErrorNotice error={error} onRetry={() => void refetch()} />;
   if (!status) return <Loading />;
   return model.cubes.map((cube) => (
-    <CubeDates key={cube.name} cube={cube} status={status.filter((row) => row.cube === cube.name)} />
+    <CubeDates key={cube.name} cube={cube} status={status.filter((row) => row.cube === cube.name && row.state !== "scheduled")} />
   ));
 }

@@ -1,45 +1,70 @@
-import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { useEffect } from "react";
-import { api } from "../api/client";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useEffect, useRef, useState } from "react";
 import type { Model } from "../api/types";
+import { Fault } from "../app/ChangeDialog";
 import { formatInstant } from "../app/times";
 import { words } from "../words";
+import { RefreshDialog } from "./RefreshDialog";
+import { cancelJob, jobsQuery } from "./refreshes";
+import type { Job, Outlook } from "./refreshes";
+import { State } from "./State";
+import "./jobs.css";
 
-interface Job {
-  cube: string;
-  started: string | null;
-  stage: string;
-  done: number;
-  total: number;
-}
-
-const POLL_MS = 1500;
 const percent = new Intl.NumberFormat(undefined, { style: "percent", roundingMode: "floor" });
 
-function Running({ label, job: { started, stage, done, total } }: { label: string; job: Job }) {
+function Running({ label, job }: { label: string; job: Job }) {
+  const { started, stage, done, total, rows, expected, rate, seconds_left: left } = job;
   const client = useQueryClient();
-  // A refresh that ends may have held or failed dates, which publishes no new version.
-  useEffect(() => () => void client.invalidateQueries(), [client]);
-  const title = words.admin.running(label);
+  const cancel = useMutation({
+    mutationFn: () => cancelJob(job.cube),
+    onSuccess: () => client.invalidateQueries(jobsQuery),
+  });
+  const title = words.jobs.running(label);
+  const figures = [
+    rows > 0 && words.jobs.rows(rows, expected),
+    rate !== null && words.jobs.rate(rate),
+    left !== null && words.jobs.left(left),
+  ];
   return (
-    <p className="job" title={started ? words.admin.started(formatInstant(started)) : undefined}>
-      <b>{title}</b>
+    <li>
+      <b title={started ? words.jobs.started(formatInstant(started)) : undefined}>{title}</b>
       <progress aria-label={title} value={total ? done : undefined} max={total || undefined} />
-      {total > 0 && percent.format(done / total)} <span className="clip hint">{stage}</span>
-    </p>
+      {total > 0 && percent.format(done / total)}
+      <span className="clip hint" title={stage}>
+        {stage}
+      </span>
+      <span>{figures.filter(Boolean).join(" · ")}</span>
+      <button
+        type="button"
+        className="button"
+        aria-label={words.jobs.cancelOf(label)}
+        onClick={() => cancel.isPending || cancel.mutate()}
+      >
+        {cancel.isPending ? words.jobs.cancelling : words.jobs.cancel}
+      </button>
+      <Fault error={cancel.error} />
+    </li>
   );
 }
 
+/** A refresh that ends may have held or failed dates, which publishes no new version. */
+function useReloadAfterRuns(cubes: Outlook[] | undefined) {
+  const client = useQueryClient();
+  const runs = cubes?.map(({ last }) => last?.number).join();
+  const seen = useRef(runs);
+  useEffect(() => {
+    if (seen.current !== undefined && seen.current !== runs)
+      void client.invalidateQueries({ queryKey: ["admin"] });
+    seen.current = runs;
+  }, [client, runs]);
+}
+
 export function Jobs({ model }: { model: Model }) {
-  const { data } = useQuery({
-    queryKey: ["jobs"],
-    queryFn: ({ signal }) => api<{ jobs: Job[] }>("jobs", { signal, polling: true }),
-    refetchInterval: POLL_MS,
-  });
-  if (!data) return null;
-  if (!data.jobs.length) return <p className="job hint">{words.admin.idle}</p>;
+  const { data } = useQuery(jobsQuery);
+  useReloadAfterRuns(data?.cubes);
+  if (!data?.jobs.length) return null;
   return (
-    <div>
+    <ul className="card jobs" aria-label={words.jobs.list}>
       {data.jobs.map((job) => (
         <Running
           key={job.cube}
@@ -47,6 +72,46 @@ export function Jobs({ model }: { model: Model }) {
           label={model.cubes.find(({ name }) => name === job.cube)?.label ?? job.cube}
         />
       ))}
+    </ul>
+  );
+}
+
+export function RefreshButton({ model }: { model: Model }) {
+  const { data } = useQuery(jobsQuery);
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <div className="job-start">
+      {data?.jobs.length === 0 && <span className="hint">{words.jobs.idle}</span>}
+      <button type="button" className="button" onClick={() => setOpen(true)}>
+        {words.jobs.open}
+      </button>
+      {isOpen && <RefreshDialog model={model} onClose={() => setOpen(false)} />}
     </div>
+  );
+}
+
+/** How a cube's last refresh ended, and when the next is due. */
+export function Runs({ cube }: { cube: string }) {
+  const { data, dataUpdatedAt } = useQuery(jobsQuery);
+  const { next, last } = data?.cubes.find((each) => each.cube === cube) ?? {};
+  if (!next && !last) return null;
+  return (
+    <p className="runs">
+      {last && (
+        <>
+          <span>{words.jobs.last(formatInstant(last.finished))}</span>
+          <State state={last.outcome} />
+          <span className="clip hint" title={last.detail}>
+            {last.detail}
+          </span>
+        </>
+      )}
+      {next && (
+        <span>
+          {words.jobs.next[next.kind]}{" "}
+          {Date.parse(next.time) > dataUpdatedAt ? formatInstant(next.time) : words.jobs.now}
+        </span>
+      )}
+    </p>
   );
 }

@@ -6,10 +6,8 @@ export const admin = {
   pages: { dates: "Loaded dates", batches: "Batch log", users: "Users", audit: "Audit trail" },
   denied: "This page is for administrators",
   deniedHint: "Ask one of them, or go back to the home page.",
-  running: (cube: string) => `Refreshing ${cube}`,
-  started: (time: string) => `Started ${time}`,
-  noDates: "Nothing is loaded yet. “daybook refresh” loads the data.",
-  idle: "No refresh is running",
+  noDates: "Nothing is loaded yet. “Refresh…” loads the data.",
+  
   summary: (dates: number, rows: number) => `${count(dates, "date")}, ${count(rows, "row")}`,
   rows: (rows: number) => count(rows, "row"),
   loadedAt: (time: string) => `loaded ${time}`,
@@ -34,6 +32,10 @@ export const admin = {
     reopened: "Reopened",
     unmatched: "Unmatched",
     incomplete: "Incomplete",
+    overdue: "Overdue",
+    undelivered: "Not sent",
+    cancelled: "Cancelled",
+    done: "Done",
   } as Record<string, string | undefined>,
   columns: {
     batch: "Batch",

@@ -23,6 +23,8 @@ export const audit = {
     token_added: "Made a token",
     token_revoked: "Revoked a token",
     roles_changed: "Changed a role",
+    refresh_started: "Started a refresh",
+    refresh_cancelled: "Cancelled a refresh",
   } as Record<string, string | undefined>,
   keys: { as: "viewing as", list: "columns", has_password: "password", path: "request" } as Record<
     string,

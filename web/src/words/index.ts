@@ -15,6 +15,7 @@ import { filters } from "./filters";
 import { frame } from "./frame";
 import { grid } from "./grid";
 import { home } from "./home";
+import { jobs } from "./jobs";
 import { keep } from "./keep";
 import { pivot } from "./pivot";
 import { reports } from "./reports";
@@ -41,6 +42,7 @@ export const words = {
   frame,
   grid,
   home,
+  jobs,
   keep,
   pivot,
   reports,

@@ -1,0 +1,37 @@
+import { useState } from "react";
+import type { Model } from "../api/types";
+import { ChangeDialog } from "../app/ChangeDialog";
+import { TextInput } from "../app/inputs";
+import { Check } from "../ui/controls";
+import { Select } from "../ui/FormDialog";
+import { words } from "../words";
+import { startRefresh } from "./refreshes";
+
+export function RefreshDialog({ model, onClose }: { model: Model; onClose: () => void }) {
+  const [cube, setCube] = useState("");
+  const [from, setFrom] = useState("");
+  const [to, setTo] = useState("");
+  const [accept, setAccept] = useState(false);
+  const cubes = model.cubes.map(({ name, label }): [string, string] => [name, label]);
+  const start = () =>
+    startRefresh({ cube: cube || undefined, from: from || undefined, to: to || undefined, accept });
+  return (
+    <ChangeDialog title={words.jobs.title} submit={words.jobs.start} change={start} onClose={onClose}>
+      {cubes.length > 1 && (
+        <Select
+          label={words.admin.columns.cube}
+          options={[["", words.jobs.allCubes], ...cubes]}
+          value={cube}
+          onChange={setCube}
+        />
+      )}
+      <div className="job-range">
+        <TextInput label={words.audit.from} type="date" value={from} max={to} onChange={setFrom} />
+        <TextInput label={words.audit.to} type="date" value={to} min={from} onChange={setTo} />
+      </div>
+      <p className="hint form-note">{words.jobs.rangeHint}</p>
+      <Check label={words.jobs.accept} checked={accept} onChange={setAccept} />
+      {accept && <p className="hint form-note">{words.jobs.acceptHint}</p>}
+    </ChangeDialog>
+  );
+}

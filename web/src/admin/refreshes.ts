@@ -1,0 +1,39 @@
+/** The refreshes that are running, due and over. */
+import { queryOptions } from "@tanstack/react-query";
+import { api } from "../api/client";
+
+export interface Job {
+  cube: string;
+  started: string | null;
+  stage: string;
+  done: number;
+  total: number;
+  rows: number;
+  expected: number | null;
+  rate: number | null;
+  seconds_left: number | null;
+}
+
+export interface Outlook {
+  cube: string;
+  next: { time: string; kind: "scheduled" | "retry" | "poll" } | null;
+  last: { number: number; finished: string; outcome: string; detail: string } | null;
+}
+
+export interface RefreshRequest {
+  cube?: string;
+  from?: string;
+  to?: string;
+  accept: boolean;
+}
+
+const POLL_MS = 1000;
+
+export const jobsQuery = queryOptions({
+  queryKey: ["jobs"],
+  queryFn: ({ signal }) => api<{ jobs: Job[]; cubes: Outlook[] }>("jobs", { signal, polling: true }),
+  refetchInterval: POLL_MS,
+});
+
+export const startRefresh = (request: RefreshRequest) => api("jobs", { body: request });
+export const cancelJob = (cube: string) => api("jobs/cancel", { body: { cube } });
