@@ -59,11 +59,17 @@ test("one job writes a cube, and however it ends, the next one runs and clears u
   project.write({ ".daybook/staging/book/litter": "" });
   writeBook(project, {});
   await project.succeed(["refresh"]);
-  expect((await report(project, "log")).map(({ outcome }) => outcome)).toEqual(["cancelled", "cancelled", "loaded"]);
+  expect((await report(project, "log")).map(({ outcome }) => outcome)).toEqual([
+    "cancelled",
+    "cancelled",
+    "loaded",
+  ]);
   expect(existsSync(project.path(".daybook/staging/book/litter"))).toBe(false);
 });
 
-test("a server's job has no sockets and dies with it; a crash is retried and a cancel is not", async ({ project }) => {
+test("a server's job has no sockets and dies with it; a crash is retried and a cancel is not", async ({
+  project,
+}) => {
   writeBook(project, { feeds: ENDLESS_FEED, more: SCHEDULE });
   const killed = await project.serve();
   await untilReading(project);
@@ -86,34 +92,52 @@ test("a server's job has no sockets and dies with it; a crash is retried and a c
   await untilReading(project);
   await project.succeed(["cancel"]);
   await soon(() => runsIn(server)).toContain("(retry) cancelled");
-  await soon(async () => (await stateOf(project, "scheduled"))?.detail).toContain(`next run at ${daysAgo(-1)} 03:00`);
+  await soon(async () => (await stateOf(project, "scheduled"))?.detail).toContain(
+    `next run at ${daysAgo(-1)} 03:00`,
+  );
 });
 
-test("only an administrator, as themselves, starts and cancels a refresh, and it is audited", async ({ project }) => {
+test("only an administrator, as themselves, starts and cancels a refresh, and it is audited", async ({
+  project,
+}) => {
   writeBook(project, { feeds: ENDLESS_FEED }, "roles: {reader: {book: {}}}");
   const [ann, bo] = [await addUser(project, "ann", "admin"), await addUser(project, "bo", "reader")];
   const jobs = `${(await project.serve()).origin}/api/v1/jobs`;
   for (const who of [bo, { ...ann, "daybook-as": "ann" }])
     for (const url of [jobs, `${jobs}/cancel`]) expect((await ask(url, who, "{}")).status).toBe(403);
-  const wrong = [{ cube: "--restate" }, { from: "soon" }, { from: YESTERDAY, to: daysAgo(2) }, { restate: true }];
+  const wrong = [
+    { cube: "--restate" },
+    { from: "soon" },
+    { from: YESTERDAY, to: daysAgo(2) },
+    { restate: true },
+  ];
   for (const body of wrong) expect((await ask(jobs, ann, JSON.stringify(body))).status).toBe(400);
 
   expect(await ask(jobs, ann, "{}")).toEqual({ status: 202, cubes: ["book"] });
   await untilReading(project);
   expect((await ask(jobs, ann, "{}")).status).toBe(409);
   expect(await ask(`${jobs}/cancel`, ann, "{}")).toEqual({ status: 200, cubes: ["book"] });
-  expect(await ask(jobs, ann)).toMatchObject({ jobs: [], cubes: [{ next: null, last: { outcome: "cancelled" } }] });
+  expect(await ask(jobs, ann)).toMatchObject({
+    jobs: [],
+    cubes: [{ next: null, last: { outcome: "cancelled" } }],
+  });
 
   writeBook(project, {}, "roles: {reader: {book: {}}}");
   project.write({ [`in/${daysAgo(2)}.csv`]: contracts(1) });
   await ask(jobs, ann, JSON.stringify({ cube: "book", from: YESTERDAY }));
   await soon(() => ask(jobs, ann)).toMatchObject({ cubes: [{ last: { outcome: "done" } }] });
   expect(await sums(project)).toEqual({ [YESTERDAY]: "3.00" });
-  expect((await audited(project, "refresh_started"))[0]).toEqual({ user: "ann", detail: { from: YESTERDAY, accept: false } });
+  expect((await audited(project, "refresh_started"))[0]).toEqual({
+    user: "ann",
+    detail: { from: YESTERDAY, accept: false },
+  });
   expect(await audited(project, "refresh_cancelled")).toMatchObject([{ user: "ann" }]);
 });
 
-const fromDatabase = (feed: string) => ({ feeds: `all: {source: dwh, ${feed}}`, more: `start: ${YESTERDAY}` });
+const fromDatabase = (feed: string) => ({
+  feeds: `all: {source: dwh, ${feed}}`,
+  more: `start: ${YESTERDAY}`,
+});
 
 test("`cancel` also ends the query in the source", async ({ project, newDatabase }) => {
   const database = await newDatabase("postgres");
@@ -121,7 +145,9 @@ test("`cancel` also ends the query in the source", async ({ project, newDatabase
   const sql = "SELECT book.* FROM book, pg_sleep(600) WHERE as_of = :date";
   writeBook(project, fromDatabase(`sql: "${sql}"`), `sources: {dwh: "${database.url}"}`);
   const sleepers = () =>
-    database.value("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()");
+    database.value(
+      "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()",
+    );
   begin(project, "refresh");
   await soon(sleepers).not.toBe("0");
   expect((await project.succeed(["cancel"])).stdout).toBe("book: cancelled\n");

@@ -34,7 +34,10 @@ test("one of two servers runs the schedule, follows the model, and is succeeded"
   await soon(() => sums(project)).toEqual({ [YESTERDAY]: "3.00" });
 });
 
-test("a date that no feed delivered alerts once, and is polled for until it comes", async ({ project, webhook }) => {
+test("a date that no feed delivered alerts once, and is polled for until it comes", async ({
+  project,
+  webhook,
+}) => {
   writeBook(project, { more: `schedule: {${QUICK}}` }, webhook.yaml);
   project.write({ [fileOf(OLDER)]: contracts(1) });
   const headers = await addUser(project, "ann", "admin");
@@ -47,13 +50,17 @@ test("a date that no feed delivered alerts once, and is polled for until it come
   expect(metrics).toMatch(/daybook_next_run_seconds\{cube="book"\} \d{10}\n/);
 
   webhook.status = 200;
-  await soon(() => webhook.messages[0]?.text).toBe(`daybook\nbook overdue ${YESTERDAY}: nothing has come from all`);
+  await soon(() => webhook.messages[0]?.text).toBe(
+    `daybook\nbook overdue ${YESTERDAY}: nothing has come from all`,
+  );
   project.write({ [fileOf(YESTERDAY)]: contracts(5) });
   await soon(() => server.output.stderr).toContain("(poll) done: 1 date loaded; 5 rows");
   expect((await report(project, "status")).map(({ state }) => state)).toEqual(["loaded", "scheduled"]);
   expect(webhook.alerts()).toEqual([`overdue ${YESTERDAY}`]);
   expect(runsIn(server).length).toBeLessThanOrEqual(4);
-  expect(server.output.stderr + readFileSync(project.path(".daybook/catalog.db"), "latin1")).not.toContain(SECRET);
+  expect(server.output.stderr + readFileSync(project.path(".daybook/catalog.db"), "latin1")).not.toContain(
+    SECRET,
+  );
 });
 
 test("a feed's day off is not overdue", async ({ project, webhook }) => {
@@ -91,12 +98,19 @@ test("rows with no match alert only where a role depends on the lookup", async (
   const roles = "roles: {local: {book: {where: {class: {user: class}}}}}";
   writeBook(project, { columns: "size: integer, colour: text", more }, webhook.yaml + roles);
   project.write({ "offices.csv": "id,size\nc0,1\n", "colours.csv": "id,colour\nx,red\n" });
-  for (const [ago, rows] of [[4, 2], [3, 2], [2, 1], [1, 3]] as const) {
+  for (const [ago, rows] of [
+    [4, 2],
+    [3, 2],
+    [2, 1],
+    [1, 3],
+  ] as const) {
     project.write({ [fileOf(daysAgo(ago))]: contracts(rows) });
     await project.succeed(["refresh", "--today", daysAgo(ago - 1)], { env: webhook.env });
   }
   expect(webhook.alerts()).toEqual([`unmatched ${daysAgo(4)}`, `unmatched ${YESTERDAY}`]);
-  expect(webhook.messages[1]?.text).toContain("2 rows have no match in the lookup offices, and roles depend on class");
+  expect(webhook.messages[1]?.text).toContain(
+    "2 rows have no match in the lookup offices, and roles depend on class",
+  );
 });
 
 test("a command gets the alert as data, and once, while the webhook hangs", async ({ project, webhook }) => {
@@ -116,12 +130,14 @@ test("a command gets the alert as data, and once, while the webhook hangs", asyn
   await project.succeed(["alert", "--test"], { env });
   expect(webhook.alerts()).toEqual([`failed ${YESTERDAY}`, "test"]);
   writeBook(project, {}, 'alerts: {webhook: "${HOOK}", command: exit 3}');
-  const refused = await project.run(["alert", "--test"], { env: { HOOK: `file://${project.path("got.txt")}` } });
+  const refused = await project.run(["alert", "--test"], {
+    env: { HOOK: `file://${project.path("got.txt")}` },
+  });
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/must start with[^]*status 3/) });
 });
 
 test("a model that breaks at night alerts, by the one in force", async ({ project, webhook }) => {
- project.write({ [fileOf(OLDER)]: contracts(1) });
+  project.write({ [fileOf(OLDER)]: contracts(1) });
   writeBook(project, { more: `schedule: {${QUICK}, overdue_after: never}` }, webhook.yaml);
   await project.serve(["serve"], { env: webhook.env });
   project.write({ "daybook.yaml": "cubes: [" });
@@ -133,10 +149,17 @@ const TABLES = `CREATE TABLE book (as_of date, id text, amount numeric(18,2)); C
 const READY = 'all: {source: dwh, table: book, ready: "SELECT count(*) > 0 FROM finished WHERE day = :date"}';
 const NIGHTLY = `start: ${OLDER}\n    schedule: {${QUICK}, overdue_after: never}`;
 
-test("`ready` is polled until it says yes, and a poll rechecks no loaded date", async ({ project, newDatabase }) => {
+test("`ready` is polled until it says yes, and a poll rechecks no loaded date", async ({
+  project,
+  newDatabase,
+}) => {
   const database = await newDatabase("postgres");
   await database.run(`${TABLES}; INSERT INTO book VALUES ('${daysAgo(3)}', 'a', 7)`);
-  writeBook(project, { feeds: READY, more: NIGHTLY.replace(OLDER, daysAgo(3)) }, `sources: {dwh: "${database.url}"}`);
+  writeBook(
+    project,
+    { feeds: READY, more: NIGHTLY.replace(OLDER, daysAgo(3)) },
+    `sources: {dwh: "${database.url}"}`,
+  );
   const server = await project.serve();
   await soon(() => runsIn(server)).toContain("(scheduled) waiting");
   expect(await sums(project)).toEqual({ [OLDER]: "1.00" });
@@ -145,7 +168,9 @@ test("`ready` is polled until it says yes, and a poll rechecks no loaded date", 
     INSERT INTO finished VALUES ('${daysAgo(3)}'), ('${YESTERDAY}')`);
   await soon(() => runsIn(server)).toContain("(poll) done");
   expect(await sums(project)).toEqual({ [daysAgo(3)]: "7.00", [OLDER]: "1.00", [YESTERDAY]: "2.00" });
-  expect((await report(project, "log")).filter(({ outcome }) => outcome === "waiting").length).toBeLessThan(3);
+  expect((await report(project, "log")).filter(({ outcome }) => outcome === "waiting").length).toBeLessThan(
+    3,
+  );
 });
 
 test("an outage is retried, then alerts once, and its dates load when it is over", async ({
@@ -174,10 +199,19 @@ test("the cube's zone says which day is yesterday", async ({ project, newDatabas
   const database = await newDatabase("sqlite");
   const dayAt = (hours: number) => new Date(Date.now() + hours * 3_600_000).toISOString().slice(0, 10);
   const rows = [-72, -48, -24, 0, 24].map((hours) => `('${dayAt(hours)}', 'a', 1)`);
-  await database.run(`CREATE TABLE book (as_of date, id text, amount integer); INSERT INTO book VALUES ${rows.join()}`);
-  for (const [zone, hours] of [["Pacific/Pago_Pago", -11], ["Pacific/Kiritimati", 14]] as const) {
+  await database.run(
+    `CREATE TABLE book (as_of date, id text, amount integer); INSERT INTO book VALUES ${rows.join()}`,
+  );
+  for (const [zone, hours] of [
+    ["Pacific/Pago_Pago", -11],
+    ["Pacific/Kiritimati", 14],
+  ] as const) {
     const more = `start: ${dayAt(-72)}\n    timezone: ${zone}`;
-    writeBook(project, { feeds: "all: {source: dwh, table: book}", more }, `sources: {dwh: "${database.url}"}`);
+    writeBook(
+      project,
+      { feeds: "all: {source: dwh, table: book}", more },
+      `sources: {dwh: "${database.url}"}`,
+    );
     const before = dayAt(hours - 24);
     await project.succeed(["refresh"]);
     expect([before, dayAt(hours - 24)]).toContain((await stateOf(project, "loaded"))?.last);

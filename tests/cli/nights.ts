@@ -23,7 +23,8 @@ export function writeBook(project: Project, options: Book, top = ""): void {
   project.write({ "daybook.yaml": `${book(options)["daybook.yaml"] ?? ""}timezone: ${ZONE}\n${top}\n` });
 }
 
-export const soon = <T>(read: () => T | Promise<T>) => expect.poll(read, { timeout: 20_000, intervals: [100] });
+export const soon = <T>(read: () => T | Promise<T>) =>
+  expect.poll(read, { timeout: 20_000, intervals: [100] });
 
 /** Such as "(scheduled) started" and "(retry) failed". */
 export const runsIn = (server: Server) =>
@@ -71,7 +72,9 @@ export const test = base.extend<{ webhook: Webhook }>({
       status: 200,
       messages: [],
       alerts: () =>
-        webhook.messages.flatMap(({ alerts }) => alerts.map(({ kind, first }) => `${kind} ${first ?? ""}`.trim())),
+        webhook.messages.flatMap(({ alerts }) =>
+          alerts.map(({ kind, first }) => `${kind} ${first ?? ""}`.trim()),
+        ),
     };
     await use(webhook);
     server.closeAllConnections();

@@ -28,7 +28,8 @@ const outcomes = [
   "reopened",
   "held",
   "waiting",
-  "failed", "cancelled",
+  "failed",
+  "cancelled",
 ];
 
 export function Batches({ model, chosen }: { model: Model; chosen: Record<string, string> }) {

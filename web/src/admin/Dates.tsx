@@ -130,6 +130,10 @@ export function Dates({ model }: { model: Model }) {
   if (error) return <ErrorNotice error={error} onRetry={() => void refetch()} />;
   if (!status) return <Loading />;
   return model.cubes.map((cube) => (
-    <CubeDates key={cube.name} cube={cube} status={status.filter((row) => row.cube === cube.name && row.state !== "scheduled")} />
+    <CubeDates
+      key={cube.name}
+      cube={cube}
+      status={status.filter((row) => row.cube === cube.name && row.state !== "scheduled")}
+    />
   ));
 }

@@ -7,7 +7,7 @@ export const admin = {
   denied: "This page is for administrators",
   deniedHint: "Ask one of them, or go back to the home page.",
   noDates: "Nothing is loaded yet. “Refresh…” loads the data.",
-  
+
   summary: (dates: number, rows: number) => `${count(dates, "date")}, ${count(rows, "row")}`,
   rows: (rows: number) => count(rows, "row"),
   loadedAt: (time: string) => `loaded ${time}`,

@@ -6,9 +6,12 @@ export const jobs = {
   started: (time: string) => `Started ${time}`,
   idle: "No refresh is running",
   rows: (rows: number, expected: number | null) =>
-    expected && expected > rows ? `${number(rows)} of about ${number(expected)} rows` : `${number(rows)} rows`,
+    expected && expected > rows
+      ? `${number(rows)} of about ${number(expected)} rows`
+      : `${number(rows)} rows`,
   rate: (rate: number) => `${number(rate)} a second`,
-  left: (seconds: number) => (seconds < 100 ? `${seconds} s left` : `${number(Math.round(seconds / 60))} min left`),
+  left: (seconds: number) =>
+    seconds < 100 ? `${seconds} s left` : `${number(Math.round(seconds / 60))} min left`,
   cancel: "Cancel",
   cancelOf: (cube: string) => `Cancel the refresh of ${cube}`,
   cancelling: "Cancelling…",
