@@ -50,10 +50,19 @@ static bool find_overdue(Catalog *catalog, const Model *model, const CubeModel *
     return dates != NULL;
 }
 
-static void add_tested(const Grant *grant, const json_t *spelling, GHashTable *fields)
+/* By the spelling, since a parsed condition drops each test whose user's attribute is not given. */
+static void add_tested(const CubeModel *cube, json_t *spelling, GHashTable *fields)
 {
-    g_autoptr(Condition) condition = spelling ? grant_condition(grant, spelling, NULL, NULL) : NULL;
-    reach_add_condition(condition, reach_add_measure, fields);
+    const char *name;
+    json_t *test;
+    json_object_foreach(spelling, name, test)
+    {
+        Field *field = name_find(cube->fields, name);
+        if (field)
+            g_hash_table_add(fields, field);
+        for (size_t i = 0; !field && i < json_array_size(test); i++)
+            add_tested(cube, json_array_get(test, i), fields);
+    }
 }
 
 static GHashTable *fields_of_roles(const Model *model, const CubeModel *cube)
@@ -64,10 +73,14 @@ static GHashTable *fields_of_roles(const Model *model, const CubeModel *cube)
         for (guint j = 0; j < grants->len; j++) {
             const Grant *grant = grants->pdata[j];
             if (grant->cube == cube) {
-                add_tested(grant, grant->where, fields);
-                add_tested(grant, grant->detail, fields);
+                add_tested(cube, grant->where, fields);
+                add_tested(cube, grant->detail, fields);
             }
         }
+    }
+    if (cube_model_worst(cube) && g_hash_table_contains(fields, cube_model_worst(cube))) {
+        reach_add_field(cube->loans->fields[LOAN_BUCKET], fields);
+        reach_add_field(cube->loans->fields[LOAN_BORROWER], fields);
     }
     return fields;
 }

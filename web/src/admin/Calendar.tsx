@@ -111,7 +111,7 @@ export function Calendar(props: CalendarProps) {
         <p className={mark ? undefined : "hint"}>
           {mark ? describe(pointed, mark, props) : words.admin.calendarHint}
         </p>
-        {["loaded", "gap", "held", "failed"].map((state) => (
+        {["loaded", "gap", "overdue", "held", "failed"].map((state) => (
           <small key={state} className="key">
             <i data-state={state} /> {stateLabel(state)}
           </small>
