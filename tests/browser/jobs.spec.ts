@@ -21,10 +21,6 @@ test("an administrator watches and cancels a refresh, and starts one that accept
   await page.getByRole("button", { name: "Refresh…" }).click();
   await submit(page, "Start");
   await expect(page.getByRole("list", { name: "Running refreshes" })).toContainText("reading in/");
-  for (const colorScheme of ["dark", "light"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.screenshot({ path: `/tmp/nightly-1-${colorScheme}.png` });
-  } //SHOT
   await page.getByRole("button", { name: "Cancel the refresh of Book" }).click();
   await expect(cube).toContainText("Cancelledstopped while reading");
 
@@ -32,10 +28,6 @@ test("an administrator watches and cancels a refresh, and starts one that accept
   await page.getByRole("button", { name: "Refresh…" }).click();
   await page.getByLabel("From").fill(daysAgo(2));
   await page.getByLabel("Publish the dates that are held").check();
-  for (const colorScheme of ["dark", "light"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.screenshot({ path: `/tmp/nightly-2-${colorScheme}.png` });
-  } //SHOT
   await submit(page, "Start");
   await expect(page.getByRole("link", { name: /· Loaded · 5 rows/ })).toBeVisible();
   await expect(page.getByRole("link", { name: /· Held/ })).toHaveCount(0);
