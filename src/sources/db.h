@@ -23,6 +23,7 @@ typedef struct {
     const Driver *driver;
     const Database *database;
     Dialect dialect;
+    bool wants_ranges; /* even alone: it may hold a whole result, and its transaction sees one state */
     StopHook *hook;
 } Db;
 

@@ -207,13 +207,27 @@ static uint8_t *put_time(RowBatch *batch, size_t column, const MYSQL_FIELD *fiel
     return at + size;
 }
 
-static void put_bits(RowBatch *batch, size_t column, const MYSQL_FIELD *field, const uint8_t *bytes,
-                     size_t length)
+/* A column's bits come as bytes, but those of an expression may come as a decimal number. MariaDB then sets
+ * BINARY_FLAG. MySQL gives no sign, so there it is a value that as bytes would not fit its type. */
+static uint64_t read_bits(const MYSQL_FIELD *field, const uint8_t *bytes, size_t length)
+{
+    uint64_t bits = 0, number = 0;
+    bool has_only_digits = true;
+    for (size_t i = 0; i < length; i++) {
+        bits = bits << 8 | bytes[i];
+        number = number * 10 + bytes[i] - '0';
+        has_only_digits = has_only_digits && g_ascii_isdigit(bytes[i]);
+    }
+    bool fits = length == (field->length + 7) / 8 && (field->length >= 64 || bits >> field->length == 0);
+    return has_only_digits && (field->flags & BINARY_FLAG || !fits) ? number : bits;
+}
+
+static void put_bits(RowBatch *batch, size_t column, const MYSQL_FIELD *field, uint64_t bits)
 {
     char text[64];
-    size_t count = MIN(MIN(field->length, 8 * length), sizeof text);
+    size_t count = MIN(field->length, sizeof text);
     for (size_t bit = 0; bit < count; bit++)
-        text[count - 1 - bit] = (char)('0' + (bytes[length - 1 - bit / 8] >> bit % 8 & 1));
+        text[count - 1 - bit] = (char)('0' + (bits >> bit & 1));
     row_batch_put_spelled(batch, column, text, count);
 }
 
@@ -230,7 +244,7 @@ static inline uint8_t *put_string(RowBatch *batch, size_t column, const MYSQL_FI
         while (end - at > 1 && at[0] == '0' && at[1] != '.')
             at++;
     if (field->type == MYSQL_TYPE_BIT)
-        put_bits(batch, column, field, at, length);
+        put_bits(batch, column, field, read_bits(field, at, length));
     else if (has_kind(batch, column, DB_TEXT))
         row_batch_put_text(batch, column, DB_SET, at, (size_t)(end - at));
     else

@@ -158,6 +158,16 @@ static void add_value(DbSql *sql, Db *db G_GNUC_UNUSED, DbKind kind, const char 
     db_values_add(sql->values, kind, text);
 }
 
+static bool choose_ranges(OdbcDb *odbc, GError **error)
+{
+    if (!odbc->product->unversioned)
+        return true;
+    g_autoptr(DbSql) sql = db_sql_new(odbc->product->unversioned);
+    g_autoptr(GPtrArray) tables = db_ask(&odbc->db, sql, error);
+    odbc->db.wants_ranges = tables && tables->len == 0;
+    return tables != NULL;
+}
+
 static bool begin(Db *db, GError **error)
 {
     OdbcDb *odbc = (OdbcDb *)db;
@@ -169,7 +179,7 @@ static bool begin(Db *db, GError **error)
     return (!product->isolation || set_attribute(odbc, SQL_ATTR_TXN_ISOLATION, product->isolation, error)) &&
            run_text(odbc, product->before, error) &&
            set_attribute(odbc, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF, error) &&
-           run_text(odbc, product->begin, error);
+           run_text(odbc, product->begin, error) && choose_ranges(odbc, error);
 }
 
 static bool begin_together(Db *const *dbs, size_t count G_GNUC_UNUSED, char *const *tables G_GNUC_UNUSED,

@@ -24,6 +24,9 @@ typedef struct {
     const char *sample;    /* a number from 0 to 1, at random for each row */
     const char
         *text_order; /* the types of text, between commas, that compare with a parameter as they sort */
+    /* Where some drivers hold a whole result: a query for the tables that a transaction does not see in one
+     * state. If there are none, results are kept small by reading in ranges. */
+    const char *unversioned;
     /* Corrects the kind that the standard gives. */
     void (*adjust)(const OdbcType *type, DbColumn *column);
     /* An expression for the exact text of @, for the columns that `adjust` marks with ODBC_RESPELL. */

@@ -36,7 +36,7 @@ static void adjust_sqlite(const OdbcType *type G_GNUC_UNUSED, DbColumn *column)
 {
     column->can_split = column->can_split && (column->kind == DB_INTEGER || column->kind == DB_TEXT);
     column->precision = column->kind == DB_FLOAT ? 0 : column->precision;
-    if (column->kind == DB_FLOAT)
+    if (column->kind != DB_BINARY)
         column->native |= ODBC_RESPELL;
 }
 
@@ -83,6 +83,10 @@ static const OdbcProduct PRODUCTS[] = {
         .isolation = SQL_TXN_REPEATABLE_READ,
         .before = "SET SESSION TRANSACTION READ ONLY",
         .sample = "RAND()",
+        .unversioned =
+            "SELECT 1 FROM information_schema.TABLES JOIN information_schema.ENGINES USING (ENGINE) "
+            "WHERE TRANSACTIONS <> 'YES' AND TABLE_SCHEMA NOT IN ('mysql', 'sys', 'information_schema', "
+            "'performance_schema') LIMIT 1",
         .text_order = ",varchar,",
         .adjust = adjust_mysql,
         .dialect = {.backslash_escapes = true, .hash_comments = true, .zero_date_is_null = true},
@@ -94,7 +98,7 @@ static const OdbcProduct PRODUCTS[] = {
         .sample = "(random() & 1073741823) / 1073741824.0",
         .text_order = ",text,varchar,",
         .adjust = adjust_sqlite,
-        .respell = "CASE typeof(@) WHEN 'real' THEN quote(@) ELSE @ END",
+        .respell = "iif(typeof(@) = 'real' AND CAST(@ || '' AS REAL) <> @, printf('%!.17g', @), @)",
         .is_narrow = true,
         .is_untyped = true,
     },

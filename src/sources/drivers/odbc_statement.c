@@ -128,15 +128,18 @@ static Binding number_binding(OdbcStatement *statement, DbKind kind, const char 
 {
     gint64 integer = 0;
     const char *point = strchr(text, '.');
-    /* Oracle's driver has no 64-bit integers, so only those of 32 bits go as integers. */
+    /* Oracle's driver has no 64-bit integers, so in general they go as decimals. */
     if (g_ascii_string_to_signed(text, 10, INT32_MIN, INT32_MAX, &integer, NULL))
         return fixed(statement, SQL_C_SLONG, SQL_INTEGER, &(SQLINTEGER){(SQLINTEGER)integer},
                      sizeof(SQLINTEGER));
+    if (statement->odbc->product->is_narrow &&
+        g_ascii_string_to_signed(text, 10, INT64_MIN, INT64_MAX, &integer, NULL))
+        return fixed(statement, SQL_C_SBIGINT, SQL_BIGINT, &integer, sizeof integer);
     if (kind == DB_FLOAT)
         return fixed(statement, SQL_C_DOUBLE, SQL_DOUBLE, &(double){g_ascii_strtod(text, NULL)},
                      sizeof(double));
     return (Binding){SQL_C_CHAR,
-                     kind == DB_INTEGER && statement->odbc->product->is_narrow ? SQL_BIGINT : SQL_DECIMAL,
+                     SQL_DECIMAL,
                      (SQLSMALLINT)(point ? strlen(point + 1) : 0),
                      strlen(text) - (*text == '-') - (point != NULL),
                      keep(statement, g_strdup(text)),
@@ -177,6 +180,12 @@ static Binding binding_of(OdbcStatement *statement, const DbValue *value)
         return fixed(statement, SQL_C_BIT, SQL_BIT, &(SQLCHAR){g_str_equal(value->text, "true")}, 1);
     if (kind == DB_DATE || kind == DB_TIMESTAMP || kind == DB_INSTANT)
         return moment_binding(statement, kind, value->text);
+    /* SQLite would not compare an expression with '5' as with a number, but its columns of text take 5 for
+     * '5'. */
+    bool is_plain_integer = statement->odbc->product->is_untyped &&
+                            g_regex_match_simple("^(0|-?[1-9]\\d{0,17})\\z", value->text, G_REGEX_RAW, 0);
+    if (is_plain_integer)
+        return number_binding(statement, DB_INTEGER, value->text);
     if (kind != DB_TEXT && db_value_is_number(value->text))
         return number_binding(statement, kind, value->text);
     return text_binding(statement, value->text);

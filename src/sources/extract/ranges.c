@@ -163,7 +163,7 @@ static bool split(const Planner *planner, GError **error)
             "%s has no index that begins with %s, so the database may read all of it for each range",
             relation->name, name);
     }
-    if (planner->jobs == 1)
+    if (planner->jobs == 1 && (!planner->db->wants_ranges || !key->is_indexed))
         return true;
     if (has_pages(planner) && (key->n_split == 0 || (key->is_scattered && !relation->filter))) {
         split_by_pages(planner);
@@ -172,6 +172,8 @@ static bool split(const Planner *planner, GError **error)
     g_autofree char *reason = why_whole(planner);
     if (!reason)
         return split_by_key(planner, error);
+    if (planner->jobs == 1)
+        return true;
     g_free(planner->ranges->warning);
     planner->ranges->warning = g_strdup_printf("%s is read over one connection: %s", relation->name, reason);
     return true;
