@@ -1,25 +1,8 @@
 #include "base/date.h"
 
 #include <glib.h>
+
 #include <time.h>
-
-/* Years are counted from March, which puts the leap day last. */
-enum {
-    DAYS_PER_ERA = 146097,
-    MARCH_OF_YEAR_ZERO = -719468
-};
-
-Civil date_to_civil(Date date)
-{
-    int days = date - MARCH_OF_YEAR_ZERO;
-    int century = (4 * days + 3) / DAYS_PER_ERA;
-    days -= DAYS_PER_ERA * century / 4;
-    int year = (4 * days + 3) / 1461;
-    days -= 1461 * year / 4;
-    int month = (5 * days + 2) / 153;
-    return (Civil){100 * century + year + (month >= 10), month < 10 ? month + 3 : month - 9,
-                   days - (153 * month + 2) / 5 + 1};
-}
 
 Date date_from_civil(Civil civil)
 {

@@ -23,7 +23,22 @@ typedef struct {
     char text[11];
 } DateText;
 
-Civil date_to_civil(Date date);
+/* Years are counted from March, which puts the leap day last. */
+#define MARCH_OF_YEAR_ZERO (-719468)
+#define DAYS_IN_400_YEARS 146097
+
+/* It has no branch, since it runs for each of millions of cells. */
+static inline Civil date_to_civil(Date date)
+{
+    uint32_t quarters = 4 * (uint32_t)(date - MARCH_OF_YEAR_ZERO) + 3;
+    uint32_t century = quarters / DAYS_IN_400_YEARS;
+    quarters = quarters % DAYS_IN_400_YEARS | 3;
+    uint32_t year = quarters / 1461, days = quarters % 1461 / 4;
+    uint32_t month = (5 * days + 2) / 153, is_next_year = month >= 10;
+    return (Civil){(int)(100 * century + year + is_next_year), (int)(month + 3 - 12 * is_next_year),
+                   (int)(days - (153 * month + 2) / 5 + 1)};
+}
+
 Date date_from_civil(Civil civil);
 bool civil_is_valid(Civil civil);
 int days_in_month(int year, int month);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 enum {
-    DAYS_IN_400_YEARS = 146097,
+
     DATE_LENGTH = 10,
     SECONDS_LENGTH = 19,
 };
@@ -31,20 +31,20 @@ const uint64_t spelling_powers[20] = {1U,
                                       10000000000000000000U};
 
 /* The calendar repeats every 400 years. */
-static Civil civil_of(int64_t days)
+static inline Civil civil_of(int64_t days)
 {
-    int64_t eras = 0;
-    if (days < DATE_MIN || days > DATE_MAX)
-        eras = days / DAYS_IN_400_YEARS;
+    if (days >= DATE_MIN && days <= DATE_MAX)
+        return date_to_civil((Date)days);
+    int64_t eras = days / DAYS_IN_400_YEARS;
     Civil civil = date_to_civil((Date)(days - eras * DAYS_IN_400_YEARS));
     civil.year += (int)(400 * eras);
     return civil;
 }
 
-static char *spell_civil(char *out, Civil civil)
+static inline char *spell_civil(char *out, Civil civil)
 {
     unsigned year = (unsigned)(civil.year > 0 ? civil.year : 1 - civil.year);
-    out = year > 9999 ? spell_unsigned(out, year) : spell_digits(out, year, 4);
+    out = year > 9999 ? spell_unsigned(out, year) : spell_pair(spell_pair(out, year / 100), year % 100);
     *out = '-';
     out = spell_pair(out + 1, (unsigned)civil.month);
     *out = '-';

@@ -30,11 +30,30 @@ static inline char *spell_digits(char *out, uint64_t number, int width)
 
 extern const uint64_t spelling_powers[20]; /* of ten */
 
+/* The eight digits of a number below 10^8, one in each byte, the first in the lowest. Each step splits all
+ * its numbers at once, by a multiplication that stands for dividing by 100 or by 10. */
+static inline uint64_t eight_digits(uint32_t number)
+{
+    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x7f0000007f);
+    uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = pairs * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+    return tens | (pairs - 10 * tens) << 8;
+}
+
+/* Lengths vary from row to row, so the usual numbers take no branch on theirs. */
 static inline char *spell_unsigned(char *out, uint64_t number)
 {
-    /* 1233 / 4096 is close to the logarithm of 2. */
-    int width = (64 - __builtin_clzll(number | 1)) * 1233 >> 12;
-    return spell_digits(out, number, width + ((number | 1) >= spelling_powers[width]));
+    if (number >= spelling_powers[8]) {
+        /* 1233 / 4096 is close to the logarithm of 2. */
+        int width = (64 - __builtin_clzll(number)) * 1233 >> 12;
+        return spell_digits(out, number, width + (number >= spelling_powers[width]));
+    }
+    uint64_t digits = eight_digits((uint32_t)number);
+    int zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    uint64_t text = GUINT64_TO_LE((digits | UINT64_C(0x3030303030303030)) >> 8 * zeros);
+    memcpy(out, &text, sizeof text);
+    return out + 8 - zeros;
 }
 
 static inline char *spell_decimal(char *out, int64_t number, int scale)
@@ -48,7 +67,8 @@ static inline char *spell_decimal(char *out, int64_t number, int scale)
     uint64_t whole = scale == 2 ? size / 100 : size / spelling_powers[scale];
     out = spell_unsigned(out, whole);
     *out = '.';
-    return spell_digits(out + 1, size - whole * spelling_powers[scale], scale);
+    return scale == 2 ? spell_pair(out + 1, (unsigned)(size % 100))
+                      : spell_digits(out + 1, size % spelling_powers[scale], scale);
 }
 
 /* A year before 1 ends the text in " BC", as PostgreSQL has it. */
