@@ -83,6 +83,17 @@ bool parts_are_carried(const GPtrArray *parts)
     return true;
 }
 
+GPtrArray *parts_delivered_by(const GPtrArray *parts, const char *feed, Date date)
+{
+    GPtrArray *found = parts_new();
+    for (guint i = 0; i < parts->len; i++) {
+        Part *part = parts->pdata[i];
+        if (part->date == date && part->carried_from == NO_DATE && g_str_equal(part->feed, feed))
+            g_ptr_array_add(found, part_ref(part));
+    }
+    return found;
+}
+
 int64_t parts_rows(const GPtrArray *parts)
 {
     int64_t rows = 0;
@@ -113,9 +124,9 @@ bool parts_check_present(const GPtrArray *parts, GError **error)
             continue;
         error_set(error, DAYBOOK_ERROR_INPUT, "the mart has lost %s, with the rows of %s for %s", part->path,
                   part->input, date_text(part->date).text);
-        return error_hint(error,
-                          "put either file back and run `daybook refresh`; with `--accept --from D --to D` "
-                          "it gives up the lost rows of those dates");
+        return error_hint(error, "put back that file or the rows in the feed, and run `daybook refresh`; "
+                                 "with `--accept --from D --to D` "
+                                 "it gives up the lost rows of those dates");
     }
     return true;
 }

@@ -34,6 +34,8 @@ void parts_put_all(GPtrArray *parts, const GPtrArray *more);
 GPtrArray *parts_without(const GPtrArray *parts, const GPtrArray *others);
 /* True also of none. */
 bool parts_are_carried(const GPtrArray *parts);
+/* A new array of those that the feed gave for the date itself: none that are carried. */
+GPtrArray *parts_delivered_by(const GPtrArray *parts, const char *feed, Date date);
 int64_t parts_rows(const GPtrArray *parts);
 
 /* Whether its file has been deleted from the mart. */

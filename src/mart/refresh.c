@@ -3,8 +3,14 @@
 #include "mart/refresh.h"
 
 #include "mart/collector.h"
+#include "mart/job/access.h"
+#include "mart/job/asking.h"
+#include "mart/job/carry.h"
+#include "mart/job/checking.h"
+#include "mart/job/fetching.h"
 #include "mart/job/review.h"
 #include "mart/job/segments.h"
+#include "mart/job/shifts.h"
 #include "mart/job/staging.h"
 #include "mart/job/undone.h"
 
@@ -33,14 +39,16 @@ static bool publish_days(Job *job, Group *group, guint start, guint count, GErro
     Day **days = (Day **)group->days->pdata + start;
     if (publisher_apply(job->publisher, job->loader, &g_array_index(group->changes, Change, start), count,
                         &problem)) {
-        for (guint i = 0; i < count; i++)
+        for (guint i = 0; i < count; i++) {
+            carry_plan_after(job, days[i]->date);
             day_close(g_steal_pointer(&days[i]), true);
+        }
         return true;
     }
     if (problem->code == DAYBOOK_ERROR_INPUT && count > 1)
         return publish_days(job, group, start, count / 2, error) &&
                publish_days(job, group, start + count / 2, count - count / 2, error);
-    if (problem->code != DAYBOOK_ERROR_INPUT || days[0]->deliveries->len == 0) {
+    if (problem->code != DAYBOOK_ERROR_INPUT || (days[0]->deliveries->len == 0 && !days[0]->follows)) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }
@@ -78,26 +86,48 @@ static size_t total_of(const Job *job, const Progress *progress)
     return progress->done + progress->unread + (size_t)g_tree_nnodes(job->agenda);
 }
 
+static bool has_period_before(const Job *job, Date horizon, Date *first, Date *last)
+{
+    const Day *day = job_first_day(job);
+    if (day)
+        segment_period(job->cube, day->date, first, last);
+    return day && *last < horizon;
+}
+
 static bool publish_before(Job *job, Date horizon, Progress *progress, GError **error)
 {
-    for (const Day *day; (day = job_first_day(job));) {
-        Date first, last;
-        segment_period(job->cube, day->date, &first, &last);
-        if (last >= horizon)
-            break;
+    for (Date first, last; has_period_before(job, horizon, &first, &last);) {
+        if (!shifts_review(job, error))
+            return false;
+        /* That may have found an earlier day. */
+        has_period_before(job, horizon, &first, &last);
         size_t total = total_of(job, progress);
         journal_progress(job->journal, progress->done, total, "building %.*s", first == last ? 10 : 7,
                          date_text(first).text);
-        if (!publish_period(job, last, error))
+        if (last < job->bound_until)
+            publisher_keep_back(job->publisher);
+        if (!publish_period(job, last, error) ||
+            (last >= job->bound_until && !publisher_release(job->publisher, job->loader, error)))
             return false;
-        progress->done += total - total_of(job, progress);
+        progress->done += total - MIN(total, total_of(job, progress));
     }
     return !publisher_is_settled(job->publisher) || deliveries_record(job->deliveries, error);
 }
 
-static int compare_first_dates(const void *a, const void *b)
+/* No date from this one on is published before the delivery is read. The events that a database has taken
+ * from a loaded date may be on any other. */
+static Date horizon_of(const Job *job, const Delivery *delivery)
 {
-    return date_compare(&(*(Delivery *const *)a)->first, &(*(Delivery *const *)b)->first);
+    if (job->cube->kind != CUBE_EVENTS || delivery->feed->files)
+        return delivery->first;
+    g_autoptr(GPtrArray) stored = job_stored_of_feed(job, delivery->feed, delivery->first);
+    return stored->len ? DATE_MIN : delivery->first;
+}
+
+static int compare_horizons(const void *a, const void *b, void *job)
+{
+    Date left = horizon_of(job, *(Delivery *const *)a), right = horizon_of(job, *(Delivery *const *)b);
+    return date_compare(&left, &right);
 }
 
 /* A file may have lost the dates in question, so one that the mart has rows from there is read too. */
@@ -117,14 +147,45 @@ static GPtrArray *plan_reading(Job *job, GError **error)
         Delivery *delivery = job->deliveries->all->pdata[i];
         if (delivery->state != DELIVERY_PENDING)
             continue;
-        if (!job_start_lookups(job, error))
-            return NULL;
-        staging_survey(job, delivery);
-        if (is_wanted(job, delivery))
+        if (delivery->feed->files) {
+            if (!job_start_lookups(job, error))
+                return NULL;
+            staging_survey(job, delivery);
+        }
+        if (!delivery->feed->files || is_wanted(job, delivery))
             g_ptr_array_add(plan, delivery);
     }
-    g_ptr_array_sort(plan, compare_first_dates);
+    g_ptr_array_sort_with_data(plan, compare_horizons, job);
     return g_steal_pointer(&plan);
+}
+
+/* A file of one date may be half-written until its feed is ready, so it is not even read. */
+static bool read_file_if_ready(Job *job, Delivery *delivery, GError **error)
+{
+    Date date = delivery->first == delivery->last ? delivery->first : delivery->input->named;
+    g_auto(ReadyAsker) asker = {.job = job, .feed = delivery->feed};
+    bool is_ready = true;
+    if (job_covers(job, date) && date >= delivery->first && !access_ask_ready(&asker, date, &is_ready, error))
+        return false;
+    if (is_ready)
+        return staging_read(job, delivery, error);
+    delivery->state = DELIVERY_PARTIAL;
+    access_wait(job, delivery->feed, date);
+    return true;
+}
+
+static bool read_delivery(Job *job, Delivery *delivery, Progress *progress, GError **error)
+{
+    progress->unread -= 2;
+    if (delivery->state == DELIVERY_PENDING && !delivery->feed->files && asking_is_in_vain(job, delivery))
+        delivery->state = DELIVERY_PARTIAL;
+    if (delivery->state != DELIVERY_PENDING)
+        return true;
+    journal_progress(job->journal, progress->done, total_of(job, progress) + 2, "reading %s",
+                     delivery->input->name);
+    progress->done++;
+    return delivery->feed->files ? read_file_if_ready(job, delivery, error)
+                                 : fetching_read(job, delivery, error);
 }
 
 static void plan_mending(Job *job, bool restate)
@@ -176,28 +237,30 @@ static bool load(Job *job, GError **error)
     if (!plan)
         return false;
     plan_mending(job, job->options->restate);
+    carry_plan(job);
     Progress progress = {.unread = 2 * (size_t)plan->len};
     for (guint i = 0; i < plan->len; i++) {
         Delivery *delivery = plan->pdata[i];
-        if (!publish_before(job, delivery->first, &progress, error))
+        if (!publish_before(job, horizon_of(job, delivery), &progress, error) ||
+            !read_delivery(job, delivery, &progress, error))
             return false;
-        journal_progress(job->journal, progress.done, total_of(job, &progress), "reading %s",
-                         delivery->input->name);
-        if (!staging_read(job, delivery, error))
-            return false;
-        progress = (Progress){progress.done + 1, progress.unread - 2};
     }
     if (!publish_before(job, DATE_MAX + 1, &progress, error))
         return false;
     /* A date whose correction was stopped still has to catch up, with the rows that it had. */
     plan_mending(job, false);
-    return publish_before(job, DATE_MAX + 1, &progress, error) && publisher_finish(job->publisher, error);
+    return publish_before(job, DATE_MAX + 1, &progress, error) &&
+           publisher_release(job->publisher, job->loader, error) && publisher_finish(job->publisher, error) &&
+           asking_finish(job, error);
 }
 
 static bool check_has_input(const Job *job, GError **error)
 {
     if (job->deliveries->all->len || publisher_parts(job->publisher)->len || job->cube->feeds->len == 0)
         return true;
+    for (guint i = 0; i < job->cube->feeds->len; i++)
+        if (!((const Feed *)job->cube->feeds->pdata[i])->files)
+            return true;
     const Feed *feed = job->cube->feeds->pdata[0];
     error_set(error, DAYBOOK_ERROR_INPUT, "no file matches %s, for the feed %s", feed->files, feed->name);
     return error_hint(error, "paths are relative to %s, and {date} stands for YYYY-MM-DD",
@@ -209,7 +272,8 @@ static void note_idle_feeds(const Job *job)
 {
     for (guint i = 0; i < job->cube->feeds->len; i++) {
         const Feed *feed = job->cube->feeds->pdata[i];
-        if (((const GPtrArray *)job->deliveries->inputs->pdata[i])->len == 0)
+        if (feed->files && feed->calendar.until == DATE_MAX &&
+            ((const GPtrArray *)job->deliveries->inputs->pdata[i])->len == 0)
             journal_notice(job->journal, "no file matches %s, for the feed %s", feed->files, feed->name);
     }
 }
@@ -223,6 +287,15 @@ static void count_unchanged(const Job *job)
     summary->unchanged = dates->len - MIN(dates->len, summary->loaded + summary->replaced + summary->rebuilt);
 }
 
+/* A broken lookup is told of now, and not only when the next file needs it. None is fetched for that. */
+static bool should_check_lookups(const CubeModel *cube)
+{
+    for (guint i = 0; i < cube->lookups->len; i++)
+        if (!((const Lookup *)cube->lookups->pdata[i])->files)
+            return false;
+    return cube->lookups->len > 0;
+}
+
 static bool run(Job *job, GError **error)
 {
     const RefreshOptions *options = job->options;
@@ -234,15 +307,19 @@ static bool run(Job *job, GError **error)
     job->publisher = publisher_open(job->catalog, job->cube, job->summary, error);
     if (!job->publisher)
         return false;
-    job->deliveries = deliveries_find(job->catalog, job->model, job->cube, job->schema, reread, error);
+    Date first, last;
+    if (!asking_find_dates(job, &first, &last, error))
+        return false;
+    job->deliveries =
+        deliveries_find(job->catalog, job->model, job->cube, job->schema, first, last, reread, error);
     if (!job->deliveries || !check_has_input(job, error))
         return false;
     note_idle_feeds(job);
+    asking_plan(job);
     plan_recovery(job);
-    if (!undone_plan(job, error))
+    if (!undone_plan(job, error) || !checking_run(job, error))
         return false;
-    /* A broken lookup is told of now, and not only when the next file needs it. */
-    if ((job->cube->lookups->len && !job_start_lookups(job, error)) || !load(job, error))
+    if ((should_check_lookups(job->cube) && !job_start_lookups(job, error)) || !load(job, error))
         return false;
     report_unrecovered(job);
     count_unchanged(job);

@@ -2,6 +2,7 @@
 
 #include "mart/catalog_sql.h"
 #include "mart/collector.h"
+#include "mart/job/carry.h"
 #include "mart/job/review.h"
 
 typedef struct {
@@ -154,6 +155,66 @@ static bool plan_dates(Undo *undo, GError **error)
                    undo->job->cube->undo_days == 1 ? "day" : "days"));
 }
 
+static Change *change_of(const Undo *undo, Date date)
+{
+    for (guint i = 0; i < undo->changes->len; i++)
+        if (g_array_index(undo->changes, Change, i).date == date)
+            return &g_array_index(undo->changes, Change, i);
+    return NULL;
+}
+
+/* A day off cannot stay without the rows that it carries. */
+static bool has_lost_original(const Undo *undo, const GPtrArray *before, const GPtrArray *after)
+{
+    for (guint i = 0; i < before->len; i++) {
+        const Part *part = before->pdata[i];
+        if (!change_of(undo, part->carried_from))
+            continue;
+        g_autoptr(GPtrArray) originals = parts_delivered_by(undo->parts, part->feed, part->carried_from);
+        bool is_replaced = false;
+        for (guint k = 0; k < after->len; k++)
+            is_replaced |=
+                after->pdata[k] != part && g_str_equal(((Part *)after->pdata[k])->feed, part->feed);
+        if (originals->len == 0 && !is_replaced)
+            return true;
+    }
+    return false;
+}
+
+static bool plan_follower(Undo *undo, Date date, GError **error)
+{
+    g_autoptr(GPtrArray) before = parts_between(undo->parts, date, date);
+    g_autoptr(GPtrArray) after = parts_between(undo->parts, date, date);
+    if (!carry_update(undo->job, undo->parts, date, before, after, error))
+        return false;
+    if (has_lost_original(undo, before, after))
+        g_ptr_array_set_size(after, 0);
+    g_autoptr(GPtrArray) come = parts_without(after, before);
+    if (come->len == 0 && after->len == before->len)
+        return true;
+    if (!change_of(undo, date)) {
+        Change follower = {date, parts_new(), .is_follower = true};
+        g_array_append_val(undo->changes, follower);
+    }
+    Change *change = change_of(undo, date);
+    g_ptr_array_set_size(change->parts, 0);
+    parts_add_all(change->parts, after);
+    parts_replace_date(undo->parts, date, after);
+    return true;
+}
+
+/* The days off that carry the rows of an undone date change with it. */
+static bool plan_followers(Undo *undo, GError **error)
+{
+    Date last = g_array_index(undo->changes, Change, undo->changes->len - 1).date;
+    for (Date date = g_array_index(undo->changes, Change, 0).date;
+         date <= last || carry_reaches(undo->job, last, date); date++)
+        if (!plan_follower(undo, date, error))
+            return false;
+    g_array_sort(undo->changes, date_compare);
+    return true;
+}
+
 static bool check_open(const Undo *undo, GError **error)
 {
     const Job *job = undo->job;
@@ -184,7 +245,7 @@ static bool put_back(Undo *undo, GError **error)
     undo->parts = parts_between(publisher_parts(job->publisher), DATE_MIN, DATE_MAX);
     journal_progress(job->journal, 0, 1, "undoing batch %" G_GINT64_FORMAT, undo->undoing.batch);
     return check_is_latest(undo, error) && check_up_to_model(undo, error) && job_start_loader(job, error) &&
-           plan_dates(undo, error) && check_open(undo, error) &&
+           plan_dates(undo, error) && plan_followers(undo, error) && check_open(undo, error) &&
            publisher_undo(job->publisher, job->loader, undo->changes, &undo->undoing, error);
 }
 

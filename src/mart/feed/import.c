@@ -153,8 +153,12 @@ static bool report_missing(const Import *import, GError **error)
         names[i] = g_array_index(source->columns, SourceColumn, i).name;
     g_autoptr(GString) listed = g_string_new(NULL);
     append_names(listed, names, count);
-    return error_hint(error, "its columns are %s; correct the file, or the model's %s", listed->str,
-                      source->reading->is_lookup ? "`on` or `take`" : "`rename` or `set`");
+    const char *keys = source->reading->is_lookup ? "`on` or `take`" : "`rename` or `set`";
+    /* Only the columns that were wanted have been fetched, so a list of them would mislead. */
+    if (source->input->is_fetched && !reshaped)
+        return error_hint(error, "correct the table or the query, or the model's %s", keys);
+    return error_hint(error, "its columns are %s; correct the %s, or the model's %s", listed->str,
+                      source->input->is_fetched ? "reshape" : "file", keys);
 }
 
 static bool run_pass(Import *import, const char *select, const char *path, GError **error)
@@ -244,5 +248,7 @@ bool import_check_date(const Import *import, const DateTally *date, GError **err
     if (date->n_bad > 1)
         g_string_append_printf(message, " (the first of %" G_GINT64_FORMAT " bad cells)", date->n_bad);
     error_set(error, DAYBOOK_ERROR_INPUT, "%s", message->str);
-    return error_hint(error, "%s", hint);
+    return error_hint(
+        error, "%s",
+        import->source->input->is_fetched ? "correct the row in the source, the query, or the model" : hint);
 }

@@ -18,9 +18,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glob_t, globfree)
 
-static void input_free(void *data)
+Input *input_to_fetch(char *name, Date named)
 {
-    Input *input = data;
+    Input *input = g_new0(Input, 1);
+    input->name = name;
+    input->stamp = g_strdup("");
+    input->named = named;
+    input->is_fetched = true;
+    return input;
+}
+
+void input_free(Input *input)
+{
     g_free(input->name);
     g_free(input->path);
     g_free(input->stamp);
@@ -140,7 +149,7 @@ GPtrArray *inputs_find(const char *folder, const char *pattern, const char *date
     g_autofree char *full = glob_pattern(prefix, pattern);
     g_autoptr(GRegex) matcher = strstr(pattern, DATE_MARK) ? date_matcher(pattern) : NULL;
     g_auto(glob_t) found = {0};
-    GPtrArray *inputs = g_ptr_array_new_with_free_func(input_free);
+    GPtrArray *inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
     if (glob(full, GLOB_MARK | GLOB_NOSORT, NULL, &found) != 0)
         return inputs;
     for (size_t i = 0; i < found.gl_pathc; i++) {
@@ -166,6 +175,8 @@ static bool is_being_written(const char *path)
 
 bool input_check_steady(const Input *input, GError **error)
 {
+    if (input->is_fetched)
+        return true;
     if (input->problem) {
         g_propagate_error(error, g_error_copy(input->problem));
         return false;
@@ -198,7 +209,7 @@ bool input_is_parquet(const Input *input)
     g_autoptr(FILE) file = fopen(input->path, "re");
     char magic[5];
     /* The first page's header follows the magic, and is not text. */
-    return g_str_has_suffix(input->name, ".parquet") ||
+    return input->is_fetched || g_str_has_suffix(input->name, ".parquet") ||
            (file && fread(magic, 1, sizeof magic, file) == 5 && memcmp(magic, "PAR1\x15", sizeof magic) == 0);
 }
 

@@ -1,4 +1,4 @@
-/* The files that a feed's or a lookup's pattern matches. */
+/* The files that a feed's or a lookup's pattern matches, or that rows from its database are fetched to. */
 #pragma once
 
 #include "base/date.h"
@@ -10,7 +10,13 @@ typedef struct {
     char *stamp;     /* changes whenever the file does */
     Date named;      /* what {date} matched, or NO_DATE */
     GError *problem; /* why it cannot be read, or NULL */
+    bool is_fetched; /* `name` then says from where, and `path` and `stamp` are set by whoever fetches it */
 } Input;
+
+/* Takes over the name. */
+Input *input_to_fetch(char *name, Date named);
+void input_free(Input *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 
 /* An array of Input, by name. */
 GPtrArray *inputs_find(const char *folder, const char *pattern, const char *date_format);

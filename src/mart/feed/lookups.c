@@ -2,12 +2,14 @@
 
 #include "base/file.h"
 #include "base/sql.h"
+#include "mart/feed/fetch.h"
 #include "mart/feed/import.h"
 #include "mart/feed/keys.h"
 #include "mart/feed/typing.h"
 #include "mart/part_sql.h"
 
 #include <stdio.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 void lookups_free(Lookups *lookups)
@@ -47,6 +49,41 @@ static Part *read_file(Loader *loader, const Reading *reading, Schema *schema, c
         .input = input->name, .path = path, .rows = all->rows, .digest = all->digest, .schema = schema});
 }
 
+static bool fetch_lookup(const Lookups *lookups, const Lookup *lookup, const Reading *reading,
+                         const Model *model, const char *path, GError **error)
+{
+    g_autoptr(Database) database = database_of_source(model, lookup->query.source, lookups->stop, error);
+    g_autoptr(Pool) pool = database ? fetch_open_pool(database, &lookup->query, error) : NULL;
+    g_autoptr(Relation) relation =
+        pool ? fetch_relation(pool_db(pool), &lookup->query, reading, NO_DATE, error) : NULL;
+    Fetched fetched;
+    if (!relation || !fetch_rows(pool, relation, path, &(ExtractOptions){.scratch = lookups->loader->folder},
+                                 &fetched, error)) {
+        g_prefix_error(error, "lookup %s: ", lookup->name);
+        return false;
+    }
+    g_free(fetched.warning);
+    return true;
+}
+
+static GPtrArray *read_database(const Lookups *lookups, const LoadedLookup *loaded, const Reading *reading,
+                                const Model *model, GError **error)
+{
+    const Lookup *lookup = loaded->lookup;
+    g_autoptr(Input) input =
+        input_to_fetch(g_strdup_printf("lookup %s (%s)", lookup->name, lookup->query.source->name), NO_DATE);
+    input->path = loader_new_path(lookups->loader);
+    Part *file = fetch_lookup(lookups, lookup, reading, model, input->path, error)
+                     ? read_file(lookups->loader, reading, loaded->schema, input, error)
+                     : NULL;
+    unlink(input->path);
+    if (!file)
+        return NULL;
+    GPtrArray *files = parts_new();
+    g_ptr_array_add(files, file);
+    return files;
+}
+
 static GPtrArray *read_files(const Lookups *lookups, const LoadedLookup *loaded, const Model *model,
                              GError **error)
 {
@@ -58,6 +95,8 @@ static GPtrArray *read_files(const Lookups *lookups, const LoadedLookup *loaded,
                        .date_format = lookup->date_format,
                        .is_lookup = true,
                        .line = lookup->line};
+    if (!lookup->files)
+        return read_database(lookups, loaded, &reading, model, error);
     g_autoptr(GPtrArray) inputs = inputs_find(model->folder, lookup->files, lookup->date_format);
     if (inputs->len == 0) {
         error_set(error, DAYBOOK_ERROR_INPUT, "no file matches %s, for the lookup %s", lookup->files,
@@ -129,13 +168,14 @@ void lookup_append_join(GString *sql, const char *table, const Lookup *lookup)
     g_string_append_c(sql, ')');
 }
 
-Lookups *lookups_load(Loader *loader, const Model *model, const CubeModel *cube, Schema *schema,
+Lookups *lookups_load(Loader *loader, const Model *model, const CubeModel *cube, Schema *schema, Stop *stop,
                       GError **error)
 {
     g_autoptr(Lookups) lookups = g_malloc0(sizeof(Lookups) + cube->lookups->len * sizeof(LoadedLookup));
     lookups->loader = loader;
     lookups->cube = cube;
     lookups->schema = schema;
+    lookups->stop = stop;
     lookups->folder = home_folder(model->home, AREA_LOOKUPS, cube->name);
     lookups->count = cube->lookups->len;
     g_autoptr(GString) joins = g_string_new(NULL);
@@ -184,4 +224,26 @@ bool lookups_are_current(const Lookups *lookups, const Part *part)
         if (!g_str_equal(lookup_version_in(described, lookups->loaded[i].lookup), lookups->loaded[i].version))
             return false;
     return schema_covers_lookups(part->schema, lookups->schema);
+}
+
+/* The digest of no rows is 0. */
+static bool is_empty_version(const char *version)
+{
+    return !*version || g_str_has_suffix(version, "-0000000000000000.parquet");
+}
+
+bool lookups_check_not_emptied(const Lookups *lookups, const Part *part, GError **error)
+{
+    json_auto_t *described = json_loads(part->lookups, 0, NULL);
+    for (const LoadedLookup *loaded = lookups->loaded; loaded < lookups->loaded + lookups->count; loaded++) {
+        const Lookup *lookup = loaded->lookup;
+        if (lookup->files || !is_empty_version(loaded->version) ||
+            is_empty_version(lookup_version_in(described, lookup)))
+            continue;
+        error_set(error, DAYBOOK_ERROR_INPUT, "lookup %s (%s) has no rows, and had some for %s", lookup->name,
+                  lookup->query.source->name, date_text(part->date).text);
+        return error_hint(error,
+                          "its table may be being filled; if it is right, run `daybook refresh --accept`");
+    }
+    return true;
 }

@@ -21,6 +21,7 @@ struct Lookups {
     Loader *loader;
     const CubeModel *cube;
     Schema *schema;
+    Stop *stop;
     char *folder;
     char *joins;
     size_t count;

@@ -96,17 +96,36 @@ static Schema *widened_schema(const Schema *today, const Schema *stored)
     return schema;
 }
 
-/* A part stays on its date, also where a lookup gave that date. */
-static void append_select(GString *sql, const Lookups *lookups, Part *part, const Schema *schema)
+/* A blank flow stays blank. */
+static void append_carried_values(GString *sql, const CubeModel *cube, const Schema *supplied,
+                                  const char *date)
 {
-    g_autoptr(Schema) carried = schema_new();
+    g_string_append(sql, "SELECT * REPLACE (" LINE_COLUMN " AS " LINE_COLUMN);
+    if (schema_find(supplied, cube->date->name))
+        sql_name(g_string_append(g_string_append(g_string_append(sql, ", "), date), " AS "),
+                 cube->date->name);
+    for (guint i = 0; i < cube->flows->len; i++) {
+        const char *name = ((const Column *)cube->flows->pdata[i])->name;
+        sql_name(g_string_append(sql, ", CASE WHEN "), name);
+        g_string_append(sql, " IS NOT NULL THEN ");
+        Type type = schema_find(supplied, name)->type;
+        sql_value(sql, type, type.kind == TYPE_FLOAT ? &VALUE_REAL(0) : &VALUE_NUMBER(0));
+        sql_name(g_string_append(sql, " END AS "), name);
+    }
+    g_string_append(sql, ") FROM ");
+}
+
+/* The rows get the date `to`, also where a lookup gave theirs. */
+static void append_select(GString *sql, const Lookups *lookups, Part *part, Date to, const Schema *schema)
+{
+    g_autoptr(Schema) supplied = schema_new();
     g_autoptr(GString) date = g_string_new(NULL);
-    sql_value(date, lookups->cube->date->type, &VALUE_NUMBER(part->date));
+    sql_value(date, lookups->cube->date->type, &VALUE_NUMBER(to));
     g_string_append(sql, "SELECT ");
     for (size_t i = 0; i < schema->n_slots; i++) {
         const Slot *slot = &schema->slots[i];
         if (!slot->origin || i >= lookups->schema->n_slots)
-            schema_add(carried, slot->name, slot->type, NULL);
+            schema_add(supplied, slot->name, slot->type, NULL);
         if (i == lookups->cube->date->index)
             g_string_append_printf(sql, "%s AS ", date->str);
         sql_name(sql, slot->name);
@@ -117,18 +136,21 @@ static void append_select(GString *sql, const Lookups *lookups, Part *part, cons
     g_string_append(sql, ") AS " LINE_COLUMN " FROM (");
     g_autoptr(GPtrArray) one = parts_new();
     g_ptr_array_add(one, part_ref(part));
-    parts_select(one, carried, sql);
-    g_string_append_c(sql, ')');
+    if (to != part->date)
+        append_carried_values(sql, lookups->cube, supplied, date->str);
+    g_string_append_c(sql, '(');
+    parts_select(one, supplied, sql);
+    g_string_append(sql, "))");
 }
 
-Part *lookups_rejoin(Lookups *lookups, Part *part, const GPtrArray *first, GError **error)
+Part *lookups_carry(Lookups *lookups, Part *part, Date date, const GPtrArray *first, GError **error)
 {
     Loader *loader = lookups->loader;
     json_auto_t *described = first->len ? json_loads(((Part *)first->pdata[0])->lookups, 0, NULL) : NULL;
     g_autoptr(Schema) schema = widened_schema(lookups->schema, part->schema);
     g_autofree const char **versions = g_new(const char *, lookups->count);
     g_autoptr(GString) select = g_string_new(NULL);
-    append_select(select, lookups, part, schema);
+    append_select(select, lookups, part, date, schema);
     for (size_t i = 0; i < lookups->count; i++) {
         const Lookup *lookup = lookups->loaded[i].lookup;
         bool keeps = keeps_any(lookups, lookup, first);
@@ -143,12 +165,18 @@ Part *lookups_rejoin(Lookups *lookups, Part *part, const GPtrArray *first, GErro
     tally_reset(&loader->tally, lookups->count);
     if (!loader_write(loader, select->str, schema, path, error))
         return NULL;
-    g_autofree char *used =
-        lookups_describe_versions(lookups, versions, tally_date(&loader->tally, part->date));
+    g_autofree char *used = lookups_describe_versions(lookups, versions, tally_date(&loader->tally, date));
     Part copy = *part;
     copy.id = 0;
+    copy.date = date;
+    copy.carried_from = date == part->date ? part->carried_from : part->date;
     copy.path = path;
     copy.schema = schema;
     copy.lookups = used;
     return part_new(&copy);
+}
+
+Part *lookups_rejoin(Lookups *lookups, Part *part, const GPtrArray *first, GError **error)
+{
+    return lookups_carry(lookups, part, part->date, first, error);
 }

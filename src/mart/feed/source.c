@@ -51,7 +51,7 @@ static void add_names_in_sql(GHashTable *expected, const char *sql)
     }
 }
 
-static GHashTable *expected_names(const Reading *reading)
+GHashTable *reading_expected_names(const Reading *reading)
 {
     GHashTable *expected = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < reading->schema->n_slots; i++) {
@@ -68,7 +68,7 @@ static GHashTable *expected_names(const Reading *reading)
 
 static bool open_text(Source *source, Loader *loader, GError **error)
 {
-    g_autoptr(GHashTable) expected = expected_names(source->reading);
+    g_autoptr(GHashTable) expected = reading_expected_names(source->reading);
     CsvHeader *header = csv_header_find(source->input, expected, error);
     if (!header)
         return false;
@@ -86,7 +86,7 @@ static bool open_parquet(Source *source)
     sql_path(from, source->input->path);
     g_string_append(from, ", hive_partitioning = false, binary_as_string = true)");
     source->from = g_string_free(from, false);
-    source->line = "file_row_number + 1";
+    source->line = source->input->is_fetched ? "0" : "file_row_number + 1";
     return true;
 }
 
@@ -192,9 +192,13 @@ bool source_fail(const Source *source, const GError *failure, GError **error)
         error_set(error, DAYBOOK_ERROR_INPUT,
                   "%s: the reshape of the feed at line %d of daybook.yaml failed: %s", name, reading->line,
                   cause);
-        return error_hint(error,
-                          "correct the file or the reshape, in which a text file's columns are all text");
+        return error_hint(
+            error, source->input->is_fetched
+                       ? "correct the rows in the source, or the reshape"
+                       : "correct the file or the reshape, in which a text file's columns are all text");
     }
+    if (source->input->is_fetched)
+        return error_set(error, DAYBOOK_ERROR_INPUT, "cannot load %s: %s", name, cause);
     error_set(error, DAYBOOK_ERROR_INPUT, "%s is half-written or damaged: %s", name, cause);
     return error_hint(error, "run `daybook refresh` again when the file is complete");
 }

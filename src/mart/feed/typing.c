@@ -170,8 +170,9 @@ static void append_place(GString *sql, const Reading *reading)
 }
 
 /* Every branch gives NULL, so that all of them are tried. */
-static void append_faults(GString *sql, const Reading *reading, const Supply *supplies)
+static void append_faults(GString *sql, const Source *source, const Supply *supplies)
 {
+    const Reading *reading = source->reading;
     g_string_append(sql, "coalesce(");
     for (size_t i = 0; i < reading->schema->n_slots; i++) {
         g_autofree char *test = fault_test(reading, i, supplies[i].column);
@@ -183,7 +184,7 @@ static void append_faults(GString *sql, const Reading *reading, const Supply *su
             g_string_append_printf(sql, ", %zu, " RAW_COLUMN "::VARCHAR, ", i, i);
         else
             g_string_append_printf(sql, ", %zu, NULL, ", i);
-        if (reading->reshape && reading->key->len)
+        if ((reading->reshape || source->input->is_fetched) && reading->key->len)
             typing_append_key(sql, reading->key);
         else
             g_string_append(sql, "NULL");
@@ -239,7 +240,7 @@ void typing_append_select(GString *sql, const Source *source, const Supply *supp
     g_string_append(sql, ", ");
     append_hash(sql, reading->schema);
     g_string_append(sql, ", ");
-    append_faults(sql, reading, supplies);
+    append_faults(sql, source, supplies);
     typing_append_unmatched(sql, reading->lookups);
     g_string_append(sql, ") AS " LINE_COLUMN " FROM (");
     append_typed(sql, source, supplies);

@@ -1,6 +1,7 @@
 #include "mart/job/delivery.h"
 
 #include "mart/catalog_sql.h"
+#include "model/names.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@ static void delivery_free(void *data)
     g_clear_pointer(&delivery->dates, g_array_unref);
     g_clear_pointer(&delivery->former, g_array_unref);
     g_free(delivery->original);
+    g_free(delivery->recorded);
     g_free(delivery);
 }
 
@@ -34,6 +36,25 @@ Delivery *deliveries_get(const Deliveries *deliveries, const char *feed, const c
     return g_hash_table_lookup(deliveries->by_name, name);
 }
 
+static char *fetched_name(const Feed *feed, Date date)
+{
+    return g_strdup_printf("feed %s (%s, %s)", feed->name, feed->query.source->name, date_text(date).text);
+}
+
+Delivery *deliveries_of_date(const Deliveries *deliveries, const Feed *feed, Date date)
+{
+    g_autofree char *name = feed->files ? NULL : fetched_name(feed, date);
+    return name ? deliveries_get(deliveries, feed->name, name) : NULL;
+}
+
+void delivery_set_stamp(Delivery *delivery, const char *stamp)
+{
+    g_free(delivery->input->stamp);
+    delivery->input->stamp = g_strdup(stamp);
+    delivery->source_rows = input_stamp_size(stamp);
+    delivery->answer = ANSWER_GIVEN;
+}
+
 static bool has_date(const GArray *dates, Date date)
 {
     return dates->len && bsearch(&date, dates->data, dates->len, sizeof(Date), date_compare);
@@ -54,6 +75,7 @@ void delivery_reopen(Delivery *delivery)
 {
     delivery->state = DELIVERY_PENDING;
     g_clear_pointer(&delivery->dates, g_array_unref);
+    g_clear_pointer(&delivery->recorded, g_free);
 }
 
 static json_t *pairs_as_json(const GArray *pairs)
@@ -66,23 +88,41 @@ static json_t *pairs_as_json(const GArray *pairs)
     return object;
 }
 
-/* All that decides how a file is read, but for the columns. */
-static char *definition_of(const Delivery *delivery)
+/* All that decides how an input is read, but for the columns. `from` and `until` matter only if they cut it.
+ */
+static char *definition_of(const Delivery *delivery, bool is_clipped)
 {
     const Feed *feed = delivery->feed;
     json_auto_t *parts = json_pack("[o o s? s? i]", pairs_as_json(feed->rename), pairs_as_json(feed->set),
                                    feed->reshape, feed->date_format, delivery->input->named);
+    if (!feed->files)
+        json_array_append_new(parts, json_pack("[s? s?]", feed->query.table, feed->query.sql));
+    if (is_clipped)
+        json_array_append_new(parts, json_pack("[i i]", feed->calendar.from, feed->calendar.until));
     g_autofree char *text = json_dumps(parts, JSON_SORT_KEYS);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
-static void list_feed(Deliveries *deliveries, const Model *model, const Feed *feed)
+/* Events may happen on a day off, though none are waited for. */
+static GPtrArray *list_dates(const CubeModel *cube, const Feed *feed, Date first, Date last)
 {
-    GPtrArray *inputs = inputs_find(model->folder, feed->files, feed->date_format);
+    GPtrArray *inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
+    for (Date date = first; date <= last; date++)
+        if (cube->kind == CUBE_EVENTS ? calendar_spans(&feed->calendar, date) : feed_is_due(feed, date))
+            g_ptr_array_add(inputs, input_to_fetch(fetched_name(feed, date), date));
+    return inputs;
+}
+
+/* Takes over the inputs. */
+static void add_feed(Deliveries *deliveries, const Feed *feed, GPtrArray *inputs)
+{
     g_ptr_array_add(deliveries->inputs, inputs);
     for (guint i = 0; i < inputs->len; i++) {
         Delivery *delivery = g_new(Delivery, 1);
-        *delivery = (Delivery){feed, inputs->pdata[i], DELIVERY_PENDING, .first = DATE_MIN, .last = DATE_MAX};
+        *delivery = (Delivery){
+            feed, inputs->pdata[i], DELIVERY_PENDING, .first = DATE_MIN, .last = DATE_MAX, .source_rows = -1};
+        if (!feed->files)
+            delivery->first = delivery->last = delivery->input->named;
         g_ptr_array_add(deliveries->all, delivery);
         g_hash_table_insert(deliveries->by_name, full_name(feed->name, delivery->input->name), delivery);
     }
@@ -104,10 +144,18 @@ static GArray *read_dates(const char *text)
 static void compare_record(Delivery *delivery, const Rows *record)
 {
     const Input *input = delivery->input;
-    g_autofree char *definition = definition_of(delivery);
-    if (input->problem || !g_str_equal(definition, rows_text(record, 3)))
+    g_autofree char *whole = definition_of(delivery, false);
+    g_autofree char *clipped = definition_of(delivery, true);
+    delivery->is_clipped = g_str_equal(clipped, rows_text(record, 3));
+    if (input->problem || !(delivery->is_clipped || g_str_equal(whole, rows_text(record, 3))))
         return;
     const char *stamp = rows_text(record, 4);
+    if (input->is_fetched) {
+        delivery->recorded = g_strdup(stamp);
+        delivery->source_rows = input_stamp_size(stamp);
+        delivery->checksum = (uint64_t)rows_integer(record, 5);
+        return;
+    }
     if (g_str_equal(input->stamp, stamp))
         delivery->state = DELIVERY_LOADED;
     else if (input_stamp_size(input->stamp) == input_stamp_size(stamp) &&
@@ -119,7 +167,14 @@ static void compare_record(Delivery *delivery, const Rows *record)
     delivery->dates = read_dates(rows_text(record, 6));
 }
 
-/* The record of a file that has gone is dropped, since another file may take over its dates. */
+static bool is_of_database(const Feed *feed, const char *input)
+{
+    g_autofree char *any = feed->files ? NULL : fetched_name(feed, 0);
+    return any && strlen(any) == strlen(input) && strncmp(any, input, strlen(any) - sizeof(DateText)) == 0;
+}
+
+/* The record of a file that has gone is dropped, since another file may take over its dates. Those
+ * of a database stay, whichever dates it is asked for. */
 static bool compare_records(Deliveries *deliveries, bool reread, GError **error)
 {
     Catalog *catalog = deliveries->catalog;
@@ -135,7 +190,9 @@ static bool compare_records(Deliveries *deliveries, bool reread, GError **error)
         Delivery *delivery = deliveries_get(deliveries, rows_text(&rows, 0), rows_text(&rows, 1));
         uint64_t schema = (uint64_t)rows_integer(&rows, 2);
         if (!delivery) {
-            json_array_append_new(gone, json_integer(rows_integer(&rows, 7)));
+            const Feed *feed = name_find(deliveries->cube->feeds, rows_text(&rows, 0));
+            if (!feed || !is_of_database(feed, rows_text(&rows, 1)))
+                json_array_append_new(gone, json_integer(rows_integer(&rows, 7)));
             continue;
         }
         delivery->former = read_dates(rows_text(&rows, 6));
@@ -151,7 +208,7 @@ static bool compare_records(Deliveries *deliveries, bool reread, GError **error)
 }
 
 Deliveries *deliveries_find(Catalog *catalog, const Model *model, const CubeModel *cube, const Schema *schema,
-                            bool reread, GError **error)
+                            Date first, Date last, bool reread, GError **error)
 {
     g_autoptr(Deliveries) deliveries = g_new(Deliveries, 1);
     *deliveries = (Deliveries){catalog,
@@ -160,8 +217,12 @@ Deliveries *deliveries_find(Catalog *catalog, const Model *model, const CubeMode
                                g_ptr_array_new_with_free_func(delivery_free),
                                g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    for (guint i = 0; i < cube->feeds->len; i++)
-        list_feed(deliveries, model, cube->feeds->pdata[i]);
+    for (guint i = 0; i < cube->feeds->len; i++) {
+        const Feed *feed = cube->feeds->pdata[i];
+        add_feed(deliveries, feed,
+                 feed->files ? inputs_find(model->folder, feed->files, feed->date_format)
+                             : list_dates(cube, feed, first, last));
+    }
     return compare_records(deliveries, reread, error) ? g_steal_pointer(&deliveries) : NULL;
 }
 
@@ -169,7 +230,7 @@ static bool write_record(const Deliveries *deliveries, const Delivery *delivery,
                          const GArray *held, int64_t schema, GError **error)
 {
     g_autoptr(GString) dates = g_string_new(NULL);
-    for (guint i = 0; i < held->len; i++)
+    for (guint i = 0; held && i < held->len; i++)
         g_string_append_printf(dates, " %d", g_array_index(held, Date, i));
     return catalog_run(deliveries->catalog,
                        "REPLACE INTO inputs (cube, feed, name, stamp, checksum, definition, schema, dates)"
@@ -192,6 +253,17 @@ bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, const G
            write_record(deliveries, delivery, "", dates, schema, error);
 }
 
+bool deliveries_keep_asking(Deliveries *deliveries, const Delivery *delivery, GError **error)
+{
+    if (delivery->former && delivery->former->len)
+        return true;
+    g_autoptr(GArray) dates = g_array_new(false, false, sizeof(Date));
+    g_array_append_val(dates, delivery->first);
+    int64_t schema;
+    return schema_store(deliveries->schema, deliveries->catalog, &schema, error) &&
+           write_record(deliveries, delivery, "", dates, schema, error);
+}
+
 bool deliveries_record(Deliveries *deliveries, GError **error)
 {
     g_autoptr(Transaction) transaction = NULL;
@@ -205,7 +277,7 @@ bool deliveries_record(Deliveries *deliveries, GError **error)
             if (!transaction || !schema_store(deliveries->schema, deliveries->catalog, &schema, error))
                 return false;
         }
-        g_autofree char *definition = definition_of(delivery);
+        g_autofree char *definition = definition_of(delivery, delivery->is_clipped);
         if (!write_record(deliveries, delivery, definition, delivery->dates, schema, error))
             return false;
         delivery->state = DELIVERY_LOADED;

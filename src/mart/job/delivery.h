@@ -11,9 +11,17 @@ typedef enum {
     DELIVERY_PARTIAL, /* some of it was not published, so the next refresh reads it again */
 } DeliveryState;
 
+/* What a database has said of a date in this refresh. */
+typedef enum {
+    ANSWER_NONE,
+    ANSWER_GIVEN, /* the input has its stamp */
+    ANSWER_NOT_READY,
+    ANSWER_FAILED,
+} SourceAnswer;
+
 typedef struct {
     const Feed *feed;
-    const Input *input;
+    Input *input;
     DeliveryState state;
     uint64_t checksum; /* once it is staged */
     Date first, last;  /* no date of it lies outside these */
@@ -21,6 +29,15 @@ typedef struct {
     GArray *former; /* ascending: those that it has had since it was last loaded in full; NULL if not known */
     char *original; /* the input whose rows it was found to repeat on some date, or NULL */
     size_t n_open;  /* of its dates, those on the agenda */
+    bool is_clipped; /* it has dates outside its feed's `from` and `until`, which are not among `dates` */
+
+    /* Only of a database's, which is for the one date `first`: */
+    char *recorded;      /* the stamp that the mart holds it by, under today's model; or NULL */
+    int64_t source_rows; /* by the answer, or else as recorded; -1 if that is not known */
+    SourceAnswer answer;
+    bool is_base;     /* it is before the first date asked for, and only needed to be carried forward */
+    bool was_fetched; /* or the fetch was tried */
+    bool is_traced, is_withheld; /* see shifts.h */
 } Delivery;
 
 typedef struct {
@@ -33,13 +50,20 @@ typedef struct {
 } Deliveries;
 
 /* Lists the files, and reads only those that were touched but have their old size. With `reread`, every one
- * is pending. The arguments must outlive the result. */
+ * is pending. A feed in a database gets one for each of its dates from `first` to `last`, which asking_plan
+ * has yet to give their states. The arguments must outlive the result. */
 Deliveries *deliveries_find(Catalog *catalog, const Model *model, const CubeModel *cube, const Schema *schema,
-                            bool reread, GError **error);
+                            Date first, Date last, bool reread, GError **error);
 void deliveries_free(Deliveries *deliveries);
 
 /* NULL if the file, or the feed, has gone. */
 Delivery *deliveries_get(const Deliveries *deliveries, const char *feed, const char *input);
+
+/* NULL if the feed is not in a database, or is not asked for that date. */
+Delivery *deliveries_of_date(const Deliveries *deliveries, const Feed *feed, Date date);
+
+/* Takes a database's answer. */
+void delivery_set_stamp(Delivery *delivery, const char *stamp);
 
 /* False only if the file is known to have nothing for the date. */
 bool delivery_may_hold(const Delivery *delivery, Date date);
@@ -54,6 +78,9 @@ void delivery_reopen(Delivery *delivery);
  * was, would pass for loaded. Its dates, and those of the parts in `lost`, become its former ones. */
 bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, const GPtrArray *lost,
                        GError **error);
+
+/* Records that a database's date is not loaded yet, unless something is recorded of it. */
+bool deliveries_keep_asking(Deliveries *deliveries, const Delivery *delivery, GError **error);
 
 /* Records as loaded the staged ones that have no date left on the agenda. */
 bool deliveries_record(Deliveries *deliveries, GError **error);

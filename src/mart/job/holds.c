@@ -1,11 +1,19 @@
 #include "mart/job/holds.h"
 
+#include "mart/job/asking.h"
+#include "model/names.h"
+
 #include <string.h>
 
 enum {
     SHRINK_ROWS = 100, /* a feed may lose this many rows, or one in SHRINK_SHARE */
     SHRINK_SHARE = 10,
 };
+
+static const char *origin_of_feed(const Feed *feed)
+{
+    return feed->files ? feed->files : feed->query.source->name;
+}
 
 /* -1 if the feed has no part there. */
 static int64_t rows_of_feed(const GPtrArray *parts, const Feed *feed)
@@ -23,6 +31,8 @@ static int64_t rows_of_feed(const GPtrArray *parts, const Feed *feed)
  * one whose files are not named by date has delivered everything before its latest date. */
 static bool has_passed(const Job *job, const Feed *feed, Date date)
 {
+    if (!feed->files)
+        return asking_found_no_events(job, feed, date);
     if (job->cube->kind != CUBE_EVENTS || strstr(feed->files, "{date}"))
         return false;
     for (guint i = 0; i < job->deliveries->all->len; i++) {
@@ -39,19 +49,71 @@ static bool has_passed(const Job *job, const Feed *feed, Date date)
     return rows_of_feed(later, feed) >= 0;
 }
 
+bool hold_report_late(const Job *job, const Feed *feed, Date date, GError **error)
+{
+    DateText day = date_text(date);
+    Date due = calendar_due_before(&feed->calendar, date);
+    g_autofree char *carried =
+        due == NO_DATE ? g_strdup("")
+                       : g_strconcat(", to carry forward its rows of ", date_text(due).text, NULL);
+    error_set(error, DAYBOOK_ERROR_INPUT, "%s waits for the feed %s (%s)%s", day.text, feed->name,
+              origin_of_feed(feed), carried);
+    const char *other_way = feed->files         ? ""
+                            : date < job->start ? "move the cube's `start` back, or "
+                            : job->cube->kind == CUBE_EVENTS && !feed->ready.sql
+                                ? "a `ready` query tells a day without events from a late one; "
+                                : "";
+    return error_hint(error, "%sif nothing will come, run `daybook refresh --accept --from %s --to %s`",
+                      other_way, day.text, day.text);
+}
+
+static bool is_expected(const Job *job, const Feed *feed, Date date)
+{
+    return feed_is_due(feed, date) ||
+           (job->cube->kind == CUBE_SNAPSHOTS && calendar_due_before(&feed->calendar, date) != NO_DATE);
+}
+
 bool hold_check_delivered(const Job *job, Date date, const GPtrArray *parts, GError **error)
 {
     for (guint i = 0; i < job->cube->feeds->len && !job_accepts_by_name(job); i++) {
         const Feed *feed = job->cube->feeds->pdata[i];
-        if (rows_of_feed(parts, feed) >= 0 || has_passed(job, feed, date))
-            continue;
-        DateText day = date_text(date);
-        error_set(error, DAYBOOK_ERROR_INPUT, "%s waits for the feed %s (%s)", day.text, feed->name,
-                  feed->files);
-        return error_hint(error, "if nothing will come, run `daybook refresh --accept --from %s --to %s`",
-                          day.text, day.text);
+        if (is_expected(job, feed, date) && rows_of_feed(parts, feed) < 0 && !has_passed(job, feed, date))
+            return hold_report_late(job, feed, date, error);
     }
     return true;
+}
+
+bool hold_check_span(const Job *job, GPtrArray *parts, GError **error)
+{
+    for (guint i = parts->len; i-- > 0;) {
+        const Part *part = parts->pdata[i];
+        const Feed *feed = name_find(job->cube->feeds, part->feed);
+        if (!feed || calendar_spans(&feed->calendar, part->date))
+            continue;
+        if (job->options->accept || part->carried_from != NO_DATE) {
+            g_ptr_array_remove_index(parts, i);
+            continue;
+        }
+        error_set(error, DAYBOOK_ERROR_INPUT, "%s is held: it has rows of the feed %s, but is %s",
+                  date_text(part->date).text, feed->name,
+                  part->date < feed->calendar.from ? "before its `from`" : "after its `until`");
+        return error_hint(
+            error, "change that date in the model, or run `daybook refresh --accept` to remove the rows");
+    }
+    return true;
+}
+
+/* Such rows passed the rule, or were accepted, on their own date. */
+static bool is_carried_from_loaded(const Job *job, const GPtrArray *parts, const Feed *feed)
+{
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        if (part->carried_from == NO_DATE || !g_str_equal(part->feed, feed->name))
+            continue;
+        g_autoptr(GPtrArray) originals = job_stored_of_feed(job, feed, part->carried_from);
+        return originals->len > 0;
+    }
+    return false;
 }
 
 static bool has_shrunk(int64_t was, int64_t is)
@@ -80,7 +142,7 @@ bool hold_check_size(const Job *job, Date date, const GPtrArray *before, const G
         /* A fall from the date before that is already stored was accepted then. */
         bool against_earlier = has_shrunk(earlier, rows) && (stored < 0 || !has_shrunk(earlier, stored));
         bool against_stored = has_shrunk(stored, rows);
-        if (rows < 0 || !(against_stored || against_earlier))
+        if (rows < 0 || !(against_stored || against_earlier) || is_carried_from_loaded(job, after, feed))
             continue;
         g_autofree char *when =
             against_stored
@@ -89,10 +151,10 @@ bool hold_check_size(const Job *job, Date date, const GPtrArray *before, const G
         error_set(error, DAYBOOK_ERROR_INPUT,
                   "%s is held: the feed %s (%s) has shrunk to %" G_GINT64_FORMAT
                   " rows, from %" G_GINT64_FORMAT " %s",
-                  date_text(date).text, feed->name, feed->files, rows, against_stored ? stored : earlier,
-                  when);
-        return error_hint(error,
-                          "the file may be incomplete; if it is right, run `daybook refresh --accept`");
+                  date_text(date).text, feed->name, origin_of_feed(feed), rows,
+                  against_stored ? stored : earlier, when);
+        return error_hint(error, "the %s may be incomplete; if it is right, run `daybook refresh --accept`",
+                          feed->files ? "file" : "table");
     }
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "mart/closing.h"
 #include "mart/job/segments.h"
+#include "sources/database.h"
 
 static void day_free(void *data)
 {
@@ -28,6 +29,11 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
                  summary,
                  .schema = schema_of_cube(cube),
                  .key = g_ptr_array_new(),
+                 .databases = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)database_free),
+                 .given_up = g_hash_table_new(NULL, NULL),
+                 .warned = g_hash_table_new(NULL, NULL),
+                 .offered = parts_new(),
+                 .bound_until = NO_DATE,
                  .agenda = g_tree_new_full(compare_days, NULL, NULL, day_free)};
     for (guint i = 0; i < cube->key->len; i++)
         g_ptr_array_add(job->key, ((const Column *)cube->key->pdata[i])->name);
@@ -42,6 +48,10 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
 void job_close(Job *job)
 {
     g_tree_unref(job->agenda);
+    g_hash_table_unref(job->databases);
+    g_hash_table_unref(job->given_up);
+    g_hash_table_unref(job->warned);
+    g_ptr_array_unref(job->offered);
     g_clear_pointer(&job->lookups, lookups_free);
     g_clear_pointer(&job->loader, loader_close);
     g_clear_pointer(&job->deliveries, deliveries_free);
@@ -64,9 +74,22 @@ bool job_start_loader(Job *job, GError **error)
 
 bool job_start_lookups(Job *job, GError **error)
 {
-    if (!job->lookups && job_start_loader(job, error))
-        job->lookups = lookups_load(job->loader, job->model, job->cube, job->schema, error);
-    return job->lookups != NULL;
+    if (job->lookups)
+        return true;
+    if (!job_start_loader(job, error))
+        return false;
+    job->lookups = lookups_load(job->loader, job->model, job->cube, job->schema, job->options->stop, error);
+    const GPtrArray *parts = publisher_parts(job->publisher);
+    return job->lookups && (job->options->accept || parts->len == 0 ||
+                            lookups_check_not_emptied(job->lookups, parts->pdata[parts->len - 1], error));
+}
+
+bool job_expects(const Job *job, Date date)
+{
+    for (guint i = 0; i < job->cube->feeds->len; i++)
+        if (feed_is_due(job->cube->feeds->pdata[i], date))
+            return true;
+    return false;
 }
 
 bool job_covers(const Job *job, Date date)
@@ -84,7 +107,7 @@ Day *job_day(Job *job, Date date, Delivery *delivery)
     Day *day = g_tree_lookup(job->agenda, &date);
     if (!day) {
         day = g_new(Day, 1);
-        *day = (Day){date, parts_new(), parts_new(), parts_new(), g_ptr_array_new(), false, false};
+        *day = (Day){date, parts_new(), parts_new(), parts_new(), .deliveries = g_ptr_array_new()};
         g_tree_insert(job->agenda, &day->date, day);
     }
     if (delivery) {
@@ -119,4 +142,10 @@ void day_close(Day *day, bool complete)
 GPtrArray *job_stored(const Job *job, Date date)
 {
     return parts_between(publisher_parts(job->publisher), date, date);
+}
+
+GPtrArray *job_stored_of_feed(const Job *job, const Feed *feed, Date date)
+{
+    g_autoptr(GPtrArray) stored = job_stored(job, date);
+    return parts_delivered_by(stored, feed->name, date);
 }

@@ -10,11 +10,13 @@
 /* What the refresh has found for one date. */
 typedef struct {
     Date date;
-    GPtrArray *staged;     /* parts that are new or changed */
-    GPtrArray *vanished;   /* stored parts whose file has changed, and now has nothing for the date */
-    GPtrArray *withdrawn;  /* stored parts whose removal the user has accepted */
-    GPtrArray *deliveries; /* of the Delivery that those came from; borrowed */
-    bool failed, held;     /* the journal has been told why */
+    GPtrArray *staged;          /* parts that are new or changed */
+    GPtrArray *vanished;        /* stored parts whose file has changed, and now has nothing for the date */
+    GPtrArray *withdrawn;       /* stored parts whose removal the user has accepted */
+    GPtrArray *deliveries;      /* of the Delivery that those came from; borrowed */
+    bool failed, held, waiting; /* the journal has been told why */
+    bool follows;               /* it must catch up with the calendars, or with the rows that it carries */
+    bool is_withheld;           /* see shifts.h */
 } Day;
 
 typedef struct {
@@ -32,8 +34,13 @@ typedef struct {
     GTree *agenda;  /* of Day, by date */
     Loader *loader; /* these two are NULL until job_start_loader */
     Lookups *lookups;
-    Date closed_through; /* or NO_DATE */
-    bool has_withheld;   /* see withheld.h */
+    Date closed_through;           /* or NO_DATE */
+    bool has_withheld;             /* see withheld.h */
+    Date start;                    /* the first date that databases are asked for */
+    GHashTable *databases;         /* the Database of each SourceSetting that was needed */
+    GHashTable *given_up, *warned; /* sets of Feed: see access.h, and those whose slow fetch was told of */
+    GPtrArray *offered;            /* staged parts of dates that are not published; see carry.h */
+    Date bound_until;              /* changes up to this date are published as one batch; or NO_DATE */
 } Job;
 
 /* Takes the cube's writer lock. The arguments must outlive the job. */
@@ -47,6 +54,8 @@ bool job_start_loader(Job *job, GError **error);
 bool job_start_lookups(Job *job, GError **error);
 
 bool job_covers(const Job *job, Date date);
+/* Whether any feed is due. */
+bool job_expects(const Job *job, Date date);
 /* Whether the user gave --accept with both --from and --to. */
 bool job_accepts_by_name(const Job *job);
 
@@ -61,3 +70,5 @@ void day_close(Day *day, bool complete);
 
 /* The parts that the date has now, for the caller to unref. */
 GPtrArray *job_stored(const Job *job, Date date);
+/* Those of them that the feed gave for it. */
+GPtrArray *job_stored_of_feed(const Job *job, const Feed *feed, Date date);

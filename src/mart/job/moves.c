@@ -162,7 +162,7 @@ static Date find_stopped(const Moves *moves)
         g_autoptr(GPtrArray) before = job_stored(job, part->date);
         g_autoptr(GPtrArray) after = job_stored(job, part->date);
         parts_put_all(after, day->staged);
-        if (day->failed || !hold_check_size(job, part->date, before, after, NULL))
+        if (day->failed || day->waiting || !hold_check_size(job, part->date, before, after, NULL))
             return part->date;
     }
     return NO_DATE;
@@ -225,7 +225,8 @@ bool moves_review(Job *job, Delivery *delivery, GError **error)
 {
     g_auto(Moves) moves = {job, delivery, parts_new(), parts_new(), parts_new(), parts_new()};
     gather(&moves);
-    bool is_events = job->cube->kind == CUBE_EVENTS;
+    /* Those in a database are left to shifts_review. */
+    bool is_events = job->cube->kind == CUBE_EVENTS && delivery->feed->files;
     if (!deliveries_forget(job->deliveries, delivery, moves.lost, error) ||
         (is_events && !find_corrected(&moves, error)))
         return false;

@@ -15,6 +15,7 @@ struct Publisher {
     CubeWriter *writer;
     char *manifest; /* that goes with `parts`, or NULL */
     Batch batch;    /* what is not published yet */
+    bool keeps_back;
 };
 
 void publisher_close(Publisher *publisher)
@@ -158,9 +159,19 @@ static bool build_changes(Publisher *publisher, Loader *loader, const Change *ch
 bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes, size_t count,
                      GError **error)
 {
-    if (!build_changes(publisher, loader, changes, count, error))
-        return false;
-    if (!is_whole(publisher))
+    return build_changes(publisher, loader, changes, count, error) &&
+           (publisher->keeps_back || publisher_release(publisher, loader, error));
+}
+
+void publisher_keep_back(Publisher *publisher)
+{
+    publisher->keeps_back = true;
+}
+
+bool publisher_release(Publisher *publisher, Loader *loader, GError **error)
+{
+    publisher->keeps_back = false;
+    if (publisher_is_settled(publisher) || !is_whole(publisher))
         return true;
     g_autoptr(GArray) revisions = find_revisions(publisher, loader, error);
     return revisions && commit(publisher, revisions, error);

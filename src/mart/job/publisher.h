@@ -30,6 +30,10 @@ bool publisher_is_settled(const Publisher *publisher);
 bool publisher_apply(Publisher *publisher, Loader *loader, const Change *changes, size_t count,
                      GError **error);
 
+/* Keeps the changes from now on back, until publisher_release publishes them as one batch. */
+void publisher_keep_back(Publisher *publisher);
+bool publisher_release(Publisher *publisher, Loader *loader, GError **error);
+
 /* Publishes an array of Change, ascending and of any periods, as one batch or not at all. */
 bool publisher_undo(Publisher *publisher, Loader *loader, const GArray *changes, const Undoing *undoing,
                     GError **error);

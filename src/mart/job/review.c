@@ -1,6 +1,7 @@
 #include "mart/job/review.h"
 
 #include "mart/feed/keys.h"
+#include "mart/job/carry.h"
 #include "mart/job/holds.h"
 #include "mart/job/undone.h"
 #include "mart/job/withheld.h"
@@ -108,7 +109,8 @@ static bool drop_superseded(Review *review)
 {
     for (guint i = 0; i < review->before->len; i++) {
         Part *stored = review->before->pdata[i];
-        if (g_ptr_array_find(review->after, stored, NULL) && !drop_if_superseded(review, stored))
+        if (stored->carried_from == NO_DATE && g_ptr_array_find(review->after, stored, NULL) &&
+            !drop_if_superseded(review, stored))
             return false;
     }
     return true;
@@ -130,7 +132,7 @@ static void drop_vanished(Review *review)
 static bool check_holds(Review *review)
 {
     const Day *day = review->day;
-    if (day->staged->len == 0)
+    if (day->staged->len == 0 && !day->follows)
         return true;
     review->outcome = OUTCOME_WAITING;
     if (review->before->len == 0 &&
@@ -161,7 +163,11 @@ static bool is_closed(const Job *job, Date date)
 /* A closed date that was held still has to catch up with the model, with the values that it had. */
 static bool is_restated(const Job *job, Date date)
 {
-    return job->options->restate && job_covers(job, date) &&
+    g_autoptr(GPtrArray) stored = job_stored(job, date);
+    bool is_covered = job_covers(job, date);
+    for (guint i = 0; i < stored->len; i++)
+        is_covered |= job_covers(job, ((const Part *)stored->pdata[i])->carried_from);
+    return job->options->restate && is_covered &&
            !(is_closed(job, date) && journal_has_problem(job->journal, date));
 }
 
@@ -209,7 +215,7 @@ static bool check_closed(Review *review)
     Job *job = review->job;
     Date date = review->day->date;
     bool restate = is_restated(job, date);
-    if (!is_closed(job, date) || (review->day->staged->len == 0 && !restate))
+    if (!is_closed(job, date) || (review->day->staged->len == 0 && !review->day->follows && !restate))
         return true;
     Difference difference;
     if (!difference_find(job->loader, job->cube, review->before, review->after, &difference,
@@ -236,6 +242,22 @@ static bool check_moved(Review *review)
     return false;
 }
 
+/* A date that only catches up with the model keeps the rows that it has. */
+static bool apply_calendars(Review *review)
+{
+    Job *job = review->job;
+    const Day *day = review->day;
+    if (!day->follows && day->deliveries->len == 0 && day->withdrawn->len == 0)
+        return true;
+    review->outcome = OUTCOME_HELD;
+    if (!hold_check_span(job, review->after, &review->problem))
+        return false;
+    review->outcome = OUTCOME_FAILED;
+    g_autoptr(GPtrArray) kept = is_restated(job, day->date) ? parts_new() : g_ptr_array_ref(review->before);
+    return carry_update(job, publisher_parts(job->publisher), day->date, kept, review->after,
+                        &review->problem);
+}
+
 static bool run_steps(Review *review)
 {
     Job *job = review->job;
@@ -243,7 +265,7 @@ static bool run_steps(Review *review)
     if (!drop_superseded(review))
         return false;
     drop_vanished(review);
-    if (!check_holds(review))
+    if (!apply_calendars(review) || !check_holds(review))
         return false;
     review->outcome = OUTCOME_FAILED;
     return parts_check_present(review->after, &review->problem) && align_lookups(review) &&
@@ -252,11 +274,27 @@ static bool run_steps(Review *review)
            check_closed(review) && check_moved(review);
 }
 
+bool review_would_pass(Job *job, const Day *day)
+{
+    g_auto(Review)
+        review = {job, day, job_stored(job, day->date), job_stored(job, day->date), OUTCOME_FAILED, NULL};
+    return !day->failed && !day->held && !day->waiting && run_steps(&review);
+}
+
+static void count_stopped(Job *job, const Day *day, Outcome outcome)
+{
+    size_t *counts[] = {&job->summary->failed, &job->summary->held, &job->summary->waiting};
+    ++*counts[outcome];
+    g_autoptr(GPtrArray) stored = job_stored(job, day->date);
+    if (outcome == OUTCOME_WAITING && stored->len == 0)
+        carry_offer(job, day->staged);
+}
+
 bool review_day(Job *job, const Day *day, Verdict *verdict, GError **error)
 {
     *verdict = (Verdict){0};
-    if (day->failed || day->held) {
-        ++*(day->failed ? &job->summary->failed : &job->summary->held);
+    if (day->failed || day->held || day->waiting) {
+        count_stopped(job, day, day->failed ? OUTCOME_FAILED : day->held ? OUTCOME_HELD : OUTCOME_WAITING);
         return true;
     }
     g_auto(Review)
@@ -267,12 +305,11 @@ bool review_day(Job *job, const Day *day, Verdict *verdict, GError **error)
     }
     /* A date that is only catching up with the model cannot be left behind. */
     if (review.problem->code != DAYBOOK_ERROR_INPUT ||
-        (day->deliveries->len == 0 && review.outcome == OUTCOME_FAILED)) {
+        (day->deliveries->len == 0 && !day->follows && review.outcome == OUTCOME_FAILED)) {
         g_propagate_error(error, g_steal_pointer(&review.problem));
         return false;
     }
-    size_t *counts[] = {&job->summary->failed, &job->summary->held, &job->summary->waiting};
-    ++*counts[review.outcome];
+    count_stopped(job, day, review.outcome);
     journal_problem(job->journal, review.outcome, day->date, day->date, review.problem);
     return !is_closed(job, day->date) || withheld_note(job, day->date, review.before, review.after, error);
 }

@@ -11,5 +11,8 @@ typedef struct {
 /* A date that is held, waits or fails goes to the journal and the summary, and is no failure of this call. */
 bool review_day(Job *job, const Day *day, Verdict *verdict, GError **error);
 
+/* A trial of the same, which tells no one. */
+bool review_would_pass(Job *job, const Day *day);
+
 /* Whether the model has changed in a way that a loaded date must catch up with. */
 bool review_needs_mending(const Job *job, Date date);

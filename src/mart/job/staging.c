@@ -2,13 +2,15 @@
 
 #include "base/sql.h"
 #include "mart/feed/import.h"
+#include "mart/job/access.h"
+#include "mart/job/carry.h"
 #include "mart/job/moves.h"
 #include "mart/job/undone.h"
 #include "mart/part_sql.h"
 
 #include <unistd.h>
 
-static Reading reading_of(const Job *job, const Feed *feed)
+Reading staging_reading(const Job *job, const Feed *feed)
 {
     return (Reading){.schema = job->schema,
                      .date = job->cube->date->name,
@@ -18,22 +20,24 @@ static Reading reading_of(const Job *job, const Feed *feed)
                      .reshape = feed->reshape,
                      .date_format = feed->date_format,
                      .line = feed->line,
-                     .joins = lookups_joins(job->lookups),
+                     .joins = job->lookups ? lookups_joins(job->lookups) : NULL,
                      .lookups = job->cube->lookups};
 }
 
 void staging_survey(Job *job, Delivery *delivery)
 {
-    Reading reading = reading_of(job, delivery->feed);
+    Reading reading = staging_reading(job, delivery->feed);
     g_autoptr(Import) import = import_open(job->loader, &reading, delivery->input, NULL);
     if (import)
         import_narrow_dates(import, &delivery->first, &delivery->last);
 }
 
 /* Stops every date that the file was seen to have, since its other rows alone would make a small day. */
-static void reject_file(Job *job, Delivery *delivery, const GError *problem)
+void staging_reject(Job *job, Delivery *delivery, const GError *problem)
 {
     Tally *tally = &job->loader->tally;
+    if (delivery->input->is_fetched)
+        tally_reset(tally, 0);
     g_autoptr(GPtrArray) seen = tally_list(tally);
     if (seen->len == 0 || ((const DateTally *)seen->pdata[seen->len - 1])->date == NO_DATE)
         tally_date(tally, input_likely_date(delivery->input));
@@ -42,7 +46,7 @@ static void reject_file(Job *job, Delivery *delivery, const GError *problem)
     Date first = NO_DATE, last = NO_DATE;
     for (guint i = 0; i < dates->len; i++) {
         Date date = ((const DateTally *)dates->pdata[i])->date;
-        if (!job_covers(job, date))
+        if (!job_covers(job, date) || !calendar_spans(&delivery->feed->calendar, date))
             continue;
         job_day(job, date, NULL)->failed = true;
         first = first == NO_DATE ? date : first;
@@ -53,38 +57,91 @@ static void reject_file(Job *job, Delivery *delivery, const GError *problem)
     delivery->state = DELIVERY_PARTIAL;
 }
 
+/* The stored parts that the delivery stands for. A database gives all that its feed has on the date. */
+static GPtrArray *stored_of(const Job *job, const Delivery *delivery, Date date)
+{
+    GPtrArray *own = job_stored_of_feed(job, delivery->feed, date);
+    for (guint i = own->len; i-- > 0 && !delivery->input->is_fetched;)
+        if (!g_str_equal(((const Part *)own->pdata[i])->input, delivery->input->name))
+            g_ptr_array_remove_index(own, i);
+    return own;
+}
+
 static bool is_stored(const Job *job, const Delivery *delivery, const DateTally *tally)
 {
-    g_autoptr(GPtrArray) stored = job_stored(job, tally->date);
-    const Part *part = parts_find(stored, delivery->feed->name, delivery->input->name);
-    return part && part->rows == tally->rows && part->digest == tally->digest &&
-           schema_covers_feeds(part->schema, job->schema) && !part_is_missing(part);
+    g_autoptr(GPtrArray) stored = stored_of(job, delivery, tally->date);
+    uint64_t digest = 0;
+    for (guint i = 0; i < stored->len; i++) {
+        const Part *part = stored->pdata[i];
+        if (!schema_covers_feeds(part->schema, job->schema) || part_is_missing(part))
+            return false;
+        digest += part->digest;
+    }
+    return stored->len && parts_rows(stored) == tally->rows && digest == tally->digest;
+}
+
+/* Sets `needs_part`. A database's `ready` was asked before its rows were fetched. */
+static bool sort_out_date(ReadyAsker *asker, Delivery *delivery, const Import *import, const DateTally *tally,
+                          bool *needs_part, GError **error)
+{
+    Job *job = asker->job;
+    Date date = tally->date;
+    g_autoptr(GError) problem = NULL;
+    bool is_sound = import_check_date(import, tally, &problem), is_ready = true;
+    *needs_part = false;
+    if (!job_covers(job, date)) {
+        delivery->state = DELIVERY_PARTIAL;
+        return true;
+    }
+    if (is_sound && is_stored(job, delivery, tally))
+        return true;
+    if (!delivery->input->is_fetched && !access_ask_ready(asker, date, &is_ready, error))
+        return false;
+    if (!is_ready) {
+        job_day(job, date, delivery);
+        access_wait(job, delivery->feed, date);
+    } else if (!is_sound) {
+        job_day(job, date, delivery)->failed = true;
+        journal_problem(job->journal, OUTCOME_FAILED, date, date, problem);
+    }
+    *needs_part = is_ready && is_sound;
+    return true;
+}
+
+static void begin_staged(Delivery *delivery)
+{
+    delivery->state = DELIVERY_STAGED;
+    delivery->is_clipped = false;
+    delivery->dates = g_array_new(false, false, sizeof(Date));
 }
 
 /* Returns those of the tally's dates that need a part. */
-static GPtrArray *sort_out_dates(Job *job, Delivery *delivery, const Import *import)
+static GPtrArray *sort_out_dates(Job *job, Delivery *delivery, const Import *import, GError **error)
 {
     g_autoptr(GPtrArray) dates = tally_list(&job->loader->tally);
-    GPtrArray *changed = g_ptr_array_new();
-    delivery->state = DELIVERY_STAGED;
-    delivery->dates = g_array_new(false, false, sizeof(Date));
+    g_autoptr(GPtrArray) changed = g_ptr_array_new();
+    g_auto(ReadyAsker) asker = {.job = job, .feed = delivery->feed};
+    begin_staged(delivery);
     for (guint i = 0; i < dates->len; i++) {
         DateTally *tally = dates->pdata[i];
-        g_array_append_val(delivery->dates, tally->date);
-        g_autoptr(GError) problem = NULL;
-        if (!job_covers(job, tally->date)) {
+        bool needs_part = false;
+        if (!calendar_spans(&delivery->feed->calendar, tally->date)) {
+            delivery->is_clipped = true;
+        } else if (tally->rows == 0 && !feed_is_due(delivery->feed, tally->date)) {
+            /* An empty file says nothing on a day off, and is read again in case the calendar changes. */
             delivery->state = DELIVERY_PARTIAL;
-        } else if (!import_check_date(import, tally, &problem)) {
-            job_day(job, tally->date, delivery)->failed = true;
-            journal_problem(job->journal, OUTCOME_FAILED, tally->date, tally->date, problem);
-        } else if (!is_stored(job, delivery, tally)) {
-            g_ptr_array_add(changed, tally);
+        } else {
+            g_array_append_val(delivery->dates, tally->date);
+            if (!sort_out_date(&asker, delivery, import, tally, &needs_part, error))
+                return NULL;
         }
+        if (needs_part)
+            g_ptr_array_add(changed, tally);
     }
-    return changed;
+    return g_steal_pointer(&changed);
 }
 
-static void add_part(Job *job, Delivery *delivery, const DateTally *tally, char *path)
+static Part *part_of(const Job *job, const Delivery *delivery, const DateTally *tally, char *path)
 {
     g_autofree char *lookups = lookups_describe(job->lookups, tally);
     Part part = {.date = tally->date,
@@ -96,7 +153,29 @@ static void add_part(Job *job, Delivery *delivery, const DateTally *tally, char 
                  .schema = job->schema,
                  .lookups = lookups,
                  .carried_from = NO_DATE};
-    g_ptr_array_add(job_day(job, tally->date, delivery)->staged, part_new(&part));
+    return part_new(&part);
+}
+
+static void add_part(Job *job, Delivery *delivery, const DateTally *tally, char *path)
+{
+    Day *day = job_day(job, tally->date, delivery);
+    g_ptr_array_add(day->staged, part_of(job, delivery, tally, path));
+    if (delivery->input->is_fetched)
+        g_ptr_array_extend_and_steal(day->withdrawn, stored_of(job, delivery, tally->date));
+}
+
+/* Its rows are only there to be carried. It is read again unless the days off that they change are published.
+ */
+static void offer_base(Job *job, Delivery *delivery, char *path)
+{
+    g_autoptr(GPtrArray) parts = parts_new();
+    g_ptr_array_add(parts, part_of(job, delivery, tally_date(&job->loader->tally, delivery->first), path));
+    begin_staged(delivery);
+    carry_offer(job, parts);
+    for (Date date = delivery->first + 1;
+         calendar_due_before(&delivery->feed->calendar, date) == delivery->first; date++)
+        if (g_tree_lookup(job->agenda, &date))
+            job_day(job, date, delivery);
 }
 
 /* The rows are sorted by date once, on disk if need be, so that each date then reads only its own. */
@@ -132,7 +211,7 @@ static bool split_by_date(Job *job, Delivery *delivery, const char *whole, const
 /* `whole` has all the file's rows. It becomes the part, or is removed. */
 static bool add_parts(Job *job, Delivery *delivery, char *whole, const GPtrArray *changed, GError **error)
 {
-    if (changed->len == 1 && delivery->dates->len == 1) {
+    if (changed->len == 1 && g_tree_nnodes(job->loader->tally.dates) == 1) {
         add_part(job, delivery, changed->pdata[0], whole);
         return true;
     }
@@ -149,29 +228,64 @@ static bool check_all_dated(const Import *import, const Tally *tally, GError **e
     return !first || first->date != NO_DATE || import_check_date(import, first, error);
 }
 
+/* Those of another date would be fetched again with it, and count twice. */
+static bool check_fetched(const Delivery *delivery, const Import *import, const Tally *tally, GError **error)
+{
+    g_autoptr(GPtrArray) dates = tally_list(tally);
+    for (guint i = 0; delivery->input->is_fetched && i < dates->len; i++) {
+        const DateTally *other = dates->pdata[i];
+        if (other->date == delivery->first) {
+            if (!import_check_date(import, other, error))
+                return false;
+            continue;
+        }
+        error_set(error, DAYBOOK_ERROR_INPUT, "%s gives rows of another date, %s", delivery->input->name,
+                  date_text(other->date).text);
+        return error_hint(error, "its `sql` must select only the rows of :date, or else give them that date");
+    }
+    return true;
+}
+
+bool staging_read_nothing(Job *job, Delivery *delivery, GError **error)
+{
+    g_autoptr(GPtrArray) stored = stored_of(job, delivery, delivery->first);
+    if (delivery->is_base || (stored->len == 0 && !delivery->recorded)) {
+        delivery->state = DELIVERY_PARTIAL;
+        return true;
+    }
+    begin_staged(delivery);
+    return undone_review(job, delivery, error) && moves_review(job, delivery, error);
+}
+
 bool staging_read(Job *job, Delivery *delivery, GError **error)
 {
     Loader *loader = job->loader;
-    Reading reading = reading_of(job, delivery->feed);
+    Reading reading = staging_reading(job, delivery->feed);
     g_autofree char *path = loader_new_path(loader);
     g_autoptr(GError) problem = NULL;
     tally_reset(&loader->tally, job->cube->lookups->len);
     g_autoptr(Import) import = import_open(loader, &reading, delivery->input, &problem);
-    if (!import || !input_checksum(delivery->input, &delivery->checksum, &problem) ||
-        !import_run(import, path, &problem) || !check_all_dated(import, &loader->tally, &problem)) {
+    if (!import ||
+        !(delivery->input->is_fetched || input_checksum(delivery->input, &delivery->checksum, &problem)) ||
+        !import_run(import, path, &problem) || !check_all_dated(import, &loader->tally, &problem) ||
+        !check_fetched(delivery, import, &loader->tally, &problem)) {
         unlink(path);
         if (problem->code != DAYBOOK_ERROR_INPUT) {
             g_propagate_error(error, g_steal_pointer(&problem));
             return false;
         }
-        reject_file(job, delivery, problem);
+        staging_reject(job, delivery, problem);
         return true;
     }
 
     /* A file with only a header says that the date in its name has no rows. */
     if (g_tree_nnodes(loader->tally.dates) == 0 && delivery->input->named != NO_DATE)
         tally_date(&loader->tally, delivery->input->named);
-    g_autoptr(GPtrArray) changed = sort_out_dates(job, delivery, import);
-    return add_parts(job, delivery, path, changed, error) && undone_review(job, delivery, error) &&
+    if (delivery->is_base) {
+        offer_base(job, delivery, path);
+        return true;
+    }
+    g_autoptr(GPtrArray) changed = sort_out_dates(job, delivery, import, error);
+    return changed && add_parts(job, delivery, path, changed, error) && undone_review(job, delivery, error) &&
            moves_review(job, delivery, error);
 }

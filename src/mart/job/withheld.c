@@ -15,15 +15,22 @@ static Schema *identity_of_events(const Job *job)
     return identity;
 }
 
-static void append_side(GString *sql, const Schema *identity, const GPtrArray *parts, const GPtrArray *others,
-                        int side)
+static void append_event(GString *sql, const Schema *identity)
 {
-    g_string_append_printf(sql, "SELECT %d AS side, hash(1", side);
+    g_string_append(sql, "hash(1");
     for (size_t i = 0; i < identity->n_slots; i++) {
         sql_name(g_string_append(sql, ", "), identity->slots[i].name);
         g_string_append(sql, identity->slots[i].type.kind == TYPE_TIMESTAMP ? "::TIME" : "");
     }
-    g_string_append(sql, ") AS event FROM (");
+    g_string_append(sql, ") AS event");
+}
+
+static void append_side(GString *sql, const Schema *identity, const GPtrArray *parts, const GPtrArray *others,
+                        int side)
+{
+    g_string_append_printf(sql, "SELECT %d AS side, ", side);
+    append_event(sql, identity);
+    g_string_append(sql, " FROM (");
     g_autoptr(GPtrArray) own = parts_without(parts, others);
     g_autoptr(GPtrArray) present = parts_present(own);
     parts_select(present, identity, sql);
@@ -69,4 +76,49 @@ bool withheld_check(Job *job, Date date, const GPtrArray *before, const GPtrArra
               "%s is held: rows have moved between it and %s, which stays as it is", date_text(date).text,
               date_text((Date)g_ascii_strtoll(found, NULL, 10)).text);
     return error_hint(error, "`daybook refresh --accept` publishes both dates");
+}
+
+/* A relation of each event's day, with its `side`. */
+static void append_dated(GString *sql, const Job *job, const GPtrArray *parts, int side)
+{
+    g_autoptr(Schema) identity = identity_of_events(job);
+    g_autoptr(GPtrArray) present = parts_present(parts);
+    sql_name(g_string_append(sql, "SELECT "), job->cube->date->name);
+    g_string_append_printf(sql, " - DATE '1970-01-01' AS day, %d AS side, ", side);
+    append_event(sql, identity);
+    g_string_append(sql, " FROM (");
+    schema_add(identity, job->cube->date->name, job->cube->date->type, NULL);
+    parts_select(present, identity, sql);
+    g_string_append_c(sql, ')');
+}
+
+GArray *withheld_find_gained(Job *job, const GPtrArray *before, const GPtrArray *after,
+                             const GPtrArray *stored, GError **error)
+{
+    g_autoptr(GString) sql = g_string_new(
+        "WITH gained AS (SELECT event, min(day) AS first, max(day) AS last FROM (SELECT day, event FROM (");
+    append_dated(sql, job, before, -1);
+    g_string_append(sql, " UNION ALL ");
+    append_dated(sql, job, after, 1);
+    g_string_append(sql, ") GROUP BY ALL HAVING sum(side) > 0) GROUP BY event), found AS (SELECT day, first, "
+                         "last, count(*) AS n,"
+                         " count(*) OVER (PARTITION BY event) AS days FROM (");
+    append_dated(sql, job, stored, 0);
+    g_string_append(sql,
+                    ") JOIN gained USING (event) GROUP BY day, event, first, last)"
+                    " SELECT coalesce(string_agg(match, ' '), '') FROM (SELECT concat_ws(' ', day, max(last),"
+                    " sum(CASE WHEN days = 1 THEN n ELSE 0 END)) AS match FROM found WHERE day <> first OR "
+                    "day <> last GROUP BY day)");
+    g_autofree char *found = loader_ask(job->loader, sql->str, error);
+    if (!found)
+        return NULL;
+    GArray *matches = g_array_new(false, false, sizeof(Match));
+    for (char *at = found; *at;) {
+        Match match = {.date = (Date)g_ascii_strtoll(at, &at, 10)};
+        match.gained_until = (Date)g_ascii_strtoll(at, &at, 10);
+        match.unique = g_ascii_strtoll(at, &at, 10);
+        g_array_append_val(matches, match);
+    }
+    g_array_sort(matches, date_compare);
+    return matches;
 }
