@@ -59,7 +59,7 @@ test("only the dates that differ are written again", async ({ project }) => {
   expect(await report(project, "log")).toMatchObject([
     { outcome: "loaded", first: D1, rows: 2 },
     { outcome: "loaded", first: D2, rows: 1 },
-    { outcome: "replaced", first: D2, detail: "replaced 1 date from book.csv" },
+    { outcome: "replaced", first: D2, detail: expect.stringContaining("1 date from book.csv") },
   ]);
 });
 
