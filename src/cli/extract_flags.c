@@ -120,6 +120,14 @@ static bool choose_format(ExtractItem *item, const char *format, GError **error)
     return error_hint(error, "end the name in .csv or .parquet, or give --format");
 }
 
+/* NULL is stdout. */
+static bool is_same_output(const char *path, const char *other)
+{
+    g_autofree char *whole = path ? g_canonicalize_filename(path, NULL) : NULL;
+    g_autofree char *other_whole = other ? g_canonicalize_filename(other, NULL) : NULL;
+    return g_strcmp0(whole, other_whole) == 0;
+}
+
 static bool choose_output(ExtractFlags *flags, const Given *given, size_t index, GError **error)
 {
     ExtractItem *item = &g_array_index(flags->items, ExtractItem, index);
@@ -134,7 +142,7 @@ static bool choose_output(ExtractFlags *flags, const Given *given, size_t index,
         item->path = g_string_chunk_insert(flags->texts, path->str);
     }
     for (size_t i = 0; i < index && !given->explains; i++) {
-        if (g_strcmp0(g_array_index(flags->items, ExtractItem, i).path, item->path) != 0)
+        if (!is_same_output(g_array_index(flags->items, ExtractItem, i).path, item->path))
             continue;
         error_set(error, DAYBOOK_ERROR_USAGE, "two results would go to %s",
                   item->path ? item->path : "stdout");
