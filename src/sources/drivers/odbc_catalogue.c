@@ -22,11 +22,15 @@ static GPtrArray *rows_of(OdbcStatement *statement, SQLRETURN status)
     SQLSMALLINT c_type = odbc_db_c_type(statement->odbc, &(DbColumn){.kind = DB_TEXT});
     g_autoptr(GString) value = g_string_new("");
     g_autoptr(GString) text = g_string_new("");
-    while (SQL_SUCCEEDED(status) && SQL_SUCCEEDED(SQLFetch(statement->handle))) {
+    SQLSMALLINT count = 0;
+    if (SQL_SUCCEEDED(status))
+        SQLNumResultCols(statement->handle, &count);
+    while (count && SQL_SUCCEEDED(SQLFetch(statement->handle))) {
         GPtrArray *row = g_ptr_array_new_with_free_func(g_free);
         for (size_t column = 0; column <= INDEX_FILTER; column++) {
             bool is_null = false;
-            bool is_read = odbc_statement_get(statement, column, c_type, value, &is_null, NULL) &&
+            bool is_read = column < (size_t)count &&
+                           odbc_statement_get(statement, column, c_type, value, &is_null, NULL) &&
                            (c_type == SQL_C_CHAR || odbc_narrow(value->str, value->len, text));
             g_ptr_array_add(row, g_strdup(!is_read ? "" : c_type == SQL_C_CHAR ? value->str : text->str));
         }
