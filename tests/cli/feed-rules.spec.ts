@@ -79,6 +79,21 @@ test("an unreachable source is tried once, stops nothing else, and loses no date
   expect(await sums(project)).toEqual(byDay({ 1: 11, 2: 12, 3: 13, 4: 14, 5: 25 }));
 });
 
+test("--missing rechecks nothing, but a correction that was stopped is not forgotten", async ({
+  open,
+  project,
+}) => {
+  const fed = await open(POSTGRES, LOANS + daily("loans", [1, 2]));
+  fed.model({ amount: "integer", more: "look_back: 2 days" });
+  await fed.refresh(3);
+  await fed.database.run("UPDATE loans SET amount = 0.5 WHERE amount = 1");
+  await fed.refresh(3, ["--missing"]);
+  await fed.fail(3);
+  await fed.database.run("UPDATE loans SET amount = 7");
+  await fed.refresh(20);
+  expect(await sums(project)).toEqual({ [dec(1)]: 7, [dec(2)]: 2 });
+});
+
 test("a date that waits for one feed fetches no other", async ({ open, newProxy }) => {
   const fed = await open(POSTGRES, LOANS + CARDS + insert("loans", many(1, 5000)));
   const proxy = await newProxy(fed.database);

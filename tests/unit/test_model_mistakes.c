@@ -262,6 +262,27 @@ static void a_misfit_under_loans_stops_only_the_reports(G_GNUC_UNUSED void **sta
     }
 }
 
+static void sources_and_calendars_of_feeds_are_checked(G_GNUC_UNUSED void **state)
+{
+    const Mistake mistakes[] = {
+        {"    feeds: {f: {source: dhw, table: t}}\nsources: {dwh: 'sqlite:a'}", 11, "unknown source", "dwh"},
+        {"    feeds: {f: {source: dwh}}\nsources: {dwh: 'sqlite:a'}", 11, "either \"table\" or \"sql\"",
+         NULL},
+        {"    feeds: {f: {source: dwh, files: a.csv}}", 11, "has both", NULL},
+        {"    lookups: {l: {table: fx}}", 11, "needs a \"source\"", NULL},
+        {"    feeds: {f: {files: a.csv, ready: SELECT 1}}", 11, "needs a source", "ready: {source"},
+        {"    feeds: {f: {files: a.csv, days: [mon-fri]}}", 11, "not a day of the week", "[mon, tue"},
+        {"    feeds: {f: {files: a.csv, days: []}}", 11, "names no day", NULL},
+        {"    feeds: {f: {files: a.csv, holidays: [2026-02-30]}}", 11, "not a date", "YYYY-MM-DD"},
+        {"    feeds: {f: {files: a.csv, from: 2026-02-02, until: 2026-02-01}}", 11, "is before", NULL},
+        {"    start: yesterday", 11, "not a date", NULL},
+        {"    look_back: 0 days", 11, "takes 1 to 3660 days", NULL},
+        {"    look_back: 1 month", 11, "takes 1 to 3660 days", "weeks"},
+        {"    flows: [region]", 11, "cannot be a flow", NULL},
+    };
+    ASSERT_MISTAKES(SAMPLE_CUBE, mistakes);
+}
+
 static void what_is_not_built_is_refused_not_ignored(G_GNUC_UNUSED void **state)
 {
     const char *cases[] = {
@@ -286,6 +307,7 @@ int main(void)
         cmocka_unit_test(a_column_needs_a_name_and_a_type),
         cmocka_unit_test(bands_and_hierarchies_are_checked),
         cmocka_unit_test(feeds_and_lookups_are_checked),
+        cmocka_unit_test(sources_and_calendars_of_feeds_are_checked),
         cmocka_unit_test(measures_are_checked),
         cmocka_unit_test(formulas_have_limits),
         cmocka_unit_test(loans_and_follow_are_checked),

@@ -91,7 +91,8 @@ static void plan_date(const Job *job, Delivery *delivery)
         g_clear_pointer(&delivery->recorded, g_free);
     bool is_missing = !delivery->recorded && !is_inherited(job, delivery);
     bool is_rechecked = has_range(job) || date >= start_of_look_back(job);
-    bool is_asked = job_covers(job, date) && date >= job->start && (is_missing || is_rechecked);
+    bool is_asked = job_covers(job, date) && date >= job->start &&
+                    (is_missing || (is_rechecked && !job->options->missing));
     delivery->state = is_asked ? DELIVERY_PENDING : DELIVERY_LOADED;
     delivery->checksum = 0;
 }
@@ -130,7 +131,8 @@ static void plan_base(const Job *job, Delivery *delivery, Date first_asked)
         g_clear_pointer(&delivery->recorded, g_free);
     delivery->is_base = true;
     delivery->checksum = carry_checksum(job->cube);
-    delivery->state = !delivery->recorded || is_rechecked ? DELIVERY_PENDING : DELIVERY_LOADED;
+    delivery->state =
+        !delivery->recorded || (is_rechecked && !job->options->missing) ? DELIVERY_PENDING : DELIVERY_LOADED;
 }
 
 void asking_plan(Job *job)
@@ -225,6 +227,17 @@ static void settle_empty(Job *job, Delivery *delivery)
     }
 }
 
+/* A date that was left behind must still be asked for once the look-back has passed it. Of the new ones, the
+ * first is enough, since later runs start there. */
+static bool should_keep_asking(const Delivery *delivery, bool is_first)
+{
+    if (delivery->is_base || delivery->dates)
+        return false;
+    if (delivery->recorded)
+        return delivery->was_fetched || (*delivery->input->stamp && checking_has_changed(delivery));
+    return is_first && delivery->answer != ANSWER_NOT_READY;
+}
+
 bool asking_finish(Job *job, GError **error)
 {
     const Feed *kept = NULL;
@@ -236,9 +249,7 @@ bool asking_finish(Job *job, GError **error)
             /* One that was staged had rows in the mart, and its review stands. */
             if (!delivery->dates)
                 settle_empty(job, delivery);
-        } else if (delivery->feed != kept && !delivery->recorded && !delivery->is_base &&
-                   delivery->answer != ANSWER_NOT_READY) {
-            /* So the first date that was not loaded is still asked for once the look-back has passed it. */
+        } else if (should_keep_asking(delivery, delivery->feed != kept)) {
             kept = delivery->feed;
             if (!deliveries_keep_asking(job->deliveries, delivery, error))
                 return false;

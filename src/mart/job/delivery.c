@@ -255,8 +255,7 @@ bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, const G
 
 bool deliveries_keep_asking(Deliveries *deliveries, const Delivery *delivery, GError **error)
 {
-    if (delivery->former && delivery->former->len)
-        return true;
+
     g_autoptr(GArray) dates = g_array_new(false, false, sizeof(Date));
     g_array_append_val(dates, delivery->first);
     int64_t schema;

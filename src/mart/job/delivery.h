@@ -79,7 +79,7 @@ void delivery_reopen(Delivery *delivery);
 bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, const GPtrArray *lost,
                        GError **error);
 
-/* Records that a database's date is not loaded yet, unless something is recorded of it. */
+/* Records that a database's date is not loaded as it is. */
 bool deliveries_keep_asking(Deliveries *deliveries, const Delivery *delivery, GError **error);
 
 /* Records as loaded the staged ones that have no date left on the agenda. */

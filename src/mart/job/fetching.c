@@ -7,11 +7,15 @@
 
 #include <unistd.h>
 
+typedef struct {
+    const Journal *journal;
+    int64_t rows; /* as counted, which is better than any estimate */
+} Expected;
+
 static void post_rows(int64_t rows, G_GNUC_UNUSED int64_t estimate, void *data)
 {
-    const Job *job = ((void **)data)[0];
-    const Delivery *delivery = ((void **)data)[1];
-    journal_rows(job->journal, rows, delivery->source_rows);
+    const Expected *expected = data;
+    journal_rows(expected->journal, rows, expected->rows);
 }
 
 static bool stamp_and_fetch(Job *job, Delivery *delivery, Pool *pool, GError **error)
@@ -31,8 +35,8 @@ static bool stamp_and_fetch(Job *job, Delivery *delivery, Pool *pool, GError **e
     if (delivery->state == DELIVERY_LOADED || delivery->source_rows == 0)
         return true;
 
-    void *context[] = {job, delivery};
-    ExtractOptions options = {job->loader->folder, post_rows, (void *)context};
+    Expected expected = {job->journal, delivery->source_rows};
+    ExtractOptions options = {job->loader->folder, post_rows, &expected};
     Fetched fetched;
     if (!fetch_rows(pool, relation, delivery->input->path, &options, &fetched, error))
         return false;
@@ -52,7 +56,7 @@ static void reject(Job *job, Delivery *delivery, const GError *failure)
     g_prefix_error(&problem, "%s: ", delivery->input->name);
     if (!error_get_hint(problem))
         error_hint(&problem, "correct the rows in the source, or the feed's query");
-    tally_reset(&job->loader->tally, 0);
+
     staging_reject(job, delivery, problem);
     delivery->answer = ANSWER_FAILED;
 }

@@ -5,6 +5,7 @@
 #include "mart/job/holds.h"
 #include "mart/job/undone.h"
 #include "mart/job/withheld.h"
+#include "model/names.h"
 
 /* A step that finds a reason to stop the date returns false, and sets the outcome and the problem. Any other
  * failure ends the refresh. */
@@ -24,19 +25,22 @@ static void review_clear(Review *review)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Review, review_clear)
 
+/* A database gives all that its feed has on the date, wherever the feed's rows came from before. */
+static void drop_replaced_by_fetched(Review *review, const Part *staged)
+{
+    const Feed *feed = name_find(review->job->cube->feeds, staged->feed);
+    g_autoptr(GPtrArray) stored = parts_delivered_by(review->before, feed->name, staged->date);
+    for (guint i = 0; !feed->files && i < stored->len; i++)
+        g_ptr_array_remove(review->after, stored->pdata[i]);
+}
+
 static void apply_changes(Review *review)
 {
     parts_put_all(review->after, review->day->staged);
+    for (guint i = 0; i < review->day->staged->len; i++)
+        drop_replaced_by_fetched(review, review->day->staged->pdata[i]);
     for (guint i = 0; i < review->day->withdrawn->len; i++)
         g_ptr_array_remove(review->after, review->day->withdrawn->pdata[i]);
-}
-
-static bool is_feed(const CubeModel *cube, const char *name)
-{
-    for (guint i = 0; i < cube->feeds->len; i++)
-        if (g_str_equal(((const Feed *)cube->feeds->pdata[i])->name, name))
-            return true;
-    return false;
 }
 
 /* The staged parts that could stand for a stored one whose file no longer holds it. */
@@ -48,7 +52,7 @@ static GPtrArray *find_heirs(const Review *review, const Part *stored)
         return heirs;
     for (guint i = 0; i < review->day->staged->len; i++) {
         Part *part = review->day->staged->pdata[i];
-        if (g_str_equal(part->feed, stored->feed) || !is_feed(review->job->cube, stored->feed))
+        if (g_str_equal(part->feed, stored->feed) || !name_find(review->job->cube->feeds, stored->feed))
             g_ptr_array_add(heirs, part_ref(part));
     }
     return heirs;

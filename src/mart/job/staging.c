@@ -158,10 +158,7 @@ static Part *part_of(const Job *job, const Delivery *delivery, const DateTally *
 
 static void add_part(Job *job, Delivery *delivery, const DateTally *tally, char *path)
 {
-    Day *day = job_day(job, tally->date, delivery);
-    g_ptr_array_add(day->staged, part_of(job, delivery, tally, path));
-    if (delivery->input->is_fetched)
-        g_ptr_array_extend_and_steal(day->withdrawn, stored_of(job, delivery, tally->date));
+    g_ptr_array_add(job_day(job, tally->date, delivery)->staged, part_of(job, delivery, tally, path));
 }
 
 /* Its rows are only there to be carried. It is read again unless the days off that they change are published.
