@@ -177,7 +177,8 @@ static bool read_file_if_ready(Job *job, Delivery *delivery, GError **error)
 static bool read_delivery(Job *job, Delivery *delivery, Progress *progress, GError **error)
 {
     progress->unread -= 2;
-    if (delivery->state == DELIVERY_PENDING && !delivery->feed->files && asking_is_in_vain(job, delivery))
+    if (delivery->state == DELIVERY_PENDING &&
+        (asking_puts_off(job, delivery) || (!delivery->feed->files && asking_is_in_vain(job, delivery))))
         delivery->state = DELIVERY_PARTIAL;
     if (delivery->state != DELIVERY_PENDING)
         return true;

@@ -26,12 +26,14 @@ static bool is_any_feed_due(const CubeModel *cube, Date date)
     return false;
 }
 
-/* The dates from ?2 to ?3 that are not loaded, held or failed, and whether each is waiting. */
+/* The dates from ?2 to ?3 that are not loaded, held or failed, whether each is waiting, and whether an
+ * input of it was taken in and had no rows. */
 static const char LACKING[] =
     "WITH RECURSIVE days (day) AS (SELECT ?2 UNION ALL SELECT day + 1 FROM days WHERE day < ?3),"
     " known AS (SELECT day, outcome FROM days JOIN problems ON cube = ?1 AND day BETWEEN first_date AND "
     "last_date)"
-    " SELECT day, day IN (SELECT day FROM known) FROM days"
+    " SELECT day, day IN (SELECT day FROM known), EXISTS (SELECT 1 FROM inputs WHERE cube = ?1"
+    "  AND definition <> '' AND instr(name, date(day * 86400, 'unixepoch'))) FROM days"
     " WHERE NOT EXISTS (SELECT 1 FROM parts WHERE cube = ?1 AND date = day AND died IS NULL)"
     " AND day NOT IN (SELECT day FROM known WHERE outcome <> 'waiting') ORDER BY day";
 
@@ -47,7 +49,8 @@ GArray *dates_awaited(Catalog *catalog, const CubeModel *cube, int64_t now, GErr
         catalog_rows(catalog, LACKING, BIND(TEXT(cube->name), INTEGER(oldest), INTEGER(today)));
     while (rows_next(&rows)) {
         Date date = (Date)rows_integer(&rows, 0);
-        if (rows_integer(&rows, 1) || (date >= first && date < today && is_any_feed_due(cube, date)))
+        bool is_waiting = rows_integer(&rows, 1), was_empty = rows_integer(&rows, 2);
+        if (is_waiting || (!was_empty && date >= first && date < today && is_any_feed_due(cube, date)))
             g_array_append_val(dates, date);
     }
     return rows_finish(&rows, error) ? g_steal_pointer(&dates) : NULL;

@@ -71,6 +71,32 @@ test("a feed's day off is not overdue", async ({ project, webhook }) => {
   expect(webhook.alerts()).toEqual([`overdue ${YESTERDAY}`]);
 });
 
+test("a day of events that came empty is not overdue", async ({ project, newDatabase, webhook }) => {
+  const database = await newDatabase("sqlite");
+  await database.run(
+    `CREATE TABLE book (as_of date, id text, amount integer); INSERT INTO book VALUES ('${OLDER}', 'a', 1)`,
+  );
+  const feeds = 'all: {source: dwh, table: book, ready: "SELECT :date IS NOT NULL"}';
+  writeBook(
+    project,
+    { kind: "events", feeds, more: `start: ${OLDER}` },
+    `${webhook.yaml}sources: {dwh: "${database.url}"}`,
+  );
+  await project.succeed(["refresh"], { env: webhook.env });
+  expect((await report(project, "status")).map(({ state }) => state)).toEqual(["loaded"]);
+  expect(webhook.messages).toEqual([]);
+});
+
+test("a poll reads no file of a date that still lacks another", async ({ project }) => {
+  writeBook(project, { feeds: 'all: {files: "in/{date}.csv"}, late: {files: "late/{date}.csv"}' });
+  project.write({ [fileOf(YESTERDAY)]: "id,amount\na,unreadable\n" });
+  expect((await project.succeed(["refresh", "--missing"])).stdout).toBe("book: 1 date waiting\n");
+  expect((await stateOf(project, "waiting"))?.detail).toContain("waits for the feed late");
+  project.write({ [fileOf(YESTERDAY)]: contracts(1), [`late/${YESTERDAY}.csv`]: "id,amount\nz,2\n" });
+  await project.succeed(["refresh", "--missing"]);
+  expect(await sums(project)).toEqual({ [YESTERDAY]: "3.00" });
+});
+
 test("from cron, each problem alerts once, and again only if it comes back", async ({ project, webhook }) => {
   const { env } = webhook;
   writeBook(project, {}, webhook.yaml);

@@ -196,6 +196,39 @@ bool asking_is_in_vain(const Job *job, const Delivery *delivery)
     return is_stopped;
 }
 
+static bool has_file_for(const Job *job, const Feed *feed, Date date)
+{
+    for (guint i = 0; i < job->deliveries->all->len; i++) {
+        const Delivery *delivery = job->deliveries->all->pdata[i];
+        if (delivery->feed == feed && delivery_may_hold(delivery, date))
+            return true;
+    }
+    return false;
+}
+
+bool asking_puts_off(Job *job, const Delivery *delivery)
+{
+    Date date = delivery->first;
+    if (!job->options->missing || job->options->accept || job->cube->kind != CUBE_SNAPSHOTS ||
+        date != delivery->last || calendar_due_before(&delivery->feed->calendar, date + 1) == date)
+        return false;
+    g_autoptr(GPtrArray) stored = job_stored(job, date);
+    if (stored->len || asking_is_in_vain(job, delivery))
+        return stored->len == 0;
+    for (guint i = 0; i < job->cube->feeds->len; i++) {
+        const Feed *feed = job->cube->feeds->pdata[i];
+        if (!feed->files || !feed_is_due(feed, date) || has_file_for(job, feed, date))
+            continue;
+        g_autoptr(GError) reason = NULL;
+        hold_report_late(job, feed, date, &reason);
+        job_day(job, date, NULL)->waiting = true;
+        job->summary->waiting++;
+        journal_problem(job->journal, OUTCOME_WAITING, date, date, reason);
+        return true;
+    }
+    return false;
+}
+
 static bool has_any_rows(const Job *job, Date date)
 {
     for (guint i = 0; i < job->cube->feeds->len; i++) {

@@ -13,6 +13,10 @@ void asking_plan(Job *job);
 /* Whether fetching the delivery is in vain, because its date cannot be published. */
 bool asking_is_in_vain(const Job *job, const Delivery *delivery);
 
+/* Whether a poll leaves a file or a fetch of one new date for later, because another feed has not delivered.
+ */
+bool asking_puts_off(Job *job, const Delivery *delivery);
+
 /* Whether a feed of events is known to have none on the date, rather than to be late. */
 bool asking_found_no_events(const Job *job, const Feed *feed, Date date);
 
