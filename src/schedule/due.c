@@ -26,18 +26,20 @@ static bool is_any_feed_due(const CubeModel *cube, Date date)
     return false;
 }
 
-/* The dates from ?2 to ?3 that are not loaded, held or failed, whether each is waiting, and whether an
- * input of it was taken in and had no rows. */
+/* The dates from ?2 to ?3 that are neither loaded nor held; whether each has failed; whether it is waiting;
+ * and whether an input of it was taken in and had no rows. */
 static const char LACKING[] =
     "WITH RECURSIVE days (day) AS (SELECT ?2 UNION ALL SELECT day + 1 FROM days WHERE day < ?3),"
-    " known AS (SELECT day, outcome FROM days JOIN problems ON cube = ?1 AND day BETWEEN first_date AND "
-    "last_date)"
-    " SELECT day, day IN (SELECT day FROM known), EXISTS (SELECT 1 FROM inputs WHERE cube = ?1"
-    "  AND definition <> '' AND instr(name, date(day * 86400, 'unixepoch'))) FROM days"
+    " known AS (SELECT day, outcome FROM days JOIN problems"
+    "  ON cube = ?1 AND day BETWEEN first_date AND last_date)"
+    " SELECT day, (day, 'failed') IN known, (day, 'waiting') IN known, EXISTS (SELECT 1 FROM inputs"
+    "  WHERE cube = ?1 AND definition <> '' AND instr(name, date(day * 86400, 'unixepoch'))) FROM days"
     " WHERE NOT EXISTS (SELECT 1 FROM parts WHERE cube = ?1 AND date = day AND died IS NULL)"
-    " AND day NOT IN (SELECT day FROM known WHERE outcome <> 'waiting') ORDER BY day";
+    " AND (day, 'held') NOT IN known ORDER BY day";
 
-GArray *dates_awaited(Catalog *catalog, const CubeModel *cube, int64_t now, GError **error)
+/* Those that have failed, or else those that have not come. */
+static GArray *dates_lacking(Catalog *catalog, const CubeModel *cube, int64_t now, bool failed,
+                             GError **error)
 {
     Date today = zone_date(cube->schedule.zone, now), first;
     if (!first_expected(catalog, cube, today, &first, error))
@@ -49,11 +51,19 @@ GArray *dates_awaited(Catalog *catalog, const CubeModel *cube, int64_t now, GErr
         catalog_rows(catalog, LACKING, BIND(TEXT(cube->name), INTEGER(oldest), INTEGER(today)));
     while (rows_next(&rows)) {
         Date date = (Date)rows_integer(&rows, 0);
-        bool is_waiting = rows_integer(&rows, 1), was_empty = rows_integer(&rows, 2);
-        if (is_waiting || (!was_empty && date >= first && date < today && is_any_feed_due(cube, date)))
+        bool has_failed = rows_integer(&rows, 1), is_waiting = rows_integer(&rows, 2);
+        bool is_absent =
+            !rows_integer(&rows, 3) && date >= first && date < today && is_any_feed_due(cube, date);
+        if (failed ? has_failed : !has_failed && (is_waiting || is_absent))
             g_array_append_val(dates, date);
     }
     return rows_finish(&rows, error) ? g_steal_pointer(&dates) : NULL;
+}
+
+GArray *dates_awaited(Catalog *catalog, const CubeModel *cube, int64_t now, GError **error)
+{
+    g_autoptr(GArray) late = dates_lacking(catalog, cube, now, false, error);
+    return late && late->len == 0 ? dates_lacking(catalog, cube, now, true, error) : g_steal_pointer(&late);
 }
 
 GArray *dates_overdue(Catalog *catalog, const Model *model, const CubeModel *cube, int64_t now,
@@ -62,7 +72,7 @@ GArray *dates_overdue(Catalog *catalog, const Model *model, const CubeModel *cub
     const Schedule *schedule = &cube->schedule;
     if (schedule->overdue_after == NEVER || (!schedule->times->len && !alerts_are_set(&model->alerts)))
         return g_array_new(false, false, sizeof(Date));
-    GArray *dates = dates_awaited(catalog, cube, now, error);
+    GArray *dates = dates_lacking(catalog, cube, now, false, error);
     Date last = timetable_last_overdue(schedule, now);
     while (dates && dates->len && g_array_index(dates, Date, dates->len - 1) > last)
         g_array_set_size(dates, dates->len - 1);

@@ -1,4 +1,4 @@
-/* The dates that a cube should have by now, and lacks. Dates that are held or failed are not among them. */
+/* The dates that a cube should have by now, and lacks. Dates that are held are not among them. */
 #pragma once
 
 #include "mart/catalog.h"
@@ -6,8 +6,9 @@
 
 /* Each gives Dates, ascending. */
 
-/* What a poll may bring: dates that wait for a feed, and those up to yesterday that no feed has delivered. */
+/* What a poll may bring. These are the late dates: those that wait for a feed, or lie before today and have
+ * had nothing from any. With none, they are those that failed, which must not slow the polls for others. */
 GArray *dates_awaited(Catalog *catalog, const CubeModel *cube, int64_t now, GError **error);
-/* Those of them whose time has passed. None, for a cube that has neither times nor alerts. */
+/* The late dates whose time has passed. None, for a cube that has neither times nor alerts. */
 GArray *dates_overdue(Catalog *catalog, const Model *model, const CubeModel *cube, int64_t now,
                       GError **error);

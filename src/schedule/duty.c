@@ -23,8 +23,9 @@ Turn duty_next(const Duty *duty, const Schedule *schedule, int64_t now)
     Turn next = {TURN_SCHEDULED, timetable_next(schedule, MAX(now, duty->served))};
     if (duty->follow_up == TURN_SCHEDULED)
         return next;
-    int64_t pause =
-        duty->follow_up == TURN_POLL ? schedule->poll : back_off(schedule->retry_after, duty->failures);
+    int64_t pause = duty->follow_up == TURN_POLL
+                        ? back_off(schedule->poll, duty->failures - schedule->retries)
+                        : back_off(schedule->retry_after, duty->failures);
     int64_t time = duty->finished > now ? now : duty->finished + pause;
     return time < next.time ? (Turn){duty->follow_up, time} : next;
 }

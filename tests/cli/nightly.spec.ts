@@ -218,7 +218,7 @@ test("an outage is retried, then alerts once, and its dates load when it is over
   proxy.resume();
   await soon(() => runsIn(server).at(-1)).toMatch(/done/);
   expect(await sums(project)).toEqual({ [OLDER]: "1.00", [YESTERDAY]: "2.00" });
-  expect(webhook.alerts()).toEqual(["failed"]);
+  expect(webhook.alerts()).toEqual([`failed ${OLDER}`]);
 });
 
 test("the cube's zone says which day is yesterday", async ({ project, newDatabase }) => {

@@ -132,7 +132,7 @@ static void failures_back_off_and_then_give_way_to_polls(G_GNUC_UNUSED void **st
     const Turn expected[] = {
         {TURN_SCHEDULED, at("2027-01-01T03:00:00Z")}, {TURN_RETRY, at("2027-01-01T03:02:00Z")},
         {TURN_RETRY, at("2027-01-01T03:06:00Z")},     {TURN_RETRY, at("2027-01-01T03:14:00Z")},
-        {TURN_POLL, at("2027-01-01T03:19:00Z")},      {TURN_POLL, at("2027-01-01T03:24:00Z")}};
+        {TURN_POLL, at("2027-01-01T03:19:00Z")},      {TURN_POLL, at("2027-01-01T03:29:00Z")}};
     Duty duty = {0};
     int64_t now = expected[0].time;
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {

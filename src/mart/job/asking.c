@@ -222,7 +222,6 @@ bool asking_puts_off(Job *job, const Delivery *delivery)
         g_autoptr(GError) reason = NULL;
         hold_report_late(job, feed, date, &reason);
         job_day(job, date, NULL)->waiting = true;
-        job->summary->waiting++;
         journal_problem(job->journal, OUTCOME_WAITING, date, date, reason);
         return true;
     }
