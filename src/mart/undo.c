@@ -155,6 +155,21 @@ static bool plan_dates(Undo *undo, GError **error)
                    undo->job->cube->undo_days == 1 ? "day" : "days"));
 }
 
+/* The next refresh would carry them again. */
+static bool check_not_only_carried(const Undo *undo, GError **error)
+{
+    for (guint i = 0; i < undo->changes->len; i++) {
+        const Change *change = &g_array_index(undo->changes, Change, i);
+        g_autoptr(GPtrArray) now = job_stored(undo->job, change->date);
+        g_autoptr(GPtrArray) gone = parts_without(now, change->parts);
+        g_autoptr(GPtrArray) come = parts_without(change->parts, now);
+        if (!parts_are_carried(gone) || !parts_are_carried(come))
+            return true;
+    }
+    return refuse(undo, error, "undo the batch that changed that date, and this one follows",
+                  "it only carried rows forward from an earlier date");
+}
+
 static Change *change_of(const Undo *undo, Date date)
 {
     for (guint i = 0; i < undo->changes->len; i++)
@@ -245,7 +260,8 @@ static bool put_back(Undo *undo, GError **error)
     undo->parts = parts_between(publisher_parts(job->publisher), DATE_MIN, DATE_MAX);
     journal_progress(job->journal, 0, 1, "undoing batch %" G_GINT64_FORMAT, undo->undoing.batch);
     return check_is_latest(undo, error) && check_up_to_model(undo, error) && job_start_loader(job, error) &&
-           plan_dates(undo, error) && plan_followers(undo, error) && check_open(undo, error) &&
+           plan_dates(undo, error) && check_not_only_carried(undo, error) && plan_followers(undo, error) &&
+           check_open(undo, error) &&
            publisher_undo(job->publisher, job->loader, undo->changes, &undo->undoing, error);
 }
 

@@ -99,6 +99,53 @@ test.describe("undo", () => {
     expect(await sums(project)).toEqual({ [D1]: "12.00" });
   });
 
+  test("carried dates follow the date that they came from", async ({ project }) => {
+    const [FRIDAY, SATURDAY] = ["2026-12-18", "2026-12-19"];
+    const feeds = 'a: {files: "a/{date}.csv", days: [mon, tue, wed, thu, fri]}, b: {files: "b/{date}.csv"}';
+    const file = (feed: string, date: string, amount: string) => ({
+      [`${feed}/${date}.csv`]: `id,amount\n${feed},${amount}\n`,
+    });
+    await load(project, { ...book({ feeds }), ...file("a", FRIDAY, "10"), ...file("b", FRIDAY, "1") });
+    await load(project, file("b", SATURDAY, "2"));
+    expect(await marks(project)).toEqual({ [SATURDAY]: { carried: { a: FRIDAY } } });
+    expect(await load(project, file("a", FRIDAY, "20"))).toBe("4");
+    expect(await refusal(project, 1, "undo", "4")).toContain("only carried rows forward");
+
+    const undone = await undo(project, "3");
+    expect(await sums(project)).toEqual({ [FRIDAY]: "11.00", [SATURDAY]: "12.00" });
+    expect(await load(project, file("a", FRIDAY, "20.0"))).toBe(undone);
+    const withdrawal = await undo(project, "1");
+    await load(project, file("a", FRIDAY, "20.00"));
+    expect(await sums(project)).toEqual({});
+    await undo(project, withdrawal);
+    expect(await sums(project)).toEqual({ [FRIDAY]: "11.00", [SATURDAY]: "12.00" });
+    await load(project, {}, "--accept");
+    expect(await sums(project)).toEqual({ [FRIDAY]: "21.00", [SATURDAY]: "22.00" });
+  });
+
+  test("a database's undone rows stay out until they change", async ({ project }) => {
+    const change = (sql: string) =>
+      execFileSync(
+        "python3",
+        ["-c", "import sqlite3, sys; sqlite3.connect('bank.db').executescript(sys.argv[1])", sql],
+        { cwd: project.folder },
+      );
+    change(`CREATE TABLE t (as_of TEXT, id TEXT, amount INTEGER); INSERT INTO t VALUES ('${D1}', 'a', 1)`);
+    project.write(book({ feeds: "all: {source: bank, table: t}", more: `start: ${D1}` }));
+    editModel(project, (model) => `sources: {bank: "sqlite:bank.db"}\n${model}`);
+    const refresh = (...flags: string[]) => load(project, {}, "--today", D2, ...flags);
+    const first = await refresh();
+    change("UPDATE t SET amount = 2");
+    const undone = await undo(project, await refresh());
+    expect(await refresh()).toBe(undone);
+    expect(await stateOf(project, "undone")).toMatchObject({ first: D1 });
+    await undo(project, first);
+    await refresh();
+    expect(await sums(project)).toEqual({});
+    await refresh("--accept");
+    expect(await sums(project)).toEqual({ [D1]: "2.00" });
+  });
+
   test("refuses what it cannot do, and an expired version leaves the disk", async ({ project }) => {
     const { correction } = await correct(project);
     expect(await refusal(project, 2, "undo", "99")).toContain("there is no batch 99");

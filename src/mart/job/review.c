@@ -219,7 +219,8 @@ static bool check_closed(Review *review)
     Job *job = review->job;
     Date date = review->day->date;
     bool restate = is_restated(job, date);
-    if (!is_closed(job, date) || (review->day->staged->len == 0 && !review->day->follows && !restate))
+    if (!is_closed(job, date) ||
+        (review->day->staged->len + review->day->withdrawn->len == 0 && !review->day->follows && !restate))
         return true;
     Difference difference;
     if (!difference_find(job->loader, job->cube, review->before, review->after, &difference,

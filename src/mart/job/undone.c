@@ -127,6 +127,16 @@ static bool is_undone_version(Job *job, const Undone *undone, Part *staged, bool
                         BIND(INTEGER((int64_t)staged->digest), INTEGER(schema), INTEGER(undone->id)), error));
 }
 
+/* A database's part was to replace all that its feed has on the date, which now stays. */
+static void unstage(Day *day, const Delivery *delivery, Part *staged)
+{
+    for (guint i = day->withdrawn->len; delivery->input->is_fetched && i-- > 0;)
+        if (g_str_equal(((const Part *)day->withdrawn->pdata[i])->feed, staged->feed))
+            g_ptr_array_remove_index(day->withdrawn, i);
+    unlink(staged->path);
+    g_ptr_array_remove(day->staged, staged);
+}
+
 /* `staged` is NULL if the undone change is a removal. */
 static bool keep_out(Job *job, const Undone *undone, Delivery *delivery, Part *staged, GError **error)
 {
@@ -144,10 +154,8 @@ static bool keep_out(Job *job, const Undone *undone, Delivery *delivery, Part *s
         g_ptr_array_add(after, part_ref(staged));
     if (!withheld_note(job, undone->date, before, after, error))
         return false;
-    if (staged) {
-        unlink(staged->path);
-        g_ptr_array_remove(job_day(job, undone->date, NULL)->staged, staged);
-    }
+    if (staged)
+        unstage(job_day(job, undone->date, NULL), delivery, staged);
     return set_offered(job, undone, input, true, error);
 }
 

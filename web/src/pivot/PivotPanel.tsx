@@ -68,7 +68,7 @@ export function PivotPanel({ view, onChange, question }: ViewProps & { question:
     <Section isOutdated={isOutdated}>
       {pivot && (
         <Caption text={captionOf(pivot)} isOutdated={isOutdated}>
-          <MarkTag marks={pivot.marks} />
+          {!hasDateAxis(pivot.cube, pivot.view) && <MarkTag marks={pivot.marks} />}
         </Caption>
       )}
       {content()}
