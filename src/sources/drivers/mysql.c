@@ -99,7 +99,7 @@ static bool add_digest(DbSql *sql, Db *db, const DbSql *query, const GArray *col
     db_sql_add(sql, "SELECT COUNT(*), SUM(CAST(CONV(LEFT(SHA2(IFNULL(CONCAT_WS(_binary ','");
     for (size_t i = 0; i < columns->len; i++)
         add_canonical(sql, db, DB_COLUMN(columns, i));
-    db_sql_add(sql, "), UUID()), 256), 16), 16, 10) AS UNSIGNED)) FROM (");
+    db_sql_add(sql, "), CONCAT(UUID())), 256), 16), 16, 10) AS UNSIGNED)) FROM (");
     db_sql_add_sql(sql, query);
     db_sql_add(sql, "\n) digested");
     return true;
