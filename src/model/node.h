@@ -32,6 +32,12 @@ bool node_each_entry(const Node *map, NodeReader read, void *data, GError **erro
 /* Reads each item of a list, which may be NULL, or else the one scalar that stands for it. */
 bool node_each_item(const Node *list, NodeReader read, void *data, GError **error);
 
+/* node_each_item refuses such a list. The node may be NULL. */
+static inline bool node_is_empty_list(const Node *node)
+{
+    return node && node->kind == NODE_LIST && node->n_children == 0;
+}
+
 /* Checks that the key can name a column, band or measure in a query. */
 bool node_check_name(const Node *node, GError **error);
 /* Checks that the key can name a file: letters, digits, _ and -. */

@@ -48,18 +48,17 @@ static bool read_holiday(const Node *node, void *data, GError **error)
 
 bool read_calendar(FeedCalendar *calendar, const Node *feed, GError **error)
 {
-    const Node *days = node_get(feed, "days");
+    const Node *days = node_get(feed, "days"), *holidays = node_get(feed, "holidays");
     calendar->days = days ? 0 : CALENDAR_EVERY_DAY;
     calendar->from = DATE_MIN;
     calendar->until = DATE_MAX;
     if (!node_each_item(days, read_day, calendar, error) ||
-        !node_each_item(node_get(feed, "holidays"), read_holiday, calendar, error) ||
+        !(node_is_empty_list(holidays) || node_each_item(holidays, read_holiday, calendar, error)) ||
         !read_date(node_get(feed, "from"), &calendar->from, error) ||
         !read_date(node_get(feed, "until"), &calendar->until, error))
         return false;
     g_array_sort(calendar->holidays, date_compare);
-    if (days && !calendar->days)
-        return mistake(error, days->line, "\"days\" names no day");
+
     return calendar->from <= calendar->until ||
            mistake(error, node_get(feed, "until")->line, "\"until\" is before \"from\"");
 }

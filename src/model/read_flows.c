@@ -132,7 +132,7 @@ bool read_flows(CubeModel *cube, const Node *node, GError **error)
 {
     const Node *stated = node_get(node, "flows");
     if (stated || !may_carry(cube))
-        return node_each_item(stated, read_flow, cube, error);
+        return node_is_empty_list(stated) || node_each_item(stated, read_flow, cube, error);
     const Column *doubtful = infer_flows(cube);
     if (!doubtful)
         return true;

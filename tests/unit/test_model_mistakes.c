@@ -272,7 +272,7 @@ static void sources_and_calendars_of_feeds_are_checked(G_GNUC_UNUSED void **stat
         {"    lookups: {l: {table: fx}}", 11, "needs a \"source\"", NULL},
         {"    feeds: {f: {files: a.csv, ready: SELECT 1}}", 11, "needs a source", "ready: {source"},
         {"    feeds: {f: {files: a.csv, days: [mon-fri]}}", 11, "not a day of the week", "[mon, tue"},
-        {"    feeds: {f: {files: a.csv, days: []}}", 11, "names no day", NULL},
+        {"    feeds: {f: {files: a.csv, days: []}}", 11, "is empty", NULL},
         {"    feeds: {f: {files: a.csv, holidays: [2026-02-30]}}", 11, "not a date", "YYYY-MM-DD"},
         {"    feeds: {f: {files: a.csv, from: 2026-02-02, until: 2026-02-01}}", 11, "is before", NULL},
         {"    start: yesterday", 11, "not a date", NULL},
