@@ -6,6 +6,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MYSQL_STMT, mysql_stmt_close)
 
 static bool fail(const Db *db, MYSQL_STMT *statement, DaybookError otherwise, GError **error)
 {
+    /* The library leaves a failure between two rows on the connection. */
+    if (!mysql_stmt_errno(statement))
+        return mysql_db_fail(db, mysql_db_handle(db), error);
     DaybookError code =
         mysql_db_error_code(mysql_stmt_errno(statement), mysql_stmt_sqlstate(statement), otherwise);
     return db_fail(db, error, code, "%s", mysql_stmt_error(statement));
@@ -76,7 +79,7 @@ bool mysql_db_read(Db *db, const DbSql *sql, RowBatch *batch, GError **error)
     if (fetch_rows(db, statement, batch, error))
         return true;
     /* Closing the statement would first read all the rows that are left. */
-    if (!mysql_stmt_errno(statement))
+    if (!mysql_stmt_errno(statement) && !mysql_errno(mysql_db_handle(db)))
         mariadb_cancel(mysql_db_handle(db));
     return false;
 }

@@ -178,7 +178,8 @@ static bool begin(Db *db, GError **error)
         return true;
     return (!product->isolation || set_attribute(odbc, SQL_ATTR_TXN_ISOLATION, product->isolation, error)) &&
            run_text(odbc, product->before, error) &&
-           set_attribute(odbc, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF, error) &&
+           (product->keeps_autocommit ||
+            set_attribute(odbc, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF, error)) &&
            run_text(odbc, product->begin, error) && choose_ranges(odbc, error);
 }
 

@@ -34,6 +34,8 @@ typedef struct {
     bool is_narrow;  /* its driver passes UTF-8 as it is, and is better at that than at UTF-16 */
     bool sizes_hold; /* no value is longer than its column's size */
     bool is_untyped; /* any column may hold any value */
+    /* Its driver holds whole results in a transaction that it knows of, so `begin` alone starts one. */
+    bool keeps_autocommit;
     Dialect dialect; /* but for its quote and the order of NULLs, which ODBC does tell */
 } OdbcProduct;
 

@@ -61,8 +61,9 @@ static const char *skip_literal(const Dialect *dialect, const char *at)
         return skip_quoted(at, *at, dialect->backslash_escapes);
     if (*at == dialect->quote[0] || (*at == '`' && !dialect->dollar_quotes))
         return skip_quoted(at, *at == '`' ? *at : dialect->quote[1], false);
+    /* SQLite and SQL Server take [names] as well as their own quotes. */
     if (!dialect->dollar_quotes)
-        return NULL;
+        return *at == '[' ? skip_quoted(at, ']', false) : NULL;
     if (g_ascii_tolower(*at) == 'e' && at[1] == '\'')
         return skip_quoted(at + 1, '\'', true);
     const char *tag_end = *at == '$' ? skip_word(at + 1) : "";
