@@ -26,8 +26,8 @@ static bool is_any_feed_due(const CubeModel *cube, Date date)
     return false;
 }
 
-/* The dates from ?2 to ?3 that are neither loaded nor held; whether each has failed; whether it is waiting;
- * and whether an input of it was taken in and had no rows. */
+/* The dates from ?2 to ?3 that are not loaded, held or undone; whether each has failed; whether it is
+ * waiting; and whether an input of it was taken in and had no rows. */
 static const char LACKING[] =
     "WITH RECURSIVE days (day) AS (SELECT ?2 UNION ALL SELECT day + 1 FROM days WHERE day < ?3),"
     " known AS (SELECT day, outcome FROM days JOIN problems"
@@ -35,6 +35,7 @@ static const char LACKING[] =
     " SELECT day, (day, 'failed') IN known, (day, 'waiting') IN known, EXISTS (SELECT 1 FROM inputs"
     "  WHERE cube = ?1 AND definition <> '' AND instr(name, date(day * 86400, 'unixepoch'))) FROM days"
     " WHERE NOT EXISTS (SELECT 1 FROM parts WHERE cube = ?1 AND date = day AND died IS NULL)"
+    " AND day NOT IN (SELECT date FROM undone WHERE cube = ?1 AND is_offered)"
     " AND (day, 'held') NOT IN known ORDER BY day";
 
 /* Those that have failed, or else those that have not come. */

@@ -1,4 +1,4 @@
-/* The dates that a cube should have by now, and lacks. Dates that are held are not among them. */
+/* The dates that a cube should have by now, and lacks. Dates that are held or undone are not among them. */
 #pragma once
 
 #include "mart/catalog.h"
