@@ -109,7 +109,11 @@ for (const driver of DRIVERS.slice(0, 2)) {
     const proxy = await newProxy(fed.database);
     fed.url = proxy.url;
     const lookups = "lookups: {owners: {source: dwh, table: owners, on: id, take: [owner]}}";
-    fed.model({ columns: "owner: text", more: `start: ${dec(1)}\n    look_back: 3 days\n    ${lookups}` });
+    fed.model({
+      columns: "owner: text",
+      feeds: "loans: {source: dwh, table: loans, split: amount}",
+      more: `start: ${dec(1)}\n    look_back: 3 days\n    ${lookups}`,
+    });
     await fed.refresh(4);
     const [loading, files] = [proxy.bytes, martFiles(project)];
 

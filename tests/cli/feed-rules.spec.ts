@@ -79,7 +79,7 @@ test("an unreachable source is tried once, stops nothing else, and loses no date
   expect(await sums(project)).toEqual(byDay({ 1: 11, 2: 12, 3: 13, 4: 14, 5: 25 }));
 });
 
-test("--missing rechecks nothing, but a correction that was stopped is not forgotten", async ({
+test("--missing rechecks nothing, and an outage forgets no stopped or missed correction", async ({
   open,
   project,
 }) => {
@@ -91,7 +91,7 @@ test("--missing rechecks nothing, but a correction that was stopped is not forgo
   await fed.fail(3);
   await fed.database.run("UPDATE loans SET amount = 7");
   await fed.refresh(20);
-  expect(await sums(project)).toEqual({ [dec(1)]: 7, [dec(2)]: 2 });
+  expect(await sums(project)).toEqual({ [dec(1)]: 7, [dec(2)]: 7 });
 });
 
 test("a date that waits for one feed fetches no other", async ({ open, newProxy }) => {

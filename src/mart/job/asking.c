@@ -15,6 +15,15 @@ static Date start_of_look_back(const Job *job)
     return MAX(job->options->today - job->cube->look_back, DATE_MIN);
 }
 
+/* After an outage, that includes the dates which the first run that was missed would have rechecked. */
+static bool is_looked_back_on(const Job *job, Date date)
+{
+    const GPtrArray *parts = publisher_parts(job->publisher);
+    Date newest = parts->len ? ((const Part *)parts->pdata[parts->len - 1])->date : DATE_MIN;
+    return has_range(job) || date >= start_of_look_back(job) ||
+           (date <= newest && date >= newest + 2 - job->cube->look_back);
+}
+
 /* The first date that a feed in a database was seen to have, or could not be asked for. */
 static bool find_first_known(const Job *job, Date *first, GError **error)
 {
@@ -90,7 +99,7 @@ static void plan_date(const Job *job, Delivery *delivery)
     if (delivery->checksum)
         g_clear_pointer(&delivery->recorded, g_free);
     bool is_missing = !delivery->recorded && !is_inherited(job, delivery);
-    bool is_rechecked = has_range(job) || date >= start_of_look_back(job);
+    bool is_rechecked = is_looked_back_on(job, date);
     bool is_asked = job_covers(job, date) && date >= job->start &&
                     (is_missing || (is_rechecked && !job->options->missing));
     delivery->state = is_asked ? DELIVERY_PENDING : DELIVERY_LOADED;
@@ -120,12 +129,12 @@ static bool is_base(const Job *job, const Delivery *delivery, Date first_asked)
 static void plan_base(const Job *job, Delivery *delivery, Date first_asked)
 {
     const Feed *feed = delivery->feed;
-    bool is_missing = delivery->checksum != carry_checksum(job->cube), is_rechecked = has_range(job);
+    bool is_missing = delivery->checksum != carry_checksum(job->cube), is_rechecked = false;
     for (Date date = first_asked; date < job->options->today && job_covers(job, date) &&
                                   calendar_due_before(&feed->calendar, date) == delivery->first;
          date++) {
         is_missing |= !has_carried(job, feed, date) && job_expects(job, date);
-        is_rechecked |= date >= start_of_look_back(job);
+        is_rechecked |= is_looked_back_on(job, date);
     }
     if (is_missing)
         g_clear_pointer(&delivery->recorded, g_free);
