@@ -125,6 +125,10 @@ bool odbc_db_describe(Db *db, const DbSql *sql, GArray *columns, GError **error)
             product->adjust(&type, &column);
         column.name = name;
         find_origin(statement, i, &column);
+        /* An expression's size is a guess, and MariaDB's driver reads past its buffer when it cuts UTF-16
+         * short. */
+        if (column.kind == DB_TEXT && !column.table && !product->is_narrow && !product->sizes_hold)
+            column.native &= ~(uint32_t)ODBC_SIZE_MASK;
         g_array_append_val(columns, column);
     }
     return count > 0 || db_fail(db, error, DAYBOOK_ERROR_QUERY, "the statement gives no rows");
@@ -170,9 +174,11 @@ bool odbc_narrow(const void *wide, size_t bytes, GString *text)
     return true;
 }
 
-/* Oracle and SQL Server write .5 for 0.5. */
+/* Oracle and SQL Server write .5 for 0.5, and MySQL's ZEROFILL writes 000.5. */
 static void put_number(RowBatch *batch, size_t column, const char *text, size_t length, GString *scratch)
 {
+    for (; length > 1 && text[0] == '0' && g_ascii_isdigit(text[1]); length--)
+        text++;
     size_t sign = length && *text == '-';
     if (sign < length && text[sign] == '.') {
         g_string_append_len(g_string_truncate(scratch, 0), text, (gssize)length);
