@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/console.h"
 #include "mart/run.h"
 #include "schedule/alerts.h"
 #include "schedule/timetable.h"
@@ -10,73 +11,49 @@
 #include <unistd.h>
 
 enum {
-    NICENESS = 15,            /* which still gives it a few hundredths of a busy core */
-    MOST_MESSAGES = 20,       /* of each kind, for one cube; `status` has them all */
-    LOG_INTERVAL = 2000000,   /* microseconds between lines of progress, where stderr is not a terminal */
-    PROGRESS_CHARACTERS = 76, /* a line that wrapped could not be erased */
+    NICENESS = 15,      /* which still gives it a few hundredths of a busy core */
+    MOST_MESSAGES = 20, /* of each kind, for one cube; `status` has them all */
 };
 
+/* What is told of one cube's refresh. */
 typedef struct {
+    Console console;
     const char *cube;
-    bool terminal;
-    int64_t next_line;
     size_t problems, notices;
-} Console;
-
-static void erase_progress(const Console *console)
-{
-    if (console->terminal)
-        (void)fputs("\r\033[K", stderr);
-}
-
-static void print_line(const Console *console, const char *label, const char *text)
-{
-    g_autoptr(GString) line = g_string_new(NULL);
-    output_printable(line, text);
-    erase_progress(console);
-    (void)fprintf(stderr, "%s: %s\n", label, line->str);
-}
+} Telling;
 
 static void on_progress(const char *message, size_t done, size_t total, void *data)
 {
-    Console *console = data;
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%s: %3zu%% ", console->cube, total ? done * 100 / total : 0);
-    output_printable(line, message);
-    if (console->terminal) {
-        g_autofree char *shown =
-            g_utf8_substring(line->str, 0, MIN(g_utf8_strlen(line->str, -1), PROGRESS_CHARACTERS));
-        erase_progress(console);
-        (void)fputs(shown, stderr);
-    } else if (g_get_monotonic_time() >= console->next_line) {
-        console->next_line = g_get_monotonic_time() + LOG_INTERVAL;
-        (void)fprintf(stderr, "%s\n", line->str);
-    }
+    Telling *telling = data;
+    g_autofree char *line =
+        g_strdup_printf("%s: %3zu%% %s", telling->cube, total ? done * 100 / total : 0, message);
+    console_progress(&telling->console, line);
 }
 
 static void on_problem(const GError *problem, void *data)
 {
-    Console *console = data;
-    erase_progress(console);
-    if (++console->problems <= MOST_MESSAGES)
+    Telling *telling = data;
+    console_erase(&telling->console);
+    if (++telling->problems <= MOST_MESSAGES)
         print_error(problem);
 }
 
 static void on_notice(const char *message, void *data)
 {
-    Console *console = data;
-    if (++console->notices <= MOST_MESSAGES)
-        print_line(console, "note", message);
+    Telling *telling = data;
+    if (++telling->notices <= MOST_MESSAGES)
+        console_line(&telling->console, "note", message);
 }
 
-static bool print_summary(const Console *console, const RefreshSummary *summary, GError **error)
+static bool print_summary(const Telling *telling, const RefreshSummary *summary, GError **error)
 {
-    erase_progress(console);
-    if (console->problems > MOST_MESSAGES || console->notices > MOST_MESSAGES)
-        print_line(console, "note", "there is more than is shown here; `daybook status` lists it all");
+    console_erase(&telling->console);
+    if (telling->problems > MOST_MESSAGES || telling->notices > MOST_MESSAGES)
+        console_line(&telling->console, "note",
+                     "there is more than is shown here; `daybook status` lists it all");
     g_autofree char *counts = run_describe(summary);
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%s: %s\n", console->cube, counts);
+    g_string_printf(line, "%s: %s\n", telling->cube, counts);
     return print_text(line, error);
 }
 
@@ -84,20 +61,20 @@ static bool print_summary(const Console *console, const RefreshSummary *summary,
 static bool refresh_one(const Model *model, const CubeModel *cube, RefreshOptions options, bool *clean,
                         GError **error)
 {
-    Console console = {.cube = cube->name, .terminal = isatty(STDERR_FILENO)};
+    Telling telling = {console_new(), .cube = cube->name};
     if (options.today == NO_DATE)
         options.today = zone_date(cube->schedule.zone, instant_now());
     options.on_progress = on_progress;
     options.on_problem = on_problem;
     options.on_notice = on_notice;
-    options.data = &console;
+    options.data = &telling;
     RefreshSummary summary;
     if (!refresh_cube(model, cube, &options, &summary, error)) {
-        erase_progress(&console);
+        console_erase(&telling.console);
         return false;
     }
     *clean &= summary.held == 0 && summary.failed == 0;
-    return print_summary(&console, &summary, error);
+    return print_summary(&telling, &summary, error);
 }
 
 /* One cube's failure does not stop the others. The last one decides the exit status. */
