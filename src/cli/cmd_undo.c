@@ -14,8 +14,9 @@ bool cmd_undo(Call *call, GError **error)
         error_set(error, DAYBOOK_ERROR_USAGE, "\"%s\" is not the number of a batch", call->arguments[0]);
         return error_hint(error, "`daybook log` lists them");
     }
+    g_autoptr(Stop) stop = stop_new();
     g_autoptr(Model) model = model_read(call->folder, error);
-    g_autofree char *done = model ? undo_batch(model, batch, accept, error) : NULL;
+    g_autofree char *done = model ? undo_batch(model, batch, accept, stop, error) : NULL;
     if (!done)
         return false;
     g_autoptr(GString) line = g_string_new(NULL);

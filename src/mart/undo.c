@@ -265,9 +265,9 @@ static bool put_back(Undo *undo, GError **error)
            publisher_undo(job->publisher, job->loader, undo->changes, &undo->undoing, error);
 }
 
-char *undo_batch(const Model *model, int64_t batch, bool accept, GError **error)
+char *undo_batch(const Model *model, int64_t batch, bool accept, Stop *stop, GError **error)
 {
-    RefreshOptions options = {.accept = accept, .from = DATE_MIN, .to = DATE_MAX};
+    RefreshOptions options = {.stop = stop, .accept = accept, .from = DATE_MIN, .to = DATE_MAX};
     RefreshSummary summary = {0};
     g_auto(Undo) undo = {.undoing = {batch}, .changes = g_array_new(false, false, sizeof(Change))};
     g_array_set_clear_func(undo.changes, change_clear);
