@@ -111,6 +111,8 @@ static void put_off(Job *job, Delivery *delivery)
 /* For those that may have changed, on one connection. */
 static bool ask_each(Job *job, const Feed *feed, const GPtrArray *deliveries, GError **error)
 {
+    journal_progress(job->journal, 0, 0, "connecting to %s, for the feed %s", feed->query.source->name,
+                     feed->name);
     g_autoptr(GError) failure = NULL;
     const Database *database = access_database(job, feed->query.source, &failure);
     g_autoptr(Db) db = database ? db_connect(database, &failure) : NULL;
