@@ -245,6 +245,10 @@ for (const driver of DRIVERS) {
       );
       await fed.refresh(4);
       expect(await sums(project)).toEqual(byDay({ 1: 11, 2: 112 }));
+      await fed.database.run("UPDATE jobs SET state = 'executing'");
+      const unknown = await project.run(["refresh", "--today", dec(4)]);
+      expect(unknown.stderr).toContain('gave "executing", which is neither yes nor no');
+      expect(await sums(project)).toEqual(byDay({ 1: 11, 2: 112 }));
       await fed.database.run("UPDATE jobs SET state = '1'");
       await fed.refresh(4);
       expect(await sums(project)).toEqual(byDay({ 1: 111, 2: 112 }));

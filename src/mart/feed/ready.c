@@ -1,20 +1,29 @@
 #include "mart/feed/ready.h"
 
+#include "model/names.h"
 #include "sources/extract/relation.h"
 
-static bool says_yes(const char *cell)
+/* A job's status is often selected as it is. A word that is not known may mean that the job is half done. */
+static bool read_answer(const char *cell, bool *is_yes, GError **error)
 {
-    /* A job's status is often selected as it is, so the usual words for one that has not ended well are no.
-     */
-    static const char *const no[] = {"",          "false",       "f",          "no",      "n",
-                                     "off",       "null",        "none",       "pending", "running",
-                                     "waiting",   "started",     "queued",     "loading", "failed",
-                                     "error",     "not ready",   "aborted",    "failure", "canceled",
-                                     "cancelled", "in progress", "incomplete", "\\x00",   NULL};
+    static const char *const yes[] = {"true",     "t",         "yes",      "y",       "on",
+                                      "ok",       "ready",     "done",     "success", "succeeded",
+                                      "complete", "completed", "finished", "\\x01",   NULL};
+    static const char *const no[] = {
+        "false",   "f",       "no",      "n",        "off",       "none",        "not ready",  "pending",
+        "queued",  "waiting", "started", "running",  "loading",   "in progress", "incomplete", "failed",
+        "failure", "error",   "aborted", "canceled", "cancelled", "\\x00",       NULL};
     g_autofree char *word = g_strstrip(g_strdelimit(g_ascii_strdown(cell ? cell : "", -1), "_", ' '));
     char *end;
     double number = g_ascii_strtod(word, &end);
-    return *end ? !g_strv_contains(no, word) : number > 0 || number < 0;
+    bool is_dated = date_parse(word, MIN(strlen(word), sizeof(DateText) - 1), &(Date){0});
+    *is_yes = *end ? is_dated || g_strv_contains(yes, word) : number > 0 || number < 0;
+    if (*is_yes || !*end || g_strv_contains(no, word))
+        return true;
+    error_set(error, DAYBOOK_ERROR_INPUT, "its `ready` query gave %s, which is neither yes nor no",
+              quoted(cell).text);
+    return error_hint(
+        error, "compare it with the value that means ready, as in SELECT count(*) ... WHERE state = 'done'");
 }
 
 bool ready_ask(Db *db, const Feed *feed, Date date, bool *is_ready, GError **error)
@@ -27,6 +36,5 @@ bool ready_ask(Db *db, const Feed *feed, Date date, bool *is_ready, GError **err
         g_prefix_error(error, "its `ready` query failed: ");
         return false;
     }
-    *is_ready = rows->len && ((const GPtrArray *)rows->pdata[0])->len && says_yes(DB_ANSWER(rows, 0, 0));
-    return true;
+    return read_answer(rows->len ? DB_ANSWER(rows, 0, 0) : NULL, is_ready, error);
 }
