@@ -2,6 +2,8 @@
 
 #include "sources/driver.h"
 
+#include <stdio.h>
+
 /* As GOption leaves them. */
 typedef struct {
     char **tables, **queries, **outs, **splits, **parameters;
@@ -128,6 +130,18 @@ static bool is_same_output(const char *path, const char *other)
     return g_strcmp0(whole, other_whole) == 0;
 }
 
+static bool is_sqlite_file(const char *path)
+{
+    static const char mark[] = "SQLite format 3";
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    char start[sizeof mark];
+    bool is_marked = fread(start, sizeof start, 1, file) == 1 && memcmp(start, mark, sizeof mark) == 0;
+    (void)fclose(file);
+    return is_marked;
+}
+
 static bool choose_output(ExtractFlags *flags, const Given *given, size_t index, GError **error)
 {
     ExtractItem *item = &g_array_index(flags->items, ExtractItem, index);
@@ -140,6 +154,11 @@ static bool choose_output(ExtractFlags *flags, const Given *given, size_t index,
         g_autofree char *name = file_name_of(item, index);
         g_string_replace(path, "{name}", name, 0);
         item->path = g_string_chunk_insert(flags->texts, path->str);
+    }
+    if (item->path && is_sqlite_file(item->path)) {
+        error_set(error, DAYBOOK_ERROR_USAGE, "%s is a SQLite database, which --out would replace",
+                  item->path);
+        return error_hint(error, "name a .csv or .parquet file");
     }
     for (size_t i = 0; i < index && !given->explains; i++) {
         if (!is_same_output(g_array_index(flags->items, ExtractItem, i).path, item->path))

@@ -78,11 +78,25 @@ static bool read_split(const Node *node, void *data, GError **error)
     return text != NULL;
 }
 
+/* MySQL and SQLite take such a text for a date that no row has, so the feed would wait for ever. */
+static bool read_sql(const Node *node, const char *key, char **sql, GError **error)
+{
+    if (!node_copy_text(node, key, sql, error))
+        return false;
+    for (const char *const *text = WORDS("':date'", "':from'", "':to'", "'{date}'"); *sql && *text; text++) {
+        if (!strstr(*sql, *text))
+            continue;
+        mistake(error, node_get(node, key)->line, "%s is a text, not a parameter", *text);
+        return error_hint(error, "write :date, :from or :to without quotes, as in WHERE day = :date");
+    }
+    return true;
+}
+
 static bool read_query(const Model *model, const Node *node, SourceQuery *query, GError **error)
 {
     query->source = source_named(model, node_get(node, "source"), error);
     if (!query->source || !node_copy_text(node, "table", &query->table, error) ||
-        !node_copy_text(node, "sql", &query->sql, error))
+        !read_sql(node, "sql", &query->sql, error))
         return false;
     if (!query->table == !query->sql)
         return mistake(error, node->line, "%s needs either \"table\" or \"sql\"", quoted(node->key).text);
@@ -124,5 +138,5 @@ bool read_ready(const Model *model, const Node *node, Feed *feed, GError **error
     }
     feed->ready.source = source ? source_named(model, source, error) : feed->query.source;
     return feed->ready.source &&
-           node_copy_text(is_map ? ready : node, is_map ? "sql" : "ready", &feed->ready.sql, error);
+           read_sql(is_map ? ready : node, is_map ? "sql" : "ready", &feed->ready.sql, error);
 }

@@ -155,6 +155,7 @@ test("a wrong call says what is wrong, and writes nothing", async ({ project, ne
     [[...loans, "--jobs", "many"], /--jobs/],
     [[...loans, "--format", "xml"], /--format/],
     [[...loans, "--out", "a.xlsx"], /CSV and Parquet/],
+    [[...loans, "--out", db.url.slice("sqlite:".length)], /is a SQLite database/],
     [[...loans, "--param", "day=1"], /:day/],
     [[...loans, "--param", "day"], /--param/],
     [[...loans, "--sql", "SELECT 1"], /--out/],

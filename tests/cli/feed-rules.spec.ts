@@ -3,6 +3,7 @@ import {
   CARDS,
   LOANS,
   POSTGRES,
+  SQLITE,
   WEEKDAYS,
   byDay,
   dec,
@@ -259,4 +260,31 @@ test.describe("events", () => {
     await fed.refresh(4);
     expect(await sums(project)).toEqual(byDay({ 1: 3, 2: 3, 3: 3 }));
   });
+});
+
+test("a parameter in quotes is refused, since no row would ever match it", async ({ open }) => {
+  const fed = await open(SQLITE, LOANS + daily("loans", [1]));
+  for (const text of ["':date'", "'{date}'"]) {
+    const sql = `"SELECT * FROM loans WHERE as_of = ${text}"`;
+    for (const keys of [`sql: ${sql}`, `table: loans, ready: ${sql}`]) {
+      fed.model({ feeds: `loans: {source: dwh, ${keys}}`, more: FROM_FIRST });
+      expect(await fed.refresh(2, [], 2)).toContain(`${text} is a text, not a parameter`);
+    }
+  }
+});
+
+test("midnight in another zone is not taken for a date, and the hint leads to it", async ({
+  open,
+  project,
+}) => {
+  const fed = await open(
+    POSTGRES,
+    "CREATE TABLE loans AS SELECT timestamptz '2026-12-01 00:00-05' AS as_of, 'a' AS id, 1 AS amount",
+  );
+  fed.model({ more: FROM_FIRST });
+  expect(await fed.fail(2)).toContain("a timestamp with a zone is read in UTC");
+  const sql = "SELECT (as_of AT TIME ZONE 'America/New_York')::date AS as_of, id, amount FROM loans";
+  fed.model({ feeds: `loans: {source: dwh, sql: "${sql}"}`, more: FROM_FIRST });
+  await fed.refresh(2);
+  expect(await sums(project)).toEqual(byDay({ 1: 1 }));
 });

@@ -248,6 +248,11 @@ bool import_check_date(const Import *import, const DateTally *date, GError **err
     if (date->n_bad > 1)
         g_string_append_printf(message, " (the first of %" G_GINT64_FORMAT " bad cells)", date->n_bad);
     error_set(error, DAYBOOK_ERROR_INPUT, "%s", message->str);
+    if (column && column->type == DUCKDB_TYPE_TIMESTAMP_TZ &&
+        import->rules[cell->column].type.kind == TYPE_DATE && cell->text)
+        return error_hint(
+            error, "a timestamp with a zone is read in UTC: select its date in your own zone, with `%s`",
+            import->source->input->is_fetched ? "sql" : "reshape");
     return error_hint(
         error, "%s",
         import->source->input->is_fetched ? "correct the row in the source, the query, or the model" : hint);
