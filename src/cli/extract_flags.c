@@ -179,6 +179,8 @@ static bool add_items(ExtractFlags *flags, const Given *given, GError **error)
                                    .in_order = given->in_order};
         if (given->splits)
             request.split = g_string_chunk_insert(flags->texts, given->splits[given->splits[1] ? i : 0]);
+        /* check_counts has seen to it. */
+        g_assert(given->kinds->str[i] == 't' ? table : query);
         if (given->kinds->str[i] == 't') {
             request.table = g_string_chunk_insert(flags->texts, *table++);
         } else {
