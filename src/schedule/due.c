@@ -14,7 +14,7 @@ static bool first_expected(Catalog *catalog, const CubeModel *cube, Date today, 
     if (rows_next(&rows) && rows_text(&rows, 0))
         *first = (Date)(cube->kind == CUBE_EVENTS ? rows_integer(&rows, 1) + 1 : rows_integer(&rows, 0));
     if (cube->start != NO_DATE)
-        *first = MAX(*first, cube->start);
+        *first = cube->kind == CUBE_EVENTS ? MAX(*first, cube->start) : cube->start;
     return rows_finish(&rows, error);
 }
 

@@ -48,6 +48,7 @@ void db_values_add(GArray *values, DbKind kind, const char *text);
 typedef struct {
     GString *text;
     GArray *values; /* of DbValue: those that the driver binds to its marks in the text */
+    bool is_users;  /* a user wrote some of it, and means the days and hours of the database's own zone */
 } DbSql;
 
 DbSql *db_sql_new(const char *text);

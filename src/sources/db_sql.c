@@ -21,7 +21,7 @@ void db_values_add(GArray *values, DbKind kind, const char *text)
 DbSql *db_sql_new(const char *text)
 {
     DbSql *sql = g_new(DbSql, 1);
-    *sql = (DbSql){g_string_new(text), db_values_new()};
+    *sql = (DbSql){g_string_new(text), db_values_new(), false};
     return sql;
 }
 
@@ -40,6 +40,7 @@ void db_sql_add(DbSql *sql, const char *text)
 void db_sql_add_sql(DbSql *sql, const DbSql *more)
 {
     g_string_append(sql->text, more->text->str);
+    sql->is_users |= more->is_users;
     for (guint i = 0; i < more->values->len; i++) {
         const DbValue *value = &g_array_index(more->values, DbValue, i);
         db_values_add(sql->values, value->kind, value->text);

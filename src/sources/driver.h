@@ -37,6 +37,9 @@ struct Driver {
     char *(*share)(Db *db, GError **error);
     bool (*join)(Db *db, const char *token, GError **error);
 
+    /* For a database that gives a DB_INSTANT in the session's zone: appends the column's value in UTC. */
+    void (*add_in_utc)(DbSql *sql, const Db *db, const char *name);
+
     /* Appends a condition that holds for about `share` of the rows, at random. False if there is none. */
     bool (*add_sample)(DbSql *sql, Db *db, double share);
     /* Appends what follows a table's name to read about `share` of its pages. */

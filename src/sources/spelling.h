@@ -88,8 +88,8 @@ static inline char *spell_cell(char *out, const DbColumn *column, DbCell cell)
 {
     switch (column->kind) {
     case DB_BOOLEAN:
-        memcpy(out, cell.number ? "true\0" : "false", 5);
-        return out + 5 - (cell.number != 0);
+        memcpy(out, cell.number ? "true\0" : "false", sizeof "false");
+        return out + strlen("false") - (cell.number != 0);
     case DB_INTEGER:
         return spell_decimal(out, cell.number, 0);
     case DB_DECIMAL:

@@ -1,6 +1,6 @@
 /** What is particular to MariaDB and to SQLite. */
 import { existsSync } from "node:fs";
-import { expect, test } from "../support/databases.js";
+import { expect, startMariadb, test } from "../support/databases.js";
 import type { Database } from "../support/databases.js";
 import type { Project } from "../support/index.js";
 import { expectRows, makeTable } from "./extract-tables.js";
@@ -150,5 +150,26 @@ test("sqlite: a path may be relative, and a wrong one makes no file", async ({ p
   for (const url of ["sqlite:absent.db", "odbc:Driver={SQLite3};Database=absent.db"]) {
     expect(await project.run(["extract", url, "--table", "t"])).toMatchObject({ code: 1 });
     expect(existsSync(project.path("absent.db"))).toBe(false);
+  }
+});
+
+test("mariadb: a query means the days of the server's zone, and its instants arrive in UTC", async ({
+  project,
+}) => {
+  const server = await startMariadb({ settings: { default_time_zone: "+05:00" } });
+  try {
+    const db = await server.createDatabase();
+    await db.run(`CREATE TABLE t (id int PRIMARY KEY, at timestamp(6) NULL);
+      INSERT INTO t VALUES (1, '2026-12-20 01:00:00.25'), (2, '2026-12-19 23:00:00'), (3, '2026-12-20 09:00:00'), (4, NULL)`);
+    const sql = "SELECT id, at, date(at) AS day FROM t WHERE at >= :from OR at IS NULL ORDER BY id DESC";
+    const { stdout } = await project.succeed(["extract", db.url, "--sql", sql, "--param", "from=2026-12-20"]);
+    expect(stdout).toBe(
+      "id,at,day\n4,,\n3,2026-12-20 04:00:00+00,2026-12-20\n1,2026-12-19 20:00:00.250000+00,2026-12-20\n",
+    );
+    const table = await project.succeed(["extract", db.url, "--table", "t", "--order"]);
+    expect(table.stdout).toContain("2,2026-12-19 18:00:00+00");
+    await db.close();
+  } finally {
+    await server.stop();
   }
 });

@@ -4,9 +4,10 @@
 
 /* The server waits a day for a reader that is held up, or for the next statement. No default of the server's
  * may cut a result short, or sort by less than the whole of a key. */
-static const char SESSION[] = "SET NAMES utf8mb4, time_zone = '+00:00', net_write_timeout = 86400, "
-                              "wait_timeout = 86400, sql_select_limit = 18446744073709551615, "
-                              "sql_auto_is_null = 0, max_sort_length = 4096, autocommit = 1";
+static const char SESSION[] =
+    "SET NAMES utf8mb4, @own_zone = @@time_zone, time_zone = '+00:00', net_write_timeout = 86400, "
+    "wait_timeout = 86400, sql_select_limit = 18446744073709551615, "
+    "sql_auto_is_null = 0, max_sort_length = 4096, autocommit = 1";
 
 static void close_db(Db *db)
 {
@@ -70,6 +71,18 @@ static bool run(Db *db, const DbSql *sql, GError **error)
     return mysql_db_run(db, sql->text->str, error);
 }
 
+/* UNIX_TIMESTAMP reads a column as it is stored, so an hour that the clocks repeat is not in doubt. */
+static void add_in_utc(DbSql *sql, const Db *db, const char *name)
+{
+    g_autoptr(DbSql) quoted = db_sql_new("");
+    db_sql_add_name(quoted, db, name);
+    const char *column = quoted->text->str;
+    g_string_append_printf(
+        sql->text,
+        "IF(UNIX_TIMESTAMP(%s), TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(%s) SECOND, %s)",
+        column, column, column);
+}
+
 static bool add_sample(DbSql *sql, Db *db G_GNUC_UNUSED, double share)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
@@ -116,6 +129,7 @@ const Driver mysql_driver = {
     .find_table = mysql_db_find_table,
     .begin = mysql_db_begin,
     .begin_together = mysql_db_begin_together,
+    .add_in_utc = add_in_utc,
     .add_sample = add_sample,
     .add_digest = add_digest,
 };

@@ -9,7 +9,8 @@
 typedef struct {
     Db db;
     MYSQL *handle;
-    unsigned long id; /* the server's number for the connection */
+    unsigned long id;    /* the server's number for the connection */
+    bool is_in_own_zone; /* the session is in the server's time zone, and not in UTC */
 } MysqlDb;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MYSQL, mysql_close)

@@ -14,8 +14,19 @@ static bool fail(const Db *db, MYSQL_STMT *statement, DaybookError otherwise, GE
     return db_fail(db, error, code, "%s", mysql_stmt_error(statement));
 }
 
-static MYSQL_STMT *prepare(const Db *db, const DbSql *sql, GError **error)
+static bool choose_zone(Db *db, const DbSql *sql, GError **error)
 {
+    MysqlDb *my = (MysqlDb *)db;
+    if (my->is_in_own_zone == sql->is_users)
+        return true;
+    my->is_in_own_zone = sql->is_users;
+    return mysql_db_run(db, sql->is_users ? "SET time_zone = @own_zone" : "SET time_zone = '+00:00'", error);
+}
+
+static MYSQL_STMT *prepare(Db *db, const DbSql *sql, GError **error)
+{
+    if (!choose_zone(db, sql, error))
+        return NULL;
     g_autoptr(MYSQL_STMT) statement = mysql_stmt_init(mysql_db_handle(db));
     if (mysql_stmt_prepare(statement, sql->text->str, sql->text->len))
         fail(db, statement, DAYBOOK_ERROR_QUERY, error);
@@ -35,6 +46,7 @@ bool mysql_db_describe(Db *db, const DbSql *sql, GArray *columns, GError **error
         return false;
     for (unsigned i = 0; i < mysql_stmt_field_count(statement); i++) {
         DbColumn column = mysql_db_column(&mariadb_stmt_fetch_fields(statement)[i]);
+        column.can_split &= column.kind != DB_INSTANT || !sql->is_users;
         g_array_append_val(columns, column);
     }
     return true;

@@ -4,6 +4,8 @@
 enum {
     HEADER_BYTES = 19, /* a signature, flags, and the length of an extension that no version has */
     COUNT_BYTES = 2,
+    LONG_RESULT = 1000, /* rows */
+    NAP_MICROS = 2000,
 };
 
 static char *copy_statement(const DbSql *sql, const GArray *columns)
@@ -29,6 +31,18 @@ static bool take_message(Db *db, RowBatch *batch, const char *at, const char *en
     return row_batch_end_row(batch, error);
 }
 
+/* The server sends 8 kB at a time, and waking for each costs both sides more than reading it. So a reader
+ * that has caught up with a long result lets some gather. */
+static int next_message(PGconn *connection, bool is_long, char **message)
+{
+    int length = PQgetCopyData(connection, message, true);
+    if (length == 0 && PQconsumeInput(connection))
+        length = PQgetCopyData(connection, message, true);
+    if (length == 0 && is_long)
+        g_usleep(NAP_MICROS);
+    return length ? length : PQgetCopyData(connection, message, false);
+}
+
 static bool finish_copy(Db *db, GError **error)
 {
     g_autoptr(PGresult) result = PQgetResult(postgres_connection(db));
@@ -47,8 +61,9 @@ bool postgres_read(Db *db, const DbSql *sql, RowBatch *batch, GError **error)
         return postgres_fail(db, start, error);
     char *message;
     int length;
-    for (int skip = HEADER_BYTES; (length = PQgetCopyData(connection, &message, false)) > 0; skip = 0) {
-        bool taken = take_message(db, batch, message + MIN(skip, length), message + length, error);
+    for (size_t count = 0; (length = next_message(connection, count > LONG_RESULT, &message)) > 0; count++) {
+        bool taken =
+            take_message(db, batch, message + MIN(count ? 0 : HEADER_BYTES, length), message + length, error);
         PQfreemem(message);
         if (!taken)
             return false;

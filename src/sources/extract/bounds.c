@@ -63,6 +63,35 @@ static void add_end(Writer *writer, char *const *bound, size_t place, bool is_lo
     add_words(writer, takes_null ? ")" : "");
 }
 
+static void add_edge(Writer *writer, char *const *bound, size_t place, bool is_low)
+{
+    add_test(writer, place, " = ", bound[place]);
+    add_words(writer, " AND (");
+    add_test(writer, place + 1, is_low ? " >= " : " <= ", bound[place + 1]);
+    add_words(writer, " OR ");
+    add_null_test(writer, place + 1);
+    add_words(writer, ") OR ");
+}
+
+/* A range that crosses from one value of a column to another would scan all the rows of both. This looser
+ * condition names its three stretches of the index. */
+static void add_stretches(Writer *writer, char *const *low, char *const *high, size_t place)
+{
+    size_t label_length = writer->bounds.label->len;
+    add_words(writer, " AND (");
+    if (low)
+        add_edge(writer, low, place, true);
+    if (high)
+        add_edge(writer, high, place, false);
+    if (low)
+        add_test(writer, place, " > ", low[place]);
+    add_words(writer, low && high ? " AND " : "");
+    if (high)
+        add_test(writer, place, " < ", high[place]);
+    add_words(writer, ")");
+    g_string_truncate(writer->bounds.label, label_length);
+}
+
 Bounds bounds_between(Db *db, const SplitKey *key, char *const *low, char *const *high)
 {
     Writer writer = {{db_sql_new(""), g_string_new(NULL)}, db, key};
@@ -78,5 +107,7 @@ Bounds bounds_between(Db *db, const SplitKey *key, char *const *low, char *const
         add_end(&writer, high, place, false, false);
     if (!low && !high)
         add_null_test(&writer, 0);
+    else if (place + 1 < key->n_split)
+        add_stretches(&writer, low, high, place);
     return writer.bounds;
 }

@@ -1,6 +1,7 @@
 #include "sources/extract/relation.h"
 
 #include "model/names.h"
+#include "sources/driver.h"
 #include "sources/extract/user_sql.h"
 
 void relation_free(Relation *relation)
@@ -47,6 +48,19 @@ static bool check_names_differ(const GArray *columns, GError **error)
     return true;
 }
 
+static bool needs_utc(const Relation *relation, const Db *db, const DbColumn *column)
+{
+    return relation->query && column->kind == DB_INSTANT && db->driver->add_in_utc;
+}
+
+static bool any_needs_utc(const Relation *relation, const Db *db)
+{
+    for (guint i = 0; i < relation->columns->len; i++)
+        if (needs_utc(relation, db, DB_COLUMN(relation->columns, i)))
+            return true;
+    return false;
+}
+
 static bool open_query(Relation *relation, Db *db, const RelationRequest *request, GError **error)
 {
     relation->name = g_strdup("the query");
@@ -59,7 +73,12 @@ static bool open_query(Relation *relation, Db *db, const RelationRequest *reques
         relation->whole_because = g_strdup("it has an ORDER BY");
     relation->query = db_sql_of_user(db, request->sql, request->parameters, request->n_parameters, error);
     relation->columns = relation->query ? db_describe(db, relation->query, error) : NULL;
-    return relation->columns && check_names_differ(relation->columns, error);
+    if (!relation->columns)
+        return false;
+    /* It will be a subquery, whose order MariaDB keeps only under a limit. */
+    if (traits.is_ordered && !traits.is_limited && any_needs_utc(relation, db))
+        db_sql_add(relation->query, " LIMIT 18446744073709551615");
+    return check_names_differ(relation->columns, error);
 }
 
 static bool is_shown(const char *name, void *hidden)
@@ -134,13 +153,18 @@ DbSql *relation_select(const Relation *relation, const Db *db, const DbSql *cond
     DbSql *sql = db_sql_new("");
     /* Some databases drop a subquery's order, or refuse its WITH. */
     if (relation->query && !condition && !relation->filter && !relation->in_order &&
-        relation->chosen->len == relation->columns->len) {
+        relation->chosen->len == relation->columns->len && !any_needs_utc(relation, db)) {
         db_sql_add_sql(sql, relation->query);
         return sql;
     }
     for (guint i = 0; i < relation->chosen->len; i++) {
         db_sql_add(sql, i ? ", " : "SELECT ");
-        db_sql_add_name(sql, db, DB_COLUMN(relation->chosen, i)->name);
+        const DbColumn *column = DB_COLUMN(relation->chosen, i);
+        if (needs_utc(relation, db, column)) {
+            db->driver->add_in_utc(sql, db, column->name);
+            db_sql_add(sql, " AS ");
+        }
+        db_sql_add_name(sql, db, column->name);
     }
     db_sql_add(sql, " FROM ");
     relation_add_from(sql, relation);

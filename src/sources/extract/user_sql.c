@@ -130,6 +130,8 @@ SqlTraits db_sql_traits(const Dialect *dialect, const char *text)
         {
             depth += (*token.start == '(') - (*token.start == ')');
             traits.is_ordered |= depth == 0 && is_spelled(token.start, token.end, "ORDER");
+            traits.is_limited |=
+                depth == 0 && find_word(token, (const char *const[]){"LIMIT", "FETCH", NULL});
             traits.is_plain &= !find_word(token, gathering);
             if (!traits.unsteady)
                 traits.unsteady = find_unsteady(token, next_token(dialect, text, token.end));
@@ -169,6 +171,7 @@ static bool add_parameter(DbSql *sql, Db *db, Token token, const Parameter *para
 DbSql *db_sql_of_user(Db *db, const char *text, const Parameter *parameters, size_t count, GError **error)
 {
     g_autoptr(DbSql) sql = db_sql_new("");
+    sql->is_users = true;
     const char *copied = text, *end = text;
     bool has_ended = false;
     for

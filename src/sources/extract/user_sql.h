@@ -6,6 +6,7 @@
 typedef struct {
     const char *unsteady; /* a keyword by which two runs on one snapshot may give other rows, or NULL */
     bool is_ordered;      /* it ends in an ORDER BY */
+    bool is_limited;      /* it ends in a LIMIT or a FETCH */
     bool is_plain;        /* it neither groups nor combines rows */
 } SqlTraits;
 
