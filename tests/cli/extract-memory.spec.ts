@@ -36,14 +36,14 @@ async function drain(project: Project, args: string[], pause = 0) {
   return { code: child.exitCode, bytes, peak };
 }
 
-async function expectFlat(project: Project, db: Database, args: string[], pause?: number): Promise<void> {
+async function expectFlat(project: Project, db: Database, args: string[], { pause = 0, limit = LIMIT } = {}): Promise<void> {
   const digits = Number(
     await db.value(`SELECT sum(length(${db.engine === "sqlite" ? "id" : "concat(id)"})) FROM t`),
   );
   const { peak, ...outcome } = await drain(project, args, pause);
   expect(outcome).toEqual({ code: 0, bytes: "id,wide\n".length + digits + ROWS * (WIDTH + 2) });
   expect(peak).toBeGreaterThan(0);
-  expect(peak).toBeLessThan(LIMIT);
+  expect(peak).toBeLessThan(limit);
 }
 
 for (const way of WAYS) {
@@ -61,8 +61,9 @@ test("ranges that wait for their turn, and for a slow reader, stay out of memory
   newDatabase,
 }) => {
   const db = await newDatabase("postgres");
-  const args = [db.url, "--sql", await makeWideRows(db), "--jobs", "3", "--split", "id", "--order"];
-  await expectFlat(project, db, args, 1000);
+  const args = [db.url, "--sql", await makeWideRows(db), "--jobs", "2", "--split", "id", "--order"];
+  // Two ranges for each connection may wait, each with 24 MB.
+  await expectFlat(project, db, args, { pause: 1000, limit: 4 * 24e6 + 40e6 });
 });
 
 test("Parquet is written as its rows arrive", async ({ project, newDatabase }) => {

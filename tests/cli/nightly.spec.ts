@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { existsSync, readFileSync } from "node:fs";
 import { expect } from "../support/index.js";
 import { send } from "../support/network.js";
@@ -29,6 +30,8 @@ test("one of two servers runs the schedule, follows the model, and is succeeded"
   expect((await stateOf(project, "scheduled"))?.detail).toContain("once `daybook serve` is running");
 
   project.write({ [fileOf(YESTERDAY)]: contracts(3) });
+  // The time that is missed must be later than the one that was served.
+  await setTimeout(1000);
   writeBook(project, { more: `schedule: "${timeIn(0)}"` });
   await project.serve();
   await soon(() => sums(project)).toEqual({ [YESTERDAY]: "3.00" });
