@@ -36,7 +36,12 @@ async function drain(project: Project, args: string[], pause = 0) {
   return { code: child.exitCode, bytes, peak };
 }
 
-async function expectFlat(project: Project, db: Database, args: string[], { pause = 0, limit = LIMIT } = {}): Promise<void> {
+async function expectFlat(
+  project: Project,
+  db: Database,
+  args: string[],
+  { pause = 0, limit = LIMIT } = {},
+): Promise<void> {
   const digits = Number(
     await db.value(`SELECT sum(length(${db.engine === "sqlite" ? "id" : "concat(id)"})) FROM t`),
   );
