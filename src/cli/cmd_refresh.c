@@ -1,8 +1,8 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "mart/run.h"
+#include "model/timetable.h"
 #include "schedule/alerts.h"
-#include "schedule/timetable.h"
 
 #include <linux/ioprio.h>
 #include <stdio.h>

@@ -69,10 +69,10 @@ static bool read_cube(const Node *node, void *data, GError **error)
            read_feeds(model, cube, node, error) && read_dates_asked(cube, node, error) &&
            read_measures(cube, node, error) && read_loans(cube, node, error) &&
            read_flows(cube, node, error) && read_identifying(cube, node, error) &&
-           read_schedule(&cube->schedule, node, model->zone, error);
+           read_schedule(&cube->schedule, node, "schedule", model->zone, error);
 }
 
-/* A model may have only sources, to extract from. */
+/* A model may have only sources, to extract from or to replicate. */
 static bool read_cubes(Model *model, const Node *root, GError **error)
 {
     if (model->sources->len && !node_get(root, "cubes"))
@@ -85,17 +85,18 @@ static bool read_cubes(Model *model, const Node *root, GError **error)
 static bool read_root(Model *model, const Node *root, GError **error)
 {
     g_autofree char *home = g_strdup(".daybook");
-    if (!node_check_keys(
-            root,
-            WORDS("title", "home", "sources", "cubes", "roles", "server", "sign_in", "timezone", "alerts"),
-            WORDS("replicas"), error) ||
+    if (!node_check_keys(root,
+                         WORDS("title", "home", "sources", "cubes", "roles", "server", "sign_in", "timezone",
+                               "alerts", "replicas"),
+                         NULL, error) ||
         !node_copy_text(root, "title", &model->title, error) || !node_copy_text(root, "home", &home, error))
         return false;
     model->home = g_canonicalize_filename(home, model->folder);
     return read_timezone(root, &model->zone, error) &&
            read_alerts(&model->alerts, node_get(root, "alerts"), error) && read_sources(model, root, error) &&
-           read_cubes(model, root, error) && read_roles(model, root, error) &&
-           read_server(model, root, error) && read_sign_in(model, node_get(root, "sign_in"), error);
+           read_replicas(model, root, model->zone, error) && read_cubes(model, root, error) &&
+           read_roles(model, root, error) && read_server(model, root, error) &&
+           read_sign_in(model, node_get(root, "sign_in"), error);
 }
 
 static Model *parse_bytes(const char *folder, const char *yaml, size_t length, GError **error)
@@ -108,6 +109,7 @@ static Model *parse_bytes(const char *folder, const char *yaml, size_t length, G
     model->zone = g_time_zone_new_local();
     model->folder = g_canonicalize_filename(folder, NULL);
     model->cubes = g_ptr_array_new_with_free_func((GDestroyNotify)cube_model_free);
+    model->replicas = g_ptr_array_new_with_free_func((GDestroyNotify)replica_setting_free);
     model->sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_setting_free);
     model->roles = g_ptr_array_new_with_free_func((GDestroyNotify)role_free);
     if (!read_root(model, yaml_tree_root(tree), error))
@@ -154,6 +156,7 @@ void model_free(Model *model)
         return;
     g_ptr_array_unref(model->roles);
     g_ptr_array_unref(model->cubes);
+    g_ptr_array_unref(model->replicas);
     g_ptr_array_unref(model->sources);
     server_settings_clear(&model->server);
     sign_in_free(model->sign_in);

@@ -5,9 +5,9 @@
 #include "model/calendar.h"
 #include "model/loans.h"
 #include "model/measure.h"
+#include "model/replica_setting.h"
 #include "model/schedule.h"
 #include "model/server_settings.h"
-#include "model/source_setting.h"
 
 /* One entry of `rename`, `set` or `take`. */
 typedef struct {
@@ -101,11 +101,12 @@ typedef struct SignIn SignIn;
 
 typedef struct {
     char *title;
-    char *folder;       /* absolute: where daybook.yaml is */
-    char *home;         /* absolute: where everything stored is */
-    GPtrArray *sources; /* of SourceSetting */
-    GPtrArray *cubes;   /* of CubeModel */
-    GPtrArray *roles;   /* of Role, without the built-in one */
+    char *folder;        /* absolute: where daybook.yaml is */
+    char *home;          /* absolute: where everything stored is */
+    GPtrArray *sources;  /* of SourceSetting */
+    GPtrArray *replicas; /* of ReplicaSetting */
+    GPtrArray *cubes;    /* of CubeModel */
+    GPtrArray *roles;    /* of Role, without the built-in one */
     GTimeZone *zone;
     AlertSettings alerts;
     ServerSettings server;

@@ -196,3 +196,21 @@ bool node_duration(const Node *map, const char *key, int64_t *seconds, GError **
     mistake(error, node->line, "%s is not a length of time", quoted(text).text);
     return error_hint(error, "write a number of seconds, minutes, hours or days, such as `30 minutes`");
 }
+
+bool node_flag(const Node *map, const char *key, bool *flag, GError **error)
+{
+    const Node *node = node_get(map, key);
+    int choice = node ? node_choose(node, WORDS("false", "true"), error) : *flag;
+    *flag = choice == 1;
+    return choice >= 0;
+}
+
+bool node_count(const Node *map, const char *key, unsigned most, unsigned *count, GError **error)
+{
+    const Node *node = node_get(map, key);
+    guint64 number = *count;
+    if (node && (!node->text || !g_ascii_string_to_unsigned(node->text, 10, 1, most, &number, NULL)))
+        return mistake(error, node->line, "\"%s\" takes a number from 1 to %u", key, most);
+    *count = (unsigned)number;
+    return true;
+}

@@ -23,6 +23,9 @@ int node_choose(const Node *node, const char *const *choices, GError **error);
 bool node_copy_text(const Node *map, const char *key, char **text, GError **error);
 /* If the map has that key, reads it as `30 minutes` is. */
 bool node_duration(const Node *map, const char *key, int64_t *seconds, GError **error);
+/* If the map has that key, these read its value: true or false, and a number from 1 to `most`. */
+bool node_flag(const Node *map, const char *key, bool *flag, GError **error);
+bool node_count(const Node *map, const char *key, unsigned most, unsigned *count, GError **error);
 /* The map's `label`, or else its key made readable. */
 bool node_copy_label(const Node *node, char **label, GError **error);
 

@@ -73,14 +73,14 @@ static bool read_overdue(const Node *map, int64_t *seconds, GError **error)
     return true;
 }
 
-bool read_schedule(Schedule *schedule, const Node *owner, GTimeZone *zone, GError **error)
+bool read_schedule(Schedule *schedule, const Node *owner, const char *key, GTimeZone *zone, GError **error)
 {
     *schedule = (Schedule){g_time_zone_ref(zone),     g_array_new(false, false, sizeof(int)),
                            .poll = 5 * MINUTE,        .retries = 3,
                            .retry_after = 2 * MINUTE, .overdue_after = 6 * HOUR};
     if (!read_timezone(owner, &schedule->zone, error))
         return false;
-    const Node *node = node_get(owner, "schedule");
+    const Node *node = node_get(owner, key);
     if (!node || node->kind != NODE_MAP)
         return node_each_item(node, read_time, schedule->times, error);
     return node_check_keys(node, WORDS("at", "timezone", "poll", "retries", "retry_after", "overdue_after"),

@@ -8,16 +8,6 @@ void source_setting_free(SourceSetting *source)
     g_free(source);
 }
 
-static bool read_jobs(const Node *node, unsigned *jobs, GError **error)
-{
-    guint64 number = 0;
-    if (node &&
-        (!node->text || !g_ascii_string_to_unsigned(node->text, 10, 1, SOURCE_MOST_JOBS, &number, NULL)))
-        return mistake(error, node->line, "\"jobs\" takes a number from 1 to %d", SOURCE_MOST_JOBS);
-    *jobs = (unsigned)number;
-    return true;
-}
-
 static bool read_source(const Node *node, void *data, GError **error)
 {
     Model *model = data;
@@ -32,12 +22,12 @@ static bool read_source(const Node *node, void *data, GError **error)
     }
     if (!node_check_keys(node, WORDS("url", "jobs", "snapshot"), NULL, error) ||
         !node_require(node, "url", error) || !node_copy_text(node, "url", &source->url, error) ||
-        !read_jobs(node_get(node, "jobs"), &source->jobs, error))
+        !node_count(node, "jobs", SOURCE_MOST_JOBS, &source->jobs, error))
         return false;
-    const Node *snapshot = node_get(node, "snapshot");
-    int choice = snapshot ? node_choose(snapshot, WORDS("true", "false"), error) : 0;
-    source->no_snapshot = choice == 1;
-    return choice >= 0;
+    bool has_snapshot = true;
+    bool is_read = node_flag(node, "snapshot", &has_snapshot, error);
+    source->no_snapshot = !has_snapshot;
+    return is_read;
 }
 
 bool read_sources(Model *model, const Node *root, GError **error)

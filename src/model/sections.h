@@ -30,14 +30,15 @@ bool read_origin(const Model *model, const Node *node, SourceQuery *query, char 
 bool read_ready(const Model *model, const Node *node, Feed *feed, GError **error);
 /* Given the model's own node, before its cubes are read. */
 bool read_sources(Model *model, const Node *root, GError **error);
+bool read_replicas(Model *model, const Node *root, GTimeZone *zone, GError **error);
 /* Given the model's own node, once its cubes are read. */
 bool read_roles(Model *model, const Node *root, GError **error);
 bool read_server(Model *model, const Node *root, GError **error);
 
 /* If the map has a `timezone`, it replaces `*zone`. */
 bool read_timezone(const Node *map, GTimeZone **zone, GError **error);
-/* The `schedule` and `timezone` of `owner`, such as a cube's node. `zone` is the model's. */
-bool read_schedule(Schedule *schedule, const Node *owner, GTimeZone *zone, GError **error);
+/* The schedule under `key`, and the `timezone`, of `owner`, such as a cube's node. `zone` is the model's. */
+bool read_schedule(Schedule *schedule, const Node *owner, const char *key, GTimeZone *zone, GError **error);
 /* Given the value of `alerts`, or NULL. */
 bool read_alerts(AlertSettings *alerts, const Node *node, GError **error);
 
@@ -50,6 +51,7 @@ const Field *field_named(const CubeModel *cube, const Node *node, GError **error
 
 const SourceSetting *source_named(const Model *model, const Node *node, GError **error);
 
+void replica_setting_free(ReplicaSetting *replica);
 void source_setting_free(SourceSetting *source);
 void source_query_clear(SourceQuery *query);
 void feed_free(Feed *feed);

@@ -1,7 +1,7 @@
 #include "schedule/due.h"
 
 #include "mart/catalog_sql.h"
-#include "schedule/timetable.h"
+#include "model/timetable.h"
 
 /* Where a date's absence starts to mean something. A day of events may be empty, so only those after the
  * newest count. */

@@ -2,7 +2,7 @@
 
 #include "mart/catalog_sql.h"
 #include "model/names.h"
-#include "schedule/timetable.h"
+#include "model/timetable.h"
 
 /* A clock that is set back by less repeats no run. One that is set back by more was wrong, and what it
  * recorded must not silence the schedule until then. */

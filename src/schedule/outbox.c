@@ -2,7 +2,7 @@
 
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
-#include "schedule/timetable.h"
+#include "model/timetable.h"
 
 void outbox_clear(Outbox *outbox)
 {

@@ -2,8 +2,8 @@
 
 #include "mart/lock.h"
 #include "mart/report.h"
+#include "model/timetable.h"
 #include "schedule/due.h"
-#include "schedule/timetable.h"
 
 bool outlook_read(Catalog *catalog, const Model *model, const CubeModel *cube, Outlook *outlook,
                   GError **error)

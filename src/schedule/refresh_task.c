@@ -2,11 +2,11 @@
 
 #include "mart/lock.h"
 #include "model/names.h"
+#include "model/timetable.h"
 #include "schedule/alerts.h"
 #include "schedule/child.h"
 #include "schedule/due.h"
 #include "schedule/outlook.h"
-#include "schedule/timetable.h"
 
 #include <signal.h>
 #include <sys/wait.h>

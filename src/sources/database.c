@@ -60,6 +60,15 @@ Database *database_of_source(const Model *model, const SourceSetting *source, St
     return database;
 }
 
+Database *database_of_file(const char *name, const char *path, Stop *stop)
+{
+    Database *database =
+        database_new(&(SourceSetting){.name = (char *)name, .url = "sqlite:"}, "/", stop, NULL);
+    g_free(database->url);
+    database->url = g_strconcat("sqlite:", path, NULL);
+    return database;
+}
+
 static bool is_name(const char *argument)
 {
     return g_regex_match_simple("^[\\w-]+$", argument, 0, 0);

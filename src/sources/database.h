@@ -14,11 +14,15 @@ typedef struct {
     char **secrets; /* which db_fail keeps out of messages */
     unsigned jobs;  /* connections at most */
     bool no_snapshot;
-    Stop *stop; /* or NULL. It cancels whatever the connections are running */
+    bool is_writable; /* its connections may write. Only a replica sets it */
+    Stop *stop;       /* or NULL. It cancels whatever the connections are running */
 } Database;
 
 /* Fails with DAYBOOK_ERROR_MODEL if a variable is not set, or the URL is of no known kind. */
 Database *database_of_source(const Model *model, const SourceSetting *source, Stop *stop, GError **error);
+
+/* For a SQLite file of daybook's own. */
+Database *database_of_file(const char *name, const char *path, Stop *stop);
 
 /* A command's SOURCE: a URL, or else a name in the model that `folder` holds. */
 Database *database_of_argument(const char *argument, const char *folder, Stop *stop, GError **error);

@@ -32,6 +32,10 @@ Db *db_connect(const Database *database, GError **error);
 void db_close(Db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 
+/* Which database it is, also through ODBC: postgresql, mysql, sqlite, oracle, sqlserver, openedge or other.
+ */
+const char *db_product(const Db *db);
+
 /* A value to put into SQL, spelled as DbKind shows. DB_TEXT leaves it to the database to choose the type. */
 typedef struct {
     DbKind kind;

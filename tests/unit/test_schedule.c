@@ -1,9 +1,9 @@
 /* The expected instants follow from the tz database's rules for each zone. */
 #include "check.h"
 #include "model/model.h"
+#include "model/timetable.h"
 #include "sample_model.h"
 #include "schedule/duty.h"
-#include "schedule/timetable.h"
 
 #include <string.h>
 

@@ -2,19 +2,19 @@
 
 static void shape_clear(void *shape)
 {
-    g_ptr_array_unref(((Shape *)shape)->fields);
+    g_ptr_array_unref(((AggregateShape *)shape)->fields);
 }
 
 GArray *shapes_new(void)
 {
-    GArray *shapes = g_array_new(FALSE, FALSE, sizeof(Shape));
+    GArray *shapes = g_array_new(FALSE, FALSE, sizeof(AggregateShape));
     g_array_set_clear_func(shapes, shape_clear);
     return shapes;
 }
 
 static int compare_shapes(const void *a, const void *b)
 {
-    size_t x = ((const Shape *)a)->groups, y = ((const Shape *)b)->groups;
+    size_t x = ((const AggregateShape *)a)->groups, y = ((const AggregateShape *)b)->groups;
     return (x > y) - (x < y);
 }
 
@@ -65,11 +65,11 @@ void shapes_add_singles(GArray *shapes, const Cube *cube, size_t most)
     const GPtrArray *fields = cube->model->fields;
     for (guint i = 0; i < fields->len; i++)
         if (is_dimension(cube, fields->pdata[i], most))
-            g_array_append_vals(shapes, &(Shape){.fields = with_levels_above(cube->model, fields->pdata[i])},
-                                1);
+            g_array_append_vals(
+                shapes, &(AggregateShape){.fields = with_levels_above(cube->model, fields->pdata[i])}, 1);
 }
 
-static bool covers(const Shape *wide, const Shape *shape)
+static bool covers(const AggregateShape *wide, const AggregateShape *shape)
 {
     for (guint i = 0; i < shape->fields->len; i++)
         if (!g_ptr_array_find(wide->fields, shape->fields->pdata[i], NULL))
@@ -77,9 +77,10 @@ static bool covers(const Shape *wide, const Shape *shape)
     return wide->by_date || !shape->by_date;
 }
 
-bool shapes_add_product(GArray *shapes, Shape a, Shape b)
+bool shapes_add_product(GArray *shapes, AggregateShape a, AggregateShape b)
 {
-    Shape both = {g_ptr_array_copy(a.fields, NULL, NULL), a.groups * b.groups, a.by_date || b.by_date};
+    AggregateShape both = {g_ptr_array_copy(a.fields, NULL, NULL), a.groups * b.groups,
+                           a.by_date || b.by_date};
     bool fits = !covers(&a, &b) && !covers(&b, &a);
     for (guint i = 0; i < b.fields->len; i++)
         fits &= add_field(both.fields, b.fields->pdata[i]);
@@ -90,7 +91,7 @@ bool shapes_add_product(GArray *shapes, Shape a, Shape b)
     return fits;
 }
 
-bool shapes_cover(const GArray *shapes, const Shape *shape)
+bool shapes_cover(const GArray *shapes, const AggregateShape *shape)
 {
     for (guint i = 0; i < shapes->len; i++)
         if (covers(shapes_at(shapes, i), shape))

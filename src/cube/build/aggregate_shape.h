@@ -7,16 +7,16 @@ typedef struct {
     GPtrArray *fields; /* of const Field *, at most one for each column */
     size_t groups;     /* that it makes, or at most makes until it is built */
     bool by_date;
-} Shape;
+} AggregateShape;
 
-/* A GArray of Shape that owns their fields. */
+/* A GArray of AggregateShape that owns their fields. */
 GArray *shapes_new(void);
 /* Puts those with the fewest groups first. */
 void shapes_sort(GArray *shapes);
 
-static inline Shape *shapes_at(const GArray *shapes, size_t index)
+static inline AggregateShape *shapes_at(const GArray *shapes, size_t index)
 {
-    return &g_array_index(shapes, Shape, index);
+    return &g_array_index(shapes, AggregateShape, index);
 }
 
 /* Adds a shape for each field that may have no more than `most` values: the levels above it in its hierarchy,
@@ -24,6 +24,6 @@ static inline Shape *shapes_at(const GArray *shapes, size_t index)
 void shapes_add_singles(GArray *shapes, const Cube *cube, size_t most);
 /* Adds the shape that has the fields of both, unless that is one of them or cannot be held. Says whether it
  * did. */
-bool shapes_add_product(GArray *shapes, Shape a, Shape b);
+bool shapes_add_product(GArray *shapes, AggregateShape a, AggregateShape b);
 /* Whether any of the shapes has all the fields of this one. */
-bool shapes_cover(const GArray *shapes, const Shape *shape);
+bool shapes_cover(const GArray *shapes, const AggregateShape *shape);

@@ -62,7 +62,8 @@ static Datum representative(const Field *field, Datum datum)
 
 /* Column `index` of an aggregate: the fields, then the tallies, then the date. Returns NULL if it cannot be
  * held. */
-static Datum *column_of(const Shape *shape, const Tallies *tallies, const GArray *slices, size_t index)
+static Datum *column_of(const AggregateShape *shape, const Tallies *tallies, const GArray *slices,
+                        size_t index)
 {
     size_t width = shape->fields->len, row = 0;
     g_autofree Datum *data = g_new(Datum, shape->groups + 1);
@@ -81,7 +82,7 @@ static Datum *column_of(const Shape *shape, const Tallies *tallies, const GArray
     return g_steal_pointer(&data);
 }
 
-static void write_aggregate(Builder *builder, const Shape *shape, const Tallies *tallies,
+static void write_aggregate(Builder *builder, const AggregateShape *shape, const Tallies *tallies,
                             const GArray *slices)
 {
     const CubeModel *model = builder->cube->model;
@@ -112,7 +113,8 @@ static void slice_clear(void *slice)
 }
 
 /* Sets how many groups the shape makes, and writes it unless that is more than `most`. */
-static bool build(Builder *builder, Shape *shape, const Tallies *tallies, size_t most, GError **error)
+static bool build(Builder *builder, AggregateShape *shape, const Tallies *tallies, size_t most,
+                  GError **error)
 {
     g_autoptr(GArray) slices = g_array_new(FALSE, FALSE, sizeof(Slice));
     g_array_set_clear_func(slices, slice_clear);
@@ -130,7 +132,7 @@ static bool build(Builder *builder, Shape *shape, const Tallies *tallies, size_t
     return true;
 }
 
-static bool build_single(Builder *builder, Shape *shape, size_t most, GError **error)
+static bool build_single(Builder *builder, AggregateShape *shape, size_t most, GError **error)
 {
     const Field *field = shape->fields->pdata[shape->fields->len - 1];
     /* A distinct count only serves a query by exactly these fields, and costs several scans. */
@@ -158,7 +160,7 @@ static bool build_singles(Builder *builder, GArray *singles, GError **error)
     }
     if (builder->dates->len == 1)
         return true;
-    g_array_append_vals(singles, &(Shape){.fields = g_ptr_array_new(), .by_date = true}, 1);
+    g_array_append_vals(singles, &(AggregateShape){.fields = g_ptr_array_new(), .by_date = true}, 1);
     return build(builder, shapes_at(singles, singles->len - 1), builder->all, builder->rows, error);
 }
 
@@ -171,7 +173,7 @@ static bool build_some(Builder *builder, GArray *candidates, GArray *built, size
     for (guint i = 0; i < built->len; i++)
         spent += shapes_at(built, i)->groups;
     for (guint i = 0; i < candidates->len && built->len < MAX_COMBINED; i++) {
-        Shape shape = *shapes_at(candidates, i);
+        AggregateShape shape = *shapes_at(candidates, i);
         if (spent + shape.groups > budget || shapes_cover(built, &shape))
             continue;
         if (!build(builder, &shape, builder->additive, SIZE_MAX, error))
@@ -193,9 +195,9 @@ static bool build_combinations(Builder *builder, GArray *singles, GError **error
     g_autoptr(GArray) pairs = shapes_new();
     g_autoptr(GArray) built = shapes_new();
     shapes_sort(singles);
-    Shape core = *shapes_at(singles, 0);
+    AggregateShape core = *shapes_at(singles, 0);
     for (guint i = 1; i < singles->len; i++) {
-        Shape next = *shapes_at(singles, i);
+        AggregateShape next = *shapes_at(singles, i);
         if (core.groups * next.groups > CORE_GROUPS)
             shapes_add_product(wide, core, next);
         else if (shapes_add_product(cores, core, next))
@@ -214,7 +216,7 @@ static bool build_all(Builder *builder, GError **error)
 {
     g_autoptr(GArray) singles = shapes_new();
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    return build(builder, &(Shape){.fields = none}, builder->all, 1, error) &&
+    return build(builder, &(AggregateShape){.fields = none}, builder->all, 1, error) &&
            build_singles(builder, singles, error) &&
            (!singles->len || build_combinations(builder, singles, error));
 }

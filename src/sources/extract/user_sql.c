@@ -87,9 +87,12 @@ static Token next_token(const Dialect *dialect, const char *text, const char *at
     return (Token){TOKEN_OTHER, at, at + 1 + g_str_has_prefix(at, "::")};
 }
 
-#define EACH_TOKEN(token, dialect, text)                                                                     \
-    (Token token = next_token(dialect, text, text); (token).kind != TOKEN_END;                               \
-     (token) = next_token(dialect, text, (token).end))
+/* Moves a token that starts as zeros along the text. False at its end. */
+static bool advance(Token *token, const Dialect *dialect, const char *text)
+{
+    *token = next_token(dialect, text, token->end ? token->end : text);
+    return token->kind != TOKEN_END;
+}
 
 static bool is_spelled(const char *start, const char *end, const char *word)
 {
@@ -125,17 +128,14 @@ SqlTraits db_sql_traits(const Dialect *dialect, const char *text)
                                             "EXCEPT", "WITH",     NULL};
     SqlTraits traits = {.is_plain = true};
     int depth = 0;
-    for
-        EACH_TOKEN(token, dialect, text)
-        {
-            depth += (*token.start == '(') - (*token.start == ')');
-            traits.is_ordered |= depth == 0 && is_spelled(token.start, token.end, "ORDER");
-            traits.is_limited |=
-                depth == 0 && find_word(token, (const char *const[]){"LIMIT", "FETCH", NULL});
-            traits.is_plain &= !find_word(token, gathering);
-            if (!traits.unsteady)
-                traits.unsteady = find_unsteady(token, next_token(dialect, text, token.end));
-        }
+    for (Token token = {0}; advance(&token, dialect, text);) {
+        depth += (*token.start == '(') - (*token.start == ')');
+        traits.is_ordered |= depth == 0 && is_spelled(token.start, token.end, "ORDER");
+        traits.is_limited |= depth == 0 && find_word(token, (const char *const[]){"LIMIT", "FETCH", NULL});
+        traits.is_plain &= !find_word(token, gathering);
+        if (!traits.unsteady)
+            traits.unsteady = find_unsteady(token, next_token(dialect, text, token.end));
+    }
     return traits;
 }
 
@@ -146,10 +146,9 @@ static bool is_parameter(Token token, const char *name)
 
 bool db_sql_mentions(const Db *db, const char *text, const char *parameter)
 {
-    for
-        EACH_TOKEN(token, &db->dialect, text)
-    if (is_parameter(token, parameter))
-        return true;
+    for (Token token = {0}; advance(&token, &db->dialect, text);)
+        if (is_parameter(token, parameter))
+            return true;
     return false;
 }
 
@@ -174,25 +173,23 @@ DbSql *db_sql_of_user(Db *db, const char *text, const Parameter *parameters, siz
     sql->is_users = true;
     const char *copied = text, *end = text;
     bool has_ended = false;
-    for
-        EACH_TOKEN(token, &db->dialect, text)
-        {
-            if (*token.start == ';') {
-                has_ended = true;
-                continue;
-            }
-            if (has_ended) {
-                error_set(error, DAYBOOK_ERROR_QUERY, "the SQL has more than one statement");
-                return NULL;
-            }
-            end = token.end;
-            if (token.kind != TOKEN_PARAMETER)
-                continue;
-            g_string_append_len(sql->text, copied, token.start - copied);
-            copied = end;
-            if (!add_parameter(sql, db, token, parameters, count, error))
-                return NULL;
+    for (Token token = {0}; advance(&token, &db->dialect, text);) {
+        if (*token.start == ';') {
+            has_ended = true;
+            continue;
         }
+        if (has_ended) {
+            error_set(error, DAYBOOK_ERROR_QUERY, "the SQL has more than one statement");
+            return NULL;
+        }
+        end = token.end;
+        if (token.kind != TOKEN_PARAMETER)
+            continue;
+        g_string_append_len(sql->text, copied, token.start - copied);
+        copied = end;
+        if (!add_parameter(sql, db, token, parameters, count, error))
+            return NULL;
+    }
     if (end == text) {
         error_set(error, DAYBOOK_ERROR_QUERY, "the SQL is empty");
         return NULL;

@@ -1,4 +1,4 @@
-#include "schedule/timetable.h"
+#include "model/timetable.h"
 
 #define DAY INT64_C(86400)
 #define LONGEST_PAUSE 3600
