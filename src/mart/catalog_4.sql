@@ -71,3 +71,21 @@ CREATE TABLE alerts (
     fault TEXT,
     UNIQUE (cube, kind, subject)
 );
+
+-- Each table's part of a run of `reconcile`. Times are microseconds. See replica/reconcile/history.h.
+CREATE TABLE reconciliations (
+    batch INTEGER PRIMARY KEY,
+    replica TEXT,
+    name TEXT NOT NULL,
+    started INTEGER NOT NULL,
+    finished INTEGER NOT NULL,
+    is_partial INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    rows INTEGER NOT NULL,
+    missing INTEGER NOT NULL,
+    extra INTEGER NOT NULL,
+    changed INTEGER NOT NULL,
+    repaired INTEGER NOT NULL
+);
+CREATE INDEX reconciliations_by_table ON reconciliations (replica, name);
