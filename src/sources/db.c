@@ -25,6 +25,11 @@ void db_close(Db *db)
     db->driver->close(db);
 }
 
+const char *db_product(const Db *db)
+{
+    return db->driver->product(db);
+}
+
 /* Only whole words are taken out, since a short password is also a part of many. */
 static void hide_secret(char **text, const char *secret)
 {

@@ -3,7 +3,16 @@
 
 #include "sources/db.h"
 
+/* What shapes are made from. Each comment gives the cells of the answer's rows. A yes is 1 or true. */
+typedef enum {
+    ASK_TABLES,  /* of all: schema, table, is_default */
+    ASK_TABLE,   /* schema, table, id: as the database has them. The schema that is given may be NULL */
+    ASK_COLUMNS, /* name, and then the members of ShapeDetail */
+    ASK_KEYS, /* for each column of each unique index, the best index first: index, column, is it primary */
+} CatalogueQuestion;
+
 struct Driver {
+    const char *(*product)(const Db *db);
     /* Sets Db.dialect; db_connect sets the rest. Until then, db_fail can use a Db that has only `database`.
      */
     Db *(*connect)(const Database *database, GError **error);
@@ -20,6 +29,10 @@ struct Driver {
     bool (*read)(Db *db, const DbSql *sql, RowBatch *batch, GError **error);
     /* Fills in a table that has no indexes yet. */
     bool (*find_table)(Db *db, const char *name, DbTable *table, GError **error);
+
+    /* Gives rows as db_ask does. */
+    GPtrArray *(*ask_catalogue)(Db *db, CatalogueQuestion question, const char *schema, const char *table,
+                                GError **error);
 
     /* Starts a read-only transaction that sees one state of the database throughout, as far as it can. */
     bool (*begin)(Db *db, GError **error);
@@ -56,6 +69,9 @@ extern const Driver postgres_driver, mysql_driver, sqlite_driver, odbc_driver;
 
 /* Sets "DATABASE: message" on one line, without any of the database's secrets. Returns false. */
 bool db_fail(const Db *db, GError **error, DaybookError code, const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+/* db_ask, for a query in which :schema and :table stand for those values. NULL is ''. */
+GPtrArray *db_ask_about(Db *db, const char *query, const char *schema, const char *table, GError **error);
 
 /* Takes over `columns`. */
 void db_table_add_index(DbTable *table, DbIndex index);

@@ -41,7 +41,10 @@ void shape_unref(Shape *shape);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shape, shape_unref)
 
 /* Reads the table that db_find_table would find. Its key is its primary key, or else a unique one of required
- * columns. A missing table fails with DAYBOOK_ERROR_QUERY, and leaves the connection usable. */
+ * columns. A missing table fails with DAYBOOK_ERROR_QUERY, and leaves the connection usable.
+ *
+ * SQLite lets a primary key hold NULL unless it is told otherwise, and few tables tell it. That is still the
+ * key, with columns that are not is_required: whoever relies on it must refuse a row that has NULL there. */
 Shape *shape_read(Db *db, const char *name, GError **error);
 
 /* A copy without the columns in `skip`, and with `key` unless that is NULL. A name in `skip` that the table

@@ -118,7 +118,13 @@ static bool add_digest(DbSql *sql, Db *db, const DbSql *query, const GArray *col
     return true;
 }
 
+static const char *product_of(const Db *db G_GNUC_UNUSED)
+{
+    return "mysql";
+}
+
 const Driver mysql_driver = {
+    .product = product_of,
     .connect = connect_db,
     .close = close_db,
     .cancel = cancel,
@@ -127,6 +133,7 @@ const Driver mysql_driver = {
     .describe = mysql_db_describe,
     .read = mysql_db_read,
     .find_table = mysql_db_find_table,
+    .ask_catalogue = mysql_db_ask_catalogue,
     .begin = mysql_db_begin,
     .begin_together = mysql_db_begin_together,
     .add_in_utc = add_in_utc,

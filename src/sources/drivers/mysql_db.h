@@ -61,3 +61,8 @@ bool mysql_db_check_engines(Db *db, char *const *tables, GError **error);
 
 bool mysql_db_begin(Db *db, GError **error);
 bool mysql_db_begin_together(Db *const *dbs, size_t count, char *const *tables, GError **error);
+
+/* mysql_shape.c */
+
+GPtrArray *mysql_db_ask_catalogue(Db *db, CatalogueQuestion question, const char *schema, const char *table,
+                                  GError **error);

@@ -109,7 +109,7 @@ static bool start_session(OdbcDb *odbc, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(product->session); i++)
         if (!run_text(odbc, product->session[i], error))
             return false;
-    return true;
+    return odbc->db.database->is_writable || run_text(odbc, product->read_only, error);
 }
 
 static void close_db(Db *db)
@@ -202,7 +202,14 @@ static bool add_sample(DbSql *sql, Db *db, double share)
     return sample != NULL;
 }
 
+static const char *product_of(const Db *db)
+{
+    const char *id = ((const OdbcDb *)db)->product->id;
+    return id ? id : "other";
+}
+
 const Driver odbc_driver = {
+    .product = product_of,
     .connect = connect_db,
     .close = close_db,
     .cancel = cancel,
@@ -211,6 +218,7 @@ const Driver odbc_driver = {
     .describe = odbc_db_describe,
     .read = odbc_db_read,
     .find_table = odbc_db_find_table,
+    .ask_catalogue = odbc_db_ask_catalogue,
     .begin = begin,
     .begin_together = begin_together,
     .add_sample = add_sample,

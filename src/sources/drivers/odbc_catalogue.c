@@ -15,8 +15,7 @@ enum {
     INDEX_FILTER = 12
 };
 
-/* The rows of a call that has succeeded, as db_ask gives them but with "" for NULL. */
-static GPtrArray *rows_of(OdbcStatement *statement, SQLRETURN status)
+GPtrArray *odbc_catalogue_rows(OdbcStatement *statement, SQLRETURN status)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     SQLSMALLINT c_type = odbc_db_c_type(statement->odbc, &(DbColumn){.kind = DB_TEXT});
@@ -84,12 +83,13 @@ static bool read_indexes(Db *db, char **parts, DbTable *table, GError **error)
     SQLCHAR *schema = left && has_schemas ? (SQLCHAR *)parts[--left] : NULL;
     SQLCHAR *catalog = left ? (SQLCHAR *)parts[left - 1] : NULL;
     SQLSMALLINT catalog_size = catalog ? SQL_NTS : 0, schema_size = schema ? SQL_NTS : 0;
-    g_autoptr(GPtrArray) key = rows_of(statement, SQLPrimaryKeys(statement->handle, catalog, catalog_size,
-                                                                 schema, schema_size, name, SQL_NTS));
+    g_autoptr(GPtrArray) key =
+        odbc_catalogue_rows(statement, SQLPrimaryKeys(statement->handle, catalog, catalog_size, schema,
+                                                      schema_size, name, SQL_NTS));
     add_primary_key(key, table);
     g_autoptr(GPtrArray) indexes =
-        rows_of(statement, SQLStatistics(statement->handle, catalog, catalog_size, schema, schema_size, name,
-                                         SQL_NTS, SQL_INDEX_ALL, SQL_QUICK));
+        odbc_catalogue_rows(statement, SQLStatistics(statement->handle, catalog, catalog_size, schema,
+                                                     schema_size, name, SQL_NTS, SQL_INDEX_ALL, SQL_QUICK));
     for (size_t row = 0; row < indexes->len;)
         row = add_index(indexes, row, table);
     return true;

@@ -15,13 +15,16 @@ typedef struct {
 
 /* What ODBC does not tell of a kind of database. Any member may be NULL. */
 typedef struct {
+    const char *id;       /* as db_product gives it */
     const char *names[3]; /* parts of its SQL_DBMS_NAME, which the names of its drivers have too */
     const char *options;  /* for the connection string, where the user has not set them */
     const char *session[4];
-    SQLUINTEGER isolation; /* the highest level that holds no writer up, or 0 to leave it */
-    const char *before;    /* runs before a transaction */
-    const char *begin;     /* is the first statement of one */
-    const char *sample;    /* a number from 0 to 1, at random for each row */
+    const char *read_only;  /* makes a session so, unless the database is_writable */
+    const char *own_schema; /* a query for the schema in which a bare name is looked for */
+    SQLUINTEGER isolation;  /* the highest level that holds no writer up, or 0 to leave it */
+    const char *before;     /* runs before a transaction */
+    const char *begin;      /* is the first statement of one */
+    const char *sample;     /* a number from 0 to 1, at random for each row */
     const char
         *text_order; /* the types of text, between commas, that compare with a parameter as they sort */
     /* Where some drivers hold a whole result: a query for the tables that a transaction does not see in one
@@ -105,4 +108,12 @@ bool odbc_db_read(Db *db, const DbSql *sql, RowBatch *batch, GError **error);
 
 /* odbc_catalogue.c */
 
+/* The first 13 columns of the rows of a catalogue call, as db_ask gives them but with "" for NULL. None if it
+ * has failed. */
+GPtrArray *odbc_catalogue_rows(OdbcStatement *statement, SQLRETURN status);
 bool odbc_db_find_table(Db *db, const char *name, DbTable *table, GError **error);
+
+/* odbc_shape.c */
+
+GPtrArray *odbc_db_ask_catalogue(Db *db, CatalogueQuestion question, const char *schema, const char *table,
+                                 GError **error);

@@ -63,7 +63,9 @@ static void adjust_sql_server(const OdbcType *type, DbColumn *column)
 
 static const OdbcProduct PRODUCTS[] = {
     {
+        .id = "postgresql",
         .names = {"PostgreSQL"},
+        .own_schema = "SELECT current_schema()",
         .options = "UseDeclareFetch=1;Fetch=2000;BoolsAsChar=0;TextAsLongVarchar=0;LFConversion=0",
         .session = {"SET client_encoding = 'UTF8'", "SET TimeZone = 'UTC'", "SET extra_float_digits = 3",
                     "SET standard_conforming_strings = on"},
@@ -76,12 +78,14 @@ static const OdbcProduct PRODUCTS[] = {
         .dialect.dollar_quotes = true,
     },
     {
+        .id = "mysql",
         .names = {"MariaDB", "MySQL"},
+        .own_schema = "SELECT DATABASE()",
         .options = "NO_CACHE=1;FORWARDONLY=1;CHARSET=utf8mb4",
         .session =
             {"SET time_zone = '+00:00', net_write_timeout = 86400, sql_select_limit = 18446744073709551615"},
         .isolation = SQL_TXN_REPEATABLE_READ,
-        .before = "SET SESSION TRANSACTION READ ONLY",
+        .read_only = "SET SESSION TRANSACTION READ ONLY",
         .sample = "RAND()",
         .unversioned =
             "SELECT 1 FROM information_schema.TABLES JOIN information_schema.ENGINES USING (ENGINE) "
@@ -92,9 +96,10 @@ static const OdbcProduct PRODUCTS[] = {
         .dialect = {.backslash_escapes = true, .hash_comments = true, .zero_date_is_null = true},
     },
     {
+        .id = "sqlite",
         .names = {"SQLite"},
         .options = "StepAPI=1;NoCreat=1;BigInt=1;Timeout=30000",
-        .session = {"PRAGMA query_only = 1"},
+        .read_only = "PRAGMA query_only = 1",
         .begin = "BEGIN",
         .sample = "(random() & 1073741823) / 1073741824.0",
         .text_order = ",text,varchar,",
@@ -105,7 +110,9 @@ static const OdbcProduct PRODUCTS[] = {
         .keeps_autocommit = true,
     },
     {
+        .id = "oracle",
         .names = {"Oracle"},
+        .own_schema = "SELECT SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA') FROM DUAL",
         .session =
             {"ALTER SESSION SET TIME_ZONE = '+00:00'",
              "ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,' NLS_SORT = BINARY NLS_COMP = BINARY "
@@ -118,7 +125,9 @@ static const OdbcProduct PRODUCTS[] = {
     },
     {
         /* Where snapshots are not allowed, any level above READ COMMITTED would hold the application up. */
+        .id = "sqlserver",
         .names = {"SQL Server"},
+        .own_schema = "SELECT SCHEMA_NAME()",
         .session = {"SET DATEFORMAT ymd"},
         .before = "IF EXISTS (SELECT 1 FROM sys.databases WHERE database_id = DB_ID() AND "
                   "snapshot_isolation_state = 1) "
@@ -130,6 +139,7 @@ static const OdbcProduct PRODUCTS[] = {
     },
     {
         /* It has no snapshots, and a higher level would keep a lock on every row that it has read. */
+        .id = "openedge",
         .names = {"OpenEdge", "Progress"},
         .isolation = SQL_TXN_READ_COMMITTED,
     },

@@ -172,7 +172,13 @@ static bool postgres_add_digest(DbSql *sql, G_GNUC_UNUSED Db *db, const DbSql *q
     return true;
 }
 
+static const char *product_of(const Db *db G_GNUC_UNUSED)
+{
+    return "postgresql";
+}
+
 const Driver postgres_driver = {
+    .product = product_of,
     .connect = postgres_connect,
     .close = postgres_close,
     .cancel = postgres_cancel,
@@ -181,6 +187,7 @@ const Driver postgres_driver = {
     .describe = postgres_describe,
     .read = postgres_read,
     .find_table = postgres_find_table,
+    .ask_catalogue = postgres_ask_catalogue,
     .begin = postgres_begin,
     .share = postgres_share,
     .join = postgres_join,

@@ -26,6 +26,8 @@ PGresult *postgres_query(Db *db, const char *sql, const char *const *parameters,
 
 bool postgres_describe(Db *db, const DbSql *sql, GArray *columns, GError **error);
 bool postgres_find_table(Db *db, const char *name, DbTable *table, GError **error);
+GPtrArray *postgres_ask_catalogue(Db *db, CatalogueQuestion question, const char *schema, const char *table,
+                                  GError **error);
 bool postgres_read(Db *db, const DbSql *sql, RowBatch *batch, GError **error);
 
 /* Sets the column's kind from a type and its modifier. */

@@ -32,7 +32,8 @@ static void close_db(Db *db)
 
 static bool open_file(SqliteDb *lite, const char *path, GError **error)
 {
-    if (sqlite3_open_v2(path, &lite->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+    int mode = lite->db.database->is_writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+    if (sqlite3_open_v2(path, &lite->handle, mode | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
         return db_fail(&lite->db, error, DAYBOOK_ERROR_UNREACHABLE, "cannot open %s: %s", path,
                        g_strerror(sqlite3_system_errno(lite->handle)));
     sqlite3_busy_timeout(lite->handle, BUSY_MILLISECONDS);
@@ -186,7 +187,13 @@ static bool add_sample(DbSql *sql, Db *db G_GNUC_UNUSED, double share)
     return true;
 }
 
+static const char *product_of(const Db *db G_GNUC_UNUSED)
+{
+    return "sqlite";
+}
+
 const Driver sqlite_driver = {
+    .product = product_of,
     .connect = connect_db,
     .close = close_db,
     .cancel = cancel,
@@ -195,6 +202,7 @@ const Driver sqlite_driver = {
     .describe = sqlite_db_describe,
     .read = sqlite_db_read,
     .find_table = sqlite_db_find_table,
+    .ask_catalogue = sqlite_db_ask_catalogue,
     .begin = begin,
     .begin_together = begin_together,
     .add_sample = add_sample,

@@ -33,3 +33,8 @@ bool sqlite_db_read(Db *db, const DbSql *sql, RowBatch *batch, GError **error);
 /* sqlite_catalogue.c */
 
 bool sqlite_db_find_table(Db *db, const char *name, DbTable *table, GError **error);
+
+/* sqlite_shape.c */
+
+GPtrArray *sqlite_db_ask_catalogue(Db *db, CatalogueQuestion question, const char *schema, const char *table,
+                                   GError **error);
