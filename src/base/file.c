@@ -45,3 +45,11 @@ bool file_write_all(int fd, const void *bytes, size_t size, const char *path, GE
     }
     return true;
 }
+
+bool file_replace(const char *path, const char *text, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    return g_file_set_contents_full(
+               path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, &cause) ||
+           error_set(error, DAYBOOK_ERROR_FAILED, "%s", cause->message);
+}

@@ -11,3 +11,5 @@ bool file_sync(const char *path, GError **error);
 bool file_remove_tree(const char *path, GError **error);
 /* `path` is for the message. */
 bool file_write_all(int fd, const void *bytes, size_t size, const char *path, GError **error);
+/* Gives a small file this text, whole and durably. */
+bool file_replace(const char *path, const char *text, GError **error);

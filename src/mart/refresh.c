@@ -11,6 +11,7 @@
 #include "mart/job/review.h"
 #include "mart/job/segments.h"
 #include "mart/job/shifts.h"
+#include "mart/job/snapshots.h"
 #include "mart/job/staging.h"
 #include "mart/job/undone.h"
 
@@ -118,7 +119,7 @@ static bool publish_before(Job *job, Date horizon, Progress *progress, GError **
  * from a loaded date may be on any other. */
 static Date horizon_of(const Job *job, const Delivery *delivery)
 {
-    if (job->cube->kind != CUBE_EVENTS || delivery->feed->files)
+    if (job->cube->kind != CUBE_EVENTS || !feed_is_fetched(delivery->feed))
         return delivery->first;
     g_autoptr(GPtrArray) stored = job_stored_of_feed(job, delivery->feed, delivery->first);
     return stored->len ? DATE_MIN : delivery->first;
@@ -147,12 +148,12 @@ static GPtrArray *plan_reading(Job *job, GError **error)
         Delivery *delivery = job->deliveries->all->pdata[i];
         if (delivery->state != DELIVERY_PENDING)
             continue;
-        if (delivery->feed->files) {
+        if (!feed_is_fetched(delivery->feed)) {
             if (!job_start_lookups(job, error))
                 return NULL;
             staging_survey(job, delivery);
         }
-        if (!delivery->feed->files || is_wanted(job, delivery))
+        if (feed_is_fetched(delivery->feed) || is_wanted(job, delivery))
             g_ptr_array_add(plan, delivery);
     }
     g_ptr_array_sort_with_data(plan, compare_horizons, job);
@@ -178,15 +179,16 @@ static bool read_delivery(Job *job, Delivery *delivery, Progress *progress, GErr
 {
     progress->unread -= 2;
     if (delivery->state == DELIVERY_PENDING &&
-        (asking_puts_off(job, delivery) || (!delivery->feed->files && asking_is_in_vain(job, delivery))))
+        (asking_puts_off(job, delivery) ||
+         (feed_is_fetched(delivery->feed) && asking_is_in_vain(job, delivery))))
         delivery->state = DELIVERY_PARTIAL;
     if (delivery->state != DELIVERY_PENDING)
         return true;
     journal_progress(job->journal, progress->done, total_of(job, progress) + 2, "reading %s",
                      delivery->input->name);
     progress->done++;
-    return delivery->feed->files ? read_file_if_ready(job, delivery, error)
-                                 : fetching_read(job, delivery, error);
+    return feed_is_fetched(delivery->feed) ? fetching_read(job, delivery, error)
+                                           : read_file_if_ready(job, delivery, error);
 }
 
 static void plan_mending(Job *job, bool restate)
@@ -316,6 +318,7 @@ static bool run(Job *job, GError **error)
     if (!job->deliveries || !check_has_input(job, error))
         return false;
     note_idle_feeds(job);
+    snapshots_note(job);
     asking_plan(job);
     plan_recovery(job);
     if (!undone_plan(job, error) || !checking_run(job, error))
@@ -324,7 +327,7 @@ static bool run(Job *job, GError **error)
         return false;
     report_unrecovered(job);
     count_unchanged(job);
-    return true;
+    return snapshots_sweep(job, error);
 }
 
 bool refresh_cube(const Model *model, const CubeModel *cube, const RefreshOptions *options,

@@ -24,9 +24,11 @@ typedef struct {
 
 typedef struct {
     char *name;
-    char *files; /* a glob as written, relative to Model.folder, which may hold {date}. NULL with a source */
+    char *files; /* a glob as written, relative to Model.folder, which may hold {date}; or NULL */
     SourceQuery query;
-    SourceQuery ready; /* whose `sql` says whether :date may be loaded */
+    const ReplicaSetting *replica; /* or NULL. A feed has this, `files` or a source */
+    char *replica_table;           /* as written */
+    SourceQuery ready;             /* whose `sql` says whether :date may be loaded */
     FeedCalendar calendar;
     GArray *rename;    /* of NamePair */
     GArray *set;       /* of NamePair */
@@ -34,6 +36,12 @@ typedef struct {
     char *date_format; /* or NULL: the order and separators of its dates, such as DD/MM/YYYY */
     int line;
 } Feed;
+
+/* A database is asked for each date. Files, and a replica's snapshots, are there to be found. */
+static inline bool feed_is_fetched(const Feed *feed)
+{
+    return feed->query.source != NULL;
+}
 
 static inline bool feed_is_due(const Feed *feed, Date date)
 {
@@ -127,3 +135,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 const CubeModel *model_cube(const Model *model, const char *name, GError **error);
 const Field *cube_model_field(const CubeModel *cube, const char *name, GError **error);
 const Measure *cube_model_measure(const CubeModel *cube, const char *name, GError **error);
+
+/* The Feeds of all cubes that load the snapshots of a table, given the source's whole name for it. */
+GPtrArray *model_feeds_of_table(const Model *model, const ReplicaSetting *replica, const char *table);

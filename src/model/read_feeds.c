@@ -35,6 +35,7 @@ void feed_free(Feed *feed)
 {
     g_free(feed->name);
     g_free(feed->files);
+    g_free(feed->replica_table);
     source_query_clear(&feed->query);
     source_query_clear(&feed->ready);
     g_array_unref(feed->calendar.holidays);
@@ -218,14 +219,29 @@ static bool read_set(const Node *node, void *data, GError **error)
     return pairs_add(feed->set, node->key, node->kind == NODE_NULL ? NULL : node->text);
 }
 
+static bool check_dated_by_replica(const FeedReader *reader, GError **error)
+{
+    const Feed *feed = reader->feed;
+    const char *date = reader->cube->date->name;
+    bool is_supplied = g_hash_table_contains(reader->taken, date);
+    for (guint i = 0; i < feed->rename->len; i++)
+        is_supplied |= g_str_equal(g_array_index(feed->rename, NamePair, i).to, date);
+    for (guint i = 0; i < feed->set->len; i++)
+        is_supplied |= g_str_equal(g_array_index(feed->set, NamePair, i).from, date);
+    return !feed->replica || !is_supplied ||
+           mistake(error, feed->line,
+                   "%s is the date of the replica's snapshot, so no `rename`, `set` or lookup can supply it",
+                   quoted(date).text);
+}
+
 static bool read_feed(const Node *node, void *data, GError **error)
 {
     FeedReader *reader = data;
     if (!node_check_plain_name(node, error) || !node_check_unique(node, reader->cube->feeds, error) ||
         !node_check_keys(node,
                          WORDS("files", "rename", "set", "reshape", "date_format", "source", "sql", "table",
-                               "split", "ready", "days", "holidays", "from", "until"),
-                         WORDS("replica"), error))
+                               "split", "ready", "days", "holidays", "from", "until", "replica"),
+                         NULL, error))
         return false;
     Feed *feed = reader->feed = g_new(Feed, 1);
     *feed = (Feed){.name = g_strdup(node->key),
@@ -234,12 +250,15 @@ static bool read_feed(const Node *node, void *data, GError **error)
                    .set = pairs_new(),
                    .line = node->line};
     g_ptr_array_add(reader->cube->feeds, feed);
-    return read_origin(reader->model, node, &feed->query, &feed->files, error) &&
+    return (node_get(node, "replica")
+                ? read_replica_origin(reader->model, reader->cube, node, feed, error)
+                : read_origin(reader->model, node, &feed->query, &feed->files, error)) &&
            read_ready(reader->model, node, feed, error) && read_calendar(&feed->calendar, node, error) &&
            read_date_format(node, &feed->date_format, error) &&
            node_copy_text(node, "reshape", &feed->reshape, error) &&
            node_each_entry(node_get(node, "rename"), read_rename, reader, error) &&
-           node_each_entry(node_get(node, "set"), read_set, reader, error);
+           node_each_entry(node_get(node, "set"), read_set, reader, error) &&
+           check_dated_by_replica(reader, error);
 }
 
 bool read_feeds(const Model *model, CubeModel *cube, const Node *node, GError **error)

@@ -26,6 +26,9 @@ bool read_calendar(FeedCalendar *calendar, const Node *feed, GError **error);
 /* Given the node of a feed or a lookup: its `source`, with `table` or `sql`, and `split`; or else its
  * `files`. */
 bool read_origin(const Model *model, const Node *node, SourceQuery *query, char **files, GError **error);
+/* The same for a feed with `replica`. */
+bool read_replica_origin(const Model *model, const CubeModel *cube, const Node *node, Feed *feed,
+                         GError **error);
 /* Given a feed's node, once its origin is read. */
 bool read_ready(const Model *model, const Node *node, Feed *feed, GError **error);
 /* Given the model's own node, before its cubes are read. */

@@ -1,6 +1,7 @@
 #include "schedule/due.h"
 
 #include "mart/catalog_sql.h"
+#include "mart/gaps.h"
 #include "model/timetable.h"
 
 /* Where a date's absence starts to mean something. A day of events may be empty, so only those after the
@@ -39,13 +40,14 @@ static const char LACKING[] =
     " AND (day, 'held') NOT IN known ORDER BY day";
 
 /* Those that have failed, or else those that have not come. */
-static GArray *dates_lacking(Catalog *catalog, const CubeModel *cube, int64_t now, bool failed,
-                             GError **error)
+static GArray *dates_lacking(Catalog *catalog, const Model *model, const CubeModel *cube, int64_t now,
+                             bool failed, GError **error)
 {
     Date today = zone_date(cube->schedule.zone, now), first;
     if (!first_expected(catalog, cube, today, &first, error))
         return NULL;
     g_autoptr(GArray) dates = g_array_new(false, false, sizeof(Date));
+    g_autoptr(GArray) gaps = gaps_find(model, cube);
     /* A weekend must not take Friday out of sight, however short the look-back. */
     Date oldest = today - MAX(cube->look_back, 7);
     g_auto(Rows) rows =
@@ -55,16 +57,18 @@ static GArray *dates_lacking(Catalog *catalog, const CubeModel *cube, int64_t no
         bool has_failed = rows_integer(&rows, 1), is_waiting = rows_integer(&rows, 2);
         bool is_absent =
             !rows_integer(&rows, 3) && date >= first && date < today && is_any_feed_due(cube, date);
-        if (failed ? has_failed : !has_failed && (is_waiting || is_absent))
+        if (failed ? has_failed : !has_failed && (is_waiting || is_absent) && !gaps_hold(gaps, date))
             g_array_append_val(dates, date);
     }
     return rows_finish(&rows, error) ? g_steal_pointer(&dates) : NULL;
 }
 
-GArray *dates_awaited(Catalog *catalog, const CubeModel *cube, int64_t now, GError **error)
+GArray *dates_awaited(Catalog *catalog, const Model *model, const CubeModel *cube, int64_t now,
+                      GError **error)
 {
-    g_autoptr(GArray) late = dates_lacking(catalog, cube, now, false, error);
-    return late && late->len == 0 ? dates_lacking(catalog, cube, now, true, error) : g_steal_pointer(&late);
+    g_autoptr(GArray) late = dates_lacking(catalog, model, cube, now, false, error);
+    return late && late->len == 0 ? dates_lacking(catalog, model, cube, now, true, error)
+                                  : g_steal_pointer(&late);
 }
 
 GArray *dates_overdue(Catalog *catalog, const Model *model, const CubeModel *cube, int64_t now,
@@ -73,7 +77,7 @@ GArray *dates_overdue(Catalog *catalog, const Model *model, const CubeModel *cub
     const Schedule *schedule = &cube->schedule;
     if (schedule->overdue_after == NEVER || (!schedule->times->len && !alerts_are_set(&model->alerts)))
         return g_array_new(false, false, sizeof(Date));
-    GArray *dates = dates_lacking(catalog, cube, now, false, error);
+    GArray *dates = dates_lacking(catalog, model, cube, now, false, error);
     Date last = timetable_last_overdue(schedule, now);
     while (dates && dates->len && g_array_index(dates, Date, dates->len - 1) > last)
         g_array_set_size(dates, dates->len - 1);

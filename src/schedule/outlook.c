@@ -1,5 +1,6 @@
 #include "schedule/outlook.h"
 
+#include "mart/gaps.h"
 #include "mart/lock.h"
 #include "mart/report.h"
 #include "model/timetable.h"
@@ -35,6 +36,18 @@ static void add_overdue(Table *table, const CubeModel *cube, const GArray *dates
         report_add_note(table, cube->name, "overdue", days + first, end - first,
                         "should have been loaded by now");
         first = end;
+    }
+}
+
+static void add_missing(Table *table, const Model *model, const CubeModel *cube)
+{
+    g_autoptr(GArray) gaps = gaps_find(model, cube);
+    for (guint i = 0; i < gaps->len; i++) {
+        const Gap *gap = &g_array_index(gaps, Gap, i);
+        g_autoptr(GArray) dates = g_array_new(false, false, sizeof(Date));
+        for (Date date = gap->first; date <= gap->last; date++)
+            g_array_append_val(dates, date);
+        report_add_note(table, cube->name, "missing", (const Date *)dates->data, dates->len, gap->why);
     }
 }
 
@@ -74,6 +87,7 @@ Table *outlook_status(Catalog *catalog, const Model *model, const char *cube, GE
         if (!report_add_status(table, catalog, each, error) ||
             !outlook_read(catalog, model, each, &outlook, error))
             return NULL;
+        add_missing(table, model, each);
         add_overdue(table, each, outlook.overdue);
         if (outlook.outbox.fault)
             add_undelivered(table, each, &outlook.outbox);

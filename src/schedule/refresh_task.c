@@ -119,7 +119,7 @@ static bool start(RefreshTask *task, const Tick *tick, const CubeModel *cube, Er
 static bool start_poll(RefreshTask *task, const Tick *tick, const CubeModel *cube, Duty duty, Turn turn,
                        GError **error)
 {
-    g_autoptr(GArray) dates = dates_awaited(tick->catalog, cube, tick->now, error);
+    g_autoptr(GArray) dates = dates_awaited(tick->catalog, tick->model, cube, tick->now, error);
     if (!dates)
         return false;
     if (dates->len == 0) {
@@ -181,7 +181,7 @@ static bool plan_follow_up(const Tick *tick, const CubeModel *cube, Turn turn, R
                            GError **error)
 {
     Duty duty;
-    g_autoptr(GArray) awaited = dates_awaited(tick->catalog, cube, tick->now, error);
+    g_autoptr(GArray) awaited = dates_awaited(tick->catalog, tick->model, cube, tick->now, error);
     if (!awaited || !duty_load(tick->catalog, TASK_REFRESH, cube->name, &duty, error))
         return false;
     duty = duty_after(duty, &cube->schedule, turn, outcome == RUN_FAILED,

@@ -74,12 +74,13 @@ static bool supply_slot(Import *import, size_t index, GError **error)
         return slot->origin || supply_setting(import, index, setting, error);
 
     const SourceColumn **column = &import->supplies[index].column;
-    if (!source_find(source, slot->name, column, error))
+    bool is_date = strcmp(slot->name, reading->date) == 0;
+    if (!(is_date && source->input->is_snapshot) && !source_find(source, slot->name, column, error))
         return false;
     if (*column) {
         if ((*column)->type != DUCKDB_TYPE_VARCHAR)
             import->rules[index] = (CellRule){slot->type, CONVENTION_POINT, NULL};
-    } else if (strcmp(slot->name, reading->date) == 0 && source->input->named != NO_DATE) {
+    } else if (is_date && source->input->named != NO_DATE) {
         supply_constant(import, index, &VALUE_NUMBER(source->input->named));
     } else {
         g_ptr_array_add(import->missing, (char *)reading_their_name(reading, slot->name));
@@ -157,8 +158,10 @@ static bool report_missing(const Import *import, GError **error)
     /* Only the columns that were wanted have been fetched, so a list of them would mislead. */
     if (source->input->is_fetched && !reshaped)
         return error_hint(error, "correct the table or the query, or the model's %s", keys);
+    if (source->input->is_snapshot && !reshaped)
+        return error_hint(error, "its columns are %s; correct the model's %s", listed->str, keys);
     return error_hint(error, "its columns are %s; correct the %s, or the model's %s", listed->str,
-                      source->input->is_fetched ? "reshape" : "file", keys);
+                      input_is_file(source->input) ? "file" : "reshape", keys);
 }
 
 static bool run_pass(Import *import, const char *select, const char *path, GError **error)
@@ -253,6 +256,9 @@ bool import_check_date(const Import *import, const DateTally *date, GError **err
         return error_hint(
             error, "a timestamp with a zone is read in UTC: select its date in your own zone, with `%s`",
             import->source->input->is_fetched ? "sql" : "reshape");
+    if (import->source->input->is_snapshot)
+        return error_hint(
+            error, "a snapshot stays as the source was, so put the value right with the feed's `reshape`");
     return error_hint(
         error, "%s",
         import->source->input->is_fetched ? "correct the row in the source, the query, or the model" : hint);

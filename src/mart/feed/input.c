@@ -53,10 +53,24 @@ static char *read_stamp(const Input *input, GError **error)
         error_set(error, DAYBOOK_ERROR_INPUT, "%s is not a regular file", input->name);
         return NULL;
     }
-    /* A program can put back the time of a modification, but not that of the inode's change. */
+    /* A program can put back the time of a modification, but not that of the inode's change. That of a
+     * snapshot changes when another date is linked to it. */
+    if (input->is_snapshot)
+        status.st_ctim = status.st_mtim;
     return g_strdup_printf("%jd %ju %jd.%ld %jd.%ld", (intmax_t)status.st_size, (uintmax_t)status.st_ino,
                            (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                            (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+Input *input_of_snapshot(char *name, char *path, Date date)
+{
+    Input *input = g_new0(Input, 1);
+    input->name = name;
+    input->path = path;
+    input->named = date;
+    input->is_snapshot = true;
+    input->stamp = read_stamp(input, &input->problem);
+    return input;
 }
 
 int64_t input_stamp_size(const char *stamp)
@@ -209,7 +223,7 @@ bool input_is_parquet(const Input *input)
     g_autoptr(FILE) file = fopen(input->path, "re");
     char magic[5];
     /* The first page's header follows the magic, and is not text. */
-    return input->is_fetched || g_str_has_suffix(input->name, ".parquet") ||
+    return !input_is_file(input) || g_str_has_suffix(input->name, ".parquet") ||
            (file && fread(magic, 1, sizeof magic, file) == 5 && memcmp(magic, "PAR1\x15", sizeof magic) == 0);
 }
 

@@ -7,14 +7,23 @@
 typedef struct {
     char *name; /* as the user would write it, from the model's folder */
     char *path;
-    char *stamp;     /* changes whenever the file does */
-    Date named;      /* what {date} matched, or NO_DATE */
-    GError *problem; /* why it cannot be read, or NULL */
-    bool is_fetched; /* `name` then says from where, and `path` and `stamp` are set by whoever fetches it */
+    char *stamp;      /* changes whenever the file does */
+    Date named;       /* what {date} matched, or NO_DATE */
+    GError *problem;  /* why it cannot be read, or NULL */
+    bool is_fetched;  /* `name` then says from where, and `path` and `stamp` are set by whoever fetches it */
+    bool is_snapshot; /* a replica's, of the date `named` whatever its columns say. `name` says whose */
 } Input;
+
+/* False where no user has seen a file, so that messages speak of none. */
+static inline bool input_is_file(const Input *input)
+{
+    return !input->is_fetched && !input->is_snapshot;
+}
 
 /* Takes over the name. */
 Input *input_to_fetch(char *name, Date named);
+/* Takes over the name and the path. */
+Input *input_of_snapshot(char *name, char *path, Date date);
 void input_free(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 

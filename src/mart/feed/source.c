@@ -1,5 +1,6 @@
 #include "mart/feed/source.h"
 
+#include "base/sql.h"
 #include "mart/part_sql.h"
 
 #include <string.h>
@@ -86,8 +87,28 @@ static bool open_parquet(Source *source)
     sql_path(from, source->input->path);
     g_string_append(from, ", hive_partitioning = false, binary_as_string = true)");
     source->from = g_string_free(from, false);
-    source->line = source->input->is_fetched ? "0" : "file_row_number + 1";
+    source->line = input_is_file(source->input) ? "file_row_number + 1" : "0";
     return true;
+}
+
+static bool is_renamed_away(const Reading *reading, const char *name)
+{
+    for (guint i = 0; i < reading->rename->len && !reading->is_lookup; i++)
+        if (g_ascii_strcasecmp(g_array_index(reading->rename, NamePair, i).from, name) == 0)
+            return true;
+    return false;
+}
+
+/* So that a reshape can reckon with it. DuckDB gives a source's column of that name the ending _1. */
+static void add_snapshot_date(Source *source)
+{
+    GString *from = g_string_new("(SELECT ");
+    sql_value(from, (Type){.kind = TYPE_DATE}, &VALUE_NUMBER(source->input->named));
+    g_string_append(from, " AS ");
+    sql_name(from, source->reading->date);
+    g_string_append_printf(from, ", * FROM %s)", source->from);
+    g_free(source->from);
+    source->from = g_string_free(from, false);
 }
 
 static void apply_reshape(Source *source)
@@ -133,6 +154,8 @@ Source *source_open(Loader *loader, const Reading *reading, const Input *input, 
     if (!input_check_steady(input, error) ||
         !(input_is_parquet(input) ? open_parquet(source) : open_text(source, loader, error)))
         return NULL;
+    if (reading->reshape && input->is_snapshot && !is_renamed_away(reading, reading->date))
+        add_snapshot_date(source);
     if (reading->reshape)
         apply_reshape(source);
     return describe(source, loader, error) ? g_steal_pointer(&source) : NULL;
@@ -161,14 +184,6 @@ static bool find_named(const Source *source, const char *name, const SourceColum
     return error_hint(error, "choose one with `rename`");
 }
 
-static bool is_renamed_away(const Reading *reading, const char *name)
-{
-    for (guint i = 0; i < reading->rename->len && !reading->is_lookup; i++)
-        if (g_ascii_strcasecmp(g_array_index(reading->rename, NamePair, i).from, name) == 0)
-            return true;
-    return false;
-}
-
 bool source_find(const Source *source, const char *slot, const SourceColumn **column, GError **error)
 {
     const char *theirs = reading_their_name(source->reading, slot);
@@ -193,11 +208,12 @@ bool source_fail(const Source *source, const GError *failure, GError **error)
                   "%s: the reshape of the feed at line %d of daybook.yaml failed: %s", name, reading->line,
                   cause);
         return error_hint(
-            error, source->input->is_fetched
+            error, source->input->is_snapshot ? "correct the reshape"
+                   : source->input->is_fetched
                        ? "correct the rows in the source, or the reshape"
                        : "correct the file or the reshape, in which a text file's columns are all text");
     }
-    if (source->input->is_fetched)
+    if (!input_is_file(source->input))
         return error_set(error, DAYBOOK_ERROR_INPUT, "cannot load %s: %s", name, cause);
     error_set(error, DAYBOOK_ERROR_INPUT, "%s is half-written or damaged: %s", name, cause);
     return error_hint(error, "run `daybook refresh` again when the file is complete");

@@ -184,7 +184,7 @@ static void append_faults(GString *sql, const Source *source, const Supply *supp
             g_string_append_printf(sql, ", %zu, " RAW_COLUMN "::VARCHAR, ", i, i);
         else
             g_string_append_printf(sql, ", %zu, NULL, ", i);
-        if ((reading->reshape || source->input->is_fetched) && reading->key->len)
+        if ((reading->reshape || !input_is_file(source->input)) && reading->key->len)
             typing_append_key(sql, reading->key);
         else
             g_string_append(sql, "NULL");

@@ -56,7 +56,7 @@ bool access_give_up(Job *job, const Feed *feed, const SourceSetting *unreachable
     bool is_counted = false;
     for (guint i = 0; i < job->deliveries->all->len; i++) {
         Delivery *delivery = job->deliveries->all->pdata[i];
-        if (delivery->feed->files || delivery->state != DELIVERY_PENDING ||
+        if (!feed_is_fetched(delivery->feed) || delivery->state != DELIVERY_PENDING ||
             !access_has_given_up(job, delivery->feed) || !stop_delivery(job, delivery))
             continue;
         is_counted = true;

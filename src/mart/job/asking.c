@@ -1,6 +1,7 @@
 #include "mart/job/asking.h"
 
 #include "mart/catalog_sql.h"
+#include "mart/gaps.h"
 #include "mart/job/carry.h"
 #include "mart/job/checking.h"
 #include "mart/job/holds.h"
@@ -30,7 +31,7 @@ static bool find_first_known(const Job *job, Date *first, GError **error)
     for (guint i = 0; i < job->cube->feeds->len; i++) {
         const Feed *feed = job->cube->feeds->pdata[i];
         int64_t date = *first;
-        if (!feed->files &&
+        if (feed_is_fetched(feed) &&
             !catalog_integer(
                 job->catalog,
                 "SELECT min(date) FROM (SELECT ?3 AS date UNION ALL"
@@ -73,7 +74,7 @@ bool asking_find_dates(Job *job, Date *first, Date *last, GError **error)
         const Feed *feed = job->cube->feeds->pdata[i];
         Date due = calendar_due_before(&feed->calendar, earliest);
         *first = due == NO_DATE ? *first : MIN(*first, due);
-        has_database |= !feed->files;
+        has_database |= feed_is_fetched(feed);
     }
     if (has_database)
         note_bounds(job);
@@ -149,7 +150,7 @@ void asking_plan(Job *job)
     Date first_asked = MAX(job->start, job->options->from);
     for (guint i = 0; i < job->deliveries->all->len; i++) {
         Delivery *delivery = job->deliveries->all->pdata[i];
-        if (delivery->feed->files)
+        if (!feed_is_fetched(delivery->feed))
             continue;
         if (delivery->first < first_asked && is_base(job, delivery, first_asked))
             plan_base(job, delivery, first_asked);
@@ -226,7 +227,7 @@ bool asking_puts_off(Job *job, const Delivery *delivery)
         return stored->len == 0;
     for (guint i = 0; i < job->cube->feeds->len; i++) {
         const Feed *feed = job->cube->feeds->pdata[i];
-        if (!feed->files || !feed_is_due(feed, date) || has_file_for(job, feed, date))
+        if (feed_is_fetched(feed) || !feed_is_due(feed, date) || has_file_for(job, feed, date))
             continue;
         g_autoptr(GError) reason = NULL;
         hold_report_late(job, feed, date, &reason);
@@ -263,7 +264,7 @@ static void settle_empty(Job *job, Delivery *delivery)
         delivery->state = delivery->is_base ? DELIVERY_PARTIAL : DELIVERY_STAGED;
     } else if (!is_before_the_book(job, date) && !journal_has_problem(job->journal, date)) {
         hold_report_late(job, delivery->feed, date, &reason);
-        job->summary->waiting++;
+        job->summary->waiting += !gaps_hold(job->gaps, date);
         journal_problem(job->journal, OUTCOME_WAITING, date, date, reason);
     }
 }
@@ -284,7 +285,7 @@ bool asking_finish(Job *job, GError **error)
     const Feed *kept = NULL;
     for (guint i = 0; i < job->deliveries->all->len; i++) {
         Delivery *delivery = job->deliveries->all->pdata[i];
-        if (delivery->feed->files || delivery->state != DELIVERY_PARTIAL)
+        if (!feed_is_fetched(delivery->feed) || delivery->state != DELIVERY_PARTIAL)
             continue;
         if (delivery->answer == ANSWER_GIVEN && delivery->source_rows == 0) {
             /* One that was staged had rows in the mart, and its review stands. */

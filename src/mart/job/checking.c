@@ -164,7 +164,7 @@ bool checking_run(Job *job, GError **error)
 {
     for (guint i = 0; i < job->cube->feeds->len; i++) {
         const Feed *feed = job->cube->feeds->pdata[i];
-        if (!feed->files && !check_feed(job, feed, error))
+        if (feed_is_fetched(feed) && !check_feed(job, feed, error))
             return false;
     }
     return true;

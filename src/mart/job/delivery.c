@@ -1,6 +1,7 @@
 #include "mart/job/delivery.h"
 
 #include "mart/catalog_sql.h"
+#include "mart/feed/day_files.h"
 #include "model/names.h"
 
 #include <jansson.h>
@@ -43,7 +44,7 @@ static char *fetched_name(const Feed *feed, Date date)
 
 Delivery *deliveries_of_date(const Deliveries *deliveries, const Feed *feed, Date date)
 {
-    g_autofree char *name = feed->files ? NULL : fetched_name(feed, date);
+    g_autofree char *name = feed_is_fetched(feed) ? fetched_name(feed, date) : NULL;
     return name ? deliveries_get(deliveries, feed->name, name) : NULL;
 }
 
@@ -95,7 +96,7 @@ static char *definition_of(const Delivery *delivery, bool is_clipped)
     const Feed *feed = delivery->feed;
     json_auto_t *parts = json_pack("[o o s? s? i]", pairs_as_json(feed->rename), pairs_as_json(feed->set),
                                    feed->reshape, feed->date_format, delivery->input->named);
-    if (!feed->files)
+    if (feed_is_fetched(feed))
         json_array_append_new(parts, json_pack("[s? s?]", feed->query.table, feed->query.sql));
     if (is_clipped)
         json_array_append_new(parts, json_pack("[i i]", feed->calendar.from, feed->calendar.until));
@@ -169,7 +170,7 @@ static void compare_record(Delivery *delivery, const Rows *record)
 
 static bool is_of_database(const Feed *feed, const char *input)
 {
-    g_autofree char *any = feed->files ? NULL : fetched_name(feed, 0);
+    g_autofree char *any = feed_is_fetched(feed) ? fetched_name(feed, 0) : NULL;
     return any && strlen(any) == strlen(input) && strncmp(any, input, strlen(any) - sizeof(DateText)) == 0;
 }
 
@@ -219,9 +220,13 @@ Deliveries *deliveries_find(Catalog *catalog, const Model *model, const CubeMode
                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     for (guint i = 0; i < cube->feeds->len; i++) {
         const Feed *feed = cube->feeds->pdata[i];
+        g_autoptr(DayFiles) snapshots = feed->replica ? day_files_find(model, feed, error) : NULL;
+        if (feed->replica && !snapshots)
+            return NULL;
         add_feed(deliveries, feed,
-                 feed->files ? inputs_find(model->folder, feed->files, feed->date_format)
-                             : list_dates(cube, feed, first, last));
+                 snapshots     ? day_files_inputs(snapshots, last + 1)
+                 : feed->files ? inputs_find(model->folder, feed->files, feed->date_format)
+                               : list_dates(cube, feed, first, last));
     }
     return compare_records(deliveries, reread, error) ? g_steal_pointer(&deliveries) : NULL;
 }

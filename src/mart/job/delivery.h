@@ -51,7 +51,8 @@ typedef struct {
 
 /* Lists the files, and reads only those that were touched but have their old size. With `reread`, every one
  * is pending. A feed in a database gets one for each of its dates from `first` to `last`, which asking_plan
- * has yet to give their states. The arguments must outlive the result. */
+ * has yet to give their states. One of a replica gets its snapshots up to `last`. The arguments must outlive
+ * the result. */
 Deliveries *deliveries_find(Catalog *catalog, const Model *model, const CubeModel *cube, const Schema *schema,
                             Date first, Date last, bool reread, GError **error);
 void deliveries_free(Deliveries *deliveries);

@@ -12,7 +12,7 @@ enum {
 
 static const char *origin_of_feed(const Feed *feed)
 {
-    return feed->files ? feed->files : feed->query.source->name;
+    return feed->files ? feed->files : feed->replica ? feed->replica->name : feed->query.source->name;
 }
 
 /* -1 if the feed has no part there. */
@@ -31,7 +31,7 @@ static int64_t rows_of_feed(const GPtrArray *parts, const Feed *feed)
  * one whose files are not named by date has delivered everything before its latest date. */
 static bool has_passed(const Job *job, const Feed *feed, Date date)
 {
-    if (!feed->files)
+    if (feed_is_fetched(feed))
         return asking_found_no_events(job, feed, date);
     if (job->cube->kind != CUBE_EVENTS || strstr(feed->files, "{date}"))
         return false;
@@ -58,7 +58,9 @@ bool hold_report_late(const Job *job, const Feed *feed, Date date, GError **erro
                        : g_strconcat(", to carry forward its rows of ", date_text(due).text, NULL);
     error_set(error, DAYBOOK_ERROR_INPUT, "%s waits for the feed %s (%s)%s", day.text, feed->name,
               origin_of_feed(feed), carried);
-    const char *other_way = feed->files         ? ""
+    const char *other_way = feed->files ? ""
+                            : feed->replica
+                                ? "for the dates before the replica began, give the feed a `from`; "
                             : date < job->start ? "move the cube's `start` back, or "
                             : job->cube->kind == CUBE_EVENTS && !feed->ready.sql
                                 ? "a `ready` query tells a day without events from a late one; "

@@ -1,6 +1,7 @@
 #include "mart/job/job.h"
 
 #include "mart/closing.h"
+#include "mart/gaps.h"
 #include "mart/job/segments.h"
 #include "sources/database.h"
 
@@ -33,6 +34,7 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
                  .given_up = g_hash_table_new(NULL, NULL),
                  .warned = g_hash_table_new(NULL, NULL),
                  .offered = parts_new(),
+                 .gaps = gaps_find(model, cube),
                  .bound_until = NO_DATE,
                  .agenda = g_tree_new_full(compare_days, NULL, NULL, day_free)};
     for (guint i = 0; i < cube->key->len; i++)
@@ -41,7 +43,7 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
     job->lock = job->catalog ? lock_writer(model->home, cube->name, error) : NULL;
     if (!job->lock || !closing_load(job->catalog, cube->name, &job->closed_through, error))
         return NULL;
-    job->journal = journal_new(model->home, cube, options, summary, job->lock);
+    job->journal = journal_new(model->home, cube, options, summary, job->gaps, job->lock);
     return g_steal_pointer(&job);
 }
 
@@ -59,6 +61,7 @@ void job_close(Job *job)
     g_clear_pointer(&job->catalog, catalog_close);
     g_clear_pointer(&job->journal, journal_free);
     g_clear_pointer(&job->lock, lock_release);
+    g_array_unref(job->gaps);
     g_ptr_array_unref(job->key);
     schema_unref(job->schema);
     g_free(job);

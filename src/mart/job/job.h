@@ -40,6 +40,7 @@ typedef struct {
     GHashTable *databases;         /* the Database of each SourceSetting that was needed */
     GHashTable *given_up, *warned; /* sets of Feed: see access.h, and those whose slow fetch was told of */
     GPtrArray *offered;            /* staged parts of dates that are not published; see carry.h */
+    GArray *gaps;                  /* of Gap */
     Date bound_until;              /* changes up to this date are published as one batch; or NO_DATE */
 } Job;
 

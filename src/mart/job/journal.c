@@ -2,6 +2,7 @@
 
 #include "mart/catalog_sql.h"
 #include "mart/feed/input.h"
+#include "mart/gaps.h"
 #include "mart/job/beacon.h"
 #include "mart/run.h"
 
@@ -16,6 +17,7 @@ struct Journal {
     const CubeModel *cube;
     const RefreshOptions *options;
     const RefreshSummary *summary;
+    const GArray *gaps;
     GArray *problems;
     Beacon *beacon;
     StopHook *hook;
@@ -45,11 +47,16 @@ static void log_cancellation(void *data)
 }
 
 Journal *journal_new(const char *home, const CubeModel *cube, const RefreshOptions *options,
-                     const RefreshSummary *summary, const Lock *lock)
+                     const RefreshSummary *summary, const GArray *gaps, const Lock *lock)
 {
     Journal *journal = g_new(Journal, 1);
-    *journal = (Journal){
-        home, cube, options, summary, g_array_new(false, false, sizeof(Problem)), .started = instant_now()};
+    *journal = (Journal){home,
+                         cube,
+                         options,
+                         summary,
+                         gaps,
+                         g_array_new(false, false, sizeof(Problem)),
+                         .started = instant_now()};
     g_array_set_clear_func(journal->problems, problem_clear);
     journal->hook = stop_add(options->stop, log_cancellation, journal);
     journal->beacon = beacon_new(lock, options->stop);
@@ -120,6 +127,8 @@ static void remember(Journal *journal, Outcome outcome, Date first, Date last, c
 
 void journal_problem(Journal *journal, Outcome outcome, Date first, Date last, const GError *problem)
 {
+    if (outcome == OUTCOME_WAITING && first == last && gaps_hold(journal->gaps, first))
+        return;
     remember(journal, outcome, first, last, problem);
     const RefreshOptions *options = journal->options;
     if (outcome == OUTCOME_WAITING) {

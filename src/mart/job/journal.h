@@ -13,9 +13,9 @@ typedef enum {
 
 typedef struct Journal Journal;
 
-/* The arguments must outlive the journal. */
+/* The arguments must outlive the journal. A date in one of the Gaps is never said to wait. */
 Journal *journal_new(const char *home, const CubeModel *cube, const RefreshOptions *options,
-                     const RefreshSummary *summary, const Lock *lock);
+                     const RefreshSummary *summary, const GArray *gaps, const Lock *lock);
 void journal_free(Journal *journal);
 
 /* Tells the caller, and through the lock whoever asks beacon_read. */

@@ -226,7 +226,7 @@ bool moves_review(Job *job, Delivery *delivery, GError **error)
     g_auto(Moves) moves = {job, delivery, parts_new(), parts_new(), parts_new(), parts_new()};
     gather(&moves);
     /* Those in a database are left to shifts_review. */
-    bool is_events = job->cube->kind == CUBE_EVENTS && delivery->feed->files;
+    bool is_events = job->cube->kind == CUBE_EVENTS && !feed_is_fetched(delivery->feed);
     if (!deliveries_forget(job->deliveries, delivery, moves.lost, error) ||
         (is_events && !find_corrected(&moves, error)))
         return false;

@@ -1,6 +1,7 @@
 #include "mart/job/review.h"
 
 #include "mart/feed/keys.h"
+#include "mart/gaps.h"
 #include "mart/job/carry.h"
 #include "mart/job/holds.h"
 #include "mart/job/undone.h"
@@ -25,7 +26,8 @@ static void review_clear(Review *review)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Review, review_clear)
 
-/* A database gives all that its feed has on the date, wherever the feed's rows came from before. */
+/* A database or a replica gives all that its feed has on the date, wherever the feed's rows came from before.
+ */
 static void drop_replaced_by_fetched(Review *review, const Part *staged)
 {
     const Feed *feed = name_find(review->job->cube->feeds, staged->feed);
@@ -289,7 +291,7 @@ bool review_would_pass(Job *job, const Day *day)
 static void count_stopped(Job *job, const Day *day, Outcome outcome)
 {
     size_t *counts[] = {&job->summary->failed, &job->summary->held, &job->summary->waiting};
-    ++*counts[outcome];
+    *counts[outcome] += outcome != OUTCOME_WAITING || !gaps_hold(job->gaps, day->date);
     g_autoptr(GPtrArray) stored = job_stored(job, day->date);
     if (outcome == OUTCOME_WAITING && stored->len == 0)
         carry_offer(job, day->staged);

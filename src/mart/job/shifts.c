@@ -171,7 +171,7 @@ bool shifts_review(Job *job, GError **error)
         has_news = false;
         for (guint i = 0; i < job->cube->feeds->len; i++) {
             const Feed *feed = job->cube->feeds->pdata[i];
-            if (!feed->files && !trace(job, feed, &has_news, error))
+            if (feed_is_fetched(feed) && !trace(job, feed, &has_news, error))
                 return false;
         }
     }

@@ -57,11 +57,12 @@ void staging_reject(Job *job, Delivery *delivery, const GError *problem)
     delivery->state = DELIVERY_PARTIAL;
 }
 
-/* The stored parts that the delivery stands for. A database gives all that its feed has on the date. */
+/* The stored parts that the delivery stands for. A database or a replica gives all that its feed has on the
+ * date. */
 static GPtrArray *stored_of(const Job *job, const Delivery *delivery, Date date)
 {
     GPtrArray *own = job_stored_of_feed(job, delivery->feed, date);
-    for (guint i = own->len; i-- > 0 && !delivery->input->is_fetched;)
+    for (guint i = own->len; i-- > 0 && delivery->feed->files;)
         if (!g_str_equal(((const Part *)own->pdata[i])->input, delivery->input->name))
             g_ptr_array_remove_index(own, i);
     return own;

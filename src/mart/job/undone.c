@@ -130,7 +130,7 @@ static bool is_undone_version(Job *job, const Undone *undone, Part *staged, bool
 /* A database's part was to replace all that its feed has on the date, which now stays. */
 static void unstage(Day *day, const Delivery *delivery, Part *staged)
 {
-    for (guint i = day->withdrawn->len; delivery->input->is_fetched && i-- > 0;)
+    for (guint i = day->withdrawn->len; !delivery->feed->files && i-- > 0;)
         if (g_str_equal(((const Part *)day->withdrawn->pdata[i])->feed, staged->feed))
             g_ptr_array_remove_index(day->withdrawn, i);
     unlink(staged->path);
