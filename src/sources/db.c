@@ -8,15 +8,19 @@ static void cancel_db(void *data)
     db->driver->cancel(db);
 }
 
-Db *db_connect(const Database *database, GError **error)
+Db *db_adopt(Db *db, const Database *database)
 {
-    Db *db = database->driver->connect(database, error);
     if (!db)
         return NULL;
     db->driver = database->driver;
     db->database = database;
     db->hook = stop_add(database->stop, cancel_db, db);
     return db;
+}
+
+Db *db_connect(const Database *database, GError **error)
+{
+    return db_adopt(database->driver->connect(database, error), database);
 }
 
 void db_close(Db *db)

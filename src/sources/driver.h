@@ -67,6 +67,9 @@ struct Driver {
 
 extern const Driver postgres_driver, mysql_driver, sqlite_driver, odbc_driver;
 
+/* What db_connect does with a new connection, which may be NULL. */
+Db *db_adopt(Db *db, const Database *database);
+
 /* Sets "DATABASE: message" on one line, without any of the database's secrets. Returns false. */
 bool db_fail(const Db *db, GError **error, DaybookError code, const char *format, ...) G_GNUC_PRINTF(4, 5);
 

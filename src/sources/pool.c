@@ -12,6 +12,7 @@ void pool_close(Pool *pool)
         seat_clear(&pool->seats[i]);
     g_mutex_clear(&pool->mutex);
     g_free(pool->seats);
+    g_strfreev(pool->preamble);
     g_free(pool->note);
     g_free(pool);
 }
@@ -41,11 +42,16 @@ static bool connect_all(Pool *pool, GError **error)
 }
 
 /* Each connection shares the state in its turn, so that it lives for as long as any of them does. */
-static bool join_seat(Seat *seat, const char *token, GError **error)
+static bool join_seat(const Pool *pool, Seat *seat, const char *token, GError **error)
 {
     const Driver *driver = seat->db->driver;
     if (!(token ? driver->join(seat->db, token, error) : driver->begin(seat->db, error)))
         return false;
+    for (char **statement = pool->preamble; statement && *statement; statement++) {
+        g_autoptr(DbSql) sql = db_sql_new(*statement);
+        if (!db_run(seat->db, sql, error))
+            return false;
+    }
     seat->token = driver->share(seat->db, error);
     return seat->token != NULL;
 }
@@ -53,7 +59,7 @@ static bool join_seat(Seat *seat, const char *token, GError **error)
 static bool begin_by_token(Pool *pool, GError **error)
 {
     for (size_t i = 0; i < pool->size; i++)
-        if (!join_seat(&pool->seats[i], pool->seats[0].token, error))
+        if (!join_seat(pool, &pool->seats[i], pool->seats[0].token, error))
             return false;
     return true;
 }
@@ -97,18 +103,36 @@ static bool begin_together(Pool *pool, char *const *tables, GError **error)
     return begin_apart(pool, error);
 }
 
-Pool *pool_open(const Database *database, char *const *tables, GError **error)
+static Pool *pool_connect(const Database *database, GError **error)
 {
     g_autoptr(Pool) pool = g_new0(Pool, 1);
     pool->database = database;
     pool->seats = g_new0(Seat, database->jobs);
     g_mutex_init(&pool->mutex);
-    if (!connect_all(pool, error))
+    return connect_all(pool, error) ? g_steal_pointer(&pool) : NULL;
+}
+
+Pool *pool_open(const Database *database, char *const *tables, GError **error)
+{
+    g_autoptr(Pool) pool = pool_connect(database, error);
+    if (!pool)
         return NULL;
     bool begun = pool->size == 1 || database->no_snapshot ? begin_apart(pool, error)
                  : database->driver->share                ? begin_by_token(pool, error)
                                                           : begin_together(pool, tables, error);
     return begun ? g_steal_pointer(&pool) : NULL;
+}
+
+Pool *pool_join(const Database *database, const char *token, char *const *preamble, GError **error)
+{
+    g_autoptr(Pool) pool = pool_connect(database, error);
+    if (!pool)
+        return NULL;
+    pool->preamble = g_strdupv((char **)preamble);
+    for (size_t i = 0; i < pool->size; i++)
+        if (!join_seat(pool, &pool->seats[i], token, error))
+            return NULL;
+    return g_steal_pointer(&pool);
 }
 
 static char *token_of(Pool *pool, size_t index)
@@ -132,12 +156,12 @@ bool pool_reconnect(Pool *pool, Seat *seat)
     for (size_t i = 0; i < pool->size; i++) {
         seat_clear(&fresh);
         g_autofree char *token = token_of(pool, i);
-        if (!token && !database->no_snapshot)
+        if (!token && (!database->no_snapshot || pool->preamble))
             continue;
         fresh.db = db_connect(database, NULL);
         if (!fresh.db)
             return false;
-        if (token ? join_seat(&fresh, token, NULL) : database->driver->begin(fresh.db, NULL)) {
+        if (token ? join_seat(pool, &fresh, token, NULL) : database->driver->begin(fresh.db, NULL)) {
             swap_seat(pool, seat, fresh);
             return true;
         }

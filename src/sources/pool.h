@@ -9,6 +9,9 @@ typedef struct Pool Pool;
  * it opens one, unless Database.no_snapshot. `tables` names those that will be read, as users write them, or
  * is NULL if that is not known. The database must outlive the pool. */
 Pool *pool_open(const Database *database, char *const *tables, GError **error);
+/* On the state that a driver's token names, which need last only for this call, whatever Database.no_snapshot
+ * says. Each connection then runs the statements of `preamble`. */
+Pool *pool_join(const Database *database, const char *token, char *const *preamble, GError **error);
 void pool_close(Pool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_close)
 

@@ -14,6 +14,7 @@ struct Pool {
     GMutex mutex; /* of the seats, while tasks run */
     Seat *seats;
     size_t size;
+    char **preamble; /* of pool_join, or NULL */
     char *note;
     size_t retries;
 };

@@ -18,6 +18,9 @@ static DaybookError code_of(const Db *db, const char *state)
     if (!state || PQstatus(postgres_connection(db)) == CONNECTION_BAD || g_str_has_prefix(state, "08") ||
         g_str_has_prefix(state, "57P"))
         return DAYBOOK_ERROR_UNREACHABLE;
+    /* A lock, an object or the last slot is another's, or there was a deadlock. */
+    if (g_strv_contains((const char *const[]){"55P03", "55006", "53400", "40P01", NULL}, state))
+        return DAYBOOK_ERROR_BUSY;
     for (size_t i = 0; i < G_N_ELEMENTS(faults_of_sql); i++)
         if (g_str_has_prefix(state, faults_of_sql[i]) && !g_str_equal(state, "42501"))
             return DAYBOOK_ERROR_QUERY;
@@ -35,16 +38,26 @@ bool postgres_fail(const Db *db, const PGresult *result, GError **error)
     return hint && error_hint(error, "%s", hint);
 }
 
+static PGresult *keep_success(const Db *db, PGresult *result, GError **error)
+{
+    ExecStatusType status = PQresultStatus(result);
+    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK)
+        return result;
+    postgres_fail(db, result, error);
+    PQclear(result);
+    return NULL;
+}
+
 PGresult *postgres_query(Db *db, const char *sql, const char *const *parameters, GError **error)
 {
     int count = parameters ? (int)g_strv_length((char **)parameters) : 0;
-    g_autoptr(PGresult) result =
-        PQexecParams(postgres_connection(db), sql, count, NULL, parameters, NULL, NULL, 0);
-    ExecStatusType status = PQresultStatus(result);
-    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK)
-        return g_steal_pointer(&result);
-    postgres_fail(db, result, error);
-    return NULL;
+    return keep_success(
+        db, PQexecParams(postgres_connection(db), sql, count, NULL, parameters, NULL, NULL, 0), error);
+}
+
+PGresult *postgres_script(Db *db, const char *sql, GError **error)
+{
+    return keep_success(db, PQexec(postgres_connection(db), sql), error);
 }
 
 static bool run_text(Db *db, const char *sql, GError **error)
@@ -69,23 +82,23 @@ static void ignore_notice(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *me
 static bool fail_to_connect(const Db *db, GError **error)
 {
     const char *message = PQerrorMessage(postgres_connection(db));
-    bool may_pass =
-        g_regex_match_simple("refused|timeout|timed out|unreachable|No route|translate host|No such file|"
-                             "closed the connection|reset by peer|database system is|too many|slots are",
-                             message, G_REGEX_RAW, 0);
+    bool may_pass = g_regex_match_simple(
+        "refused|timeout|timed out|unreachable|No route|translate host|No such file|"
+        "closed the connection|reset by peer|database system is|too many|slots are|max_wal_senders",
+        message, G_REGEX_RAW, 0);
     db_fail(db, error, may_pass ? DAYBOOK_ERROR_UNREACHABLE : DAYBOOK_ERROR_FAILED, "%.*s",
             (int)strcspn(message, "\n"), message);
     return PQconnectionNeedsPassword(postgres_connection(db)) &&
            error_hint(error, "put it in the URL, as USER:${VARIABLE}@HOST, or in ~/.pgpass");
 }
 
-static Db *postgres_connect(const Database *database, GError **error)
+static Db *open_session(const Database *database, const char *replication, GError **error)
 {
     /* The URL overrides what comes before it. A server that has vanished is noticed within a minute. */
-    const char *const keys[] = {
-        "fallback_application_name", "connect_timeout", "keepalives_idle", "keepalives_interval",
-        "keepalives_count",          "dbname",          "client_encoding", NULL};
-    const char *const values[] = {"daybook", "10", "30", "10", "3", database->url, "UTF8", NULL};
+    const char *const keys[] = {"fallback_application_name", "connect_timeout",  "keepalives_idle",
+                                "keepalives_interval",       "keepalives_count", "dbname",
+                                "client_encoding",           "replication",      NULL};
+    const char *const values[] = {"daybook", "10", "30", "10", "3", database->url, "UTF8", replication, NULL};
     Postgres *postgres = g_new(Postgres, 1);
     *postgres =
         (Postgres){.db = {.database = database,
@@ -94,11 +107,22 @@ static Db *postgres_connect(const Database *database, GError **error)
     Db *db = &postgres->db;
     PQsetNoticeProcessor(postgres->connection, ignore_notice, NULL);
     postgres->canceller = PQgetCancel(postgres->connection);
-    if (PQstatus(postgres->connection) == CONNECTION_OK ? run_text(db, SETTINGS, error)
-                                                        : fail_to_connect(db, error))
+    bool is_open = PQstatus(postgres->connection) == CONNECTION_OK || fail_to_connect(db, error);
+    g_autoptr(PGresult) settings = is_open ? postgres_script(db, SETTINGS, error) : NULL;
+    if (settings)
         return db;
     postgres_close(db);
     return NULL;
+}
+
+static Db *postgres_connect(const Database *database, GError **error)
+{
+    return open_session(database, NULL, error);
+}
+
+Db *postgres_connect_sender(const Database *database, GError **error)
+{
+    return db_adopt(open_session(database, "database", error), database);
 }
 
 static void postgres_cancel(Db *db)

@@ -24,6 +24,12 @@ bool postgres_fail(const Db *db, const PGresult *result, GError **error);
 /* Runs one statement, whose parameters are texts that end in NULL, or NULL for none. */
 PGresult *postgres_query(Db *db, const char *sql, const char *const *parameters, GError **error);
 
+/* Runs statements without parameters, as one transaction, and gives the last one's result. */
+PGresult *postgres_script(Db *db, const char *sql, GError **error);
+
+/* A connection that takes the commands of logical replication. Of SQL it takes only postgres_script. */
+Db *postgres_connect_sender(const Database *database, GError **error);
+
 bool postgres_describe(Db *db, const DbSql *sql, GArray *columns, GError **error);
 bool postgres_find_table(Db *db, const char *name, DbTable *table, GError **error);
 GPtrArray *postgres_ask_catalogue(Db *db, CatalogueQuestion question, const char *schema, const char *table,
