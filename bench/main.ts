@@ -8,6 +8,7 @@ import { removeStore } from "./load.js";
 import { describeMachine, flushWrites, measureBandwidth } from "./machine.js";
 import { parseOptions, USAGE, UsageError, type Options } from "./options.js";
 import { say } from "./progress.js";
+import { timeReplication } from "./replicate/index.js";
 import { findFaults } from "./report/agreement.js";
 import { formatBrowser } from "./report/browser.js";
 import { formatCrowd } from "./report/crowd.js";
@@ -15,6 +16,7 @@ import { formatExtract } from "./report/extract.js";
 import type { Figures } from "./report/figures.js";
 import { formatReport } from "./report/index.js";
 import { formatLoans } from "./report/loans.js";
+import { formatReplicate } from "./report/replicate.js";
 import {
   latestRun,
   resultsFolder,
@@ -191,9 +193,24 @@ async function benchmarkExtract(options: Options, began: string): Promise<void> 
   console.log(formatExtract(run));
 }
 
+async function benchmarkReplicate(options: Options, began: string): Promise<void> {
+  const { folder, recipe, reuse, stages } = options;
+  say(`The data is in ${folder}`);
+  const machine = describeMachine();
+  const run = {
+    began,
+    machine,
+    ...(await timeReplication({ folder, contracts: recipe.size, reuse }, stages)),
+  };
+  saveRun(folder, "replicate", run);
+  saveReport(options, began, formatReplicate(run));
+  console.log(formatReplicate(run));
+}
+
 async function benchmark(options: Options): Promise<void> {
   const began = `${new Date().toISOString().slice(0, 19)}Z`;
-  if (options.onlyExtract) return benchmarkExtract(options, began);
+  if (options.databasePart === "extract") return benchmarkExtract(options, began);
+  if (options.databasePart === "replicate") return benchmarkReplicate(options, began);
   const earlier = findEarlier(options);
   const dataset = await prepare(options);
   if (options.onlyGenerate) return;

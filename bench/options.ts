@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { engines, type EngineName } from "./engines/index.js";
+import { STAGES, type Stage } from "./replicate/index.js";
 import type { Recipe } from "./workloads/dataset.js";
 import { workloads } from "./workloads/index.js";
 
@@ -15,9 +16,12 @@ export const USAGE = `Usage: ./dev bench [OPTION...]
   --clicks A,B       Time only these clicks or random queries
   --engines A,B      Some of daybook, duckdb and clickhouse. The others' saved figures fill the report
   --only PART        engines; reports: the portfolio's loan reports, beside DuckDB; crowd: its 200 users, who
-                     click while refreshes run; browser: its pivot in Chromium; or extract: one day out of
-                     PostgreSQL and MariaDB, which runs only when named. Its defaults are --contracts 3000000
-                     and --dir /var/tmp/daybook-bench
+                     click while refreshes run; browser: its pivot in Chromium.
+                     These run only when named, with the defaults --contracts 3000000 and
+                     --dir /var/tmp/daybook-bench:
+                       extract: one day out of PostgreSQL and MariaDB
+                       replicate: from one PostgreSQL to another
+  --stages A,B       Some of replicate's copy, backlog, lag and memory
   --crowd-seconds N  How long they click. Default: 120
   --dir DIR          Where the data goes. Default: ~/.cache/daybook-bench
   --name NAME        Its folder there. Default: by size, such as p300k or e100m
@@ -28,6 +32,9 @@ export const USAGE = `Usage: ./dev bench [OPTION...]
   --only-report      Print the report from the saved figures`;
 
 export class UsageError extends Error {}
+
+/** The parts that run on database servers, and need no cube. */
+const DATABASE_PARTS = ["extract", "replicate"] as const;
 
 export interface Options {
   help: boolean;
@@ -43,7 +50,8 @@ export interface Options {
   onlyCrowd: boolean;
   browses: boolean;
   onlyBrowser: boolean;
-  onlyExtract: boolean;
+  databasePart: (typeof DATABASE_PARTS)[number] | undefined;
+  stages: readonly Stage[];
   keep: boolean;
   reuse: boolean;
   compare: string | undefined;
@@ -56,7 +64,7 @@ function readFlags(args: string[]) {
   const options = {
     ...{ workload: text, contracts: text, rows: text, random: text, seed: text },
     ...{ clicks: text, engines: text, dir: text, name: text, compare: text },
-    ...{ only: text, "crowd-seconds": text },
+    ...{ only: text, stages: text, "crowd-seconds": text },
     ...{ help: flag, keep: flag, reuse: flag, "only-generate": flag, "only-report": flag },
   };
   try {
@@ -73,11 +81,14 @@ function wholeNumber(flag: string, text: string, least: number, most: number): n
   return value;
 }
 
-function keyOf<Name extends string>(table: Record<Name, unknown>, kind: string, text: string): Name {
-  const names = Object.keys(table) as Name[];
+function oneOf<Name extends string>(names: readonly Name[], kind: string, text: string): Name {
   const name = names.find((each) => each.toLowerCase() === text.toLowerCase());
   if (!name) throw new UsageError(`there is no ${kind} "${text}"; there are ${names.join(", ")}`);
   return name;
+}
+
+function keyOf<Name extends string>(table: Record<Name, unknown>, kind: string, text: string): Name {
+  return oneOf(Object.keys(table) as Name[], kind, text);
 }
 
 function readRecipe(flags: ReturnType<typeof readFlags>, usualContracts: string): Recipe {
@@ -97,9 +108,12 @@ function readRecipe(flags: ReturnType<typeof readFlags>, usualContracts: string)
 
 export function parseOptions(args: string[]): Options {
   const flags = readFlags(args);
-  const parts = { engines: 0, reports: 0, crowd: 0, browser: 0, extract: 0 };
-  const only = flags.only && keyOf(parts, "part", flags.only);
-  const recipe = readRecipe(flags, only === "extract" ? "3000000" : "300000");
+  const parts = ["engines", "reports", "crowd", "browser", ...DATABASE_PARTS] as const;
+  const only = flags.only && oneOf(parts, "part", flags.only);
+  const databasePart = DATABASE_PARTS.find((part) => part === only);
+  if (flags.stages !== undefined && only !== "replicate")
+    throw new UsageError("--stages goes with --only replicate");
+  const recipe = readRecipe(flags, databasePart ? "3000000" : "300000");
   const named = flags.engines?.split(",").map((name) => keyOf(engines, "engine", name));
   // daybook comes first, whatever the order given, since the reports need it loaded when DuckDB is.
   const chosen = (Object.keys(engines) as EngineName[]).filter((name) => named?.includes(name) ?? true);
@@ -112,12 +126,12 @@ export function parseOptions(args: string[]): Options {
   if (only === "reports" && !hasReports)
     throw new UsageError("the reports need the portfolio, daybook and DuckDB, and take no --clicks");
   const isIdle = flags["only-generate"] || flags["only-report"];
-  if (only === "extract" && (!hasUsers || isIdle))
-    throw new UsageError("--only extract takes --contracts, --reuse, --dir and --name");
+  if (databasePart && (!hasUsers || isIdle))
+    throw new UsageError(`--only ${databasePart} takes --contracts, --reuse, --dir and --name`);
   const runs = (part: string) => hasUsers && !isIdle && (!only || only === part);
   const crowdSeconds = wholeNumber("crowd-seconds", flags["crowd-seconds"] ?? "120", 6, 600);
   // The database servers never run as root, so they could not reach root's home.
-  const cache = only === "extract" ? "/var/tmp" : (process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"));
+  const cache = databasePart ? "/var/tmp" : (process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"));
   const dir = flags.dir ?? join(cache, "daybook-bench");
   return {
     help: flags.help ?? false,
@@ -131,7 +145,8 @@ export function parseOptions(args: string[]): Options {
     onlyCrowd: only === "crowd" && !isIdle,
     browses: runs("browser"),
     onlyBrowser: only === "browser" && !isIdle,
-    onlyExtract: only === "extract",
+    databasePart,
+    stages: flags.stages?.split(",").map((name) => oneOf(STAGES, "stage", name)) ?? STAGES,
     keep: flags.keep ?? flags.reuse ?? false,
     reuse: flags.reuse ?? false,
     compare: flags.compare && resolve(flags.compare),

@@ -10,6 +10,7 @@ import type { Extracting } from "./extract/index.js";
 import type { Load } from "./load.js";
 import type { Reporting } from "./loans/index.js";
 import type { Measurement } from "./measure.js";
+import type { Replicating } from "./replicate/index.js";
 import type { WorkloadName } from "./workloads/index.js";
 
 /** All the figures of one engine. */
@@ -38,11 +39,14 @@ export type ReportsRun = Reporting & Pick<Run, "rows" | "began" | "machine">;
 
 export type ExtractRun = Extracting & Pick<Run, "began" | "machine">;
 
+export type ReplicateRun = Replicating & Pick<Run, "began" | "machine">;
+
 interface Saved extends Record<EngineName, Run> {
   reports: ReportsRun;
   crowd: CrowdRun;
   browser: BrowserRun;
   extract: ExtractRun;
+  replicate: ReplicateRun;
 }
 
 export function resultsFolder(dataFolder: string, began: string): string {

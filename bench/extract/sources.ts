@@ -64,17 +64,22 @@ async function fillTable(duckdb: DuckDBConnection, database: Database, table: Ta
   return fingerprint(duckdb, table, `(${table.select})`);
 }
 
-async function fill(database: Database, server: Server, contracts: number, folder: string): Promise<Loaded> {
+async function fill(database: Database, tables: Table[], contracts: number, folder: string): Promise<Loaded> {
   const instance = await DuckDBInstance.create(":memory:", { temp_directory: join(folder, "spill") });
   const duckdb = await instance.connect();
   await defineBank(duckdb, contracts);
   await duckdb.run(`CREATE TABLE day AS FROM snapshot(DATE '${DAY}'); DROP TABLE contract`);
   const expected = {} as Loaded["expected"];
-  for (const table of Object.values(tablesOf(server)))
+  for (const table of tables)
     expected[table.name] = await fillTable(duckdb, database, table, join(folder, "rows.csv"));
   duckdb.closeSync();
   instance.closeSync();
   return { contracts, expected };
+}
+
+/** The table `book` alone. `folder` is for files on their way. */
+export async function fillPostgresBook(database: Database, contracts: number, folder: string): Promise<void> {
+  await fill(database, [tablesOf("postgres").book], contracts, folder);
 }
 
 /** Runs the server, with its files in `parent`, for as long as `use` does. */
@@ -98,7 +103,7 @@ export async function withSource<Result>(
     say(`${loaded ? "Reusing" : "Loading"} ${version}`);
     if (!loaded) {
       await running.run("CREATE DATABASE bank");
-      loaded = await fill(database, server, contracts, parent);
+      loaded = await fill(database, Object.values(tablesOf(server)), contracts, parent);
       writeFileSync(record, JSON.stringify(loaded));
     }
     return await use({ ...loaded, server, version, database });
