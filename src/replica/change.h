@@ -54,4 +54,7 @@ typedef struct {
      * goes. */
     const Spelled *before, *after;
     bool lacks_column; /* of EVENT_ALTERED: the rows lack a column of the Shape */
+    /* Of EVENT_ALTERED, inside a transaction: its rows are in a part that the Shape lacks, which may since
+     * have gone with them. Only a later copy is right. */
+    bool needs_copy;
 } Event;

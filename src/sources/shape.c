@@ -22,7 +22,8 @@ Shape *shape_new(const char *product, const char *schema, const char *table, con
                      .quoted = g_strdup(quoted),
                      .columns = db_columns_new(),
                      .details = g_array_new(false, false, sizeof(ShapeDetail)),
-                     .key = g_array_new(false, false, sizeof(guint))};
+                     .key = g_array_new(false, false, sizeof(guint)),
+                     .parts = g_array_new(false, false, sizeof(ShapePart))};
     g_array_set_clear_func(shape->details, detail_clear);
     return shape;
 }
@@ -55,11 +56,26 @@ static void shape_clear(void *data)
     g_array_unref(shape->columns);
     g_array_unref(shape->details);
     g_array_unref(shape->key);
+    g_array_unref(shape->parts);
 }
 
 void shape_unref(Shape *shape)
 {
     g_atomic_rc_box_release_full(shape, shape_clear);
+}
+
+static int compare_parts(const void *a, const void *b)
+{
+    const ShapePart *x = a, *y = b;
+    return (x->id > y->id) - (x->id < y->id);
+}
+
+const ShapePart *shape_find_part(const Shape *shape, int64_t id)
+{
+    guint found;
+    return g_array_binary_search(shape->parts, &(ShapePart){.id = id}, compare_parts, &found)
+               ? &g_array_index(shape->parts, ShapePart, found)
+               : NULL;
 }
 
 static bool is_skipped(const Shape *shape, guint column, char *const *skip)
@@ -90,6 +106,7 @@ Shape *shape_narrow(const Shape *shape, char *const *skip, char *const *key, GEr
 {
     g_autoptr(Shape) narrow = shape_new(shape->product, shape->schema, shape->table, shape->quoted);
     narrow->id = shape->id;
+    g_array_append_vals(narrow->parts, shape->parts->data, shape->parts->len);
     for (guint i = 0; i < shape->columns->len; i++)
         if (!is_skipped(shape, i, skip))
             shape_add(narrow, DB_COLUMN(shape->columns, i), SHAPE_DETAIL(shape, i));
@@ -102,7 +119,7 @@ Shape *shape_narrow(const Shape *shape, char *const *skip, char *const *key, GEr
 
 json_t *shape_to_json(const Shape *shape)
 {
-    json_t *columns = json_array(), *key = json_array();
+    json_t *columns = json_array(), *key = json_array(), *parts = json_array();
     for (guint i = 0; i < shape->columns->len; i++) {
         const DbColumn *column = DB_COLUMN(shape->columns, i);
         const ShapeDetail *detail = SHAPE_DETAIL(shape, i);
@@ -117,9 +134,14 @@ json_t *shape_to_json(const Shape *shape)
     }
     for (guint i = 0; i < shape->key->len; i++)
         json_array_append_new(key, json_integer(SHAPE_KEY(shape, i)));
-    return json_pack("{ss ss? ss ss sI so so}", "product", shape->product, "schema", shape->schema, "table",
-                     shape->table, "quoted", shape->quoted, "id", (json_int_t)shape->id, "columns", columns,
-                     "key", key);
+    for (guint i = 0; i < shape->parts->len; i++) {
+        const ShapePart *part = &g_array_index(shape->parts, ShapePart, i);
+        json_array_append_new(
+            parts, json_pack("[IIb]", (json_int_t)part->id, (json_int_t)part->version, part->is_new));
+    }
+    return json_pack("{ss ss? ss ss sI so so so}", "product", shape->product, "schema", shape->schema,
+                     "table", shape->table, "quoted", shape->quoted, "id", (json_int_t)shape->id, "columns",
+                     columns, "key", key, "parts", parts);
 }
 
 static bool add_from_json(Shape *shape, json_t *json)
@@ -146,6 +168,18 @@ static bool add_from_json(Shape *shape, json_t *json)
     return true;
 }
 
+static bool add_parts_from_json(Shape *shape, const json_t *parts)
+{
+    for (size_t i = 0; i < json_array_size(parts); i++) {
+        json_int_t id = 0, version = 0;
+        int is_new = 0;
+        if (json_unpack(json_array_get(parts, i), "[IIb]", &id, &version, &is_new))
+            return false;
+        g_array_append_val(shape->parts, ((ShapePart){id, version, is_new}));
+    }
+    return true;
+}
+
 Shape *shape_from_json(const json_t *json)
 {
     const char *product = NULL, *table = NULL, *quoted = NULL;
@@ -166,5 +200,5 @@ Shape *shape_from_json(const json_t *json)
             return NULL;
         g_array_append_val(shape->key, (guint){(guint)json_integer_value(position)});
     }
-    return g_steal_pointer(&shape);
+    return add_parts_from_json(shape, json_object_get(json, "parts")) ? g_steal_pointer(&shape) : NULL;
 }

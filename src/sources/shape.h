@@ -16,6 +16,13 @@ typedef struct {
     int64_t id; /* differs from that of an earlier column of the same name, where the database has such */
 } ShapeDetail;
 
+/* A partition, or a table that inherits. Rows can come and go with it, and no change tells of them. */
+typedef struct {
+    int64_t id;
+    int64_t version; /* differs once it was truncated, rewritten or attached again */
+    bool is_new;     /* it is empty, and was never truncated */
+} ShapePart;
+
 /* Shared by counting references. It does not change once it is shared. */
 typedef struct {
     char *product;        /* as db_product gives it */
@@ -25,12 +32,16 @@ typedef struct {
     int64_t id;      /* differs from that of an earlier table of the same name, where the database has such */
     GArray *columns; /* of DbColumn, as db_describe gives them. Invisible ones are among them */
     GArray *details; /* of ShapeDetail, one for each column */
-    GArray *key; /* of guint: positions in `columns` that are unique at every moment, and never NULL. May be
-                    empty */
+    GArray *key;   /* of guint: positions in `columns` that are unique at every moment, and never NULL. May be
+                      empty */
+    GArray *parts; /* of ShapePart, by id. Only PostgreSQL has them */
 } Shape;
 
 #define SHAPE_DETAIL(shape, index) (&g_array_index((shape)->details, ShapeDetail, index))
 #define SHAPE_KEY(shape, index) g_array_index((shape)->key, guint, index)
+
+/* NULL if it has none with that id. */
+const ShapePart *shape_find_part(const Shape *shape, int64_t id);
 
 /* With no columns, for the caller to fill. `schema` may be NULL. */
 Shape *shape_new(const char *product, const char *schema, const char *table, const char *quoted);
@@ -67,7 +78,8 @@ Shape *shape_from_json(const json_t *json);
 
 typedef enum {
     SHAPE_SAME,
-    SHAPE_WIDER, /* columns were added, widened, reordered or made optional: every earlier value still fits */
+    SHAPE_WIDER,  /* columns were added, widened, reordered or made optional, or the parts changed: every
+                     earlier value still fits */
     SHAPE_UNSAFE, /* anything else, such as a column dropped, renamed or narrowed, another key, or another
                      table */
 } ShapeChange;
@@ -75,3 +87,5 @@ typedef enum {
 /* For SHAPE_UNSAFE, `why` gets words such as "the column notes was dropped or renamed", for the caller to
  * free. A column that was dropped and added again is unsafe. */
 ShapeChange shape_compare(const Shape *before, const Shape *after, char **why);
+/* Whether rows may have come or gone with parts, so that only a new copy of the table is right. */
+bool shape_parts_moved(const Shape *before, const Shape *after);

@@ -157,11 +157,26 @@ static char *key_of(const Shape *shape)
     return g_string_free(names, false);
 }
 
+bool shape_parts_moved(const Shape *before, const Shape *after)
+{
+    guint kept = 0;
+    for (guint i = 0; i < after->parts->len; i++) {
+        const ShapePart *part = &g_array_index(after->parts, ShapePart, i),
+                        *earlier = shape_find_part(before, part->id);
+        if (earlier ? earlier->version != part->version : !part->is_new)
+            return true;
+        kept += earlier != NULL;
+    }
+    return kept < before->parts->len;
+}
+
 ShapeChange shape_compare(const Shape *before, const Shape *after, char **why)
 {
     if (before->id != after->id || !g_str_equal(before->product, after->product))
         return unsafe(why, "the table was replaced by another of the same name");
-    ShapeChange change = before->columns->len == after->columns->len ? SHAPE_SAME : SHAPE_WIDER;
+    bool has_same_parts = before->parts->len == after->parts->len && !shape_parts_moved(before, after);
+    ShapeChange change =
+        before->columns->len == after->columns->len && has_same_parts ? SHAPE_SAME : SHAPE_WIDER;
     for (guint i = 0; i < before->columns->len && change != SHAPE_UNSAFE; i++) {
         const char *name = DB_COLUMN(before->columns, i)->name;
         int found = db_columns_find(after->columns, name);

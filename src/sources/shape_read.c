@@ -137,9 +137,24 @@ static bool read_key(Db *db, Shape *shape, GError **error)
     return rows != NULL;
 }
 
+static bool read_parts(Db *db, Shape *shape, GError **error)
+{
+    if (db->driver != &postgres_driver)
+        return true;
+    g_autoptr(GPtrArray) rows = db->driver->ask_catalogue(db, ASK_PARTS, shape->schema, shape->table, error);
+    for (guint i = 0; rows && i < rows->len; i++) {
+        ShapePart part = {number_of(DB_ANSWER(rows, i, 0)), number_of(DB_ANSWER(rows, i, 1)),
+                          is_yes(DB_ANSWER(rows, i, 2))};
+        g_array_append_val(shape->parts, part);
+    }
+    return rows != NULL;
+}
+
 Shape *shape_read(Db *db, const char *name, GError **error)
 {
     g_autoptr(Shape) shape = identify(db, name, error);
-    return shape && read_columns(db, shape, error) && read_key(db, shape, error) ? g_steal_pointer(&shape)
-                                                                                 : NULL;
+    return shape && read_columns(db, shape, error) && read_key(db, shape, error) &&
+                   read_parts(db, shape, error)
+               ? g_steal_pointer(&shape)
+               : NULL;
 }

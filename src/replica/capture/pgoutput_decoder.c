@@ -35,6 +35,7 @@ typedef struct {
 
 struct PgoutputDecoder {
     GHashTable *relations; /* by OID */
+    GHashTable *unread;    /* the OIDs of the other tables */
     GHashTable *domains;   /* Respelling by OID */
     Relation *described;   /* by the last message. A partition's description follows that of its table */
     Wire truncated;        /* OIDs that are still to be told */
@@ -75,19 +76,24 @@ PgoutputDecoder *pgoutput_decoder_new(const CaptureSpec *spec, int money_scale)
 {
     PgoutputDecoder *decoder = g_new(PgoutputDecoder, 1);
     *decoder = (PgoutputDecoder){.relations = g_hash_table_new_full(NULL, NULL, NULL, relation_free),
+                                 .unread = g_hash_table_new(NULL, NULL),
                                  .domains = g_hash_table_new(NULL, NULL),
                                  .texts = g_string_chunk_new(256),
                                  .money_scale = money_scale};
-    for (size_t i = 0; i < spec->count; i++)
+    for (size_t i = 0; i < spec->count; i++) {
+        void *id = GUINT_TO_POINTER((Oid)spec->tables[i].shape->id);
         if (spec->tables[i].is_read)
-            g_hash_table_insert(decoder->relations, GUINT_TO_POINTER((Oid)spec->tables[i].shape->id),
-                                relation_new(i, spec->tables[i].shape));
+            g_hash_table_insert(decoder->relations, id, relation_new(i, spec->tables[i].shape));
+        else
+            g_hash_table_add(decoder->unread, id);
+    }
     return decoder;
 }
 
 void pgoutput_decoder_free(PgoutputDecoder *decoder)
 {
     g_hash_table_unref(decoder->relations);
+    g_hash_table_unref(decoder->unread);
     g_hash_table_unref(decoder->domains);
     g_string_chunk_free(decoder->texts);
     g_free(decoder);
@@ -149,6 +155,18 @@ static bool read_columns(const PgoutputDecoder *decoder, Wire *wire, const Relat
     return is_full || (covered > 0 && covered == relation->shape->key->len);
 }
 
+static void decode_partition(const PgoutputDecoder *decoder, Wire *wire, Relation *whole, void *id,
+                             Event *event)
+{
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(SentColumn));
+    if (read_columns(decoder, wire, whole, columns))
+        g_hash_table_remove(whole->unidentified, id);
+    else
+        g_hash_table_add(whole->unidentified, id);
+    if (!shape_find_part(whole->shape, GPOINTER_TO_UINT(id)))
+        *event = (Event){.kind = EVENT_ALTERED, .table = whole->table, .needs_copy = true};
+}
+
 /* The server describes a table again after any change to its entry in the catalogue, even by VACUUM. */
 static void decode_description(PgoutputDecoder *decoder, Wire *wire, Event *event)
 {
@@ -156,13 +174,8 @@ static void decode_description(PgoutputDecoder *decoder, Wire *wire, Event *even
     void *id = GUINT_TO_POINTER(wire_number(wire, 4));
     Relation *whole = decoder->described, *relation = g_hash_table_lookup(decoder->relations, id);
     decoder->described = relation;
-    if (!relation && whole) {
-        g_autoptr(GArray) columns = g_array_new(false, false, sizeof(SentColumn));
-        if (read_columns(decoder, wire, whole, columns))
-            g_hash_table_remove(whole->unidentified, id);
-        else
-            g_hash_table_add(whole->unidentified, id);
-    }
+    if (!relation && whole && !g_hash_table_contains(decoder->unread, id))
+        decode_partition(decoder, wire, whole, id, event);
     if (!relation || g_bytes_equal(description, relation->description))
         return;
     g_bytes_unref(relation->description);
