@@ -62,15 +62,16 @@ typedef enum {
     WRITE_REMOVE_ONE, /* for a table with no key: one equal row goes for each, if there is one */
 } WriteKind;
 
-/* Puts rows into the batch, whose columns are the shape's. The caller flushes it. */
+/* Puts rows into the batch, whose columns are the shape's. The caller flushes it. It must not use
+ * the target, whose connection may be in the middle of a statement. */
 typedef bool RowSupplier(RowBatch *batch, void *data, GError **error);
 
 /* `rows` is how many will be supplied, which may be one or hundreds of thousands. */
 bool target_write(Target *target, const char *table, const Shape *shape, WriteKind kind, size_t rows,
                   RowSupplier *supply, void *data, GError **error);
 
-/* Fills a table that nobody reads yet, as fast as it can, over connections of its own. All is durable once
- * the sink is closed. The arguments must outlive it. */
+/* Fills an empty table that nobody reads yet, as fast as it can, over connections of its own. All is durable
+ * once the sink is closed. The arguments must outlive it. */
 Sink *target_sink_new(const Database *database, const char *table, const Shape *shape);
 
 /* The products that target_schema knows: postgresql, mysql, sqlite, oracle, sqlserver. It ends in NULL. */

@@ -212,10 +212,12 @@ DaybookError mysql_db_error_code(unsigned number, const char *state, DaybookErro
     case ER_LOCK_WAIT_TIMEOUT:
     case ER_QUERY_INTERRUPTED:
         return DAYBOOK_ERROR_FAILED;
+    case WARN_DATA_TRUNCATED:
+    case ER_NO_DEFAULT_FOR_FIELD:
+    case ER_TRUNCATED_WRONG_VALUE_FOR_FIELD:
+        return DAYBOOK_ERROR_QUERY;
     default:
-        return g_str_has_prefix(state, "42") || g_str_has_prefix(state, "21") || g_str_has_prefix(state, "22")
-                   ? DAYBOOK_ERROR_QUERY
-                   : otherwise;
+        return g_regex_match_simple("^(2[123]|42)", state, 0, 0) ? DAYBOOK_ERROR_QUERY : otherwise;
     }
 }
 

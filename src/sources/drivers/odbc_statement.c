@@ -1,5 +1,6 @@
 /* One ODBC statement: its text, its parameters, its cells and its errors. */
 #include "sources/drivers/odbc_db.h"
+#include "sources/drivers/sqlite_db.h"
 #include "sources/drivers/values.h"
 
 enum {
@@ -24,7 +25,7 @@ static DaybookError code_of(const OdbcDb *odbc, SQLSMALLINT type, const char *st
         return DAYBOOK_ERROR_FAILED;
     if (is_lost(odbc, type, state))
         return DAYBOOK_ERROR_UNREACHABLE;
-    if (g_regex_match_simple("^(07|21|22|3F|42)", state, 0, 0))
+    if (g_regex_match_simple("^(07|2[123B]|3F|42|44|54)", state, 0, 0))
         return type == SQL_HANDLE_STMT ? DAYBOOK_ERROR_QUERY : DAYBOOK_ERROR_FAILED;
     return otherwise;
 }
@@ -37,6 +38,9 @@ bool odbc_db_fail(const OdbcDb *odbc, SQLSMALLINT type, SQLHANDLE handle, Dayboo
     SQLSMALLINT length = 0;
     SQLGetDiagRec(type, handle, 1, (SQLCHAR *)state, &native, (SQLCHAR *)message, sizeof message, &length);
     g_autofree char *valid = g_utf8_make_valid(message, -1);
+    /* SQLite's driver gives all its errors one state. */
+    if (type == SQL_HANDLE_STMT && odbc->product->is_untyped && native > 0)
+        otherwise = sqlite_db_error_code(native);
     db_fail(&odbc->db, error, code_of(odbc, type, state, valid, otherwise), "%s", valid);
     if (native == OPENEDGE_TOO_WIDE)
         error_hint(error, "a value is wider than its field's SQL width; widen that with OpenEdge's dbtool");

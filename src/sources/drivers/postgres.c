@@ -14,13 +14,16 @@
 
 static DaybookError code_of(const Db *db, const char *state)
 {
-    static const char *const faults_of_sql[] = {"42", "22", "0A", "3F", "25006"};
+    static const char *const faults_of_sql[] = {"42", "21", "22", "23", "0A",   "2B",
+                                                "3F", "44", "54", "P0", "25006"};
     if (!state || PQstatus(postgres_connection(db)) == CONNECTION_BAD || g_str_has_prefix(state, "08") ||
         g_str_has_prefix(state, "57P"))
         return DAYBOOK_ERROR_UNREACHABLE;
     /* A lock, an object or the last slot is another's, or there was a deadlock. */
     if (g_strv_contains((const char *const[]){"55P03", "55006", "53400", "40P01", NULL}, state))
         return DAYBOOK_ERROR_BUSY;
+    if (db->database->is_writable && g_str_equal(state, "25006")) /* the server has become read-only */
+        return DAYBOOK_ERROR_FAILED;
     for (size_t i = 0; i < G_N_ELEMENTS(faults_of_sql); i++)
         if (g_str_has_prefix(state, faults_of_sql[i]) && !g_str_equal(state, "42501"))
             return DAYBOOK_ERROR_QUERY;

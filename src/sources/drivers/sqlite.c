@@ -8,14 +8,25 @@ enum {
     SAMPLE_GRAIN = 1 << 30
 };
 
+DaybookError sqlite_db_error_code(int status)
+{
+    switch (status) {
+    case SQLITE_ERROR:
+    case SQLITE_CONSTRAINT:
+    case SQLITE_MISMATCH:
+    case SQLITE_TOOBIG:
+        return DAYBOOK_ERROR_QUERY;
+    case SQLITE_CANTOPEN:
+        return DAYBOOK_ERROR_UNREACHABLE;
+    default:
+        return DAYBOOK_ERROR_FAILED;
+    }
+}
+
 bool sqlite_db_fail(const Db *db, GError **error)
 {
     sqlite3 *handle = sqlite_db_handle(db);
-    int status = sqlite3_errcode(handle);
-    DaybookError code = status == SQLITE_ERROR      ? DAYBOOK_ERROR_QUERY
-                        : status == SQLITE_CANTOPEN ? DAYBOOK_ERROR_UNREACHABLE
-                                                    : DAYBOOK_ERROR_FAILED;
-    return db_fail(db, error, code, "%s", sqlite3_errmsg(handle));
+    return db_fail(db, error, sqlite_db_error_code(sqlite3_errcode(handle)), "%s", sqlite3_errmsg(handle));
 }
 
 static bool run_text(const Db *db, const char *text, GError **error)
@@ -41,11 +52,15 @@ static bool open_file(SqliteDb *lite, const char *path, GError **error)
     return run_text(&lite->db, "SELECT 1 FROM sqlite_schema LIMIT 1", error);
 }
 
-static Db *connect_db(const Database *database, GError **error)
+char *sqlite_db_path(const Database *database)
 {
     const char *written = strchr(database->url, ':') + 1;
-    g_autofree char *path =
-        g_canonicalize_filename(written + (g_str_has_prefix(written, "//") ? 2 : 0), database->folder);
+    return g_canonicalize_filename(written + (g_str_has_prefix(written, "//") ? 2 : 0), database->folder);
+}
+
+static Db *connect_db(const Database *database, GError **error)
+{
+    g_autofree char *path = sqlite_db_path(database);
     SqliteDb *lite = g_new0(SqliteDb, 1);
     lite->db = (Db){.database = database, .dialect.quote = {'"', '"'}};
     if (open_file(lite, path, error))

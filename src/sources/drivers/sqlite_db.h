@@ -20,6 +20,9 @@ static inline sqlite3 *sqlite_db_handle(const Db *db)
 
 /* sqlite.c */
 
+char *sqlite_db_path(const Database *database);
+/* The code for one of SQLite's statuses. */
+DaybookError sqlite_db_error_code(int status);
 /* Reports the connection's last error. */
 bool sqlite_db_fail(const Db *db, GError **error);
 /* With its values bound. */

@@ -33,6 +33,7 @@ static const struct {
     {"BOOL", DB_BOOLEAN, false},
     {"DATETIME", DB_TIMESTAMP, false},
     {"TIMESTAMP", DB_TIMESTAMP, false},
+    {"INSTANT", DB_INSTANT, false},
     {"DATE", DB_DATE, true},
     {"DEC", DB_NUMBER, true},
     {"NUM", DB_NUMBER, true},
