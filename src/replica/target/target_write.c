@@ -49,13 +49,20 @@ static bool check_table(Target *target, const Layout *layout, GError **error)
     return actual != NULL;
 }
 
+static bool are_alike(const Layout *one, const Layout *other)
+{
+    g_autofree char *first = layout_create(one, true);
+    g_autofree char *second = layout_create(other, true);
+    return g_str_equal(first, second);
+}
+
 static const Layout *find_layout(Target *target, const char *table, const Shape *shape, GError **error)
 {
     const Layout *known = g_hash_table_lookup(target->layouts, table);
     if (known && known->shape == shape)
         return known;
     g_autoptr(Layout) layout = layout_new(target->dialect, table, shape);
-    if (!check_table(target, layout, error))
+    if (!(known && are_alike(known, layout)) && !check_table(target, layout, error))
         return NULL;
     g_hash_table_replace(target->layouts, layout->table, layout);
     return g_steal_pointer(&layout);

@@ -1,6 +1,8 @@
 /* From a mysql:// URL to a connection, and the errors that one gives. */
 #include "sources/drivers/mysql_db.h"
 
+#include "base/address.h"
+
 #include <errmsg.h>
 #include <mysqld_error.h>
 #include <netinet/in.h>
@@ -79,7 +81,11 @@ static bool check_options(const Db *db, const Target *target, GError **error)
 static bool read_compress(const Db *db, Target *target, GError **error)
 {
     const char *text = option(target, "compress");
-    target->compress = g_strcmp0(text, "true") == 0;
+    const char *host = g_uri_get_host(target->uri);
+    Address address;
+    bool is_local = option(target, "socket") || !*host || host_is_loopback(host) ||
+                    (address_parse(host, &address) && address_is_loopback(address));
+    target->compress = text ? g_str_equal(text, "true") : db->database->is_writable && !is_local;
     return !text || target->compress || g_str_equal(text, "false") ||
            db_fail(db, error, DAYBOOK_ERROR_USAGE, "compress must be true or false");
 }
