@@ -84,23 +84,32 @@ static char **quote_tables(Db *db, char *const *tables, GError **error)
     return g_strv_builder_end(names);
 }
 
-static bool begin_together(Pool *pool, char *const *tables, GError **error)
+static bool begin_by(Pool *pool, PoolBeginner *begin, void *data, GError **error)
 {
-    g_auto(GStrv) names = tables ? quote_tables(pool->seats[0].db, tables, error) : NULL;
-    if (tables && !names)
-        return false;
     g_autofree Db **dbs = g_new(Db *, pool->size);
     for (size_t i = 0; i < pool->size; i++)
         dbs[i] = pool->seats[i].db;
     g_autoptr(GError) failure = NULL;
-    if (pool->database->driver->begin_together(dbs, pool->size, names, &failure))
+    if (begin(dbs, pool->size, data, &failure))
         return true;
-    if (failure->code != DAYBOOK_ERROR_DENIED) {
+    if (failure->code != DAYBOOK_ERROR_DENIED || pool->size == 1) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
     shrink(pool, 1, failure);
-    return begin_apart(pool, error);
+    return begin(dbs, 1, data, error);
+}
+
+static bool begin_by_driver(Db *const *dbs, size_t count, void *names, GError **error)
+{
+    const Driver *driver = dbs[0]->driver;
+    return count == 1 ? driver->begin(dbs[0], error) : driver->begin_together(dbs, count, names, error);
+}
+
+static bool begin_together(Pool *pool, char *const *tables, GError **error)
+{
+    g_auto(GStrv) names = tables ? quote_tables(pool->seats[0].db, tables, error) : NULL;
+    return (names || !tables) && begin_by(pool, begin_by_driver, names, error);
 }
 
 static Pool *pool_connect(const Database *database, GError **error)
@@ -128,11 +137,21 @@ Pool *pool_join(const Database *database, const char *token, char *const *preamb
     g_autoptr(Pool) pool = pool_connect(database, error);
     if (!pool)
         return NULL;
+    pool->is_pinned = true;
     pool->preamble = g_strdupv((char **)preamble);
     for (size_t i = 0; i < pool->size; i++)
         if (!join_seat(pool, &pool->seats[i], token, error))
             return NULL;
     return g_steal_pointer(&pool);
+}
+
+Pool *pool_open_by(const Database *database, PoolBeginner *begin, void *data, GError **error)
+{
+    g_autoptr(Pool) pool = pool_connect(database, error);
+    if (!pool)
+        return NULL;
+    pool->is_pinned = true;
+    return begin_by(pool, begin, data, error) ? g_steal_pointer(&pool) : NULL;
 }
 
 static char *token_of(Pool *pool, size_t index)
@@ -156,7 +175,7 @@ bool pool_reconnect(Pool *pool, Seat *seat)
     for (size_t i = 0; i < pool->size; i++) {
         seat_clear(&fresh);
         g_autofree char *token = token_of(pool, i);
-        if (!token && (!database->no_snapshot || pool->preamble))
+        if (!token && (!database->no_snapshot || pool->is_pinned))
             continue;
         fresh.db = db_connect(database, NULL);
         if (!fresh.db)

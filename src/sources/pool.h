@@ -12,6 +12,10 @@ Pool *pool_open(const Database *database, char *const *tables, GError **error);
 /* On the state that a driver's token names, which need last only for this call, whatever Database.no_snapshot
  * says. Each connection then runs the statements of `preamble`. */
 Pool *pool_join(const Database *database, const char *token, char *const *preamble, GError **error);
+/* Puts new connections on one state. After DAYBOOK_ERROR_DENIED it is called again, with only the first. */
+typedef bool PoolBeginner(Db *const *dbs, size_t count, void *data, GError **error);
+/* On the state that `begin` chooses, whatever Database.no_snapshot says. */
+Pool *pool_open_by(const Database *database, PoolBeginner *begin, void *data, GError **error);
 void pool_close(Pool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_close)
 

@@ -15,6 +15,7 @@ struct Pool {
     Seat *seats;
     size_t size;
     char **preamble; /* of pool_join, or NULL */
+    bool is_pinned;  /* to its first state, whatever Database.no_snapshot says */
     char *note;
     size_t retries;
 };

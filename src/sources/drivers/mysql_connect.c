@@ -175,7 +175,26 @@ static bool sign_in(const Db *db, const Target *target, MYSQL *handle, GError **
     return db_fail(db, error, code, "%s", mysql_error(handle));
 }
 
+static bool is_on_this_machine(const Target *target)
+{
+    const char *host = g_uri_get_host(target->uri);
+    return option(target, "socket") || !*host || g_str_equal(host, "localhost") || g_str_equal(host, "::1") ||
+           (g_str_has_prefix(host, "127.") && g_hostname_is_ip_address(host));
+}
+
+static void set_stream_options(const Target *target, unsigned silent_seconds, MYSQL *handle)
+{
+    mysql_options(handle, MYSQL_OPT_READ_TIMEOUT, &silent_seconds);
+    if (!option(target, "compress") && !is_on_this_machine(target))
+        mysql_options(handle, MYSQL_OPT_COMPRESS, NULL);
+}
+
 MYSQL *mysql_db_dial(const Db *db, GError **error)
+{
+    return mysql_db_dial_stream(db, 0, error);
+}
+
+MYSQL *mysql_db_dial_stream(const Db *db, unsigned silent_seconds, GError **error)
 {
     g_auto(Target) target = {0};
     if (!split_url(db, &target, error) || !check_options(db, &target, error) ||
@@ -183,6 +202,8 @@ MYSQL *mysql_db_dial(const Db *db, GError **error)
         return NULL;
     g_autoptr(MYSQL) handle = mysql_init(NULL);
     set_options(&target, handle);
+    if (silent_seconds)
+        set_stream_options(&target, silent_seconds, handle);
     set_tls(db, &target, handle);
     if (!sign_in(db, &target, handle, error))
         return NULL;

@@ -25,6 +25,9 @@ static inline MYSQL *mysql_db_handle(const Db *db)
 
 /* Another connection to the database of `db`, whose session is as the server set it. */
 MYSQL *mysql_db_dial(const Db *db, GError **error);
+/* The same, for reading a long stream that is never silent for that long. Unless the URL says otherwise, it
+ * is compressed where it leaves this machine. */
+MYSQL *mysql_db_dial_stream(const Db *db, unsigned silent_seconds, GError **error);
 /* The code for one of the server's or the library's errors. `otherwise` is for those of no known class. */
 DaybookError mysql_db_error_code(unsigned number, const char *state, DaybookError otherwise);
 /* Reports the last error of `handle`. */
@@ -61,6 +64,10 @@ bool mysql_db_check_engines(Db *db, char *const *tables, GError **error);
 
 bool mysql_db_begin(Db *db, GError **error);
 bool mysql_db_begin_together(Db *const *dbs, size_t count, char *const *tables, GError **error);
+/* The same. Unless it is NULL, `meanwhile` runs while no writer can change the tables. */
+typedef bool MysqlLockedStep(const Db *locker, void *data, GError **error);
+bool mysql_db_begin_locked(Db *const *dbs, size_t count, char *const *tables, MysqlLockedStep *meanwhile,
+                           void *data, GError **error);
 
 /* mysql_shape.c */
 

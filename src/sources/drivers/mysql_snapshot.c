@@ -104,7 +104,8 @@ static MYSQL *dial_locker(const Db *db, GError **error)
     return handle;
 }
 
-bool mysql_db_begin_together(Db *const *dbs, size_t count, char *const *tables, GError **error)
+bool mysql_db_begin_locked(Db *const *dbs, size_t count, char *const *tables, MysqlLockedStep *meanwhile,
+                           void *data, GError **error)
 {
     if (tables && !*tables)
         tables = NULL;
@@ -115,11 +116,16 @@ bool mysql_db_begin_together(Db *const *dbs, size_t count, char *const *tables, 
             return false;
     g_autoptr(MYSQL) handle = dial_locker(dbs[0], error);
     MysqlDb locker = {.db.database = dbs[0]->database, .handle = handle};
-    if (!handle || !lock(&locker.db, tables, error))
+    if (!handle || !lock(&locker.db, tables, error) || (meanwhile && !meanwhile(&locker.db, data, error)))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!take_snapshot(dbs[i], error))
             return false;
     /* That this succeeds shows that the lock was held throughout. */
     return mysql_db_run(&locker.db, "UNLOCK TABLES", error);
+}
+
+bool mysql_db_begin_together(Db *const *dbs, size_t count, char *const *tables, GError **error)
+{
+    return mysql_db_begin_locked(dbs, count, tables, NULL, NULL, error);
 }
