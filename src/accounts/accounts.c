@@ -116,7 +116,7 @@ static bool is_due(Accounts *accounts, const Directory *directory, const char *n
 static Account *ask_directory(Accounts *accounts, const Directory *directory, const Account *stored,
                               GError **error)
 {
-    Finding finding;
+    DirectoryFinding finding;
     bool answered = directory_find(directory, stored->login, NULL, &finding, error);
     g_autoptr(Account) found = finding.account;
     if (!answered) {

@@ -194,7 +194,7 @@ static Account *account_of(const Link *link, LDAPMessage *entry, const char *log
 }
 
 /* Also after `bind_as`, which alone does not show that the entry found is the one that was bound. */
-static bool prove(const Link *link, LDAPMessage *entry, const char *password, Finding *finding)
+static bool prove(const Link *link, LDAPMessage *entry, const char *password, DirectoryFinding *finding)
 {
     g_autofree char *dn = dn_of(link, entry);
     int code = link_bind(link, dn, password);
@@ -206,10 +206,10 @@ static bool prove(const Link *link, LDAPMessage *entry, const char *password, Fi
            link_check(link, "bind", bind_to_search(link, finding->account->login, password));
 }
 
-bool directory_find(const Directory *directory, const char *login, const char *password, Finding *finding,
-                    GError **error)
+bool directory_find(const Directory *directory, const char *login, const char *password,
+                    DirectoryFinding *finding, GError **error)
 {
-    *finding = (Finding){0};
+    *finding = (DirectoryFinding){0};
     g_auto(Link) link = {.directory = directory, .error = error};
     if (!link_open(&link))
         return false;

@@ -13,7 +13,7 @@ void proof_clear(Proof *proof)
 static bool check_in_directory(Accounts *accounts, const Directory *directory, Claim claim, Proof *proof,
                                GError **error)
 {
-    Finding finding;
+    DirectoryFinding finding;
     bool answered = directory_find(directory, claim.name, claim.password, &finding, error);
     if (!finding.account)
         return answered;

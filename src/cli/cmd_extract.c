@@ -122,11 +122,11 @@ static double seconds_so_far(const Session *session)
     return (double)(g_get_monotonic_time() - session->started) / G_USEC_PER_SEC;
 }
 
-static void show_progress(int64_t rows, int64_t expected, void *data)
+static bool show_progress(int64_t rows, int64_t expected, void *data)
 {
     Session *session = data;
     if (seconds_so_far(session) < 1)
-        return;
+        return true;
     double rate = (double)rows / seconds_so_far(session);
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%" G_GINT64_FORMAT " rows, %.0f a second", rows, rate);
@@ -134,6 +134,7 @@ static void show_progress(int64_t rows, int64_t expected, void *data)
         g_string_append_printf(line, ", %d%%, %.0f s left", (int)MIN(99, rows * 100 / expected),
                                (double)(expected - rows) / rate);
     console_progress(&session->console, line->str);
+    return true;
 }
 
 static void print_summary(const Session *session, const Extract *extracts)

@@ -75,6 +75,7 @@ bool cmd_extract(Call *call, GError **error);
 bool cmd_log(Call *call, GError **error);
 bool cmd_query(Call *call, GError **error);
 bool cmd_refresh(Call *call, GError **error);
+bool cmd_replicate(Call *call, GError **error);
 bool cmd_report(Call *call, GError **error);
 bool cmd_serve(Call *call, GError **error);
 bool cmd_sql(Call *call, GError **error);

@@ -25,6 +25,7 @@ static const Command commands[] = {
     {"close", cmd_close, "CUBE", "Hold any later change to the dates up to one", false},
 
     {"extract", cmd_extract, "SOURCE", "Read tables or queries in parallel, into Parquet or CSV", false},
+    {"replicate", cmd_replicate, "[NAME]", "Copy tables, and then apply their changes as they happen", false},
 
     {"query", cmd_query, "[JSON|@FILE|-]", "Answer one query, given as JSON or as flags", true},
     {"report", cmd_report, "NAME CUBE [KEY...]", "Answer a loan report: roll, bridge, vintage, managers, worklist, find, contract, borrower", true},

@@ -9,6 +9,7 @@ typedef struct {
     char *problem; /* where and what */
     char *mend;    /* the exact statement, or else the step */
     bool is_warning;
+    bool is_known; /* the target's ledger has the table as stopped, which keeps no other from running */
 } Finding;
 
 /* An array of Finding. */

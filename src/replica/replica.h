@@ -23,12 +23,16 @@ const ReplicaSetting *replica_named(const Model *model, const char *name, GError
 /* For the caller to free. */
 char *replica_folder(const char *home, const char *name);
 
+/* NULL if there is none of that name. */
+const CaptureKind *capture_kind_named(const char *name);
+
 typedef struct {
     char *name;   /* Shape.name; or, if there is no such table, as the model has it */
     char *target; /* its name there */
     const TableSetting *setting;
-    Shape *shape;    /* without what is skipped. NULL if there is a problem */
-    GError *problem; /* why it cannot be replicated, or NULL */
+    Shape *shape;         /* without what is skipped. NULL if there is a problem */
+    GError *problem;      /* why it cannot be replicated, or NULL */
+    char **unknown_skips; /* with a shape: the names in `skip` that are no columns */
 } Mapping;
 
 /* An array of Mapping for the tables of one stream, or with 0 of all, as the source now has them. An entry

@@ -1,7 +1,7 @@
 /* How a replica stands, as the process that runs it tells every other. */
 #pragma once
 
-#include "base/error.h"
+#include "mart/lock.h"
 
 #include <jansson.h>
 
@@ -26,3 +26,15 @@ char **replicas_known(const char *home);
 /* Waits until every stream has applied what had committed by now. False if nothing runs the replica, or if
  * that takes longer. */
 bool replica_await(const char *home, const char *name, int seconds);
+
+/* The "tables" of all a report's streams, as one array. */
+json_t *replica_tables(const json_t *report);
+/* The sum of their "applied". */
+int64_t replica_applied(const json_t *report);
+/* Fails with the error of a table that is reported as stopped. */
+bool replica_check_unstopped(const char *home, const char *name, GError **error);
+
+/* The right to run the replica. Fails with DAYBOOK_ERROR_BUSY if another process has it. */
+Lock *replica_lock(const char *home, const char *name, GError **error);
+/* For its holder. Takes over the array, which may be NULL. It is no loss if this fails. */
+void replica_tell(const char *home, const char *name, json_t *streams);

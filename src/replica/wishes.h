@@ -22,3 +22,5 @@ bool wish_make(const char *home, const char *replica, WishKind kind, const char 
 GArray *wishes_read(const char *home, const char *replica);
 /* Once it is recorded in the target. */
 void wish_forget(const Wish *wish);
+/* Waits a few seconds at most, until all are granted. */
+void wishes_await(const char *home, const char *replica);

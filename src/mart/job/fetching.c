@@ -12,10 +12,11 @@ typedef struct {
     int64_t rows; /* as counted, which is better than any estimate */
 } Expected;
 
-static void post_rows(int64_t rows, G_GNUC_UNUSED int64_t estimate, void *data)
+static bool post_rows(int64_t rows, G_GNUC_UNUSED int64_t estimate, void *data)
 {
     const Expected *expected = data;
     journal_rows(expected->journal, rows, expected->rows);
+    return true;
 }
 
 static bool stamp_and_fetch(Job *job, Delivery *delivery, Pool *pool, GError **error)

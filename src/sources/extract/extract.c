@@ -29,6 +29,7 @@ struct Extraction {
     GMutex opening;
     _Atomic int64_t rows;
     int64_t expected;
+    atomic_bool is_called_off;
 };
 
 void sink_free(Sink *sink)
@@ -47,6 +48,8 @@ static bool receive_rows(const RowBatch *batch, void *data, GError **error)
 {
     Piece *piece = data;
     const Extract *extract = piece->outlet->extract;
+    if (piece->extraction->is_called_off)
+        return error_set(error, DAYBOOK_ERROR_CANCELLED, "the read was called off");
     g_autoptr(GBytes) block = extract->sink->encode(extract->sink, batch, error);
     if (!block || !spool_add(piece->spool, block, error))
         return false;
@@ -96,11 +99,13 @@ static bool write_piece(void *data, size_t task, GError **error)
 
 static void tell_progress(void *data)
 {
-    const Extraction *extraction = data;
+    Extraction *extraction = data;
     const ExtractOptions *options = extraction->options;
     int64_t rows = extraction->rows;
-    if (options->on_progress)
-        options->on_progress(rows, extraction->expected ? MAX(extraction->expected, rows) : 0, options->data);
+    if (options->on_progress &&
+        !options->on_progress(rows, extraction->expected ? MAX(extraction->expected, rows) : 0,
+                              options->data))
+        extraction->is_called_off = true;
 }
 
 bool extract_run(Pool *pool, Extract *extracts, size_t count, const ExtractOptions *options, GError **error)

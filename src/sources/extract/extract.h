@@ -14,8 +14,9 @@ typedef struct {
 
 typedef struct {
     const char *scratch; /* a folder for the rows of a range that outgrows its share of memory */
-    /* May be NULL. Called on the caller's thread a few times a second. `expected` is 0 if it is not known. */
-    void (*on_progress)(int64_t rows, int64_t expected, void *data);
+    /* May be NULL. Called on the caller's thread a few times a second. `expected` is 0 if it is not known.
+     * False calls the read off. */
+    bool (*on_progress)(int64_t rows, int64_t expected, void *data);
     void *data;
 } ExtractOptions;
 
