@@ -23,6 +23,9 @@ static const char *const ACTIONS[] = {
     [AUDIT_ROLES_CHANGED] = "roles_changed",
     [AUDIT_REFRESH_STARTED] = "refresh_started",
     [AUDIT_REFRESH_CANCELLED] = "refresh_cancelled",
+    [AUDIT_TABLE_PAUSED] = "table_paused",
+    [AUDIT_TABLE_RESUMED] = "table_resumed",
+    [AUDIT_TABLE_COPIED] = "table_copied",
     NULL,
 };
 

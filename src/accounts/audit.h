@@ -24,6 +24,9 @@ typedef enum {
     AUDIT_ROLES_CHANGED,
     AUDIT_REFRESH_STARTED,
     AUDIT_REFRESH_CANCELLED,
+    AUDIT_TABLE_PAUSED,
+    AUDIT_TABLE_RESUMED,
+    AUDIT_TABLE_COPIED,
 } AuditAction;
 
 /* Who did it. */

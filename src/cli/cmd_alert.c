@@ -2,6 +2,8 @@
 #include "schedule/alerts.h"
 #include "schedule/outbox.h"
 
+#include "schedule/replica_alerts.h"
+
 static bool send_test(const Model *model, GError **error)
 {
     json_auto_t *alerts = json_pack("[{snsssnsnss}]", "cube", "kind", "test", "first", "last", "message",
@@ -35,6 +37,9 @@ bool raise_alerts(const Model *model, const CubeModel *only, unsigned kinds, int
         if ((!only || cube == only) && !alerts_review(catalog, model, cube, kinds, instant_now(), error))
             return false;
     }
+    for (guint i = 0; kinds && !only && i < model->replicas->len; i++)
+        if (!replica_alerts_review(catalog, model, model->replicas->pdata[i], NULL, error))
+            return false;
     g_auto(Outbox) outbox = {0};
     if (kinds && !outbox_read(catalog, model, NULL, instant_now(), &outbox, error))
         return false;

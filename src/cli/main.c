@@ -17,7 +17,7 @@ static const Command commands[] = {
     {"demo", cmd_demo, "[DIR]", "Make a synthetic bank in DIR or demo/, load it and serve it", false},
 
     {"refresh", cmd_refresh, "[CUBE]", "Load what is new or changed in the feeds", false},
-    {"status", cmd_status, "[CUBE]", "Show what is loaded, held, waiting or failed", true},
+    {"status", cmd_status, "[NAME]", "Show what is loaded, held or failed, and each replica", true},
     {"cancel", cmd_cancel, "[CUBE]", "Stop the running job", false},
     {"alert", cmd_alert, "", "Send the alerts that are due, or a test", false},
     {"log", cmd_log, "[CUBE]", "Show the batch log", true},

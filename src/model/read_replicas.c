@@ -1,6 +1,8 @@
 #include "model/names.h"
 #include "model/sections.h"
 
+#define ALERT_AFTER_SECONDS 300
+
 static void table_setting_free(TableSetting *table)
 {
     g_free(table->pattern);
@@ -115,18 +117,22 @@ static bool read_replica(const Node *node, void *data, GError **error)
     Model *model = reader->model;
     if (!node_check_plain_name(node, error) || !node_check_unique(node, model->replicas, error) ||
         !node_check_keys(node,
-                         WORDS("from", "to", "tables", "capture", "queue", "serve", "timezone", "reconcile"),
+                         WORDS("from", "to", "tables", "capture", "queue", "serve", "timezone", "reconcile",
+                               "alert_after"),
                          NULL, error))
         return false;
     ReplicaSetting *replica = g_new(ReplicaSetting, 1);
     *replica = (ReplicaSetting){.name = g_strdup(node->key),
                                 .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_setting_free),
                                 .is_served = true,
+                                .alert_after = ALERT_AFTER_SECONDS,
                                 .line = node->line};
     g_ptr_array_add(model->replicas, replica);
     return read_schedule(&replica->reconcile, node, "reconcile", reader->zone, error) &&
            read_ends(model, replica, node, error) && read_capture(replica, node, error) &&
-           node_flag(node, "serve", &replica->is_served, error) && read_tables(replica, node, error);
+           node_flag(node, "serve", &replica->is_served, error) &&
+           node_duration(node, "alert_after", &replica->alert_after, error) &&
+           read_tables(replica, node, error);
 }
 
 bool read_replicas(Model *model, const Node *root, GTimeZone *zone, GError **error)

@@ -26,10 +26,11 @@ typedef struct {
     const SourceSetting *from;
     const SourceSetting *to; /* NULL for the mart */
     CaptureChoice capture;
-    char *queue;        /* a change table that the database fills itself, or NULL for daybook's triggers */
-    GPtrArray *tables;  /* of TableSetting */
-    bool is_served;     /* `serve` runs it */
-    Schedule reconcile; /* Its zone is also the one whose midnights end the days */
+    char *queue;         /* a change table that the database fills itself, or NULL for daybook's triggers */
+    GPtrArray *tables;   /* of TableSetting */
+    bool is_served;      /* `serve` runs it */
+    Schedule reconcile;  /* Its zone is also the one whose midnights end the days */
+    int64_t alert_after; /* seconds for which a stream fails before that alerts */
     int line;
 } ReplicaSetting;
 

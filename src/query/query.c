@@ -82,6 +82,10 @@ const CubeModel *query_cube(const Model *model, const json_t *request, GError **
     if (!json_is_object(request) && !check_keys(request, error))
         return NULL;
     const json_t *name = request_get(request, "cube");
+    if (model->cubes->len == 0) {
+        error_set(error, DAYBOOK_ERROR_QUERY, "daybook.yaml has no cubes");
+        return NULL;
+    }
     const CubeModel *first = model->cubes->pdata[0];
     if (json_is_string(name))
         return model_cube(model, json_string_value(name), error);

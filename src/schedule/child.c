@@ -17,6 +17,7 @@ struct Child {
     GPid pid; /* stays its own until it is reaped */
     int output;
     GString *tail;
+    size_t taken; /* of the tail, by child_take_line */
     bool has_ended;
     int status;
 };
@@ -56,7 +57,7 @@ static Child *start(const char *folder, const char *const *words, char **environ
     }
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     Child *child = g_new(Child, 1);
-    *child = (Child){pid, ends[0], .tail = g_string_new("\n")};
+    *child = (Child){pid, ends[0], .tail = g_string_new("\n"), .taken = 1};
     return child;
 }
 
@@ -91,8 +92,9 @@ static void take_output(Child *child)
     ssize_t size;
     for (int i = 0; i < MOST_READS && (size = read(child->output, buffer, sizeof buffer)) > 0; i++)
         g_string_append_len(child->tail, buffer, size);
-    if (child->tail->len > KEPT_BYTES)
-        g_string_erase(child->tail, 0, (gssize)(child->tail->len - KEPT_BYTES));
+    size_t excess = child->tail->len - MIN(child->tail->len, KEPT_BYTES);
+    g_string_erase(child->tail, 0, (gssize)excess);
+    child->taken -= MIN(child->taken, excess);
 }
 
 bool child_has_ended(Child *child)
@@ -101,6 +103,16 @@ bool child_has_ended(Child *child)
         child->has_ended = waitpid(child->pid, &child->status, WNOHANG) != 0;
     take_output(child);
     return child->has_ended;
+}
+
+char *child_take_line(Child *child)
+{
+    const char *line = child->tail->str + child->taken;
+    const char *end = memchr(line, '\n', child->tail->len - child->taken);
+    if (!end)
+        return NULL;
+    child->taken += (size_t)(end - line) + 1;
+    return g_utf8_make_valid(line, end - line);
 }
 
 GPid child_pid(const Child *child)

@@ -14,6 +14,8 @@ Child *child_start_shell(const char *folder, const char *command, char **environ
 
 /* Never blocks. It also takes in the child's output, so it must be asked a few times a second. */
 bool child_has_ended(Child *child);
+/* The next whole line of that output, for the caller to free, or NULL. A flood loses its oldest lines. */
+char *child_take_line(Child *child);
 GPid child_pid(const Child *child);
 
 /* For a child that has ended: its status as waitpid gives it, and the message of the last `error:` line that

@@ -5,6 +5,7 @@
 #include "mart/report.h"
 #include "model/timetable.h"
 #include "schedule/due.h"
+#include "schedule/monitor_status.h"
 
 bool outlook_read(Catalog *catalog, const Model *model, const CubeModel *cube, Outlook *outlook,
                   GError **error)
@@ -51,11 +52,11 @@ static void add_missing(Table *table, const Model *model, const CubeModel *cube)
     }
 }
 
-static void add_undelivered(Table *table, const CubeModel *cube, const Outbox *outbox)
+static void add_undelivered(Table *table, const char *name, const Outbox *outbox)
 {
     g_autofree char *detail = g_strdup_printf("%" G_GINT64_FORMAT " %s to be sent again: %s", outbox->count,
                                               outbox->count == 1 ? "alert is" : "alerts are", outbox->fault);
-    report_add_note(table, cube->name, "undelivered", NULL, 0, detail);
+    report_add_note(table, name, "undelivered", NULL, 0, detail);
 }
 
 static void add_next_run(Table *table, const Model *model, const CubeModel *cube, const Outlook *outlook)
@@ -76,6 +77,19 @@ static void add_next_run(Table *table, const Model *model, const CubeModel *cube
     report_add_note(table, cube->name, "scheduled", NULL, 0, detail->str);
 }
 
+static bool add_replica(Table *table, Catalog *catalog, const Model *model, const char *name, GError **error)
+{
+    json_auto_t *replica = monitor_read(catalog, model, name, error);
+    g_autofree char *label = monitor_label(name);
+    g_auto(Outbox) outbox = {0};
+    if (!replica || !outbox_read(catalog, model, label, instant_now(), &outbox, error))
+        return false;
+    monitor_add_status(table, model, replica);
+    if (outbox.fault)
+        add_undelivered(table, label, &outbox);
+    return true;
+}
+
 Table *outlook_status(Catalog *catalog, const Model *model, const char *cube, GError **error)
 {
     g_autoptr(Table) table = report_status_table();
@@ -90,9 +104,13 @@ Table *outlook_status(Catalog *catalog, const Model *model, const char *cube, GE
         add_missing(table, model, each);
         add_overdue(table, each, outlook.overdue);
         if (outlook.outbox.fault)
-            add_undelivered(table, each, &outlook.outbox);
+            add_undelivered(table, each->name, &outlook.outbox);
         if (outlook.next.time != NEVER)
             add_next_run(table, model, each, &outlook);
     }
+    g_auto(GStrv) replicas = monitor_names(model);
+    for (char **name = replicas; *name; name++)
+        if ((!cube || g_str_equal(cube, *name)) && !add_replica(table, catalog, model, *name, error))
+            return NULL;
     return g_steal_pointer(&table);
 }

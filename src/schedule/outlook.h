@@ -20,6 +20,7 @@ bool outlook_read(Catalog *catalog, const Model *model, const CubeModel *cube, O
 void outlook_clear(Outlook *outlook);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outlook, outlook_clear)
 
-/* The rows of `status`, for the cube of that name or with NULL for all: the mart's, and then the outlook's.
+/* The rows of `status`, for the cube or replica of that name or with NULL for all: the mart's, the outlook's,
+ * and then the monitor's.
  */
 Table *outlook_status(Catalog *catalog, const Model *model, const char *cube, GError **error);

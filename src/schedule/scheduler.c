@@ -5,6 +5,7 @@
 #include "mart/lock.h"
 #include "schedule/outbox.h"
 #include "schedule/refresh_task.h"
+#include "schedule/replica_task.h"
 
 #define TICK_MICROS 200000
 /* After a failure of the scheduler itself, such as a full disk. */
@@ -21,6 +22,7 @@ struct Scheduler {
     SchedulerHost host;
     Lane jobs, alerts;
     RefreshTask *refreshes;
+    ReplicaTask *replicas;
     Lock *lead;
     GMutex mutex;
     GCond stopped;
@@ -32,7 +34,7 @@ static bool has_nightly_work(const Model *model)
     bool has_times = false;
     for (guint i = 0; i < model->cubes->len; i++)
         has_times |= ((const CubeModel *)model->cubes->pdata[i])->schedule.times->len > 0;
-    return has_times || alerts_are_set(&model->alerts);
+    return has_times || model->replicas->len || alerts_are_set(&model->alerts);
 }
 
 static bool step_jobs(Scheduler *scheduler, Tick *tick, GError **error)
@@ -43,7 +45,8 @@ static bool step_jobs(Scheduler *scheduler, Tick *tick, GError **error)
             tick->host->log_note("this server runs the schedule");
     }
     tick->leads = scheduler->lead != NULL;
-    return refresh_task_tick(scheduler->refreshes, tick, error);
+    return replica_task_tick(scheduler->replicas, tick, error) &&
+           refresh_task_tick(scheduler->refreshes, tick, error);
 }
 
 static bool step_alerts(Scheduler *scheduler, Tick *tick, GError **error)
@@ -99,8 +102,10 @@ static void *run_lane(void *data)
             scheduler->host.log_error("the schedule will try again", error);
         rest(scheduler, error ? REST_MICROS : TICK_MICROS);
     }
-    if (lane == &scheduler->jobs)
+    if (lane == &scheduler->jobs) {
         refresh_task_free(scheduler->refreshes);
+        replica_task_free(scheduler->replicas);
+    }
     g_clear_pointer(&lane->catalog, catalog_close);
     return NULL;
 }
@@ -108,8 +113,9 @@ static void *run_lane(void *data)
 Scheduler *scheduler_start(SchedulerHost host)
 {
     Scheduler *scheduler = g_new(Scheduler, 1);
-    *scheduler = (Scheduler){host, .jobs = {scheduler, .step = step_jobs},
-                             .alerts = {scheduler, .step = step_alerts}, .refreshes = refresh_task_new()};
+    *scheduler =
+        (Scheduler){host, .jobs = {scheduler, .step = step_jobs}, .alerts = {scheduler, .step = step_alerts},
+                    .refreshes = refresh_task_new(), .replicas = replica_task_new()};
     g_mutex_init(&scheduler->mutex);
     g_cond_init(&scheduler->stopped);
     scheduler->jobs.thread = g_thread_new("schedule", run_lane, &scheduler->jobs);

@@ -1,5 +1,6 @@
-/* What `serve` does with nobody watching: it runs the schedule's jobs as child processes, and sends alerts.
- * Of several servers on one home, one runs the schedule, and another takes over when it ends. */
+/* What `serve` does with nobody watching: it runs the schedule's jobs and the replicas as child processes,
+ * and sends alerts. Of several servers on one home, one runs the schedule, and another takes over when it
+ * ends. */
 #pragma once
 
 #include "schedule/task.h"

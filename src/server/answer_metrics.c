@@ -2,6 +2,9 @@
 #include "schedule/outlook.h"
 #include "server/site.h"
 
+#include "schedule/monitor.h"
+#include "server/replica_metrics.h"
+
 #include <unistd.h>
 
 static void write_queue(GString *out, Queue *queue)
@@ -122,6 +125,14 @@ static bool write_outlooks(GString *out, const Model *model, Gate *gate, GError 
     return true;
 }
 
+static bool write_replicas(GString *out, const Model *model, Gate *gate, GError **error)
+{
+    g_auto(Lease) reader = accounts_reader(gate_accounts(gate));
+    json_auto_t *replicas = monitor_read_all(reader.catalog, model, error);
+    replica_metrics_write(out, replicas);
+    return replicas != NULL;
+}
+
 static bool may_read_metrics(const Model *model, const User *user)
 {
     const char *role = model->server.metrics_role;
@@ -144,7 +155,8 @@ Reply answer_metrics(const Visit *visit)
     write_queue(out, site->queue);
     write_memory(out);
     write_cubes(out, visit->model, view);
-    if (!write_outlooks(out, visit->model, visit->gate, &error))
+    if (!write_outlooks(out, visit->model, visit->gate, &error) ||
+        !write_replicas(out, visit->model, visit->gate, &error))
         return reply_error(error);
     metrics_write_one(out, "model_broken", "1 while daybook.yaml is broken, and an older model serves.",
                       fault != NULL);

@@ -548,6 +548,48 @@ paths:
               schema: {$ref: "#/components/schemas/CubeNames"}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/replicas:
+    get:
+      summary: Tell how each replica, stream and table stands, as an administrator
+      responses:
+        "200":
+          description: The model's replicas, and then those that it has dropped and that are not yet removed
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [replicas]
+                properties:
+                  replicas: {type: array, items: {$ref: "#/components/schemas/Replica"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/replicas/tables:
+    post:
+      summary: Pause or resume a replica's table, or copy it again, as an administrator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [replica, table, action]
+              additionalProperties: false
+              properties:
+                replica: {type: string}
+                table: {type: string, description: As the list of replicas names it}
+                action: {enum: [pause, resume, copy]}
+      responses:
+        "202":
+          description: It is done within a second or so, or else when the replica next runs
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [asked]
+                properties:
+                  asked: {enum: [pause, resume, copy]}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/batches:
     get:
       summary: Read the batch log, newest first, as an administrator
@@ -1087,6 +1129,80 @@ components:
       required: [cubes]
       properties:
         cubes: {type: array, items: {type: string}}
+
+    Replica:
+      type: object
+      required: [name, state, running, from, to, told, next_reconciliation, warning, streams]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        state: {enum: [running, not running, not started, dropped]}
+        running: {type: boolean}
+        from: {type: [string, "null"]}
+        to: {type: [string, "null"]}
+        told: {type: [string, "null"], description: When its process last told how it stands}
+        next_reconciliation: {type: [string, "null"]}
+        warning:
+          description: What to do about one that is not running
+          oneOf: [{$ref: "#/components/schemas/Complaint"}, {type: "null"}]
+        streams: {type: array, items: {$ref: "#/components/schemas/ReplicaStream"}}
+
+    ReplicaStream:
+      type: object
+      required: [stream, state, lag, rate, backlog, retained, unit, caught_up, applied, error, tables]
+      additionalProperties: false
+      properties:
+        stream: {type: integer}
+        state: {enum: [starting, copying, streaming, idle, retrying, failed, not running]}
+        lag: {type: [number, "null"], description: Seconds}
+        rate: {type: [number, "null"], description: Changes a second}
+        backlog: {type: [integer, "null"], description: What is still to be read}
+        retained: {type: [integer, "null"], description: What the source keeps for it}
+        unit: {enum: [bytes, changes, null], description: Of the backlog and what is retained}
+        caught_up: {type: [string, "null"], description: All that committed before this time is applied}
+        applied: {type: [integer, "null"], description: Changes since its process started}
+        error: {$ref: "#/components/schemas/ReplicaError"}
+        tables: {type: array, items: {$ref: "#/components/schemas/ReplicaTable"}}
+
+    ReplicaTable:
+      type: object
+      required: [table, target, state, copied, expected, applied, rate, lag, error, reconciled, asked]
+      additionalProperties: false
+      properties:
+        table: {type: string}
+        target: {type: [string, "null"]}
+        state: {enum: [waiting, copying, catching up, streaming, paused, stopped, not running]}
+        copied: {type: [integer, "null"], description: Rows that its copy has read}
+        expected: {type: [integer, "null"]}
+        applied: {type: [integer, "null"]}
+        rate: {type: [number, "null"]}
+        lag: {type: [number, "null"]}
+        error: {$ref: "#/components/schemas/ReplicaError"}
+        asked: {enum: [pause, resume, copy, null], description: What is still to be done}
+        reconciled:
+          type: [object, "null"]
+          required: [time, outcome, summary]
+          properties:
+            time: {type: string}
+            seconds: {type: number}
+            partial: {type: boolean, description: It looked at only some of the rows}
+            outcome: {enum: [equal, different, repaired, failed]}
+            summary: {type: string}
+            rows: {type: integer}
+            missing: {type: integer}
+            extra: {type: integer}
+            changed: {type: integer}
+            repaired: {type: integer}
+            error: {type: [string, "null"]}
+
+    ReplicaError:
+      type: [object, "null"]
+      description: The last one, which may be over
+      required: [message]
+      properties:
+        message: {type: string}
+        hint: {type: [string, "null"]}
+        time: {type: [string, "null"]}
 
     Jobs:
       type: object

@@ -32,6 +32,8 @@ const Route routes[] = {
     {"GET", "/api/v1/jobs", ACCESS_ADMIN, answer_jobs},
     {"POST", "/api/v1/jobs", ACCESS_ADMIN, answer_start_job},
     {"POST", "/api/v1/jobs/cancel", ACCESS_ADMIN, answer_cancel_job},
+    {"GET", "/api/v1/replicas", ACCESS_ADMIN, answer_replicas},
+    {"POST", "/api/v1/replicas/tables", ACCESS_ADMIN, answer_replica_table},
     {"GET", "/api/v1/batches", ACCESS_ADMIN, answer_batches},
     {"POST", "/api/v1/query", ACCESS_SIGNED_IN, answer_query},
     {"POST", "/api/v1/pivot", ACCESS_SIGNED_IN, answer_pivot_page},

@@ -55,4 +55,6 @@ Reply answer_dates(const Visit *visit);
 Reply answer_jobs(const Visit *visit);
 Reply answer_start_job(const Visit *visit);
 Reply answer_cancel_job(const Visit *visit);
+Reply answer_replicas(const Visit *visit);
+Reply answer_replica_table(const Visit *visit);
 Reply answer_batches(const Visit *visit);

@@ -232,7 +232,7 @@ test("bad views, and those past a limit, are refused", async () => {
 });
 
 test("the routes of loading are for administrators", async () => {
-  for (const route of ["status", "dates", "jobs", "batches"])
+  for (const route of ["status", "dates", "jobs", "replicas", "batches"])
     expect((await call("office", "GET", route)).status).toBe(403);
   expect((await call("monitor", "GET", "freshness")).json).toMatchObject({ cubes: [] });
   expect((await call("admin", "GET", "dates")).json).toMatchObject({

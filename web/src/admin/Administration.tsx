@@ -9,6 +9,7 @@ import { Audit } from "./Audit";
 import { Batches } from "./Batches";
 import { Dates } from "./Dates";
 import { Jobs, RefreshButton } from "./Jobs";
+import { Replicas } from "./Replicas";
 import { Users } from "./Users";
 import "./admin.css";
 
@@ -32,11 +33,12 @@ export function Administration({ model, page, filters }: AdministrationProps) {
             </a>
           ))}
         </nav>
-        <RefreshButton model={model} />
+        {model.cubes.length > 0 && <RefreshButton model={model} />}
       </header>
       <Jobs model={model} />
       {page === "dates" && <Dates model={model} />}
       {page === "batches" && <Batches model={model} chosen={filters} />}
+      {page === "replicas" && <Replicas />}
       {page === "users" && <Users me={me} />}
       {page === "audit" && <Audit chosen={filters} />}
     </main>

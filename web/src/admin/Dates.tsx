@@ -3,7 +3,7 @@ import type { Cube, Model } from "../api/types";
 import { hrefs } from "../app/place";
 import { daysBetween, formatInstant } from "../app/times";
 import { formatDay, formatSpan } from "../format";
-import { ErrorNotice, Loading } from "../ui/Notice";
+import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { words } from "../words";
 import { Calendar } from "./Calendar";
 import type { Mark } from "./Calendar";
@@ -32,7 +32,7 @@ interface Loaded {
 const GAPS_NAMED = 5;
 /** A misdated file is listed, but must not take the calendar away from the loaded dates. */
 const MOST_DAYS_AHEAD = 300;
-const STOPPED = ["failed", "held", "waiting", "overdue"];
+const STOPPED = ["failed", "held", "waiting", "overdue", "missing"];
 
 function marksOf(dates: Loaded[], gaps: string[], problems: Status[]): (day: string) => Mark | undefined {
   const marks = new Map<string, Mark>(gaps.map((day) => [day, { state: "gap" }]));
@@ -129,6 +129,7 @@ export function Dates({ model }: { model: Model }) {
   });
   if (error) return <ErrorNotice error={error} onRetry={() => void refetch()} />;
   if (!status) return <Loading />;
+  if (!model.cubes.length) return <Notice title={words.admin.noCubes} hint={words.admin.noCubesHint} />;
   return model.cubes.map((cube) => (
     <CubeDates
       key={cube.name}

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Administration } from "../admin/Administration";
-import { fetchModel, isSignedOut } from "../api/client";
+import { fetchModel, isSignedOut, meQuery } from "../api/client";
 import { named } from "../api/cube";
 import type { Cube, Model } from "../api/types";
 import { DatePicker } from "../dates/DatePicker";
@@ -55,6 +55,17 @@ function NothingLoaded({ onRetry }: { onRetry: () => void }) {
       <button type="button" className="button" onClick={onRetry}>
         {words.app.retry}
       </button>
+    </Notice>
+  );
+}
+
+/** An administrator sees every cube, so for them the model has none. */
+function NoCubes() {
+  const { data: me } = useQuery(meQuery);
+  if (!me?.is_admin) return <Notice title={words.errors.noCubes} hint={words.errors.noCubesHint} />;
+  return (
+    <Notice title={words.admin.noCubes} hint={words.admin.noCubesHint}>
+      <a href={hrefs.admin("replicas")}>{words.admin.pages.replicas}</a>
     </Notice>
   );
 }
@@ -120,7 +131,9 @@ function cubeOrFirst({ cubes }: Model, wanted?: string | null): Cube | undefined
 
 function screenAt(place: Place, model: Model, retry: () => void): Screen {
   const cube = cubeOrFirst(model, place.screen === "home" ? place.cube : undefined);
-  if (!cube) return { content: <Notice title={words.errors.noCubes} hint={words.errors.noCubesHint} /> };
+  if (place.screen === "admin")
+    return { cube, content: <Administration model={model} page={place.page} filters={place.filters} /> };
+  if (!cube) return { content: <NoCubes /> };
   switch (place.screen) {
     case "reports":
       return { cube, ...reporting(model, place.fragment, retry) };
@@ -132,8 +145,6 @@ function screenAt(place: Place, model: Model, retry: () => void): Screen {
       const told = model.cubes.find(({ name }) => name === place.address.cube);
       return { cube: told ?? cube, content: <StoryPage cube={told} address={place.address} /> };
     }
-    case "admin":
-      return { cube, content: <Administration model={model} page={place.page} filters={place.filters} /> };
     case "home":
       return {
         cube,

@@ -4,7 +4,7 @@ import type { StoryAddress } from "../stories/address";
 import { encodeView } from "../view/url";
 import type { View } from "../view/view";
 
-export const adminPages = ["dates", "batches", "users", "audit"] as const;
+export const adminPages = ["dates", "batches", "replicas", "users", "audit"] as const;
 export type AdminPage = (typeof adminPages)[number];
 
 export type Place =

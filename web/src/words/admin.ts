@@ -3,9 +3,17 @@ import { number } from "./number";
 const count = (value: number, noun: string) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
 export const admin = {
-  pages: { dates: "Loaded dates", batches: "Batch log", users: "Users", audit: "Audit trail" },
+  pages: {
+    dates: "Loaded dates",
+    batches: "Batch log",
+    replicas: "Replicas",
+    users: "Users",
+    audit: "Audit trail",
+  },
   denied: "This page is for administrators",
   deniedHint: "Ask one of them, or go back to the home page.",
+  noCubes: "The model has no cubes",
+  noCubesHint: "Add “cubes:” to daybook.yaml to have something to explore.",
   noDates: "Nothing is loaded yet. “Refresh…” loads the data.",
 
   summary: (dates: number, rows: number) => `${count(dates, "date")}, ${count(rows, "row")}`,
@@ -36,6 +44,22 @@ export const admin = {
     undelivered: "Not sent",
     cancelled: "Cancelled",
     done: "Done",
+    missing: "Missing",
+    running: "Running",
+    "not running": "Not running",
+    "not started": "Not started",
+    dropped: "Dropped",
+    starting: "Starting",
+    copying: "Copying",
+    "catching up": "Catching up",
+    streaming: "Streaming",
+    idle: "Idle",
+    retrying: "Retrying",
+    paused: "Paused",
+    stopped: "Stopped",
+    equal: "Equal",
+    different: "Different",
+    repaired: "Repaired",
   } as Record<string, string | undefined>,
   columns: {
     batch: "Batch",

@@ -25,6 +25,9 @@ export const audit = {
     roles_changed: "Changed a role",
     refresh_started: "Started a refresh",
     refresh_cancelled: "Cancelled a refresh",
+    table_paused: "Paused a table",
+    table_resumed: "Resumed a table",
+    table_copied: "Copied a table again",
   } as Record<string, string | undefined>,
   keys: { as: "viewing as", list: "columns", has_password: "password", path: "request" } as Record<
     string,

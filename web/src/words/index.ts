@@ -18,6 +18,7 @@ import { home } from "./home";
 import { jobs } from "./jobs";
 import { keep } from "./keep";
 import { pivot } from "./pivot";
+import { replicas } from "./replicas";
 import { reports } from "./reports";
 import { shelves } from "./shelves";
 import { stories } from "./stories";
@@ -45,6 +46,7 @@ export const words = {
   jobs,
   keep,
   pivot,
+  replicas,
   reports,
   shelves,
   stories,

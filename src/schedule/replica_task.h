@@ -1,0 +1,13 @@
+/* Keeps `daybook replicate` running for each replica that is served, runs `daybook reconcile` on its
+ * schedule, and alerts. For the thread that ticks it. */
+#pragma once
+
+#include "schedule/task.h"
+
+typedef struct ReplicaTask ReplicaTask;
+
+ReplicaTask *replica_task_new(void);
+/* Stops its children. */
+void replica_task_free(ReplicaTask *task);
+
+bool replica_task_tick(ReplicaTask *task, const Tick *tick, GError **error);
