@@ -1,0 +1,149 @@
+/** The map, and what can be done to a table while the others run. */
+import { expect, test } from "./replicas.js";
+
+const SLOTS = "SELECT count(*) FROM pg_replication_slots WHERE database = current_database()";
+
+function tables(...names: string[]): string {
+  return names
+    .map(
+      (name) => `CREATE TABLE ${name} (id int PRIMARY KEY, amount numeric(18,2), notes text);
+        INSERT INTO ${name} SELECT n, n * 1.5, 'note ' || n FROM generate_series(1, 20) n;`,
+    )
+    .join("");
+}
+
+test("tables are mapped by name and by pattern, renamed, and lose the columns that are skipped", async ({
+  project,
+  newDatabase,
+  newReplica,
+}) => {
+  const replica = newReplica(await newDatabase("postgres"), await newDatabase("postgres"));
+  const { source, target } = replica;
+  await source.run(
+    `CREATE SCHEMA bank; ${tables("bank.loans", "bank.payments", "bank.card_a", "bank.card_b", "bank.other")}`,
+  );
+  const payments = (skip: string) => `bank.payments: {stream: 2, as: staging.payments, skip: [${skip}]}`;
+
+  replica.model(`{bank.loans: {}, bank.lones: {}, ${payments("note")}}`);
+  const refusal = await replica.fail();
+  expect(refusal).toContain("src has no table bank.lones");
+  expect(refusal).toContain("bank.payments has no column note to skip");
+  expect(await source.value(SLOTS)).toBe("0");
+
+  replica.model(`{"bank.card*": {as: "cards.*"}, bank.card_b: {}, BANK.Loans: {}, ${payments("notes")}}`);
+  expect((await project.succeed(["replicate", "--schema"])).stdout).toMatch(
+    /CREATE TABLE "?staging"?\."?payments/,
+  );
+  expect(await target.value("SELECT count(*) FROM pg_tables WHERE schemaname !~ '^(pg_|information)'")).toBe(
+    "0",
+  );
+  await replica.catchUp();
+  await source.run(`UPDATE bank.payments SET amount = 0, notes = 'secret' WHERE id < 5; DELETE FROM bank.card_a WHERE id > 9;
+    ${tables("bank.card_c")}`);
+  await replica.catchUp();
+
+  expect(
+    await target.rows(
+      "SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname !~ '^(pg_|information)' ORDER BY 1",
+    ),
+  ).toEqual([
+    ["bank.card_b"],
+    ["bank.loans"],
+    ["cards.card_a"],
+    ["cards.card_c"],
+    ["public.daybook_streams"],
+    ["staging.payments"],
+  ]);
+  expect((await target.rows("SELECT * FROM staging.payments"))[0]).toHaveLength(2);
+  await replica.expectEqual("bank.payments", { as: "staging.payments", columns: "id, amount" });
+  await replica.expectEqual("bank.card_a", { as: "cards.card_a" });
+  await replica.expectEqual("bank.card_c", { as: "cards.card_c" });
+  expect(await source.value(SLOTS)).toBe("2");
+
+  // A stream that has gone lets go of the source, and its table is copied in the one that it moved to.
+  replica.model("{bank.loans: {}, bank.payments: {as: staging.payments, skip: [notes]}}");
+  await source.run("UPDATE bank.payments SET amount = 7");
+  await replica.catchUp();
+  await replica.expectEqual("bank.payments", { as: "staging.payments", columns: "id, amount" });
+  expect(await source.value(SLOTS)).toBe("1");
+
+  project.write({ "daybook.yaml": project.read("daybook.yaml").replace(/replicas:.*/, "") });
+  await project.succeed(["replicate"]);
+  expect(await source.value(`SELECT (${SLOTS}) + (SELECT count(*) FROM pg_publication)`)).toBe("0");
+  await replica.expectEqual("bank.loans");
+});
+
+test("a table that daybook did not make is replaced only when it is told to, and never the source's own", async ({
+  newDatabase,
+  newReplica,
+}) => {
+  const replica = newReplica(await newDatabase("postgres"), await newDatabase("postgres"));
+  await replica.source.run(tables("loans"));
+  await replica.target.run("CREATE TABLE loans (mine text); INSERT INTO loans VALUES ('precious')");
+  replica.model("[loans]");
+  expect(await replica.fail()).toContain("dst already has a table loans, which this replica did not make");
+  expect(await replica.target.rows("SELECT * FROM loans")).toEqual([["precious"]]);
+  await replica.catchUp("--overwrite");
+  await replica.expectEqual("loans");
+
+  replica.model("[loans]", { to: replica.source.url.replace("postgresql:", "postgres:") });
+  expect(await replica.fail("--overwrite")).toContain("would replace the source's own table");
+  expect(await replica.source.value("SELECT count(*) FROM loans")).toBe("20");
+});
+
+test("a table is paused, resumed, copied again, added and removed while the others run", async ({
+  project,
+  newDatabase,
+  newReplica,
+}) => {
+  const replica = newReplica(await newDatabase("postgres"), await newDatabase("postgres"));
+  const { source, target } = replica;
+  await source.run(`${tables("a", "b", "c")}
+    CREATE TABLE log (line text); ALTER TABLE log REPLICA IDENTITY FULL; INSERT INTO log VALUES ('x'), ('x')`);
+  const write = () =>
+    source.run(
+      "UPDATE a SET amount = amount + 1; UPDATE b SET amount = amount + 1; INSERT INTO log VALUES ('x')",
+    );
+  const order = (...args: string[]) => project.succeed(["replicate", "core", ...args]);
+  replica.model("[a, b, log]");
+  const running = replica.start();
+  await replica.becomesEqual("log");
+  expect((await project.run(["replicate", "core"])).stderr).toContain(
+    "another process is running the replica core",
+  );
+
+  await order("--pause", "log");
+  await write();
+  await replica.catchUp();
+  await replica.expectEqual("a");
+  expect(await target.value("SELECT count(*) FROM log")).toBe("2");
+  expect(replica.states()).toEqual({
+    "public.a": "streaming",
+    "public.b": "streaming",
+    "public.log": "paused",
+  });
+  await write();
+  await replica.catchUp("--resume", "log");
+  await replica.expectEqual("log");
+
+  await target.run("DELETE FROM b WHERE id < 9; CREATE VIEW on_b AS SELECT * FROM b; DELETE FROM log");
+  await order("--copy", "b", "--copy", "log");
+  await write();
+  await replica.catchUp();
+  await replica.expectEqual("b", { as: "on_b" });
+  await replica.expectEqual("log");
+
+  replica.model("[b, c, log]");
+  await replica.becomesEqual("c");
+  const left = await target.rows("SELECT * FROM a ORDER BY id");
+  await write();
+  await replica.becomesEqual("b");
+  expect(await target.rows("SELECT * FROM a ORDER BY id")).toEqual(left);
+  expect((await project.run(["replicate", "core", "--pause", "a"])).code).toBe(2);
+
+  replica.model("[a, b, c, log]");
+  await replica.becomesEqual("a");
+  await replica.expectEqual("log");
+  running.child.kill("SIGTERM");
+  expect(await running.ended).toMatchObject({ code: 0 });
+});
