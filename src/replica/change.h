@@ -54,7 +54,7 @@ typedef struct {
      * goes. */
     const Spelled *before, *after;
     bool lacks_column; /* of EVENT_ALTERED: the rows lack a column of the Shape */
-    /* Of EVENT_ALTERED, inside a transaction: its rows are in a part that the Shape lacks, which may since
-     * have gone with them. Only a later copy is right. */
+    /* Of EVENT_ALTERED: only a copy from after this transaction is right. Its rows are in a part that the
+     * Shape lacks, which may since have gone with them; or the source does not say which rows it changed. */
     bool needs_copy;
 } Event;

@@ -87,7 +87,9 @@ static bool publish(Db *db, const char *name, const PGresult *publication, GErro
         g_string_append_printf(script, "ALTER PUBLICATION %s DROP TABLE %s;", name, surplus);
     if (*missing)
         g_string_append_printf(script, "ALTER PUBLICATION %s ADD TABLE %s;", name, missing);
-    if (script->len == 0)
+    /* A DBA's may keep a table that is stopped. */
+    if (script->len == 0 || (!*missing && pgoutput_is_true(publication, 0, "has_all_changes") &&
+                             !pgoutput_is_true(publication, 0, "is_owned")))
         return true;
     g_string_prepend(script, "SET LOCAL lock_timeout = '5s'; SET LOCAL synchronous_commit = local;");
     g_autoptr(PGresult) result = postgres_script(db, script->str, error);

@@ -31,6 +31,7 @@ typedef struct {
     Spelled *before, *after;
     bool is_identified;       /* the log says which row an update or a delete means */
     GHashTable *unidentified; /* the OIDs of its partitions for which it does not */
+    Position failed_in;       /* the last transaction in which that was needed, and told */
 } Relation;
 
 struct PgoutputDecoder {
@@ -42,6 +43,7 @@ struct PgoutputDecoder {
     GStringChunk *texts;   /* of the last row */
     bool has_texts;
     int money_scale;
+    Position transaction;
 };
 
 static Relation *relation_new(size_t table, const Shape *shape)
@@ -269,8 +271,9 @@ static bool decode_row(PgoutputDecoder *decoder, char kind, Wire *wire, Event *e
         return true;
     event->table = relation->table;
     if (kind != 'I' && (!relation->is_identified || g_hash_table_size(relation->unidentified))) {
-        event->kind = EVENT_ALTERED;
-        event->lacks_column = true;
+        event->kind = relation->failed_in == decoder->transaction ? EVENT_NONE : EVENT_ALTERED;
+        event->needs_copy = true;
+        relation->failed_in = decoder->transaction;
         return true;
     }
     if (decoder->has_texts)
@@ -339,6 +342,7 @@ bool pgoutput_decode(PgoutputDecoder *decoder, Wire message, Event *event)
     case 'B':
     case 'C':
         decode_moment(kind == 'B' ? EVENT_BEGIN : EVENT_COMMIT, &message, event);
+        decoder->transaction = event->moment.position;
         break;
     case 'R':
         decode_description(decoder, &message, event);
