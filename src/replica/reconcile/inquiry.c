@@ -1,0 +1,166 @@
+#include "replica/reconcile/inquiry.h"
+
+#include "replica/reconcile/narrowing.h"
+#include "replica/reconcile/row_filter.h"
+#include "replica/report.h"
+
+enum {
+    SURE_SIGHTINGS = 3,
+    MOST_SIGHTINGS = 6,
+    MOST_REMEMBERED = 500000, /* differences */
+    AWAIT_SECONDS = 600,
+};
+
+/* The differences of one sighting that have been there since the first. */
+typedef struct {
+    GHashTable *marks; /* Difference.mark, to the number of sightings on end that have had it */
+    GHashTable *keys;  /* Difference.key, to the same for its steadiest difference */
+    int64_t unsure;
+    bool is_overrun; /* there are too many to remember */
+} Recollection;
+
+struct Inquiry {
+    const Pairing *pairing;
+    char *const *where;
+    Buckets suspects;
+    RowSorter *rows;
+    int64_t source_rows;
+    unsigned needed; /* sightings */
+    Recollection earlier, latest;
+    bool is_by_key;
+};
+
+bool follower_await(const Follower *follower, GError **error)
+{
+    if (replica_await(follower->home, follower->replica, AWAIT_SECONDS))
+        return true;
+    error_set(error, DAYBOOK_ERROR_BUSY, "the replica %s did not catch up with its source", follower->replica);
+    return error_hint(error, "a change on its way cannot be told from a fault; `daybook status` shows how it stands");
+}
+
+static void recollection_clear(Recollection *recollection)
+{
+    g_clear_pointer(&recollection->marks, g_hash_table_unref);
+    g_clear_pointer(&recollection->keys, g_hash_table_unref);
+}
+
+void inquiry_free(Inquiry *inquiry)
+{
+    recollection_clear(&inquiry->earlier);
+    recollection_clear(&inquiry->latest);
+    g_clear_pointer(&inquiry->rows, row_sorter_free);
+    buckets_clear(&inquiry->suspects);
+    g_free(inquiry);
+}
+
+static unsigned sightings_of(GHashTable *table, uint64_t hash)
+{
+    return table ? GPOINTER_TO_UINT(g_hash_table_lookup(table, GSIZE_TO_POINTER(hash))) : 0;
+}
+
+static bool remember(const Difference *difference, void *data, G_GNUC_UNUSED GError **error)
+{
+    Inquiry *inquiry = data;
+    const Recollection *earlier = &inquiry->earlier;
+    Recollection *latest = &inquiry->latest;
+    if (earlier->keys && !earlier->is_overrun && !sightings_of(earlier->keys, difference->key))
+        return true;
+    latest->is_overrun = g_hash_table_size(latest->marks) == MOST_REMEMBERED;
+    if (latest->is_overrun)
+        return true;
+    unsigned sightings = sightings_of(earlier->marks, difference->mark) + 1;
+    g_hash_table_insert(latest->marks, GSIZE_TO_POINTER(difference->mark), GUINT_TO_POINTER(sightings));
+    if (sightings > sightings_of(latest->keys, difference->key))
+        g_hash_table_insert(latest->keys, GSIZE_TO_POINTER(difference->key), GUINT_TO_POINTER(sightings));
+    latest->unsure += sightings < inquiry->needed ? difference->copies : 0;
+    return true;
+}
+
+static bool take_stock(Inquiry *inquiry, GError **error)
+{
+    recollection_clear(&inquiry->earlier);
+    inquiry->earlier = inquiry->latest;
+    inquiry->latest = (Recollection){g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL), 0, false};
+    return differences_walk(inquiry->rows, remember, inquiry, error);
+}
+
+static bool fetch_again(Inquiry *inquiry, char *const *where, GError **error)
+{
+    int64_t rows;
+    g_clear_pointer(&inquiry->rows, row_sorter_free);
+    g_autoptr(Sighting) sighting = sighting_open(inquiry->pairing, where, error);
+    inquiry->rows = sighting ? suspects_fetch(sighting, &inquiry->suspects, &rows, error) : NULL;
+    return inquiry->rows != NULL;
+}
+
+static bool look_first(Inquiry *inquiry, GError **error)
+{
+    g_autoptr(Sighting) sighting = sighting_open(inquiry->pairing, inquiry->where, error);
+    if (!sighting || !narrow_down(sighting, &inquiry->suspects, &inquiry->source_rows, error))
+        return false;
+    int64_t fetched = 0;
+    inquiry->rows = suspects_fetch(sighting, &inquiry->suspects, &fetched, error);
+    inquiry->source_rows = MAX(inquiry->source_rows, fetched);
+    return inquiry->rows != NULL;
+}
+
+/* Where there are too many differences to tell apart, it is enough that those which are remembered hold still. */
+static bool recheck(Inquiry *inquiry, const Follower *follower, GError **error)
+{
+    for (int sightings = 1; inquiry->latest.unsure && sightings < MOST_SIGHTINGS; sightings++) {
+        if (!follower_await(follower, error) || !fetch_again(inquiry, inquiry->where, error) ||
+            !take_stock(inquiry, error))
+            return false;
+        if (inquiry->latest.is_overrun && inquiry->latest.unsure < MOST_REMEMBERED / 2)
+            break;
+    }
+    return true;
+}
+
+Inquiry *inquiry_run(const Pairing *pairing, char *const *where, const Follower *follower, GError **error)
+{
+    g_autoptr(Inquiry) inquiry = g_new(Inquiry, 1);
+    *inquiry = (Inquiry){pairing, where, buckets_all(), .needed = follower ? SURE_SIGHTINGS : 1};
+    return look_first(inquiry, error) && take_stock(inquiry, error) && recheck(inquiry, follower, error)
+               ? g_steal_pointer(&inquiry)
+               : NULL;
+}
+
+int64_t inquiry_source_rows(const Inquiry *inquiry)
+{
+    return inquiry->source_rows;
+}
+
+int64_t inquiry_moving_rows(const Inquiry *inquiry)
+{
+    return inquiry->latest.is_overrun ? 0 : inquiry->latest.unsure;
+}
+
+bool inquiry_look_again(Inquiry *inquiry, GError **error)
+{
+    inquiry->is_by_key = inquiry->pairing->has_key;
+    /* A row that looks extra may be in the source, with a value that the conditions leave out. */
+    bool keeps_where =
+        !inquiry->where || inquiry->latest.is_overrun || row_filter_is_of_key(inquiry->where, inquiry->pairing);
+    return fetch_again(inquiry, keeps_where ? inquiry->where : NULL, error);
+}
+
+typedef struct {
+    const Inquiry *inquiry;
+    DifferenceReceiver *receive;
+    void *data;
+} FaultWalk;
+
+static bool pass_fault(const Difference *difference, void *data, GError **error)
+{
+    const FaultWalk *walk = data;
+    const Recollection *latest = &walk->inquiry->latest;
+    unsigned sightings = walk->inquiry->is_by_key ? sightings_of(latest->keys, difference->key)
+                                                  : sightings_of(latest->marks, difference->mark);
+    return (!latest->is_overrun && sightings < walk->inquiry->needed) || walk->receive(difference, walk->data, error);
+}
+
+bool inquiry_walk(Inquiry *inquiry, DifferenceReceiver *receive, void *data, GError **error)
+{
+    return differences_walk(inquiry->rows, pass_fault, &(FaultWalk){inquiry, receive, data}, error);
+}
