@@ -1,6 +1,8 @@
 #include "cli/command.h"
 #include "mart/report.h"
 
+#include "model/names.h"
+
 bool cmd_log(Call *call, GError **error)
 {
     gint64 limit = 0;
@@ -13,7 +15,7 @@ bool cmd_log(Call *call, GError **error)
         return error_set(error, DAYBOOK_ERROR_USAGE, "--limit cannot be negative");
     const char *cube = call->arguments[0];
     g_autoptr(Model) model = model_read(call->folder, error);
-    if (!model || (cube && !model_cube(model, cube, error)))
+    if (!model || (cube && !name_find(model->replicas, cube) && !model_cube(model, cube, error)))
         return false;
     g_autoptr(Catalog) catalog = catalog_open(model->home, error);
     g_autoptr(Table) table = catalog ? report_log(catalog, cube, limit, error) : NULL;

@@ -31,11 +31,12 @@ static void print_verdict(const Reconciliation *run, const GError *failure, void
     Tidings *tidings = data;
     const Verdict *verdict = &run->verdict;
     double seconds = (double)(run->finished - run->started) / G_USEC_PER_SEC;
-    json_array_append_new(tidings->tables,
-                          json_pack("{sssIsIsIsIsIsIss?}", "table", run->table, "rows", (json_int_t)verdict->rows, "missing",
-                                    (json_int_t)verdict->missing, "extra", (json_int_t)verdict->extra, "changed",
-                                    (json_int_t)verdict->changed, "repaired", (json_int_t)verdict->repaired, "changing",
-                                    (json_int_t)verdict->moving, "error", failure ? failure->message : NULL));
+    json_array_append_new(
+        tidings->tables,
+        json_pack("{sssIsIsIsIsIsIss?}", "table", run->table, "rows", (json_int_t)verdict->rows, "missing",
+                  (json_int_t)verdict->missing, "extra", (json_int_t)verdict->extra, "changed",
+                  (json_int_t)verdict->changed, "repaired", (json_int_t)verdict->repaired, "changing",
+                  (json_int_t)verdict->moving, "error", failure ? failure->message : NULL));
     tidings->differs |= !verdict_is_equal(verdict);
     if (!failure) {
         g_autofree char *words = verdict_describe(verdict);
@@ -53,7 +54,8 @@ static void print_verdict(const Reconciliation *run, const GError *failure, void
 
 static bool print_differences(const Call *call, const Table *table, const Tidings *tidings, GError **error)
 {
-    if (table->n_rows == 0 && (call->format == OUTPUT_TABLE || (tidings->failure && json_array_size(tidings->tables) == 1)))
+    if (table->n_rows == 0 &&
+        (call->format == OUTPUT_TABLE || (tidings->failure && json_array_size(tidings->tables) == 1)))
         return true;
     g_autoptr(GString) text = g_string_new(NULL);
     output_table(text, table, call->format);
@@ -68,7 +70,8 @@ static bool print_differences(const Call *call, const Table *table, const Tiding
 static bool check_form(const Call *call, const ReconcileRequest *request, GError **error)
 {
     if (call->n_arguments != 1 && call->n_arguments != 4) {
-        error_set(error, DAYBOOK_ERROR_USAGE, "reconcile takes a replica's NAME, or SOURCE TABLE SOURCE TABLE");
+        error_set(error, DAYBOOK_ERROR_USAGE,
+                  "reconcile takes a replica's NAME, or SOURCE TABLE SOURCE TABLE");
         return error_hint(error, "for several columns, write --key A,B or repeat --key");
     }
     if (call->n_arguments == 1 && request->key) {
@@ -79,7 +82,8 @@ static bool check_form(const Call *call, const ReconcileRequest *request, GError
         return error_set(error, DAYBOOK_ERROR_USAGE, "--table is for a replica");
     if (request->listing.limit < 0)
         return error_set(error, DAYBOOK_ERROR_USAGE, "--limit cannot be negative");
-    return request->jobs <= MOST_JOBS || error_set(error, DAYBOOK_ERROR_USAGE, "--jobs takes 1 to %d", MOST_JOBS);
+    return request->jobs <= MOST_JOBS ||
+           error_set(error, DAYBOOK_ERROR_USAGE, "--jobs takes 1 to %d", MOST_JOBS);
 }
 
 /* `--key a b` is `--key a --key b`, and so is `--key a,b`. */
@@ -113,9 +117,11 @@ static bool reconcile_named(const Call *call, ReconcileRequest *request, GError 
     if (is_replica)
         return reconcile_replica(model, call->arguments[0], request, stop, error);
     g_autoptr(Database) source = database_of_argument(call->arguments[0], call->folder, stop, error);
-    g_autoptr(Database) target = source ? database_of_argument(call->arguments[2], call->folder, stop, error) : NULL;
-    return target && reconcile_tables((Database *[]){source, target}, (const char *[]){call->arguments[1], call->arguments[3]},
-                                      request, error);
+    g_autoptr(Database) target =
+        source ? database_of_argument(call->arguments[2], call->folder, stop, error) : NULL;
+    return target &&
+           reconcile_tables((Database *[]){source, target},
+                            (const char *[]){call->arguments[1], call->arguments[3]}, request, error);
 }
 
 bool cmd_reconcile(Call *call, GError **error)
@@ -129,11 +135,15 @@ bool cmd_reconcile(Call *call, GError **error)
     int jobs = 0;
     const GOptionEntry options[] = {
         {"table", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &tables, "Only this table of the replica", "TABLE"},
-        {"key", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &key, "Match the rows of two tables by this column", "COLUMN"},
+        {"key", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &key, "Match the rows of two tables by this column",
+         "COLUMN"},
         {"skip", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &skip, "Leave this column out", "COLUMN"},
-        {"where", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &where, "Only these rows: COLUMN=VALUE, or SQL", "CONDITION"},
-        {"repair", 0, 0, G_OPTION_ARG_NONE, &repairs, "Mend the target, which of two tables is the second", NULL},
-        {"limit", 0, 0, G_OPTION_ARG_INT64, &limit, "List at most N rows of each table; 0 for all (default 1000)", "N"},
+        {"where", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &where, "Only these rows: COLUMN=VALUE, or SQL",
+         "CONDITION"},
+        {"repair", 0, 0, G_OPTION_ARG_NONE, &repairs, "Mend the target, which of two tables is the second",
+         NULL},
+        {"limit", 0, 0, G_OPTION_ARG_INT64, &limit,
+         "List at most N rows of each table; 0 for all (default 1000)", "N"},
         {"jobs", 0, 0, G_OPTION_ARG_INT, &jobs, "Connections to each database", "N"},
         G_OPTION_ENTRY_NULL};
     if (!call_parse(call, options, 1, SIZE_MAX, error))
@@ -143,9 +153,16 @@ bool cmd_reconcile(Call *call, GError **error)
     gather_names(&skip, call, SIZE_MAX);
     g_autoptr(Table) table = listing_table_new();
     g_auto(Tidings) tidings = {console_new(), json_array(), false, NULL};
-    ReconcileRequest request = {tables, key, skip, where, repairs, (unsigned)jobs,
+    ReconcileRequest request = {tables,
+                                key,
+                                skip,
+                                where,
+                                repairs,
+                                (unsigned)jobs,
                                 {table, limit, call->format == OUTPUT_TABLE},
-                                .note = print_note, .tell = print_verdict, .data = &tidings};
+                                .note = print_note,
+                                .tell = print_verdict,
+                                .data = &tidings};
     if (!check_form(call, &request, error) || !reconcile_named(call, &request, error) ||
         !print_differences(call, table, &tidings, error))
         return false;

@@ -74,6 +74,7 @@ bool cmd_demo(Call *call, GError **error);
 bool cmd_extract(Call *call, GError **error);
 bool cmd_log(Call *call, GError **error);
 bool cmd_query(Call *call, GError **error);
+bool cmd_reconcile(Call *call, GError **error);
 bool cmd_refresh(Call *call, GError **error);
 bool cmd_replicate(Call *call, GError **error);
 bool cmd_report(Call *call, GError **error);

@@ -26,6 +26,7 @@ static const Command commands[] = {
 
     {"extract", cmd_extract, "SOURCE", "Read tables or queries in parallel, into Parquet or CSV", false},
     {"replicate", cmd_replicate, "[NAME]", "Copy tables, and then apply their changes as they happen", false},
+    {"reconcile", cmd_reconcile, "NAME | SOURCE TABLE SOURCE TABLE", "Find the rows in which a copy differs from its source", true},
 
     {"query", cmd_query, "[JSON|@FILE|-]", "Answer one query, given as JSON or as flags", true},
     {"report", cmd_report, "NAME CUBE [KEY...]", "Answer a loan report: roll, bridge, vintage, managers, worklist, find, contract, borrower", true},

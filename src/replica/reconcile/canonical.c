@@ -64,7 +64,8 @@ static void move_point(GString *out, size_t start, size_t whole, int exponent)
 /* With no exponent and no needless zeros. Whatever is no number stays as it is, and so does 007. */
 static void append_plain_number(GString *out, const char *text, size_t length)
 {
-    const char *end = text + length, *digits = text + (length && *text == '-'), *point = skip_digits(digits, end);
+    const char *end = text + length, *digits = text + (length && *text == '-'),
+               *point = skip_digits(digits, end);
     const char *rest = point < end && *point == '.' ? skip_digits(point + 1, end) : point;
     int exponent;
     if (point == digits || (*digits == '0' && point - digits > 1) || !read_exponent(rest, end, &exponent)) {
@@ -92,7 +93,8 @@ static void widen_single(GString *out, size_t start)
     size_t length = out->len - start;
     float real = strtof(out->str + start, NULL);
     append_plain_real(out, real, true);
-    bool is_same = out->len - start == 2 * length && memcmp(out->str + start, out->str + start + length, length) == 0;
+    bool is_same =
+        out->len - start == 2 * length && memcmp(out->str + start, out->str + start + length, length) == 0;
     g_string_truncate(out, is_same ? start : start + length);
     if (is_same)
         append_plain_real(out, real, false);
@@ -241,7 +243,8 @@ void cells_unpack(const char *packed, Spelled *cells, size_t count)
         uint32_t length;
         memcpy(&length, packed, sizeof length);
         packed += sizeof length;
-        cells[i] = length == PACKED_NULL ? (Spelled){.state = SPELLED_NULL} : (Spelled){packed, length, SPELLED_SET};
+        cells[i] =
+            length == PACKED_NULL ? (Spelled){.state = SPELLED_NULL} : (Spelled){packed, length, SPELLED_SET};
         packed += cells[i].length;
     }
 }

@@ -26,7 +26,8 @@ RowSorter *suspects_fetch(Sighting *sighting, const Buckets *suspects, int64_t *
 {
     g_autoptr(RowSorter) sorter = row_sorter_new();
     SuspectFetch fetch = {sorter, 0};
-    if (suspects->list->len && !sighting_sweep(sighting, &(Sweep){suspects, {true, true}, fetch_slice, &fetch}, error))
+    if (suspects->list->len &&
+        !sighting_sweep(sighting, &(Sweep){suspects, {true, true}, fetch_slice, &fetch}, error))
         return NULL;
     *rows = fetch.rows;
     return g_steal_pointer(&sorter);
@@ -53,7 +54,8 @@ static bool tell(Matching *matching, Surplus *source, Surplus *target, GError **
 {
     Surplus *sides[N_SIDES] = {source, target};
     Difference difference = {.key = matching->key.low64,
-                             .is_key_shared = matching->rows[SIDE_SOURCE] > 1 || matching->rows[SIDE_TARGET] > 1};
+                             .is_key_shared =
+                                 matching->rows[SIDE_SOURCE] > 1 || matching->rows[SIDE_TARGET] > 1};
     uint64_t parts[N_SIDES] = {0};
     for (Side side = 0; side < N_SIDES; side++) {
         if (!sides[side] || !sides[side]->copies)

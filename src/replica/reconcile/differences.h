@@ -1,5 +1,5 @@
-/* The rows of the suspect buckets, fetched from both sides and matched by their canonical forms. No database's
- * order or collation has a part in it. */
+/* The rows of the suspect buckets, fetched from both sides and matched by their canonical forms. No
+ * database's order or collation has a part in it. */
 #pragma once
 
 #include "replica/reconcile/row_sorter.h"

@@ -23,7 +23,8 @@ static void add_template(const HashWriter *writer, guint at, const char *templat
         else if (*next == '@')
             db_sql_add_name(writer->sql, writer->db, column->name);
         else if (*next == '$')
-            g_string_append_printf(writer->sql->text, "%" G_GUINT64_FORMAT, XXH3_64bits_withSeed("", 0, at) >> 1);
+            g_string_append_printf(writer->sql->text, "%" G_GUINT64_FORMAT,
+                                   XXH3_64bits_withSeed("", 0, at) >> 1);
         else
             g_string_append_c(writer->sql->text, *next);
     }
@@ -33,9 +34,10 @@ static const char *postgres_canonical(const ColumnPair *pair, Side side)
 {
     switch (pair->column[side]->kind) {
     case DB_TEXT:
-        return pair->likeness == LIKE_PADDED  ? "rtrim(@::text)"
-               : pair->likeness == LIKE_BYTES ? "(chr(92) || 'x' || encode(convert_to(@::text, 'UTF8'), 'hex'))"
-                                              : "@::text";
+        return pair->likeness == LIKE_PADDED ? "rtrim(@::text)"
+               : pair->likeness == LIKE_BYTES
+                   ? "(chr(92) || 'x' || encode(convert_to(@::text, 'UTF8'), 'hex'))"
+                   : "@::text";
     case DB_BINARY:
         return "(chr(92) || 'x' || encode(@, 'hex'))";
     case DB_BOOLEAN:
@@ -54,9 +56,9 @@ static const char *postgres_canonical(const ColumnPair *pair, Side side)
     }
 }
 
-/* NULL if the type has no hash that is faster than that of its text. None of the types' own can be taken as it
- * is: those of bigint and timestamp fold 64 bits into 32, and that of numeric leaves out the sign and adds the
- * exponent unmixed. A seed, however, is mixed in whole. */
+/* NULL if the type has no hash that is faster than that of its text. None of the types' own can be taken as
+ * it is: those of bigint and timestamp fold 64 bits into 32, and that of numeric leaves out the sign and adds
+ * the exponent unmixed. A seed, however, is mixed in whole. */
 static const char *postgres_own_hash(DbKind kind)
 {
     switch (kind) {
@@ -80,8 +82,8 @@ static const char *postgres_own_hash(DbKind kind)
     }
 }
 
-/* Each column is hashed with a seed of its own, so no two can cancel. Without the last mix, two rows that swap a
- * value could keep their sum. */
+/* Each column is hashed with a seed of its own, so no two can cancel. Without the last mix, two rows that
+ * swap a value could keep their sum. */
 static void add_postgres_native(const HashWriter *writer, guint count)
 {
     db_sql_add(writer->sql, "hashint4extended(0, ");
@@ -105,7 +107,8 @@ static void add_postgres_portable(const HashWriter *writer, guint count)
         const ColumnPair *pair = COLUMN_PAIR(writer->hashing->pairing, i);
         const char *text = postgres_canonical(pair, writer->side);
         g_autofree char *cell =
-            pair->has_text ? g_strdup_printf("length(%s)::text || ':' || %s COLLATE \"C\"", text, text) : g_strdup(text);
+            pair->has_text ? g_strdup_printf("length(%s)::text || ':' || %s COLLATE \"C\"", text, text)
+                           : g_strdup(text);
         db_sql_add(writer->sql, i ? ", " : "");
         add_template(writer, i, cell);
     }
@@ -156,7 +159,8 @@ static void add_mysql(const HashWriter *writer, guint count, const char *otherwi
         g_autofree char *text = mysql_canonical(pair, writer->side);
         g_autofree char *cell =
             pair->has_text
-                ? g_strdup_printf("IF(@ <=> NULL, 'N', CONCAT(CHAR_LENGTH(%s), ':', CAST(%s AS BINARY)))", text, text)
+                ? g_strdup_printf("IF(@ <=> NULL, 'N', CONCAT(CHAR_LENGTH(%s), ':', CAST(%s AS BINARY)))",
+                                  text, text)
                 : g_strdup_printf("IFNULL(CAST(%s AS BINARY), 'N')", text);
         db_sql_add(writer->sql, i ? ", ',', " : ", ");
         add_template(writer, i, cell);

@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-enum { SHA256_BYTES = 32 };
+enum {
+    SHA256_BYTES = 32
+};
 
 /* trim_scale came in version 13. PostgreSQL's own hashes depend on the encoding and on the order of bytes. */
 #define POSTGRES_PROBE                                                                                       \
@@ -31,8 +33,9 @@ bool hashing_choose(Hashing *hashing, const Pairing *pairing, Db *const *dbs, GE
             g_ptr_array_add(marks, g_strdup(DB_ANSWER(answer, 0, 0)));
         }
     }
-    hashing->is_native = (marks->len == N_SIDES && g_str_equal(marks->pdata[0], marks->pdata[1])) ||
-                         (hashing->hasher[SIDE_SOURCE] == HASHER_HERE && hashing->hasher[SIDE_TARGET] == HASHER_HERE);
+    hashing->is_native =
+        (marks->len == N_SIDES && g_str_equal(marks->pdata[0], marks->pdata[1])) ||
+        (hashing->hasher[SIDE_SOURCE] == HASHER_HERE && hashing->hasher[SIDE_TARGET] == HASHER_HERE);
     return true;
 }
 

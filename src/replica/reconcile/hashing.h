@@ -6,7 +6,9 @@
 
 #include "replica/reconcile/canonical.h"
 
-enum { BUCKET_BITS = 20 }; /* of a key's hash */
+enum {
+    BUCKET_BITS = 20
+}; /* of a key's hash */
 
 typedef enum {
     HASHER_NONE, /* it is across a network, and daybook knows no hash there */
@@ -28,7 +30,9 @@ uint32_t hashing_key(const Hashing *hashing, const RowForm *row);
 uint64_t hashing_row(const Hashing *hashing, const RowForm *row);
 
 /* A key that is one integer needs no hash: its remainder by this prime serves. */
-enum { BUCKET_PRIME = 1048573 };
+enum {
+    BUCKET_PRIME = 1048573
+};
 bool hashing_has_plain_key(const Hashing *hashing);
 
 /* hash_sql.c. These append expressions. DbSql.is_users must be set first. */

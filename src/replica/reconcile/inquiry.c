@@ -34,8 +34,10 @@ bool follower_await(const Follower *follower, GError **error)
 {
     if (replica_await(follower->home, follower->replica, AWAIT_SECONDS))
         return true;
-    error_set(error, DAYBOOK_ERROR_BUSY, "the replica %s did not catch up with its source", follower->replica);
-    return error_hint(error, "a change on its way cannot be told from a fault; `daybook status` shows how it stands");
+    error_set(error, DAYBOOK_ERROR_BUSY, "the replica %s did not catch up with its source",
+              follower->replica);
+    return error_hint(
+        error, "a change on its way cannot be told from a fault; `daybook status` shows how it stands");
 }
 
 static void recollection_clear(Recollection *recollection)
@@ -104,7 +106,8 @@ static bool look_first(Inquiry *inquiry, GError **error)
     return inquiry->rows != NULL;
 }
 
-/* Where there are too many differences to tell apart, it is enough that those which are remembered hold still. */
+/* Where there are too many differences to tell apart, it is enough that those which are remembered hold
+ * still. */
 static bool recheck(Inquiry *inquiry, const Follower *follower, GError **error)
 {
     for (int sightings = 1; inquiry->latest.unsure && sightings < MOST_SIGHTINGS; sightings++) {
@@ -140,8 +143,8 @@ bool inquiry_look_again(Inquiry *inquiry, GError **error)
 {
     inquiry->is_by_key = inquiry->pairing->has_key;
     /* A row that looks extra may be in the source, with a value that the conditions leave out. */
-    bool keeps_where =
-        !inquiry->where || inquiry->latest.is_overrun || row_filter_is_of_key(inquiry->where, inquiry->pairing);
+    bool keeps_where = !inquiry->where || inquiry->latest.is_overrun ||
+                       row_filter_is_of_key(inquiry->where, inquiry->pairing);
     return fetch_again(inquiry, keeps_where ? inquiry->where : NULL, error);
 }
 
@@ -157,7 +160,8 @@ static bool pass_fault(const Difference *difference, void *data, GError **error)
     const Recollection *latest = &walk->inquiry->latest;
     unsigned sightings = walk->inquiry->is_by_key ? sightings_of(latest->keys, difference->key)
                                                   : sightings_of(latest->marks, difference->mark);
-    return (!latest->is_overrun && sightings < walk->inquiry->needed) || walk->receive(difference, walk->data, error);
+    return (!latest->is_overrun && sightings < walk->inquiry->needed) ||
+           walk->receive(difference, walk->data, error);
 }
 
 bool inquiry_walk(Inquiry *inquiry, DifferenceReceiver *receive, void *data, GError **error)

@@ -8,7 +8,8 @@ typedef struct {
     const char *home, *replica;
 } Follower;
 
-/* Waits until the target has all that the source has now. Fails with DAYBOOK_ERROR_BUSY if it takes too long. */
+/* Waits until the target has all that the source has now. Fails with DAYBOOK_ERROR_BUSY if it takes too long.
+ */
 bool follower_await(const Follower *follower, GError **error);
 
 typedef struct Inquiry Inquiry;
@@ -23,7 +24,8 @@ int64_t inquiry_source_rows(const Inquiry *inquiry);
 /* How many rows differed on every sighting, but never for long in the same way. */
 int64_t inquiry_moving_rows(const Inquiry *inquiry);
 
-/* Fetches the rows anew, for inquiry_walk. With a key, whatever now differs under a fault's key is a fault. */
+/* Fetches the rows anew, for inquiry_walk. With a key, whatever now differs under a fault's key is a fault.
+ */
 bool inquiry_look_again(Inquiry *inquiry, GError **error);
 
 /* Gives the faults. */

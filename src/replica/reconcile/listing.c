@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
-enum { SHOWN_BYTES = 1000 }; /* of a value */
+enum {
+    SHOWN_BYTES = 1000
+}; /* of a value */
 
 typedef enum {
     LISTED_TABLE,
@@ -25,14 +27,16 @@ typedef struct {
 
 Table *listing_table_new(void)
 {
-    static const char *const names[N_LISTED] = {"table", "difference", "key", "column", "source", "target", "rows"};
+    static const char *const names[N_LISTED] = {"table",  "difference", "key", "column",
+                                                "source", "target",     "rows"};
     Table *table = table_new();
     for (Listed i = 0; i < N_LISTED; i++)
         table_add_column(table, names[i], (Type){.kind = i == LISTED_ROWS ? TYPE_INTEGER : TYPE_TEXT}, NULL);
     return table;
 }
 
-static Value *add_line(const Listing *listing, const Pairing *pairing, const char *difference, const char *column)
+static Value *add_line(const Listing *listing, const Pairing *pairing, const char *difference,
+                       const char *column)
 {
     Value *line = table_add_rows(listing->table, 1);
     for (Listed i = 0; i < N_LISTED; i++)
@@ -46,7 +50,8 @@ static Value *add_line(const Listing *listing, const Pairing *pairing, const cha
 void listing_add_lone_columns(const Listing *listing, const Pairing *pairing, Side side)
 {
     for (guint i = 0; i < pairing->lone[side]->len; i++)
-        add_line(listing, pairing, side == SIDE_SOURCE ? "missing column" : "extra column", pairing->lone[side]->pdata[i]);
+        add_line(listing, pairing, side == SIDE_SOURCE ? "missing column" : "extra column",
+                 pairing->lone[side]->pdata[i]);
 }
 
 /* A long value is shown from about `from`. */
@@ -63,14 +68,16 @@ static void append_shown(GString *out, Spelled cell, size_t from, bool is_quoted
         end--;
     g_autofree char *text = g_utf8_make_valid(cell.text + from, (gssize)(end - from));
     const char *quote = is_quoted && g_regex_match_simple("^$|^NULL$|^\\s|\\s$|, ", text, 0, 0) ? "'" : "";
-    g_string_append_printf(out, "%s%s%s%s%s", quote, from ? "…" : "", text, end < cell.length ? "…" : "", quote);
+    g_string_append_printf(out, "%s%s%s%s%s", quote, from ? "…" : "", text, end < cell.length ? "…" : "",
+                           quote);
 }
 
 static Value show_key(const Lister *lister, Side side)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < lister->pairing->n_key; i++) {
-        g_string_append_printf(text, "%s%s=", i ? ", " : "", COLUMN_PAIR(lister->pairing, i)->column[SIDE_SOURCE]->name);
+        g_string_append_printf(text, "%s%s=", i ? ", " : "",
+                               COLUMN_PAIR(lister->pairing, i)->column[SIDE_SOURCE]->name);
         append_shown(text, lister->cells[side][i], 0, true);
     }
     return table_text(lister->listing->table, text->str, -1);
@@ -83,13 +90,15 @@ static void list_change(const Lister *lister, guint at, Value key)
     size_t alike = 0;
     while (alike < MIN(ours.length, theirs.length) && ours.text[alike] == theirs.text[alike])
         alike++;
-    Value *line = add_line(listing, lister->pairing, "changed", COLUMN_PAIR(lister->pairing, at)->column[SIDE_SOURCE]->name);
+    Value *line = add_line(listing, lister->pairing, "changed",
+                           COLUMN_PAIR(lister->pairing, at)->column[SIDE_SOURCE]->name);
     line[LISTED_KEY] = key;
     line[LISTED_ROWS] = VALUE_NUMBER(1);
     for (Side side = 0; side < N_SIDES; side++) {
         g_autoptr(GString) text = g_string_new(NULL);
         Spelled cell = lister->cells[side][at];
-        append_shown(text, cell, alike < SHOWN_BYTES - 4 ? 0 : alike - SHOWN_BYTES / 10, listing->spells_blanks);
+        append_shown(text, cell, alike < SHOWN_BYTES - 4 ? 0 : alike - SHOWN_BYTES / 10,
+                     listing->spells_blanks);
         if (listing->spells_blanks || cell.state != SPELLED_NULL)
             line[LISTED_SOURCE + side] = table_text(listing->table, text->str, -1);
     }
@@ -100,7 +109,9 @@ static bool list_fault(const Difference *difference, void *data, G_GNUC_UNUSED G
     Lister *lister = data;
     const Pairing *pairing = lister->pairing;
     const char *source = difference->packed[SIDE_SOURCE], *target = difference->packed[SIDE_TARGET];
-    *(!target ? &lister->verdict->missing : !source ? &lister->verdict->extra : &lister->verdict->changed) += difference->copies;
+    *(!target   ? &lister->verdict->missing
+      : !source ? &lister->verdict->extra
+                : &lister->verdict->changed) += difference->copies;
     if (!lister->listing || (lister->listing->limit && lister->listed == lister->listing->limit)) {
         lister->unlisted += difference->copies;
         return true;
@@ -117,7 +128,8 @@ static bool list_fault(const Difference *difference, void *data, G_GNUC_UNUSED G
         return true;
     }
     for (guint i = pairing->n_key; i < pairing->pairs->len; i++)
-        if (!canonical_equal(COLUMN_PAIR(pairing, i), lister->cells[SIDE_SOURCE][i], lister->cells[SIDE_TARGET][i]))
+        if (!canonical_equal(COLUMN_PAIR(pairing, i), lister->cells[SIDE_SOURCE][i],
+                             lister->cells[SIDE_TARGET][i]))
             list_change(lister, i, key);
     return true;
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     Table *table;
-    int64_t limit;     /* of the differences that are listed for each table, or 0 */
+    int64_t limit;      /* of the differences that are listed for each table, or 0 */
     bool spells_blanks; /* NULL and empty text are written out, where both would look the same */
 } Listing;
 

@@ -5,9 +5,9 @@
 enum {
     MOST_SUMS = 1 << 16, /* on one level */
     MANY_ROWS = 1000000,
-    FEW_ROWS = 200,       /* which cost less to fetch than another level does */
-    SMALL_BUCKET = 16,    /* rows */
-    SMALL_SHARE = 4096,   /* of the table: one part in so many is not worth another scan */
+    FEW_ROWS = 200,     /* which cost less to fetch than another level does */
+    SMALL_BUCKET = 16,  /* rows */
+    SMALL_SHARE = 4096, /* of the table: one part in so many is not worth another scan */
     FEWEST_NEW_BITS = 2,
 };
 
@@ -57,7 +57,8 @@ static uint64_t read_wrapped(const char *text)
     return *text == '-' ? -size : size;
 }
 
-static bool hash_here(RowForm *row, const RowBatch *batch, size_t at, void *data, G_GNUC_UNUSED GError **error)
+static bool hash_here(RowForm *row, const RowBatch *batch, size_t at, void *data,
+                      G_GNUC_UNUSED GError **error)
 {
     Narrowing *narrowing = data;
     uint32_t bucket = hashing_key(narrowing->hashing, row);
@@ -73,8 +74,9 @@ static bool sum_slice(void *data, Side side, Slice *slice, GError **error)
         return slice_read_rows(slice, hash_here, narrowing, error);
     g_autoptr(GPtrArray) rows = slice_ask_sums(slice, narrowing->suspects->bits + narrowing->new_bits, error);
     for (guint i = 0; rows && i < rows->len; i++)
-        add_to_level(narrowing, side, (uint32_t)read_wrapped(DB_ANSWER(rows, i, 0)),
-                     (BucketSum){(int64_t)read_wrapped(DB_ANSWER(rows, i, 1)), read_wrapped(DB_ANSWER(rows, i, 2))});
+        add_to_level(
+            narrowing, side, (uint32_t)read_wrapped(DB_ANSWER(rows, i, 0)),
+            (BucketSum){(int64_t)read_wrapped(DB_ANSWER(rows, i, 1)), read_wrapped(DB_ANSWER(rows, i, 2))});
     return rows != NULL;
 }
 
@@ -83,7 +85,8 @@ static bool sum_level(Narrowing *narrowing, Sighting *sighting, GError **error)
     Sweep sweep = {narrowing->suspects, .read = sum_slice, .data = narrowing};
     for (Side side = 0; side < N_SIDES; side++) {
         g_free(narrowing->sums[side]);
-        narrowing->sums[side] = g_new0(BucketSum, (size_t)narrowing->suspects->list->len << narrowing->new_bits);
+        narrowing->sums[side] =
+            g_new0(BucketSum, (size_t)narrowing->suspects->list->len << narrowing->new_bits);
         sweep.is_wanted[side] = !narrowing->finest[side] || !narrowing->suspects->bits;
     }
     if (!sighting_sweep(sighting, &sweep, error))
@@ -136,7 +139,8 @@ bool narrow_down(Sighting *sighting, Buckets *suspects, int64_t *rows, GError **
     const Hashing *hashing = sighting_hashing(sighting);
     if (hashing->hasher[SIDE_SOURCE] == HASHER_NONE || hashing->hasher[SIDE_TARGET] == HASHER_NONE)
         return true;
-    g_auto(Narrowing) narrowing = {hashing, .suspects = suspects, .new_bits = sighting_rows(sighting) < MANY_ROWS ? 8 : 10};
+    g_auto(Narrowing)
+        narrowing = {hashing, .suspects = suspects, .new_bits = sighting_rows(sighting) < MANY_ROWS ? 8 : 10};
     for (Side side = 0; side < N_SIDES; side++)
         if (hashing->hasher[side] == HASHER_HERE)
             narrowing.finest[side] = g_new0(BucketSum, 1U << BUCKET_BITS);

@@ -20,8 +20,10 @@ static void find_state(ReplicaTable *table, const json_t *report)
     table->state = is_running ? "waiting" : "not running";
     size_t i, k;
     const json_t *stream, *told;
-    json_array_foreach(json_object_get(report, "streams"), i, stream) {
-        json_array_foreach(json_object_get(stream, "tables"), k, told) {
+    json_array_foreach(json_object_get(report, "streams"), i, stream)
+    {
+        json_array_foreach(json_object_get(stream, "tables"), k, told)
+        {
             if (g_strcmp0(json_string_value(json_object_get(told, "table")), table->mapping->name) != 0)
                 continue;
             const char *state = json_string_value(json_object_get(told, "state"));
@@ -42,14 +44,18 @@ static bool allow_repair(const Pairing *pairing, void *data, GError **error)
         return true;
     if (!replica->setting->to && replica->capture->has_history &&
         day_end_after(replica, table->caught_up) <= g_get_real_time()) {
-        error_set(error, DAYBOOK_ERROR_FAILED, "a repair would put today's rows into the snapshots of earlier days");
-        return error_hint(error, "let the table catch up first, with `daybook replicate %s --until-caught-up`",
+        error_set(error, DAYBOOK_ERROR_FAILED,
+                  "a repair would put today's rows into the snapshots of earlier days");
+        return error_hint(error,
+                          "let the table catch up first, with `daybook replicate %s --until-caught-up`",
                           replica->setting->name);
     }
     if (pairing->has_key)
         return true;
-    reconcile_note(table->request, "%s has no key, so changes that are still to be applied would count twice; "
-                                   "the replica will copy it again", table->mapping->name);
+    reconcile_note(table->request,
+                   "%s has no key, so changes that are still to be applied would count twice; "
+                   "the replica will copy it again",
+                   table->mapping->name);
     return wish_make(replica->model->home, replica->setting->name, WISH_COPY, table->mapping->name, error);
 }
 
@@ -65,7 +71,8 @@ static Shape *read_copy(const Replica *replica, const char *table, GError **erro
             return shape_read(target_db(target), name, error);
     }
     error_set(error, DAYBOOK_ERROR_FAILED, "%s has no table %s", replica->target->name, table);
-    error_hint(error, "`daybook replicate %s` makes it, and with --copy makes it again", replica->setting->name);
+    error_hint(error, "`daybook replicate %s` makes it, and with --copy makes it again",
+               replica->setting->name);
     return NULL;
 }
 
@@ -74,7 +81,8 @@ static char **skipped_here(const ReplicaTable *table, const Shape *copy)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (char *const *name = table->request->skip; name && *name; name++)
-        if (db_columns_find(table->mapping->shape->columns, *name) >= 0 || db_columns_find(copy->columns, *name) >= 0)
+        if (db_columns_find(table->mapping->shape->columns, *name) >= 0 ||
+            db_columns_find(copy->columns, *name) >= 0)
             g_strv_builder_add(names, *name);
     return g_strv_builder_end(names);
 }
@@ -104,10 +112,13 @@ static bool reconcile_mapping(const Replica *replica, const Mapping *mapping, co
     ReplicaTable table = {replica, request, mapping, NULL, 0};
     find_state(&table, report);
     if (table.state && json_is_true(json_object_get(report, "running")))
-        reconcile_note(request, "%s is %s, so its differences may be changes that are still to be applied", mapping->name,
-                       table.state);
-    TableRun run = {request, {follower.replica, mapping->name, mapping->target, g_get_real_time(), .error = NULL},
-                    table.state ? NULL : &follower, allow_repair, &table};
+        reconcile_note(request, "%s is %s, so its differences may be changes that are still to be applied",
+                       mapping->name, table.state);
+    TableRun run = {request,
+                    {follower.replica, mapping->name, mapping->target, g_get_real_time(), .error = NULL},
+                    table.state ? NULL : &follower,
+                    allow_repair,
+                    &table};
     g_autoptr(GError) failure = NULL;
     if (!obstacle)
         compare_table(&table, &run, &failure);
@@ -122,14 +133,16 @@ static bool is_among(char *const *written, const Mapping *mapping)
     return false;
 }
 
-static bool check_named(const Replica *replica, const GPtrArray *mappings, char *const *tables, GError **error)
+static bool check_named(const Replica *replica, const GPtrArray *mappings, char *const *tables,
+                        GError **error)
 {
     for (; tables && *tables; tables++) {
         bool is_known = false;
         for (guint i = 0; i < mappings->len; i++)
             is_known |= is_among((char *[]){*tables, NULL}, mappings->pdata[i]);
         if (!is_known) {
-            error_set(error, DAYBOOK_ERROR_USAGE, "the replica %s has no table %s", replica->setting->name, *tables);
+            error_set(error, DAYBOOK_ERROR_USAGE, "the replica %s has no table %s", replica->setting->name,
+                      *tables);
             return error_hint(error, "`daybook status` lists its tables");
         }
     }
@@ -142,8 +155,9 @@ static GPtrArray *choose_tables(const GPtrArray *mappings, const ReconcileReques
     GPtrArray *chosen = g_ptr_array_new();
     for (guint i = 0; i < mappings->len; i++) {
         Mapping *mapping = mappings->pdata[i];
-        g_autofree char *lacking =
-            request->where && !request->tables && mapping->shape ? row_filter_lacks(request->where, mapping->shape) : NULL;
+        g_autofree char *lacking = request->where && !request->tables && mapping->shape
+                                       ? row_filter_lacks(request->where, mapping->shape)
+                                       : NULL;
         if (lacking)
             reconcile_note(request, "%s has no column %s, and is left out", mapping->name, lacking);
         else if (!request->tables || is_among(request->tables, mapping))
@@ -158,17 +172,24 @@ static GPtrArray *map_tables(const Replica *replica, GError **error)
     return source ? replica_map(replica, source, 0, error) : NULL;
 }
 
-/* A scheduled run that found no tables must still leave a trace, against each that the replica is known to have. */
+/* A scheduled run that found no tables must still leave a trace, against each that the replica is known to
+ * have. */
 static void log_unmapped(const Replica *replica, const ReconcileRequest *request, const GError *failure)
 {
     int64_t now = g_get_real_time();
     json_auto_t *report = replica_report(replica->model->home, replica->setting->name);
     size_t i, k;
     const json_t *stream, *table;
-    json_array_foreach(json_object_get(report, "streams"), i, stream) {
-        json_array_foreach(json_object_get(stream, "tables"), k, table) {
-            Reconciliation run = {replica->setting->name, json_string_value(json_object_get(table, "table")),
-                                  json_string_value(json_object_get(table, "target")), now, now, .error = failure->message};
+    json_array_foreach(json_object_get(report, "streams"), i, stream)
+    {
+        json_array_foreach(json_object_get(stream, "tables"), k, table)
+        {
+            Reconciliation run = {replica->setting->name,
+                                  json_string_value(json_object_get(table, "table")),
+                                  json_string_value(json_object_get(table, "target")),
+                                  now,
+                                  now,
+                                  .error = failure->message};
             reconciliation_log(request->catalog, &run, NULL);
         }
     }
@@ -200,8 +221,10 @@ bool reconcile_replica(const Model *model, const char *name, const ReconcileRequ
     if (json_is_true(json_object_get(report, "running")))
         follower_await(&(Follower){model->home, setting->name}, &obstacle);
     else
-        reconcile_note(request, "nothing runs the replica %s, so differences may be changes that are still to be applied",
-                       setting->name);
+        reconcile_note(
+            request,
+            "nothing runs the replica %s, so differences may be changes that are still to be applied",
+            setting->name);
     for (guint i = 0; i < chosen->len; i++)
         if (!reconcile_mapping(replica, chosen->pdata[i], request, obstacle, error))
             return false;

@@ -53,7 +53,8 @@ static bool is_declared(const Pairing *pairing, const ColumnPair *pair, const ch
 
 static Likeness likeness_of(const Pairing *pairing, const ColumnPair *pair)
 {
-    const unsigned numbers = KIND(DB_NUMBER) | KIND(DB_BOOLEAN) | KIND(DB_INTEGER) | KIND(DB_DECIMAL) | KIND(DB_FLOAT);
+    const unsigned numbers =
+        KIND(DB_NUMBER) | KIND(DB_BOOLEAN) | KIND(DB_INTEGER) | KIND(DB_DECIMAL) | KIND(DB_FLOAT);
     const unsigned moments = KIND(DB_TIMESTAMP) | KIND(DB_INSTANT);
     unsigned kinds = kinds_of(pair) & ~KIND(DB_TEXT);
     if (!kinds)
@@ -122,7 +123,8 @@ static void pair_own_key(Pairing *pairing, Side side, char *const *skip)
     g_autofree int *positions = g_new(int, shape->key->len);
     for (guint i = 0; i < shape->key->len; i++) {
         positions[i] = db_columns_find(columns, DB_COLUMN(shape->columns, SHAPE_KEY(shape, i))->name);
-        if (positions[i] < 0 || partner_of(pairing, (guint)positions[i]) < 0 || is_skipped(skip, columns, positions[i]))
+        if (positions[i] < 0 || partner_of(pairing, (guint)positions[i]) < 0 ||
+            is_skipped(skip, columns, positions[i]))
             return;
     }
     for (guint i = 0; i < shape->key->len; i++)
@@ -133,7 +135,8 @@ static void find_lone(Pairing *pairing, Side side, char *const *skip)
 {
     const GArray *columns = pairing->shape[side]->columns;
     for (guint i = 0; i < columns->len; i++)
-        if (pairing_find(pairing, side, DB_COLUMN(columns, i)->name) < 0 && !is_skipped(skip, columns, (int)i))
+        if (pairing_find(pairing, side, DB_COLUMN(columns, i)->name) < 0 &&
+            !is_skipped(skip, columns, (int)i))
             g_ptr_array_add(pairing->lone[side], DB_COLUMN(columns, i)->name);
 }
 
@@ -146,8 +149,8 @@ static bool check_skipped(Shape *const *shapes, char *const *skip, GError **erro
     return true;
 }
 
-Pairing *pairing_new(const Database *const *databases, Shape *const *shapes, char *const *key, char *const *skip,
-                     GError **error)
+Pairing *pairing_new(const Database *const *databases, Shape *const *shapes, char *const *key,
+                     char *const *skip, GError **error)
 {
     g_autoptr(Pairing) pairing = g_new0(Pairing, 1);
     pairing->pairs = g_array_new(false, false, sizeof(ColumnPair));

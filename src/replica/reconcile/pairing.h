@@ -40,8 +40,8 @@ typedef struct {
 
 /* Columns are matched by name. With a NULL `key` it takes the source's, or else the target's. The columns in
  * `skip`, which may be NULL, are left out. The databases must outlive it. */
-Pairing *pairing_new(const Database *const *databases, Shape *const *shapes, char *const *key, char *const *skip,
-                     GError **error);
+Pairing *pairing_new(const Database *const *databases, Shape *const *shapes, char *const *key,
+                     char *const *skip, GError **error);
 void pairing_free(Pairing *pairing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pairing, pairing_free)
 

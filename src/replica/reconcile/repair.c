@@ -87,7 +87,8 @@ static bool supply_rows(RowBatch *batch, void *data, GError **error)
         cells_unpack(mending->packed->str + g_array_index(mending->offsets, size_t, row), cells, count);
         for (guint i = 0; i < mending->pairs->len; i++) {
             Spelled cell = cells[g_array_index(mending->pairs, guint, i)];
-            if (cell.state == SPELLED_NULL || (mending->kind == WRITE_DELETE && i >= mending->shape->key->len))
+            if (cell.state == SPELLED_NULL ||
+                (mending->kind == WRITE_DELETE && i >= mending->shape->key->len))
                 row_batch_put_null(batch, i);
             else
                 put_cell(mending, batch, i, cell);
@@ -100,8 +101,9 @@ static bool supply_rows(RowBatch *batch, void *data, GError **error)
 
 static bool write_waiting(Mending *mending, GError **error)
 {
-    bool is_written = !mending->offsets->len || target_write(mending->target, mending->site->table, mending->shape,
-                                                             mending->kind, mending->offsets->len, supply_rows, mending, error);
+    bool is_written = !mending->offsets->len ||
+                      target_write(mending->target, mending->site->table, mending->shape, mending->kind,
+                                   mending->offsets->len, supply_rows, mending, error);
     g_string_truncate(mending->packed, 0);
     g_array_set_size(mending->offsets, 0);
     return is_written;
@@ -122,17 +124,20 @@ static bool take_fault(const Difference *difference, void *data, GError **error)
 {
     Mending *mending = data;
     const char *packed = difference->packed[mending->from];
-    if (!packed || (mending->kind == WRITE_DELETE && difference->packed[SIDE_SOURCE]) || !fits_key(mending, difference))
+    if (!packed || (mending->kind == WRITE_DELETE && difference->packed[SIDE_SOURCE]) ||
+        !fits_key(mending, difference))
         return true;
     if (mending->kind == WRITE_REMOVE_ONE && difference->packed[SIDE_SOURCE] &&
         mending->site->pairing->lone[SIDE_TARGET]->len) {
-        error_set(error, DAYBOOK_ERROR_FAILED, "%s has no such key, so a changed row would lose its column %s",
-                  mending->site->table, (const char *)mending->site->pairing->lone[SIDE_TARGET]->pdata[0]);
+        error_set(error, DAYBOOK_ERROR_FAILED,
+                  "%s has no such key, so a changed row would lose its column %s", mending->site->table,
+                  (const char *)mending->site->pairing->lone[SIDE_TARGET]->pdata[0]);
         return error_hint(error, "nothing was repaired; give the table the key that it is compared by");
     }
     for (int64_t copy = 0; copy < difference->copies; copy++) {
         g_array_append_val(mending->offsets, mending->packed->len);
-        g_string_append_len(mending->packed, packed, (gssize)cells_size(packed, mending->site->pairing->pairs->len));
+        g_string_append_len(mending->packed, packed,
+                            (gssize)cells_size(packed, mending->site->pairing->pairs->len));
         if ((mending->offsets->len == ROWS_IN_WRITE || mending->packed->len > BYTES_IN_WRITE) &&
             !write_waiting(mending, error))
             return false;
@@ -147,9 +152,9 @@ static bool write_faults(Mending *mending, Inquiry *inquiry, Side from, WriteKin
     return inquiry_walk(inquiry, take_fault, mending, error) && write_waiting(mending, error);
 }
 
-/* While the streams are held the target stands still, at a state no later than the source's that is read. A keyed
- * row is then brought forward, and the changes on their way bring it to the same end. Without a key they would
- * count twice, so only a difference that is still just as it was is mended.
+/* While the streams are held the target stands still, at a state no later than the source's that is read. A
+ * keyed row is then brought forward, and the changes on their way bring it to the same end. Without a key
+ * they would count twice, so only a difference that is still just as it was is mended.
  *
  * Rows go before others come, since to the target ABC may be the same key as abc. */
 bool repair_faults(const RepairSite *site, Inquiry *inquiry, GError **error)
@@ -165,7 +170,8 @@ bool repair_faults(const RepairSite *site, Inquiry *inquiry, GError **error)
     choose_columns(&mending);
     bool is_keyed = mending.shape->key->len;
     return mending.target && target_begin(mending.target, error) &&
-           (!site->replica || ledger_hold(mending.target, site->replica, error)) && inquiry_look_again(inquiry, error) &&
+           (!site->replica || ledger_hold(mending.target, site->replica, error)) &&
+           inquiry_look_again(inquiry, error) &&
            write_faults(&mending, inquiry, SIDE_TARGET, is_keyed ? WRITE_DELETE : WRITE_REMOVE_ONE, error) &&
            write_faults(&mending, inquiry, SIDE_SOURCE, is_keyed ? WRITE_UPSERT : WRITE_INSERT, error) &&
            target_commit(mending.target, error);
@@ -175,11 +181,12 @@ bool repair_faults(const RepairSite *site, Inquiry *inquiry, GError **error)
 static char *database_identity(Db *db, GError **error)
 {
     const char *product = db_product(db);
-    const char *question = g_str_equal(product, "postgresql")
-                               ? "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())"
-                           : g_str_equal(product, "mysql")  ? "SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, @@server_id)"
-                           : g_str_equal(product, "sqlite") ? "SELECT file FROM pragma_database_list WHERE name = 'main'"
-                                                            : NULL;
+    const char *question =
+        g_str_equal(product, "postgresql")
+            ? "SELECT current_database() || ' ' || extract(epoch FROM pg_postmaster_start_time())"
+        : g_str_equal(product, "mysql")  ? "SELECT CONCAT_WS(' ', @@hostname, @@port, @@datadir, @@server_id)"
+        : g_str_equal(product, "sqlite") ? "SELECT file FROM pragma_database_list WHERE name = 'main'"
+                                         : NULL;
     if (!question)
         return g_strdup(db->database->url);
     g_autoptr(DbSql) sql = db_sql_new(question);

@@ -33,7 +33,8 @@ static BareTest bare_test_read(const char *condition)
 
 static void add_comparison(DbSql *sql, Db *db, const DbColumn *column, const char *symbol, const char *value)
 {
-    bool lacks_zone = column->kind == DB_INSTANT && !strpbrk(value + MIN(strlen(value), strlen("2026-12-30")), "+-Z");
+    bool lacks_zone =
+        column->kind == DB_INSTANT && !strpbrk(value + MIN(strlen(value), strlen("2026-12-30")), "+-Z");
     g_autofree char *text = g_strconcat(value, lacks_zone ? "+00" : "", NULL);
     db_sql_add_name(sql, db, column->name);
     g_string_append_printf(sql->text, " %s ", symbol);
@@ -62,11 +63,13 @@ static void add_day_test(DbSql *sql, Db *db, const DbColumn *column, const char 
 static bool check_value(const DbColumn *column, const char *value, GError **error)
 {
     DbCell cell;
-    DbColumn widest = {.kind = column->kind == DB_DATE || column->kind == DB_BOOLEAN ? column->kind : DB_FLOAT};
+    DbColumn widest = {.kind =
+                           column->kind == DB_DATE || column->kind == DB_BOOLEAN ? column->kind : DB_FLOAT};
     if (!*value || column->kind == DB_TEXT || column->kind == DB_BINARY || kind_is_moment(column->kind) ||
         read_cell(&widest, value, strlen(value), &cell))
         return true;
-    error_set(error, DAYBOOK_ERROR_USAGE, "--where: \"%s\" is no value for the column %s", value, column->name);
+    error_set(error, DAYBOOK_ERROR_USAGE, "--where: \"%s\" is no value for the column %s", value,
+              column->name);
     return error_hint(error, "write a date as 2026-12-30; for SQL, put spaces around the test");
 }
 
@@ -75,7 +78,8 @@ static void add_test(DbSql *sql, Db *db, const ColumnPair *pair, const DbColumn 
     Date day;
     DbCell truth;
     bool is_not = g_str_equal(test->symbol, "<>");
-    bool is_moment = pair ? pair->likeness == LIKE_MOMENT && column->kind != DB_DATE : kind_is_moment(column->kind);
+    bool is_moment =
+        pair ? pair->likeness == LIKE_MOMENT && column->kind != DB_DATE : kind_is_moment(column->kind);
     if (!*test->value || is_not) {
         db_sql_add_name(sql, db, column->name);
         db_sql_add(sql, *test->value ? " IS NULL OR " : is_not ? " IS NOT NULL" : " IS NULL");
@@ -87,12 +91,14 @@ static void add_test(DbSql *sql, Db *db, const ColumnPair *pair, const DbColumn 
     else if ((column->kind == DB_BOOLEAN || (pair && pair->has_boolean && !pair->has_text)) &&
              read_cell(&(DbColumn){.kind = DB_BOOLEAN}, test->value, strlen(test->value), &truth))
         add_comparison(sql, db, column, test->symbol,
-                       column->kind == DB_BOOLEAN ? (truth.number ? "true" : "false") : (truth.number ? "1" : "0"));
+                       column->kind == DB_BOOLEAN ? (truth.number ? "true" : "false")
+                                                  : (truth.number ? "1" : "0"));
     else
         add_comparison(sql, db, column, test->symbol, test->value);
 }
 
-static bool add_bare(DbSql *sql, const Pairing *pairing, Side side, Db *db, const BareTest *test, GError **error)
+static bool add_bare(DbSql *sql, const Pairing *pairing, Side side, Db *db, const BareTest *test,
+                     GError **error)
 {
     int at = shape_need_column(pairing->shape[side], test->name, error);
     if (at < 0)
@@ -100,7 +106,8 @@ static bool add_bare(DbSql *sql, const Pairing *pairing, Side side, Db *db, cons
     const DbColumn *column = DB_COLUMN(pairing->shape[side]->columns, at);
     int paired = pairing_find(pairing, side, column->name);
     const ColumnPair *pair = paired < 0 ? NULL : COLUMN_PAIR(pairing, paired);
-    if (!(pair && pair->has_boolean && column->kind != DB_BOOLEAN) && !check_value(column, test->value, error))
+    if (!(pair && pair->has_boolean && column->kind != DB_BOOLEAN) &&
+        !check_value(column, test->value, error))
         return false;
     add_test(sql, db, pair, column, test);
     return true;
@@ -108,8 +115,8 @@ static bool add_bare(DbSql *sql, const Pairing *pairing, Side side, Db *db, cons
 
 static bool are_alternatives(const BareTest *test, const BareTest *other)
 {
-    return test->name && other->name && g_ascii_strcasecmp(test->name, other->name) == 0 && *test->symbol == '=' &&
-           *other->symbol == '=';
+    return test->name && other->name && g_ascii_strcasecmp(test->name, other->name) == 0 &&
+           *test->symbol == '=' && *other->symbol == '=';
 }
 
 static bool add_users(DbSql *sql, Db *db, const char *condition, GError **error)
@@ -130,7 +137,8 @@ DbSql *row_filter_sql(char *const *conditions, const Pairing *pairing, Side side
             continue;
         g_auto(BareTest) test = bare_test_read(conditions[i]);
         db_sql_add(sql, i ? " AND (" : "(");
-        if (!(test.name ? add_bare(sql, pairing, side, db, &test, error) : add_users(sql, db, conditions[i], error)))
+        if (!(test.name ? add_bare(sql, pairing, side, db, &test, error)
+                        : add_users(sql, db, conditions[i], error)))
             return NULL;
         for (guint k = i + 1; k < count; k++) {
             g_auto(BareTest) other = bare_test_read(conditions[k]);

@@ -1,4 +1,5 @@
-/* The conditions of --where. Each is SQL, or else a column, a test and a bare value, as in as_of=2026-12-30. */
+/* The conditions of --where. Each is SQL, or else a column, a test and a bare value, as in as_of=2026-12-30.
+ */
 #pragma once
 
 #include "replica/reconcile/pairing.h"

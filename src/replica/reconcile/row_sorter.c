@@ -105,7 +105,8 @@ bool row_sorter_add(RowSorter *sorter, const SortedRow *head, const char *packed
     g_array_append_val(sorter->offsets, sorter->rows->len);
     g_string_append_len(sorter->rows, (const char *)head, sizeof *head);
     g_string_append_len(sorter->rows, packed, head->length);
-    g_string_append_len(sorter->rows, (const char[8]){0}, (gssize)(size_of(head) - sizeof *head - head->length));
+    g_string_append_len(sorter->rows, (const char[8]){0},
+                        (gssize)(size_of(head) - sizeof *head - head->length));
     return true;
 }
 
@@ -148,7 +149,8 @@ static bool cursor_load(RunCursor *cursor, FILE *file, GError **error)
 static void sift_down(RunCursor *heap, size_t count, size_t at)
 {
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && compare_rows(cursor_row(&heap[child + 1]), cursor_row(&heap[child])) < 0;
+        child +=
+            child + 1 < count && compare_rows(cursor_row(&heap[child + 1]), cursor_row(&heap[child])) < 0;
         if (compare_rows(cursor_row(&heap[at]), cursor_row(&heap[child])) <= 0)
             return;
         RunCursor lower = heap[at];
@@ -163,8 +165,8 @@ static bool merge_runs(RowSorter *sorter, SortedReceiver *receive, void *data, G
     g_array_set_clear_func(cursors, cursor_clear);
     RunCursor *heap = &g_array_index(cursors, RunCursor, 0);
     for (guint i = 0; i < sorter->ends->len; i++) {
-        RunCursor cursor = {i ? g_array_index(sorter->ends, off_t, i - 1) : 0, g_array_index(sorter->ends, off_t, i),
-                            g_string_new(NULL), 0};
+        RunCursor cursor = {i ? g_array_index(sorter->ends, off_t, i - 1) : 0,
+                            g_array_index(sorter->ends, off_t, i), g_string_new(NULL), 0};
         g_array_append_val(cursors, cursor);
         if (!cursor_load(&heap[i], sorter->file, error))
             return false;

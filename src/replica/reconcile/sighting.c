@@ -7,7 +7,9 @@
 
 #include <stdlib.h>
 
-enum { ROWS_FOR_ONE_CONNECTION = 20000 };
+enum {
+    ROWS_FOR_ONE_CONNECTION = 20000
+};
 
 typedef struct {
     Sighting *sighting;
@@ -132,7 +134,8 @@ const Hashing *sighting_hashing(const Sighting *sighting)
 
 int64_t sighting_rows(const Sighting *sighting)
 {
-    return MAX(sighting->sides[SIDE_SOURCE].relation->table->rows, sighting->sides[SIDE_TARGET].relation->table->rows);
+    return MAX(sighting->sides[SIDE_SOURCE].relation->table->rows,
+               sighting->sides[SIDE_TARGET].relation->table->rows);
 }
 
 static bool is_users(const Viewpoint *viewpoint)
@@ -174,9 +177,11 @@ static Ranges *plan_slices(const Viewpoint *viewpoint, GError **error)
 {
     Relation *relation = viewpoint->relation;
     const DbTable *table = relation->table;
-    bool is_small = table->rows && table->rows < ROWS_FOR_ONE_CONNECTION && table->pages < ROWS_FOR_ONE_CONNECTION / 10;
+    bool is_small =
+        table->rows && table->rows < ROWS_FOR_ONE_CONNECTION && table->pages < ROWS_FOR_ONE_CONNECTION / 10;
     size_t jobs = is_small ? 1 : pool_size(viewpoint->pool);
-    if (viewpoint->sighting->hashing.hasher[viewpoint->side] >= HASHER_POSTGRES)
+    if (viewpoint->sighting->hashing.hasher[viewpoint->side] >= HASHER_POSTGRES &&
+        !pool_db(viewpoint->pool)->wants_ranges)
         relation->most_ranges = jobs;
     return ranges_plan(pool_db(viewpoint->pool), relation, jobs, error);
 }
@@ -189,7 +194,8 @@ static void *sweep_side(void *data)
     if (!viewpoint->ranges)
         viewpoint->ranges = plan_slices(viewpoint, &viewpoint->failure);
     if (viewpoint->ranges)
-        pool_run(viewpoint->pool, &(PoolTasks){.count = viewpoint->ranges->list->len, .run = read_slice, .data = viewpoint},
+        pool_run(viewpoint->pool,
+                 &(PoolTasks){.count = viewpoint->ranges->list->len, .run = read_slice, .data = viewpoint},
                  &viewpoint->failure);
     return NULL;
 }
@@ -225,7 +231,8 @@ static void add_bucket_test(DbSql *sql, const Slice *slice)
     }
     hashing_add_bucket(sql, hashing, side, slice->db, buckets->bits);
     for (guint i = 0; i < buckets->list->len; i++)
-        g_string_append_printf(sql->text, "%s%u", i ? "," : " IN (", g_array_index(buckets->list, uint32_t, i));
+        g_string_append_printf(sql->text, "%s%u", i ? "," : " IN (",
+                               g_array_index(buckets->list, uint32_t, i));
     db_sql_add(sql, "))");
 }
 

@@ -22,7 +22,8 @@ static void list_columns(TableRun *run, const Pairing *pairing)
         run->record.verdict.columns += pairing->lone[side]->len;
     }
     if (run->record.verdict.columns)
-        reconcile_note(run->request, "%s: --skip COLUMN leaves out a column that one side lacks", run->record.table);
+        reconcile_note(run->request, "%s: --skip COLUMN leaves out a column that one side lacks",
+                       run->record.table);
 }
 
 static bool verify(TableRun *run, const Pairing *pairing, GError **error)
@@ -34,10 +35,11 @@ static bool verify(TableRun *run, const Pairing *pairing, GError **error)
         return false;
     run->record.verdict.repaired = MAX(faults_of(&run->record.verdict) - faults_of(&left), 0);
     if (faults_of(&left))
-        reconcile_note(run->request,
-                       "%s: rows that still differ: %" G_GINT64_FORMAT
-                       ". The target's key or types may have no room for them, or either side has changed since",
-                       run->record.table, faults_of(&left));
+        reconcile_note(
+            run->request,
+            "%s: rows that still differ: %" G_GINT64_FORMAT
+            ". The target's key or types may have no room for them, or either side has changed since",
+            run->record.table, faults_of(&left));
     return true;
 }
 
@@ -55,7 +57,8 @@ bool table_run_compare(TableRun *run, const Pairing *pairing, GError **error)
     if (!listing_add(&request->listing, pairing, inquiry, verdict, &unlisted, error))
         return false;
     if (unlisted)
-        reconcile_note(request, "%s: rows that differ and are not listed: %" G_GINT64_FORMAT "; --limit 0 lists all",
+        reconcile_note(request,
+                       "%s: rows that differ and are not listed: %" G_GINT64_FORMAT "; --limit 0 lists all",
                        run->record.table, unlisted);
     if (!request->repairs || !faults_of(verdict))
         return true;
@@ -73,13 +76,14 @@ bool table_run_finish(TableRun *run, const GError *failure, GError **error)
     run->record.is_partial = request->where || request->skip;
     /* A target's complaint may quote the row. */
     if (failure)
-        run->record.error = request->repairs && faults_of(&run->record.verdict) ? "the repair failed" : failure->message;
+        run->record.error =
+            request->repairs && faults_of(&run->record.verdict) ? "the repair failed" : failure->message;
     request->tell(&run->record, failure, request->data);
     return !request->catalog || reconciliation_log(request->catalog, &run->record, error);
 }
 
-static Pairing *pair_tables(Database *const *databases, const char *const *tables, const ReconcileRequest *request,
-                            GError **error)
+static Pairing *pair_tables(Database *const *databases, const char *const *tables,
+                            const ReconcileRequest *request, GError **error)
 {
     g_autoptr(Db) source = db_connect(databases[SIDE_SOURCE], error);
     g_autoptr(Shape) ours = source ? shape_read(source, tables[SIDE_SOURCE], error) : NULL;
@@ -87,20 +91,23 @@ static Pairing *pair_tables(Database *const *databases, const char *const *table
     g_autoptr(Shape) theirs = target ? shape_read(target, tables[SIDE_TARGET], error) : NULL;
     if (!theirs)
         return NULL;
-    g_autoptr(Pairing) pairing = pairing_new((const Database *const *)databases, (Shape *[]){ours, theirs}, request->key,
-                                             request->skip, error);
+    g_autoptr(Pairing) pairing = pairing_new((const Database *const *)databases, (Shape *[]){ours, theirs},
+                                             request->key, request->skip, error);
     if (!pairing || (request->repairs && !repair_check_apart(pairing, (Db *[]){source, target}, error)))
         return NULL;
     if (!pairing->has_key)
-        reconcile_note(request, "the tables have no key, so a changed row shows as one missing and one extra; "
-                                "--key COLUMN names one");
+        reconcile_note(request,
+                       "the tables have no key, so a changed row shows as one missing and one extra; "
+                       "--key COLUMN names one");
     return g_steal_pointer(&pairing);
 }
 
 bool reconcile_tables(Database *const *databases, const char *const *tables, const ReconcileRequest *request,
                       GError **error)
 {
-    TableRun run = {request, .record = {.table = tables[SIDE_SOURCE], .target = tables[SIDE_TARGET], .started = g_get_real_time()}};
+    TableRun run = {request, .record = {.table = tables[SIDE_SOURCE],
+                                        .target = tables[SIDE_TARGET],
+                                        .started = g_get_real_time()}};
     for (Side side = 0; request->jobs && side < N_SIDES; side++)
         databases[side]->jobs = request->jobs;
     g_autoptr(GError) failure = NULL;

@@ -30,6 +30,7 @@ static void range_clear(void *data)
 {
     Range *range = data;
     db_sql_free(range->select);
+    g_clear_pointer(&range->condition, db_sql_free);
     g_free(range->label);
 }
 
@@ -43,7 +44,10 @@ void ranges_free(Ranges *ranges)
 
 static void add_range(const Planner *planner, const DbSql *condition, const char *label)
 {
-    Range range = {relation_select(planner->relation, planner->db, condition), g_strdup(label)};
+    Range range = {relation_select(planner->relation, planner->db, condition),
+                   condition ? db_sql_new("") : NULL, g_strdup(label)};
+    if (condition)
+        db_sql_add_sql(range.condition, condition);
     if (planner->relation->in_order) {
         db_sql_add(range.select, " ORDER BY ");
         split_key_add_names(range.select, planner->db, planner->key, planner->key->columns->len);
@@ -55,6 +59,12 @@ static void add_between(const Planner *planner, char *const *low, char *const *h
 {
     g_auto(Bounds) bounds = bounds_between(planner->db, planner->key, low, high);
     add_range(planner, bounds.sql, bounds.label->str);
+}
+
+static int64_t limit_count(const Planner *planner, int64_t count)
+{
+    int64_t most = (int64_t)planner->relation->most_ranges;
+    return most ? MIN(count, most) : count;
 }
 
 static bool has_pages(const Planner *planner)
@@ -69,7 +79,7 @@ static void split_by_pages(const Planner *planner)
     int64_t pages = relation->table->pages;
     int64_t count = relation->filter ? part_of_table.per_job * planner->jobs
                                      : MAX(pages / PAGES_IN_RANGE, whole_table.per_job * planner->jobs);
-    count = MIN(count, pages);
+    count = limit_count(planner, MIN(count, pages));
     for (int64_t i = 0; i < count; i++) {
         g_autoptr(DbSql) condition = db_sql_new("");
         planner->db->driver->add_pages(condition, pages * i / count,
@@ -90,7 +100,7 @@ static GPtrArray *choose_bounds(const Planner *planner, const KeySample *sample)
                                                                           : &part_of_table;
     int64_t n_keys = sample->keys->len;
     int64_t count = MAX(sample->rows / grain->rows, grain->per_job * planner->jobs);
-    count = MIN(count, MIN(sample->rows / FEWEST_ROWS, n_keys / FEWEST_KEYS));
+    count = limit_count(planner, MIN(count, MIN(sample->rows / FEWEST_ROWS, n_keys / FEWEST_KEYS)));
     GPtrArray *bounds = g_ptr_array_new();
     for (int64_t i = 1; i < count; i++) {
         void *bound = sample->keys->pdata[n_keys * i / count];
@@ -165,7 +175,8 @@ static bool split(const Planner *planner, GError **error)
     }
     if (planner->jobs == 1 && (!planner->db->wants_ranges || !key->is_indexed))
         return true;
-    if (has_pages(planner) && (key->n_split == 0 || (key->is_scattered && !relation->filter))) {
+    if (has_pages(planner) &&
+        (key->n_split == 0 || ((key->is_scattered || relation->most_ranges) && !relation->filter))) {
         split_by_pages(planner);
         return true;
     }

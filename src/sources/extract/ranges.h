@@ -5,7 +5,8 @@
 
 typedef struct {
     DbSql *select;
-    char *label; /* its condition, for a person */
+    DbSql *condition; /* or NULL */
+    char *label;      /* its condition, for a person */
 } Range;
 
 typedef struct {

@@ -28,6 +28,7 @@ typedef struct {
     bool in_order;
     char *whole_because; /* why a query can only be read in one piece, or NULL */
     bool is_plain;       /* a condition on it reaches the tables' indexes */
+    size_t most_ranges;  /* or 0, for as many as keep every connection busy */
 } Relation;
 
 /* Fails with DAYBOOK_ERROR_QUERY for a parameter that has no value. Any that are not used are ignored. */
