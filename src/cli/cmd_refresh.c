@@ -4,6 +4,8 @@
 #include "model/timetable.h"
 #include "schedule/alerts.h"
 
+#include "replica/open_day.h"
+
 #include <linux/ioprio.h>
 #include <stdio.h>
 #include <string.h>
@@ -64,6 +66,8 @@ static bool refresh_one(const Model *model, const CubeModel *cube, RefreshOption
     Telling telling = {console_new(), .cube = cube->name};
     if (options.today == NO_DATE)
         options.today = zone_date(cube->schedule.zone, instant_now());
+    else if (!open_day_write(model, cube, options.today, options.stop, error))
+        return false;
     options.on_progress = on_progress;
     options.on_problem = on_problem;
     options.on_notice = on_notice;

@@ -135,6 +135,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 const CubeModel *model_cube(const Model *model, const char *name, GError **error);
 const Field *cube_model_field(const CubeModel *cube, const char *name, GError **error);
 const Measure *cube_model_measure(const CubeModel *cube, const char *name, GError **error);
-
-/* The Feeds of all cubes that load the snapshots of a table, given the source's whole name for it. */
-GPtrArray *model_feeds_of_table(const Model *model, const ReplicaSetting *replica, const char *table);

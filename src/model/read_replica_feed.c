@@ -40,17 +40,3 @@ bool read_replica_origin(const Model *model, const CubeModel *cube, const Node *
             quoted(feed->replica->name).text, quoted(feed->replica_table).text);
     return error_hint(error, "name it as the source does, and list it in the replica's `tables`");
 }
-
-GPtrArray *model_feeds_of_table(const Model *model, const ReplicaSetting *replica, const char *table)
-{
-    GPtrArray *feeds = g_ptr_array_new();
-    for (guint i = 0; i < model->cubes->len; i++) {
-        const CubeModel *cube = model->cubes->pdata[i];
-        for (guint j = 0; j < cube->feeds->len; j++) {
-            Feed *feed = cube->feeds->pdata[j];
-            if (feed->replica == replica && table_name_means(table, feed->replica_table))
-                g_ptr_array_add(feeds, feed);
-        }
-    }
-    return feeds;
-}

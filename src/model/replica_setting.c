@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-char *replica_setting_folder(const char *home, const char *name)
+char *replica_folder(const char *home, const char *name)
 {
     return g_build_filename(home, "replicas", name, NULL);
 }
@@ -19,12 +19,6 @@ static const char *last_part(const char *name)
 {
     const char *dot = strrchr(name, '.');
     return dot ? dot + 1 : name;
-}
-
-bool table_name_means(const char *name, const char *written)
-{
-    g_autofree char *whole = plain_name(name), *wanted = plain_name(written);
-    return g_str_equal(whole, wanted) || g_str_equal(last_part(whole), wanted);
 }
 
 bool replica_setting_may_have(const ReplicaSetting *replica, const char *written)

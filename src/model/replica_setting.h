@@ -35,9 +35,7 @@ typedef struct {
 } ReplicaSetting;
 
 /* Its own in the home, for the caller to free. */
-char *replica_setting_folder(const char *home, const char *name);
+char *replica_folder(const char *home, const char *name);
 
-/* Whether a user who writes `written` means the table: its whole name or its last part, in any case. */
-bool table_name_means(const char *name, const char *written);
 /* Whether one of its entries could give such a table, as far as can be told without the source. */
 bool replica_setting_may_have(const ReplicaSetting *replica, const char *written);

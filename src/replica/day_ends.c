@@ -33,7 +33,7 @@ int64_t day_end_after(const Replica *replica, int64_t time)
 
 static bool is_read(const Replica *replica, const char *table)
 {
-    g_autoptr(GPtrArray) feeds = model_feeds_of_table(replica->model, replica->setting, table);
+    g_autoptr(GPtrArray) feeds = day_files_readers(replica->model, replica->setting, table);
     return feeds->len > 0;
 }
 
@@ -87,7 +87,8 @@ static bool write_snapshots(Target *target, const Stillness *stillness, const ch
 static bool end_unseen_days(const Replica *replica, const Stillness *stillness, const char *folder,
                             Date first, Date last, GError **error)
 {
-    g_autofree char *since = zone_text(zone_of(replica), stillness->since / G_USEC_PER_SEC);
+    g_autofree char *since = zone_text(
+        zone_of(replica), MAX(stillness->since / G_USEC_PER_SEC, zone_instant(zone_of(replica), first, 0)));
     g_autofree char *until = zone_text(zone_of(replica), stillness->until / G_USEC_PER_SEC);
     g_autofree char *why =
         g_strdup_printf("its queue keeps no history, and was not read between %s and %s", since, until);

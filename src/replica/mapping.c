@@ -17,14 +17,6 @@ static void mapping_free(void *data)
     g_free(mapping);
 }
 
-bool table_is_meant(const char *name, const char *written)
-{
-    g_auto(GStrv) parts = db_split_name(written);
-    g_autofree char *plain = g_strjoinv(".", parts);
-    size_t rest = strlen(name) - MIN(strlen(name), strlen(plain));
-    return g_ascii_strcasecmp(name + rest, plain) == 0 && (rest == 0 || name[rest - 1] == '.');
-}
-
 static bool part_matches(const char *pattern, const char *part, bool in_any_case)
 {
     g_autofree char *wanted = in_any_case ? g_utf8_casefold(pattern, -1) : g_strdup(pattern);

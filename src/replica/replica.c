@@ -20,11 +20,6 @@ const ReplicaSetting *replica_named(const Model *model, const char *name, GError
     return setting;
 }
 
-char *replica_folder(const char *home, const char *name)
-{
-    return g_build_filename(home, "replicas", name, NULL);
-}
-
 const CaptureKind *capture_kind_named(const char *name)
 {
     const CaptureKind *const kinds[] = {&pgoutput_capture, &binlog_capture, &queue_capture};

@@ -20,8 +20,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replica, replica_free)
 
 /* Fails with DAYBOOK_ERROR_QUERY and the nearest name. */
 const ReplicaSetting *replica_named(const Model *model, const char *name, GError **error);
-/* For the caller to free. */
-char *replica_folder(const char *home, const char *name);
 
 /* NULL if there is none of that name. */
 const CaptureKind *capture_kind_named(const char *name);
@@ -38,6 +36,3 @@ typedef struct {
 /* An array of Mapping for the tables of one stream, or with 0 of all, as the source now has them. An entry
  * that names a table comes before any pattern that matches it. */
 GPtrArray *replica_map(const Replica *replica, Db *source, unsigned stream, GError **error);
-
-/* Whether a user who writes `written` means the table: its whole name or its last part, in any case. */
-bool table_is_meant(const char *name, const char *written);

@@ -17,18 +17,9 @@ char *monitor_sentence(const json_t *complaint)
     return g_strjoin("; ", monitor_text(complaint, "message"), monitor_text(complaint, "hint"), NULL);
 }
 
-json_t *monitor_tables(const json_t *replica)
-{
-    json_t *tables = json_array(), *stream;
-    size_t i;
-    json_array_foreach(json_object_get(replica, "streams"), i, stream)
-        json_array_extend(tables, json_object_get(stream, "tables"));
-    return tables;
-}
-
 bool monitor_is_settling(const json_t *replica)
 {
-    json_auto_t *parts = monitor_tables(replica);
+    json_auto_t *parts = replica_tables(replica);
     json_array_extend(parts, json_object_get(replica, "streams"));
     bool is_settling = json_array_size(parts) == 0;
     for (size_t i = 0; i < json_array_size(parts); i++) {
@@ -96,6 +87,22 @@ static json_t *read_table(const json_t *told, const Circumstances *known)
     return table;
 }
 
+/* A stream that cannot reach its source learns of no lag, though it grows. */
+static void mark_cut_off(json_t *stream)
+{
+    int64_t caught_up = monitor_count(stream, "caught_up");
+    json_object_set_new(stream, "lag",
+                        caught_up ? json_integer(MAX(g_get_real_time() - caught_up, 0) / G_USEC_PER_SEC)
+                                  : json_null());
+    forget(stream, WORDS("backlog", "retained"));
+    size_t i;
+    json_t *table;
+    json_array_foreach(json_object_get(stream, "tables"), i,
+                       table) if (!monitor_is(table, "paused") && !monitor_is(table, "stopped"))
+        json_object_update_new(
+            table, json_pack("{sssOsn}", "state", "waiting", "lag", json_object_get(stream, "lag"), "rate"));
+}
+
 static json_t *read_stream(const json_t *told, const Circumstances *known)
 {
     json_t *stream = pick(told, WORDS("stream", "state", "lag", "rate", "backlog", "retained", "unit",
@@ -108,6 +115,8 @@ static json_t *read_stream(const json_t *told, const Circumstances *known)
     if (!known->is_running) {
         mark_not_running(stream, known);
         forget(stream, WORDS("backlog", "retained"));
+    } else if (monitor_is(stream, "retrying") || monitor_is(stream, "failed")) {
+        mark_cut_off(stream);
     }
     return stream;
 }

@@ -4,6 +4,8 @@
 #include "mart/catalog.h"
 #include "model/model.h"
 
+#include "replica/report.h"
+
 #include <jansson.h>
 
 #define TASK_RECONCILE "reconcile"
@@ -42,8 +44,6 @@ static inline bool monitor_is(const json_t *object, const char *state)
     return g_strcmp0(monitor_text(object, "state"), state) == 0;
 }
 
-/* The tables of all its streams. */
-json_t *monitor_tables(const json_t *replica);
 /* Whether it runs, and is still starting, copying, or catching up with a copy. */
 bool monitor_is_settling(const json_t *replica);
 /* "MESSAGE; HINT" of an error or a warning, for the caller to free. */

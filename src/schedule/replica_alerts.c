@@ -90,7 +90,7 @@ bool replica_alerts_review(Catalog *catalog, const Model *model, const ReplicaSe
         return false;
     g_autofree char *label = monitor_label(setting->name);
     const Review review = {catalog, setting, label};
-    json_auto_t *tables = monitor_tables(replica);
+    json_auto_t *tables = replica_tables(replica);
     bool is_running = monitor_is(replica, "running"), is_well = false;
     size_t i;
     const json_t *part;

@@ -151,7 +151,7 @@ static bool conclude_reconciliation(const Tick *tick, Charge *charge, const Repl
                                     const json_t *replica, GError **error)
 {
     g_autoptr(Child) child = g_steal_pointer(&charge->reconciling);
-    json_auto_t *tables = monitor_tables(replica);
+    json_auto_t *tables = replica_tables(replica);
     bool has_logged = false, has_failed = false;
     for (size_t i = 0; i < json_array_size(tables); i++) {
         const json_t *table = json_array_get(tables, i), *run = json_object_get(table, "reconciled");

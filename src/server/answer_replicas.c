@@ -41,7 +41,7 @@ static bool check_table(const Visit *visit, const char *name, const char *table,
         return false;
     g_auto(Lease) reader = accounts_reader(gate_accounts(visit->gate));
     json_auto_t *replica = monitor_read(reader.catalog, visit->model, name, error);
-    json_auto_t *tables = monitor_tables(replica);
+    json_auto_t *tables = replica_tables(replica);
     g_autofree const char **names = g_new0(const char *, json_array_size(tables) + 1);
     for (size_t i = 0; i < json_array_size(tables); i++)
         names[i] = monitor_text(json_array_get(tables, i), "table");

@@ -1,6 +1,8 @@
 /* A Shape in memory, and as JSON. */
 #include "sources/shape.h"
 
+#include "sources/driver.h"
+
 static const char *const KIND_NAMES[] = {
     [DB_TEXT] = "text",           [DB_BINARY] = "binary",   [DB_NUMBER] = "number", [DB_BOOLEAN] = "boolean",
     [DB_INTEGER] = "integer",     [DB_DECIMAL] = "decimal", [DB_FLOAT] = "float",   [DB_DATE] = "date",
@@ -201,4 +203,12 @@ Shape *shape_from_json(const json_t *json)
         g_array_append_val(shape->key, (guint){(guint)json_integer_value(position)});
     }
     return add_parts_from_json(shape, json_object_get(json, "parts")) ? g_steal_pointer(&shape) : NULL;
+}
+
+bool table_is_meant(const char *name, const char *written)
+{
+    g_auto(GStrv) parts = db_split_name(written);
+    g_autofree char *plain = g_strjoinv(".", parts);
+    size_t rest = strlen(name) - MIN(strlen(name), strlen(plain));
+    return g_ascii_strcasecmp(name + rest, plain) == 0 && (rest == 0 || name[rest - 1] == '.');
 }

@@ -89,3 +89,6 @@ typedef enum {
 ShapeChange shape_compare(const Shape *before, const Shape *after, char **why);
 /* Whether rows may have come or gone with parts, so that only a new copy of the table is right. */
 bool shape_parts_moved(const Shape *before, const Shape *after);
+
+/* Whether a user who writes `written` means the table: its whole name or its last part, in any case. */
+bool table_is_meant(const char *name, const char *written);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "model/timetable.h"
+#include "sources/shape.h"
 
 #define LAST_FILE "last"
 
@@ -10,7 +11,7 @@ static const char *const ENDINGS[] = {
 
 static char *tables_folder(const char *home, const char *replica)
 {
-    g_autofree char *own = replica_setting_folder(home, replica);
+    g_autofree char *own = replica_folder(home, replica);
     return g_build_filename(own, "days", NULL);
 }
 
@@ -56,7 +57,7 @@ static GPtrArray *tables_meant(const Model *model, const Feed *feed)
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *entry; listing && (entry = g_dir_read_name(listing));) {
         g_autofree char *table = g_uri_unescape_segment(entry, strrchr(entry, '.'), NULL);
-        if (table && table_name_means(table, feed->replica_table))
+        if (table && table_is_meant(table, feed->replica_table))
             g_ptr_array_add(tables, g_steal_pointer(&table));
     }
     return tables;
@@ -118,4 +119,18 @@ GPtrArray *day_files_inputs(const DayFiles *files, Date today)
         first_open = MAX(first_open, ((const Input *)inputs->pdata[inputs->len - 1])->named + 1);
     add_inputs(inputs, files, DAY_OPEN, first_open, today);
     return inputs;
+}
+
+GPtrArray *day_files_readers(const Model *model, const ReplicaSetting *replica, const char *table)
+{
+    GPtrArray *feeds = g_ptr_array_new();
+    for (guint i = 0; i < model->cubes->len; i++) {
+        const CubeModel *cube = model->cubes->pdata[i];
+        for (guint j = 0; j < cube->feeds->len; j++) {
+            Feed *feed = cube->feeds->pdata[j];
+            if (feed->replica == replica && table_is_meant(table, feed->replica_table))
+                g_ptr_array_add(feeds, feed);
+        }
+    }
+    return feeds;
 }

@@ -36,3 +36,6 @@ GArray *day_files_dates(const DayFiles *files, DayFileKind kind);
 char *day_files_name(const DayFiles *files, Date date);
 /* An Input for each date before `today` on which the feed is due, and that has a snapshot. */
 GPtrArray *day_files_inputs(const DayFiles *files, Date today);
+
+/* The Feeds of all cubes that load the snapshots of a table, given the source's whole name for it. */
+GPtrArray *day_files_readers(const Model *model, const ReplicaSetting *replica, const char *table);

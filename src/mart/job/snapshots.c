@@ -100,7 +100,7 @@ static bool sweep_feed(const Job *job, const Feed *feed, GError **error)
     g_autoptr(DayFiles) files = day_files_find(job->model, feed, error);
     if (!files)
         return false;
-    g_autoptr(GPtrArray) readers = model_feeds_of_table(job->model, feed->replica, files->table);
+    g_autoptr(GPtrArray) readers = day_files_readers(job->model, feed->replica, files->table);
     g_autoptr(GArray) dates = day_files_dates(files, DAY_ENDED);
     for (guint i = 0; i < dates->len; i++) {
         Date date = g_array_index(dates, Date, i);
