@@ -2,6 +2,7 @@
 import Ajv from "ajv";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { openSqlite } from "../support/databases/sqlite.js";
 import { repository } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
 import { send } from "../support/network.js";
@@ -38,6 +39,12 @@ test.beforeEach(async ({ project }) => {
     model.replace("    measures:", "    loans: {dpd: dpd, balance: balance, bucket: bucket}\n    measures:"),
   );
   await project.succeed(["refresh"]);
+  await (await openSqlite(project.path("core.sqlite"))).run("CREATE TABLE cards (id INTEGER PRIMARY KEY)");
+  editModel(
+    project,
+    (model) =>
+      `${model}sources: {core: "sqlite:core.sqlite"}\nreplicas: {core: {from: core, to: mart, tables: [cards], serve: false}}\n`,
+  );
   admin = await addUser(project, "ann", "admin");
   ({ origin } = await project.serve());
   description = JSON.parse(
@@ -150,6 +157,9 @@ test("every described route answers as described", async () => {
   await succeed("GET /api/v1/export/{id}", undefined, (JSON.parse(text) as { id: string }).id);
   await succeed("POST /api/v1/jobs/cancel", { cube: "book" });
   await succeed("POST /api/v1/jobs", { from: "2026-12-29", accept: false });
+  await project.succeed(["replicate", "--until-caught-up"]);
+  await project.succeed(["reconcile", "core"]);
+  await succeed("POST /api/v1/replicas/tables", { replica: "core", table: "cards", action: "pause" });
   for (const route of waiting) if (route.startsWith("GET ")) await succeed(route);
 
   expect((await call("POST /api/v1/query", bo, { by: ["nothing"] })).status).toBe(400);

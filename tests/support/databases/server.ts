@@ -18,6 +18,8 @@ export interface ServerOptions {
   tls?: boolean;
   /** Keeps the data here after `stop`, and uses what is already here. Default: a temporary folder. */
   folder?: string;
+  /** A command that becomes the server, whose own follows it, such as `env NAME=VALUE`. */
+  wrapper?: string[];
 }
 
 /** Its own SQL runs as OWNER, outside any test's database. */
@@ -89,7 +91,7 @@ async function prepareSite(recipe: Recipe, options: ServerOptions): Promise<Site
 /** Waits until it answers, and gives the way to end it. */
 async function launch(recipe: Recipe, site: Site, options: ServerOptions) {
   const log = openSync(join(site.folder, "log"), "a");
-  const command = tethered(recipe, recipe.serve(site, options));
+  const command = tethered(recipe, [...(options.wrapper ?? []), ...recipe.serve(site, options)]);
   const child = spawn("setpriv", command, { cwd: site.folder, stdio: ["ignore", log, log] });
   closeSync(log);
   const ended = once(child, "close");
