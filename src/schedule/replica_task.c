@@ -13,6 +13,8 @@ enum {
      */
     SETTLE_MICROS = 500000,
     GLANCE_MICROS = 1000000,
+    /* A model that is half saved may lack a replica, and what a source has let go of does not come back. */
+    DROPPED_MICROS = 3000000,
 };
 
 /* What the server does for one replica. Times are by the monotonic clock. */
@@ -24,6 +26,7 @@ typedef struct {
     int64_t started, next_start, failures;
     char *ended; /* why the last one did, or NULL */
     bool is_elsewhere;
+    bool is_dropped; /* from the model, so that `replicating` is to remove it */
 
     Child *reconciling;
     Turn turn;
@@ -203,33 +206,55 @@ static bool tend(const Tick *tick, Charge *charge, const ReplicaSetting *setting
     return g_get_monotonic_time() < charge->next_glance || glance(tick, charge, setting, error);
 }
 
-static void release_dropped(ReplicaTask *task, const Tick *tick)
+/* Whatever it was doing stops when the model drops it, or has it again. */
+static void turn_about(const Tick *tick, Charge *charge, bool is_dropped)
 {
-    for (guint i = task->charges->len; i-- > 0;) {
-        const Charge *charge = task->charges->pdata[i];
-        if (name_find(tick->model->replicas, charge->name))
-            continue;
-        log_charge(tick, charge,
-                   "daybook.yaml no longer has it; its source keeps every change until you run "
-                   "`daybook replicate %s --remove`",
-                   charge->name);
-        g_ptr_array_remove_index(task->charges, i);
+    g_clear_pointer(&charge->replicating, child_free);
+    g_clear_pointer(&charge->reconciling, child_free);
+    charge->is_dropped = is_dropped;
+    charge->failures = 0;
+    charge->next_start = g_get_monotonic_time() + (is_dropped ? DROPPED_MICROS : 0);
+    if (is_dropped)
+        log_charge(tick, charge, "daybook.yaml no longer has it");
+}
+
+/* Sets `is_over` once its source keeps nothing for it. */
+static bool tend_dropped(const Tick *tick, Charge *charge, bool is_known, bool *is_over, GError **error)
+{
+    if (charge->replicating && child_has_ended(charge->replicating) && child_status(charge->replicating) == 0) {
+        log_charge(tick, charge, "removed, so its source keeps no more changes for it");
+        *is_over = true;
+    } else if (charge->replicating) {
+        watch_replication(tick, charge);
+    } else if (!is_known) {
+        *is_over = true;
+    } else if (g_get_monotonic_time() >= charge->next_start) {
+        charge->started = g_get_monotonic_time();
+        charge->replicating = child_start_daybook(
+            tick->model->folder, (const char *[]){"replicate", "--remove", "--", charge->name, NULL}, error);
+        return charge->replicating != NULL;
     }
+    return true;
 }
 
 bool replica_task_tick(ReplicaTask *task, const Tick *tick, GError **error)
 {
-    release_dropped(task, tick);
-    for (guint i = 0; tick->leads && i < tick->model->replicas->len; i++) {
-        const ReplicaSetting *setting = tick->model->replicas->pdata[i];
-        Charge *charge = name_find(task->charges, setting->name);
-        if (!charge) {
-            charge = g_new(Charge, 1);
-            *charge = (Charge){.name = g_strdup(setting->name)};
-            g_ptr_array_add(task->charges, charge);
-        }
-        if (!tend(tick, charge, setting, error))
+    if (!tick->leads)
+        return true;
+    g_auto(GStrv) names = monitor_names(tick->model);
+    for (char **name = names; *name; name++)
+        if (!name_find(task->charges, *name))
+            g_ptr_array_add(task->charges, g_memdup2(&(Charge){.name = g_strdup(*name)}, sizeof(Charge)));
+    for (guint i = task->charges->len; i-- > 0;) {
+        Charge *charge = task->charges->pdata[i];
+        const ReplicaSetting *setting = name_find(tick->model->replicas, charge->name);
+        bool is_over = false, is_known = g_strv_contains((const char **)names, charge->name);
+        if (charge->is_dropped != !setting)
+            turn_about(tick, charge, !setting);
+        if (!(setting ? tend(tick, charge, setting, error) : tend_dropped(tick, charge, is_known, &is_over, error)))
             return false;
+        if (is_over)
+            g_ptr_array_remove_index(task->charges, i);
     }
     return true;
 }

@@ -2,6 +2,7 @@
  * itself, which still has a model when daybook.yaml is broken. */
 #include "schedule/scheduler.h"
 
+#include "schedule/monitor.h"
 #include "mart/lock.h"
 #include "schedule/outbox.h"
 #include "schedule/refresh_task.h"
@@ -31,10 +32,11 @@ struct Scheduler {
 
 static bool has_nightly_work(const Model *model)
 {
+    g_auto(GStrv) replicas = monitor_names(model);
     bool has_times = false;
     for (guint i = 0; i < model->cubes->len; i++)
         has_times |= ((const CubeModel *)model->cubes->pdata[i])->schedule.times->len > 0;
-    return has_times || model->replicas->len || alerts_are_set(&model->alerts);
+    return has_times || *replicas || alerts_are_set(&model->alerts);
 }
 
 static bool step_jobs(Scheduler *scheduler, Tick *tick, GError **error)

@@ -78,10 +78,10 @@ test("serve keeps a replica going through a restart of its source and a kill, an
   );
 
   editModel(project, (model) => model.replace(/^replicas:.*$/m, ""));
-  await soon(metrics).toContain('daybook_replica_running{replica="core"} 0');
-  expect(await states(project)).toEqual({ "replica core": "dropped" });
-  expect(await detailOf(project, "replica core")).toContain("run `daybook replicate core --remove`");
-  await project.succeed(["replicate", "core", "--remove"]);
+  expect(await report(project, "status")).toMatchObject([
+    { state: "dropped", detail: expect.stringContaining("run `daybook replicate core --remove`") },
+  ]);
+  await soon(() => server.output.stderr).toContain("replica core: removed");
   expect(await states(project)).toEqual({});
   expect(await source.rows("SELECT 1 FROM pg_replication_slots WHERE database = current_database()")).toEqual(
     [],
