@@ -3,8 +3,8 @@
  * exactly once. */
 #pragma once
 
+#include "replica/ledger_hold.h"
 #include "replica/member.h"
-#include "replica/target/target.h"
 
 typedef struct {
     char *replica;
@@ -36,7 +36,3 @@ bool ledger_save(Ledger *ledger, Target *target, GError **error);
 
 /* Whether the source finds this very row in its own tables, and so is the same database as the target. */
 bool ledger_is_seen_by(const Ledger *ledger, const Database *source);
-
-/* Inside a transaction: waits for the replica's streams to commit, and keeps them from starting anything else
- * until this one ends. */
-bool ledger_hold(Target *target, const char *replica, GError **error);

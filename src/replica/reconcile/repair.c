@@ -1,6 +1,6 @@
 #include "replica/reconcile/repair.h"
 
-#include "replica/ledger.h"
+#include "replica/ledger_hold.h"
 #include "sources/drivers/values.h"
 
 #include <sys/stat.h>
