@@ -63,6 +63,12 @@ bool db_run(Db *db, const DbSql *sql, GError **error)
     return db->driver->run(db, sql, error);
 }
 
+bool db_end_reading(Db *db, GError **error)
+{
+    g_autoptr(DbSql) sql = db_sql_new("ROLLBACK");
+    return db->driver->end ? db->driver->end(db, error) : db_run(db, sql, error);
+}
+
 GArray *db_describe(Db *db, const DbSql *sql, GError **error)
 {
     g_autoptr(GArray) columns = db_columns_new();

@@ -69,6 +69,9 @@ void db_sql_add_value(DbSql *sql, Db *db, DbKind kind, const char *text);
 /* Runs a statement that gives no rows. */
 bool db_run(Db *db, const DbSql *sql, GError **error);
 
+/* Ends the transaction of Driver.begin. */
+bool db_end_reading(Db *db, GError **error);
+
 /* The DbColumn of a query, without fetching its rows. */
 GArray *db_describe(Db *db, const DbSql *sql, GError **error);
 

@@ -45,6 +45,9 @@ struct Driver {
 
     /* The rest may be NULL. */
 
+    /* For db_end_reading, where ROLLBACK does not do. */
+    bool (*end)(Db *db, GError **error);
+
     /* A token for the state that a transaction sees, which lasts as long as it does; and `begin` on that
      * state.
      */

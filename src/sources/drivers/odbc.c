@@ -183,6 +183,15 @@ static bool begin(Db *db, GError **error)
            run_text(odbc, product->begin, error) && choose_ranges(odbc, error);
 }
 
+static bool end(Db *db, GError **error)
+{
+    OdbcDb *odbc = (OdbcDb *)db;
+    if (odbc->product->keeps_autocommit)
+        return run_text(odbc, "ROLLBACK", error);
+    return check(odbc, SQLEndTran(SQL_HANDLE_DBC, odbc->connection, SQL_ROLLBACK), error) &&
+           set_attribute(odbc, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_ON, error);
+}
+
 static bool begin_together(Db *const *dbs, size_t count G_GNUC_UNUSED, char *const *tables G_GNUC_UNUSED,
                            GError **error)
 {
@@ -220,6 +229,7 @@ const Driver odbc_driver = {
     .find_table = odbc_db_find_table,
     .ask_catalogue = odbc_db_ask_catalogue,
     .begin = begin,
+    .end = end,
     .begin_together = begin_together,
     .add_sample = add_sample,
 };

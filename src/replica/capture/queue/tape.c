@@ -1,0 +1,98 @@
+/* A record is its Head, the length of each cell, and then their texts. */
+#include "replica/capture/queue/tape.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define NULL_LENGTH UINT32_MAX
+
+typedef struct {
+    uint32_t table, count;
+    uint64_t size; /* of the rest */
+} Head;
+
+struct QueueTape {
+    FILE *file;
+    GString *record;
+    GArray *cells; /* of Spelled */
+};
+
+static bool fail(const char *verb, GError **error)
+{
+    error_from_errno(error, verb, g_get_tmp_dir());
+    return error_hint(error, "make room there, or set TMPDIR to another folder");
+}
+
+QueueTape *queue_tape_new(GError **error)
+{
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "daybook-queue-XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    FILE *file = descriptor >= 0 && unlink(path) == 0 ? fdopen(descriptor, "w+") : NULL;
+    if (!file) {
+        fail("make a file in", error);
+        return NULL;
+    }
+    QueueTape *tape = g_new(QueueTape, 1);
+    *tape = (QueueTape){file, g_string_new(NULL), g_array_sized_new(false, false, sizeof(Spelled), 1)};
+    return tape;
+}
+
+void queue_tape_free(QueueTape *tape)
+{
+    (void)fclose(tape->file);
+    g_string_free(tape->record, true);
+    g_array_unref(tape->cells);
+    g_free(tape);
+}
+
+bool queue_tape_rewind(QueueTape *tape, GError **error)
+{
+    return (fflush(tape->file) == 0 && fseek(tape->file, 0, SEEK_SET) == 0) || fail("write in", error);
+}
+
+bool queue_tape_erase(QueueTape *tape, GError **error)
+{
+    return queue_tape_rewind(tape, error) &&
+           (ftruncate(fileno(tape->file), 0) == 0 || fail("write in", error));
+}
+
+bool queue_tape_put(QueueTape *tape, uint32_t table, const RowBatch *batch, size_t row, size_t first,
+                    size_t count, GError **error)
+{
+    GString *record = g_string_set_size(tape->record, sizeof(Head) + count * sizeof(uint32_t));
+    for (size_t i = 0; i < count; i++) {
+        size_t at = row_batch_at(first + i, row), start = record->len;
+        if (batch->states[at] == DB_SET && DB_COLUMN(batch->columns, first + i)->kind == DB_BINARY)
+            g_string_append_len(record, batch->heap + batch->cells[at].text.offset,
+                                batch->cells[at].text.length);
+        else
+            row_batch_spell(batch, first + i, row, record);
+        uint32_t length = batch->states[at] == DB_NULL ? NULL_LENGTH : (uint32_t)(record->len - start);
+        memcpy(record->str + sizeof(Head) + i * sizeof length, &length, sizeof length);
+    }
+    memcpy(record->str, &(Head){table, (uint32_t)count, record->len - sizeof(Head)}, sizeof(Head));
+    return fwrite(record->str, record->len, 1, tape->file) == 1 || fail("write in", error);
+}
+
+bool queue_tape_get(QueueTape *tape, QueueRecord *record, GError **error)
+{
+    Head head;
+    *record = (QueueRecord){0};
+    if (fread(&head, sizeof head, 1, tape->file) != 1)
+        return !ferror(tape->file) || fail("read in", error);
+    char *lengths = g_string_set_size(tape->record, head.size)->str;
+    if (fread(lengths, 1, head.size, tape->file) != head.size)
+        return fail("read in", error);
+    Spelled *cells = (Spelled *)g_array_set_size(tape->cells, head.count)->data;
+    const char *text = lengths + head.count * sizeof(uint32_t);
+    for (size_t i = 0; i < head.count; i++) {
+        uint32_t length;
+        memcpy(&length, lengths + i * sizeof length, sizeof length);
+        cells[i] =
+            length == NULL_LENGTH ? (Spelled){.state = SPELLED_NULL} : (Spelled){text, length, SPELLED_SET};
+        text += cells[i].length;
+    }
+    *record = (QueueRecord){head.table, head.count, cells};
+    return true;
+}
