@@ -60,7 +60,9 @@ struct CaptureKind {
      * on any thread, and a capture may be running. */
     Pool *(*open_copy)(const CaptureSpec *spec, Moment *moment, GError **error);
 
-    /* Gives the transactions from that position on. Earlier ones may come too. */
+    /* Gives the transactions from that position on. Earlier ones may come too. A kind without history gives
+     * all that it has, and gets the latest position of any table, so that none passes over them if a clock is
+     * set back. */
     Capture *(*start)(const CaptureSpec *spec, Position from, GError **error);
     /* Waits for at most that long. Minutes may pass between two calls, inside a transaction too. */
     bool (*next)(Capture *capture, int milliseconds, Event *event, GError **error);

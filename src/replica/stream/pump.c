@@ -33,6 +33,15 @@ static Position earliest(const Batching *batching, bool only_active)
     return least;
 }
 
+static Position latest(const Batching *batching)
+{
+    Position most = 0;
+    for (guint i = 0; i < batching->tracks->len; i++)
+        for (Side side = 0; side < SIDES; side++)
+            most = MAX(most, TRACK(batching, i)->member->at[side]);
+    return most;
+}
+
 /* A copy that has no snapshot yet may still get any position. */
 static bool confirm(Pump *pump, GError **error)
 {
@@ -248,8 +257,9 @@ static bool start_capture(Pump *pump, CaptureSpec *spec, CaptureTable *tables, G
     Position from = earliest(batching, true) ? earliest(batching, true) : earliest(batching, false);
     pump->batching.position = from;
     pump->midnight = next_midnight(pump, from);
+    const CaptureKind *kind = pump->session->replica->capture;
     if (from)
-        pump->capture = pump->session->replica->capture->start(spec, from, error);
+        pump->capture = kind->start(spec, kind->has_history ? from : latest(batching), error);
     return !from || pump->capture;
 }
 

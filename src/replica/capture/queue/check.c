@@ -8,7 +8,9 @@ static bool add_faults(const Queue *queue, const QueueTable *table, const char *
     if (!query)
         return true;
     const char *name = table ? table->of->shape->name : NULL;
-    g_autoptr(GPtrArray) rows = queue_ask(queue->db, queue_fill(queue, table, query, NULL), error);
+    const char *parts = table && table->of->shape->parts->len ? "1" : "0";
+    g_autoptr(GPtrArray) rows =
+        queue_ask(queue->db, queue_fill(queue, table, query, "parts", parts, NULL), error);
     for (guint i = 0; rows && i < rows->len; i++)
         findings_add(findings, name, g_strdup(DB_ANSWER(rows, i, 1)), "%s%s%s", name ? name : "",
                      name ? " " : "", DB_ANSWER(rows, i, 0))

@@ -112,7 +112,8 @@ const QueueDialect queue_postgres = {
         " 'name those tables in its place', 0),"
         " (relpersistence = 'u', 'is unlogged, so a crash empties it unnoticed',"
         " format('ALTER TABLE %s SET LOGGED;', oid::regclass), 0),"
-        " (relkind = 'p', 'is partitioned, and no trigger fires when one partition is truncated, attached or "
+        " (relkind = 'p' AND {parts} = 0, 'is partitioned, and no trigger fires when one partition is "
+        "truncated, attached or "
         "dropped',"
         " 'after any of those, copy the table again with --copy', 1))") " AND oid = to_regclass({'table'})",
     .type_keys = type_keys,

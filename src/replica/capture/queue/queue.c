@@ -1,10 +1,11 @@
 /* Capture by a queue. Each round is one transaction, which begins at the position that was last given, and
- * commits at the time just before its snapshot. Its entries are deleted once the target has it, and only then
- * does the next begin. */
+ * commits at the time just before its snapshot. Its entries are deleted once the target has it, which the
+ * next round waits for. */
 #include "replica/capture/queue/round.h"
 
 enum {
     POLL_MICROS = 200000,
+    CONFIRM_MICROS = 2000000, /* after which a round is read again with the next */
     INSPECT_MICROS = 3000000,
 };
 
@@ -114,6 +115,7 @@ static bool begin_round(QueueCapture *capture, Event *event, GError **error)
 
 static bool poll_source(QueueCapture *capture, Event *event, GError **error)
 {
+    capture->phase = POLLING;
     capture->next_poll = g_get_monotonic_time() + POLL_MICROS;
     if (!inspect(capture, error))
         return false;
@@ -133,6 +135,7 @@ static bool give_row(QueueCapture *capture, Event *event, GError **error)
         return false;
     if (event->kind == EVENT_NONE) {
         capture->phase = UNCONFIRMED;
+        capture->next_poll = g_get_monotonic_time() + CONFIRM_MICROS;
         capture->position = capture->end.position;
         *event = (Event){.kind = EVENT_COMMIT, .moment = capture->end};
     }
@@ -146,9 +149,9 @@ static bool next(Capture *base, int milliseconds, Event *event, GError **error)
         return give_row(capture, event, error);
     int64_t allowed = milliseconds * G_TIME_SPAN_MILLISECOND;
     int64_t wait = MAX(capture->next_poll - g_get_monotonic_time(), 0);
-    g_usleep((gulong)MIN(capture->phase == POLLING ? wait : MAX(wait, G_TIME_SPAN_MILLISECOND), allowed));
+    g_usleep((gulong)MIN(wait, allowed));
     *event = (Event){.kind = EVENT_NONE};
-    return capture->phase != POLLING || wait > allowed || poll_source(capture, event, error);
+    return wait > allowed || poll_source(capture, event, error);
 }
 
 static bool locate(Capture *base, Db *db G_GNUC_UNUSED, SourceState *state, GError **error G_GNUC_UNUSED)
@@ -164,6 +167,7 @@ static bool confirm(Capture *base, Position applied, Position needed G_GNUC_UNUS
     if (capture->phase != UNCONFIRMED || applied < capture->end.position)
         return true;
     capture->phase = POLLING;
+    capture->next_poll = g_get_monotonic_time() + POLL_MICROS;
     capture->backlog = 0;
     return queue_round_consume(capture->round, capture->deleter, error);
 }

@@ -55,7 +55,8 @@ struct QueueDialect {
     const char *letters;      /* one for each trigger of a table, whose name it ends */
     const char *drop_trigger; /* {trigger}, on {table} in {schema} */
     const char *unused;       /* a query for statements that drop what no trigger needs any more */
-    /* Queries for findings, of the database and of a table: the problem, its mend, and 1 for a warning. */
+    /* Queries for findings, of the database and of a table: the problem, its mend, and 1 for a warning.
+     * {parts} is 1 if the table's Shape has any. */
     const char *faults, *table_faults;
 
     bool (*check)(const Queue *queue, GPtrArray *findings, GError **error);
