@@ -136,13 +136,18 @@ static bool follow_widening(Session *session, Member *member, GError **error)
         return false;
     if (!target_widen(session->target, member->target, member->shape, now, &failure))
         return stream_blame(session, member, failure, error);
-    if (is_filled || member->at[SIDE_STAGED])
+    bool has_moved = shape_parts_moved(member->shape, now);
+    if (is_filled || has_moved || member->at[SIDE_STAGED])
         session_copy_again(session, member);
+    if (has_moved)
+        stream_say(session->stream, "note", NULL,
+                   "rows of %s came or went with a partition, so it is copied anew", member->name);
+    else if (member->shape->parts->len == now->parts->len)
+        stream_say(session->stream, "note", NULL, "%s now has %u columns, and %s follows", member->name,
+                   now->columns->len, member->target);
     shape_unref(member->shape);
     member->shape = shape_ref(now);
     member->whole_from = POSITION_NOW;
-    stream_say(session->stream, "note", NULL, "%s now has %u columns, and %s follows", member->name,
-               now->columns->len, member->target);
     return true;
 }
 

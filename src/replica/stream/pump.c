@@ -113,14 +113,15 @@ bool pump_pass_time(Pump *pump, Position position, int64_t time, GError **error)
     return true;
 }
 
-/* The rows that follow have NULL for a column that they lack. That is right only if it was added later. */
-static void mend_lacking(Pump *pump, Member *member, Position position)
+/* The rows that follow have NULL for a column that they lack. That is right only if it was added later.
+ * Rows that the source cannot account for are never right. */
+static void mend_lacking(Pump *pump, Member *member, const Event *event, Position position)
 {
     const Copier *copier = pump->session->stream->copier;
     bool will_be_copied = copier_job(copier, member->name)
                               ? !copier->has_moment || position < copier->moment.position
                               : member->wants_copy || position < member->at[SIDE_STAGED];
-    if (position < member->whole_from || will_be_copied)
+    if ((position < member->whole_from && !event->needs_copy) || will_be_copied)
         return;
     session_copy_again(pump->session, member);
     pump->batching.is_whole = pump->must_end = true;
@@ -147,8 +148,8 @@ static bool take_alteration(Pump *pump, const Event *event, GError **error)
     if (change == SHAPE_UNSAFE)
         return stream_halt_later(session->stream, member, HALT_SCHEMA, position,
                                  session_unsafe(session, member, now ? why : failure->message));
-    if (change == SHAPE_SAME && event->lacks_column)
-        mend_lacking(pump, member, position);
+    if (change == SHAPE_SAME && (event->lacks_column || event->needs_copy))
+        mend_lacking(pump, member, event, position);
     return change == SHAPE_SAME;
 }
 
