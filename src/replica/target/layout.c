@@ -53,7 +53,7 @@ Layout *layout_new(const TargetDialect *dialect, const char *table, const Shape 
     return layout;
 }
 
-void layout_free(Layout *layout)
+void target_layout_free(Layout *layout)
 {
     for (guint i = 0; i < layout->count; i++) {
         g_free(layout->columns[i].quoted);

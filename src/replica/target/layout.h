@@ -30,8 +30,8 @@ typedef struct {
 
 /* With a NULL shape it has only the table's names. */
 Layout *layout_new(const TargetDialect *dialect, const char *table, const Shape *shape);
-void layout_free(Layout *layout);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_free)
+void target_layout_free(Layout *layout);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, target_layout_free)
 
 /* These give SQL, for the caller to free. */
 char *layout_quote(const TargetDialect *dialect, const char *name);

@@ -78,11 +78,11 @@ static bool run_setting(Target *target, const char *setting, GError **error)
 Target *target_open(const Database *database, GError **error)
 {
     g_autoptr(Target) target = g_new(Target, 1);
-    *target =
-        (Target){.database = *database,
-                 .layouts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)layout_free),
-                 .used_stages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                 .checked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *target = (Target){
+        .database = *database,
+        .layouts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)target_layout_free),
+        .used_stages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .checked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     target->database.is_writable = true;
     if (database->driver == &sqlite_driver && !sqlite_target_make(database, error))
         return NULL;

@@ -120,7 +120,7 @@ static void free_sink(Sink *base)
     TargetSink *sink = (TargetSink *)base;
     g_clear_pointer(&sink->copy, copy_in_free);
     g_clear_pointer(&sink->batch, row_batch_free);
-    g_clear_pointer(&sink->layout, layout_free);
+    g_clear_pointer(&sink->layout, target_layout_free);
     g_clear_pointer(&sink->target, target_close);
     g_free(sink);
 }

@@ -31,7 +31,7 @@ static void close_capture(Capture *capture)
     BinlogCapture *binlog = (BinlogCapture *)capture;
     for (size_t i = 0; i < binlog->spec.count; i++)
         g_clear_pointer(&binlog->tables[i], binlog_rows_free);
-    g_clear_pointer(&binlog->group.spool, spool_free);
+    g_clear_pointer(&binlog->group.spool, group_spool_free);
     g_clear_pointer(&binlog->groups, binlog_groups_close);
     g_clear_pointer(&binlog->files, g_array_unref);
     charsets_free(binlog->charsets);
@@ -84,7 +84,7 @@ static bool give_note(BinlogCapture *binlog, const SpoolNote *note, Event *event
     binlog->table = note->table;
     switch (note->kind) {
     case NOTE_END:
-        g_clear_pointer(&binlog->group.spool, spool_free);
+        g_clear_pointer(&binlog->group.spool, group_spool_free);
         event->kind = EVENT_COMMIT;
         event->moment.position = binlog->reached = binlog->group.end;
         return true;

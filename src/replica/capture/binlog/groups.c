@@ -35,7 +35,7 @@ BinlogGroups *binlog_groups_open(const Db *db, const CaptureSpec *spec, Charsets
         .db = db,
         .from = from,
         .first_read = from,
-        .prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)spool_free),
+        .prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)group_spool_free),
         .savepoints = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     groups->notary = notary_new(db, spec, charsets, error);
     groups->events = groups->notary ? binlog_events_open(db, from, error) : NULL;
@@ -48,7 +48,7 @@ void binlog_groups_close(BinlogGroups *groups)
 {
     g_clear_pointer(&groups->events, binlog_events_close);
     g_clear_pointer(&groups->notary, notary_free);
-    g_clear_pointer(&groups->spool, spool_free);
+    g_clear_pointer(&groups->spool, group_spool_free);
     g_hash_table_unref(groups->prepared);
     g_hash_table_unref(groups->savepoints);
     g_free(groups);
@@ -56,7 +56,7 @@ void binlog_groups_close(BinlogGroups *groups)
 
 static void discard(BinlogGroups *groups)
 {
-    g_clear_pointer(&groups->spool, spool_free);
+    g_clear_pointer(&groups->spool, group_spool_free);
 }
 
 static void begin(BinlogGroups *groups, const BinlogEvent *event)
@@ -64,7 +64,7 @@ static void begin(BinlogGroups *groups, const BinlogEvent *event)
     discard(groups);
     g_hash_table_remove_all(groups->savepoints);
     notary_begin(groups->notary);
-    groups->spool = spool_new();
+    groups->spool = group_spool_new();
     groups->begin = (Moment){event->start, event->time};
     groups->has_exact_time = groups->awaits_commit = false;
     Bytes body = event->body;

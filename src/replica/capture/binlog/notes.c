@@ -120,7 +120,7 @@ static bool note_map(Notary *notary, const BinlogEvent *event, Spool *spool, GEr
     else
         g_array_append_val(notary->mapped, mapped);
     return mapped.table == UNWANTED ||
-           spool_add(spool, (SpoolNote){NOTE_MAP, (size_t)mapped.table, body}, error);
+           group_spool_add(spool, (SpoolNote){NOTE_MAP, (size_t)mapped.table, body}, error);
 }
 
 /* The count of columns and their bitmaps are not compressed. */
@@ -153,7 +153,7 @@ static bool note_rows(Notary *notary, const BinlogEvent *event, BinlogType write
         body = inflate_rows(notary, kind, body);
     if (!mapped || body.is_bad)
         return binlog_damaged(notary->db, event->start, "malformed rows", error);
-    return spool_add(spool, (SpoolNote){kind, (size_t)mapped->table, body}, error);
+    return group_spool_add(spool, (SpoolNote){kind, (size_t)mapped->table, body}, error);
 }
 
 bool notary_note_event(Notary *notary, const BinlogEvent *event, Spool *spool, GError **error)
@@ -243,7 +243,7 @@ bool notary_note_statement(const Notary *notary, const LoggedStatement *statemen
     for (size_t i = 0; i < notary->spec->count; i++) {
         const CaptureTable *table = &notary->spec->tables[i];
         NoteKind kind = table->is_read ? logged_statement_effect(statement, table->shape) : NOTE_END;
-        if (kind != NOTE_END && !spool_add(spool, (SpoolNote){.kind = kind, .table = i}, error))
+        if (kind != NOTE_END && !group_spool_add(spool, (SpoolNote){.kind = kind, .table = i}, error))
             return false;
     }
     return true;
@@ -253,7 +253,7 @@ bool notary_doubt_all(const Notary *notary, Spool *spool, GError **error)
 {
     for (size_t i = 0; i < notary->spec->count; i++)
         if (notary->spec->tables[i].is_read &&
-            !spool_add(spool, (SpoolNote){.kind = NOTE_REWRITTEN, .table = i}, error))
+            !group_spool_add(spool, (SpoolNote){.kind = NOTE_REWRITTEN, .table = i}, error))
             return false;
     return true;
 }

@@ -29,7 +29,7 @@ struct Spool {
     Bytes unread;
 };
 
-Spool *spool_new(void)
+Spool *group_spool_new(void)
 {
     Spool *spool = g_new0(Spool, 1);
     spool->tail = g_string_new(NULL);
@@ -38,7 +38,7 @@ Spool *spool_new(void)
     return spool;
 }
 
-void spool_free(Spool *spool)
+void group_spool_free(Spool *spool)
 {
     if (spool->file)
         (void)fclose(spool->file);
@@ -73,7 +73,7 @@ static bool write_block(Spool *spool)
            fwrite(&head, sizeof head, 1, spool->file) && fwrite(packed->str, head.packed, 1, spool->file);
 }
 
-bool spool_add(Spool *spool, SpoolNote note, GError **error)
+bool group_spool_add(Spool *spool, SpoolNote note, GError **error)
 {
     guint32 head[] = {GUINT32_TO_LE(note.kind), GUINT32_TO_LE(note.table), GUINT32_TO_LE(note.body.left)};
     bytes_append(spool->tail, bytes_of(head, sizeof head));

@@ -24,11 +24,11 @@ typedef struct {
 
 typedef struct Spool Spool;
 
-Spool *spool_new(void);
-void spool_free(Spool *spool);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spool, spool_free)
+Spool *group_spool_new(void);
+void group_spool_free(Spool *spool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spool, group_spool_free)
 
-bool spool_add(Spool *spool, SpoolNote note, GError **error);
+bool group_spool_add(Spool *spool, SpoolNote note, GError **error);
 /* How many notes were added. */
 size_t spool_count(const Spool *spool);
 /* Takes back those that came after there were `count`. */

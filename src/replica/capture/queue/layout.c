@@ -18,7 +18,7 @@ static const QueueDialect *dialect_of(const Db *db)
     return &NONE;
 }
 
-void queue_close(Queue *queue)
+void queue_layout_free(Queue *queue)
 {
     for (size_t i = 0; i < queue->spec->count; i++) {
         QueueTable *table = &queue->tables[i];

@@ -176,7 +176,7 @@ static void close_capture(Capture *base)
 {
     QueueCapture *capture = (QueueCapture *)base;
     g_clear_pointer(&capture->round, queue_round_free);
-    g_clear_pointer(&capture->queue, queue_close);
+    g_clear_pointer(&capture->queue, queue_layout_free);
     g_clear_pointer(&capture->reader, db_close);
     g_clear_pointer(&capture->deleter, db_close);
     g_free(capture->counts);

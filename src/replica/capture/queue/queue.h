@@ -94,8 +94,8 @@ bool queue_note_busy(GError **error);
 
 /* What keeps a table from being captured goes to `findings`, unless that is NULL. */
 Queue *queue_open(Db *db, const CaptureSpec *spec, GPtrArray *findings, GError **error);
-void queue_close(Queue *queue);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Queue, queue_close)
+void queue_layout_free(Queue *queue);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Queue, queue_layout_free)
 /* The tag that the table's triggers would have if they were made now. Its first half stands for the table,
  * and the second for all that the triggers are made from. */
 bool queue_tag_table(const Queue *queue, QueueTable *table, GError **error);
