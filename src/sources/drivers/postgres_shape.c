@@ -27,12 +27,13 @@ static const char *const QUERIES[] = {
                  " LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[place]"
                  " WHERE indrelid = " THE_TABLE " AND indisunique AND indimmediate AND indisvalid"
                  " AND indpred IS NULL ORDER BY indisreplident DESC, indisprimary DESC, indexrelid, place",
-    [ASK_PARTS] = "WITH RECURSIVE parts (id, attached) AS (SELECT inhrelid, xmin::text FROM pg_inherits"
-                  " WHERE inhparent = " THE_TABLE " UNION SELECT inhrelid, attached || ' ' || xmin::text"
-                  " FROM pg_inherits JOIN parts ON inhparent = id)"
-                  " SELECT id, hashtextextended(relfilenode || ' ' || min(attached), 0),"
-                  " relfilenode IN (0, id) AND pg_relation_size(id) = 0"
-                  " FROM parts JOIN pg_class ON pg_class.oid = id GROUP BY id, relfilenode ORDER BY id",
+    [ASK_PARTS] =
+        "WITH RECURSIVE parts (id, attached) AS (SELECT inhrelid, xmin::text FROM pg_inherits"
+        " WHERE inhparent = " THE_TABLE " UNION SELECT inhrelid, attached || ' ' || pg_inherits.xmin::text"
+        " FROM pg_inherits JOIN parts ON inhparent = id)"
+        " SELECT id, hashtextextended(relfilenode || ' ' || min(attached), 0),"
+        " relfilenode IN (0, id) AND pg_relation_size(id) = 0"
+        " FROM parts JOIN pg_class ON pg_class.oid = id GROUP BY id, relfilenode ORDER BY id",
 };
 
 GPtrArray *postgres_ask_catalogue(Db *db, CatalogueQuestion question, const char *schema, const char *table,
