@@ -17,7 +17,8 @@ Position pgoutput_position(const char *text)
     return *slash == '/' ? (Position)(high << 32 | g_ascii_strtoull(slash + 1, NULL, 16)) : 0;
 }
 
-char *pgoutput_table_ids(const CaptureSpec *spec)
+/* As an array's literal. */
+static char *table_ids(const CaptureSpec *spec)
 {
     GString *ids = g_string_new("{");
     for (size_t i = 0; i < spec->count; i++)
@@ -56,7 +57,7 @@ bool pgoutput_await_slot(Db *db, const char *name, PgoutputSlot *slot, GError **
 
 PGresult *pgoutput_read_publication(Db *db, const CaptureSpec *spec, GError **error)
 {
-    g_autofree char *ids = pgoutput_table_ids(spec);
+    g_autofree char *ids = table_ids(spec);
     return postgres_query(db, replica_capture_pgoutput_publication_sql,
                           (const char *const[]){spec->name, ids, NULL}, error);
 }
@@ -148,7 +149,7 @@ static char **copy_preamble(const CaptureSpec *spec)
 /* pg_class is read as of the snapshot, and pg_relation_filenode as of now. */
 static bool date_copy(Db *db, const CaptureSpec *spec, Moment *moment, GError **error)
 {
-    g_autofree char *ids = pgoutput_table_ids(spec);
+    g_autofree char *ids = table_ids(spec);
     g_autoptr(PGresult) result = postgres_query(
         db,
         "SELECT (extract(epoch FROM now()) * 1000000)::bigint AS time, min(relname::text) AS rewritten"

@@ -28,8 +28,6 @@ static inline int64_t pgoutput_number(const PGresult *result, int row, const cha
 
 /* Reads the form 16/B374D848. */
 Position pgoutput_position(const char *text);
-/* The tables' OIDs as an array's literal, for the caller to free. */
-char *pgoutput_table_ids(const CaptureSpec *spec);
 
 typedef struct {
     bool exists;

@@ -139,16 +139,13 @@ static void check_reading(const Inspection *inspection, const Shape *shape, cons
 static void check_structure(const Inspection *inspection, const Shape *shape, const PGresult *table)
 {
     GPtrArray *findings = inspection->findings;
-    const char *child = pgoutput_text(table, 0, "child"), *whole = pgoutput_text(table, 0, "whole");
+    const char *child = pgoutput_text(table, 0, "child");
     if (*child)
         findings_add(findings, shape->name,
                      g_strdup_printf("ALTER TABLE %s NO INHERIT %s; -- or replicate only the children", child,
                                      pgoutput_text(table, 0, "name")),
                      "%s inherits from %s, and its changes are not logged as the parent's", child,
                      shape->name);
-    if (*whole)
-        findings_add(findings, shape->name, g_strdup("leave it out, or give it another stream"),
-                     "%s is a partition of %s, which gets its changes in this stream", shape->name, whole);
     if (pgoutput_is_true(table, 0, "is_partitioned") && pgoutput_is_true(table, 0, "is_full") &&
         !*pgoutput_text(table, 0, "identity"))
         findings_add(findings, shape->name,
@@ -195,12 +192,12 @@ static char *key_as_json(const Shape *shape)
     return json_dumps(names, 0);
 }
 
-static bool check_table(const Inspection *inspection, const Shape *shape, const char *ids, GError **error)
+static bool check_table(const Inspection *inspection, const Shape *shape, GError **error)
 {
     g_autofree char *id = g_strdup_printf("%u", (Oid)shape->id);
     g_autofree char *key = key_as_json(shape);
     g_autoptr(PGresult) table = postgres_query(inspection->db, replica_capture_pgoutput_table_sql,
-                                               (const char *const[]){id, key, ids, NULL}, error);
+                                               (const char *const[]){id, key, NULL}, error);
     if (!table || PQntuples(table) == 0)
         return table != NULL;
     check_reading(inspection, shape, table);
@@ -230,10 +227,9 @@ bool pgoutput_check(Db *db, const CaptureSpec *spec, CaptureCheck *check, GError
     check_publication(&inspection);
     bool is_kept = inspection.slot.confirmed && !inspection.slot.is_lost && !inspection.slot.is_foreign &&
                    pgoutput_is_true(publication, 0, "has_all_changes");
-    g_autofree char *ids = pgoutput_table_ids(spec);
     for (size_t i = 0; i < spec->count; i++) {
         check->is_noted[i] = is_kept && is_published(&inspection, spec->tables[i].shape);
-        if (!check_table(&inspection, spec->tables[i].shape, ids, error))
+        if (!check_table(&inspection, spec->tables[i].shape, error))
             return false;
     }
     return true;

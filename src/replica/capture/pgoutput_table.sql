@@ -1,5 +1,4 @@
 -- The table whose OID is $1, and then each of its partitions. $2 has the names of its key's columns, as JSON.
--- $3 has the OIDs of all the tables of its stream.
 WITH key AS (
     SELECT coalesce(array_agg(name), '{}') AS names FROM json_array_elements_text($2::json) name
 ), members AS (
@@ -23,8 +22,6 @@ SELECT format('%I.%I', nspname, relname) AS name, quote_ident(nspname) AS schema
        pg_has_role(relowner, 'USAGE') AS is_owned,
        has_schema_privilege(relnamespace, 'USAGE') AS may_enter, has_table_privilege(id, 'SELECT') AS may_select,
        row_security_active(id) AS hides_rows,
-       (SELECT min(inhrelid::regclass::text) FROM pg_inherits WHERE inhparent = id AND relkind = 'r') AS child,
-       (SELECT min(relid::text) FROM pg_partition_ancestors(id)
-        WHERE relid::oid <> id AND relid::oid = ANY ($3::oid[])) AS whole
+       (SELECT min(inhrelid::regclass::text) FROM pg_inherits WHERE inhparent = id AND relkind = 'r') AS child
 FROM members JOIN pg_class ON pg_class.oid = id JOIN pg_namespace ON pg_namespace.oid = relnamespace
 ORDER BY id <> $1::oid, 1
