@@ -48,15 +48,17 @@ static const TargetDialect POSTGRESQL = {
     .upsert = ON_CONFLICT,
     .assignment = "$1 = excluded.$1",
     /* A commit empties the stage in place, which leaves nothing dead in the catalogue. */
-    .staging = {.create = "CREATE TEMPORARY TABLE IF NOT EXISTS $1 ON COMMIT DELETE ROWS AS SELECT $2 FROM $3"
-                          " WITH NO DATA",
-                .clear = "TRUNCATE $1",
-                .image = "ROW($1)::text COLLATE \"C\"",
-                .cell = "$1",
-                .separator = ", ",
-                .remove = {"DELETE FROM $1 t USING (SELECT tableoid AS part, ctid AS place, " NTH
-                           " FROM $1 JOIN " WANTED " ON $3 = daybook_image WHERE $4) found"
-                           " WHERE daybook_nth <= daybook_count AND t.ctid = place AND t.tableoid = part"}},
+    .staging =
+        {.create = "CREATE TEMPORARY TABLE IF NOT EXISTS $1 ON COMMIT DELETE ROWS AS SELECT $2 FROM $3"
+                   " WITH NO DATA",
+         .clear = "TRUNCATE $1",
+         .image = "ROW($1)::text COLLATE \"C\"",
+         .cell = "$1",
+         .separator = ", ",
+         .remove =
+             {"DELETE FROM $1 t USING (SELECT k.tableoid AS part, k.ctid AS place, " NTH
+              " FROM $1 k JOIN " WANTED " ON $3 = daybook_image WHERE $4) found"
+              " WHERE daybook_nth <= daybook_count AND t.ctid = found.place AND t.tableoid = found.part"}},
 };
 
 static const TargetDialect MYSQL = {
