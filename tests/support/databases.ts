@@ -1,6 +1,7 @@
 /** What the tests that need a database import. The benchmark uses the files in databases/ directly. */
 import type { Database, Engine } from "./databases/database.js";
 import { startMariadb } from "./databases/mariadb.js";
+import { MYSQLD, startMysql } from "./databases/mysql.js";
 import { startPostgres } from "./databases/postgres.js";
 import { TcpProxy } from "./databases/proxy.js";
 import type { DatabaseServer } from "./databases/server.js";
@@ -11,7 +12,7 @@ export { ENGINES, OWNER } from "./databases/database.js";
 export type { Connection } from "./databases/proxy.js";
 export type { Rows, Session } from "./databases/session.js";
 export { expect } from "./index.js";
-export { startMariadb, startPostgres };
+export { MYSQLD, startMariadb, startMysql, startPostgres };
 export type { Database, DatabaseServer, Engine, TcpProxy };
 
 const STARTERS = { postgres: startPostgres, mariadb: startMariadb };

@@ -53,11 +53,11 @@ function client(port: number, name: string): Client {
   };
 }
 
-function asFlags(settings: Record<string, string | number>): string[] {
+export function asFlags(settings: Record<string, string | number>): string[] {
   return Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
 }
 
-const recipe: Recipe = {
+export const recipe: Recipe = {
   account: "nobody",
   signals: { clean: "SIGTERM", crash: "SIGKILL" },
   firstDatabase: "mysql",
