@@ -41,11 +41,20 @@ const recipe: Recipe = {
       GRANT ALL ON *.* TO ${OWNER.user} WITH GRANT OPTION;
       DROP USER root@localhost;\n`;
     writeFileSync(join(folder, "users.sql"), users);
-    const flags = asFlags({ datadir: data, tmpdir: folder, init_file: join(folder, "users.sql"), ...STORAGE });
+    const flags = asFlags({
+      datadir: data,
+      tmpdir: folder,
+      init_file: join(folder, "users.sql"),
+      ...STORAGE,
+    });
     return [MYSQLD, "--no-defaults", "--initialize-insecure", ...flags];
   },
   serve({ folder, data, port }, { settings }) {
-    return [MYSQLD, "--no-defaults", ...asFlags({ datadir: data, tmpdir: folder, port, ...SETTINGS, ...settings })];
+    return [
+      MYSQLD,
+      "--no-defaults",
+      ...asFlags({ datadir: data, tmpdir: folder, port, ...SETTINGS, ...settings }),
+    ];
   },
 };
 
