@@ -38,8 +38,8 @@ typedef enum {
      * NULL. */
     EVENT_ALTERED,
     EVENT_COMMIT,   /* `moment.position`: above that of its EVENT_BEGIN, and not above that of the next */
-    EVENT_PROGRESS, /* between transactions: none that is still to come has a position below `moment.position`
-                     */
+    EVENT_PROGRESS, /* between transactions: none that is still to come has a position below
+ `moment.position`. Unless `moment.time` is 0, none committed before that */
 } EventKind;
 
 typedef struct {

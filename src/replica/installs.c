@@ -62,7 +62,7 @@ static bool uninstall(const Model *model, const json_t *note, Stop *stop, GError
     for (int tries = 1;; tries++, g_usleep(BUSY_MICROS)) {
         g_autoptr(GError) failure = NULL;
         g_autoptr(Db) db = db_connect(database, &failure);
-        if (db && kind->uninstall(db, &(CaptureSpec){database, &setting, name, NULL, 0}, &failure))
+        if (db && kind->uninstall(db, &(CaptureSpec){database, &setting, .name = name}, &failure))
             return true;
         if (failure->code != DAYBOOK_ERROR_BUSY || tries == BUSY_TRIES) {
             g_propagate_error(error, g_steal_pointer(&failure));

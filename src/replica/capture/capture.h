@@ -22,6 +22,7 @@ typedef struct {
     const char *name; /* for what it makes in the source: daybook_, then at most 32 of a-z, 0-9 and _ */
     const CaptureTable *tables;
     size_t count;
+    int64_t reached_by; /* for `start`: a time of the source's by which its position existed, or 0 */
 } CaptureSpec;
 
 /* What a check learns. */

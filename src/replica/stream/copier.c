@@ -115,7 +115,8 @@ static Pool *open_snapshot(Copier *copier, GError **error)
     g_autofree CaptureTable *tables = g_new(CaptureTable, copier->jobs->len);
     for (guint i = 0; i < copier->jobs->len; i++)
         tables[i] = (CaptureTable){((const CopyJob *)copier->jobs->pdata[i])->shape, true, true};
-    CaptureSpec spec = {replica->source, replica->setting, copier->capture, tables, copier->jobs->len};
+    CaptureSpec spec = {replica->source, replica->setting, copier->capture, tables,
+                        .count = copier->jobs->len};
     Pool *pool = replica->capture->open_copy(&spec, &copier->moment, error);
     copier->has_moment = pool != NULL;
     return pool;

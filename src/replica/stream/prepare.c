@@ -175,7 +175,7 @@ static bool install(Session *session, GError **error)
     const Replica *replica = session->replica;
     const Ledger *ledger = session->ledger;
     g_autofree CaptureTable *tables = g_new(CaptureTable, ledger->members->len);
-    CaptureSpec spec = {replica->source, replica->setting, ledger->capture, tables, 0};
+    CaptureSpec spec = {replica->source, replica->setting, ledger->capture, tables, .count = 0};
     for (guint i = 0; i < ledger->members->len; i++) {
         const Member *member = LEDGER_MEMBER(ledger, i);
         const Shape *shape = session_mapping(session, member)->shape;

@@ -173,7 +173,8 @@ static bool take_event(Pump *pump, const Event *event, GError **error)
     case EVENT_PROGRESS:
         pump->is_inside = false;
         pump->batching.position = MAX(pump->batching.position, event->moment.position);
-        return true;
+        return event->kind == EVENT_COMMIT || !event->moment.time ||
+               pump_pass_time(pump, pump->batching.position, event->moment.time, error);
     default:
         return true;
     }
@@ -243,6 +244,19 @@ static bool lose_earliest(Pump *pump, Position from, const GError *failure, GErr
     return ledger_save(session->ledger, session->target, error);
 }
 
+/* A table's time moves on only with the side that stands for it. */
+static int64_t time_at(const Batching *batching, Position position)
+{
+    int64_t time = 0;
+    for (guint i = 0; i < batching->tracks->len; i++) {
+        const Track *track = TRACK(batching, i);
+        Side side = side_at(track, position);
+        if (side != SIDES && track->member->at[side] == position)
+            time = MAX(time, track->member->as_of);
+    }
+    return time;
+}
+
 static bool start_capture(Pump *pump, CaptureSpec *spec, CaptureTable *tables, GError **error)
 {
     const Batching *batching = &pump->batching;
@@ -257,6 +271,7 @@ static bool start_capture(Pump *pump, CaptureSpec *spec, CaptureTable *tables, G
     }
     Position from = earliest(batching, true) ? earliest(batching, true) : earliest(batching, false);
     pump->batching.position = from;
+    spec->reached_by = time_at(batching, from);
     pump->midnight = next_midnight(pump, from);
     const CaptureKind *kind = pump->session->replica->capture;
     if (from)
@@ -287,7 +302,7 @@ bool session_pump(Session *session, bool *is_done, GError **error)
 {
     const Replica *replica = session->replica;
     g_autofree CaptureTable *tables = g_new(CaptureTable, session->ledger->members->len);
-    CaptureSpec spec = {replica->source, replica->setting, session->ledger->capture, tables, 0};
+    CaptureSpec spec = {replica->source, replica->setting, session->ledger->capture, tables, .count = 0};
     g_auto(Pump) pump = {session, batching_new(session), .survey = mappings_spell(session->mappings),
                          .source = {.backlog = -1, .retained = -1}, .committed = g_get_monotonic_time()};
     spec.count = pump.batching.tracks->len;

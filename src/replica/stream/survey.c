@@ -235,7 +235,8 @@ static bool check_capture(Session *session, GError **error)
         is_noted[members->len] = true;
         g_ptr_array_add(members, member);
     }
-    CaptureSpec spec = {replica->source, replica->setting, session->ledger->capture, tables, members->len};
+    CaptureSpec spec = {replica->source, replica->setting, session->ledger->capture, tables,
+                        .count = members->len};
     CaptureCheck check = {session->findings, is_noted, NULL};
     bool is_checked = replica->capture->check(session->source, &spec, &check, error);
     session->origin = check.origin;

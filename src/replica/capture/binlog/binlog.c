@@ -53,7 +53,7 @@ static Capture *start(const CaptureSpec *spec, Position from, GError **error)
                               .charsets = charsets_new(db),
                               .tables = g_new0(BinlogRows *, spec->count),
                               .told = g_new0(RowsFit, spec->count),
-                              .reached = from - 1};
+                              .reached = from};
     g_autoptr(Capture) capture = &binlog->capture;
     for (size_t i = 0; i < spec->count; i++) {
         if (!spec->tables[i].is_read)
@@ -73,7 +73,7 @@ static void give_altered(BinlogCapture *binlog, RowsFit fit, Event *event)
         return;
     *told = MAX(*told, fit);
     event->kind = EVENT_ALTERED;
-    event->lacks_column = fit != ROWS_WHOLE;
+    event->lacks_column = fit == ROWS_LACK_COLUMN;
     event->needs_copy = fit == ROWS_UNTOLD;
 }
 
@@ -151,9 +151,9 @@ static bool next(Capture *capture, int milliseconds, Event *event, GError **erro
     if (binlog->group.spool) {
         memset(binlog->told, 0, binlog->spec.count * sizeof(RowsFit));
         *event = (Event){.kind = EVENT_BEGIN, .moment = binlog->group.begin};
-    } else if (binlog->group.end > binlog->reached) {
+    } else if (binlog->group.end) {
         binlog->reached = binlog->group.end;
-        *event = (Event){.kind = EVENT_PROGRESS, .moment.position = binlog->reached};
+        *event = (Event){.kind = EVENT_PROGRESS, .moment = {binlog->reached, binlog->group.file_time}};
     }
     return true;
 }

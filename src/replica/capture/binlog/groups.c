@@ -18,6 +18,7 @@ struct BinlogGroups {
     BinlogEvents *events;
     Position from;        /* earlier transactions are not given */
     Position first_read;  /* where `events` began */
+    int64_t file_time;    /* 0 until the file has said when it was begun */
     int64_t files_back;   /* how far to go for the next XA transaction that is not known */
     GHashTable *prepared; /* the Spool of each XA transaction, by its id */
     /* The transaction that is being read, if `spool` is not NULL. */
@@ -26,6 +27,20 @@ struct BinlogGroups {
     bool has_exact_time, awaits_commit;
     GHashTable *savepoints; /* how many notes there were at each, by its name */
 };
+
+/* After a reset, a file of the same name may have grown past the position again. */
+static bool enter_first_file(BinlogGroups *groups, int64_t reached_by, GError **error)
+{
+    BinlogEvent event = {0};
+    while (event.type != BINLOG_FORMAT)
+        if (!binlog_events_next(groups->events, g_get_monotonic_time() + G_TIME_SPAN_MINUTE, &event, error))
+            return false;
+    groups->file_time = MAX(event.time, 1);
+    return !reached_by || event.time <= reached_by ||
+           db_fail(groups->db, error, DAYBOOK_ERROR_STALE,
+                   "the binlog was reset: file %" G_GINT64_FORMAT " is not the one that was read before",
+                   binlog_file(groups->from));
+}
 
 BinlogGroups *binlog_groups_open(const Db *db, const CaptureSpec *spec, Charsets *charsets, Position from,
                                  GError **error)
@@ -39,7 +54,7 @@ BinlogGroups *binlog_groups_open(const Db *db, const CaptureSpec *spec, Charsets
         .savepoints = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     groups->notary = notary_new(db, spec, charsets, error);
     groups->events = groups->notary ? binlog_events_open(db, from, error) : NULL;
-    if (!groups->events)
+    if (!groups->events || !enter_first_file(groups, spec->reached_by, error))
         g_clear_pointer(&groups, binlog_groups_close);
     return groups;
 }
@@ -83,6 +98,7 @@ static void commit(BinlogGroups *groups, const BinlogEvent *event, BinlogGroup *
 {
     if (!groups->has_exact_time)
         groups->begin.time = MAX(groups->begin.time, event->time);
+    groups->begin.time = MAX(groups->begin.time, groups->file_time);
     group->begin = groups->begin;
     if (groups->begin.position >= groups->from && spool_count(groups->spool))
         group->spool = g_steal_pointer(&groups->spool);
@@ -230,8 +246,12 @@ static bool take_event(BinlogGroups *groups, const BinlogEvent *event, BinlogGro
     case BINLOG_MARIADB_GTID:
         begin(groups, event);
         return true;
-    case BINLOG_ROTATE: /* a crash can end a file in a transaction that never committed */
-        discard(groups);
+    case BINLOG_ROTATE:
+        discard(groups); /* a crash can end a file in a transaction that never committed */
+        groups->file_time = 0;
+        return true;
+    case BINLOG_FORMAT:
+        groups->file_time = MAX(event->time, 1);
         return true;
     case BINLOG_INCIDENT: /* the server could not log something */
         if (!groups->spool)
@@ -241,7 +261,6 @@ static bool take_event(BinlogGroups *groups, const BinlogEvent *event, BinlogGro
         if (!groups->awaits_commit)
             commit(groups, event, group);
         return true;
-    case BINLOG_FORMAT:
     case BINLOG_STOP:
     case BINLOG_INTVAR:
     case BINLOG_RAND:
@@ -278,8 +297,10 @@ bool binlog_groups_next(BinlogGroups *groups, int64_t deadline, BinlogGroup *gro
         if (!take_event(groups, &event, group, error))
             return false;
         bool went_back = groups->first_read != first_read;
-        if (!groups->spool && !went_back && event.end >= groups->from)
+        if (!groups->spool && !went_back && groups->file_time && event.end >= groups->from) {
             group->end = event.end;
+            group->file_time = groups->file_time;
+        }
         if (count % EVENTS_PER_LOOK_AT_CLOCK == 0 && g_get_monotonic_time() >= deadline)
             break;
     }

@@ -8,7 +8,8 @@
 typedef struct {
     Spool *spool; /* for the caller to free. NULL if no transaction came that touched the tables */
     Moment begin;
-    Position end; /* with or without one: all that is still to come begins here or later. It may be 0 */
+    Position end;      /* with or without one: all that is still to come begins here or later. It may be 0 */
+    int64_t file_time; /* when the file that has `end` was begun */
 } BinlogGroup;
 
 typedef struct BinlogGroups BinlogGroups;

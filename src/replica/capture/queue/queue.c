@@ -236,7 +236,7 @@ static Pool *open_copy(const CaptureSpec *spec, Moment *moment, GError **error)
     g_auto(GStrv) names = g_strv_builder_end(builder);
     int64_t now = g_get_real_time(), ahead = 0;
     g_autoptr(Pool) pool = pool_open(spec->source, names, error);
-    CaptureSpec bare = {spec->source, spec->setting, spec->name, NULL, 0};
+    CaptureSpec bare = {spec->source, spec->setting, .name = spec->name};
     g_autoptr(Queue) queue = pool ? queue_open(pool_db(pool), &bare, NULL, error) : NULL;
     g_autofree char *all = g_strjoinv(", ", names);
     if (!queue || !read_clock(queue, &ahead, error) ||
