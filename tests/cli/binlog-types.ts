@@ -103,7 +103,6 @@ const DOUBLES =
 
 export const MYSQL_TYPES: Samples = {
   ...COMMON,
-  "VECTOR(2)": ["STRING_TO_VECTOR('[1.5, 2]')"],
   "TEXT CHARACTER SET gb18030": quoted("账😀a"),
   JSON: [
     ...quoted(`{"bb": {}, "a": [[], true, false, null], "": "é😀"}`, "null", `"text"`, `[${DOUBLES}]`),

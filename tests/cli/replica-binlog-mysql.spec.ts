@@ -24,6 +24,9 @@ test("every type of MySQL arrives the same by copy and by change", async ({ proj
 
 test("MySQL's changes arrive once, compressed or not", async ({ project, newDatabase }) => {
   const replica = new BinlogReplica(project, await server.createDatabase(), await newDatabase("sqlite"));
+  // With GTIDs, MySQL allows no transaction whose rolled-back rows would be logged.
+  await server.run(`SET GLOBAL gtid_mode = ON_PERMISSIVE; SET GLOBAL gtid_mode = OFF_PERMISSIVE;
+    SET GLOBAL gtid_mode = OFF; SET GLOBAL enforce_gtid_consistency = OFF`);
   await replica.follow(`${LOANS}
     CREATE TABLE t_child (id INT PRIMARY KEY, loan INT, twice INT AS (loan * 2), body JSON,
       FOREIGN KEY (loan) REFERENCES t_loans (id) ON DELETE CASCADE)`);

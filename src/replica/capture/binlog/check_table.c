@@ -54,6 +54,12 @@ static void check_foreign_keys(const Db *db, const Shape *shape, const char *def
 static void check_definition(const Db *db, const Shape *shape, const char *definition, GPtrArray *findings)
 {
     check_foreign_keys(db, shape, definition, findings);
+    for (guint i = 0; !binlog_is_mariadb(db) && i < shape->columns->len; i++)
+        if (g_str_has_prefix(SHAPE_DETAIL(shape, i)->declared, "vector"))
+            findings_add(
+                findings, shape->name,
+                g_strdup_printf("leave it out with `skip: [%s]`", DB_COLUMN(shape->columns, i)->name),
+                "%s has a VECTOR column, which cannot be copied", shape->name);
     if (strstr(definition, "/* mariadb-5.3 */") || strstr(definition, "/* 5.5 binary format */"))
         findings_add(findings, shape->name, g_strdup_printf("ALTER TABLE %s FORCE;", shape->quoted),
                      "%s has times in an old format, which the binlog does not describe", shape->name);
