@@ -8,6 +8,7 @@ import { removeStore } from "./load.js";
 import { describeMachine, flushWrites, measureBandwidth } from "./machine.js";
 import { parseOptions, USAGE, UsageError, type Options } from "./options.js";
 import { say } from "./progress.js";
+import { timeReconciliation } from "./reconcile.js";
 import { timeReplication } from "./replicate/index.js";
 import { findFaults } from "./report/agreement.js";
 import { formatBrowser } from "./report/browser.js";
@@ -16,6 +17,7 @@ import { formatExtract } from "./report/extract.js";
 import type { Figures } from "./report/figures.js";
 import { formatReport } from "./report/index.js";
 import { formatLoans } from "./report/loans.js";
+import { formatReconcile } from "./report/reconcile.js";
 import { formatReplicate } from "./report/replicate.js";
 import {
   latestRun,
@@ -207,10 +209,21 @@ async function benchmarkReplicate(options: Options, began: string): Promise<void
   console.log(formatReplicate(run));
 }
 
+async function benchmarkReconcile(options: Options, began: string): Promise<void> {
+  const { folder, recipe, reuse } = options;
+  say(`The data is in ${folder}`);
+  const machine = describeMachine();
+  const run = { began, machine, ...(await timeReconciliation({ folder, contracts: recipe.size, reuse })) };
+  saveRun(folder, "reconcile", run);
+  saveReport(options, began, formatReconcile(run));
+  console.log(formatReconcile(run));
+}
+
 async function benchmark(options: Options): Promise<void> {
   const began = `${new Date().toISOString().slice(0, 19)}Z`;
   if (options.databasePart === "extract") return benchmarkExtract(options, began);
   if (options.databasePart === "replicate") return benchmarkReplicate(options, began);
+  if (options.databasePart === "reconcile") return benchmarkReconcile(options, began);
   const earlier = findEarlier(options);
   const dataset = await prepare(options);
   if (options.onlyGenerate) return;

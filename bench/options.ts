@@ -21,6 +21,7 @@ export const USAGE = `Usage: ./dev bench [OPTION...]
                      --dir /var/tmp/daybook-bench:
                        extract: one day out of PostgreSQL and MariaDB
                        replicate: from one PostgreSQL to another
+                       reconcile: the same day in two PostgreSQL servers, with ten faults
   --stages A,B       Some of replicate's copy, backlog, lag and memory
   --crowd-seconds N  How long they click. Default: 120
   --dir DIR          Where the data goes. Default: ~/.cache/daybook-bench
@@ -34,7 +35,7 @@ export const USAGE = `Usage: ./dev bench [OPTION...]
 export class UsageError extends Error {}
 
 /** The parts that run on database servers, and need no cube. */
-const DATABASE_PARTS = ["extract", "replicate"] as const;
+const DATABASE_PARTS = ["extract", "replicate", "reconcile"] as const;
 
 export interface Options {
   help: boolean;

@@ -10,6 +10,7 @@ import type { Extracting } from "./extract/index.js";
 import type { Load } from "./load.js";
 import type { Reporting } from "./loans/index.js";
 import type { Measurement } from "./measure.js";
+import type { Reconciling } from "./reconcile.js";
 import type { Replicating } from "./replicate/index.js";
 import type { WorkloadName } from "./workloads/index.js";
 
@@ -41,12 +42,15 @@ export type ExtractRun = Extracting & Pick<Run, "began" | "machine">;
 
 export type ReplicateRun = Replicating & Pick<Run, "began" | "machine">;
 
+export type ReconcileRun = Reconciling & Pick<Run, "began" | "machine">;
+
 interface Saved extends Record<EngineName, Run> {
   reports: ReportsRun;
   crowd: CrowdRun;
   browser: BrowserRun;
   extract: ExtractRun;
   replicate: ReplicateRun;
+  reconcile: ReconcileRun;
 }
 
 export function resultsFolder(dataFolder: string, began: string): string {

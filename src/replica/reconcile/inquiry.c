@@ -6,7 +6,8 @@
 
 enum {
     SURE_SIGHTINGS = 3,
-    MOST_SIGHTINGS = 6,
+    SURE_WHILE_WRITTEN = 8, /* a row that goes to and fro may be caught on its way a few times on end */
+    SPARE_SIGHTINGS = 2,
     MOST_REMEMBERED = 500000, /* differences */
     AWAIT_SECONDS = 600,
 };
@@ -106,16 +107,34 @@ static bool look_first(Inquiry *inquiry, GError **error)
     return inquiry->rows != NULL;
 }
 
-/* Where there are too many differences to tell apart, it is enough that those which are remembered hold
- * still. */
-static bool recheck(Inquiry *inquiry, const Follower *follower, GError **error)
+static int64_t changes_applied(const Follower *follower)
 {
-    for (int sightings = 1; inquiry->latest.unsure && sightings < MOST_SIGHTINGS; sightings++) {
-        if (!follower_await(follower, error) || !fetch_again(inquiry, inquiry->where, error) ||
-            !take_stock(inquiry, error))
+    json_auto_t *report = replica_report(follower->home, follower->replica);
+    json_auto_t *tables = replica_tables(report);
+    for (size_t i = 0; i < json_array_size(tables); i++)
+        if (g_strcmp0(json_string_value(json_object_get(json_array_get(tables, i), "table")),
+                      follower->table) == 0)
+            return json_integer_value(json_object_get(json_array_get(tables, i), "applied"));
+    return 0;
+}
+
+/* Where there are too many differences to tell apart, it is enough that most of those remembered hold still.
+ */
+static bool is_settled(const Inquiry *inquiry)
+{
+    return inquiry->latest.unsure <= (inquiry->latest.is_overrun ? MOST_REMEMBERED / 2 : 0);
+}
+
+static bool recheck(Inquiry *inquiry, const Follower *follower, int64_t applied, GError **error)
+{
+    for (unsigned sightings = 1; !is_settled(inquiry) && sightings < inquiry->needed + SPARE_SIGHTINGS;
+         sightings++) {
+        if (!follower_await(follower, error))
             return false;
-        if (inquiry->latest.is_overrun && inquiry->latest.unsure < MOST_REMEMBERED / 2)
-            break;
+        if (!inquiry->latest.is_overrun && changes_applied(follower) != applied)
+            inquiry->needed = SURE_WHILE_WRITTEN;
+        if (!fetch_again(inquiry, inquiry->where, error) || !take_stock(inquiry, error))
+            return false;
     }
     return true;
 }
@@ -124,7 +143,9 @@ Inquiry *inquiry_run(const Pairing *pairing, char *const *where, const Follower 
 {
     g_autoptr(Inquiry) inquiry = g_new(Inquiry, 1);
     *inquiry = (Inquiry){pairing, where, buckets_all(), .needed = follower ? SURE_SIGHTINGS : 1};
-    return look_first(inquiry, error) && take_stock(inquiry, error) && recheck(inquiry, follower, error)
+    int64_t applied = follower ? changes_applied(follower) : 0;
+    return look_first(inquiry, error) && take_stock(inquiry, error) &&
+                   (!follower || recheck(inquiry, follower, applied, error))
                ? g_steal_pointer(&inquiry)
                : NULL;
 }

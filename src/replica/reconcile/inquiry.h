@@ -6,6 +6,7 @@
 /* What keeps a live target up with its source. */
 typedef struct {
     const char *home, *replica;
+    const char *table; /* Shape.name */
 } Follower;
 
 /* Waits until the target has all that the source has now. Fails with DAYBOOK_ERROR_BUSY if it takes too long.
@@ -14,7 +15,7 @@ bool follower_await(const Follower *follower, GError **error);
 
 typedef struct Inquiry Inquiry;
 
-/* With a follower, a difference is a fault only if it is just the same on three sightings, with the target
+/* With a follower, a difference is a fault only if it is just the same on several sightings, with the target
  * catching up between them. Everything is borrowed, and must outlive it. */
 Inquiry *inquiry_run(const Pairing *pairing, char *const *where, const Follower *follower, GError **error);
 void inquiry_free(Inquiry *inquiry);

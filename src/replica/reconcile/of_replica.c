@@ -107,7 +107,7 @@ static bool compare_table(ReplicaTable *table, TableRun *run, GError **error)
 static bool reconcile_mapping(const Replica *replica, const Mapping *mapping, const ReconcileRequest *request,
                               const GError *obstacle, GError **error)
 {
-    const Follower follower = {replica->model->home, replica->setting->name};
+    const Follower follower = {replica->model->home, replica->setting->name, mapping->name};
     json_auto_t *report = replica_report(follower.home, follower.replica);
     ReplicaTable table = {replica, request, mapping, NULL, 0};
     find_state(&table, report);
@@ -178,20 +178,16 @@ static void log_unmapped(const Replica *replica, const ReconcileRequest *request
 {
     int64_t now = g_get_real_time();
     json_auto_t *report = replica_report(replica->model->home, replica->setting->name);
-    size_t i, k;
-    const json_t *stream, *table;
-    json_array_foreach(json_object_get(report, "streams"), i, stream)
-    {
-        json_array_foreach(json_object_get(stream, "tables"), k, table)
-        {
-            Reconciliation run = {replica->setting->name,
-                                  json_string_value(json_object_get(table, "table")),
-                                  json_string_value(json_object_get(table, "target")),
-                                  now,
-                                  now,
-                                  .error = failure->message};
-            reconciliation_log(request->catalog, &run, NULL);
-        }
+    json_auto_t *tables = replica_tables(report);
+    for (size_t i = 0; i < json_array_size(tables); i++) {
+        const json_t *table = json_array_get(tables, i);
+        Reconciliation run = {replica->setting->name,
+                              json_string_value(json_object_get(table, "table")),
+                              json_string_value(json_object_get(table, "target")),
+                              now,
+                              now,
+                              .error = failure->message};
+        reconciliation_log(request->catalog, &run, NULL);
     }
 }
 
@@ -219,7 +215,7 @@ bool reconcile_replica(const Model *model, const char *name, const ReconcileRequ
         return error_set(error, DAYBOOK_ERROR_USAGE, "the replica %s has no table to compare", name);
     json_auto_t *report = replica_report(model->home, setting->name);
     if (json_is_true(json_object_get(report, "running")))
-        follower_await(&(Follower){model->home, setting->name}, &obstacle);
+        follower_await(&(Follower){model->home, setting->name, NULL}, &obstacle);
     else
         reconcile_note(
             request,
