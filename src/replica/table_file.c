@@ -27,12 +27,7 @@ static void put_as_text(RowBatch *out, const RowBatch *batch, size_t column, siz
 {
     g_string_truncate(text, 0);
     row_batch_spell(batch, column, row, text);
-    if (g_utf8_validate_len(text->str, text->len, NULL)) {
-        row_batch_put_text(out, column, DB_SET, text->str, text->len);
-        return;
-    }
-    g_autofree char *valid = g_utf8_make_valid(text->str, (gssize)text->len);
-    row_batch_put_text(out, column, DB_SET, valid, strlen(valid) + 1);
+    row_batch_put_text(out, column, DB_SET, text->str, text->len);
 }
 
 static const RowBatch *loosen(const Pass *pass, const RowBatch *batch)

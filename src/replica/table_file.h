@@ -4,6 +4,6 @@
 #include "replica/target/target.h"
 
 /* The file appears whole, and its bytes are durable. No value fails it: a column with one that its type
- * cannot hold is written as text, where a text that is not UTF-8 is mended and ends in NUL. */
+ * cannot hold is written as text. */
 bool table_file_write(Target *target, const char *table, const Shape *shape, const char *path,
                       GError **error);

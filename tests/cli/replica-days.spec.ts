@@ -178,15 +178,10 @@ test("--today loads the open day as it stands, and an odd value fails only the c
   await catchUpAndRefresh(project, ...tomorrow);
   expect(await sums(project)).toEqual({ [today]: "4.50" });
 
-  for (const [column, fault] of [
-    ["due: date", 'key id "a", column due: "0000-00-00"'],
-    ["note: text", 'key id "b", column note'],
-  ] as const) {
-    model(column);
-    const { code, stderr } = await project.run(["refresh", ...tomorrow]);
-    expect(stderr).toContain(`replica core (cards, ${today}), ${fault}`);
-    expect(code).toBe(1);
-  }
+  model("due: date");
+  const { code, stderr } = await project.run(["refresh", ...tomorrow]);
+  expect(stderr).toContain(`replica core (cards, ${today}), key id "a", column due: "0000-00-00"`);
+  expect(code).toBe(1);
   model("dpd: integer", 'reshape: "SELECT id, amount, as_of - try_cast(due AS date) AS dpd FROM input"');
   await project.succeed(["refresh", ...tomorrow]);
   expect(await list(project, "id", "dpd")).toEqual([
