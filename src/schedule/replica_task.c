@@ -75,7 +75,7 @@ static void relay_output(const Tick *tick, const Charge *charge)
 {
     for (char *line; (line = child_take_line(charge->replicating)); g_free(line))
         if (g_str_has_prefix(line, "note: "))
-            log_charge(tick, charge, "%s", line + strlen("note: "));
+ log_charge(tick, charge, "%s", line + strlen("note: "));
         else if (g_regex_match_simple("^(error|warning|hint): ", line, 0, 0))
             log_charge(tick, charge, "%s", line);
 }

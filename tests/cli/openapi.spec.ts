@@ -112,7 +112,7 @@ test("a route needs a token unless it is described as open", async () => {
   }
 });
 
-test("every described route answers as described", async () => {
+test("every described route answers as described", async ({ project }) => {
   const waiting = new Set(operations.keys());
   const succeed = async (route: string, body?: object, argument?: string, who = admin) => {
     const { status, text } = await call(route, who, body, argument);

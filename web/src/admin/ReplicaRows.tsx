@@ -10,7 +10,11 @@ import { State } from "./State";
 const { replicas } = words;
 const FAILING = ["retrying", "failed", "stopped"];
 
-export const sentenceOf = ({ message, hint }: Complaint) => (hint ? `${message}; ${hint}` : message);
+/** The server puts commands between backticks. */
+export function Sentence({ complaint: { message, hint } }: { complaint: Complaint }) {
+  const parts = (hint ? `${message}; ${hint}` : message).split("`");
+  return <span>{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</span>;
+}
 
 function ErrorRow({ part: { state, error } }: { part: Stream | ReplicaTable }) {
   if (!error) return null;
@@ -18,9 +22,11 @@ function ErrorRow({ part: { state, error } }: { part: Stream | ReplicaTable }) {
   return (
     <tr className="replica-error">
       <td colSpan={Object.keys(replicas.columns).length} className={lasts ? "wide fault" : "wide hint"}>
-        {lasts
-          ? sentenceOf(error)
-          : `${replicas.lastError(error.time ? formatInstant(error.time) : undefined)} ${error.message}`}
+        {lasts ? (
+          <Sentence complaint={error} />
+        ) : (
+          `${replicas.lastError(error.time ? formatInstant(error.time) : undefined)} ${error.message}`
+        )}
       </td>
     </tr>
   );

@@ -3,7 +3,7 @@ import { formatInstant } from "../app/times";
 import { Icon } from "../ui/Icon";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { words } from "../words";
-import { sentenceOf, StreamRows } from "./ReplicaRows";
+import { Sentence, StreamRows } from "./ReplicaRows";
 import { replicasQuery } from "./replication";
 import type { Replica } from "./replication";
 import { State } from "./State";
@@ -28,7 +28,7 @@ function ReplicaSection({ replica }: { replica: Replica }) {
       {warning && (
         <p className="replica-warning">
           <Icon name="warning" />
-          <span>{sentenceOf(warning)}</span>
+          <Sentence complaint={warning} />
         </p>
       )}
       {state !== "dropped" && streams.length > 0 && (

@@ -15,7 +15,7 @@ export const replicas = {
     state: "State",
     lag: "Lag",
     rate: "Changes a second",
-    reconciled: "Last reconciliation",
+    reconciled: "Backlog and last reconciliation",
     actions: "Actions",
   },
   target: (name: string) => `to ${name}`,
