@@ -87,7 +87,11 @@ test("a table that daybook did not make is replaced only when it is told to, and
   await replica.expectEqual("loans");
 
   replica.model("[loans]", { to: replica.source.url.replace("postgresql:", "postgres:") });
-  expect(await replica.fail("--overwrite")).toContain("would replace the source's own table");
+  const refusal = await replica.project.run(["replicate", "--until-caught-up", "--overwrite"]);
+  expect(refusal).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("would replace the source's own table"),
+  });
   expect(await replica.source.value("SELECT count(*) FROM loans")).toBe("20");
 });
 
