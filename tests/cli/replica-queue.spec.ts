@@ -38,7 +38,10 @@ for (const engine of ENGINES) {
         CREATE TABLE rates (code varchar(9) NOT NULL, since date NOT NULL, points integer, UNIQUE (since, code));
         INSERT INTO loans VALUES (1, 10, 'one', 0), (2, 20, NULL, 0), (3, 30, '', 0), (4, 40, 'four', 0);
         INSERT INTO rates VALUES ('eur', '2026-01-01', 1), ('zł''', '2026-01-02', 2), ('usd', '2026-01-01', 3)`);
-      replica.model("{loans: {as: loans, skip: [spare]}, rates: {as: rates}}", { ...QUEUE, from: source[driver] });
+      replica.model("{loans: {as: loans, skip: [spare]}, rates: {as: rates}}", {
+        ...QUEUE,
+        from: source[driver],
+      });
       await replica.catchUp();
 
       await source.run(`ALTER TABLE loans DROP COLUMN spare;
@@ -109,7 +112,8 @@ for (const engine of ["postgres", "mariadb"] as const) {
     const columns = Object.keys(values).map((type, i) => `c${i} ${type}`);
     const key = columns.map((_, i) => `c${i}`).join();
     const row = (n: number) => `INSERT INTO odd VALUES (${n}, 0, ${Object.values(values).join()});`;
-    await replica.source.run(`${before} CREATE TABLE odd (n int, v int, ${columns.join()}, PRIMARY KEY (n, ${key}));
+    await replica.source
+      .run(`${before} CREATE TABLE odd (n int, v int, ${columns.join()}, PRIMARY KEY (n, ${key}));
       ${session} ${row(1)} ${row(2)}`);
     replica.model(as("odd"), QUEUE);
     await replica.catchUp();
@@ -118,7 +122,10 @@ for (const engine of ["postgres", "mariadb"] as const) {
     await replica.expectEqual("odd", { columns: "n, v" });
   });
 
-  test(`${engine}: an entry that commits after a later one is not lost`, async ({ newDatabase, newReplica }) => {
+  test(`${engine}: an entry that commits after a later one is not lost`, async ({
+    newDatabase,
+    newReplica,
+  }) => {
     const replica = newReplica(await newDatabase(engine), await newDatabase("postgres"));
     const { source } = replica;
     await source.run("CREATE TABLE loans (id int PRIMARY KEY); CREATE TABLE fees (id int PRIMARY KEY)");
@@ -157,7 +164,10 @@ for (const engine of ["postgres", "mariadb"] as const) {
   });
 }
 
-test("SQLite: rows that REPLACE removes through any unique index are noted", async ({ newDatabase, newReplica }) => {
+test("SQLite: rows that REPLACE removes through any unique index are noted", async ({
+  newDatabase,
+  newReplica,
+}) => {
   const replica = newReplica(await newDatabase("sqlite"), await newDatabase("postgres"));
   const { source } = replica;
   await source.run(`PRAGMA journal_mode = WAL;
