@@ -297,13 +297,13 @@ bool queue_round_next(QueueRound *round, Event *event, GError **error)
     round->is_past_gone = !record.cells;
     if (round->is_past_gone && !queue_tape_get(round->present, &record, error))
         return false;
-    *event = (Event){.kind = !record.cells  ? EVENT_NONE
-                             : record.count ? EVENT_ROW
-                                            : EVENT_TRUNCATE,
-                     .table = record.table};
-    if (event->kind == EVENT_ROW && round->is_past_gone)
+    *event = (Event){.kind = EVENT_NONE};
+    if (!record.cells)
+        return true;
+    *event = (Event){.kind = record.count ? EVENT_ROW : EVENT_TRUNCATE, .table = record.table};
+    if (round->is_past_gone)
         event->after = record.cells;
-    else if (event->kind == EVENT_ROW)
+    else if (record.count)
         event->before = row_with_key(round, &record);
     return true;
 }
