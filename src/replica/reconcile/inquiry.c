@@ -6,8 +6,8 @@
 
 enum {
     SURE_SIGHTINGS = 3,
-    SURE_WHILE_WRITTEN = 8, /* a row that goes to and fro may be caught on its way a few times on end */
-    SPARE_SIGHTINGS = 2,
+    SURE_WHILE_WRITTEN = 8,   /* a row that goes to and fro may be caught on its way a few times on end */
+    SPARE_SIGHTINGS = 2,      /* in which a difference may still change, and then become sure */
     MOST_REMEMBERED = 500000, /* differences */
     AWAIT_SECONDS = 600,
 };
@@ -17,7 +17,8 @@ typedef struct {
     GHashTable *marks; /* Difference.mark, to the number of sightings on end that have had it */
     GHashTable *keys;  /* Difference.key, to the same for its steadiest difference */
     int64_t unsure;
-    bool is_overrun; /* there are too many to remember */
+    unsigned nearest; /* the most sightings that an unsure one has had */
+    bool is_overrun;  /* there are too many to remember */
 } Recollection;
 
 struct Inquiry {
@@ -75,7 +76,10 @@ static bool remember(const Difference *difference, void *data, G_GNUC_UNUSED GEr
     g_hash_table_insert(latest->marks, GSIZE_TO_POINTER(difference->mark), GUINT_TO_POINTER(sightings));
     if (sightings > sightings_of(latest->keys, difference->key))
         g_hash_table_insert(latest->keys, GSIZE_TO_POINTER(difference->key), GUINT_TO_POINTER(sightings));
-    latest->unsure += sightings < inquiry->needed ? difference->copies : 0;
+    if (sightings < inquiry->needed) {
+        latest->unsure += difference->copies;
+        latest->nearest = MAX(latest->nearest, sightings);
+    }
     return true;
 }
 
@@ -83,7 +87,7 @@ static bool take_stock(Inquiry *inquiry, GError **error)
 {
     recollection_clear(&inquiry->earlier);
     inquiry->earlier = inquiry->latest;
-    inquiry->latest = (Recollection){g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL), 0, false};
+    inquiry->latest = (Recollection){g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL), .unsure = 0};
     return differences_walk(inquiry->rows, remember, inquiry, error);
 }
 
@@ -127,8 +131,8 @@ static bool is_settled(const Inquiry *inquiry)
 
 static bool recheck(Inquiry *inquiry, const Follower *follower, int64_t applied, GError **error)
 {
-    for (unsigned sightings = 1; !is_settled(inquiry) && sightings < inquiry->needed + SPARE_SIGHTINGS;
-         sightings++) {
+    for (unsigned sightings = 1;
+         !is_settled(inquiry) && sightings - inquiry->latest.nearest <= SPARE_SIGHTINGS; sightings++) {
         if (!follower_await(follower, error))
             return false;
         if (!inquiry->latest.is_overrun && changes_applied(follower) != applied)

@@ -40,10 +40,11 @@ static Value *add_line(const Listing *listing, const Pairing *pairing, const cha
 {
     Value *line = table_add_rows(listing->table, 1);
     for (Listed i = 0; i < N_LISTED; i++)
-        line[i] = VALUE_NONE;
+        line[i] = listing->spells_blanks && i != LISTED_ROWS ? table_text(listing->table, "", 0) : VALUE_NONE;
     line[LISTED_TABLE] = table_text(listing->table, pairing->shape[SIDE_SOURCE]->name, -1);
     line[LISTED_DIFFERENCE] = table_text(listing->table, difference, -1);
-    line[LISTED_COLUMN] = table_text(listing->table, column, -1);
+    if (column)
+        line[LISTED_COLUMN] = table_text(listing->table, column, -1);
     return line;
 }
 
