@@ -18,6 +18,7 @@ typedef enum {
     SPELLED_SET,
     SPELLED_NULL,
     SPELLED_UNCHANGED, /* an update did not touch it, and the source did not send it */
+    SPELLED_ODD,       /* the text of a DB_ODD, which the text alone may not show: bytes in SQLite's TEXT */
 } SpelledState;
 
 /* A value as row_batch_put_spelled reads it, so binary is its own bytes. Through that call it must give what

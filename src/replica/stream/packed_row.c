@@ -6,7 +6,7 @@
 
 static uint32_t length_of(const Spelled *cell)
 {
-    return cell->state == SPELLED_SET ? cell->length : 0;
+    return cell->state == SPELLED_SET || cell->state == SPELLED_ODD ? cell->length : 0;
 }
 
 /* `places` is NULL for the first `count` cells. */
@@ -77,6 +77,8 @@ bool row_supply(RowBatch *batch, const Spelled *cells, GError **error)
     for (guint i = 0; i < batch->columns->len; i++) {
         if (cells[i].state == SPELLED_SET)
             row_batch_put_spelled(batch, i, cells[i].text, cells[i].length);
+        else if (cells[i].state == SPELLED_ODD)
+            row_batch_put_text(batch, i, DB_ODD, cells[i].text, cells[i].length);
         else
             row_batch_put_null(batch, i);
     }

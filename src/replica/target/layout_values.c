@@ -69,7 +69,10 @@ static const char *fault_of_cell(const TargetDialect *dialect, DbKind kind, DbCe
 /* SQLite holds anything. Otherwise only the source's own product knows what an odd value means. */
 static bool holds_odd(const Layout *layout, DbKind kind)
 {
-    return layout->dialect->product == PRODUCT_SQLITE || (layout->is_same_product && kind != DB_TEXT);
+    return layout->dialect->product == PRODUCT_SQLITE ||
+           (layout->is_same_product &&
+            (kind == DB_DATE || kind == DB_TIMESTAMP || kind == DB_INSTANT ||
+             (layout->dialect->product == PRODUCT_POSTGRESQL && (kind == DB_DECIMAL || kind == DB_NUMBER))));
 }
 
 static bool refuse(const Layout *layout, const RowBatch *batch, size_t column, size_t row, const char *fault,

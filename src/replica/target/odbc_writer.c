@@ -99,6 +99,10 @@ static Parameter parameter_of(const Binder *binder, size_t index, size_t row)
     if (column->kind == DB_FLOAT && layout->dialect->product != PRODUCT_POSTGRESQL)
         return set_value(binder, &binder->batch->cells[at].real, sizeof(double),
                          (Parameter){.c_type = SQL_C_DOUBLE, .type = SQL_DOUBLE});
+    /* MySQL would take the text '0' for the year 2000. */
+    if (column->kind == DB_INTEGER && layout->dialect->product == PRODUCT_MYSQL)
+        return set_value(binder, &binder->batch->cells[at].number, sizeof(int64_t),
+                         (Parameter){.c_type = SQL_C_SBIGINT, .type = SQL_BIGINT});
     const char *text = is_null ? "" : layout_spell(layout, binder->batch, index, row, room, &length);
     if (column->kind == DB_BINARY)
         return set_value(binder, text, length, (Parameter){.c_type = SQL_C_BINARY, .type = SQL_VARBINARY});

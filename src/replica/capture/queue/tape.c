@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #define NULL_LENGTH UINT32_MAX
+#define ODD_BIT (UINT32_C(1) << 31) /* in a length */
 
 typedef struct {
     uint32_t table, count;
@@ -69,6 +70,7 @@ bool queue_tape_put(QueueTape *tape, uint32_t table, const RowBatch *batch, size
         else
             row_batch_spell(batch, first + i, row, record);
         uint32_t length = batch->states[at] == DB_NULL ? NULL_LENGTH : (uint32_t)(record->len - start);
+        length |= batch->states[at] == DB_ODD ? ODD_BIT : 0;
         memcpy(record->str + sizeof(Head) + i * sizeof length, &length, sizeof length);
     }
     memcpy(record->str, &(Head){table, (uint32_t)count, record->len - sizeof(Head)}, sizeof(Head));
@@ -89,8 +91,9 @@ bool queue_tape_get(QueueTape *tape, QueueRecord *record, GError **error)
     for (size_t i = 0; i < head.count; i++) {
         uint32_t length;
         memcpy(&length, lengths + i * sizeof length, sizeof length);
-        cells[i] =
-            length == NULL_LENGTH ? (Spelled){.state = SPELLED_NULL} : (Spelled){text, length, SPELLED_SET};
+        cells[i] = length == NULL_LENGTH
+                       ? (Spelled){.state = SPELLED_NULL}
+                       : (Spelled){text, length & ~ODD_BIT, length & ODD_BIT ? SPELLED_ODD : SPELLED_SET};
         text += cells[i].length;
     }
     *record = (QueueRecord){head.table, head.count, cells};
