@@ -5,7 +5,8 @@ export default defineConfig({
   outputDir: "test-results",
   reporter: "list",
   forbidOnly: process.env.CI === "true",
-  workers: 2,
+  // The tests of the command line spend much of their time waiting for databases.
+  workers: 3,
   timeout: 120_000,
   expect: { timeout: 15_000 },
   projects: [
@@ -13,6 +14,7 @@ export default defineConfig({
     {
       name: "browser",
       testDir: "tests/browser",
+      workers: 2,
       use: {
         browserName: "chromium",
         viewport: { width: 1400, height: 900 },

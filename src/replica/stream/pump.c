@@ -147,7 +147,7 @@ static bool take_alteration(Pump *pump, const Event *event, GError **error)
     ShapeChange change = now ? shape_compare(member->shape, now, &why) : SHAPE_UNSAFE;
     if (change == SHAPE_UNSAFE)
         return stream_halt_later(session->stream, member, HALT_SCHEMA, position,
-                                 session_unsafe(session, member, now ? why : failure->message));
+                                 session_unsafe(session, member, failure ? failure->message : why));
     if (change == SHAPE_SAME && (event->lacks_column || event->needs_copy))
         mend_lacking(pump, member, event, position);
     return change == SHAPE_SAME;
