@@ -74,7 +74,7 @@ static inline bool bytes_bit(Bytes bits, size_t index)
 
 static inline int64_t bytes_signed(uint64_t bits, size_t size)
 {
-    uint64_t sign = UINT64_C(1) << (8 * size - 1);
+    uint64_t sign = size ? UINT64_C(1) << (8 * size - 1) : 0;
     return (int64_t)((bits ^ sign) - sign);
 }
 

@@ -11,7 +11,6 @@ typedef struct {
 
 static bool ask_snapshot_position(const Db *db, Position *position, GError **error)
 {
-    /* One statement for both, since the server keeps them in one place for all sessions. */
     g_autoptr(MYSQL_RES) result = mysql_db_ask(db, "SHOW STATUS LIKE 'binlog_snapshot_%'", error);
     if (!result)
         return false;
@@ -19,6 +18,18 @@ static bool ask_snapshot_position(const Db *db, Position *position, GError **err
     *position = file && offset ? binlog_position_in(file[1], g_ascii_strtoll(offset[1], NULL, 10)) : 0;
     return *position ||
            db_fail(db, error, DAYBOOK_ERROR_FAILED, "the snapshot has no position in the binlog");
+}
+
+/* The server passes the answer through variables that all sessions share, so it is asked until two agree. */
+static bool settle_position(const Db *db, Position *position, GError **error)
+{
+    *position = 0;
+    for (Position former = -1; former != *position;) {
+        former = *position;
+        if (!ask_snapshot_position(db, position, error))
+            return false;
+    }
+    return true;
 }
 
 static bool note_end(const Db *locker, void *moment, GError **error)
@@ -30,10 +41,9 @@ static bool begin(Db *const *dbs, size_t count, void *data, GError **error)
 {
     const Snapshot *snapshot = data;
     Moment *moment = snapshot->moment;
-    bool has_begun =
-        count == 1 && binlog_is_mariadb(dbs[0])
-            ? mysql_db_begin(dbs[0], error) && ask_snapshot_position(dbs[0], &moment->position, error)
-            : mysql_db_begin_locked(dbs, count, snapshot->tables, note_end, moment, error);
+    bool has_begun = count == 1 && binlog_is_mariadb(dbs[0])
+                         ? mysql_db_begin(dbs[0], error) && settle_position(dbs[0], &moment->position, error)
+                         : mysql_db_begin_locked(dbs, count, snapshot->tables, note_end, moment, error);
     return has_begun && binlog_ask_time(dbs[0], &moment->time, error);
 }
 

@@ -111,7 +111,7 @@ static void append_base64(unsigned type, Bytes data, GString *out)
     g_autofree char *text = g_base64_encode(data.at, data.left);
     g_string_append_printf(out, "base64:type%u:", type);
     for (size_t at = 0, length = strlen(text); at < length; at += BASE64_LINE)
-        g_string_append_printf(out, "%s%.*s", at ? "\n" : "", BASE64_LINE, text + at);
+        g_string_append_printf(out, "%s%.*s", at ? "\\n" : "", BASE64_LINE, text + at);
 }
 
 /* A value of one of SQL's types. */
