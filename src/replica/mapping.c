@@ -107,6 +107,17 @@ static bool add_entry(Mapper *mapper, const TableSetting *setting, const Replica
     return true;
 }
 
+static bool add_entries(Mapper *mapper, const Replica *replica, bool are_patterns, GError **error)
+{
+    for (guint i = 0; i < replica->setting->tables->len; i++) {
+        const TableSetting *setting = replica->setting->tables->pdata[i];
+        if ((strchr(setting->pattern, '*') != NULL) == are_patterns &&
+            !add_entry(mapper, setting, replica, error))
+            return false;
+    }
+    return true;
+}
+
 static bool check_targets_differ(const GPtrArray *mappings, GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -156,14 +167,9 @@ GPtrArray *replica_map(const Replica *replica, Db *source, unsigned stream, GErr
     g_autoptr(GPtrArray) mappings = g_ptr_array_new_with_free_func(mapping_free);
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
     Mapper mapper = {mappings, listed, all};
-    const GPtrArray *settings = replica->setting->tables;
-    for (guint i = 0; all && i < 2 * settings->len; i++) {
-        const TableSetting *setting = settings->pdata[i % settings->len];
-        bool is_pattern = strchr(setting->pattern, '*');
-        if (is_pattern == (i >= settings->len) && !add_entry(&mapper, setting, replica, error))
-            return NULL;
-    }
-    if (!all || !check_targets_differ(mappings, error))
+
+    if (!all || !add_entries(&mapper, replica, false, error) || !add_entries(&mapper, replica, true, error) ||
+        !check_targets_differ(mappings, error))
         return NULL;
     for (guint i = mappings->len; i-- > 0;) {
         if (stream && ((const Mapping *)mappings->pdata[i])->setting->stream != stream)

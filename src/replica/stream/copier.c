@@ -133,7 +133,7 @@ static void *copy_all(void *data)
         if (job->is_void)
             continue;
         bool is_copied = copy_table(copier->charter->replica, pool, job, &failure);
-        if (!is_copied && !job->is_void)
+        if (failure && !job->is_void)
             *(failure->code == DAYBOOK_ERROR_INPUT ? &job->failure : &copier->failure) =
                 g_steal_pointer(&failure);
         job->is_over = is_copied || job->failure;

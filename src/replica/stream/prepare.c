@@ -38,7 +38,7 @@ bool session_adopt_copies(Session *session)
         CopyJob *job = copier_job(copier, member->name);
         g_autofree char *why = NULL;
         g_autofree char *hidden = job && job->is_over ? session_hidden(session, member) : NULL;
-        if (!hidden || !g_str_equal(hidden, job->hidden) || !member->wants_copy || member->halt ||
+        if (!copier || !hidden || !g_str_equal(hidden, job->hidden) || !member->wants_copy || member->halt ||
             !member->shape || shape_compare(member->shape, job->shape, &why) != SHAPE_SAME)
             continue;
         has_any = true;
