@@ -57,7 +57,9 @@ bool open_day_write(const Model *model, const CubeModel *cube, Date today, Stop 
 {
     for (guint i = 0; i < cube->feeds->len; i++) {
         const Feed *feed = cube->feeds->pdata[i];
-        Date date = feed->replica ? zone_date(feed->replica->reconcile.zone, instant_now()) : DATE_MAX;
+        if (!feed->replica)
+            continue;
+        Date date = zone_date(feed->replica->reconcile.zone, instant_now());
         if (date < today && !write_feed(model, feed, date, stop, error))
             return false;
     }
