@@ -36,7 +36,7 @@ static const TargetDialect POSTGRESQL = {
     .session = {"SELECT set_config(name, value, false) FROM (VALUES ('statement_timeout', '0'),"
                 " ('standard_conforming_strings', 'on'), ('lc_monetary', 'C'), ('temp_buffers', '64MB'),"
                 " ('default_transaction_isolation', 'read committed'), ('array_nulls', 'on'),"
-                " ('xmloption', 'content'), ('synchronous_commit',"
+                " ('xmloption', 'content'), ('work_mem', '32MB'), ('synchronous_commit',"
                 " replace(current_setting('synchronous_commit'), 'off', 'on'))) wanted (name, value)"},
     .begin = "BEGIN",
     .has = "SELECT 1 WHERE to_regclass($1) IS NOT NULL",

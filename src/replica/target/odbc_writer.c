@@ -252,7 +252,7 @@ static bool write_as(const Writing *writing, WriteKind kind, const RowBatch *bat
 {
     Writing step = *writing;
     step.kind = kind;
-    g_autofree bool *is_bound = g_new(bool, step.layout->count);
+    g_autofree bool *is_bound = g_new0(bool, step.layout->count);
     for (guint i = 0; i < step.layout->count; i++)
         is_bound[i] = kind != WRITE_DELETE || step.layout->columns[i].is_key;
     return run_for_rows((Binder){.writing = &step, .batch = batch, .is_bound = is_bound},
@@ -263,7 +263,7 @@ static bool write_as(const Writing *writing, WriteKind kind, const RowBatch *bat
 static bool remove_one(const Writing *writing, const RowBatch *batch, size_t row, GError **error)
 {
     const Layout *layout = writing->layout;
-    g_autofree bool *is_bound = g_new(bool, layout->count);
+    g_autofree bool *is_bound = g_new0(bool, layout->count);
     GString *sql = g_string_new(NULL);
     g_string_printf(sql, "DELETE FROM %s WHERE ", writing->into);
     for (guint i = 0; i < layout->count; i++) {
