@@ -149,7 +149,7 @@ bool listing_add(const Listing *listing, const Pairing *pairing, Inquiry *inquir
     if (!inquiry_walk(inquiry, list_fault, &lister, error))
         return false;
     *unlisted = lister.unlisted;
-    if (lister.listed)
+    if (listing && lister.listed)
         g_qsort_with_data(table_row(listing->table, first), (int)(listing->table->n_rows - first),
                           N_LISTED * sizeof(Value), compare_lines, NULL);
     return true;
