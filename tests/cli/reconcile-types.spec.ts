@@ -23,3 +23,11 @@ for (const engine of ["postgres", "mariadb", "sqlite"] as const)
       "1 missing, 1 extra, 2 repaired",
     );
   });
+
+test("a repair keeps the bytes that SQLite holds in a column of text", async ({ project, newDatabase }) => {
+  const [source, target] = [await newDatabase("sqlite"), await newDatabase("sqlite")];
+  for (const db of [source, target]) await db.run("CREATE TABLE t (id INTEGER PRIMARY KEY, note TEXT)");
+  await source.run("INSERT INTO t VALUES (1, x'00ff')");
+  await project.succeed(["reconcile", source.url, "t", target.url, "t", "--repair"]);
+  expect(await target.rows("SELECT typeof(note), hex(note) FROM t")).toEqual([["blob", "00FF"]]);
+});

@@ -10,6 +10,7 @@ enum {
 };
 
 #define PACKED_NULL UINT32_MAX
+#define PACKED_ODD (UINT32_C(1) << 31) /* a bit of the length */
 
 /* Of the fraction, if what begins at `start` has one. */
 static void trim_zeros(GString *out, size_t start)
@@ -208,7 +209,8 @@ static void take_cell(RowForm *row, const RowBatch *batch, size_t at)
     g_string_set_size(row->packed, start);
     row_batch_spell(batch, row->count, at, row->packed);
     uint32_t length = state == DB_NULL ? PACKED_NULL : (uint32_t)(row->packed->len - start);
-    memcpy(row->packed->str + start - sizeof length, &length, sizeof length);
+    uint32_t head = length | (state == DB_ODD ? PACKED_ODD : 0);
+    memcpy(row->packed->str + start - sizeof head, &head, sizeof head);
     if (row->count++)
         g_string_append_c(row->form, ',');
     if (state == DB_NULL) {
@@ -243,8 +245,9 @@ void cells_unpack(const char *packed, Spelled *cells, size_t count)
         uint32_t length;
         memcpy(&length, packed, sizeof length);
         packed += sizeof length;
-        cells[i] =
-            length == PACKED_NULL ? (Spelled){.state = SPELLED_NULL} : (Spelled){packed, length, SPELLED_SET};
+        cells[i] = length == PACKED_NULL ? (Spelled){.state = SPELLED_NULL}
+                                         : (Spelled){packed, length & ~PACKED_ODD,
+                                                     length & PACKED_ODD ? SPELLED_ODD : SPELLED_SET};
         packed += cells[i].length;
     }
 }

@@ -75,7 +75,10 @@ static void put_cell(const Mending *mending, RowBatch *batch, guint column, Spel
         g_string_truncate(text, text->len - strlen(" 00:00:00"));
     g_autoptr(GString) bytes = from == DB_BINARY ? db_value_bytes(text->str) : NULL;
     const GString *value = bytes ? bytes : text;
-    row_batch_put_unchecked(batch, column, value->str, value->len);
+    if (cell.state == SPELLED_ODD && from == to)
+        row_batch_put_text(batch, column, DB_ODD, cell.text, cell.length);
+    else
+        row_batch_put_unchecked(batch, column, value->str, value->len);
 }
 
 static bool supply_rows(RowBatch *batch, void *data, GError **error)
