@@ -72,7 +72,9 @@ test("the check touches nothing, and its statements mend what it finds", async (
     ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
     CREATE TABLE split (n int) PARTITION BY LIST (n); ALTER TABLE split REPLICA IDENTITY FULL;
     CREATE TABLE split_1 PARTITION OF split DEFAULT`);
-  replica.model(`{coded: {key: [code]}, "*": {}}`, { from: source.reachedBy({ user, password: "r3ader" }).url });
+  replica.model(`{coded: {key: [code]}, "*": {}}`, {
+    from: source.reachedBy({ user, password: "r3ader" }).url,
+  });
   const said = await replica.fail();
   const statements = Array.from(said.matchAll(/(?:ALTER (?:TABLE|ROLE)|GRANT|CREATE) [^;\n]*;/g), String);
   expect(statements).toEqual(
@@ -116,7 +118,6 @@ test("the check names the server's settings, and tables that the log cannot foll
       "ALTER SYSTEM SET max_wal_senders = 10;",
       "skip: [twice]",
       "child inherits from public.parent",
-      
     ])
       expect(said).toContain(words);
   } finally {
@@ -181,7 +182,9 @@ test("a partitioned table is one table, and is copied again when rows move with 
     expect(await isCopiedAfter(sql), sql).toBe(true);
 });
 
-test("an update made while the replica identity did not cover the key makes a new copy", async ({ replica }) => {
+test("an update made while the replica identity did not cover the key makes a new copy", async ({
+  replica,
+}) => {
   await replica.source.run(`CREATE TABLE t (id int PRIMARY KEY, code int NOT NULL CONSTRAINT by_code UNIQUE);
     INSERT INTO t VALUES (1, 1)`);
   await catchUp(replica, "t");
