@@ -89,7 +89,9 @@ static void add_missing(Mapper *mapper, const TableSetting *setting, const Repli
                        .setting = setting};
     error_set(&mapping.problem, DAYBOOK_ERROR_QUERY, "%s has no table %s", replica->source->name,
               setting->pattern);
-    error_hint(&mapping.problem, "correct line %d of daybook.yaml; a table in another schema is SCHEMA.TABLE",
+    error_hint(&mapping.problem,
+               "correct line %d of daybook.yaml; a table in another schema is SCHEMA.TABLE. "
+               "If it is there, grant the user SELECT on it",
                setting->line);
     g_ptr_array_add(mapper->mappings, g_memdup2(&mapping, sizeof mapping));
     g_ptr_array_add(mapper->listed, NULL);

@@ -330,6 +330,23 @@ for (const engine of ["postgres", "mariadb"] as const) {
   });
 }
 
+test("the check finds that the table of positions cannot be made", async ({ newDatabase, newReplica }) => {
+  const [source, target] = [await newDatabase("sqlite"), await newDatabase("postgres")];
+  const replica = newReplica(source, target);
+  const [user, password] = [`stager_${target.name}`, "stagers-secret"];
+  await source.run("CREATE TABLE loans (id INTEGER PRIMARY KEY); INSERT INTO loans VALUES (1)");
+  await target.run(`CREATE USER ${user} PASSWORD '${password}'; CREATE SCHEMA staging AUTHORIZATION ${user};
+    REVOKE CREATE ON SCHEMA public FROM PUBLIC`);
+  replica.model("{loans: {as: staging.loans}}", { to: target.reachedBy({ user, password }).url });
+  const { code, stdout, stderr } = await replica.project.run(["replicate", "--check"]);
+  const mend = `GRANT USAGE, CREATE ON SCHEMA public TO ${user};`;
+  expect(code).toBe(1);
+  expect(stdout + stderr).toContain(mend);
+  await target.run(mend);
+  await replica.catchUp();
+  expect(await target.rows("SELECT id FROM staging.loans")).toEqual([["1"]]);
+});
+
 test("--schema prints tables in each dialect", async ({ newDatabase, newReplica }) => {
   const source = await newDatabase("postgres");
   const replica = newReplica(source, await newDatabase("sqlite"));

@@ -18,6 +18,11 @@ FROM found, LATERAL (VALUES
     (NOT (has_schema_privilege(namespace, 'USAGE') AND has_schema_privilege(namespace, 'CREATE')),
      format('%s may not create tables in the schema %s of the target', who, schema),
      format('GRANT USAGE, CREATE ON SCHEMA %I TO %s;', schema, who)),
+    (schema <> current_schema() AND to_regclass('daybook_streams') IS NULL
+     AND NOT has_schema_privilege(current_schema(), 'CREATE'),
+     format('%s may not create daybook_streams, which holds the positions, in the schema %s of the target',
+            who, current_schema()),
+     format('GRANT USAGE, CREATE ON SCHEMA %I TO %s;', current_schema(), who)),
     (NOT has_database_privilege(current_database(), 'TEMPORARY'),
      format('%s may not create temporary tables in the target', who),
      format('GRANT TEMPORARY ON DATABASE %s TO %s;', database, who)),
