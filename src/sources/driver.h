@@ -5,8 +5,9 @@
 
 /* What shapes are made from. Each comment gives the cells of the answer's rows. A yes is 1 or true. */
 typedef enum {
-    ASK_TABLES,  /* of all: schema, table, is_default */
-    ASK_TABLE,   /* schema, table, id: as the database has them. The schema that is given may be NULL */
+    ASK_TABLES, /* of all: schema, table, is_default */
+    ASK_TABLE, /* schema, table, id, and perhaps storage and definition, as in Shape. The schema that is given
+                  may be NULL */
     ASK_COLUMNS, /* name, and then the members of ShapeDetail */
     ASK_KEYS,  /* for each column of each unique index, the best index first: index, column, is it primary */
     ASK_PARTS, /* the members of ShapePart, by id. Only PostgreSQL's own driver is asked */

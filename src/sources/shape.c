@@ -108,6 +108,8 @@ Shape *shape_narrow(const Shape *shape, char *const *skip, char *const *key, GEr
 {
     g_autoptr(Shape) narrow = shape_new(shape->product, shape->schema, shape->table, shape->quoted);
     narrow->id = shape->id;
+    narrow->storage = shape->storage;
+    narrow->definition = shape->definition;
     g_array_append_vals(narrow->parts, shape->parts->data, shape->parts->len);
     for (guint i = 0; i < shape->columns->len; i++)
         if (!is_skipped(shape, i, skip))
@@ -141,8 +143,9 @@ json_t *shape_to_json(const Shape *shape)
         json_array_append_new(
             parts, json_pack("[IIb]", (json_int_t)part->id, (json_int_t)part->version, part->is_new));
     }
-    return json_pack("{ss ss? ss ss sI so so so}", "product", shape->product, "schema", shape->schema,
-                     "table", shape->table, "quoted", shape->quoted, "id", (json_int_t)shape->id, "columns",
+    return json_pack("{ss ss? ss ss sI sI sI so so so}", "product", shape->product, "schema", shape->schema,
+                     "table", shape->table, "quoted", shape->quoted, "id", (json_int_t)shape->id, "storage",
+                     (json_int_t)shape->storage, "definition", (json_int_t)shape->definition, "columns",
                      columns, "key", key, "parts", parts);
 }
 
@@ -193,6 +196,8 @@ Shape *shape_from_json(const json_t *json)
         return NULL;
     g_autoptr(Shape) shape = shape_new(product, json_string_value(schema), table, quoted);
     shape->id = id;
+    shape->storage = json_integer_value(json_object_get(json, "storage"));
+    shape->definition = json_integer_value(json_object_get(json, "definition"));
     for (size_t i = 0; i < json_array_size(columns); i++)
         if (!add_from_json(shape, json_array_get(columns, i)))
             return NULL;

@@ -32,8 +32,11 @@ typedef struct {
     int64_t id;      /* differs from that of an earlier table of the same name, where the database has such */
     GArray *columns; /* of DbColumn, as db_describe gives them. Invisible ones are among them */
     GArray *details; /* of ShapeDetail, one for each column */
-    GArray *key;   /* of guint: positions in `columns` that are unique at every moment, and never NULL. May be
-                      empty */
+    GArray *key; /* of guint: positions in `columns` that are unique at every moment, and never NULL. May be
+                    empty */
+    /* In PostgreSQL: the first changes when its rows are written anew, and the second when any column is
+     * altered. */
+    int64_t storage, definition;
     GArray *parts; /* of ShapePart, by id. Only PostgreSQL has them */
 } Shape;
 
@@ -89,6 +92,8 @@ typedef enum {
 ShapeChange shape_compare(const Shape *before, const Shape *after, char **why);
 /* Whether rows may have come or gone with parts, so that only a new copy of the table is right. */
 bool shape_parts_moved(const Shape *before, const Shape *after);
+/* The same for values that an ALTER ... USING may have changed. */
+bool shape_was_rewritten(const Shape *before, const Shape *after);
 
 /* Whether a user who writes `written` means the table: its whole name or its last part, in any case. */
 bool table_is_meant(const char *name, const char *written);

@@ -170,13 +170,20 @@ bool shape_parts_moved(const Shape *before, const Shape *after)
     return kept < before->parts->len;
 }
 
+bool shape_was_rewritten(const Shape *before, const Shape *after)
+{
+    return before->storage != after->storage && before->definition != after->definition;
+}
+
 ShapeChange shape_compare(const Shape *before, const Shape *after, char **why)
 {
     if (before->id != after->id || !g_str_equal(before->product, after->product))
         return unsafe(why, "the table was replaced by another of the same name");
     bool has_same_parts = before->parts->len == after->parts->len && !shape_parts_moved(before, after);
-    ShapeChange change =
-        before->columns->len == after->columns->len && has_same_parts ? SHAPE_SAME : SHAPE_WIDER;
+    ShapeChange change = before->columns->len == after->columns->len && has_same_parts &&
+                                 before->definition == after->definition
+                             ? SHAPE_SAME
+                             : SHAPE_WIDER;
     for (guint i = 0; i < before->columns->len && change != SHAPE_UNSAFE; i++) {
         const char *name = DB_COLUMN(before->columns, i)->name;
         int found = db_columns_find(after->columns, name);

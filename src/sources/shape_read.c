@@ -91,6 +91,10 @@ static Shape *identify(Db *db, const char *name, GError **error)
     g_autofree char *quoted = quote_table(db, schema, table);
     Shape *shape = shape_new(db_product(db), schema, table, quoted);
     shape->id = number_of(DB_ANSWER(rows, 0, 2));
+    if (((const GPtrArray *)rows->pdata[0])->len > 3) {
+        shape->storage = number_of(DB_ANSWER(rows, 0, 3));
+        shape->definition = number_of(DB_ANSWER(rows, 0, 4));
+    }
     return shape;
 }
 

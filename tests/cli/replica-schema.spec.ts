@@ -56,7 +56,7 @@ for (const { name, engine, more } of CAPTURES) {
   });
 }
 
-test("a column that is added while it runs arrives, with or without a change", async ({
+test("values that an ALTER gives while it runs arrive, with or without a change", async ({
   newDatabase,
   newReplica,
 }) => {
@@ -69,5 +69,7 @@ test("a column that is added while it runs arrives, with or without a change", a
     INSERT INTO t VALUES (3, 8); COMMIT`);
   await replica.becomesEqual("t");
   await replica.source.run("ALTER TABLE t ADD COLUMN b float8 DEFAULT random()");
+  await replica.becomesEqual("t");
+  await replica.source.run("ALTER TABLE t ALTER a TYPE int USING a * 100");
   await replica.becomesEqual("t");
 });

@@ -137,12 +137,12 @@ static bool follow_widening(Session *session, Member *member, GError **error)
     if (!target_widen(session->target, member->target, member->shape, now, &failure))
         return stream_blame(session, member, failure, error);
     bool has_moved = shape_parts_moved(member->shape, now);
-    if (is_filled || has_moved || member->at[SIDE_STAGED])
+    if (is_filled || has_moved || shape_was_rewritten(member->shape, now) || member->at[SIDE_STAGED])
         session_copy_again(session, member);
     if (has_moved)
         stream_say(session->stream, "note", NULL,
                    "rows of %s came or went with a partition, so it is copied anew", member->name);
-    else if (member->shape->parts->len == now->parts->len)
+    else if (member->shape->columns->len != now->columns->len)
         stream_say(session->stream, "note", NULL, "%s now has %u columns, and %s follows", member->name,
                    now->columns->len, member->target);
     shape_unref(member->shape);

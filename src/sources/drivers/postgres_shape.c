@@ -9,7 +9,10 @@ static const char *const QUERIES[] = {
                    " WHERE relkind IN ('r', 'p') AND NOT relispartition AND nspname !~ '^pg_'"
                    " AND nspname <> 'information_schema' AND NOT EXISTS (SELECT FROM pg_depend"
                    " WHERE classid = 'pg_class'::regclass AND objid = pg_class.oid AND deptype = 'e')",
-    [ASK_TABLE] = "SELECT nspname, relname, pg_class.oid FROM " CLASSES " WHERE pg_class.oid = " THE_TABLE,
+    [ASK_TABLE] =
+        "SELECT nspname, relname, pg_class.oid, relfilenode, (SELECT sum(pg_attribute.xmin::text::bigint)"
+        " FROM pg_attribute WHERE attrelid = pg_class.oid AND attnum > 0) FROM " CLASSES
+        " WHERE pg_class.oid = " THE_TABLE,
     /* An enum is given by its labels, since renaming one changes the rows that have it. */
     [ASK_COLUMNS] = "SELECT attname, coalesce((SELECT 'enum(' || string_agg(quote_literal(enumlabel), ','"
                     " ORDER BY enumsortorder) || ')' FROM pg_enum WHERE enumtypid = atttypid), "
