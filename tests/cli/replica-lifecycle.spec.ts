@@ -86,6 +86,14 @@ test("a table that daybook did not make is replaced only when it is told to, and
   await replica.catchUp("--overwrite");
   await replica.expectEqual("loans");
 
+  await replica.target.run("ALTER TABLE loans DROP COLUMN notes");
+  await replica.catchUp("--copy", "loans");
+  await replica.expectEqual("loans");
+  await replica.target.run("DROP TABLE loans");
+  expect(await replica.fail()).toContain("dst no longer has the table loans");
+  await replica.catchUp("--copy", "loans");
+  await replica.expectEqual("loans");
+
   replica.model("[loans]", { to: replica.source.url.replace("postgresql:", "postgres:") });
   const refusal = await replica.project.run(["replicate", "--until-caught-up", "--overwrite"]);
   expect(refusal).toMatchObject({

@@ -147,6 +147,16 @@ static bool claim_name(Session *session, const Member *member, GError **error)
     return true;
 }
 
+/* Somebody may have dropped a column of the table that is kept. */
+static bool prepare_replacement(Target *target, const Replacement *replacement, GError **error)
+{
+    bool is_kept = false;
+    return (!replacement->is_alike || target_has(target, replacement->table, &is_kept, error)) &&
+           (!is_kept ||
+            target_widen(target, replacement->table, replacement->shape, replacement->shape, error)) &&
+           target_prepare_replacement(target, replacement, error);
+}
+
 typedef enum {
     STEP_CLAIM,
     STEP_PREPARE,
@@ -162,7 +172,7 @@ static bool take_step(Batching *batching, RevealStep step, GError **error)
         GError *failure = NULL;
         if (is_revealed(track) &&
             !(step == STEP_CLAIM     ? claim_name(session, track->member, &failure)
-              : step == STEP_PREPARE ? target_prepare_replacement(session->target, &replacement, &failure)
+              : step == STEP_PREPARE ? prepare_replacement(session->target, &replacement, &failure)
                                      : target_replace(session->target, &replacement, &failure)))
             return stream_blame(session, track->member, failure, error);
     }

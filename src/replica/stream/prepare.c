@@ -145,9 +145,10 @@ static bool follow_widening(Session *session, Member *member, GError **error)
     else if (member->shape->columns->len != now->columns->len)
         stream_say(session->stream, "note", NULL, "%s now has %u columns, and %s follows", member->name,
                    now->columns->len, member->target);
+    if (member->shape->columns->len != now->columns->len)
+        member->whole_from = POSITION_NOW;
     shape_unref(member->shape);
     member->shape = shape_ref(now);
-    member->whole_from = POSITION_NOW;
     return true;
 }
 

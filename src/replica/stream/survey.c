@@ -178,6 +178,21 @@ static bool check_target(Session *session, Member *member, const Mapping *mappin
     return true;
 }
 
+static bool check_still_there(Session *session, Member *member, GError **error)
+{
+    bool is_there = true;
+    if (!member->at[SIDE_STAGED] && !target_has(session->target, member->target, &is_there, error))
+        return false;
+    if (is_there)
+        return true;
+    g_autoptr(GError) reason = NULL;
+    error_set(&reason, DAYBOOK_ERROR_INPUT, "%s is stopped: %s no longer has the table %s", member->name,
+              session->replica->target->name, member->target);
+    hint_copy(&reason, session, member, "put it back and use --resume, or ");
+    member_halt(member, HALT_REFUSED, 0, reason);
+    return true;
+}
+
 static bool review_member(Session *session, Member *member, GError **error)
 {
     const Mapping *mapping = session_mapping(session, member);
@@ -194,9 +209,14 @@ static bool review_member(Session *session, Member *member, GError **error)
                      g_strdup_printf("correct `skip` at line %d of daybook.yaml", mapping->setting->line),
                      "%s has no column %s to skip", member->name, *name);
     if (member->halt != HALT_LOST && !review_shape(session, member, mapping->shape) &&
-        member->halt == HALT_SCHEMA)
+        member->halt == HALT_SCHEMA) {
+        /* The changes that it missed may have had other columns. */
+        if (member->halt_at)
+            session_copy_again(session, member);
         member_go_on(member);
-    return !member->wants_copy || member->halt || check_target(session, member, mapping, error);
+    }
+    return member->halt || (member->wants_copy ? check_target(session, member, mapping, error)
+                                               : check_still_there(session, member, error));
 }
 
 static void lose_unnoted(Session *session, const GPtrArray *members, const bool *is_noted)
