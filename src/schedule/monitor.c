@@ -133,7 +133,7 @@ static json_t *warn(const char *state, const char *name, const ReplicaSetting *s
             "hint", json_sprintf("run `daybook replicate %s --remove`, or put it back", name));
     const char *ways = setting->is_served ? "`daybook serve` or " : "";
     if (g_str_equal(state, "not started"))
-        return json_pack("{ssso}", "message", "it has never run", "hint",
+        return json_pack("{ssso}", "message", "it has copied nothing yet", "hint",
                          json_sprintf("run %s`daybook replicate %s`", ways, name));
     return json_pack(
         "{ssso}", "message",

@@ -88,7 +88,9 @@ static void add_table(Table *table, GTimeZone *zone, const json_t *replica, cons
     append_error(text, zone, part, monitor_is(part, "stopped"));
     const json_t *run = json_object_get(part, "reconciled");
     if (json_is_object(run)) {
-        append_time(g_string_append(next_fact(text, "; "), "reconciled at "), zone, run, "time");
+        append_time(g_string_append(next_fact(text, "; "),
+                                    monitor_text(run, "error") ? "not reconciled at " : "reconciled at "),
+                    zone, run, "time");
         g_string_append_printf(text, ": %s",
                                monitor_text(run, monitor_text(run, "error") ? "error" : "summary"));
     }

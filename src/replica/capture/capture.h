@@ -9,6 +9,8 @@
 #include "sources/pool.h"
 #include "sources/shape.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     const Shape *shape; /* without the columns that are skipped */
     bool is_read;       /* its events are wanted now. Others may be left out */
@@ -74,6 +76,10 @@ struct CaptureKind {
      * `needed`, which is no later. */
     bool (*confirm)(Capture *capture, Position applied, Position needed, GError **error);
     void (*close)(Capture *capture);
+    /* May be NULL. Takes in a bounded amount of what the source sends, until the flag is set. It is called on
+     * another thread while the target is busy, so that the source need not wait; no other call comes
+     * meanwhile. */
+    void (*read_ahead)(Capture *capture, const atomic_bool *is_enough);
 };
 
 extern const CaptureKind pgoutput_capture, binlog_capture, queue_capture;

@@ -192,6 +192,7 @@ const CaptureKind pgoutput_capture = {
     .open_copy = open_copy,
     .start = pgoutput_start,
     .next = pgoutput_next,
+    .read_ahead = pgoutput_read_ahead,
     .locate = pgoutput_locate,
     .confirm = pgoutput_confirm,
     .close = pgoutput_close,

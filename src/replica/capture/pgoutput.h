@@ -47,6 +47,7 @@ PGresult *pgoutput_read_publication(Db *db, const CaptureSpec *spec, GError **er
 bool pgoutput_check(Db *db, const CaptureSpec *spec, CaptureCheck *check, GError **error);
 Capture *pgoutput_start(const CaptureSpec *spec, Position from, GError **error);
 bool pgoutput_next(Capture *capture, int milliseconds, Event *event, GError **error);
+void pgoutput_read_ahead(Capture *capture, const atomic_bool *is_enough);
 bool pgoutput_locate(Capture *capture, Db *db, SourceState *state, GError **error);
 bool pgoutput_confirm(Capture *capture, Position applied, Position needed, GError **error);
 void pgoutput_close(Capture *capture);

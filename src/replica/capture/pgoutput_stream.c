@@ -4,6 +4,7 @@
 #include "replica/capture/pgoutput_decoder.h"
 
 #include <poll.h>
+#include <sys/ioctl.h>
 
 /* The reader may be busy with the target for long. A timeout of 0 would make the server look for replies
  * after each row. Its TCP keepalives free the slot of a reader that has vanished. */
@@ -15,6 +16,7 @@
 enum {
     TRICKLE_BYTES = 4096,
     NAP_MICROS = 1000,
+    MOST_AHEAD = 24 << 20,
 };
 
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
     PgoutputDecoder *decoder;
     char *message;   /* that the last event points into */
     size_t received; /* bytes since the socket was last read */
+    int64_t ahead;   /* about how many bytes libpq holds that have not been given */
     bool is_in_transaction;
     Position seen; /* every transaction before it has been given */
     Position applied, confirmed;
@@ -132,6 +135,7 @@ static bool take_message(Reader *reader, size_t length, Event *event, GError **e
     Wire wire = {reader->message, reader->message + length, false};
     uint64_t kind = wire_number(&wire, 1);
     reader->received += length;
+    reader->ahead = MAX(reader->ahead - (int64_t)length, 0);
     if (kind == 'k')
         return take_keepalive(reader, &wire, event, error);
     /* Two positions and a time come before the plugin's own message. */
@@ -184,10 +188,33 @@ bool pgoutput_next(Capture *capture, int milliseconds, Event *event, GError **er
             wait_for_bytes(reader, deadline != 0, deadline - now);
         deadline = deadline ? deadline : now + milliseconds * G_TIME_SPAN_MILLISECOND;
         reader->received = 0;
+        reader->ahead = 0;
         if (!PQconsumeInput(connection))
             return fail_reading(reader, NULL, error);
     }
     return true;
+}
+
+static int bytes_waiting(const PGconn *connection)
+{
+    int count;
+    return ioctl(PQsocket(connection), FIONREAD, &count) == 0 ? count : 0;
+}
+
+/* libpq's buffer grows to hold them. A failure shows at the next read. */
+void pgoutput_read_ahead(Capture *capture, const atomic_bool *is_enough)
+{
+    Reader *reader = (Reader *)capture;
+    PGconn *connection = postgres_connection(reader->sender);
+    while (!*is_enough && reader->ahead < MOST_AHEAD) {
+        int waiting = bytes_waiting(connection);
+        if (waiting && !PQconsumeInput(connection))
+            return;
+        int left = bytes_waiting(connection);
+        reader->ahead += MAX(waiting - left, 0);
+        if (left < TRICKLE_BYTES)
+            g_usleep((gulong)2 * NAP_MICROS);
+    }
 }
 
 /* The server decodes only what is flushed, and the end of its log may stay unflushed for many seconds. A

@@ -1,6 +1,8 @@
 #include "replica/stream/batching.h"
 
 #define MOST_BYTES ((size_t)48 << 20)
+/* A batch of this size takes long enough to be worth a thread that reads on. */
+#define LARGE_BYTES ((size_t)512 << 10)
 
 static void track_clear(void *data)
 {
@@ -43,9 +45,32 @@ void batching_clear(Batching *batching)
     g_array_unref(batching->tracks);
 }
 
+typedef struct {
+    Capture *capture;
+    atomic_bool is_enough;
+    GThread *thread;
+} ReadAhead;
+
+static void *read_ahead(void *data)
+{
+    ReadAhead *ahead = data;
+    ahead->capture->kind->read_ahead(ahead->capture, &ahead->is_enough);
+    return NULL;
+}
+
+static void read_ahead_end(ReadAhead *ahead)
+{
+    ahead->is_enough = true;
+    g_clear_pointer(&ahead->thread, g_thread_join);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReadAhead, read_ahead_end)
+
 static bool write_changes(Batching *batching, GError **error)
 {
     Session *session = batching->session;
+    g_auto(ReadAhead) ahead = {.capture = batching->capture};
+    if (batching->bytes >= LARGE_BYTES && ahead.capture->kind->read_ahead)
+        ahead.thread = g_thread_new("read ahead", read_ahead, &ahead);
     if (!batching->is_open && !ledger_begin(session->ledger, session->target, error))
         return false;
     batching->is_open = true;

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     Session *session;
     GArray *tracks;    /* of Track, in the order of the capture's tables */
+    Capture *capture;  /* borrowed, or NULL */
     Position position; /* every transaction before it has been taken in */
     size_t bytes;      /* of the changes that are not written */
     bool has_changes;  /* that are not committed */

@@ -5,7 +5,7 @@
 enum {
     IDLE_MILLISECONDS = 50,
     LULL_MILLISECONDS = 5, /* with no event for this long, a batch is committed */
-    LONGEST_BATCH_MICROS = 1000000,
+    LONGEST_BATCH_MICROS = 150000,
     IDLE_COMMIT_MICROS = 3000000, /* so that the source can let go of its log */
     /* A transaction reads the clock a little before its commit is in the log. */
     COMMIT_MARGIN_MICROS = 1000000,
@@ -276,6 +276,7 @@ static bool start_capture(Pump *pump, CaptureSpec *spec, CaptureTable *tables, G
     const CaptureKind *kind = pump->session->replica->capture;
     if (from)
         pump->capture = kind->start(spec, kind->has_history ? from : latest(batching), error);
+    pump->batching.capture = pump->capture;
     return !from || pump->capture;
 }
 
