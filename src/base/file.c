@@ -53,3 +53,10 @@ bool file_replace(const char *path, const char *text, GError **error)
                path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, &cause) ||
            error_set(error, DAYBOOK_ERROR_FAILED, "%s", cause->message);
 }
+
+FILE *file_open_nameless(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, ".daybook-XXXXXX", NULL);
+    int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    return fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w+") : NULL;
+}

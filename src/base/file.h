@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <stdio.h>
+
 /* Makes a folder and its parents, for the owner alone. */
 bool file_make_folder(const char *path, GError **error);
 /* Flushes a file, or a folder's list of names, to the disk. */
@@ -13,3 +15,5 @@ bool file_remove_tree(const char *path, GError **error);
 bool file_write_all(int fd, const void *bytes, size_t size, const char *path, GError **error);
 /* Gives a small file this text, whole and durably. */
 bool file_replace(const char *path, const char *text, GError **error);
+/* For writing and then reading. It goes when it is closed. NULL leaves the cause in errno. */
+FILE *file_open_nameless(const char *folder);

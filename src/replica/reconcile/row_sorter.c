@@ -1,5 +1,7 @@
 #include "replica/reconcile/row_sorter.h"
 
+#include "base/file.h"
+
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -80,12 +82,8 @@ static bool write_row(const SortedRow *row, void *file, GError **error)
 
 static bool write_run(RowSorter *sorter, GError **error)
 {
-    if (!sorter->file) {
-        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "daybook-XXXXXX", NULL);
-        int fd = g_mkstemp(path);
-        if (fd < 0 || g_unlink(path) != 0 || !(sorter->file = fdopen(fd, "w")))
-            return fail_file(error, "make a file in");
-    }
+    if (!sorter->file && !(sorter->file = file_open_nameless(g_get_tmp_dir())))
+        return fail_file(error, "make a file in");
     if (!walk_memory(sorter, write_row, sorter->file, error))
         return false;
     if (fflush(sorter->file) != 0)

@@ -1,4 +1,4 @@
-/* The parts for Oracle and SQL Server follow their manuals, and have never been run. */
+/* The parts for Oracle and SQL Server have never been run. */
 #include "replica/target/dialect.h"
 
 #include "replica/target/target.h"

@@ -1,8 +1,8 @@
 #include "sources/extract/spool.h"
 
-#include <fcntl.h>
+#include "base/file.h"
+
 #include <stdio.h>
-#include <unistd.h>
 
 #define MEMORY_BYTES ((size_t)24 << 20)
 
@@ -40,14 +40,6 @@ bool spool_is_full(const Spool *spool)
     return spool->bytes >= MEMORY_BYTES;
 }
 
-static bool open_file(Spool *spool)
-{
-    g_autofree char *path = g_build_filename(spool->folder, ".daybook-XXXXXX", NULL);
-    int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-    spool->file = fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w+") : NULL;
-    return spool->file != NULL;
-}
-
 bool spool_add(Spool *spool, GBytes *block, GError **error)
 {
     size_t size;
@@ -58,8 +50,8 @@ bool spool_add(Spool *spool, GBytes *block, GError **error)
         return true;
     }
     spool->n_filed++;
-    return ((spool->file || open_file(spool)) && fwrite(&size, sizeof size, 1, spool->file) == 1 &&
-            fwrite(bytes, 1, size, spool->file) == size) ||
+    return ((spool->file || (spool->file = file_open_nameless(spool->folder))) &&
+            fwrite(&size, sizeof size, 1, spool->file) == 1 && fwrite(bytes, 1, size, spool->file) == size) ||
            error_from_errno(error, "write a temporary file in", spool->folder);
 }
 

@@ -1,9 +1,9 @@
 #include "replica/capture/binlog/spool.h"
 
 #include "base/error.h"
+#include "base/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <zstd.h>
 
@@ -54,14 +54,6 @@ static bool fail(GError **error)
     return error_hint(error, "make room there, or name another folder in TMPDIR");
 }
 
-static bool open_file(Spool *spool)
-{
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "daybook-binlog-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-    spool->file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
-    return spool->file && remove(path) == 0;
-}
-
 static bool write_block(Spool *spool)
 {
     GString *packed = g_string_set_size(spool->block, ZSTD_compressBound(spool->tail->len));
@@ -69,7 +61,8 @@ static bool write_block(Spool *spool)
                       spool->tail->len};
     g_string_truncate(spool->tail, 0);
     spool->blocks++;
-    return !ZSTD_isError(head.packed) && (spool->file || open_file(spool)) &&
+    return !ZSTD_isError(head.packed) &&
+           (spool->file || (spool->file = file_open_nameless(g_get_tmp_dir()))) &&
            fwrite(&head, sizeof head, 1, spool->file) && fwrite(packed->str, head.packed, 1, spool->file);
 }
 

@@ -1,4 +1,4 @@
-/* A queue in Oracle 12.2 or later. It follows the manuals, and has never been run. Keys are noted as text, in
+/* A queue in Oracle 12.2 or later. It has never been run. Keys are noted as text, in
  * formats that no session's settings change. */
 #include "replica/capture/queue/queue.h"
 

@@ -1,4 +1,4 @@
-/* A queue in SQL Server 2016 or later. It follows the manuals, and has never been run. Keys are noted as
+/* A queue in SQL Server 2016 or later. It has never been run. Keys are noted as
  * sql_variant, which keeps their types. */
 #include "replica/capture/queue/queue.h"
 

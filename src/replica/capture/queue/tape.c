@@ -1,9 +1,11 @@
 /* A record is its Head, the length of each cell, and then their texts. */
 #include "replica/capture/queue/tape.h"
 
+#include "base/file.h"
+
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define NULL_LENGTH UINT32_MAX
 #define ODD_BIT (UINT32_C(1) << 31) /* in a length */
@@ -15,6 +17,7 @@ typedef struct {
 
 struct QueueTape {
     FILE *file;
+    gzFile stream; /* that writes or reads it, or NULL */
     GString *record;
     GArray *cells; /* of Spelled */
 };
@@ -27,35 +30,43 @@ static bool fail(const char *verb, GError **error)
 
 QueueTape *queue_tape_new(GError **error)
 {
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "daybook-queue-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-    FILE *file = descriptor >= 0 && unlink(path) == 0 ? fdopen(descriptor, "w+") : NULL;
+    FILE *file = file_open_nameless(g_get_tmp_dir());
     if (!file) {
         fail("make a file in", error);
         return NULL;
     }
     QueueTape *tape = g_new(QueueTape, 1);
-    *tape = (QueueTape){file, g_string_new(NULL), g_array_sized_new(false, false, sizeof(Spelled), 1)};
+    *tape = (QueueTape){file, NULL, g_string_new(NULL), g_array_sized_new(false, false, sizeof(Spelled), 1)};
     return tape;
 }
 
 void queue_tape_free(QueueTape *tape)
 {
+    g_clear_pointer(&tape->stream, gzclose);
     (void)fclose(tape->file);
     g_string_free(tape->record, true);
     g_array_unref(tape->cells);
     g_free(tape);
 }
 
+static bool start_stream(QueueTape *tape, const char *mode)
+{
+    int descriptor = fileno(tape->file);
+    if (lseek(descriptor, 0, SEEK_SET) == 0)
+        tape->stream = gzdopen(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), mode);
+    return tape->stream != NULL;
+}
+
 bool queue_tape_rewind(QueueTape *tape, GError **error)
 {
-    return (fflush(tape->file) == 0 && fseek(tape->file, 0, SEEK_SET) == 0) || fail("write in", error);
+    return (gzclose(g_steal_pointer(&tape->stream)) == Z_OK && start_stream(tape, "r")) ||
+           fail("write in", error);
 }
 
 bool queue_tape_erase(QueueTape *tape, GError **error)
 {
-    return queue_tape_rewind(tape, error) &&
-           (ftruncate(fileno(tape->file), 0) == 0 || fail("write in", error));
+    g_clear_pointer(&tape->stream, gzclose);
+    return (ftruncate(fileno(tape->file), 0) == 0 && start_stream(tape, "w1")) || fail("write in", error);
 }
 
 bool queue_tape_put(QueueTape *tape, uint32_t table, const RowBatch *batch, size_t row, size_t first,
@@ -74,17 +85,22 @@ bool queue_tape_put(QueueTape *tape, uint32_t table, const RowBatch *batch, size
         memcpy(record->str + sizeof(Head) + i * sizeof length, &length, sizeof length);
     }
     memcpy(record->str, &(Head){table, (uint32_t)count, record->len - sizeof(Head)}, sizeof(Head));
-    return fwrite(record->str, record->len, 1, tape->file) == 1 || fail("write in", error);
+    return gzfwrite(record->str, record->len, 1, tape->stream) == 1 || fail("write in", error);
 }
 
 bool queue_tape_get(QueueTape *tape, QueueRecord *record, GError **error)
 {
     Head head;
     *record = (QueueRecord){0};
-    if (fread(&head, sizeof head, 1, tape->file) != 1)
-        return !ferror(tape->file) || fail("read in", error);
+    if (!tape->stream)
+        return true;
+    if (gzfread(&head, sizeof head, 1, tape->stream) != 1) {
+        int status;
+        gzerror(tape->stream, &status);
+        return status == Z_OK || fail("read in", error);
+    }
     char *lengths = g_string_set_size(tape->record, head.size)->str;
-    if (fread(lengths, 1, head.size, tape->file) != head.size)
+    if (gzfread(lengths, 1, head.size, tape->stream) != head.size)
         return fail("read in", error);
     Spelled *cells = (Spelled *)g_array_set_size(tape->cells, head.count)->data;
     const char *text = lengths + head.count * sizeof(uint32_t);

@@ -1,4 +1,4 @@
-/* Records of spelled cells in a file that has no name: written in full, and then read once. */
+/* Records of spelled cells compressed in a file that has no name: written in full, and then read once. */
 #pragma once
 
 #include "replica/change.h"
