@@ -19,8 +19,9 @@ interface Asking {
   request: object;
 }
 
+/** Without what tells how the dates were loaded. */
 async function replyTo(desk: Desk, { name, request }: Asking): Promise<object> {
-  return { ...(await desk.report(name, request)), ms: 0, version: 0 };
+  return { ...(await desk.report(name, request)), ms: 0, version: 0, marks: undefined };
 }
 
 for (const seed of seeds(1))
