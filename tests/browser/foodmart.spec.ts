@@ -22,10 +22,11 @@ test.beforeAll(async () => {
 });
 test.afterAll(() => project?.dispose());
 
-/** The markup also holds the tooltips, placeholders and names for screen readers. */
+/** The markup also holds the tooltips, placeholders and names for screen readers. A state is only for the styles. */
 async function expectNoLoanWord(page: Page): Promise<void> {
   await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
-  expect(LOAN_WORDS.exec(await page.locator("body").innerHTML())?.[0]).toBeUndefined();
+  const markup = (await page.locator("body").innerHTML()).replaceAll(/ data-state="\w+"/g, "");
+  expect(LOAN_WORDS.exec(markup)?.[0]).toBeUndefined();
 }
 
 const boxOf = (part: Locator) => part.evaluate((each) => each.getBoundingClientRect().toJSON() as DOMRect);

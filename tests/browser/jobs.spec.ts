@@ -15,7 +15,7 @@ test("an administrator watches and cancels a refresh, and starts one that accept
   await page.goto(`${(await project.serve()).link}#admin=dates`);
   const cube = page.getByRole("region", { name: "Book" });
   await expect(cube).toContainText(/Last refresh .*Held1 date loaded, 1 held.*Next look for late data/);
-  await expect(page.getByRole("link", { name: /· Overdue/ })).toHaveCount(1);
+  await expect(page.getByRole("link", { name: /· Late/ })).toHaveCount(1);
 
   writeBook(project, { more, feeds: ENDLESS_FEED });
   await page.getByRole("button", { name: "Refresh…" }).click();

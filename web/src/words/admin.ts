@@ -40,7 +40,7 @@ export const admin = {
     reopened: "Reopened",
     unmatched: "Unmatched",
     incomplete: "Incomplete",
-    overdue: "Overdue",
+    overdue: "Late",
     undelivered: "Not sent",
     cancelled: "Cancelled",
     done: "Done",
