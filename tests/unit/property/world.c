@@ -16,11 +16,6 @@ uint32_t world_first_seed(void)
 
 uint32_t world_rounds(uint32_t usual)
 {
-
-#ifdef __SANITIZE_ADDRESS__
-    /* A round takes three times as long there. */
-    usual = (usual + 1) / 2;
-#endif
     return setting("DAYBOOK_PROPERTY_ROUNDS", usual);
 }
 
