@@ -75,7 +75,7 @@ static void relay_output(const Tick *tick, const Charge *charge)
 {
     for (char *line; (line = child_take_line(charge->replicating)); g_free(line))
         if (g_str_has_prefix(line, "note: "))
- log_charge(tick, charge, "%s", line + strlen("note: "));
+            log_charge(tick, charge, "%s", line + strlen("note: "));
         else if (g_regex_match_simple("^(error|warning|hint): ", line, 0, 0))
             log_charge(tick, charge, "%s", line);
 }
@@ -221,7 +221,8 @@ static void turn_about(const Tick *tick, Charge *charge, bool is_dropped)
 /* Sets `is_over` once its source keeps nothing for it. */
 static bool tend_dropped(const Tick *tick, Charge *charge, bool is_known, bool *is_over, GError **error)
 {
-    if (charge->replicating && child_has_ended(charge->replicating) && child_status(charge->replicating) == 0) {
+    if (charge->replicating && child_has_ended(charge->replicating) &&
+        child_status(charge->replicating) == 0) {
         log_charge(tick, charge, "removed, so its source keeps no more changes for it");
         *is_over = true;
     } else if (charge->replicating) {
@@ -251,7 +252,8 @@ bool replica_task_tick(ReplicaTask *task, const Tick *tick, GError **error)
         bool is_over = false, is_known = g_strv_contains((const char **)names, charge->name);
         if (charge->is_dropped != !setting)
             turn_about(tick, charge, !setting);
-        if (!(setting ? tend(tick, charge, setting, error) : tend_dropped(tick, charge, is_known, &is_over, error)))
+        if (!(setting ? tend(tick, charge, setting, error)
+                      : tend_dropped(tick, charge, is_known, &is_over, error)))
             return false;
         if (is_over)
             g_ptr_array_remove_index(task->charges, i);

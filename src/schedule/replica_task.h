@@ -1,4 +1,5 @@
-/* Keeps `daybook replicate` running for each replica that is served, runs `daybook reconcile` on its schedule, alerts, and removes the replicas that the model has dropped. For the thread that ticks it. */
+/* Keeps `daybook replicate` running for each replica that is served, runs `daybook reconcile` on its
+ * schedule, alerts, and removes the replicas that the model has dropped. For the thread that ticks it. */
 #pragma once
 
 #include "schedule/task.h"

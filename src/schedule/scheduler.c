@@ -2,8 +2,8 @@
  * itself, which still has a model when daybook.yaml is broken. */
 #include "schedule/scheduler.h"
 
-#include "schedule/monitor.h"
 #include "mart/lock.h"
+#include "schedule/monitor.h"
 #include "schedule/outbox.h"
 #include "schedule/refresh_task.h"
 #include "schedule/replica_task.h"

@@ -133,9 +133,9 @@ static void *copy_all(void *data)
         if (job->is_void)
             continue;
         bool is_copied = copy_table(copier->charter->replica, pool, job, &failure);
-        if (failure && !job->is_void)
-            *(failure->code == DAYBOOK_ERROR_INPUT ? &job->failure : &copier->failure) =
-                g_steal_pointer(&failure);
+        bool is_refused = g_error_matches(failure, DAYBOOK_ERROR, DAYBOOK_ERROR_INPUT);
+        if (!job->is_void)
+            *(is_refused ? &job->failure : &copier->failure) = g_steal_pointer(&failure);
         job->is_over = is_copied || job->failure;
         if (!is_copied)
             break;

@@ -193,7 +193,7 @@ const QueueDialect queue_mysql = {
         "SELECT CONCAT('is stored by ', IFNULL(ENGINE, 'no engine'), ', which has no transactions'),"
         " CONCAT('ALTER TABLE ', {'table'}, ' ENGINE = InnoDB;'), 0 FROM "
         "information_schema.TABLES" OF_THE_TABLE " AND IFNULL(ENGINE, '') NOT IN (SELECT ENGINE FROM "
-                                                 "information_schema.ENGINES WHERE TRANSACTIONS = 'YES')"
+        "information_schema.ENGINES WHERE TRANSACTIONS = 'YES')"
         " UNION ALL SELECT CONCAT('is changed by the cascade of its foreign key ', CONSTRAINT_NAME,"
         " ', which fires no trigger'), CONCAT('ALTER TABLE ', {'table'}, ' DROP FOREIGN KEY `',"
         " REPLACE(CONSTRAINT_NAME, '`', '``'), '`; and add it again without CASCADE or SET NULL'), 0"
