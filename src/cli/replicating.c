@@ -34,7 +34,7 @@ static void service_clear(Service *service)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Service, service_clear)
 
-static void print_news(const char *label, const char *message, const char *hint, G_GNUC_UNUSED void *data)
+static void print_news(const char *label, const char *message, const char *hint)
 {
     Console console = console_new();
     g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
@@ -50,7 +50,7 @@ bool print_findings(const GPtrArray *findings)
     bool is_well = true;
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
-        print_news(finding->is_warning ? "warning" : "error", finding->problem, finding->mend, NULL);
+        print_news(finding->is_warning ? "warning" : "error", finding->problem, finding->mend);
         is_well &= finding->is_warning;
     }
     return is_well;
@@ -102,7 +102,7 @@ static bool start_runner(Service *service, const Model *model, const char *name,
         return true;
     }
     if (failure->code == DAYBOOK_ERROR_BUSY && service->options.until_caught_up) {
-        print_news("note", failure->message, NULL, NULL);
+        print_news("note", failure->message, NULL);
         if (!replica_await(model->home, name, LONGEST_WAIT_SECONDS))
             return start_runner(service, model, name, error);
         return replica_check_unstopped(model->home, name, error);
@@ -141,7 +141,7 @@ static void remove_abandoned(Service *service)
         g_autofree char *note =
             g_strdup_printf("the model no longer has %s, so its source keeps no more changes for it", *name);
         if (replica_remove(model, *name, service->stop, &failure))
-            print_news("note", note, NULL, NULL);
+            print_news("note", note, NULL);
         else
             note_failure(service, failure);
     }
@@ -159,7 +159,7 @@ static void reread_model(Service *service, GString *seen)
     g_autoptr(Model) model = model_parse_text(service->folder, text, &mistake);
     service->sweep_at = model ? g_get_monotonic_time() + STEADY_MICROS : 0;
     if (!model) {
-        print_news("warning", mistake->message, "the replicas go on under the model as it was", NULL);
+        print_news("warning", mistake->message, "the replicas go on under the model as it was");
         return;
     }
     g_string_free(service->text, true);

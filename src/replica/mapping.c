@@ -34,23 +34,15 @@ static bool matches(char *const *parts, const ListedTable *table, bool in_any_ca
            part_matches(parts[1], table->table, in_any_case);
 }
 
-/* In quotes only if it would otherwise be read as something else. */
-static char *spell_part(const char *part)
-{
-    g_autoptr(GString) doubled = g_string_new(part);
-    g_string_replace(doubled, "\"", "\"\"", 0);
-    return strpbrk(part, ".\"`[") ? g_strdup_printf("\"%s\"", doubled->str) : g_strdup(part);
-}
-
 static char *target_of(const TableSetting *setting, char *const *parts, const ListedTable *table)
 {
-    g_autofree char *own = spell_part(table->table);
+    g_autofree char *own = db_spell_part(table->table);
     if (setting->as) {
         GString *name = g_string_new(setting->as);
         g_string_replace(name, "*", own, 0);
         return g_string_free(name, false);
     }
-    g_autofree char *schema = parts[1] && table->schema ? spell_part(table->schema) : NULL;
+    g_autofree char *schema = parts[1] && table->schema ? db_spell_part(table->schema) : NULL;
     return schema ? g_strconcat(schema, ".", own, NULL) : g_steal_pointer(&own);
 }
 

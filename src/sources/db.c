@@ -166,3 +166,10 @@ char **db_split_name(const char *name)
     g_strv_builder_add(parts, part->str);
     return g_strv_builder_end(parts);
 }
+
+char *db_spell_part(const char *part)
+{
+    g_autoptr(GString) doubled = g_string_new(part);
+    g_string_replace(doubled, "\"", "\"\"", 0);
+    return strpbrk(part, ".\"`[") ? g_strdup_printf("\"%s\"", doubled->str) : g_strdup(part);
+}

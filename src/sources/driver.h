@@ -85,3 +85,5 @@ GPtrArray *db_ask_about(Db *db, const char *query, const char *schema, const cha
 void db_table_add_index(DbTable *table, DbIndex index);
 /* The parts of a name such as bank."Loan Book", without their quotes, which may be "", `` or []. */
 char **db_split_name(const char *name);
+/* One part as db_split_name reads it back: in quotes only if it needs them. For the caller to free. */
+char *db_spell_part(const char *part);

@@ -10,9 +10,8 @@ char *session_hidden(const Session *session, const Member *member)
     g_auto(GStrv) parts = db_split_name(member->target);
     GString *name = g_string_new(NULL);
     for (char **part = parts; part[1]; part++) {
-        g_autoptr(GString) doubled = g_string_new(*part);
-        g_string_replace(doubled, "\"", "\"\"", 0);
-        g_string_append_printf(name, strpbrk(*part, ".\"`[") ? "\"%s\"." : "%s.", doubled->str);
+        g_autofree char *spelled = db_spell_part(*part);
+        g_string_append_printf(name, "%s.", spelled);
     }
     g_string_append_printf(name, "daybook_copy_%.12s", digest);
     return g_string_free(name, false);

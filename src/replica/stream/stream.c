@@ -17,7 +17,7 @@ void stream_say(Stream *stream, const char *label, const char *hint, const char 
     va_end(arguments);
     bool is_event = g_str_equal(label, "note") || g_str_equal(label, "copied");
     if (is_event || g_hash_table_add(stream->said, g_strdup(message)))
-        stream->options->on_news(label, message, hint, stream->options->data);
+        stream->options->on_news(label, message, hint);
 }
 
 bool stream_halt_later(Stream *stream, const Member *member, Halt halt, Position at, GError *reason)

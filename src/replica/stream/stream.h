@@ -7,8 +7,7 @@ typedef struct {
     bool until_caught_up;
     bool overwrites;
     /* From any thread. `label` is "note", "warning" or "error". `hint` may be NULL. */
-    void (*on_news)(const char *label, const char *message, const char *hint, void *data);
-    void *data;
+    void (*on_news)(const char *label, const char *message, const char *hint);
 } StreamOptions;
 
 typedef struct Stream Stream;
