@@ -18,9 +18,9 @@ const OFFSET = ZONE.replace(
 let clock: Project;
 let server: DatabaseServer;
 
-/** The server's clock jumps there, and runs on. */
+/** The server's clock jumps there, or up to a second past, and runs on. */
 function setClock(instant: string): void {
-  const seconds = Math.round((Date.parse(instant) - Date.now()) / 1000);
+  const seconds = Math.ceil((Date.parse(instant) - Date.now()) / 1000);
   writeFileSync(clock.path("next"), `${seconds < 0 ? "" : "+"}${seconds}\n`, { mode: 0o644 });
   renameSync(clock.path("next"), clock.path("offset"));
 }
