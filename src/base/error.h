@@ -13,6 +13,7 @@ typedef enum {
     DAYBOOK_ERROR_UNKNOWN,     /* a call that names no user or token that exists */
     DAYBOOK_ERROR_MODEL,       /* a mistake in daybook.yaml */
     DAYBOOK_ERROR_QUERY,       /* a mistake in a query */
+    DAYBOOK_ERROR_ARCHIVED,    /* a query needs detail that only the history store has */
     DAYBOOK_ERROR_LIMIT,       /* a request past a stated limit */
     DAYBOOK_ERROR_INPUT,       /* bad data in a feed or lookup */
     DAYBOOK_ERROR_STALE,       /* what is stored predates the model, and a refresh mends it */
@@ -20,7 +21,8 @@ typedef enum {
     DAYBOOK_ERROR_DENIED,      /* the user's roles do not allow it */
     DAYBOOK_ERROR_BUSY,        /* others hold what the request needs, so it may pass later */
     DAYBOOK_ERROR_DIRECTORY,   /* the directory of users cannot be reached */
-    DAYBOOK_ERROR_UNREACHABLE, /* a database cannot be reached, or the connection was lost */
+    DAYBOOK_ERROR_UNREACHABLE, /* a database, bucket or cluster cannot be reached, or the connection was lost
+                                */
     DAYBOOK_ERROR_CANCELLED,   /* the client has gone, or the server is stopping */
 } DaybookError;
 

@@ -124,6 +124,7 @@ static int exit_status(const GError *error)
     case DAYBOOK_ERROR_UNKNOWN:
     case DAYBOOK_ERROR_MODEL:
     case DAYBOOK_ERROR_QUERY:
+    case DAYBOOK_ERROR_ARCHIVED:
     case DAYBOOK_ERROR_LIMIT:
     case DAYBOOK_ERROR_DENIED:
         return EXIT_WRONG_CALL;

@@ -30,6 +30,40 @@ bool cube_writer_has(const CubeWriter *writer, Date date, Date *first, Date *las
 bool cube_writer_add(CubeWriter *writer, Duck *duck, const char *select, Date first, Date last,
                      GError **error);
 
+/* Takes the rows of the segments from `first` to `last`, none of which reaches beyond those, out of the cube.
+ * A book of loans keeps their events, and each such date is then "hollow": cube_writer_has is false for it.
+ */
+void cube_writer_set_aside(CubeWriter *writer, Date first, Date last);
+/* Takes them out whole, as if they had never been loaded. */
+void cube_writer_remove(CubeWriter *writer, Date first, Date last);
+/* As cube_writer_add, for a date that may be hollow and whose rows are then the same as they were: its events
+ * and the next date's stay good. cube_writer_add builds no events that need the rows of a hollow date. */
+bool cube_writer_fill(CubeWriter *writer, Duck *duck, const char *select, Date date, GError **error);
+/* Whether the model wants events for a date of a snapshot cube, and the cube lacks them or the whole date.
+ * Once that date and the one before have their rows, cube_writer_update_events builds them. */
+bool cube_writer_lacks_events(const CubeWriter *writer, Date date);
+bool cube_writer_update_events(CubeWriter *writer, Date date, GError **error);
+
+/* The figures of a month or a year, which answer for all its dates where a query needs some that have no
+ * rows. */
+typedef struct {
+    Date first, last;
+    const char *stamp;        /* tells it from others of the same period */
+    const GPtrArray *figures; /* of const Measure *, none of them a formula or a distinct count */
+    /* A row for each group. First come all the model's columns, each of its sql_type: a value that is right
+     * for each of the column's fields that the groups agree on, or NULL if there is none; the date is never
+     * NULL. Then the count of rows, and for each figure three more: how many rows pass its `where`, how many
+     * of those have a value, and the sum, least or greatest value, or NULL. An exact sum is a DECIMAL(38,
+     * scale). */
+    const char *select;
+} CubeSummary;
+
+/* Builds and syncs it, in place of every summary that overlaps it. */
+bool cube_writer_add_summary(CubeWriter *writer, Duck *duck, const CubeSummary *summary, GError **error);
+/* The stamp of the summary that starts on that date, or NULL. */
+const char *cube_writer_summary_stamp(const CubeWriter *writer, Date first);
+void cube_writer_remove_summaries(CubeWriter *writer, Date first, Date last);
+
 /* Builds the aggregates again for each segment whose own were chosen for other bands, hierarchies or
  * measures; queries are right without that, but slower. Also builds the events that the model now wants. */
 bool cube_writer_update(CubeWriter *writer, GError **error);

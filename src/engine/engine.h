@@ -14,8 +14,9 @@
 typedef struct Engine Engine;
 
 typedef enum {
-    EXECUTOR_CUBE,
+    EXECUTOR_CUBE, /* or, for rows in the history store, what the model chooses */
     EXECUTOR_DUCKDB,
+    EXECUTOR_TRINO,
 } Executor;
 
 /* Holds several queries on one cube to one version of the data: the newest when the first of them ran. It

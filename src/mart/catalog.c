@@ -11,7 +11,7 @@
 #include "mart/lock.h"
 
 enum {
-    CATALOG_FORMAT = 4,
+    CATALOG_FORMAT = 5,
     BUSY_TIMEOUT_MS = 30000,
 };
 
@@ -41,8 +41,8 @@ static bool start_catalog(Catalog *catalog, GError **error)
 /* A new catalog takes the same steps as an old one, so the two cannot come to differ. */
 static bool migrate(Catalog *catalog, int64_t format, GError **error)
 {
-    static const char *const steps[CATALOG_FORMAT] = {mart_catalog_sql, mart_catalog_2_sql,
-                                                      mart_catalog_3_sql, mart_catalog_4_sql};
+    static const char *const steps[CATALOG_FORMAT] = {
+        mart_catalog_sql, mart_catalog_2_sql, mart_catalog_3_sql, mart_catalog_4_sql, mart_catalog_5_sql};
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
     if (!transaction)
         return false;
@@ -120,6 +120,6 @@ sqlite3 *catalog_connection(Catalog *catalog)
 
 char *home_folder(const char *home, Area area, const char *cube)
 {
-    static const char *const names[] = {"mart", "lookups", "cube", "staging"};
+    static const char *const names[] = {"mart", "lookups", "cube", "summaries", "staging"};
     return g_build_filename(home, names[area], cube, NULL);
 }

@@ -23,6 +23,7 @@ typedef enum {
     AREA_MART,    /* the parts */
     AREA_LOOKUPS, /* the versions of lookups that parts were joined with */
     AREA_CUBE,    /* the cube's segments */
+    AREA_SUMMARIES,
     AREA_STAGING, /* the work of the running job */
 } Area;
 

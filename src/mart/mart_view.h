@@ -3,7 +3,7 @@
 #pragma once
 
 #include "mart/catalog.h"
-#include "model/model.h"
+#include "query/coverage.h"
 
 typedef struct MartView MartView;
 
@@ -15,8 +15,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MartView, mart_view_unref)
 
 int64_t mart_view_version(const MartView *view);
 
-/* The loaded dates, ascending, as Date. Never NULL. */
+/* The dates whose rows are in the mart, ascending, as Date. Never NULL. */
 const GArray *mart_view_dates(const MartView *view, const CubeModel *cube);
+
+/* What a store answers for. It lasts as long as the view. */
+const Coverage *mart_view_coverage(const MartView *view, const CubeModel *cube, StoreKind store);
 
 /* A new array of the DateMark of some loaded dates, which are ascending. */
 GArray *mart_view_marks(const MartView *view, const CubeModel *cube, const GArray *dates);

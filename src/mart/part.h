@@ -1,6 +1,7 @@
 /* One immutable Parquet file of the mart: the rows that one input of one feed gave for one date. */
 #pragma once
 
+#include "history/history_store.h"
 #include "mart/schema.h"
 
 /* Shared by counting references. */
@@ -15,6 +16,11 @@ typedef struct {
     Schema *schema;
     char *lookups;     /* JSON: {NAME: {"version": the file in AREA_LOOKUPS, "unmatched": rows}} */
     Date carried_from; /* the date whose rows it repeats on its feed's day off, or NO_DATE */
+    bool is_away;      /* the mart does not have its file, and the cube does not have its date's rows */
+    /* Its file in the history store, whose key is NULL if it has none. That has the same columns, and then
+     * these derived ones, each with its lasting_id_of_field as its origin. */
+    HistoryFile copy;
+    Schema *derived;
 } Part;
 
 /* Takes a copy of each string, and a reference to the schema. */

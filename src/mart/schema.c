@@ -20,6 +20,7 @@ static void schema_clear(void *data)
     for (size_t i = 0; i < schema->n_slots; i++) {
         g_free(schema->slots[i].name);
         g_free(schema->slots[i].origin);
+        g_free(schema->slots[i].stored_as);
     }
     g_free(schema->slots);
 }
@@ -34,7 +35,7 @@ void schema_add(Schema *schema, const char *name, Type type, const char *origin)
 {
     type.precision = MIN(type.precision, DECIMAL_DIGITS);
     schema->slots = g_renew(Slot, schema->slots, schema->n_slots + 1);
-    schema->slots[schema->n_slots++] = (Slot){g_strdup(name), type, g_strdup(origin)};
+    schema->slots[schema->n_slots++] = (Slot){g_strdup(name), type, g_strdup(origin), g_strdup(name)};
 }
 
 const Slot *schema_find(const Schema *schema, const char *name)

@@ -9,8 +9,9 @@
 
 typedef struct {
     char *name;
-    Type type;    /* a decimal has at most DECIMAL_DIGITS digits */
-    char *origin; /* NULL if feeds supply it; else spells which lookup column does, and by which keys */
+    Type type;       /* a decimal has at most DECIMAL_DIGITS digits */
+    char *origin;    /* NULL if feeds supply it; else spells which lookup column does, and by which keys */
+    char *stored_as; /* its name in the file, which is an earlier one if it was renamed since */
 } Slot;
 
 /* Shared by counting references. It does not change once it is shared. */

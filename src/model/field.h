@@ -10,6 +10,7 @@ typedef struct {
     char *sql;    /* of a derived column, else NULL. It may use the columns before it */
     size_t index; /* in CubeModel.columns */
     int line;
+    GPtrArray *former; /* of char *: its earlier names, the oldest last; or NULL */
 } Column;
 
 typedef enum {

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "model/calendar.h"
+#include "model/keep.h"
 #include "model/loans.h"
 #include "model/measure.h"
 #include "model/replica_setting.h"
@@ -92,6 +93,7 @@ typedef struct {
     const Field *borrower;   /* or NULL */
     GHashTable *identifying; /* a set of const Field *: grouping or filtering by one shows single contracts */
     Schedule schedule;
+    Retention *keep; /* or NULL */
 } CubeModel;
 
 static inline const Field *cube_model_key_field(const CubeModel *cube, size_t index)
@@ -119,6 +121,7 @@ typedef struct {
     AlertSettings alerts;
     ServerSettings server;
     SignIn *sign_in;
+    TrinoSetting *trino; /* or NULL */
 } Model;
 
 /* Reads FOLDER/daybook.yaml. Fails with DAYBOOK_ERROR_MODEL. */

@@ -124,9 +124,7 @@ GArray *query_row_dates(const Query *query, bool own_only)
     const GArray *cells = ((const Grouping *)query->groupings->pdata[0])->cells;
     for (guint i = 0; i < cells->len; i++) {
         const DateCell *cell = &g_array_index(cells, DateCell, i);
-        add_dates(dates,
-                  &(DatesThen){true, g_array_index(cell->dates, Date, cell->dates->len - 1), cell->dates},
-                  reads);
+        add_dates(dates, &(DatesThen){true, cell->last, cell->dates}, reads);
         for (guint other = 0; !own_only && cell->then && other < cell->then->len; other++)
             add_dates(dates, &g_array_index(cell->then, DatesThen, other), reads >> READS_BITS * (other + 1));
     }

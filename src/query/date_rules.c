@@ -63,7 +63,7 @@ static GArray *allowed_dates(const Condition *tests, const GArray *loaded)
 
 static GArray *add_cell(Grouping *grouping)
 {
-    DateCell cell = {dates_new(), NULL};
+    DateCell cell = {.dates = dates_new()};
     g_array_append_val(grouping->cells, cell);
     return cell.dates;
 }
@@ -111,6 +111,10 @@ static void split_into_cells(Grouping *grouping, const CubeModel *cube, const GA
             *cell = add_cell(grouping);
         g_array_append_val(*cell, date);
     }
+    for (guint i = 0; i < grouping->cells->len; i++) {
+        DateCell *cell = &g_array_index(grouping->cells, DateCell, i);
+        cell->last = last_date(cell->dates);
+    }
 }
 
 static bool having_reads_all_dates(const Condition *having)
@@ -137,6 +141,7 @@ static void date_list(Query *query, const GArray *allowed)
     guint first = query->members == OVER_TIME_POOL ? 0 : allowed->len - 1;
     g_array_append_vals(query->dates, &g_array_index(allowed, Date, first), allowed->len - first);
     g_array_append_vals(add_cell(query->groupings->pdata[0]), query->dates->data, query->dates->len);
+    g_array_index(((Grouping *)query->groupings->pdata[0])->cells, DateCell, 0).last = last_date(allowed);
 }
 
 static void date_pivot(Query *query, const GArray *allowed)

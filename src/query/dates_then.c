@@ -135,7 +135,7 @@ static void dates_then_clear(DatesThen *then)
 
 static void fill_cell(const Query *query, DateCell *cell, const Calendar *calendar, const DateFields *fields)
 {
-    Date last = g_array_index(cell->dates, Date, cell->dates->len - 1);
+    Date last = cell->last;
     g_autoptr(GArray) runs = runs_of_cell(calendar, fields, last);
     cell->then = g_array_new(FALSE, FALSE, sizeof(DatesThen));
     g_array_set_clear_func(cell->then, (GDestroyNotify)dates_then_clear);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/scope.h"
+#include "query/coverage.h"
 #include "query/rights.h"
 
 #include <jansson.h>
@@ -34,6 +35,7 @@ typedef struct {
 typedef struct {
     GArray *dates; /* of Date, ascending, never empty */
     GArray *then;  /* of DatesThen, by OtherDate.index; NULL if no measure has another date */
+    Date last;     /* for OVER_TIME_LAST: the last of them or, if that is gone, the last that has its rows */
 } DateCell;
 
 /* One table of the result: the rows, or one entry of `totals`. */
@@ -67,7 +69,10 @@ typedef struct {
     GPtrArray *other_dates; /* of OtherDate, each different */
     bool skip_cache, skip_aggregates;
     bool wants_version;
-    GArray *dates; /* of Date, ascending: all that the query reads */
+    /* Of Date, ascending: all that the query reads. Where some that a measure pools or folds are gone, they
+     * are all the dates of one Summary, which can give that measure. */
+    GArray *dates;
+    bool is_coarse; /* summaries or period days stand in for gone dates, or some are left out */
 } Query;
 
 /* Parses JSON text, within the limits on size and nesting. */
@@ -77,5 +82,8 @@ const CubeModel *query_cube(const Model *model, const json_t *request, GError **
 /* `loaded` holds the cube's loaded dates, ascending, and must not change while the query lives. Nor may the
  * rights. Fails with DAYBOOK_ERROR_QUERY, _DENIED or _LIMIT. */
 Query *query_parse(const Rights *rights, const json_t *request, const GArray *loaded, GError **error);
+/* The same where some dates may be gone. It also fails with DAYBOOK_ERROR_ARCHIVED. */
+Query *query_parse_within(const Rights *rights, const json_t *request, const Coverage *coverage,
+                          GError **error);
 void query_free(Query *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)

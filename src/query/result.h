@@ -14,6 +14,8 @@ typedef struct {
     size_t scanned;  /* bytes of the cube, counting whole strips; 0 unless the query skips aggregates */
     int64_t version; /* of the data */
     bool shows_version;
+    bool is_coarse;           /* as in Query */
+    Horizons horizons;        /* the engine sets them */
     Definitions *definitions; /* the query's own, or NULL */
     double ms;
     bool is_cached;     /* it was worked out for an earlier request */

@@ -134,6 +134,7 @@ static unsigned status_of(const GError *error)
     switch (error->domain == DAYBOOK_ERROR ? error->code : DAYBOOK_ERROR_FAILED) {
     case DAYBOOK_ERROR_USAGE:
     case DAYBOOK_ERROR_QUERY:
+    case DAYBOOK_ERROR_ARCHIVED:
     case DAYBOOK_ERROR_LIMIT:
         return MHD_HTTP_BAD_REQUEST;
     case DAYBOOK_ERROR_DENIED:

@@ -26,7 +26,7 @@ const Date *pass_dates(const Pass *pass, const DateCell *cell, size_t *count)
         return (const Date *)all->data;
     }
     *count = !then || then->has_last;
-    return then ? &then->last : &g_array_index(all, Date, all->len - 1);
+    return then ? &then->last : &cell->last;
 }
 
 void terms_init(Terms *terms, const Cube *cube)

@@ -79,9 +79,8 @@ static void append_day(const Reading *reading, guint cell, Date day, bool is_las
 static void append_cell(const Reading *reading, guint index, GArray *dates)
 {
     const DateCell *cell = &g_array_index(reading->grouping->cells, DateCell, index);
-    DatesThen read =
-        reading->at ? g_array_index(cell->then, DatesThen, reading->at->index)
-                    : (DatesThen){true, g_array_index(cell->dates, Date, cell->dates->len - 1), cell->dates};
+    DatesThen read = reading->at ? g_array_index(cell->then, DatesThen, reading->at->index)
+                                 : (DatesThen){true, cell->last, cell->dates};
     bool lacks_last = reading->reads.last && read.has_last;
     for (guint i = 0; reading->reads.all && i < read.dates->len; i++) {
         Date day = g_array_index(read.dates, Date, i);
