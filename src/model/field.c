@@ -43,6 +43,7 @@ void column_free(Column *column)
 {
     g_free(column->name);
     g_free(column->sql);
+    g_clear_pointer(&column->former, g_ptr_array_unref);
     g_free(column);
 }
 

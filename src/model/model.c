@@ -20,6 +20,7 @@ static void cube_model_free(CubeModel *cube)
         g_ptr_array_unref(parts[i]);
     g_hash_table_unref(cube->identifying);
     g_clear_pointer(&cube->loans, loans_free);
+    g_clear_pointer(&cube->keep, retention_free);
     schedule_clear(&cube->schedule);
     g_free(cube->name);
     g_free(cube->label);
@@ -53,8 +54,8 @@ static bool read_cube(const Node *node, void *data, GError **error)
         !node_check_keys(node,
                          WORDS("kind", "label", "date", "key", "cluster", "columns", "feeds", "lookups",
                                "derived", "bands", "hierarchies", "measures", "loans", "identifying", "start",
-                               "look_back", "undo_for", "flows", "schedule", "timezone"),
-                         WORDS("keep"), error))
+                               "look_back", "undo_for", "flows", "schedule", "timezone", "keep"),
+                         NULL, error))
         return false;
     if (!node_require(node, "kind", error))
         return error_hint(error, "write `kind: snapshots` for a state on each date, or `kind: events`");
@@ -69,7 +70,8 @@ static bool read_cube(const Node *node, void *data, GError **error)
            read_feeds(model, cube, node, error) && read_dates_asked(cube, node, error) &&
            read_measures(cube, node, error) && read_loans(cube, node, error) &&
            read_flows(cube, node, error) && read_identifying(cube, node, error) &&
-           read_schedule(&cube->schedule, node, "schedule", model->zone, error);
+           read_schedule(&cube->schedule, node, "schedule", model->zone, error) &&
+           read_keep(model, cube, node, error);
 }
 
 /* A model may have only sources, to extract from or to replicate. */
@@ -87,7 +89,7 @@ static bool read_root(Model *model, const Node *root, GError **error)
     g_autofree char *home = g_strdup(".daybook");
     if (!node_check_keys(root,
                          WORDS("title", "home", "sources", "cubes", "roles", "server", "sign_in", "timezone",
-                               "alerts", "replicas"),
+                               "alerts", "replicas", "trino"),
                          NULL, error) ||
         !node_copy_text(root, "title", &model->title, error) || !node_copy_text(root, "home", &home, error))
         return false;
@@ -96,7 +98,8 @@ static bool read_root(Model *model, const Node *root, GError **error)
            read_alerts(&model->alerts, node_get(root, "alerts"), error) && read_sources(model, root, error) &&
            read_replicas(model, root, model->zone, error) && read_cubes(model, root, error) &&
            read_roles(model, root, error) && read_server(model, root, error) &&
-           read_sign_in(model, node_get(root, "sign_in"), error);
+           read_sign_in(model, node_get(root, "sign_in"), error) &&
+           read_trino(model, node_get(root, "trino"), error);
 }
 
 static Model *parse_bytes(const char *folder, const char *yaml, size_t length, GError **error)
@@ -160,6 +163,7 @@ void model_free(Model *model)
     g_ptr_array_unref(model->sources);
     server_settings_clear(&model->server);
     sign_in_free(model->sign_in);
+    g_clear_pointer(&model->trino, trino_setting_free);
     alert_settings_clear(&model->alerts);
     g_time_zone_unref(model->zone);
     g_free(model->title);

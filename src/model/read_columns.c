@@ -92,7 +92,7 @@ static Column *add_column(CubeModel *cube, const Node *node, const char *const *
 
 static bool read_stored(const Node *node, void *cube, GError **error)
 {
-    return add_column(cube, node, WORDS("type", "label"), error) != NULL;
+    return add_column(cube, node, WORDS("type", "label", "was"), error) != NULL;
 }
 
 static bool read_derived(const Node *node, void *cube, GError **error)
@@ -186,7 +186,8 @@ static bool read_key(CubeModel *cube, const Node *node, GError **error)
 bool read_columns(CubeModel *cube, const Node *node, GError **error)
 {
     const Node *columns = node_require(node, "columns", error);
-    if (!columns || !node_each_entry(columns, read_stored, cube, error))
+    if (!columns || !node_each_entry(columns, read_stored, cube, error) ||
+        !read_former_names(cube, columns, error))
         return false;
     cube->n_stored = cube->columns->len;
     if (!node_each_entry(node_get(node, "derived"), read_derived, cube, error))

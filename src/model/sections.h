@@ -7,6 +7,8 @@
 
 /* `columns`, `derived`, `date`, `key` and `cluster`. */
 bool read_columns(CubeModel *cube, const Node *node, GError **error);
+/* Given the value of `columns`. */
+bool read_former_names(CubeModel *cube, const Node *columns, GError **error);
 bool read_bands(CubeModel *cube, const Node *node, GError **error);
 bool read_hierarchies(CubeModel *cube, const Node *node, GError **error);
 /* `lookups` and `feeds`. */
@@ -21,6 +23,9 @@ bool read_format(Measure *measure, const Node *node, GError **error);
 bool read_loans(CubeModel *cube, const Node *node, GError **error);
 bool read_identifying(CubeModel *cube, const Node *node, GError **error);
 bool read_flows(CubeModel *cube, const Node *node, GError **error);
+bool read_keep(const Model *model, CubeModel *cube, const Node *node, GError **error);
+/* Given the value of `keep`. */
+bool read_history(const Model *model, const CubeModel *cube, const Node *keep, GError **error);
 /* Given a feed's node. The calendar comes with its empty array of holidays. */
 bool read_calendar(FeedCalendar *calendar, const Node *feed, GError **error);
 /* Given the node of a feed or a lookup: its `source`, with `table` or `sql`, and `split`; or else its
@@ -42,6 +47,8 @@ bool read_server(Model *model, const Node *root, GError **error);
 bool read_timezone(const Node *map, GTimeZone **zone, GError **error);
 /* The schedule under `key`, and the `timezone`, of `owner`, such as a cube's node. `zone` is the model's. */
 bool read_schedule(Schedule *schedule, const Node *owner, const char *key, GTimeZone *zone, GError **error);
+/* Given the value of `trino`, or NULL. */
+bool read_trino(Model *model, const Node *map, GError **error);
 /* Given the value of `alerts`, or NULL. */
 bool read_alerts(AlertSettings *alerts, const Node *node, GError **error);
 

@@ -1,5 +1,6 @@
 #include "schedule/channels.h"
 
+#include "base/variables.h"
 #include "query/output.h"
 #include "schedule/child.h"
 
@@ -63,16 +64,6 @@ static void defuse(GString *text)
     g_string_replace(text, "@", "@\u200b", 0);
 }
 
-static gboolean fill_variable(const GMatchInfo *match, GString *out, void *error)
-{
-    g_autofree char *name = g_match_info_fetch(match, 1);
-    const char *value = g_getenv(name);
-    if (!value)
-        return !error_set(error, DAYBOOK_ERROR_FAILED, "the webhook needs the environment variable %s", name);
-    g_string_append(out, value);
-    return false;
-}
-
 static size_t ignore_reply(G_GNUC_UNUSED char *bytes, size_t size, size_t count, G_GNUC_UNUSED void *data)
 {
     return size * count;
@@ -86,11 +77,10 @@ static int is_abandoned(void *abandon, G_GNUC_UNUSED curl_off_t a, G_GNUC_UNUSED
 
 static bool post(const Model *model, const char *body, const atomic_bool *abandon, GError **error)
 {
-    g_autoptr(GRegex) variable = g_regex_new("\\$\\{(\\w+)\\}", 0, 0, NULL);
-    g_autofree char *url =
-        g_regex_replace_eval(variable, model->alerts.webhook, -1, 0, 0, fill_variable, error, NULL);
-    if (*error)
-        return false;
+    g_autoptr(GError) unset = NULL;
+    g_autofree char *url = variables_fill(model->alerts.webhook, NULL, &unset);
+    if (!url)
+        return error_set(error, DAYBOOK_ERROR_FAILED, "the webhook failed: %s", unset->message);
     if (!g_str_has_prefix(url, "https://") && !g_str_has_prefix(url, "http://"))
         return error_set(error, DAYBOOK_ERROR_FAILED,
                          "the webhook's URL must start with https:// or http://");

@@ -1,5 +1,7 @@
 #include "sources/url.h"
 
+#include "base/variables.h"
+
 #include <string.h>
 
 /* In a connection string, a value in braces doubles any closing brace. */
@@ -58,20 +60,8 @@ static char *escape_password(const char *url)
 
 char *url_fill(const char *url, GError **error)
 {
-    g_autoptr(GRegex) variable = g_regex_new("\\$\\{(\\w+)\\}", G_REGEX_RAW, 0, NULL);
-    g_auto(GStrv) pieces = g_regex_split(variable, url, 0);
-    g_autoptr(GString) filled = g_string_new(pieces[0]);
-    for (size_t i = 1; i < g_strv_length(pieces); i += 2) {
-        const char *value = g_getenv(pieces[i]);
-        if (!value) {
-            error_set(error, DAYBOOK_ERROR_USAGE, "the environment has no variable %s", pieces[i]);
-            return NULL;
-        }
-        g_autofree char *rest = g_strjoinv("", pieces + i + 1);
-        append_variable(filled, value, rest);
-        g_string_append(filled, pieces[i + 1] ? pieces[i + 1] : "");
-    }
-    return escape_password(filled->str);
+    g_autofree char *filled = variables_fill(url, append_variable, error);
+    return filled ? escape_password(filled) : NULL;
 }
 
 static void add_secret(GStrvBuilder *secrets, const char *written, bool is_escaped)

@@ -149,7 +149,7 @@ test("a command gets the alert as data, and once, while the webhook hangs", asyn
   project.write({ [fileOf(YESTERDAY)]: "id,amount\na,$(touch ran)\n" });
   webhook.status = 0;
   expect((await project.run(["refresh"], { env })).stderr).toContain("the webhook failed: Timeout");
-  expect((await project.run(["alert"])).stderr).toContain("needs the environment variable HOOK");
+  expect((await project.run(["alert"])).stderr).toContain("environment has no variable HOOK");
   webhook.status = 200;
   expect((await project.succeed(["alert"], { env })).stdout).toBe("1 alert sent\n");
   expect(JSON.parse(project.read("got.json"))).toMatchObject({ alerts: [{ cube: "book", kind: "failed" }] });

@@ -286,7 +286,6 @@ static void sources_and_calendars_of_feeds_are_checked(G_GNUC_UNUSED void **stat
 static void what_is_not_built_is_refused_not_ignored(G_GNUC_UNUSED void **state)
 {
     const char *cases[] = {
-        "    keep: {daily: 3 months}",
         "    measures: {m: {sum: balance, per: kind}}",
         "    measures: {m: {count: rows, where: {dpd@-1m: 0}}}",
         "    measures: {m: {count: rows}, n: {formula: m - m@-1m}}",
