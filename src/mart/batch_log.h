@@ -23,3 +23,28 @@ bool batch_log_begin(Catalog *catalog, const BatchEntry *entry, int64_t *id, GEr
 bool batch_log_complete(Catalog *catalog, int64_t id, const char *outcome, int64_t rows, unsigned retries,
                         GError **error);
 bool batch_log_fail(Catalog *catalog, int64_t id, const GError *failure, unsigned retries, GError **error);
+/* Marks the cube's running batches as cancelled. For a hook of base/stop.h, with a connection of its own. */
+bool batch_log_cancel(Catalog *catalog, const char *cube, GError **error);
+
+/* How a batch ended that was never begun in the log. */
+typedef struct {
+    const char *outcome;
+    bool is_completed;
+    const char *error;         /* or NULL */
+    int64_t version;           /* that it published, or 0 */
+    int64_t started, finished; /* in seconds since 1970. A `finished` of 0 is now */
+} BatchEnd;
+
+#define BATCH_NO_ROWS (-1)
+
+/* Logs it in one step, inside the caller's transaction. Its dates may be NO_DATE, and `id` may be NULL. */
+bool batch_log_add(Catalog *catalog, const BatchEntry *entry, const BatchEnd *end, int64_t *id,
+                   GError **error);
+
+/* A load of new rows from the cube's feeds, of which the caller fills in the rest. */
+BatchEntry batch_entry_of_load(const char *cube, Date first, Date last, const char *description);
+
+/* SQL for the outcome of a row of `batches`. One whose process has died is interrupted. */
+#define BATCH_OUTCOME "iif(outcome = 'running' AND NOT is_running(id), 'interrupted', outcome)"
+/* SQL for whether a row of `batches` made the version that it names. */
+#define BATCH_MADE_VERSION "job IN ('load', 'undo')"

@@ -18,6 +18,7 @@ enum {
 struct Catalog {
     char *home;
     sqlite3 *connection;
+    Lock *batch; /* that it began last, or NULL */
 };
 
 static bool run_script(Catalog *catalog, const char *script, GError **error)
@@ -59,6 +60,12 @@ static void sql_fold(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_
     sqlite3_result_text(context, text ? text_fold(text) : NULL, -1, g_free);
 }
 
+static void sql_is_running(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **values)
+{
+    sqlite3_result_int(context,
+                       lock_batch_is_held(sqlite3_user_data(context), sqlite3_value_int64(values[0])));
+}
+
 static bool check_format(Catalog *catalog, GError **error)
 {
     /* SQLite does not wait for another process while it changes the journal mode. */
@@ -90,6 +97,8 @@ Catalog *catalog_open(const char *home, GError **error)
     sqlite3_busy_timeout(catalog->connection, BUSY_TIMEOUT_MS);
     sqlite3_create_function(catalog->connection, "fold", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
                             sql_fold, NULL, NULL);
+    sqlite3_create_function(catalog->connection, "is_running", 1, SQLITE_UTF8, catalog->home, sql_is_running,
+                            NULL, NULL);
     if (!check_format(catalog, error) ||
         !run_script(catalog, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON", error))
         return NULL;
@@ -99,6 +108,7 @@ Catalog *catalog_open(const char *home, GError **error)
 void catalog_close(Catalog *catalog)
 {
     sqlite3_close(catalog->connection);
+    g_clear_pointer(&catalog->batch, lock_release);
     g_free(catalog->home);
     g_free(catalog);
 }
@@ -116,6 +126,13 @@ const char *catalog_home(const Catalog *catalog)
 sqlite3 *catalog_connection(Catalog *catalog)
 {
     return catalog->connection;
+}
+
+bool catalog_mark_running(Catalog *catalog, int64_t batch, GError **error)
+{
+    g_clear_pointer(&catalog->batch, lock_release);
+    catalog->batch = lock_batch(catalog->home, batch, error);
+    return catalog->batch != NULL;
 }
 
 char *home_folder(const char *home, Area area, const char *cube)

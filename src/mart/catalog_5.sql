@@ -63,3 +63,39 @@ CREATE TRIGGER part_died AFTER UPDATE OF died ON parts BEGIN
     UPDATE summaries SET is_stale = 1 WHERE cube = NEW.cube AND NEW.date BETWEEN first_date AND last_date
         AND NEW.date >= (SELECT purged FROM horizons WHERE cube = NEW.cube);
 END;
+
+-- The rest of the log. See batch_log.h. A batch that has only begun has the outcome 'running'.
+ALTER TABLE batches ADD COLUMN job TEXT NOT NULL DEFAULT 'load';
+ALTER TABLE batches ADD COLUMN source_store TEXT;
+ALTER TABLE batches ADD COLUMN source_table TEXT;
+ALTER TABLE batches ADD COLUMN target_store TEXT;
+ALTER TABLE batches ADD COLUMN target_table TEXT;
+ALTER TABLE batches ADD COLUMN granularity TEXT;
+ALTER TABLE batches ADD COLUMN operation TEXT;
+ALTER TABLE batches ADD COLUMN completed INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE batches ADD COLUMN error TEXT;
+ALTER TABLE batches ADD COLUMN retries INTEGER NOT NULL DEFAULT 0;
+-- With `started`, it tells one attempt from another. Never to be signalled.
+ALTER TABLE batches ADD COLUMN pid INTEGER NOT NULL DEFAULT 0;
+-- It did not complete, and nor has a later batch of the same job and dates.
+ALTER TABLE batches ADD COLUMN is_outstanding INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX outstanding_batches ON batches (cube, job) WHERE is_outstanding;
+CREATE INDEX batches_by_version ON batches (version);
+
+UPDATE batches SET job = CASE WHEN id IN (SELECT batch FROM reconciliations) THEN 'reconcile'
+                              WHEN outcome IN ('closed', 'reopened') THEN 'close'
+                              WHEN outcome = 'undone' THEN 'undo' ELSE 'load' END,
+                   completed = outcome NOT IN ('failed', 'cancelled', 'held', 'waiting'),
+                   error = iif(outcome = 'failed', description, NULL),
+                   operation = CASE WHEN outcome = 'removed' THEN 'delete'
+                                    WHEN outcome IN ('replaced', 'rebuilt', 'undone', 'repaired') THEN 'update' END;
+UPDATE batches SET target_store = 'mart', target_table = cube, granularity = 'day' WHERE job <> 'reconcile';
+UPDATE batches SET source_store = 'mart', source_table = cube WHERE outcome IN ('rebuilt', 'undone');
+UPDATE batches SET source_store = 'feed', operation = coalesce(operation, 'insert'),
+                   is_outstanding = NOT completed AND description IN (SELECT message FROM problems)
+WHERE job = 'load' AND outcome <> 'rebuilt';
+UPDATE batches SET source_table = feeds
+FROM (SELECT born, replace(group_concat(DISTINCT feed), ',', ', ') AS feeds FROM parts GROUP BY born)
+WHERE born = version AND source_store = 'feed';
+UPDATE batches SET source_store = 'database', source_table = name, target_store = 'database'
+FROM reconciliations WHERE batch = id;

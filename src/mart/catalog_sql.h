@@ -1,5 +1,5 @@
 /* SQL on the catalog, for the modules that own its tables. Values are always bound, never printed.
- * fold(TEXT) is text_fold. */
+ * fold(TEXT) is text_fold, and is_running(BATCH) tells of catalog_mark_running in any process. */
 #pragma once
 
 #include "mart/catalog.h"
@@ -28,6 +28,8 @@ typedef struct {
     }
 
 sqlite3 *catalog_connection(Catalog *catalog);
+/* The mark lasts until the connection marks another batch, or is closed. */
+bool catalog_mark_running(Catalog *catalog, int64_t batch, GError **error);
 /* Reports the connection's last failure, and returns false. */
 bool catalog_fail(Catalog *catalog, GError **error);
 

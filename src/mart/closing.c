@@ -1,5 +1,6 @@
 #include "mart/closing.h"
 
+#include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
 
@@ -39,6 +40,30 @@ static char *describe_closing(Date was, Date through)
 }
 
 /* The log's dates are those that were closed or opened. */
+static bool log_closing(Catalog *catalog, const char *cube, Date was, Date through, const char *description,
+                        GError **error)
+{
+    Date last = MAX(was, through);
+    int64_t first = (int64_t)MIN(was, through) + 1;
+    if (MIN(was, through) == NO_DATE &&
+        !catalog_integer(
+            catalog, "SELECT coalesce(min(min(date), ?2), ?2) FROM parts WHERE cube = ?1 AND died IS NULL",
+            BIND(TEXT(cube), INTEGER(last)), &first, error))
+        return false;
+    BatchEntry entry = {.cube = cube,
+                        .job = "close",
+                        .target_store = "mart",
+                        .target_table = cube,
+                        .granularity = "day",
+                        .first = (Date)first,
+                        .last = last,
+                        .rows = BATCH_NO_ROWS,
+                        .description = description};
+    BatchEnd end = {
+        .outcome = through > was ? "closed" : "reopened", .is_completed = true, .started = instant_now()};
+    return batch_log_add(catalog, &entry, &end, NULL, error);
+}
+
 static bool store_closing(Catalog *catalog, const char *cube, Date was, Date through, const char *description,
                           GError **error)
 {
@@ -47,15 +72,7 @@ static bool store_closing(Catalog *catalog, const char *cube, Date was, Date thr
            catalog_run(catalog, "REPLACE INTO closings (cube, through) VALUES (?, ?)",
                        BIND(TEXT(cube), INTEGER(through)), error) &&
            catalog_run(catalog, "DELETE FROM closings WHERE through = ?", BIND(INTEGER(NO_DATE)), error) &&
-           catalog_run(catalog,
-                       "INSERT INTO batches (cube, started, finished, outcome, first_date, last_date,"
-                       " description) SELECT ?1, unixepoch(), unixepoch(), ?2,"
-                       " coalesce(nullif(?3, ?6) + 1, min(min(date), ?4), ?4), ?4, ?5 FROM parts"
-                       " WHERE cube = ?1 AND died IS NULL",
-                       BIND(TEXT(cube), TEXT(through > was ? "closed" : "reopened"),
-                            INTEGER(MIN(was, through)), INTEGER(MAX(was, through)), TEXT(description),
-                            INTEGER(NO_DATE)),
-                       error) &&
+           log_closing(catalog, cube, was, through, description, error) &&
            transaction_commit(transaction, error);
 }
 

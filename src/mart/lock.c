@@ -9,6 +9,8 @@
 
 /* Version N is byte N of this file. */
 #define READERS "readers"
+/* Likewise batch N. */
+#define BATCHES "batches"
 /* Of a writer's file, whose first byte is the writer's own. */
 #define CANCEL_BYTE 1
 
@@ -150,4 +152,14 @@ Lock *lock_version(const char *home, int64_t version, GError **error)
 bool lock_versions_are_held(const char *home, int64_t first, int64_t end)
 {
     return first < end && is_held(home, READERS, first, end);
+}
+
+Lock *lock_batch(const char *home, int64_t batch, GError **error)
+{
+    return wait_for(home, BATCHES, F_RDLCK, batch, error);
+}
+
+bool lock_batch_is_held(const char *home, int64_t batch)
+{
+    return is_held(home, BATCHES, batch, batch + 1);
 }

@@ -37,3 +37,7 @@ Lock *lock_alerts(const char *home, GError **error);
 Lock *lock_version(const char *home, int64_t version, GError **error);
 /* Whether a reader holds a version from `first` up to, but not including, `end`. In doubt, true. */
 bool lock_versions_are_held(const char *home, int64_t first, int64_t end);
+
+/* Shows that a batch of the log is running. */
+Lock *lock_batch(const char *home, int64_t batch, GError **error);
+bool lock_batch_is_held(const char *home, int64_t batch);

@@ -8,6 +8,7 @@ typedef struct {
     bool accept;   /* publish what would be held */
     bool restate;  /* apply today's lookups to dates that are already loaded */
     bool missing;  /* leave the dates that are loaded unchecked */
+    bool is_retry; /* log a problem even if the last refresh had it too */
     Date from, to; /* only these dates; DATE_MIN and DATE_MAX for all */
     Date today;    /* databases are asked for the dates before it */
     Stop *stop;    /* through which it can be cancelled, or NULL */

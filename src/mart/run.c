@@ -1,5 +1,6 @@
 #include "mart/run.h"
 
+#include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
 #include "model/names.h"
@@ -87,12 +88,14 @@ bool run_record_cut_short(Catalog *catalog, const char *cube, int64_t started, R
                           const char *detail, GError **error)
 {
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
+    BatchEntry entry = batch_entry_of_load(cube, NO_DATE, NO_DATE, detail);
+    BatchEnd end = {
+        .outcome = OUTCOMES[outcome], .error = outcome == RUN_FAILED ? detail : NULL, .started = started};
+    int64_t is_known;
     return transaction &&
-           catalog_run(catalog,
-                       "INSERT INTO batches (cube, outcome, description, started, finished)"
-                       " SELECT ?1, ?2, ?3, ?4, unixepoch()"
-                       " WHERE NOT EXISTS (SELECT 1 FROM problems WHERE cube = ?1 AND message = ?3)",
-                       BIND(TEXT(cube), TEXT(OUTCOMES[outcome]), TEXT(detail), INTEGER(started)), error) &&
+           catalog_integer(catalog, "SELECT 1 FROM problems WHERE cube = ? AND message = ?",
+                           BIND(TEXT(cube), TEXT(detail)), &is_known, error) &&
+           (is_known || batch_log_add(catalog, &entry, &end, NULL, error)) &&
            (outcome != RUN_FAILED || replace_failure(catalog, cube, detail, error)) &&
            run_record(catalog, cube, started, outcome, detail, error) &&
            transaction_commit(transaction, error);

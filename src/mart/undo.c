@@ -1,5 +1,6 @@
 #include "mart/undo.h"
 
+#include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
 #include "mart/collector.h"
 #include "mart/job/carry.h"
@@ -38,12 +39,22 @@ static bool refuse(const Undo *undo, GError **error, const char *hint, const cha
     return error_hint(error, "%s", hint);
 }
 
+/* NULL for a job that is not one of archiving's. */
+static const char *way_back_from(const char *job)
+{
+    if (g_str_equal(job, "archive") || g_str_equal(job, "summary"))
+        return "`daybook restore CUBE --from DATE --to DATE` brings archived dates back";
+    if (g_str_equal(job, "restore"))
+        return "`daybook restore CUBE --release` takes restored dates out of the mart again";
+    return g_str_equal(job, "purge") ? "purged rows are deleted, and only a backup has them" : NULL;
+}
+
 static const CubeModel *find_batch(Undo *undo, const Model *model, GError **error)
 {
     g_autoptr(Catalog) catalog = catalog_open(model->home, error);
     if (!catalog)
         return NULL;
-    g_auto(Rows) rows = catalog_rows(catalog, "SELECT cube, version, outcome FROM batches WHERE id = ?",
+    g_auto(Rows) rows = catalog_rows(catalog, "SELECT cube, version, outcome, job FROM batches WHERE id = ?",
                                      BIND(INTEGER(undo->undoing.batch)));
     if (!rows_next(&rows)) {
         if (rows_finish(&rows, error)) {
@@ -56,6 +67,12 @@ static const CubeModel *find_batch(Undo *undo, const Model *model, GError **erro
     const char *outcome = rows_text(&rows, 2);
     undo->version = rows_integer(&rows, 1);
     undo->undoing.is_of_undo = g_str_equal(outcome, "undone");
+    const char *job = rows_text(&rows, 3), *way_back = way_back_from(job);
+    if (way_back) {
+        refuse(undo, error, way_back, "it is no load, but %s %s", g_str_equal(job, "archive") ? "an" : "a",
+               job);
+        return NULL;
+    }
     if (undo->version && !g_str_equal(outcome, "rebuilt"))
         return model_cube(model, rows_text(&rows, 0), error);
     refuse(undo, error,
@@ -83,6 +100,7 @@ static bool check_is_latest(const Undo *undo, GError **error)
         undo->job->catalog,
         "SELECT own.date, batches.id, latest.edition = own.former_edition FROM revisions AS own"
         " JOIN revisions AS latest USING (cube, date) JOIN batches ON batches.version = latest.version"
+        " AND " BATCH_MADE_VERSION
         " WHERE own.cube = ? AND own.version = ? AND latest.edition <> own.edition AND latest.version ="
         " (SELECT max(version) FROM revisions WHERE cube = own.cube AND date = own.date)"
         " ORDER BY latest.version DESC",

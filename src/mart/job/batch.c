@@ -1,6 +1,7 @@
 #include "mart/job/batch.h"
 
 #include "base/file.h"
+#include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
 
 #include <jansson.h>
@@ -113,33 +114,49 @@ static char *describe(const Batch *batch, const RefreshSummary *changes)
     return g_utf8_make_valid(g_string_prepend(text, cause)->str, -1);
 }
 
-static bool write_log(const Batch *batch, Catalog *catalog, int64_t version, const RefreshSummary *changes,
-                      GError **error)
+/* Those that gave new parts, or else those whose parts were removed. */
+static char *name_feeds(const Batch *batch, bool is_removal)
 {
-    g_autofree char *description = describe(batch, changes);
+    g_autoptr(GPtrArray) parts =
+        parts_between(is_removal ? batch->before : batch->after, batch->first_built, batch->last_built);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GString *names = g_string_new(NULL);
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        if ((is_removal || !part->id) && g_hash_table_add(seen, part->feed))
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", part->feed);
+    }
+    return g_string_free(names, names->len == 0);
+}
+
+static bool write_log(const Batch *batch, Catalog *catalog, int64_t version, const RefreshSummary *changes,
+                      int64_t *id, GError **error)
+{
+    if (batch->n_built == 0)
+        return true;
     const char *outcome = batch->undoing      ? "undone"
                           : changes->replaced ? "replaced"
                           : changes->loaded   ? "loaded"
                           : changes->removed  ? "removed"
                                               : "rebuilt";
-    return batch->n_built == 0 ||
-           catalog_run(
-               catalog,
-               "INSERT INTO batches (cube, version, started, finished, outcome, first_date, last_date,"
-               " rows, description) VALUES (?, ?, ?, unixepoch(), ?, ?, ?, ?, ?)",
-               BIND(TEXT(batch->cube->name), INTEGER(version), INTEGER(batch->started), TEXT(outcome),
-                    INTEGER(batch->first_built), INTEGER(batch->last_built), INTEGER(changes->rows),
-                    TEXT(description)),
-               error);
+    bool is_removal = changes->removed && !changes->replaced && !changes->loaded;
+    bool is_from_mart = batch->undoing || g_str_equal(outcome, "rebuilt");
+    g_autofree char *description = describe(batch, changes);
+    g_autofree char *feeds = name_feeds(batch, is_removal);
+    BatchEntry entry =
+        batch_entry_of_load(batch->cube->name, batch->first_built, batch->last_built, description);
+    entry.job = batch->undoing ? "undo" : "load";
+    entry.source_store = is_from_mart ? "mart" : "feed";
+    entry.source_table = is_from_mart ? batch->cube->name : feeds;
+    entry.operation = is_removal ? "delete" : changes->loaded && !changes->replaced ? "insert" : "update";
+    entry.rows = changes->rows;
+    BatchEnd end = {.outcome = outcome, .is_completed = true, .version = version, .started = batch->started};
+    return batch_log_add(catalog, &entry, &end, id, error);
 }
 
-/* Comes just after the batch's row in the log. */
-static bool write_revisions(const Batch *batch, Catalog *catalog, int64_t version, GError **error)
+static bool write_revisions(const Batch *batch, Catalog *catalog, int64_t version, int64_t id, GError **error)
 {
-    Ledger ledger = {catalog,        batch->cube->name,
-                     version,        sqlite3_last_insert_rowid(catalog_connection(catalog)),
-                     batch->undoing, batch->before,
-                     batch->after};
+    Ledger ledger = {catalog, batch->cube->name, version, id, batch->undoing, batch->before, batch->after};
     for (guint i = 0; i < batch->revisions->len; i++)
         if (!revision_record(&ledger, &g_array_index(batch->revisions, Revision, i), error))
             return false;
@@ -215,13 +232,14 @@ bool batch_commit(const Batch *batch, Catalog *catalog, RefreshSummary *summary,
         return false;
     RefreshSummary changes = count_changes(batch);
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
-    int64_t version;
+    int64_t version, id = 0;
     if (!transaction ||
         !catalog_integer(catalog, "UPDATE state SET version = version + 1 RETURNING version", NULL, &version,
                          error) ||
-        !write_log(batch, catalog, version, &changes, error) ||
-        !write_revisions(batch, catalog, version, error) || !write_parts(batch, catalog, version, error) ||
-        !write_cube(batch, catalog, version, error) || !transaction_commit(transaction, error))
+        !write_log(batch, catalog, version, &changes, &id, error) ||
+        !write_revisions(batch, catalog, version, id, error) ||
+        !write_parts(batch, catalog, version, error) || !write_cube(batch, catalog, version, error) ||
+        !transaction_commit(transaction, error))
         return false;
     summary->loaded += changes.loaded;
     summary->replaced += changes.replaced;

@@ -1,5 +1,6 @@
 #include "mart/job/journal.h"
 
+#include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
 #include "mart/feed/input.h"
 #include "mart/gaps.h"
@@ -155,23 +156,30 @@ bool journal_has_problem(const Journal *journal, Date date)
     return false;
 }
 
-/* A problem that is still there from the last refresh is not logged again. */
+/* A problem that is still there from the last refresh is not logged again, unless the user asked to retry. */
 static bool log_problem(const Journal *journal, Catalog *catalog, const Problem *problem, GError **error)
 {
     static const char *const outcomes[] = {"failed", "held", "waiting"};
-    const Binding *values = BIND(TEXT(journal->cube->name), TEXT(outcomes[problem->outcome]),
-                                 INTEGER(problem->first), INTEGER(problem->last), TEXT(problem->message),
-                                 INTEGER(NO_DATE), TEXT(problem->hint), INTEGER(journal->started));
-    return catalog_run(
-               catalog,
-               "INSERT INTO batches (cube, outcome, first_date, last_date, description, started, finished)"
-               " SELECT ?1, ?2, nullif(?3, ?6), nullif(?4, ?6), ?5, ?8, unixepoch() WHERE NOT EXISTS"
-               " (SELECT 1 FROM problems WHERE cube = ?1 AND first_date IS nullif(?3, ?6) AND message = ?5)",
-               values, error) &&
+    const CubeModel *cube = journal->cube;
+    int64_t is_known;
+    if (!catalog_integer(
+            catalog, "SELECT 1 FROM problems WHERE cube = ? AND first_date IS nullif(?, ?) AND message = ?",
+            BIND(TEXT(cube->name), INTEGER(problem->first), INTEGER(NO_DATE), TEXT(problem->message)),
+            &is_known, error))
+        return false;
+    BatchEntry entry = batch_entry_of_load(cube->name, problem->first, problem->last, problem->message);
+    entry.source_table = cube->feeds->len == 1 ? ((const Feed *)cube->feeds->pdata[0])->name : NULL;
+    BatchEnd end = {.outcome = outcomes[problem->outcome],
+                    .error = problem->outcome == OUTCOME_FAILED ? problem->message : NULL,
+                    .started = journal->started};
+    return ((is_known && !journal->options->is_retry) || batch_log_add(catalog, &entry, &end, NULL, error)) &&
            catalog_run(catalog,
                        "INSERT INTO problems (cube, outcome, first_date, last_date, message, hint)"
-                       " SELECT ?1, ?2, nullif(?3, ?6), nullif(?4, ?6), ?5, ?7 WHERE ?8",
-                       values, error);
+                       " VALUES (?1, ?2, nullif(?3, ?7), nullif(?4, ?7), ?5, ?6)",
+                       BIND(TEXT(cube->name), TEXT(end.outcome), INTEGER(problem->first),
+                            INTEGER(problem->last), TEXT(problem->message), TEXT(problem->hint),
+                            INTEGER(NO_DATE)),
+                       error);
 }
 
 /* The gravest problem gives the run its outcome, and its message. */

@@ -1,5 +1,6 @@
 #include "replica/reconcile/history.h"
 
+#include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
 
 bool verdict_is_equal(const Verdict *verdict)
@@ -43,23 +44,31 @@ bool reconciliation_log(Catalog *catalog, const Reconciliation *run, GError **er
     g_autofree char *summary = run->error ? g_strdup(run->error) : verdict_describe(verdict);
     g_autofree char *detail = g_strdup_printf("reconcile %s with %s%s: %s", run->table, run->target,
                                               run->is_partial ? ", in part" : "", summary);
+    BatchEntry entry = {.cube = run->replica ? run->replica : "",
+                        .job = "reconcile",
+                        .source_store = "database",
+                        .source_table = run->table,
+                        .target_store = "database",
+                        .target_table = run->target,
+                        .operation = verdict->repaired ? "update" : NULL,
+                        .first = NO_DATE,
+                        .last = NO_DATE,
+                        .rows = verdict->rows,
+                        .description = detail};
+    BatchEnd end = {.outcome = outcome_of(run),
+                    .is_completed = !run->error,
+                    .error = run->error,
+                    .started = run->started / G_USEC_PER_SEC,
+                    .finished = run->finished / G_USEC_PER_SEC};
+    int64_t id;
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
-    return transaction &&
-           catalog_run(catalog,
-                       "INSERT INTO batches (cube, started, finished, outcome, rows, description)"
-                       " VALUES (?, ? / 1000000, ? / 1000000, ?, ?, ?)",
-                       BIND(TEXT(run->replica ? run->replica : ""), INTEGER(run->started),
-                            INTEGER(run->finished), TEXT(outcome_of(run)), INTEGER(verdict->rows),
-                            TEXT(detail)),
+    return transaction && batch_log_add(catalog, &entry, &end, &id, error) &&
+           catalog_run(catalog, "INSERT INTO reconciliations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                       BIND(INTEGER(id), TEXT(run->replica), TEXT(run->table), INTEGER(run->started),
+                            INTEGER(run->finished), INTEGER(run->is_partial), TEXT(outcome_of(run)),
+                            TEXT(summary), INTEGER(verdict->rows), INTEGER(verdict->missing),
+                            INTEGER(verdict->extra), INTEGER(verdict->changed), INTEGER(verdict->repaired)),
                        error) &&
-           catalog_run(
-               catalog,
-               "INSERT INTO reconciliations VALUES (last_insert_rowid(), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               BIND(TEXT(run->replica), TEXT(run->table), INTEGER(run->started), INTEGER(run->finished),
-                    INTEGER(run->is_partial), TEXT(outcome_of(run)), TEXT(summary), INTEGER(verdict->rows),
-                    INTEGER(verdict->missing), INTEGER(verdict->extra), INTEGER(verdict->changed),
-                    INTEGER(verdict->repaired)),
-               error) &&
            transaction_commit(transaction, error);
 }
 
