@@ -20,7 +20,7 @@ static void append_view_column(GString *sql, const Field *field)
         }
         g_string_append(sql, "][1 + ");
     }
-    sql_field(sql, field);
+    sql_field(sql, &DIALECT_DUCKDB, field);
     g_string_append(sql, field->kind == FIELD_BAND ? "] AS " : " AS ");
     sql_name(sql, field->name);
     g_string_append(sql, ", ");

@@ -5,7 +5,7 @@
 #include "mart/part.h"
 #include "query/result.h"
 
-/* It remembers the tables that it has registered. Any number of threads may use it. */
+/* Any number of threads may use it. */
 typedef struct Trino Trino;
 
 /* Makes no request. The model must have `trino:`, and outlive the result. */
@@ -17,3 +17,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trino, trino_free)
  * statement is cancelled in the cluster when the budget, which may be NULL, stops. */
 Result *trino_execute(Trino *trino, const HistoryStore *store, const Query *query, const GPtrArray *parts,
                       Budget *budget, GError **error);
+
+/* Cancels what is running, returns once the cluster has been told, and makes every later query fail. */
+void trino_stop(Trino *trino);

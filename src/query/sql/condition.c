@@ -1,12 +1,11 @@
-#include "base/sql.h"
 #include "query/sql/expression.h"
 
 /* A bound may have more digits than its column. */
-static void append_field_value(GString *sql, Type type, const Value *value)
+static void append_field_value(GString *sql, const SqlDialect *dialect, Type type, const Value *value)
 {
     if (type.kind == TYPE_DECIMAL && ABS(value->number) >= power_of_ten(type.precision))
         type.precision = 38;
-    sql_value(sql, type, value);
+    dialect->value(sql, type, value);
 }
 
 /* Text is not compared as a pair, since DuckDB turns two such tests into a BETWEEN that it cannot run. */
@@ -20,17 +19,17 @@ static void append_comparison(GString *sql, Type type, const char *left, const c
                                symbol[0], right, left, right, left, symbol, right);
 }
 
-static void append_band(GString *sql, const Field *band, const char *column)
+static void append_band(GString *sql, const SqlDialect *dialect, const Field *band, const char *column)
 {
-    g_string_append(sql, "(CASE");
+    g_string_append(sql, "CAST(CASE");
     for (size_t i = 0; i < band->n_bounds; i++) {
         g_autoptr(GString) bound = g_string_new(NULL);
-        append_field_value(bound, band->column->type, &band->bounds[i]);
+        append_field_value(bound, dialect, band->column->type, &band->bounds[i]);
         g_string_append(sql, " WHEN ");
         append_comparison(sql, band->column->type, column, "<", bound->str);
         g_string_append_printf(sql, " THEN %zu", i);
     }
-    g_string_append_printf(sql, " WHEN %s IS NOT NULL THEN %zu END)::BIGINT", column, band->n_bounds);
+    g_string_append_printf(sql, " WHEN %s IS NOT NULL THEN %zu END AS BIGINT)", column, band->n_bounds);
 }
 
 SqlName sql_column(const Column *column, const OtherDate *at)
@@ -67,19 +66,19 @@ guint sql_number_in(GPtrArray *set, const void *item)
     return set->len - 1;
 }
 
-void sql_date(GString *sql, Date date)
+void sql_date(GString *sql, const SqlDialect *dialect, Date date)
 {
-    sql_value(sql, (Type){.kind = TYPE_DATE}, &VALUE_NUMBER(date));
+    dialect->value(sql, (Type){.kind = TYPE_DATE}, &VALUE_NUMBER(date));
 }
 
-void sql_field_of(GString *sql, const Field *field, const char *column)
+void sql_field_of(GString *sql, const SqlDialect *dialect, const Field *field, const char *column)
 {
     switch (field->kind) {
     case FIELD_COLUMN:
         g_string_append(sql, column);
         break;
     case FIELD_BAND:
-        append_band(sql, field, column);
+        append_band(sql, dialect, field, column);
         break;
     case FIELD_YEAR:
         g_string_append_printf(sql, "year(%s)", column);
@@ -96,9 +95,9 @@ void sql_field_of(GString *sql, const Field *field, const char *column)
     }
 }
 
-void sql_field(GString *sql, const Field *field)
+void sql_field(GString *sql, const SqlDialect *dialect, const Field *field)
 {
-    sql_field_of(sql, field, sql_column(field->column, field->at).text);
+    sql_field_of(sql, dialect, field, sql_column(field->column, field->at).text);
 }
 
 void sql_state_of(GString *sql, const Field *field, const Measure *measure, MeasureWriter write_measure,
@@ -114,42 +113,41 @@ void sql_state_of(GString *sql, const Field *field, const Measure *measure, Meas
     }
 }
 
-static void append_operand(GString *sql, const Condition *leaf, size_t index)
+static void append_operand(GString *sql, const SqlDialect *dialect, const Condition *leaf, size_t index)
 {
     if (leaf->field)
-        append_field_value(sql, leaf->field->type, &leaf->values[index]);
+        append_field_value(sql, dialect, leaf->field->type, &leaf->values[index]);
     else
-        sql_measure_value(sql, leaf->measure->type, &leaf->values[index]);
+        sql_measure_value(sql, dialect, leaf->measure->type, &leaf->values[index]);
 }
 
-static void append_test(GString *sql, const Condition *leaf, const char *subject)
+static void append_test(GString *sql, const SqlDialect *dialect, const Condition *leaf, const char *subject)
 {
     static const char *const operators[] = {[CONDITION_LT] = "<",
                                             [CONDITION_LTE] = "<=",
                                             [CONDITION_GT] = ">",
-                                            [CONDITION_GTE] = ">=",
-                                            [CONDITION_CONTAINS] = "contains",
-                                            [CONDITION_STARTS] = "starts_with"};
-    const char *symbol = operators[leaf->kind];
+                                            [CONDITION_GTE] = ">="};
     g_autoptr(GString) operands = g_string_new(NULL);
     for (size_t i = 0; i < leaf->n_values; i++) {
         g_string_append(operands, i ? ", " : "");
-        append_operand(operands, leaf, i);
+        append_operand(operands, dialect, leaf, i);
     }
 
     if (leaf->kind == CONDITION_IN)
         g_string_append_printf(sql, "%s IN (%s)", subject, operands->str);
-    else if (leaf->kind == CONDITION_CONTAINS || leaf->kind == CONDITION_STARTS)
-        g_string_append_printf(sql, "%s(lower(%s), lower(%s))", symbol, subject, operands->str);
+    else if (leaf->kind == CONDITION_STARTS)
+ g_string_append_printf(sql, "starts_with(lower(%s), lower(%s))", subject, operands->str);
+ else if (leaf->kind == CONDITION_CONTAINS)
+ g_string_append_printf(sql, "%slower(%s), lower(%s)%s", dialect->contains.before, subject, operands->str, dialect->contains.after);
     else
-        append_comparison(sql, condition_leaf_type(leaf), subject, symbol, operands->str);
+        append_comparison(sql, condition_leaf_type(leaf), subject, operators[leaf->kind], operands->str);
 }
 
-static void append_leaf(GString *sql, const Condition *leaf, MeasureWriter write_measure, void *data)
+static void append_leaf(GString *sql, const SqlDialect *dialect, const Condition *leaf, MeasureWriter write_measure, void *data)
 {
     g_autoptr(GString) subject = g_string_new(NULL);
     if (leaf->field)
-        sql_field(subject, leaf->field);
+        sql_field(subject, dialect, leaf->field);
     else
         write_measure(subject, leaf->measure, data);
 
@@ -161,20 +159,20 @@ static void append_leaf(GString *sql, const Condition *leaf, MeasureWriter write
         return;
     }
     g_string_append_printf(sql, "%s IS NOT NULL AND ", subject->str);
-    append_test(sql, leaf, subject->str);
+    append_test(sql, dialect, leaf, subject->str);
 }
 
-void sql_condition(GString *sql, const Condition *condition, MeasureWriter write_measure, void *data)
+void sql_condition(GString *sql, const SqlDialect *dialect, const Condition *condition, MeasureWriter write_measure, void *data)
 {
     g_string_append(sql, condition->kind == CONDITION_NOT ? "(NOT " : "(");
     if (!condition->children)
-        append_leaf(sql, condition, write_measure, data);
+        append_leaf(sql, dialect, condition, write_measure, data);
     else if (condition->children->len == 0)
         g_string_append(sql, condition->kind == CONDITION_ALL ? "true" : "false");
     for (guint i = 0; condition->children && i < condition->children->len; i++) {
         if (i)
             g_string_append(sql, condition->kind == CONDITION_ALL ? " AND " : " OR ");
-        sql_condition(sql, condition->children->pdata[i], write_measure, data);
+        sql_condition(sql, dialect, condition->children->pdata[i], write_measure, data);
     }
     g_string_append_c(sql, ')');
 }

@@ -1,5 +1,7 @@
 #include "query/sql/duck_executor.h"
 
+#include "query/sql/executor.h"
+
 /* One column of a chunk. */
 typedef struct {
     duckdb_type stored; /* for a decimal, the integer that holds it */
@@ -79,7 +81,7 @@ static bool read_chunk(Result *result, size_t index, duckdb_data_chunk chunk, GE
     return true;
 }
 
-static bool read_table(Duck *duck, const char *sql, Result *result, size_t index, GError **error)
+static bool read_table(const char *sql, Result *result, size_t index, void *duck, GError **error)
 {
     g_auto(duckdb_result) rows = {0};
     if (!duck_query(duck, sql, &rows, error))
@@ -93,40 +95,18 @@ static bool read_table(Duck *duck, const char *sql, Result *result, size_t index
     }
 }
 
-static bool read_count(Duck *duck, const Query *query, const RowSource *source, Result *result,
-                       GError **error)
+static bool read_count(const char *sql, int64_t *count, void *duck, GError **error)
 {
-    g_autofree char *sql = sql_statement_count(query, source);
     g_auto(duckdb_result) rows = {0};
     if (!duck_query(duck, sql, &rows, error))
         return false;
     g_auto(duckdb_data_chunk) chunk = duckdb_fetch_chunk(rows);
-    result->count = *(const int64_t *)vector_of(chunk, 0).data;
+    *count = *(const int64_t *)vector_of(chunk, 0).data;
     return true;
-}
-
-/* A list is counted first, so that one that is too long is refused before it is sorted. */
-static bool count_list(Duck *duck, const Query *query, const RowSource *source, Result *result,
-                       GError **error)
-{
-    if (!read_count(duck, query, source, result, error))
-        return false;
-    int64_t after_offset = MAX(result->count - query->offset, 0);
-    return result_has_room(result, 0, (size_t)MIN(after_offset, query->limit), error);
 }
 
 Result *duck_execute(Duck *duck, const Query *query, const RowSource *source, GError **error)
 {
-    g_autoptr(Result) result = result_new(query);
-    if (query->is_list && !count_list(duck, query, source, result, error))
-        return NULL;
-    for (guint i = 0; i < query->groupings->len; i++) {
-        g_autofree char *sql = sql_statement_rows(query, i, source);
-        if (!read_table(duck, sql, result, i, error))
-            return NULL;
-    }
-    bool page_hid_count = !query->is_list && result->count == 0 && (query->offset || query->limit == 0);
-    if (page_hid_count && !read_count(duck, query, source, result, error))
-        return NULL;
-    return g_steal_pointer(&result);
+    return sql_execute(query, &(SqlTarget){.dialect = &DIALECT_DUCKDB, .rows = source},
+                       &(SqlRunner){read_table, read_count, duck}, error);
 }

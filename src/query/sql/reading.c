@@ -20,6 +20,7 @@ typedef struct {
     const Query *query;
     const Grouping *grouping;
     const OtherDate *at;
+    const SqlDialect *dialect;
     const char *groups; /* the group columns, with commas between */
     GPtrArray *parts;
     Reads reads;
@@ -33,12 +34,13 @@ static bool is_fold(const Measure *measure)
 }
 
 /* It also adds what it names to the parts. */
-static void write_from_parts(GString *sql, const Measure *measure, void *parts)
+static void write_from_parts(GString *sql, const Measure *measure, void *data)
 {
+    const Reading *reading = data;
     if (measure->over_time == OVER_TIME_OPERANDS)
-        sql_formula(sql, measure->formula, write_from_parts, parts);
+        sql_formula(sql, reading->dialect, measure->formula, write_from_parts, data);
     else
-        g_string_append_printf(sql, "p%u", sql_number_in(parts, measure));
+        g_string_append_printf(sql, "p%u", sql_number_in(reading->parts, measure));
 }
 
 static void add_reads(Reads *reads, const Measure *measure)
@@ -56,23 +58,24 @@ static void plan(Reading *reading, const GPtrArray *measures, GString *columns)
             (Reads){query->members == OVER_TIME_LAST, query->members == OVER_TIME_POOL};
     for (guint i = 0; i < measures->len; i++) {
         const Measure *measure = measures->pdata[i];
-        if (measure->at != reading->at)
-            continue;
+        if (measure->at != reading->at) {
+ if (!reading->dialect->unites_by_name) g_string_append_printf(columns, "NULL AS v%u, ", i);
+ continue; }
         add_reads(&reading->reads, measure);
         if (i < query->measures->len)
             add_reads(&reading->appears_on, measure);
-        write_from_parts(columns, measure->at ? measure->of : measure, reading->parts);
+        write_from_parts(columns, measure->at ? measure->of : measure, reading);
         g_string_append_printf(columns, " AS v%u, ", i);
     }
 }
 
 static void append_day(const Reading *reading, guint cell, Date day, bool is_last, guint n_days)
 {
-    sql_date(g_string_append(reading->sql, ", ("), day);
+    sql_date(g_string_append(reading->sql, ", ("), reading->dialect, day);
     g_string_append_printf(reading->sql, ", %u, %s, %s, %u, ", cell, is_last ? "true" : "false",
                            n_days ? "true" : "false", n_days);
     const GArray *own = g_array_index(reading->grouping->cells, DateCell, cell).dates;
-    sql_date(reading->sql, g_array_index(own, Date, 0));
+    sql_date(reading->sql, reading->dialect, g_array_index(own, Date, 0));
     g_string_append_c(reading->sql, ')');
 }
 
@@ -95,27 +98,27 @@ static void append_cell(const Reading *reading, guint index, GArray *dates)
     }
 }
 
-static void append_facts(const Reading *reading, const RowSource *source)
+static void append_facts(const Reading *reading, const SqlTarget *target)
 {
     GString *sql = reading->sql;
     const Column *date = reading->query->cube->date;
     g_autoptr(GArray) dates = g_array_new(FALSE, FALSE, sizeof(Date));
     g_string_append(sql, "calendar(day, cell, is_last, is_pooled, n_days, own_day) AS "
-                         "(VALUES (NULL::DATE, 0, false, false, 0, NULL::DATE)");
+                         "(VALUES (CAST(NULL AS DATE), 0, false, false, 0, CAST(NULL AS DATE))");
     for (guint i = 0; i < reading->grouping->cells->len; i++)
         append_cell(reading, i, dates);
 
-    g_string_append(sql, "),\nfacts AS NOT MATERIALIZED (SELECT *");
+    g_string_append_printf(sql, "),\nfacts AS %s(SELECT *", reading->dialect->inlined);
     for (guint i = 0; i < reading->grouping->fields->len; i++) {
         const Field *field = reading->grouping->fields->pdata[i];
         g_string_append(sql, ", ");
         if (field->column == date && !field->at)
-            sql_field_of(sql, field, "own_day");
+            sql_field_of(sql, reading->dialect, field, "own_day");
         else
-            sql_field(sql, field);
+            sql_field(sql, reading->dialect, field);
         g_string_append_printf(sql, " AS g%u", i);
     }
-    sql_rows(g_string_append(sql, " FROM ("), reading->query, dates, source);
+    sql_rows(g_string_append(sql, " FROM ("), reading->query, dates, target);
     g_string_append_printf(sql, ") JOIN calendar ON day = %s),\n", sql_column(date, NULL).text);
 }
 
@@ -129,7 +132,7 @@ static void append_pooled(const Reading *reading)
             continue;
         const char *scope = part->over_time == OVER_TIME_LAST ? "is_last" : "is_pooled";
         g_string_append_printf(sql, "CASE WHEN bool_or(%s) THEN ", scope);
-        sql_aggregate(sql, part, reading->reads.last && reading->reads.all ? scope : NULL);
+        sql_aggregate(sql, reading->dialect, part, reading->reads.last && reading->reads.all ? scope : NULL);
         g_string_append_printf(sql, " END AS p%u, ", i);
     }
     g_string_append_printf(sql, "bool_or(%s OR %s) AS appears FROM facts GROUP BY %s)",
@@ -147,9 +150,9 @@ static bool append_folded(const Reading *reading)
         if (!is_fold(part))
             continue;
         g_autofree char *name = g_strdup_printf("d%u", i);
-        sql_aggregate(daily, part, NULL);
+        sql_aggregate(daily, reading->dialect, part, NULL);
         g_string_append_printf(daily, " AS %s, ", name);
-        sql_fold(folds, part, name);
+        sql_fold(folds, reading->dialect, part, name);
         g_string_append_printf(folds, " AS p%u, ", i);
     }
     const char *groups = reading->groups;
@@ -159,6 +162,23 @@ static bool append_folded(const Reading *reading)
                                "WHERE is_pooled GROUP BY %s, day, n_days) GROUP BY %s)",
                                folds->str, groups, daily->str, groups, groups, groups);
     return folds->len > 0;
+}
+
+/* Of the group columns, only the fields can be blank. */
+static void append_same_group(const Reading *reading, char **names)
+{
+    guint n_fields = 0;
+    for (char **name = names; *name; name++) {
+        g_autofree char *pooled = g_strconcat("pooled.", *name, NULL);
+        g_autofree char *folded = g_strconcat("folded.", *name, NULL);
+        g_string_append(reading->sql, " AND ");
+        if (**name == 'g') {
+            const Field *field = reading->grouping->fields->pdata[n_fields++];
+            reading->dialect->same(reading->sql, field->type, pooled, folded);
+        } else {
+            g_string_append_printf(reading->sql, "%s = %s", pooled, folded);
+        }
+    }
 }
 
 GStrv sql_group_columns(const Grouping *grouping)
@@ -175,18 +195,18 @@ GStrv sql_group_columns(const Grouping *grouping)
 }
 
 void sql_reading(GString *sql, const Query *query, const Grouping *grouping, const GPtrArray *measures,
-                 const OtherDate *at, const RowSource *source)
+                 const OtherDate *at, const SqlTarget *target)
 {
     g_auto(GStrv) names = sql_group_columns(grouping);
     g_autofree char *groups = g_strjoinv(", ", names);
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     g_autoptr(GString) columns = g_string_new(NULL);
     Reading reading = {
-        .query = query, .grouping = grouping, .at = at, .groups = groups, .parts = parts, .sql = sql};
+        .query = query, .grouping = grouping, .at = at, .dialect = target->dialect, .groups = groups, .parts = parts, .sql = sql};
     plan(&reading, measures, columns);
 
     g_string_append(sql, "WITH ");
-    append_facts(&reading, source);
+    append_facts(&reading, target);
     append_pooled(&reading);
     bool has_folds = append_folded(&reading);
     g_string_append(sql, "\nSELECT ");
@@ -194,6 +214,5 @@ void sql_reading(GString *sql, const Query *query, const Grouping *grouping, con
         g_string_append_printf(sql, "pooled.%s, ", *name);
     g_string_append_printf(sql, "%sappears FROM pooled%s", columns->str,
                            has_folds ? " LEFT JOIN folded ON true" : "");
-    for (char **name = names; has_folds && *name; name++)
-        g_string_append_printf(sql, " AND pooled.%s IS NOT DISTINCT FROM folded.%s", *name, *name);
+    if (has_folds) append_same_group(&reading, names);
 }

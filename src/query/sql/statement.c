@@ -15,7 +15,7 @@
 typedef struct {
     const Query *query;
     const Grouping *grouping;
-    const RowSource *source;
+    const SqlTarget *target;
     const Condition *having; /* NULL in totals */
     GPtrArray *measures;     /* the result's, then others that are tested */
     GString *sql;
@@ -45,9 +45,10 @@ static void append_readings(const Statement *statement)
         g_string_append(sql, "bool_or(appears) AS appears FROM (");
     }
     for (guint i = 0; i < dates->len; i++) {
-        g_string_append(sql, i ? "\nUNION ALL BY NAME (" : "(");
+        if (i) g_string_append(sql, statement->target->dialect->unites_by_name ? "\nUNION ALL BY NAME " : "\nUNION ALL ");
+g_string_append_c(sql, '(');
         sql_reading(sql, statement->query, statement->grouping, statement->measures, dates->pdata[i],
-                    statement->source);
+                    statement->target);
         g_string_append_c(sql, ')');
     }
     if (dates->len > 1)
@@ -71,7 +72,8 @@ static void append_measure_state(const Statement *statement, const Measure *meas
 static void append_valued(const Statement *statement)
 {
     GString *sql = statement->sql;
-    g_string_append(sql, "WITH valued AS (SELECT *");
+    const char *with = statement->target->with;
+g_string_append_printf(sql, "WITH %s%svalued AS (SELECT *", with ? with : "", with ? ",\n" : "");
     for (guint i = 0; i < statement->measures->len; i++) {
         const Measure *measure = statement->measures->pdata[i];
         if (!measure->at)
@@ -91,7 +93,7 @@ static void append_listed(const Statement *statement)
     g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(Date));
     g_string_append(statement->sql, " FROM (");
     sql_rows(statement->sql, statement->query, cells->len ? g_array_index(cells, DateCell, 0).dates : none,
-             statement->source);
+             statement->target);
     g_string_append_c(statement->sql, ')');
 }
 
@@ -104,7 +106,7 @@ static void append_value(const Statement *statement, GString *sql, const Field *
     else if (!statement->query->is_list && g_ptr_array_find(statement->grouping->fields, field, &index))
         g_string_append_printf(sql, "g%u", index);
     else
-        sql_field(sql, field);
+        sql_field(sql, statement->target->dialect, field);
 }
 
 static void append_state(const Statement *statement, GString *sql, const Field *field, const Measure *measure)
@@ -115,10 +117,15 @@ static void append_state(const Statement *statement, GString *sql, const Field *
 static void append_columns(const Statement *statement,
                            void (*append)(const Statement *, GString *, const Field *, const Measure *))
 {
-    for (guint i = 0; i < statement->grouping->fields->len; i++)
-        append(statement, g_string_append(statement->sql, ", "), statement->grouping->fields->pdata[i], NULL);
-    for (guint i = 0; i < statement->query->measures->len; i++)
-        append(statement, g_string_append(statement->sql, ", "), NULL, statement->query->measures->pdata[i]);
+    const GPtrArray *fields = statement->grouping->fields, *measures = statement->query->measures;
+    for (guint i = 0; i < fields->len + measures->len; i++) {
+        size_t start = g_string_append(statement->sql, ", ")->len;
+        if (i < fields->len)
+            append(statement, statement->sql, fields->pdata[i], NULL);
+        else
+            append(statement, statement->sql, NULL, measures->pdata[i - fields->len]);
+        sql_wrap(statement->sql, start, statement->target->dialect->shown);
+    }
 }
 
 static void append_order(const Statement *statement)
@@ -144,14 +151,15 @@ static void append_select(const Statement *statement, bool only_count)
     /* First, as it may name more measures. */
     g_autoptr(GString) having = g_string_new(NULL);
     if (statement->having)
-        sql_condition(g_string_append(having, " WHERE "), statement->having, write_measure_name,
+        sql_condition(g_string_append(having, " WHERE "), statement->target->dialect, statement->having, write_measure_name,
                       statement->measures);
     if (!is_list)
         append_valued(statement);
+ else if (statement->target->with) g_string_append_printf(sql, "WITH %s\n", statement->target->with);
     if (only_count) {
         g_string_append(sql, "SELECT count(*)");
     } else {
-        g_string_append(sql, is_list ? "SELECT NULL::BIGINT" : "SELECT count(*) OVER ()");
+        g_string_append(sql, is_list ? "SELECT CAST(NULL AS BIGINT)" : "SELECT count(*) OVER ()");
         append_columns(statement, append_value);
         if (statement->query->other_dates->len)
             append_columns(statement, append_state);
@@ -164,12 +172,12 @@ static void append_select(const Statement *statement, bool only_count)
         append_order(statement);
 }
 
-static GString *write_statement(const Query *query, size_t table, const RowSource *source, bool only_count)
+static GString *write_statement(const Query *query, size_t table, const SqlTarget *target, bool only_count)
 {
     g_autoptr(GPtrArray) measures = g_ptr_array_copy(query->measures, NULL, NULL);
     Statement statement = {.query = query,
                            .grouping = query->groupings->pdata[table],
-                           .source = source,
+                           .target = target,
                            .having = table == 0 ? query->having : NULL,
                            .measures = measures,
                            .sql = g_string_new(NULL)};
@@ -177,17 +185,18 @@ static GString *write_statement(const Query *query, size_t table, const RowSourc
     return statement.sql;
 }
 
-char *sql_statement_rows(const Query *query, size_t table, const RowSource *source)
+char *sql_statement_rows(const Query *query, size_t table, const SqlTarget *target)
 {
-    GString *sql = write_statement(query, table, source, false);
-    if (table == 0 && query->limit < LARGEST_CUT)
+    GString *sql = write_statement(query, table, target, false);
+    int64_t offset = MIN(query->offset, LARGEST_CUT);
+    if (table == 0 && offset)
+        g_string_append_printf(sql, " OFFSET %" PRId64, offset);
+    if (table == 0 && query->limit < LARGEST_CUT && offset + query->limit <= target->dialect->most_kept)
         g_string_append_printf(sql, " LIMIT %" PRId64, query->limit);
-    if (table == 0 && query->offset)
-        g_string_append_printf(sql, " OFFSET %" PRId64, MIN(query->offset, LARGEST_CUT));
     return g_string_free(sql, FALSE);
 }
 
-char *sql_statement_count(const Query *query, const RowSource *source)
+char *sql_statement_count(const Query *query, const SqlTarget *target)
 {
-    return g_string_free(write_statement(query, 0, source, true), FALSE);
+    return g_string_free(write_statement(query, 0, target, true), FALSE);
 }

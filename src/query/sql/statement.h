@@ -1,7 +1,8 @@
-/* The logical query as DuckDB SQL. Nothing here runs it. */
+/* The logical query as SQL. Nothing here runs it. */
 #pragma once
 
 #include "query/query.h"
+#include "query/sql/dialect.h"
 
 /* Where a statement's rows come from. */
 typedef struct {
@@ -10,10 +11,18 @@ typedef struct {
     void *data;
 } RowSource;
 
+/* The database that a statement is written for. */
+typedef struct {
+    const SqlDialect *dialect;
+    const RowSource *rows;
+    const char *with; /* NULL, or subqueries that the rows may name: `a AS (...), b AS (...)` */
+} SqlTarget;
+
 /* One of the result's tables, ordered and cut to its page, with values as expression.h describes them. An
  * extra first column holds the number of rows before the cut, or NULL in a list, where that would be slow. If
- * the query has other dates, the values are followed by their states, in the same order. */
-char *sql_statement_rows(const Query *query, size_t table, const RowSource *source);
+ * the query has other dates, the values are followed by their states, in the same order. It has
+ * more rows than the limit if that is past SqlDialect.most_kept. */
+char *sql_statement_rows(const Query *query, size_t table, const SqlTarget *target);
 
 /* The number of rows of the first table, before offset and limit. */
-char *sql_statement_count(const Query *query, const RowSource *source);
+char *sql_statement_count(const Query *query, const SqlTarget *target);
