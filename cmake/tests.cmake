@@ -23,3 +23,7 @@ foreach(source ${TEST_SOURCES})
   add_dependencies(tests ${name})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+# It needs a cluster, so `./dev trino` builds and runs it.
+add_executable(trino_property EXCLUDE_FROM_ALL tests/trino/property.c)
+target_link_libraries(trino_property PRIVATE test_support)
