@@ -29,10 +29,10 @@ static const struct {
     {"INVALID_SESSION_PROPERTY", DAYBOOK_ERROR_FAILED, "`catalog` under `trino:` must name a Hive catalog"},
 };
 
-TrinoClient *trino_client_new(const TrinoSetting *setting, Budget *budget, const atomic_bool *is_stopping,
+TrinoClient *trino_client_new(const Model *model, Budget *budget, const atomic_bool *is_stopping,
                               GError **error)
 {
-    TrinoConnection *connection = trino_connection_new(setting, budget, is_stopping, error);
+    TrinoConnection *connection = trino_connection_new(model, budget, is_stopping, error);
     return connection ? g_memdup2(&(TrinoClient){.connection = connection}, sizeof(TrinoClient)) : NULL;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/budget.h"
-#include "model/keep.h"
+#include "model/model.h"
 
 #include <jansson.h>
 
@@ -10,7 +10,7 @@
 typedef struct TrinoClient TrinoClient;
 
 /* Makes no request. A statement is cancelled when the budget, which may be NULL, stops or the flag is set. */
-TrinoClient *trino_client_new(const TrinoSetting *setting, Budget *budget, const atomic_bool *is_stopping,
+TrinoClient *trino_client_new(const Model *model, Budget *budget, const atomic_bool *is_stopping,
                               GError **error);
 void trino_client_free(TrinoClient *client);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrinoClient, trino_client_free)

@@ -58,7 +58,7 @@ static bool fill(const char *key, const char *written, char **text, GError **err
 {
     if (!written)
         return true;
-    *text = variables_fill(written, error);
+    *text = variables_fill(written, NULL, error);
     if (!*text) {
         g_prefix_error(error, "trino, %s: ", key);
         return false;
@@ -74,7 +74,8 @@ static bool set_address(TrinoConnection *connection, const TrinoSetting *setting
         return false;
     connection->origin = origin_of(url);
     if (!connection->origin) {
-        error_set(error, DAYBOOK_ERROR_MODEL, "trino, url: it is not an http or https address without a user");
+        error_set(error, DAYBOOK_ERROR_MODEL,
+                  "trino, url: it is not an http or https address without a user");
         return error_hint(error, "write it like https://trino.example:8443, and give `user` and `password`");
     }
     connection->statement_url = g_build_path("/", url, "v1/statement", NULL);
@@ -94,10 +95,12 @@ static void add_header(TrinoConnection *connection, const char *name, const char
     connection->headers = curl_slist_append(connection->headers, line);
 }
 
-static bool set_credentials(TrinoConnection *connection, const TrinoSetting *setting, GError **error)
+static bool set_credentials(TrinoConnection *connection, const Model *model, GError **error)
 {
+    const TrinoSetting *setting = model->trino;
     g_autofree char *user = NULL, *password = NULL, *token = NULL, *ca_file = NULL;
-    if (!fill("user", setting->user, &user, error) || !fill("password", setting->password, &password, error) ||
+    if (!fill("user", setting->user, &user, error) ||
+        !fill("password", setting->password, &password, error) ||
         !fill("token", setting->token, &token, error) || !fill("ca_file", setting->ca_file, &ca_file, error))
         return false;
     const char *name = user ? user : "daybook";
@@ -112,7 +115,8 @@ static bool set_credentials(TrinoConnection *connection, const TrinoSetting *set
         curl_easy_setopt(connection->curl, CURLOPT_PASSWORD, password);
     }
     if (ca_file) {
-        curl_easy_setopt(connection->curl, CURLOPT_CAINFO, ca_file);
+        g_autofree char *path = g_canonicalize_filename(ca_file, model->folder);
+        curl_easy_setopt(connection->curl, CURLOPT_CAINFO, path);
         curl_easy_setopt(connection->curl, CURLOPT_CAPATH, NULL);
     }
     return true;
@@ -140,8 +144,8 @@ static size_t keep_body(const char *bytes, G_GNUC_UNUSED size_t one, size_t leng
     return length;
 }
 
-TrinoConnection *trino_connection_new(const TrinoSetting *setting, Budget *budget,
-                                      const atomic_bool *is_stopping, GError **error)
+TrinoConnection *trino_connection_new(const Model *model, Budget *budget, const atomic_bool *is_stopping,
+                                      GError **error)
 {
     TrinoConnection *connection = g_new(TrinoConnection, 1);
     CURL *curl = curl_easy_init();
@@ -150,11 +154,11 @@ TrinoConnection *trino_connection_new(const TrinoSetting *setting, Budget *budge
                                     .transfers = curl_multi_init(),
                                     .curl = curl,
                                     .body = g_string_new(NULL)};
-    if (!set_address(connection, setting, error) || !set_credentials(connection, setting, error)) {
+    if (!set_address(connection, model->trino, error) || !set_credentials(connection, model, error)) {
         trino_connection_free(connection);
         return NULL;
     }
-    set_session(connection, setting);
+    set_session(connection, model->trino);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "daybook/" DAYBOOK_VERSION);
     curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "gzip");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/budget.h"
-#include "model/keep.h"
+#include "model/model.h"
 
 typedef struct TrinoConnection TrinoConnection;
 
-/* Reads the setting's ${NAME}, and makes no request. */
-TrinoConnection *trino_connection_new(const TrinoSetting *setting, Budget *budget,
-                                      const atomic_bool *is_stopping, GError **error);
+/* Reads the ${NAME} in `trino:`, and makes no request. */
+TrinoConnection *trino_connection_new(const Model *model, Budget *budget, const atomic_bool *is_stopping,
+                                      GError **error);
 void trino_connection_free(TrinoConnection *connection);
 
 /* These give the body of a reply with status 200, which lasts until the next request. They try again while

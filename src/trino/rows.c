@@ -20,10 +20,10 @@ static Type type_as_sent(Type type, bool is_measure)
 static bool read_value(const json_t *cell, Type type, Value *value)
 {
     Literal literal = {.value = VALUE_NONE};
-    bool is_read = json_is_null(cell) ||
-                   (json_is_string(cell) &&
-                    literal_parse(type, LITERAL_SUMMED, json_string_value(cell), &literal, NULL) &&
-                    literal.side == LITERAL_EXACT);
+    bool is_read =
+        json_is_null(cell) || (json_is_string(cell) &&
+                               literal_parse(type, LITERAL_SUMMED, json_string_value(cell), &literal, NULL) &&
+                               literal.side == LITERAL_EXACT);
     *value = literal.value;
     return is_read;
 }

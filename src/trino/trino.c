@@ -6,7 +6,7 @@
 #include "trino/scans.h"
 
 struct Trino {
-    const TrinoSetting *setting;
+    const Model *model;
     atomic_bool is_stopping;
     GRWLock running; /* each query holds it to read */
 };
@@ -14,7 +14,7 @@ struct Trino {
 Trino *trino_new(const Model *model)
 {
     Trino *trino = g_new0(Trino, 1);
-    trino->setting = model->trino;
+    trino->model = model;
     g_rw_lock_init(&trino->running);
     return trino;
 }
@@ -35,7 +35,8 @@ void trino_stop(Trino *trino)
 /* Another process may be creating the same thing, and then either may lose. */
 static bool create(TrinoClient *client, const char *sql, GError **error)
 {
-    return trino_client_run(client, sql, NULL, NULL, NULL) || trino_client_run(client, sql, NULL, NULL, error);
+    return trino_client_run(client, sql, NULL, NULL, NULL) ||
+           trino_client_run(client, sql, NULL, NULL, error);
 }
 
 static bool register_tables(TrinoClient *client, const TrinoSetting *setting, const GPtrArray *scans,
@@ -124,10 +125,10 @@ Result *trino_execute(Trino *trino, const HistoryStore *store, const Query *quer
                       Budget *budget, GError **error)
 {
     g_autoptr(GRWLockReaderLocker) running = g_rw_lock_reader_locker_new(&trino->running);
-    g_autoptr(GPtrArray) scans = trino_scans_new(trino->setting, store, query->cube, parts, error);
+    g_autoptr(GPtrArray) scans = trino_scans_new(trino->model->trino, store, query->cube, parts, error);
     g_autoptr(TrinoClient) client =
-        scans ? trino_client_new(trino->setting, budget, &trino->is_stopping, error) : NULL;
-    if (!client || !prepare_tables(client, trino->setting, scans, error))
+        scans ? trino_client_new(trino->model, budget, &trino->is_stopping, error) : NULL;
+    if (!client || !prepare_tables(client, trino->model->trino, scans, error))
         return NULL;
     g_autofree char *with = trino_scans_with(scans);
     SqlTarget target = {&DIALECT_TRINO, &(RowSource){trino_scans_select, scans}, with};

@@ -136,10 +136,11 @@ static void test_trino_equals_the_cube(G_GNUC_UNUSED void **state)
     seed = world_first_seed();
     for (uint32_t left = world_rounds(DEFAULT_LOAN_ROUNDS); left > 0; left--)
         play_round(seed++, true, &tally);
-    print_message("%d queries agreed, %d with rows: %d of those at other dates, %d with the borrower's bucket "
-                  "and %d for a restricted user; %d were refused\n",
-                  tally.queries, tally.with_rows, tally.with_other_dates, tally.with_worst, tally.restricted,
-                  tally.refused);
+    print_message(
+        "%d queries agreed, %d with rows: %d of those at other dates, %d with the borrower's bucket "
+        "and %d for a restricted user; %d were refused\n",
+        tally.queries, tally.with_rows, tally.with_other_dates, tally.with_worst, tally.restricted,
+        tally.refused);
     assert_true(tally.with_other_dates > 0 && tally.with_worst > 0 && tally.restricted > 0);
 }
 

@@ -123,10 +123,8 @@ static void append_operand(GString *sql, const SqlDialect *dialect, const Condit
 
 static void append_test(GString *sql, const SqlDialect *dialect, const Condition *leaf, const char *subject)
 {
-    static const char *const operators[] = {[CONDITION_LT] = "<",
-                                            [CONDITION_LTE] = "<=",
-                                            [CONDITION_GT] = ">",
-                                            [CONDITION_GTE] = ">="};
+    static const char *const operators[] = {
+        [CONDITION_LT] = "<", [CONDITION_LTE] = "<=", [CONDITION_GT] = ">", [CONDITION_GTE] = ">="};
     g_autoptr(GString) operands = g_string_new(NULL);
     for (size_t i = 0; i < leaf->n_values; i++) {
         g_string_append(operands, i ? ", " : "");
@@ -136,14 +134,16 @@ static void append_test(GString *sql, const SqlDialect *dialect, const Condition
     if (leaf->kind == CONDITION_IN)
         g_string_append_printf(sql, "%s IN (%s)", subject, operands->str);
     else if (leaf->kind == CONDITION_STARTS)
- g_string_append_printf(sql, "starts_with(lower(%s), lower(%s))", subject, operands->str);
- else if (leaf->kind == CONDITION_CONTAINS)
- g_string_append_printf(sql, "%slower(%s), lower(%s)%s", dialect->contains.before, subject, operands->str, dialect->contains.after);
+        g_string_append_printf(sql, "starts_with(lower(%s), lower(%s))", subject, operands->str);
+    else if (leaf->kind == CONDITION_CONTAINS)
+        g_string_append_printf(sql, "%slower(%s), lower(%s)%s", dialect->contains.before, subject,
+                               operands->str, dialect->contains.after);
     else
         append_comparison(sql, condition_leaf_type(leaf), subject, operators[leaf->kind], operands->str);
 }
 
-static void append_leaf(GString *sql, const SqlDialect *dialect, const Condition *leaf, MeasureWriter write_measure, void *data)
+static void append_leaf(GString *sql, const SqlDialect *dialect, const Condition *leaf,
+                        MeasureWriter write_measure, void *data)
 {
     g_autoptr(GString) subject = g_string_new(NULL);
     if (leaf->field)
@@ -162,7 +162,8 @@ static void append_leaf(GString *sql, const SqlDialect *dialect, const Condition
     append_test(sql, dialect, leaf, subject->str);
 }
 
-void sql_condition(GString *sql, const SqlDialect *dialect, const Condition *condition, MeasureWriter write_measure, void *data)
+void sql_condition(GString *sql, const SqlDialect *dialect, const Condition *condition,
+                   MeasureWriter write_measure, void *data)
 {
     g_string_append(sql, condition->kind == CONDITION_NOT ? "(NOT " : "(");
     if (!condition->children)

@@ -39,12 +39,14 @@ void sql_state_of(GString *sql, const Field *field, const Measure *measure, Meas
                   void *data);
 
 /* Never NULL, as conditions have two values. `write_measure` is needed only for `having`. */
-void sql_condition(GString *sql, const SqlDialect *dialect, const Condition *condition, MeasureWriter write_measure, void *data);
+void sql_condition(GString *sql, const SqlDialect *dialect, const Condition *condition,
+                   MeasureWriter write_measure, void *data);
 
 /* A literal, as a measure of that type is held. */
 void sql_measure_value(GString *sql, const SqlDialect *dialect, Type type, const Value *value);
 
-void sql_formula(GString *sql, const SqlDialect *dialect, const Formula *formula, MeasureWriter write_measure, void *data);
+void sql_formula(GString *sql, const SqlDialect *dialect, const Formula *formula, MeasureWriter write_measure,
+                 void *data);
 
 /* Aggregates a measure, whatever its `over_time`, over those rows of a group that pass `scope`, which is an
  * expression or NULL. It takes for granted that there are some. */

@@ -40,11 +40,11 @@ void sql_measure_value(GString *sql, const SqlDialect *dialect, Type type, const
     size_t start = sql->len;
     value_append(sql, (Type){.kind = TYPE_INTEGER}, value);
     wrap(sql, start, "'", "'");
- sql_wrap(sql, start, dialect->exact);
+    sql_wrap(sql, start, dialect->exact);
 }
 
-static void append_side(GString *sql, const SqlDialect *dialect, const Formula *side, Type wanted, MeasureWriter write_measure,
-                        void *data)
+static void append_side(GString *sql, const SqlDialect *dialect, const Formula *side, Type wanted,
+                        MeasureWriter write_measure, void *data)
 {
     size_t start = sql->len;
     sql_formula(sql, dialect, side, write_measure, data);
@@ -56,7 +56,8 @@ static void append_side(GString *sql, const SqlDialect *dialect, const Formula *
     }
 }
 
-void sql_formula(GString *sql, const SqlDialect *dialect, const Formula *formula, MeasureWriter write_measure, void *data)
+void sql_formula(GString *sql, const SqlDialect *dialect, const Formula *formula, MeasureWriter write_measure,
+                 void *data)
 {
     static const char *const symbols[] = {[FORMULA_ADD] = " + ",
                                           [FORMULA_SUBTRACT] = " - ",
@@ -88,13 +89,15 @@ static void append_call(GString *sql, const char *function, const char *argument
         g_string_append_printf(sql, " FILTER (WHERE %s)", filter);
 }
 
-static void append_extreme(GString *sql, const SqlDialect *dialect, const Measure *measure, const char *field, const char *filter)
+static void append_extreme(GString *sql, const SqlDialect *dialect, const Measure *measure, const char *field,
+                           const char *filter)
 {
     const char *function = measure->kind == MEASURE_MIN ? "min" : "max";
     size_t start = sql->len;
     if (measure->field->type.kind == TYPE_TEXT) {
         g_autofree char *ranked =
-            g_strdup_printf("CASE WHEN %s IS NOT NULL THEN %slower(%s), %s%s END", field, dialect->array.before, field, field, dialect->array.after);
+            g_strdup_printf("CASE WHEN %s IS NOT NULL THEN %slower(%s), %s%s END", field,
+                            dialect->array.before, field, field, dialect->array.after);
         append_call(sql, function, ranked, filter);
         wrap(sql, start, "(", ")[2]");
     } else {
@@ -103,7 +106,8 @@ static void append_extreme(GString *sql, const SqlDialect *dialect, const Measur
     }
 }
 
-static void append_plain_aggregate(GString *sql, const SqlDialect *dialect, const Measure *measure, const char *filter)
+static void append_plain_aggregate(GString *sql, const SqlDialect *dialect, const Measure *measure,
+                                   const char *filter)
 {
     g_autoptr(GString) field = g_string_new(measure->kind == MEASURE_DISTINCT ? "DISTINCT " : "");
     if (measure->field)
@@ -119,7 +123,7 @@ static void append_plain_aggregate(GString *sql, const SqlDialect *dialect, cons
         append_extreme(sql, dialect, measure, field->str, filter);
     } else {
         if (measure->field->type.kind == TYPE_INTEGER)
- sql_wrap(field, 0, dialect->summand);
+            sql_wrap(field, 0, dialect->summand);
         append_call(sql, "sum", field->str, filter);
         wrap_scaled(sql, dialect, start, measure->field->type);
         if (measure->kind == MEASURE_AVERAGE) {

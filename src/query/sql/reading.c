@@ -59,8 +59,10 @@ static void plan(Reading *reading, const GPtrArray *measures, GString *columns)
     for (guint i = 0; i < measures->len; i++) {
         const Measure *measure = measures->pdata[i];
         if (measure->at != reading->at) {
- if (!reading->dialect->unites_by_name) g_string_append_printf(columns, "NULL AS v%u, ", i);
- continue; }
+            if (!reading->dialect->unites_by_name)
+                g_string_append_printf(columns, "NULL AS v%u, ", i);
+            continue;
+        }
         add_reads(&reading->reads, measure);
         if (i < query->measures->len)
             add_reads(&reading->appears_on, measure);
@@ -201,8 +203,13 @@ void sql_reading(GString *sql, const Query *query, const Grouping *grouping, con
     g_autofree char *groups = g_strjoinv(", ", names);
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     g_autoptr(GString) columns = g_string_new(NULL);
-    Reading reading = {
-        .query = query, .grouping = grouping, .at = at, .dialect = target->dialect, .groups = groups, .parts = parts, .sql = sql};
+    Reading reading = {.query = query,
+                       .grouping = grouping,
+                       .at = at,
+                       .dialect = target->dialect,
+                       .groups = groups,
+                       .parts = parts,
+                       .sql = sql};
     plan(&reading, measures, columns);
 
     g_string_append(sql, "WITH ");
@@ -214,5 +221,6 @@ void sql_reading(GString *sql, const Query *query, const Grouping *grouping, con
         g_string_append_printf(sql, "pooled.%s, ", *name);
     g_string_append_printf(sql, "%sappears FROM pooled%s", columns->str,
                            has_folds ? " LEFT JOIN folded ON true" : "");
-    if (has_folds) append_same_group(&reading, names);
+    if (has_folds)
+        append_same_group(&reading, names);
 }

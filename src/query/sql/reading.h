@@ -5,8 +5,8 @@
 
 /* Appends a SELECT with a row for each group that has rows there. Its columns are those of sql_group_columns,
  * `appears`, and vN for each of `measures`, by position, that is read `at` that date, or at none if it is
- * NULL. `measures` starts with the result's own, and only those make a group appear. Unless the dialect unites by
- * name, it has the other vN too, as NULL. */
+ * NULL. `measures` starts with the result's own, and only those make a group appear. Unless the dialect
+ * unites by name, it has the other vN too, as NULL. */
 void sql_reading(GString *sql, const Query *query, const Grouping *grouping, const GPtrArray *measures,
                  const OtherDate *at, const SqlTarget *target);
 

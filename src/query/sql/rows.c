@@ -64,7 +64,8 @@ static void append_join(GString *sql, const Query *query, const GArray *dates, c
 {
     const CubeModel *cube = query->cube;
     g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(Date));
-    g_string_append(sql, " LEFT JOIN (SELECT DISTINCT * FROM (VALUES (CAST(NULL AS DATE), CAST(NULL AS DATE))");
+    g_string_append(sql,
+                    " LEFT JOIN (SELECT DISTINCT * FROM (VALUES (CAST(NULL AS DATE), CAST(NULL AS DATE))");
     for (guint i = 0; i < dates->len; i++) {
         Date from = g_array_index(dates, Date, i), to;
         if (!other_date_from(at, from, &to))
@@ -80,10 +81,10 @@ static void append_join(GString *sql, const Query *query, const GArray *dates, c
     append_rows_then(sql, query, targets, at, target);
     g_string_append_printf(sql, " ON to%zu = day%zu", n, n);
     for (guint i = 0; i < cube->key->len; i++) {
- const Column *key = cube->key->pdata[i];
- g_autofree char *then = g_strdup_printf("key%u_at%zu", i, n);
- target->dialect->same(g_string_append(sql, " AND "), key->type, sql_column(key, NULL).text, then);
-}
+        const Column *key = cube->key->pdata[i];
+        g_autofree char *then = g_strdup_printf("key%u_at%zu", i, n);
+        target->dialect->same(g_string_append(sql, " AND "), key->type, sql_column(key, NULL).text, then);
+    }
 }
 
 static gboolean is_at(G_GNUC_UNUSED void *name, void *field, void *at)

@@ -36,6 +36,7 @@ static void append_readings(const Statement *statement)
         sql_number_in(dates, ((const Measure *)statement->measures->pdata[i])->at);
 
     GString *sql = statement->sql;
+    bool by_name = statement->target->dialect->unites_by_name;
     g_auto(GStrv) names = sql_group_columns(statement->grouping);
     g_autofree char *groups = g_strjoinv(", ", names);
     if (dates->len > 1) {
@@ -45,8 +46,10 @@ static void append_readings(const Statement *statement)
         g_string_append(sql, "bool_or(appears) AS appears FROM (");
     }
     for (guint i = 0; i < dates->len; i++) {
-        if (i) g_string_append(sql, statement->target->dialect->unites_by_name ? "\nUNION ALL BY NAME " : "\nUNION ALL ");
-g_string_append_c(sql, '(');
+        if (i)
+            g_string_append(sql, by_name ? "\nUNION ALL BY NAME " : "\nUNION ALL ");
+        /* Trino does not take a WITH as an operand of UNION. */
+        g_string_append(sql, by_name ? "(" : "SELECT * FROM (");
         sql_reading(sql, statement->query, statement->grouping, statement->measures, dates->pdata[i],
                     statement->target);
         g_string_append_c(sql, ')');
@@ -73,7 +76,7 @@ static void append_valued(const Statement *statement)
 {
     GString *sql = statement->sql;
     const char *with = statement->target->with;
-g_string_append_printf(sql, "WITH %s%svalued AS (SELECT *", with ? with : "", with ? ",\n" : "");
+    g_string_append_printf(sql, "WITH %s%svalued AS (SELECT *", with ? with : "", with ? ",\n" : "");
     for (guint i = 0; i < statement->measures->len; i++) {
         const Measure *measure = statement->measures->pdata[i];
         if (!measure->at)
@@ -151,11 +154,12 @@ static void append_select(const Statement *statement, bool only_count)
     /* First, as it may name more measures. */
     g_autoptr(GString) having = g_string_new(NULL);
     if (statement->having)
-        sql_condition(g_string_append(having, " WHERE "), statement->target->dialect, statement->having, write_measure_name,
-                      statement->measures);
+        sql_condition(g_string_append(having, " WHERE "), statement->target->dialect, statement->having,
+                      write_measure_name, statement->measures);
     if (!is_list)
         append_valued(statement);
- else if (statement->target->with) g_string_append_printf(sql, "WITH %s\n", statement->target->with);
+    else if (statement->target->with)
+        g_string_append_printf(sql, "WITH %s\n", statement->target->with);
     if (only_count) {
         g_string_append(sql, "SELECT count(*)");
     } else {

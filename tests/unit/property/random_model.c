@@ -7,8 +7,8 @@
 
 void world_set_roles(World *world, json_t *roles)
 {
-    json_auto_t *model =
-        json_pack("{sss{sO}sO*sO*}", "title", "Random", "cubes", "book", world->spelling, "roles", roles, "trino", world->trino);
+    json_auto_t *model = json_pack("{sss{sO}sO*sO*}", "title", "Random", "cubes", "book", world->spelling,
+                                   "roles", roles, "trino", world->trino);
     g_autofree char *path = g_build_filename(world->folder, "daybook.yaml", NULL);
     assert_int_equal(json_dump_file(model, path, JSON_INDENT(1)), 0);
 

@@ -23,7 +23,7 @@ typedef struct {
         *recipes; /* of Recipe, at each column's index. A derived column's only supplies values to look for */
     GArray *days; /* of Day, ascending */
     json_t *spelling; /* of the cube, as daybook.yaml has it */
-    json_t *trino; /* the model's `trino:`, or NULL; borrowed */
+    json_t *trino;    /* the model's `trino:`, or NULL; borrowed */
     Model *model;
     const CubeModel *cube;
     GPtrArray *other_dates; /* of text: what may follow an @ in the query in hand */
