@@ -134,9 +134,10 @@ static unsigned status_of(const GError *error)
     switch (error->domain == DAYBOOK_ERROR ? error->code : DAYBOOK_ERROR_FAILED) {
     case DAYBOOK_ERROR_USAGE:
     case DAYBOOK_ERROR_QUERY:
-    case DAYBOOK_ERROR_ARCHIVED:
     case DAYBOOK_ERROR_LIMIT:
         return MHD_HTTP_BAD_REQUEST;
+    case DAYBOOK_ERROR_ARCHIVED:
+        return MHD_HTTP_CONFLICT;
     case DAYBOOK_ERROR_DENIED:
         return MHD_HTTP_FORBIDDEN;
     case DAYBOOK_ERROR_UNKNOWN:
@@ -169,7 +170,10 @@ Reply reply_error(const GError *error)
                                 "try again soon; an administrator can read the cause in the server's log");
     if (status_of(error) == MHD_HTTP_INTERNAL_SERVER_ERROR)
         return reply_discreetly(error, "the server failed", "an administrator can read the cause in its log");
-    return reply_refusal(status_of(error), error->message, error_get_hint(error));
+    json_t *complaint = complaint_to_json(error->message, error_get_hint(error));
+    if (error->code == DAYBOOK_ERROR_ARCHIVED)
+        json_object_set_new(complaint, "archived", json_true());
+    return reply_document(status_of(error), json_pack("{so}", "error", complaint));
 }
 
 Reply reply_with_cause(Reply reply)

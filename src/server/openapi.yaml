@@ -490,7 +490,9 @@ paths:
         - {name: cube, in: query, schema: {type: string}}
       responses:
         "200":
-          description: Rows of date, rows and loaded
+          description: >-
+            Rows of date, rows, loaded, store and held_until. The store is mart, history or both.
+            held_until is the last day on which a restored date stays in the mart, or null
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Listing"}
@@ -498,7 +500,7 @@ paths:
 
   /api/v1/jobs:
     get:
-      summary: List the running refreshes of every process, and each cube's next and last, as an administrator
+      summary: List the running jobs of every process, and each cube's next and last, as an administrator
       responses:
         "200":
           description: At most one for each cube
@@ -595,17 +597,81 @@ paths:
       summary: Read the batch log, newest first, as an administrator
       parameters:
         - {name: cube, in: query, schema: {type: string}}
+        - {name: job, in: query, schema: {enum: [load, archive, summary, restore, purge, undo, close, reconcile]}}
         - {name: outcome, in: query, schema: {type: string}}
-        - {name: date, in: query, schema: {type: string}}
-        - {name: text, in: query, schema: {type: string}}
+        - {name: completed, in: query, schema: {type: boolean}}
+        - {name: date, in: query, description: Among the batch's dates, schema: {type: string}}
+        - {name: from, in: query, description: Its dates reach this one or a later one, schema: {type: string}}
+        - {name: to, in: query, description: Its dates reach this one or an earlier one, schema: {type: string}}
+        - {name: since, in: query, description: "Its time is not before this day or minute, in the server's zone", schema: {type: string}}
+        - {name: until, in: query, description: Its time is not after this day or minute, schema: {type: string}}
+        - {name: text, in: query, description: "In its detail, error or tables", schema: {type: string}}
         - {name: before, in: query, schema: {type: integer}}
         - {name: limit, in: query, schema: {type: integer}}
       responses:
         "200":
-          description: Rows of batch, time, cube, outcome, first, last, rows, seconds and detail
+          description: >-
+            Rows of batch, time, cube, outcome, first, last, rows, seconds, detail, job, source_store, source_table,
+            target_store, target_table, started, finished, granularity, operation, completed, error and retries.
+            A batch that is running or was interrupted has no finished and no seconds
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Listing"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/batches/{id}/retry:
+    post:
+      summary: Run a failed, cancelled or interrupted batch again, as an administrator
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: integer}}
+      responses:
+        "202": {$ref: "#/components/responses/Starting"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/archives:
+    post:
+      summary: Start `daybook archive` for a cube, as an administrator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [cube]
+              additionalProperties: false
+              properties:
+                cube: {type: string}
+      responses:
+        "202": {$ref: "#/components/responses/Starting"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/restores:
+    post:
+      summary: Start `daybook restore`, as an administrator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [cube, from, to]
+              additionalProperties: false
+              properties:
+                cube: {type: string}
+                from: {type: string, format: date}
+                to: {type: string, format: date}
+                days: {type: integer, minimum: 0, maximum: 36600, description: "How long they are held. Default: restore_for"}
+      responses:
+        "202": {$ref: "#/components/responses/Starting"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Release a cube's restored dates, or those of a range, as an administrator
+      parameters:
+        - {name: cube, in: query, required: true, schema: {type: string}}
+        - {name: from, in: query, schema: {type: string}}
+        - {name: to, in: query, schema: {type: string}}
+      responses:
+        "202": {$ref: "#/components/responses/Starting"}
         default: {$ref: "#/components/responses/Error"}
 
 components:
@@ -632,6 +698,11 @@ components:
           schema: {type: string}
         application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
           schema: {type: string}
+    Starting:
+      description: The cube whose job is about to start. If it has a job running, the status is 409
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/CubeNames"}
     Error:
       description: A refusal or a failure
       content:
@@ -651,6 +722,7 @@ components:
       properties:
         message: {type: string}
         hint: {type: [string, "null"]}
+        archived: {const: true, description: "With status 409: the answer needs detail that only the history store has"}
     Names:
       type: array
       items: {type: string}
@@ -1204,6 +1276,16 @@ components:
         hint: {type: [string, "null"]}
         time: {type: [string, "null"]}
 
+    Run:
+      type: [object, "null"]
+      description: How a cube's last refresh, archive, or restore or release, ended
+      required: [number, started, finished, outcome, detail]
+      properties:
+        number: {type: integer, description: Grows with each run}
+        started: {type: string, format: date-time}
+        finished: {type: string, format: date-time}
+        outcome: {enum: [done, waiting, held, failed, cancelled]}
+        detail: {type: string}
     Jobs:
       type: object
       required: [jobs, cubes]
@@ -1212,7 +1294,7 @@ components:
           type: array
           items:
             type: object
-            required: [cube, next, last]
+            required: [cube, next, last, last_archive, last_restore]
             properties:
               cube: {type: string}
               next:
@@ -1221,22 +1303,17 @@ components:
                 properties:
                   time: {type: string, format: date-time}
                   kind: {enum: [scheduled, retry, poll]}
-              last:
-                type: [object, "null"]
-                required: [number, started, finished, outcome, detail]
-                properties:
-                  number: {type: integer, description: Grows with each run}
-                  started: {type: string, format: date-time}
-                  finished: {type: string, format: date-time}
-                  outcome: {enum: [done, waiting, held, failed, cancelled]}
-                  detail: {type: string}
+              last: {$ref: "#/components/schemas/Run"}
+              last_archive: {$ref: "#/components/schemas/Run"}
+              last_restore: {$ref: "#/components/schemas/Run"}
         jobs:
           type: array
           items:
             type: object
-            required: [cube, started, stage, done, total, rows, expected, rate, seconds_left]
+            required: [cube, job, started, stage, done, total, rows, expected, rate, seconds_left]
             properties:
               cube: {type: string}
+              job: {enum: [refresh, archive, restore]}
               started: {type: [string, "null"], format: date-time}
               stage: {type: string}
               done: {type: integer}
