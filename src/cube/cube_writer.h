@@ -37,7 +37,8 @@ void cube_writer_set_aside(CubeWriter *writer, Date first, Date last);
 /* Takes them out whole, as if they had never been loaded. */
 void cube_writer_remove(CubeWriter *writer, Date first, Date last);
 /* As cube_writer_add, for a date that may be hollow and whose rows are then the same as they were: its events
- * and the next date's stay good. cube_writer_add builds no events that need the rows of a hollow date. */
+ * and the next date's stay good. It builds no events itself, and cube_writer_add none that need the rows of a
+ * hollow date. */
 bool cube_writer_fill(CubeWriter *writer, Duck *duck, const char *select, Date date, GError **error);
 /* Whether the model wants events for a date of a snapshot cube, and the cube lacks them or the whole date.
  * Once that date and the one before have their rows, cube_writer_update_events builds them. */

@@ -54,7 +54,8 @@ static bool add_dates(History *history, const Book *book, Date after, Date throu
     const Cube *cube = book->cube;
     const GArray *loaded = book->survey->loaded;
     for (guint i = dates_through(loaded, after); i < dates_through(loaded, through); i++)
-        if (!cube_check_built(cube, g_array_index(loaded, Date, i), error))
+        if (!manifest_find(cube->manifest, g_array_index(loaded, Date, i)) &&
+            !cube_not_built(cube, g_array_index(loaded, Date, i), error))
             return false;
     size_t end = manifest_seek(cube->manifest, through + 1);
     history->dates = g_new(Date, end + 1);

@@ -32,9 +32,6 @@ static Result *answer(const Cube *cube, const Query *query, GError **error)
 
 static Result *rewrite_and_answer(const Cube *cube, const Query *query, GError **error)
 {
-    for (guint i = 0; i < query->dates->len; i++)
-        if (!cube_check_built(cube, g_array_index(query->dates, Date, i), error))
-            return NULL;
     g_autoptr(Borrowers) borrowers = query->deciders ? borrowers_new(cube, query->deciders) : NULL;
     if (borrowers)
         cube = borrowers_cube(borrowers);

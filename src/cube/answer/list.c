@@ -148,6 +148,8 @@ static RowSet *find_rows(const Cube *cube, const Query *query, const Grouping *g
     g_autoptr(GPtrArray) strips = g_ptr_array_new();
     for (guint i = 0; i < grouping->cells->len; i++) {
         const GArray *dates = g_array_index(grouping->cells, DateCell, i).dates;
+        if (!segment_dates_check(cube, (const Date *)dates->data, dates->len, error))
+            return NULL;
         for (SegmentDates at = {0}; segment_dates_next(&at, cube, (const Date *)dates->data, dates->len);) {
             if (!cube_reach(cube, at.segment, error))
                 return NULL;

@@ -123,17 +123,34 @@ static void work_clear(Work *work)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Work, work_clear)
 
+static void work_add(Work *work, size_t cell, Slice slice)
+{
+    g_array_append_val(work->slices, slice);
+    g_array_append_val(work->cells, cell);
+}
+
+/* A summary counts as one of its dates, and the others as empty. */
+static void add_each_date(Work *work, const Cube *cube, size_t cell, const Date *dates, size_t count)
+{
+    for (const Date *end = dates + count; dates < end;) {
+        DateRun run = cube_date_run(cube, dates, (size_t)(end - dates));
+        size_t each = run.summary ? run.n_dates : 1;
+        for (size_t i = 0; i < run.n_dates; i += each)
+            work_add(work, cell, (Slice){dates + i, each, run.summary != NULL, {0}});
+        dates += run.n_dates;
+    }
+}
+
 static Work work_of(const Sheet *sheet, const Pass *pass)
 {
     Work work = {g_array_new(FALSE, FALSE, sizeof(Slice)), g_array_new(FALSE, FALSE, sizeof(size_t))};
     for (size_t cell = 0; cell < sheet->grouping->cells->len; cell++) {
         size_t count;
         const Date *dates = pass_dates(pass, cell_at(sheet, cell), &count);
-        size_t each = pass->kind == PASS_POOL ? count : 1;
-        for (size_t i = 0; i < count; i += each) {
-            g_array_append_vals(work.slices, &(Slice){dates + i, each, {0}}, 1);
-            g_array_append_val(work.cells, cell);
-        }
+        if (count && pass->kind == PASS_EACH)
+            add_each_date(&work, sheet->cube, cell, dates, count);
+        else if (count)
+            work_add(&work, cell, (Slice){dates, count, pass->kind == PASS_POOL, {0}});
     }
     return work;
 }

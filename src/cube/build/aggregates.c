@@ -120,7 +120,7 @@ static bool build(Builder *builder, AggregateShape *shape, const Tallies *tallie
     g_array_set_clear_func(slices, slice_clear);
     size_t each = shape->by_date ? 1 : builder->dates->len;
     for (size_t i = 0; i < builder->dates->len; i += each)
-        g_array_append_vals(slices, &(Slice){&g_array_index(builder->dates, Date, i), each, {0}}, 1);
+        g_array_append_vals(slices, &(Slice){&g_array_index(builder->dates, Date, i), each, true, {0}}, 1);
     g_autoptr(Scan) scan = scan_new(builder->cube, shape->fields, NULL, tallies, false, error);
     if (!scan || !scan_run(scan, (Slice *)slices->data, slices->len, error))
         return false;
@@ -221,26 +221,41 @@ static bool build_all(Builder *builder, GError **error)
            (!singles->len || build_combinations(builder, singles, error));
 }
 
-char *aggregates_write(const Cube *cube, const char *folder, GError **error)
+static char *write_file(const Cube *cube, Date first, GArray *dates, const GPtrArray *measures,
+                        const char *folder, GError **error)
 {
     const CubeModel *model = cube->model;
-    const Part *part = cube->segments[0]->parts;
-    g_autoptr(PartWriter) writer =
-        part_writer_new(cube->workers, folder, manifest_entry(cube->manifest, 0)->first, "aggregates", error);
+    g_autoptr(PartWriter) writer = part_writer_new(cube->workers, folder, first, "aggregates", error);
     if (!writer)
         return NULL;
     g_autoptr(Tallies) additive = tallies_new(cube, true);
     g_autoptr(Tallies) all = tallies_new(cube, true);
-    g_autoptr(GArray) dates = g_array_new(FALSE, FALSE, sizeof(Date));
     g_autoptr(GPtrArray) tops = g_ptr_array_new();
     Builder builder = {cube, writer, additive, all, tops, dates, cube->rows};
-    for (size_t i = 0; i < part->n_dates; i++)
-        g_array_append_val(dates, part->dates[i].date);
     for (guint i = 0; i < model->hierarchies->len; i++)
         g_ptr_array_add(tops, ((const Hierarchy *)model->hierarchies->pdata[i])->levels->pdata[0]);
-    for (guint i = 0; i < model->measures->len; i++)
-        visit_measure(model->measures->pdata[i], add_tallies, &builder);
+    for (guint i = 0; i < measures->len; i++)
+        visit_measure(measures->pdata[i], add_tallies, &builder);
     return !dates->len || build_all(&builder, error) ? part_writer_finish(writer, error) : NULL;
+}
+
+char *aggregates_write(const Cube *cube, const char *folder, GError **error)
+{
+    const Part *part = cube->segments[0]->parts;
+    g_autoptr(GArray) dates = g_array_new(FALSE, FALSE, sizeof(Date));
+    for (size_t i = 0; i < part->n_dates; i++)
+        g_array_append_val(dates, part->dates[i].date);
+    return write_file(cube, manifest_entry(cube->manifest, 0)->first, dates, cube->model->measures, folder,
+                      error);
+}
+
+char *aggregates_write_of_summary(const Cube *cube, const GPtrArray *figures, const char *folder,
+                                  GError **error)
+{
+    Date first = manifest_summary(cube->manifest, 0)->first;
+    g_autoptr(GArray) dates = g_array_new(FALSE, FALSE, sizeof(Date));
+    g_array_append_vals(dates, &first, cube->rows ? 1 : 0);
+    return write_file(cube, first, dates, figures, folder, error);
 }
 
 static void describe_field(GString *plan, const Field *field)

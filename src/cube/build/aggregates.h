@@ -7,5 +7,9 @@
 /* `cube` holds that segment alone. Returns the file's name, for the caller to free. */
 char *aggregates_write(const Cube *cube, const char *folder, GError **error);
 
+/* The same for a cube that holds one summary alone, which has these figures. */
+char *aggregates_write_of_summary(const Cube *cube, const GPtrArray *figures, const char *folder,
+                                  GError **error);
+
 /* A digest of all in the model, beside its columns, that decides which aggregates a segment has. */
 char *aggregates_plan(const CubeModel *model);

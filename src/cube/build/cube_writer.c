@@ -6,6 +6,7 @@
 #include "cube/build/events.h"
 #include "cube/build/lean.h"
 #include "cube/build/part_writer.h"
+#include "cube/build/summary_file.h"
 
 struct CubeWriter {
     const CubeModel *model;
@@ -30,6 +31,29 @@ static bool can_rebuild(const GError *error)
            g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_DAMAGED);
 }
 
+static bool wants_events(const CubeWriter *writer)
+{
+    return writer->model->loans && writer->model->loans->watches;
+}
+
+static void take_entry(CubeWriter *writer, const ManifestEntry *entry, const Cube *texts, GError **fault)
+{
+    g_autoptr(Cube) cube =
+        entry->rows || wants_events(writer) ? open_one(writer, writer->manifest, entry, texts, fault) : NULL;
+    if (cube)
+        manifest_put(writer->manifest, entry);
+}
+
+static void take_summary(CubeWriter *writer, const ManifestSummary *summary, const Cube *texts,
+                         GError **fault)
+{
+    Manifest *one = manifest_without_entries(writer->manifest);
+    manifest_put_summary(one, summary);
+    g_autoptr(Cube) cube = cube_open_manifest(writer->model, writer->folder, one, texts, fault);
+    if (cube)
+        manifest_put_summary(writer->manifest, summary);
+}
+
 /* Takes over as much of a stored manifest as still opens. */
 static bool take_over(CubeWriter *writer, const char *text, GError **error)
 {
@@ -42,9 +66,11 @@ static bool take_over(CubeWriter *writer, const char *text, GError **error)
     }
     for (guint i = 0; texts && i < stored->entries->len && (!fault || can_rebuild(fault)); i++) {
         g_clear_error(&fault);
-        g_autoptr(Cube) cube = open_one(writer, stored, manifest_entry(stored, i), texts, &fault);
-        if (cube)
-            manifest_put(writer->manifest, manifest_entry(stored, i));
+        take_entry(writer, manifest_entry(stored, i), texts, &fault);
+    }
+    for (guint i = 0; texts && i < stored->summaries->len && (!fault || can_rebuild(fault)); i++) {
+        g_clear_error(&fault);
+        take_summary(writer, manifest_summary(stored, i), texts, &fault);
     }
     if (!fault || can_rebuild(fault))
         return true;
@@ -72,24 +98,27 @@ void cube_writer_close(CubeWriter *writer)
 bool cube_writer_has(const CubeWriter *writer, Date date, Date *first, Date *last)
 {
     const ManifestEntry *entry = manifest_find(writer->manifest, date);
-    if (entry && first)
+    if (!entry || !entry->rows)
+        return false;
+    if (first)
         *first = entry->first;
-    if (entry && last)
+    if (last)
         *last = entry->last;
-    return entry;
+    return true;
 }
 
-/* The self-contained segment behind the nearest date, as an entry that borrows its name. */
+/* The self-contained segment behind the nearest date with rows, as an entry that borrows its name. */
 static bool find_base(const CubeWriter *writer, Date date, ManifestEntry *base)
 {
     const Manifest *manifest = writer->manifest;
-    size_t place = manifest_seek(manifest, date), n = manifest->entries->len;
-    if (writer->model->kind != CUBE_SNAPSHOTS || !n)
+    const ManifestEntry *nearest = NULL;
+    for (guint i = 0; writer->model->kind == CUBE_SNAPSHOTS && i < manifest->entries->len; i++) {
+        const ManifestEntry *entry = manifest_entry(manifest, i);
+        if (entry->rows && (!nearest || ABS(entry->first - date) < ABS(nearest->first - date)))
+            nearest = entry;
+    }
+    if (!nearest)
         return false;
-    if (place == n || (place > 0 && date - manifest_entry(manifest, place - 1)->last <=
-                                        manifest_entry(manifest, place)->first - date))
-        place--;
-    const ManifestEntry *nearest = manifest_entry(manifest, place);
     *base =
         (ManifestEntry){.first = date, .last = date, .rows = nearest->base ? nearest->base : nearest->rows};
     return true;
@@ -156,7 +185,12 @@ static bool add_entry(const CubeWriter *writer, Manifest *manifest, ManifestEntr
     return true;
 }
 
-/* Gives an entry the events that it should have, which may be none. */
+static bool has_rows_at(const Manifest *manifest, size_t place)
+{
+    return manifest_entry(manifest, place)->rows;
+}
+
+/* Gives an entry the events that it should have, which may be none, unless they need a hollow date's rows. */
 static bool update_events(const CubeWriter *writer, Manifest *manifest, size_t place, GError **error)
 {
     if (place >= manifest->entries->len || manifest_has_events(manifest, place, writer->model, true))
@@ -165,8 +199,11 @@ static bool update_events(const CubeWriter *writer, Manifest *manifest, size_t p
     entry.events = manifest_events_wanted(manifest, place, writer->model);
     g_autofree char *file = NULL;
     if (entry.events.plan) {
+        size_t before = place - (place > 0);
+        if (!has_rows_at(manifest, before) || !has_rows_at(manifest, place))
+            return true;
         Manifest *pair = manifest_without_entries(manifest);
-        for (size_t i = place - (place > 0); i <= place; i++)
+        for (size_t i = before; i <= place; i++)
             manifest_put(pair, manifest_entry(manifest, i));
         g_autoptr(Cube) cube = cube_open_manifest(writer->model, writer->folder, pair, NULL, error);
         entry.events.file = file = cube ? events_write(cube, writer->folder, error) : NULL;
@@ -177,27 +214,112 @@ static bool update_events(const CubeWriter *writer, Manifest *manifest, size_t p
     return true;
 }
 
+/* Gives the entry a segment, and returns the changes to the manifest: it, its neighbours and the new texts.
+ */
+static Manifest *build_entry(const CubeWriter *writer, Duck *duck, const char *select, ManifestEntry entry,
+                             GError **error)
+{
+    const Manifest *manifest = writer->manifest;
+    ManifestEntry base;
+    g_autoptr(Cube) cube =
+        open_one(writer, manifest, find_base(writer, entry.first, &base) ? &base : NULL, NULL, error);
+    if (!cube)
+        return NULL;
+    g_autoptr(Manifest) changes = manifest_without_entries(manifest);
+    size_t place = manifest_seek(manifest, entry.first), next = manifest_seek(manifest, entry.last + 1);
+    if (place > 0)
+        manifest_put(changes, manifest_entry(manifest, place - 1));
+    if (next < manifest->entries->len)
+        manifest_put(changes, manifest_entry(manifest, next));
+    g_autoptr(Rows) rows =
+        rows_read(cube, writer->model->columns, duck, select, writer->folder, changes, error);
+    g_autofree char *name = rows ? write_segment(writer, cube, rows, &entry, error) : NULL;
+    g_clear_pointer(&rows, rows_free);
+    return name && add_entry(writer, changes, entry, cube, error) ? g_steal_pointer(&changes) : NULL;
+}
+
+static bool commit(CubeWriter *writer, Manifest *changes, GError **error)
+{
+    if (!file_sync(writer->folder, error))
+        return false;
+    manifest_absorb(writer->manifest, changes);
+    return true;
+}
+
 bool cube_writer_add(CubeWriter *writer, Duck *duck, const char *select, Date first, Date last,
                      GError **error)
 {
-    ManifestEntry base, entry = {.first = first, .last = last};
-    g_autoptr(Cube) cube =
-        open_one(writer, writer->manifest, find_base(writer, first, &base) ? &base : NULL, NULL, error);
-    if (!cube)
+    g_autoptr(Manifest) changes =
+        build_entry(writer, duck, select, (ManifestEntry){.first = first, .last = last}, error);
+    if (!changes)
         return false;
-    g_autoptr(Manifest) next = manifest_copy(writer->manifest);
-    g_autoptr(Rows) rows = rows_read(cube, duck, select, writer->folder, next, error);
-    g_autofree char *name = rows ? write_segment(writer, cube, rows, &entry, error) : NULL;
-    g_clear_pointer(&rows, rows_free);
-    if (!name || !add_entry(writer, next, entry, cube, error))
-        return false;
-    size_t place = manifest_seek(next, first);
-    if (!update_events(writer, next, place, error) || !update_events(writer, next, place + 1, error) ||
-        !file_sync(writer->folder, error))
-        return false;
-    manifest_free(writer->manifest);
-    writer->manifest = g_steal_pointer(&next);
-    return true;
+    size_t place = manifest_seek(changes, first);
+    return update_events(writer, changes, place, error) && update_events(writer, changes, place + 1, error) &&
+           commit(writer, changes, error);
+}
+
+bool cube_writer_fill(CubeWriter *writer, Duck *duck, const char *select, Date date, GError **error)
+{
+    const ManifestEntry *known = manifest_find(writer->manifest, date);
+    ManifestEntry entry = {.first = date, .last = date};
+    if (known && wants_events(writer)) {
+        entry.identity = known->identity;
+        entry.events = known->events;
+    }
+    g_autoptr(Manifest) changes = build_entry(writer, duck, select, entry, error);
+    return changes && commit(writer, changes, error);
+}
+
+void cube_writer_set_aside(CubeWriter *writer, Date first, Date last)
+{
+    Manifest *manifest = writer->manifest;
+    if (!wants_events(writer))
+        manifest_remove(manifest, first, last);
+    for (size_t i = manifest_seek(manifest, first);
+         i < manifest->entries->len && manifest_entry(manifest, i)->first <= last; i++) {
+        ManifestEntry *entry = manifest_entry(manifest, i);
+        g_clear_pointer(&entry->rows, g_free);
+        g_clear_pointer(&entry->base, g_free);
+        g_clear_pointer(&entry->aggregates, g_free);
+        g_clear_pointer(&entry->plan, g_free);
+    }
+}
+
+void cube_writer_remove(CubeWriter *writer, Date first, Date last)
+{
+    manifest_remove(writer->manifest, first, last);
+}
+
+bool cube_writer_lacks_events(const CubeWriter *writer, Date date)
+{
+    const Manifest *manifest = writer->manifest;
+    return wants_events(writer) &&
+           (!manifest_find(manifest, date) ||
+            !manifest_has_events(manifest, manifest_seek(manifest, date), writer->model, true));
+}
+
+bool cube_writer_update_events(CubeWriter *writer, Date date, GError **error)
+{
+    return update_events(writer, writer->manifest, manifest_seek(writer->manifest, date), error) &&
+           file_sync(writer->folder, error);
+}
+
+bool cube_writer_add_summary(CubeWriter *writer, Duck *duck, const CubeSummary *summary, GError **error)
+{
+    g_autoptr(Manifest) changes = manifest_without_entries(writer->manifest);
+    return summary_file_write(writer->model, writer->folder, duck, summary, changes, error) &&
+           commit(writer, changes, error);
+}
+
+const char *cube_writer_summary_stamp(const CubeWriter *writer, Date first)
+{
+    const ManifestSummary *summary = manifest_find_summary(writer->manifest, first);
+    return summary && summary->first == first ? summary->stamp : NULL;
+}
+
+void cube_writer_remove_summaries(CubeWriter *writer, Date first, Date last)
+{
+    manifest_remove_summaries(writer->manifest, first, last);
 }
 
 bool cube_writer_update(CubeWriter *writer, GError **error)
@@ -205,6 +327,8 @@ bool cube_writer_update(CubeWriter *writer, GError **error)
     bool changed = false;
     for (guint i = 0; i < writer->manifest->entries->len; i++) {
         const ManifestEntry *entry = manifest_entry(writer->manifest, i);
+        if (!entry->rows)
+            continue;
         bool has_aggregates = g_str_equal(entry->plan, writer->plan);
         changed |= !has_aggregates || !manifest_has_events(writer->manifest, i, writer->model, true);
         if ((!has_aggregates && !add_entry(writer, writer->manifest, *entry, NULL, error)) ||
@@ -230,11 +354,14 @@ char **cube_writer_files(const CubeWriter *writer)
     }
     for (guint i = 0; i < manifest->entries->len; i++) {
         const ManifestEntry *entry = manifest_entry(manifest, i);
-        g_hash_table_add(names, entry->rows);
-        g_hash_table_add(names, entry->aggregates);
-        if (entry->events.file)
-            g_hash_table_add(names, entry->events.file);
-        g_hash_table_add(names, entry->base ? entry->base : entry->rows);
+        char *files[] = {entry->rows, entry->base, entry->aggregates, entry->events.file};
+        for (size_t f = 0; f < G_N_ELEMENTS(files); f++)
+            if (files[f])
+                g_hash_table_add(names, files[f]);
+    }
+    for (guint i = 0; i < manifest->summaries->len; i++) {
+        g_hash_table_add(names, manifest_summary(manifest, i)->groups);
+        g_hash_table_add(names, manifest_summary(manifest, i)->aggregates);
     }
     g_autofree char **borrowed = (char **)g_hash_table_get_keys_as_array(names, NULL);
     return g_strdupv(borrowed);

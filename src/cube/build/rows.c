@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct {
-    const CubeModel *model;
+    const Column *const *columns;
     Rows *rows;
     DictionaryBuilder **builders; /* for each column of text */
     GError **errors;              /* for each column */
@@ -100,7 +100,7 @@ static const char *read_numbers(Type type, duckdb_vector vector, size_t n, Datum
 static void read_column(void *data, size_t index, G_GNUC_UNUSED size_t worker)
 {
     Reader *reader = data;
-    const Column *column = reader->model->columns->pdata[index];
+    const Column *column = reader->columns[index];
     Datum *out = reader->rows->columns[index] + reader->first_row;
     for (size_t i = 0; i < reader->n_chunks && !reader->errors[index]; i++) {
         duckdb_vector vector = duckdb_data_chunk_get_vector(reader->chunks[i], index);
@@ -134,9 +134,9 @@ static void finish_column(void *data, size_t index, G_GNUC_UNUSED size_t worker)
 {
     Reader *reader = data;
     if (reader->builders[index] && !reader->errors[index])
-        dictionary_builder_finish(reader->builders[index], reader->rows->columns[index], reader->rows->count,
-                                  reader->folder, reader->manifest->leaves->pdata[index],
-                                  &reader->errors[index]);
+        dictionary_builder_finish(
+            reader->builders[index], reader->rows->columns[index], reader->rows->count, reader->folder,
+            reader->manifest->leaves->pdata[reader->columns[index]->index], &reader->errors[index]);
     g_clear_pointer(&reader->builders[index], dictionary_builder_free);
 }
 
@@ -149,11 +149,12 @@ static Rows *rows_new(size_t count, size_t n_columns)
     return rows;
 }
 
-Rows *rows_read(const Cube *cube, Duck *duck, const char *select, const char *folder, Manifest *manifest,
-                GError **error)
+Rows *rows_read(const Cube *cube, const GPtrArray *columns, Duck *duck, const char *select,
+                const char *folder, Manifest *manifest, GError **error)
 {
-    size_t n_columns = cube->model->columns->len;
-    for (size_t i = 0; i < n_columns; i++)
+    size_t n_columns = columns->len;
+    const Column *const *given = (const Column *const *)columns->pdata;
+    for (size_t i = 0; i < cube->n_columns; i++)
         if (!dictionary_verify(cube->dictionaries[i], error))
             return NULL;
     g_auto(duckdb_result) result = {0};
@@ -168,9 +169,9 @@ Rows *rows_read(const Cube *cube, Duck *duck, const char *select, const char *fo
     g_autofree DictionaryBuilder **builders = g_new0(DictionaryBuilder *, n_columns);
     g_autofree GError **errors = g_new0(GError *, n_columns);
     for (size_t i = 0; i < n_columns; i++)
-        if (((const Column *)cube->model->columns->pdata[i])->type.kind == TYPE_TEXT)
-            builders[i] = dictionary_builder_new(cube->dictionaries[i]);
-    Reader reader = {cube->model, rows, builders, errors, .folder = folder, .manifest = manifest};
+        if (given[i]->type.kind == TYPE_TEXT)
+            builders[i] = dictionary_builder_new(cube->dictionaries[given[i]->index]);
+    Reader reader = {given, rows, builders, errors, .folder = folder, .manifest = manifest};
     read_chunks(&reader, &result, cube->workers);
     duckdb_destroy_result(&result);
     workers_run(cube->workers, n_columns, finish_column, &reader);

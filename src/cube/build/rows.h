@@ -9,10 +9,11 @@ typedef struct {
     Datum **columns;
 } Rows;
 
-/* Runs `select`, as cube_writer_add takes it. New texts are written to `folder`, and named in `manifest`,
- * which starts with the same dictionaries as the cube. */
-Rows *rows_read(const Cube *cube, Duck *duck, const char *select, const char *folder, Manifest *manifest,
-                GError **error);
+/* Runs `select`, which gives these Columns, each of its sql_type. One of text is the model's own, and comes
+ * once. New texts are written to `folder`, and named in `manifest`, which starts with the same dictionaries
+ * as the cube. */
+Rows *rows_read(const Cube *cube, const GPtrArray *columns, Duck *duck, const char *select,
+                const char *folder, Manifest *manifest, GError **error);
 void rows_free(Rows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
 

@@ -82,6 +82,8 @@ Join *join_new(const Cube *cube, size_t segment, const Date *then, JoinFilters f
         g_array_append_vals(join->all_now, &(Piece){.part = part, .to = part->rows}, 1);
     if (!then)
         return g_steal_pointer(&join);
+    if (!cube_check_built(cube, *then, error))
+        return NULL;
 
     g_autoptr(Roster) whole =
         roster_of_segment(cube_whole(cube), manifest_seek(cube->manifest, *then), error);

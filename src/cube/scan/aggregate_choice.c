@@ -60,6 +60,14 @@ void aggregate_choice_free(AggregateChoice *choice)
     g_free(choice);
 }
 
+static bool has_tallies(const AggregateChoice *choice, const Part *part)
+{
+    for (guint i = 0; i < choice->tallies->tallies->len; i++)
+        if (!part_find(part, tallies_at(choice->tallies, i)->id))
+            return false;
+    return true;
+}
+
 static bool has_all(const AggregateChoice *choice, const Part *aggregate)
 {
     for (guint i = 0; i < choice->needs->len; i++) {
@@ -68,10 +76,7 @@ static bool has_all(const AggregateChoice *choice, const Part *aggregate)
         if (!strip || (strip->id != need->ids[0] && strip->id != need->ids[1] && strip->id != need->ids[2]))
             return false;
     }
-    for (guint i = 0; i < choice->tallies->tallies->len; i++)
-        if (!part_find(aggregate, tallies_at(choice->tallies, i)->id))
-            return false;
-    return true;
+    return has_tallies(choice, aggregate);
 }
 
 /* Distinct counts do not add up, so each group must be one row of the aggregate. */
@@ -107,13 +112,9 @@ static bool serves(const AggregateChoice *choice, const Part *part, const Segmen
            (!choice->tallies->has_distinct || has_same_groups(choice, part, at));
 }
 
-const Part *aggregate_choose(AggregateChoice *choice, const SegmentDates *at, bool alone)
+static const Part *smallest(AggregateChoice *choice, const Segment *aggregates, const SegmentDates *at,
+                            bool whole)
 {
-    const Cube *cube = choice->tallies->cube;
-    const Segment *aggregates = cube->aggregates[at->segment];
-    if (!aggregates || (choice->tallies->has_distinct && !alone))
-        return NULL;
-    bool whole = asks_for_all(at, cube->segments[at->segment]->parts);
     /* Neighbouring segments mostly have the same aggregates, and a search costs as much as reading a small
      * one. */
     const Part *usual =
@@ -127,4 +128,26 @@ const Part *aggregate_choose(AggregateChoice *choice, const SegmentDates *at, bo
     choice->last_place = best ? (size_t)(best - aggregates->parts) : 0;
     choice->last_rows = best ? best->rows : 0;
     return best;
+}
+
+const Part *aggregate_choose(AggregateChoice *choice, const SegmentDates *at, bool alone)
+{
+    const Cube *cube = choice->tallies->cube;
+    const Segment *aggregates = cube->aggregates[at->segment];
+    if (!aggregates || (choice->tallies->has_distinct && !alone))
+        return NULL;
+    return smallest(choice, aggregates, at, asks_for_all(at, cube->segments[at->segment]->parts));
+}
+
+const Part *aggregate_choose_of_summary(AggregateChoice *choice, const SummaryFiles *summary,
+                                        bool use_aggregates)
+{
+    for (guint i = 0; i < choice->needs->len; i++)
+        if (g_array_index(choice->needs, Need, i).field->column->index >=
+            choice->tallies->cube->model->columns->len)
+            return NULL;
+    const Part *best = use_aggregates && !choice->tallies->has_distinct
+                           ? smallest(choice, summary->aggregates, &(SegmentDates){0}, true)
+                           : NULL;
+    return best || !has_tallies(choice, summary->groups->parts) ? best : summary->groups->parts;
 }

@@ -15,3 +15,6 @@ void aggregate_choice_free(AggregateChoice *choice);
 
 /* `alone` says that these dates are all that the groups will see. Returns NULL if only the rows will do. */
 const Part *aggregate_choose(AggregateChoice *choice, const SegmentDates *at, bool alone);
+/* The summary's groups, or an aggregate of them. Returns NULL if it lacks something. */
+const Part *aggregate_choose_of_summary(AggregateChoice *choice, const SummaryFiles *summary,
+                                        bool use_aggregates);

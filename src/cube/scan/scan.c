@@ -12,7 +12,8 @@ struct Scan {
     const Cube *cube;
     Sieve *sieve;
     TallyPlan *plan;
-    AggregateChoice *choice; /* or NULL */
+    AggregateChoice *choice;
+    bool use_aggregates;
     size_t bytes;
 };
 
@@ -21,7 +22,8 @@ Scan *scan_new(const Cube *cube, const GPtrArray *fields, const Condition *where
 {
     g_autoptr(Scan) scan = g_new0(Scan, 1);
     scan->cube = cube;
-    scan->choice = use_aggregates ? aggregate_choice_new(fields, where, tallies) : NULL;
+    scan->choice = aggregate_choice_new(fields, where, tallies);
+    scan->use_aggregates = use_aggregates;
     scan->sieve = sieve_new(cube, where, error);
     scan->plan = scan->sieve ? tally_plan_new(cube, fields, tallies, error) : NULL;
     return scan->plan ? g_steal_pointer(&scan) : NULL;
@@ -52,19 +54,55 @@ typedef struct {
     GArray *stretches;  /* and its blocks */
 } Run;
 
+static bool add_summary(Run *run, const SummaryFiles *summary, Date date, GPtrArray *strips, GError **error)
+{
+    Scan *scan = run->scan;
+    const Part *part = aggregate_choose_of_summary(scan->choice, summary, scan->use_aggregates);
+    if (!part)
+        return cube_not_built(scan->cube, date, error);
+    sieve_add_pieces(scan->sieve, &(SegmentDates){0}, part, run->pieces, strips);
+    return true;
+}
+
+/* `alone` says that the dates are the whole of their slice. */
+static bool add_segments(Run *run, const Date *dates, size_t n_dates, bool alone, GPtrArray *strips,
+                         GError **error)
+{
+    Scan *scan = run->scan;
+    if (!segment_dates_check(scan->cube, dates, n_dates, error))
+        return false;
+    for (SegmentDates at = {0}; segment_dates_next(&at, scan->cube, dates, n_dates);) {
+        if (!cube_reach(scan->cube, at.segment, error))
+            return false;
+        const Part *aggregate =
+            scan->use_aggregates ? aggregate_choose(scan->choice, &at, alone && at.n_dates == n_dates) : NULL;
+        sieve_add_pieces(scan->sieve, &at, aggregate, run->pieces, strips);
+    }
+    return true;
+}
+
+static bool add_slice(Run *run, const Slice *slice, GPtrArray *strips, GError **error)
+{
+    for (size_t done = 0; done < slice->n_dates;) {
+        const Date *dates = slice->dates + done;
+        DateRun next = slice->spans_periods ? cube_date_run(run->scan->cube, dates, slice->n_dates - done)
+                                            : (DateRun){slice->n_dates, NULL};
+        if (next.summary
+                ? !add_summary(run, next.summary, *dates, strips, error)
+                : !add_segments(run, dates, next.n_dates, next.n_dates == slice->n_dates, strips, error))
+            return false;
+        done += next.n_dates;
+    }
+    return true;
+}
+
 static bool find_pieces(Run *run, size_t n_slices, GError **error)
 {
     Scan *scan = run->scan;
     g_autoptr(GPtrArray) strips = g_ptr_array_new();
     for (size_t i = 0; i < n_slices; i++) {
-        const Slice *slice = &run->slices[i];
-        for (SegmentDates at = {0}; segment_dates_next(&at, scan->cube, slice->dates, slice->n_dates);) {
-            if (!cube_reach(scan->cube, at.segment, error))
-                return false;
-            const Part *aggregate =
-                scan->choice ? aggregate_choose(scan->choice, &at, at.n_dates == slice->n_dates) : NULL;
-            sieve_add_pieces(scan->sieve, &at, aggregate, run->pieces, strips);
-        }
+        if (!add_slice(run, &run->slices[i], strips, error))
+            return false;
         run->first_pieces[i + 1] = run->pieces->len;
     }
     for (guint i = 0; i < run->pieces->len; i++) {

@@ -50,22 +50,24 @@ void sieve_free(Sieve *sieve)
     g_free(sieve);
 }
 
+bool segment_dates_check(const Cube *cube, const Date *dates, size_t n_dates, GError **error)
+{
+    for (size_t i = 0; i < n_dates; i++)
+        if (!cube_check_built(cube, dates[i], error))
+            return false;
+    return true;
+}
+
 bool segment_dates_next(SegmentDates *at, const Cube *cube, const Date *dates, size_t n_dates)
 {
-    const Date *end = dates + n_dates;
-    for (const Date *date = at->dates ? at->dates + at->n_dates : dates; date < end; date++) {
-        size_t place = manifest_seek(cube->manifest, *date);
-        if (place == cube->manifest->entries->len)
-            break;
-        const ManifestEntry *entry = manifest_entry(cube->manifest, place);
-        if (entry->first > *date)
-            continue;
-        *at = (SegmentDates){place, date, 0};
-        while (date + at->n_dates < end && date[at->n_dates] <= entry->last)
-            at->n_dates++;
-        return true;
-    }
-    return false;
+    const Date *end = dates + n_dates, *date = at->dates ? at->dates + at->n_dates : dates;
+    if (date == end)
+        return false;
+    *at = (SegmentDates){manifest_seek(cube->manifest, *date), date, 0};
+    Date last = manifest_entry(cube->manifest, at->segment)->last;
+    while (date + at->n_dates < end && date[at->n_dates] <= last)
+        at->n_dates++;
+    return true;
 }
 
 static BaseMasks *base_masks_for(Sieve *sieve, const Part *part)
@@ -115,10 +117,12 @@ static void add_part(Sieve *sieve, const SegmentDates *at, Piece piece, GArray *
 void sieve_add_pieces(Sieve *sieve, const SegmentDates *at, const Part *aggregate, GArray *pieces,
                       GPtrArray *strips)
 {
-    const Segment *segment = sieve->cube->segments[at->segment];
-    if (aggregate)
+    if (aggregate) {
         add_part(sieve, at, (Piece){.part = aggregate, .is_aggregate = true}, pieces, strips);
-    for (size_t i = 0; !aggregate && i < segment->n_parts; i++)
+        return;
+    }
+    const Segment *segment = sieve->cube->segments[at->segment];
+    for (size_t i = 0; i < segment->n_parts; i++)
         add_part(sieve, at, (Piece){.part = &segment->parts[i]}, pieces, strips);
 }
 

@@ -27,6 +27,8 @@ typedef struct {
     size_t n_dates;
 } SegmentDates;
 
+/* As cube_check_built. It must pass for the dates that are stepped through. */
+bool segment_dates_check(const Cube *cube, const Date *dates, size_t n_dates, GError **error);
 /* Steps `at`, which starts zeroed, to the next segment that has any of the ascending dates. */
 bool segment_dates_next(SegmentDates *at, const Cube *cube, const Date *dates, size_t n_dates);
 

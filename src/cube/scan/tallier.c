@@ -142,6 +142,8 @@ static bool intake_of(Tallier *tallier, size_t index, const Piece *piece, size_t
         return true;
     *data = strip_block(strip, block);
     intake->is_far = tallier->table.room * plan->tallies->words * sizeof *table > NEAR_BYTES;
+    if (reads_ranks(tally))
+        intake->ranks = dictionary_ranks(plan->cube->dictionaries[tally->field->column->index]);
     if (piece->is_aggregate) {
         if (tally->kind == TALLY_ROWS || tally->kind == TALLY_VALUES || tally->kind == TALLY_DISTINCT)
             intake->kind = TALLY_SUM;
@@ -152,8 +154,7 @@ static bool intake_of(Tallier *tallier, size_t index, const Piece *piece, size_t
     intake->field = tally->field->kind == FIELD_COLUMN || tally->kind == TALLY_VALUES ? NULL : tally->field;
     intake->numbering = &plan->numberings[index];
     intake->space = &tallier->spaces[index];
-    if (reads_ranks(tally))
-        intake->ranks = dictionary_ranks(plan->cube->dictionaries[tally->field->column->index]);
+
     return tally->kind != TALLY_VALUES || !intake->values;
 }
 

@@ -19,7 +19,7 @@ uint64_t field_id(const Field *field, FieldKind kind)
     return id_of(description);
 }
 
-static Tally add(Tallies *tallies, TallyKind kind, const Field *field, const Condition *where)
+static uint64_t tally_id(TallyKind kind, const Field *field, const Condition *where)
 {
     g_autoptr(GString) description = g_string_new(NULL);
     g_string_printf(description, "tally %d ", kind == TALLY_WIDE_SUM ? TALLY_SUM : (int)kind);
@@ -27,7 +27,12 @@ static Tally add(Tallies *tallies, TallyKind kind, const Field *field, const Con
         describe_field(description, field, kind == TALLY_VALUES ? FIELD_COLUMN : field->kind);
     if (where)
         condition_describe(g_string_append(description, " where "), where);
-    Tally tally = {kind, field, where, id_of(description), tallies->words};
+    return id_of(description);
+}
+
+static Tally add(Tallies *tallies, TallyKind kind, const Field *field, const Condition *where)
+{
+    Tally tally = {kind, field, where, tally_id(kind, field, where), tallies->words};
     for (guint i = 0; i < tallies->tallies->len; i++)
         if (tallies_at(tallies, i)->id == tally.id)
             return *tallies_at(tallies, i);
@@ -51,13 +56,24 @@ void tallies_free(Tallies *tallies)
     g_free(tallies);
 }
 
-static TallyKind sum_kind(const Cube *cube, const Column *column)
+static Int128 greatest_sum(Extremes extremes, size_t rows)
 {
+    return (Int128)MAX(MAX(-extremes.min, extremes.max), 0) * (Int128)rows;
+}
+
+static TallyKind sum_kind(const Cube *cube, const Measure *measure)
+{
+    const Column *column = measure->field->column;
     if (column->type.kind == TYPE_FLOAT)
         return TALLY_REAL_SUM;
-    Extremes extremes = cube->extremes[column->index];
-    Int128 largest = MAX(-extremes.min, extremes.max);
-    return largest * (Int128)cube->rows <= INT64_MAX ? TALLY_SUM : TALLY_WIDE_SUM;
+    Int128 bound = greatest_sum(cube->extremes[column->index], cube->rows);
+    uint64_t id = cube->manifest->summaries->len ? tally_id(TALLY_SUM, measure->field, measure->where) : 0;
+    for (guint i = 0; i < cube->manifest->summaries->len; i++) {
+        const Part *groups = cube->summaries[i].groups->parts;
+        const Strip *sums = part_find(groups, id);
+        bound += sums ? greatest_sum(sums->extremes, groups->rows) : 0;
+    }
+    return bound <= INT64_MAX ? TALLY_SUM : TALLY_WIDE_SUM;
 }
 
 Reading tallies_add(Tallies *tallies, const Measure *measure)
@@ -79,7 +95,7 @@ Reading tallies_add(Tallies *tallies, const Measure *measure)
     if (blanks)
         reading.values = add(tallies, TALLY_VALUES, field, measure->where);
     if (field && kind != MEASURE_COUNT)
-        reading.figure = add(tallies, sum_kind(tallies->cube, field->column), field, measure->where);
+        reading.figure = add(tallies, sum_kind(tallies->cube, measure), field, measure->where);
     return reading;
 }
 

@@ -12,10 +12,19 @@ static void entry_clear(void *data)
     g_free(entry->base);
     g_free(entry->aggregates);
     g_free(entry->plan);
+    g_free(entry->identity);
     g_free(entry->events.file);
     g_free(entry->events.after);
     g_free(entry->events.plan);
     g_free(entry->events.roles);
+}
+
+static void summary_clear(void *data)
+{
+    ManifestSummary *summary = data;
+    g_free(summary->groups);
+    g_free(summary->aggregates);
+    g_free(summary->stamp);
 }
 
 static char *shape_of(const CubeModel *model)
@@ -42,6 +51,8 @@ static Manifest *manifest_of_shape(char *shape, size_t n_columns)
         g_ptr_array_add(manifest->leaves, g_ptr_array_new_with_free_func(g_free));
     manifest->entries = g_array_new(FALSE, FALSE, sizeof(ManifestEntry));
     g_array_set_clear_func(manifest->entries, entry_clear);
+    manifest->summaries = g_array_new(FALSE, FALSE, sizeof(ManifestSummary));
+    g_array_set_clear_func(manifest->summaries, summary_clear);
     return manifest;
 }
 
@@ -55,6 +66,7 @@ void manifest_free(Manifest *manifest)
     g_free(manifest->shape);
     g_ptr_array_unref(manifest->leaves);
     g_array_unref(manifest->entries);
+    g_array_unref(manifest->summaries);
     g_free(manifest);
 }
 
@@ -69,20 +81,18 @@ Manifest *manifest_without_entries(const Manifest *manifest)
     return copy;
 }
 
-Manifest *manifest_copy(const Manifest *manifest)
+/* Entries and summaries both start with their first and last date. */
+static const Date *span_at(GArray *spans, size_t place)
 {
-    Manifest *copy = manifest_without_entries(manifest);
-    for (guint i = 0; i < manifest->entries->len; i++)
-        manifest_put(copy, manifest_entry(manifest, i));
-    return copy;
+    return (const Date *)(spans->data + place * g_array_get_element_size(spans));
 }
 
-size_t manifest_seek(const Manifest *manifest, Date date)
+static guint seek(GArray *spans, Date date)
 {
-    size_t low = 0, high = manifest->entries->len;
+    guint low = 0, high = spans->len;
     while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (manifest_entry(manifest, middle)->last < date)
+        guint middle = (low + high) / 2;
+        if (span_at(spans, middle)[1] < date)
             low = middle + 1;
         else
             high = middle;
@@ -90,11 +100,31 @@ size_t manifest_seek(const Manifest *manifest, Date date)
     return low;
 }
 
+static const void *find(GArray *spans, Date date)
+{
+    guint place = seek(spans, date);
+    return place < spans->len && span_at(spans, place)[0] <= date ? span_at(spans, place) : NULL;
+}
+
+/* Returns the place that they had. */
+static guint remove_overlapping(GArray *spans, Date first, Date last)
+{
+    guint place = seek(spans, first), end = place;
+    while (end < spans->len && span_at(spans, end)[0] <= last)
+        end++;
+    if (end > place)
+        g_array_remove_range(spans, place, end - place);
+    return place;
+}
+
+size_t manifest_seek(const Manifest *manifest, Date date)
+{
+    return seek(manifest->entries, date);
+}
+
 const ManifestEntry *manifest_find(const Manifest *manifest, Date date)
 {
-    size_t place = manifest_seek(manifest, date);
-    bool found = place < manifest->entries->len && manifest_entry(manifest, place)->first <= date;
-    return found ? manifest_entry(manifest, place) : NULL;
+    return find(manifest->entries, date);
 }
 
 void manifest_put(Manifest *manifest, const ManifestEntry *entry)
@@ -105,12 +135,44 @@ void manifest_put(Manifest *manifest, const ManifestEntry *entry)
                           g_strdup(entry->base),
                           g_strdup(entry->aggregates),
                           g_strdup(entry->plan),
+                          g_strdup(entry->identity ? entry->identity : entry->rows),
                           {g_strdup(entry->events.file), g_strdup(entry->events.after),
                            g_strdup(entry->events.plan), g_strdup(entry->events.roles)}};
-    guint place = (guint)manifest_seek(manifest, copy.first);
-    while (place < manifest->entries->len && manifest_entry(manifest, place)->first <= copy.last)
-        g_array_remove_index(manifest->entries, place);
+    guint place = remove_overlapping(manifest->entries, copy.first, copy.last);
     g_array_insert_val(manifest->entries, place, copy);
+}
+
+void manifest_remove(Manifest *manifest, Date first, Date last)
+{
+    remove_overlapping(manifest->entries, first, last);
+}
+
+const ManifestSummary *manifest_find_summary(const Manifest *manifest, Date date)
+{
+    return find(manifest->summaries, date);
+}
+
+void manifest_put_summary(Manifest *manifest, const ManifestSummary *summary)
+{
+    ManifestSummary copy = {summary->first, summary->last, g_strdup(summary->groups),
+                            g_strdup(summary->aggregates), g_strdup(summary->stamp)};
+    guint place = remove_overlapping(manifest->summaries, copy.first, copy.last);
+    g_array_insert_val(manifest->summaries, place, copy);
+}
+
+void manifest_remove_summaries(Manifest *manifest, Date first, Date last)
+{
+    remove_overlapping(manifest->summaries, first, last);
+}
+
+void manifest_absorb(Manifest *manifest, Manifest *changes)
+{
+    g_ptr_array_unref(manifest->leaves);
+    manifest->leaves = g_ptr_array_ref(changes->leaves);
+    for (guint i = 0; i < changes->entries->len; i++)
+        manifest_put(manifest, manifest_entry(changes, i));
+    for (guint i = 0; i < changes->summaries->len; i++)
+        manifest_put_summary(manifest, manifest_summary(changes, i));
 }
 
 ManifestEvents manifest_events_wanted(const Manifest *manifest, size_t place, const CubeModel *model)
@@ -118,8 +180,8 @@ ManifestEvents manifest_events_wanted(const Manifest *manifest, size_t place, co
     const Loans *loans = model->loans;
     if (!loans || !loans->watches)
         return (ManifestEvents){0};
-    return (ManifestEvents){NULL, place ? manifest_entry(manifest, place - 1)->rows : "", loans->events_plan,
-                            loans->events_roles};
+    return (ManifestEvents){NULL, place ? manifest_entry(manifest, place - 1)->identity : "",
+                            loans->events_plan, loans->events_roles};
 }
 
 bool manifest_has_events(const Manifest *manifest, size_t place, const CubeModel *model, bool for_roles)
@@ -148,15 +210,29 @@ static bool read_entries(Manifest *manifest, const json_t *entries)
 {
     for (size_t i = 0; i < json_array_size(entries); i++) {
         ManifestEntry entry = {0};
-        if (json_unpack(json_array_get(entries, i), "{si si ss s?s ss ss s?{ss ss ss ss}}", "first",
+        if (json_unpack(json_array_get(entries, i), "{si si s?s s?s s?s s?s s?s s?{ss ss ss ss}}", "first",
                         &entry.first, "last", &entry.last, "rows", &entry.rows, "base", &entry.base,
-                        "aggregates", &entry.aggregates, "plan", &entry.plan, "events", "file",
-                        &entry.events.file, "after", &entry.events.after, "plan", &entry.events.plan, "roles",
-                        &entry.events.roles) != 0)
+                        "aggregates", &entry.aggregates, "plan", &entry.plan, "identity", &entry.identity,
+                        "events", "file", &entry.events.file, "after", &entry.events.after, "plan",
+                        &entry.events.plan, "roles", &entry.events.roles) != 0 ||
+            !(entry.rows ? entry.aggregates && entry.plan : entry.identity != NULL))
             return false;
         manifest_put(manifest, &entry);
     }
     return json_is_array(entries);
+}
+
+static bool read_summaries(Manifest *manifest, const json_t *summaries)
+{
+    for (size_t i = 0; i < json_array_size(summaries); i++) {
+        ManifestSummary summary;
+        if (json_unpack(json_array_get(summaries, i), "{si si ss ss ss}", "first", &summary.first, "last",
+                        &summary.last, "groups", &summary.groups, "aggregates", &summary.aggregates, "stamp",
+                        &summary.stamp) != 0)
+            return false;
+        manifest_put_summary(manifest, &summary);
+    }
+    return true;
 }
 
 static bool read_manifest(Manifest *manifest, const CubeModel *model, const json_t *json, GError **error)
@@ -172,7 +248,8 @@ static bool read_manifest(Manifest *manifest, const CubeModel *model, const json
         error_set(error, DAYBOOK_ERROR_STALE, "the columns of cube %s have changed since it was built",
                   model->name);
     else if (!read_leaves(manifest, json_object_get(json, "leaves")) ||
-             !read_entries(manifest, json_object_get(json, "segments")))
+             !read_entries(manifest, json_object_get(json, "segments")) ||
+             !read_summaries(manifest, json_object_get(json, "summaries")))
         error_set(error, DAYBOOK_ERROR_DAMAGED, "the list of the files of cube %s is damaged", model->name);
     else
         return true;
@@ -184,6 +261,18 @@ Manifest *manifest_parse(const CubeModel *model, const char *text, GError **erro
     json_auto_t *json = json_loads(text, 0, NULL);
     g_autoptr(Manifest) manifest = manifest_new(model);
     return read_manifest(manifest, model, json, error) ? g_steal_pointer(&manifest) : NULL;
+}
+
+static json_t *summaries_json(const Manifest *manifest)
+{
+    json_t *list = manifest->summaries->len ? json_array() : NULL;
+    for (guint i = 0; i < manifest->summaries->len; i++) {
+        const ManifestSummary *summary = manifest_summary(manifest, i);
+        json_array_append_new(list, json_pack("{si si ss ss ss}", "first", summary->first, "last",
+                                              summary->last, "groups", summary->groups, "aggregates",
+                                              summary->aggregates, "stamp", summary->stamp));
+    }
+    return list;
 }
 
 char *manifest_text(const Manifest *manifest)
@@ -204,11 +293,14 @@ char *manifest_text(const Manifest *manifest)
                                                 "plan", made->plan, "roles", made->roles)
                                     : NULL;
         json_array_append_new(entries,
-                              json_pack("{si si ss ss* ss ss so*}", "first", entry->first, "last",
+                              json_pack("{si si ss* ss* ss* ss* ss* so*}", "first", entry->first, "last",
                                         entry->last, "rows", entry->rows, "base", entry->base, "aggregates",
-                                        entry->aggregates, "plan", entry->plan, "events", events));
+                                        entry->aggregates, "plan", entry->plan, "identity",
+                                        g_strcmp0(entry->identity, entry->rows) ? entry->identity : NULL,
+                                        "events", events));
     }
-    json_auto_t *json = json_pack("{si ss so so}", "format", CUBE_FORMAT, "shape", manifest->shape, "leaves",
-                                  leaves, "segments", entries);
+    json_auto_t *json =
+        json_pack("{si ss so so so*}", "format", CUBE_FORMAT, "shape", manifest->shape, "leaves", leaves,
+                  "segments", entries, "summaries", summaries_json(manifest));
     return json_dumps(json, JSON_COMPACT);
 }

@@ -28,6 +28,10 @@ enum {
     STRIP_TALLY = -2, /* one figure of an aggregate */
 };
 
+/* The id of a summary's column if some of the values behind its tallies were blank. Other ids are odd or 0.
+ */
+#define STRIP_HAD_BLANKS 2
+
 typedef struct {
     Extent extent;
     Datum min, max;

@@ -10,6 +10,7 @@ static void cube_clear(void *data)
     g_free(cube->segments);
     g_free(cube->aggregates);
     g_free(cube->events);
+    g_free(cube->summaries);
     g_hash_table_unref(cube->files);
     manifest_free(cube->manifest);
     workers_free(cube->workers);
@@ -81,14 +82,43 @@ static bool open_segments(Cube *cube, const char *folder, const Cube *previous, 
 {
     for (guint i = 0; i < cube->manifest->entries->len; i++) {
         const ManifestEntry *entry = manifest_entry(cube->manifest, i);
-        g_assert(entry->rows);
+
         Segment *base;
         if (!open_file(cube, folder, entry->base, NULL, previous, &base, error) ||
             !open_file(cube, folder, entry->rows, base, previous, &cube->segments[i], error) ||
             !open_file(cube, folder, entry->aggregates, NULL, previous, &cube->aggregates[i], error) ||
             !open_file(cube, folder, entry->events.file, NULL, previous, &cube->events[i], error) ||
-            !add_extremes(cube, cube->segments[i], error) ||
+            (cube->segments[i] && !add_extremes(cube, cube->segments[i], error)) ||
             (cube->events[i] && !add_events(cube, cube->events[i], error)))
+            return false;
+    }
+    return true;
+}
+
+/* Most of a summary's columns are blank throughout, which says nothing of the rows behind it. */
+static bool add_summary(Cube *cube, const Segment *groups, GError **error)
+{
+    if (groups->n_parts != 1)
+        return stored_file_damaged(groups->file, error);
+    cube->rows += groups->parts->rows;
+    for (guint i = 0; i < cube->model->columns->len; i++) {
+        const Strip *strip = groups->parts->columns[i];
+        if (!strip)
+            return stored_file_damaged(groups->file, error);
+        extremes_add(&cube->extremes[i],
+                     (Extremes){strip->extremes.min, strip->extremes.max, strip->id == STRIP_HAD_BLANKS});
+    }
+    return true;
+}
+
+static bool open_summaries(Cube *cube, const char *folder, const Cube *previous, GError **error)
+{
+    for (guint i = 0; i < cube->manifest->summaries->len; i++) {
+        const ManifestSummary *summary = manifest_summary(cube->manifest, i);
+        SummaryFiles *files = &cube->summaries[i];
+        if (!open_file(cube, folder, summary->groups, NULL, previous, &files->groups, error) ||
+            !open_file(cube, folder, summary->aggregates, NULL, previous, &files->aggregates, error) ||
+            !add_summary(cube, files->groups, error))
             return false;
     }
     return true;
@@ -106,6 +136,7 @@ Cube *cube_open_manifest(const CubeModel *model, const char *folder, Manifest *m
     cube->segments = g_new0(Segment *, manifest->entries->len);
     cube->aggregates = g_new0(Segment *, manifest->entries->len);
     cube->events = g_new0(Segment *, manifest->entries->len);
+    cube->summaries = g_new0(SummaryFiles, manifest->summaries->len);
     cube->n_columns = model->columns->len;
     cube->dictionaries = g_new0(Dictionary *, model->columns->len);
     cube->extremes = g_new(Extremes, model->columns->len);
@@ -113,7 +144,8 @@ Cube *cube_open_manifest(const CubeModel *model, const char *folder, Manifest *m
         cube->extremes[i] = EXTREMES_NONE;
     if (previous && !g_str_equal(previous->manifest->shape, manifest->shape))
         previous = NULL;
-    if (!open_dictionaries(cube, folder, previous, error) || !open_segments(cube, folder, previous, error))
+    if (!open_dictionaries(cube, folder, previous, error) || !open_segments(cube, folder, previous, error) ||
+        !open_summaries(cube, folder, previous, error))
         return NULL;
     return g_steal_pointer(&cube);
 }
@@ -127,11 +159,26 @@ Cube *cube_open(const CubeModel *model, const char *folder, const char *manifest
 
 bool cube_check_built(const Cube *cube, Date date, GError **error)
 {
-    if (manifest_find(cube->manifest, date))
-        return true;
+    return manifest_has_rows(cube->manifest, date) || cube_not_built(cube, date, error);
+}
+
+bool cube_not_built(const Cube *cube, Date date, GError **error)
+{
     error_set(error, DAYBOOK_ERROR_STALE, "cube %s is not built for %s", cube->model->name,
               date_text(date).text);
     return error_hint(error, "run `daybook refresh`, or wait for the one that is running");
+}
+
+DateRun cube_date_run(const Cube *cube, const Date *dates, size_t n_dates)
+{
+    const Manifest *manifest = cube->manifest;
+    const ManifestSummary *summary = manifest_find_summary(manifest, *dates);
+    DateRun run = {0};
+    for (; run.n_dates < n_dates && manifest_find_summary(manifest, dates[run.n_dates]) == summary;
+         run.n_dates++)
+        if (summary && !run.summary && !manifest_has_rows(manifest, dates[run.n_dates]))
+            run.summary = &cube->summaries[summary - manifest_summary(manifest, 0)];
+    return run;
 }
 
 const char *cube_instruction_set(void)

@@ -7,15 +7,21 @@
 #include "cube/store/manifest.h"
 #include "cube/store/segment.h"
 
+/* A ManifestSummary's files. */
+typedef struct {
+    Segment *groups, *aggregates;
+} SummaryFiles;
+
 struct Cube {
     const CubeModel *model;
     const Kernels *kernels;
     Workers *workers;
     Manifest *manifest;
     GHashTable *files;         /* a Segment for each name */
-    Segment **segments;        /* for each entry of the manifest, its rows */
+    Segment **segments;        /* for each entry of the manifest, its rows, or NULL if it is hollow */
     Segment **aggregates;      /* and its aggregates, or NULL */
     Segment **events;          /* and, in a book of loans, a part for each EventKind, or NULL */
+    SummaryFiles *summaries;   /* for each of the manifest's */
     size_t n_columns;          /* the model's, and those that layers add */
     Dictionary **dictionaries; /* for each column; empty unless it holds text */
     Extremes *extremes;        /* for each column, over all segments */
@@ -43,6 +49,17 @@ static inline const Cube *cube_whole(const Cube *cube)
 
 /* Fails with DAYBOOK_ERROR_STALE if the date has no segment, which would look like one without rows. */
 bool cube_check_built(const Cube *cube, Date date, GError **error);
+/* Sets that error, and returns false. */
+bool cube_not_built(const Cube *cube, Date date, GError **error);
+
+/* The first of some ascending dates, and those after it that go with it. */
+typedef struct {
+    size_t n_dates;
+    const SummaryFiles *summary; /* which stands in for them all, since some have no rows; or NULL */
+} DateRun;
+
+/* A run is either the dates within one summary's period, or dates that no summary covers. */
+DateRun cube_date_run(const Cube *cube, const Date *dates, size_t n_dates);
 
 /* As cube_open. It takes the manifest, also when it fails. */
 Cube *cube_open_manifest(const CubeModel *model, const char *folder, Manifest *manifest, const Cube *previous,
