@@ -40,7 +40,8 @@ static bool read_folder(const Model *model, const CubeModel *cube, const Node *n
     }
     char *folder = cube->keep->history.folder = g_canonicalize_filename(node->text, model->folder);
     g_autofree char *place = g_build_filename(folder, cube->name, "/", NULL);
-    for (const char *const *area = WORDS("mart", "cube", "staging", "lookups", "locks", "replicas", "cache");
+    for (const char *const *area =
+             WORDS("mart", "cube", "summaries", "staging", "lookups", "locks", "replicas", "cache");
          *area; area++) {
         g_autofree char *own = g_build_filename(model->home, *area, "/", NULL);
         if (!g_str_has_prefix(place, own))

@@ -1,0 +1,157 @@
+#include "history/history_folder.h"
+
+#include "base/file.h"
+#include "history/history_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MOST_AT_ONCE (1 << 30)
+
+bool history_folder_check(const HistoryStore *store, GError **error)
+{
+    if (access(store->place, F_OK) == 0)
+        return true;
+    error_set(error, DAYBOOK_ERROR_UNREACHABLE, "cannot reach the history store %s: %s", store->place,
+              g_strerror(errno));
+    return error_hint(
+        error, "mount its disk or put the folder back; if it has moved, correct `history` in daybook.yaml");
+}
+
+/* The home notes each folder that it has written to. If that is gone its disk is probably not mounted, and
+ * files in a new one would be hidden when the disk returns. */
+static char *note_of_use(const HistoryStore *store)
+{
+    return g_strconcat(store->local, "/used-", key_digest(store->place).text, NULL);
+}
+
+static bool was_used(const HistoryStore *store)
+{
+    g_autofree char *note = note_of_use(store);
+    return access(note, F_OK) == 0;
+}
+
+static bool make_synced_folder(const char *path, mode_t mode, GError **error)
+{
+    if (access(path, F_OK) == 0)
+        return true;
+    g_autofree char *parent = g_path_get_dirname(path);
+    return make_synced_folder(parent, mode, error) &&
+           (mkdir(path, mode) == 0 || errno == EEXIST || error_from_errno(error, "create", path)) &&
+           file_sync(parent, error);
+}
+
+static bool prepare_place(const HistoryStore *store, GError **error)
+{
+    if (was_used(store))
+        return history_folder_check(store, error);
+    g_autofree char *place = history_store_address(store, ""), *note = note_of_use(store);
+    return make_synced_folder(place, 0700, error) && file_make_folder(store->local, error) &&
+           file_replace(note, place, error);
+}
+
+/* What lies in the cube's folder is as open to others as that folder is. */
+static bool prepare_folder(const HistoryStore *store, const char *folder, mode_t *mode, GError **error)
+{
+    struct stat status;
+    if (!prepare_place(store, error))
+        return false;
+    if (stat(store->place, &status) != 0)
+        return error_from_errno(error, "open", store->place);
+    *mode = status.st_mode & 0777;
+    return make_synced_folder(folder, *mode, error);
+}
+
+/* Hive passes over a name that starts with a dot, and no *.parquet matches this one. */
+static char *unfinished_path(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    return g_strconcat(folder, "/.", name, ".part", NULL);
+}
+
+static bool copy_into(const char *source, int fd, const char *target, GError **error)
+{
+    int from = open(source, O_RDONLY | O_CLOEXEC);
+    if (from < 0)
+        return error_from_errno(error, "read", source);
+    ssize_t sent;
+    while ((sent = TEMP_FAILURE_RETRY(sendfile(fd, from, NULL, MOST_AT_ONCE))) > 0)
+        continue;
+    if (sent < 0)
+        error_set(error, DAYBOOK_ERROR_FAILED, "cannot copy %s to %s: %s", source, target, g_strerror(errno));
+    close(from);
+    return sent == 0;
+}
+
+static bool write_synced(const char *source, const char *path, mode_t mode, GError **error)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+    if (fd < 0)
+        return error_from_errno(error, "create", path);
+    bool is_written =
+        copy_into(source, fd, path, error) && (fsync(fd) == 0 || error_from_errno(error, "write", path));
+    /* So that the check which follows reads the disk, not the memory. */
+    posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+    close(fd);
+    return is_written;
+}
+
+static bool put_file(HistoryStore *store, const char *source, const char *key, GError **error)
+{
+    g_autofree char *path = history_store_address(store, key);
+    g_autofree char *folder = g_path_get_dirname(path), *unfinished = unfinished_path(path);
+    mode_t mode = 0;
+    if (!prepare_folder(store, folder, &mode, error))
+        return false;
+    if (write_synced(source, unfinished, mode & 0666, error) &&
+        (rename(unfinished, path) == 0 || error_from_errno(error, "write", path)))
+        return file_sync(folder, error);
+    unlink(unfinished);
+    return false;
+}
+
+static bool download_file(HistoryStore *store, const HistoryDownload *download, GError **error)
+{
+    if (!history_folder_check(store, error))
+        return false;
+    g_autofree char *path = history_store_address(store, download->file->key);
+    if (access(path, F_OK) != 0 && errno == ENOENT)
+        return history_file_missing(path, error);
+    return copy_into(path, download->fd, download->path, error);
+}
+
+static bool remove_file(const char *path, GError **error)
+{
+    return unlink(path) == 0 || errno == ENOENT || error_from_errno(error, "remove", path);
+}
+
+static bool delete_file(HistoryStore *store, const char *key, GError **error)
+{
+    g_autofree char *path = history_store_address(store, key);
+    g_autofree char *folder = g_path_get_dirname(path), *unfinished = unfinished_path(path);
+    return (!was_used(store) || history_folder_check(store, error)) && remove_file(unfinished, error) &&
+           remove_file(path, error) && (access(folder, F_OK) != 0 || file_sync(folder, error));
+}
+
+static bool move_file(HistoryStore *store, const char *key, const char *new_key, GError **error)
+{
+    g_autofree char *path = history_store_address(store, key),
+                    *new_path = history_store_address(store, new_key);
+    g_autofree char *new_folder = g_path_get_dirname(new_path);
+    mode_t mode = 0;
+    bool is_gone = access(path, F_OK) != 0 && errno == ENOENT;
+    return (is_gone || (prepare_folder(store, new_folder, &mode, error) &&
+                        (rename(path, new_path) == 0 || error_from_errno(error, "move", path)) &&
+                        file_sync(new_folder, error))) &&
+           delete_file(store, key, error);
+}
+
+void history_open_folder(HistoryStore *store, const CubeModel *cube)
+{
+    static const HistoryDriver driver = {put_file, download_file, move_file, delete_file};
+    store->driver = &driver;
+    store->place = g_build_filename(cube->keep->history.folder, cube->name, "/", NULL);
+}

@@ -1,0 +1,74 @@
+#include "history/history_store.h"
+
+#include "base/draft.h"
+#include "base/file.h"
+#include "history/history_cache.h"
+#include "history/history_driver.h"
+
+HistoryStore *history_store_open(const Model *model, const CubeModel *cube, GError **error)
+{
+    if (!cube->keep) {
+        error_set(error, DAYBOOK_ERROR_MODEL, "the cube %s has no history store", cube->name);
+        error_hint(error, "give it `keep:` in daybook.yaml");
+        return NULL;
+    }
+    g_autoptr(HistoryStore) store = g_new0(HistoryStore, 1);
+    store->local = g_build_filename(model->home, "cache", cube->name, NULL);
+    if (cube->keep->history.folder)
+        history_open_folder(store, cube);
+    else if (!history_open_bucket(store, model, cube, error))
+        return NULL;
+    return g_steal_pointer(&store);
+}
+
+void history_store_close(HistoryStore *store)
+{
+    g_clear_pointer(&store->bucket, s3_client_free);
+    g_free(store->prefix);
+    g_free(store->place);
+    g_free(store->local);
+    g_free(store);
+}
+
+char *history_store_address(const HistoryStore *store, const char *key)
+{
+    return *key ? g_strconcat(store->place, key, NULL) : g_strndup(store->place, strlen(store->place) - 1);
+}
+
+unsigned history_store_retries(const HistoryStore *store)
+{
+    return store->bucket ? s3_client_retries(store->bucket) : 0;
+}
+
+bool history_store_put(HistoryStore *store, const char *path, const char *key, GError **error)
+{
+    return store->driver->put(store, path, key, error);
+}
+
+bool history_store_fetch(HistoryStore *store, const HistoryFile *file, const char *path, bool is_kept,
+                         const atomic_bool *abandon, GError **error)
+{
+    g_autofree char *address = history_store_address(store, file->key);
+    g_autoptr(Draft) draft = draft_open(path, true, NULL, error);
+    return draft &&
+           store->driver->download(store, &(HistoryDownload){file, draft_fd(draft), path, abandon}, error) &&
+           history_file_check(file, draft_own_path(draft), address, error) &&
+           (!is_kept || file_sync(draft_own_path(draft), error)) && draft_publish(draft, error);
+}
+
+bool history_store_get(HistoryStore *store, const HistoryFile *file, const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return file_make_folder(folder, error) && history_store_fetch(store, file, path, true, NULL, error) &&
+           file_sync(folder, error);
+}
+
+bool history_store_move(HistoryStore *store, const char *key, const char *new_key, GError **error)
+{
+    return store->driver->move(store, key, new_key, error) && history_cache_forget(store->local, key, error);
+}
+
+bool history_store_delete(HistoryStore *store, const char *key, GError **error)
+{
+    return store->driver->delete (store, key, error) && history_cache_forget(store->local, key, error);
+}
