@@ -1,0 +1,48 @@
+/** What the tests that need a bucket import. This `test` also has the fixtures of databases.ts. */
+import { existsSync } from "node:fs";
+import { test as base } from "./databases.js";
+import { TcpProxy } from "./databases/proxy.js";
+import { MINIO, S3Server } from "./minio.js";
+import type { Bucket } from "./minio.js";
+
+export { expect } from "./index.js";
+export { S3_KEYS, S3_REGION, withByteChanged } from "./minio.js";
+export { MINIO, S3Server };
+export type { Bucket };
+
+interface WorkerFixtures {
+  /** The worker's server, started when it is first asked for. Other tests use it afterwards. */
+  s3Server: () => Promise<S3Server>;
+}
+
+interface TestFixtures {
+  /** An empty bucket. Without MinIO the test skips, or fails when CI=true. */
+  bucket: Bucket;
+  /** A proxy to the bucket's server. */
+  s3Proxy: TcpProxy & { endpoint: string };
+}
+
+export const test = base.extend<TestFixtures, WorkerFixtures>({
+  s3Server: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const started: Promise<S3Server>[] = [];
+      await use(() => (started[0] ??= S3Server.start()));
+      await Promise.allSettled(started.map(async (server) => (await server).stop()));
+    },
+    { scope: "worker" },
+  ],
+
+  bucket: async ({ s3Server }, use) => {
+    const absent = !existsSync(MINIO);
+    if (absent && process.env.CI === "true") throw new Error(`${MINIO} is absent, and CI needs it`);
+    base.skip(absent, `${MINIO} is absent; ./dev test installs it with micromamba`);
+    await use(await (await s3Server()).createBucket());
+  },
+
+  s3Proxy: async ({ bucket }, use) => {
+    const proxy = await TcpProxy.start(bucket.server.port);
+    await use(Object.assign(proxy, { endpoint: `http://127.0.0.1:${proxy.port}` }));
+    await proxy.stop();
+  },
+});
