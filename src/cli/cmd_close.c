@@ -19,10 +19,8 @@ bool cmd_close(Call *call, GError **error)
         return error_hint(error, "as in `daybook close CUBE --through YYYY-MM-DD`");
     }
     Date through = NO_DATE;
-    if (text && !date_parse(text, strlen(text), &through)) {
-        error_set(error, DAYBOOK_ERROR_USAGE, "--through: \"%s\" is not a date", text);
-        return error_hint(error, "write it as YYYY-MM-DD");
-    }
+    if (!option_date("--through", text, &through, error))
+        return false;
     g_autoptr(Model) model = model_read(call->folder, error);
     const CubeModel *cube = model ? model_cube(model, call->arguments[0], error) : NULL;
     g_autofree char *done = cube ? closing_set(model, cube, through, reopen || lift, error) : NULL;

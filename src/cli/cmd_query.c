@@ -18,7 +18,9 @@ static bool parse_call(Call *call, QueryFlags *flags, char **engine, char **as, 
         {"limit", 0, 0, G_OPTION_ARG_STRING, &flags->limit, "Show at most N rows", "N"},
         {"offset", 0, 0, G_OPTION_ARG_STRING, &flags->offset, "Skip the first N rows", "N"},
         {"totals", 0, 0, G_OPTION_ARG_NONE, &flags->totals, "Add subtotals and the grand total", NULL},
-        {"engine", 0, 0, G_OPTION_ARG_STRING, engine, "cube (the default) or duckdb", "ENGINE"},
+        {"engine", 0, 0, G_OPTION_ARG_STRING, engine, "cube (the default), duckdb or trino", "ENGINE"},
+        {"store", 0, 0, G_OPTION_ARG_STRING, &flags->store, "current (the default), history or both",
+         "STORE"},
         {"as", 0, 0, G_OPTION_ARG_STRING, as, "Answer with this user's rights", "USER"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, output, "Write to this file", "FILE"},
         G_OPTION_ENTRY_NULL};
@@ -33,11 +35,13 @@ static bool parse_call(Call *call, QueryFlags *flags, char **engine, char **as, 
 
 static bool read_executor(const char *name, Executor *executor, GError **error)
 {
-    *executor = g_strcmp0(name, "duckdb") == 0 ? EXECUTOR_DUCKDB : EXECUTOR_CUBE;
-    if (!name || *executor == EXECUTOR_DUCKDB || strcmp(name, "cube") == 0)
-        return true;
+    static const char *const names[] = {
+        [EXECUTOR_CUBE] = "cube", [EXECUTOR_DUCKDB] = "duckdb", [EXECUTOR_TRINO] = "trino"};
+    for (*executor = EXECUTOR_CUBE; *executor < G_N_ELEMENTS(names); ++*executor)
+        if (!name || strcmp(name, names[*executor]) == 0)
+            return true;
     error_set(error, DAYBOOK_ERROR_USAGE, "there is no engine \"%s\"", name);
-    return error_hint(error, "use --engine cube or duckdb");
+    return error_hint(error, "use --engine cube, duckdb or trino");
 }
 
 static json_t *refuse_word(const char *word, GError **error)

@@ -6,14 +6,11 @@
 
 #include "replica/open_day.h"
 
-#include <linux/ioprio.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
-    NICENESS = 15,      /* which still gives it a few hundredths of a busy core */
     MOST_MESSAGES = 20, /* of each kind, for one cube; `status` has them all */
 };
 
@@ -109,22 +106,6 @@ bool refresh_model(const Model *model, GError **error)
                          error);
 }
 
-static bool read_date(const char *option, const char *text, Date *date, GError **error)
-{
-    if (!text || date_parse(text, strlen(text), date))
-        return true;
-    error_set(error, DAYBOOK_ERROR_USAGE, "%s: \"%s\" is not a date", option, text);
-    return error_hint(error, "write it as YYYY-MM-DD");
-}
-
-/* So that a server's queries come first. Each thread has its own priorities and inherits them, so this must
- * come before any is started. Where the system refuses, the refresh runs as it is. */
-static void lower_priority(void)
-{
-    G_GNUC_UNUSED int niceness = nice(NICENESS);
-    syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, IOPRIO_PRIO_VALUE(IOPRIO_CLASS_BE, IOPRIO_NR_LEVELS - 1));
-}
-
 /* With no kinds it still forgets the problems that have gone, so that they alert if they come back. */
 static bool alert_after(const Model *model, const CubeModel *only, unsigned kinds)
 {
@@ -162,8 +143,8 @@ bool cmd_refresh(Call *call, GError **error)
                               .from = DATE_MIN,
                               .to = DATE_MAX,
                               .today = NO_DATE};
-    if (!read_date("--from", from, &options.from, error) || !read_date("--to", to, &options.to, error) ||
-        !read_date("--today", today, &options.today, error))
+    if (!option_date("--from", from, &options.from, error) || !option_date("--to", to, &options.to, error) ||
+        !option_date("--today", today, &options.today, error))
         return false;
     if (options.from > options.to)
         return error_set(error, DAYBOOK_ERROR_USAGE, "--from %s is after --to %s", from, to);

@@ -8,7 +8,7 @@ bool cmd_sql(Call *call, GError **error)
     g_autoptr(GString) statement = call_read_argument(call->arguments[0], error);
     g_autoptr(Model) model = statement ? model_read(call->folder, error) : NULL;
     g_autoptr(Catalog) catalog = model ? catalog_open(model->home, error) : NULL;
-    g_autoptr(MartView) view = catalog ? mart_view_open(catalog, error) : NULL;
+    g_autoptr(MartView) view = catalog ? mart_view_open(catalog, model, error) : NULL;
     if (!view)
         return false;
     g_autoptr(Table) table = user_sql_run(model, view, statement->str, error);

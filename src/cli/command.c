@@ -1,8 +1,11 @@
 #include "cli/command.h"
 
 #include <errno.h>
+#include <linux/ioprio.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define LONGEST_ARGUMENT_MB 16
 
@@ -173,4 +176,23 @@ void print_error(const GError *error)
     if (error_get_hint(error))
         append_labelled(text, "hint: ", error_get_hint(error));
     (void)fputs(text->str, stderr);
+}
+
+bool option_date(const char *option, const char *text, Date *date, GError **error)
+{
+    if (!text || date_parse(text, strlen(text), date))
+        return true;
+    error_set(error, DAYBOOK_ERROR_USAGE, "%s: \"%s\" is not a date", option, text);
+    return error_hint(error, "write it as YYYY-MM-DD");
+}
+
+/* So that a server's queries come first. Each thread has its own priorities and inherits them, so this must
+ * come before any is started. Where the system refuses, the job runs as it is. */
+void lower_priority(void)
+{
+    enum {
+        NICENESS = 15 /* which still gives it a few hundredths of a busy core */
+    };
+    G_GNUC_UNUSED int niceness = nice(NICENESS);
+    syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, IOPRIO_PRIO_VALUE(IOPRIO_CLASS_BE, IOPRIO_NR_LEVELS - 1));
 }

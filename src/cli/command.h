@@ -41,6 +41,12 @@ struct Call {
  * prints the help and exits. Use G_OPTION_ARG_FILENAME for text, which keeps its bytes in any locale. */
 bool call_parse(Call *call, const GOptionEntry *options, size_t least, size_t most, GError **error);
 
+/* Leaves `date` as it is if the option's text is NULL. */
+bool option_date(const char *option, const char *text, Date *date, GError **error);
+
+/* For a job, before it starts any thread. */
+void lower_priority(void);
+
 /* The text that an argument stands for: itself, or what `@FILE` or `-` (standard input) holds. */
 GString *call_read_argument(const char *argument, GError **error);
 
@@ -67,6 +73,7 @@ bool raise_alerts(const Model *model, const CubeModel *only, unsigned kinds, int
 bool serve_folder(const char *folder, const ServerSettings *flags, GError **error);
 
 bool cmd_alert(Call *call, GError **error);
+bool cmd_archive(Call *call, GError **error);
 bool cmd_audit(Call *call, GError **error);
 bool cmd_cancel(Call *call, GError **error);
 bool cmd_close(Call *call, GError **error);
@@ -78,6 +85,7 @@ bool cmd_reconcile(Call *call, GError **error);
 bool cmd_refresh(Call *call, GError **error);
 bool cmd_replicate(Call *call, GError **error);
 bool cmd_report(Call *call, GError **error);
+bool cmd_restore(Call *call, GError **error);
 bool cmd_serve(Call *call, GError **error);
 bool cmd_sql(Call *call, GError **error);
 bool cmd_status(Call *call, GError **error);

@@ -23,6 +23,8 @@ static const Command commands[] = {
     {"log", cmd_log, "[CUBE]", "Show the batch log", true},
     {"undo", cmd_undo, "BATCH", "Put back what a batch replaced", false},
     {"close", cmd_close, "CUBE", "Hold any later change to the dates up to one", false},
+    {"archive", cmd_archive, "[CUBE]", "Move old detail to the history store, as `keep:` says", true},
+    {"restore", cmd_restore, "CUBE", "Bring archived dates back for a while", true},
 
     {"extract", cmd_extract, "SOURCE", "Read tables or queries in parallel, into Parquet or CSV", false},
     {"replicate", cmd_replicate, "[NAME]", "Copy tables, and then apply their changes as they happen", false},

@@ -54,6 +54,10 @@ static bool print_query(const Asking *asking, GError **error)
     g_autoptr(Result) result = engine_query(asking->engine, asking->request, asking->asker, error);
     if (!result || !start_output(asking, result->count == 0, result->is_narrowed, result->marks, error))
         return false;
+    if (result->is_coarse && asking->format != OUTPUT_JSON) {
+        g_autofree char *grain = horizons_sentence(result->horizons);
+        (void)fprintf(stderr, "note: %s\n", grain);
+    }
     g_autoptr(GString) text = g_string_new(NULL);
     output_result(text, result, asking->format);
     return print_text(text, error);

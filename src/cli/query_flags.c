@@ -8,6 +8,7 @@ void query_flags_clear(QueryFlags *flags)
 {
     g_free(flags->cube);
     g_free(flags->dates);
+    g_free(flags->store);
     g_free(flags->limit);
     g_free(flags->offset);
     g_strfreev(flags->by);
@@ -154,6 +155,8 @@ bool query_flags_apply(const QueryFlags *flags, const Model *model, json_t *requ
 {
     if (flags->cube)
         json_object_set_new(request, "cube", json_string(flags->cube));
+    if (flags->store)
+        json_object_set_new(request, "store", json_string(flags->store));
     if (flags->dates)
         json_object_set_new(request, "dates", json_string(flags->dates));
     set_names(request, "by", flags->by);

@@ -5,7 +5,7 @@
 
 /* As GOption fills them in. Each is NULL or false if it was not given. */
 typedef struct {
-    char *cube, *dates, *limit, *offset;
+    char *cube, *dates, *store, *limit, *offset;
     char **by, **measures, **list, **order; /* each may hold several names, with commas between */
     char **where;
     gboolean totals;

@@ -7,7 +7,7 @@
 bool demo_save_views(const Model *model, GError **error)
 {
     g_autoptr(Catalog) catalog = catalog_open(model->home, error);
-    g_autoptr(MartView) data = catalog ? mart_view_open(catalog, error) : NULL;
+    g_autoptr(MartView) data = catalog ? mart_view_open(catalog, model, error) : NULL;
     bool was_saved;
     if (!data || !saved_views_ever(catalog, &was_saved, error))
         return false;

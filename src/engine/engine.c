@@ -1,9 +1,9 @@
 #include "engine/engine.h"
 
+#include "engine/file_engines.h"
 #include "engine/result_cache.h"
 #include "loans/reports.h"
 #include "query/request_json.h"
-#include "query/sql/duck_executor.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,8 +20,7 @@ struct Engine {
     MartView *view;
     Cube **cubes; /* of that view, in the model's order; NULL until first asked for */
 
-    GMutex duck_lock; /* guards the start of DuckDB. Each query then has a connection of its own */
-    Duck *duck;
+    FileEngines *files;
 };
 
 Engine *engine_open(const Model *model, GError **error)
@@ -35,7 +34,7 @@ Engine *engine_open(const Model *model, GError **error)
     engine->catalog = catalog;
     engine->cubes = g_new0(Cube *, model->cubes->len);
     g_mutex_init(&engine->lock);
-    g_mutex_init(&engine->duck_lock);
+    engine->files = file_engines_new(model);
     return engine;
 }
 
@@ -45,11 +44,11 @@ void engine_close(Engine *engine)
         g_clear_pointer(&engine->cubes[i], cube_unref);
     g_free(engine->cubes);
     result_cache_free(engine->cache);
-    g_clear_pointer(&engine->duck, duck_close);
+    file_engines_free(engine->files);
     g_clear_pointer(&engine->view, mart_view_unref);
     catalog_close(engine->catalog);
     g_mutex_clear(&engine->lock);
-    g_mutex_clear(&engine->duck_lock);
+
     g_free(engine);
 }
 
@@ -68,7 +67,7 @@ static bool follow_catalog(Engine *engine, GError **error)
     if (engine->view && mart_view_version(engine->view) == version)
         return true;
 
-    MartView *newest = mart_view_open(engine->catalog, error);
+    MartView *newest = mart_view_open(engine->catalog, engine->model, error);
     if (!newest)
         return false;
     for (guint i = 0; i < engine->model->cubes->len; i++) {
@@ -87,20 +86,17 @@ MartView *engine_view(Engine *engine, GError **error)
     return follow_catalog(engine, error) ? mart_view_ref(engine->view) : NULL;
 }
 
-/* The newest cube, and the view that it belongs to. */
-static Cube *take_cube(Engine *engine, const CubeModel *model, MartView **view, GError **error)
+/* A view that is no longer the newest gets a cube of its own, which shares the newest one's files. */
+static Cube *take_cube(Engine *engine, const CubeModel *model, const MartView *view, GError **error)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&engine->lock);
     guint index = 0;
     g_ptr_array_find(engine->model->cubes, model, &index);
-    if (!follow_catalog(engine, error))
-        return NULL;
+    if (view != engine->view)
+        return open_cube(view, model, engine->cubes[index], error);
     if (!engine->cubes[index])
-        engine->cubes[index] = open_cube(engine->view, model, NULL, error);
-    if (!engine->cubes[index])
-        return NULL;
-    *view = mart_view_ref(engine->view);
-    return cube_ref(engine->cubes[index]);
+        engine->cubes[index] = open_cube(view, model, NULL, error);
+    return engine->cubes[index] ? cube_ref(engine->cubes[index]) : NULL;
 }
 
 const Model *engine_model(const Engine *engine)
@@ -108,19 +104,25 @@ const Model *engine_model(const Engine *engine)
     return engine->model;
 }
 
-static bool take_data(Engine *engine, const Asker *asker, Plan *plan, GError **error)
+static bool take_view(Engine *engine, const Asker *asker, Plan *plan, GError **error)
 {
-    Pin *pin = asker->pin, own = {0};
-    if (!pin)
-        pin = &own;
-    if (!pin->view && asker->executor == EXECUTOR_CUBE)
-        pin->cube = take_cube(engine, plan->rights->cube, &pin->view, error);
-    else if (!pin->view)
-        pin->view = engine_view(engine, error);
-    plan->view = pin->view ? mart_view_ref(pin->view) : NULL;
-    plan->cube = pin->cube ? cube_ref(pin->cube) : NULL;
-    pin_clear(&own);
+    Pin *pin = asker->pin;
+    plan->view = pin && pin->view ? mart_view_ref(pin->view) : engine_view(engine, error);
+    if (pin && !pin->view && plan->view)
+        pin->view = mart_view_ref(plan->view);
     return plan->view != NULL;
+}
+
+/* A query on the history store may never need the cube. */
+static bool need_cube(Engine *engine, const Asker *asker, Plan *plan, GError **error)
+{
+    Pin *pin = asker->pin;
+    if (!plan->cube)
+        plan->cube =
+            pin && pin->cube ? cube_ref(pin->cube) : take_cube(engine, plan->rights->cube, plan->view, error);
+    if (pin && !pin->cube && plan->cube)
+        pin->cube = cube_ref(plan->cube);
+    return plan->cube != NULL;
 }
 
 void pin_clear(Pin *pin)
@@ -134,37 +136,6 @@ Duck *engine_start_duck(const Model *model, GError **error)
     g_autofree char *name = g_strdup_printf("spill-%d", getpid());
     g_autofree char *scratch = g_build_filename(model->home, name, NULL);
     return duck_open(scratch, error);
-}
-
-static bool connect_duck(Engine *engine, Duck *session, GError **error)
-{
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&engine->duck_lock);
-    if (!engine->duck)
-        engine->duck = engine_start_duck(engine->model, error);
-    if (!engine->duck)
-        return false;
-    session->database = engine->duck->database;
-    return duckdb_connect(session->database, &session->connection) == DuckDBSuccess ||
-           error_set(error, DAYBOOK_ERROR_FAILED, "cannot connect to DuckDB");
-}
-
-static void select_from_mart(const CubeModel *cube, const Date *dates, size_t n_dates, GString *sql,
-                             void *view)
-{
-    mart_view_select(view, cube, dates, n_dates, sql);
-}
-
-static Result *run_on_duckdb(Engine *engine, MartView *view, const Query *query, GError **error)
-{
-    Duck session;
-    if (!mart_view_check_current(view, query->cube, error) || !connect_duck(engine, &session, error))
-        return NULL;
-    g_autoptr(GError) failure = NULL;
-    Result *result = duck_execute(&session, query, &(RowSource){select_from_mart, view}, &failure);
-    duckdb_disconnect(&session.connection);
-    if (!result && mart_view_check_files(view, query->cube, error))
-        g_propagate_error(error, g_steal_pointer(&failure));
-    return result;
 }
 
 /* All that an answer depends on, beside the engine's one model: users share one only if their rights come to
@@ -210,10 +181,25 @@ static void turn_end(Turn *turn)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Turn, turn_end)
 
-static Result *run_on_cube(const Cube *cube, const Query *query, const Asker *asker, GError **error)
+static bool has_all_rows(const Plan *plan, const Query *query)
 {
-    g_auto(Turn) turn = {0};
-    return turn_take(&turn, asker, error) ? cube_run(cube, query, turn.budget, error) : NULL;
+    const Coverage *current = mart_view_coverage(plan->view, query->cube, STORE_CURRENT);
+    for (guint i = 0; i < query->dates->len; i++)
+        if (coverage_is_gone(current, g_array_index(query->dates, Date, i)))
+            return false;
+    return true;
+}
+
+/* Within a turn. */
+static Result *run_query(Engine *engine, const Asker *asker, Plan *plan, const Query *query, Budget *budget,
+                         GError **error)
+{
+    if (asker->executor != EXECUTOR_CUBE ||
+        (plan->coverage->store != STORE_CURRENT && !has_all_rows(plan, query)))
+        return file_engines_run(engine->files, plan->view, query, asker->executor, budget, error);
+    return need_cube(engine, asker, plan, error)
+               ? cube_run(plan->behind ? narrowed_cube(plan->behind) : plan->cube, query, budget, error)
+               : NULL;
 }
 
 /* A plan with all but its query. */
@@ -225,19 +211,25 @@ static Plan *plan_new(Engine *engine, const json_t *request, const Asker *asker,
     g_autoptr(Plan) plan = g_new0(Plan, 1);
     plan->rights = rights_new(engine->model, cube, asker->user);
     plan->rights->is_export = asker->is_export;
-    bool is_ready = rights_check_grant(plan->rights, error) && take_data(engine, asker, plan, error);
-    return is_ready ? g_steal_pointer(&plan) : NULL;
+    StoreKind store;
+    if (!rights_check_grant(plan->rights, error) || !store_of_request(request, &store, error) ||
+        !take_view(engine, asker, plan, error))
+        return NULL;
+    plan->coverage = mart_view_coverage(plan->view, cube, store);
+    bool is_on_cube = asker->executor == EXECUTOR_CUBE && store == STORE_CURRENT;
+    return !is_on_cube || need_cube(engine, asker, plan, error) ? g_steal_pointer(&plan) : NULL;
 }
 
 static const GArray *loaded_dates(const Plan *plan)
 {
-    return mart_view_dates(plan->view, plan->rights->cube);
+    return plan->coverage->detailed;
 }
 
 static Query *plan_behind(Plan *plan, const json_t *request, const Asker *asker, GError **error)
 {
-    if (asker->executor != EXECUTOR_CUBE) {
-        error_set(error, DAYBOOK_ERROR_QUERY, "only the cube answers a query with \"behind\"");
+    if (!plan->cube) {
+        error_set(error, DAYBOOK_ERROR_QUERY,
+                  "only the cube answers a query with \"behind\", from the current store");
         return NULL;
     }
     g_auto(Turn) turn = {0};
@@ -254,7 +246,7 @@ Plan *engine_plan(Engine *engine, const json_t *request, const Asker *asker, GEr
     if (plan)
         plan->query = request_get(request, "behind")
                           ? plan_behind(plan, request, asker, error)
-                          : query_parse(plan->rights, request, loaded_dates(plan), error);
+                          : query_parse_within(plan->rights, request, plan->coverage, error);
     return plan && plan->query ? g_steal_pointer(&plan) : NULL;
 }
 
@@ -269,20 +261,20 @@ void plan_free(Plan *plan)
     g_free(plan);
 }
 
-static Result *answer(Engine *engine, const Plan *plan, const json_t *request, const Asker *asker,
-                      GError **error)
+static Result *answer(Engine *engine, Plan *plan, const json_t *request, const Asker *asker, GError **error)
 {
     const Query *query = plan->query;
     g_autofree char *key = query->skip_cache ? NULL : cache_key(plan->view, asker->executor, request, query);
     Result *result = key ? result_cache_find(engine->cache, key) : NULL;
     if (result)
         return result;
-    result = plan->cube
-                 ? run_on_cube(plan->behind ? narrowed_cube(plan->behind) : plan->cube, query, asker, error)
-                 : run_on_duckdb(engine, plan->view, query, error);
+    g_auto(Turn) turn = {0};
+    result =
+        turn_take(&turn, asker, error) ? run_query(engine, asker, plan, query, turn.budget, error) : NULL;
     if (!result)
         return NULL;
     result->version = mart_view_version(plan->view);
+    result->horizons = plan->coverage->horizons;
     result->marks = mart_view_marks(plan->view, query->cube, result->dates);
     /* The bytes that a scan reads depend on rows that its filter turns away. */
     if (query->visible)
@@ -308,7 +300,7 @@ LoanReport *engine_report(Engine *engine, const json_t *request, const Asker *as
     g_assert(asker->executor == EXECUTOR_CUBE);
     g_autoptr(Plan) plan = plan_new(engine, request, asker, error);
     g_auto(Turn) turn = {0};
-    if (!plan || !turn_take(&turn, asker, error))
+    if (!plan || !need_cube(engine, asker, plan, error) || !turn_take(&turn, asker, error))
         return NULL;
     LoanReport *report = reports_answer(
         &(Survey){request, plan->rights, plan->cube, loaded_dates(plan), turn.budget, NULL}, error);

@@ -58,9 +58,10 @@ LoanReport *engine_report(Engine *engine, const json_t *request, const Asker *as
 typedef struct {
     Rights *rights;
     MartView *view;
-    Cube *cube;              /* for EXECUTOR_CUBE */
-    struct Narrowed *behind; /* the rows that a query with `behind` reads, or NULL */
-    LoanReport *source;      /* the report that found them, without its tables */
+    const Coverage *coverage; /* of the request's store */
+    Cube *cube;               /* NULL unless it is known to be needed */
+    struct Narrowed *behind;  /* the rows that a query with `behind` reads, or NULL */
+    LoanReport *source;       /* the report that found them, without its tables */
     Query *query;
 } Plan;
 

@@ -53,15 +53,16 @@ CREATE TABLE horizons (
 -- Restored dates, and the last day on which each is held.
 CREATE TABLE restored (cube TEXT NOT NULL, date INTEGER NOT NULL, until INTEGER NOT NULL, PRIMARY KEY (cube, date));
 
+-- A summary of purged dates cannot be made again, so it stays as it is.
 CREATE TRIGGER part_born AFTER INSERT ON parts BEGIN
-    UPDATE summaries SET is_stale = 1 WHERE cube = NEW.cube AND NEW.date BETWEEN first_date AND last_date;
+    UPDATE summaries SET is_stale = 1 WHERE cube = NEW.cube AND NEW.date BETWEEN first_date AND last_date
+        AND first_date >= (SELECT purged FROM horizons WHERE cube = NEW.cube);
 END;
 
--- A purge moves the horizon first, and leaves the summaries as they are.
 CREATE TRIGGER part_died AFTER UPDATE OF died ON parts BEGIN
     UPDATE copies SET part = NULL, state = 'replaced', died = NEW.died WHERE part = NEW.id;
     UPDATE summaries SET is_stale = 1 WHERE cube = NEW.cube AND NEW.date BETWEEN first_date AND last_date
-        AND NEW.date >= (SELECT purged FROM horizons WHERE cube = NEW.cube);
+        AND first_date >= (SELECT purged FROM horizons WHERE cube = NEW.cube);
 END;
 
 -- The rest of the log. See batch_log.h. A batch that has only begun has the outcome 'running'.

@@ -55,10 +55,25 @@ static bool sweep(Catalog *catalog, const char *cube, Area area, const char *sel
     return true;
 }
 
+/* The file of a part that has left stays while a reader holds a version from before. */
+static bool sweep_mart(Catalog *catalog, const char *cube, GError **error)
+{
+    int64_t needed_from = INT64_MAX;
+    g_auto(Rows) rows = catalog_rows(
+        catalog, "SELECT DISTINCT departed FROM parts WHERE cube = ? AND departed ORDER BY 1 DESC",
+        BIND(TEXT(cube)));
+    while (rows_next(&rows) && lock_versions_are_held(catalog_home(catalog), 0, rows_integer(&rows, 0)))
+        needed_from = rows_integer(&rows, 0);
+    g_autofree char *select = g_strdup_printf(
+        "SELECT file FROM parts WHERE cube = ? AND coalesce(departed >= %" G_GINT64_FORMAT ", 1)",
+        needed_from);
+    return rows_finish(&rows, error) && sweep(catalog, cube, AREA_MART, select, error);
+}
+
 bool collect_replaced(Catalog *catalog, const char *cube, GError **error)
 {
-    return drop_unseen(catalog, cube, error) &&
-           sweep(catalog, cube, AREA_MART, "SELECT file FROM parts WHERE cube = ?", error) &&
+    return drop_unseen(catalog, cube, error) && sweep_mart(catalog, cube, error) &&
+           sweep(catalog, cube, AREA_SUMMARIES, "SELECT file FROM summaries WHERE cube = ?", error) &&
            sweep(catalog, cube, AREA_CUBE, "SELECT file FROM cube_files WHERE cube = ?", error);
 }
 

@@ -4,11 +4,12 @@
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
 #include "mart/part_sql.h"
+#include "mart/stores.h"
 #include "query/marks.h"
 
 typedef struct {
     GPtrArray *parts; /* by date */
-    GArray *dates;
+    Stores *stores;
     char *manifest;
     GArray *marks; /* of DateMark */
 } StoredCube;
@@ -21,11 +22,10 @@ struct MartView {
     StoredCube *empty;
 };
 
-static StoredCube *stored_cube_new(GPtrArray *parts, const char *manifest)
+static StoredCube *stored_cube_new(GPtrArray *parts, Stores *stores, const char *manifest)
 {
     StoredCube *stored = g_new(StoredCube, 1);
-    *stored = (StoredCube){parts, parts_dates(parts), g_strdup(manifest),
-                           g_array_new(false, false, sizeof(DateMark))};
+    *stored = (StoredCube){parts, stores, g_strdup(manifest), g_array_new(false, false, sizeof(DateMark))};
     return stored;
 }
 
@@ -33,7 +33,7 @@ static void stored_cube_free(void *data)
 {
     StoredCube *stored = data;
     g_ptr_array_unref(stored->parts);
-    g_array_unref(stored->dates);
+    stores_free(stored->stores);
     g_array_unref(stored->marks);
     g_free(stored->manifest);
     g_free(stored);
@@ -74,32 +74,33 @@ static bool load_marks(GArray *marks, Catalog *catalog, const char *cube, GError
     return rows_finish(&rows, error);
 }
 
-static bool load_cubes(MartView *view, Catalog *catalog, GError **error)
+static bool load_cube(MartView *view, Catalog *catalog, const CubeModel *cube, GError **error)
 {
-    g_auto(Rows) rows =
-        catalog_rows(catalog, "SELECT cube, manifest FROM manifests WHERE died IS NULL", NULL);
-    while (rows_next(&rows)) {
-        GPtrArray *parts = parts_load(catalog, rows_text(&rows, 0), error);
-        if (!parts)
-            return false;
-        StoredCube *stored = stored_cube_new(parts, rows_text(&rows, 1));
-        g_hash_table_insert(view->cubes, g_strdup(rows_text(&rows, 0)), stored);
-        if (!load_marks(stored->marks, catalog, rows_text(&rows, 0), error))
-            return false;
-    }
-    return rows_finish(&rows, error);
+    g_auto(Rows) rows = catalog_rows(
+        catalog, "SELECT manifest FROM manifests WHERE cube = ? AND died IS NULL", BIND(TEXT(cube->name)));
+    if (!rows_next(&rows))
+        return rows_finish(&rows, error);
+    g_autoptr(GPtrArray) parts = parts_load(catalog, cube, error);
+    Stores *stores = parts ? stores_load(catalog, cube->name, parts, error) : NULL;
+    if (!stores)
+        return false;
+    StoredCube *stored = stored_cube_new(g_steal_pointer(&parts), stores, rows_text(&rows, 0));
+    g_hash_table_insert(view->cubes, g_strdup(cube->name), stored);
+    return load_marks(stored->marks, catalog, cube->name, error);
 }
 
-MartView *mart_view_open(Catalog *catalog, GError **error)
+MartView *mart_view_open(Catalog *catalog, const Model *model, GError **error)
 {
     g_autoptr(MartView) view = g_atomic_rc_box_new0(MartView);
     view->home = g_strdup(catalog_home(catalog));
     view->cubes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, stored_cube_free);
-    view->empty = stored_cube_new(parts_new(), NULL);
+    GPtrArray *none = parts_new();
+    view->empty = stored_cube_new(none, stores_load(NULL, NULL, none, NULL), NULL);
     g_autoptr(Transaction) transaction = hold_newest(view, catalog, error);
-    if (!transaction || !load_cubes(view, catalog, error))
-        return NULL;
-    return g_steal_pointer(&view);
+    for (guint i = 0; transaction && i < model->cubes->len; i++)
+        if (!load_cube(view, catalog, model->cubes->pdata[i], error))
+            return NULL;
+    return transaction ? g_steal_pointer(&view) : NULL;
 }
 
 MartView *mart_view_ref(MartView *view)
@@ -134,7 +135,17 @@ static const StoredCube *find(const MartView *view, const CubeModel *cube)
 
 const GArray *mart_view_dates(const MartView *view, const CubeModel *cube)
 {
-    return find(view, cube)->dates;
+    return mart_view_coverage(view, cube, STORE_CURRENT)->detailed;
+}
+
+const Coverage *mart_view_coverage(const MartView *view, const CubeModel *cube, StoreKind store)
+{
+    return stores_coverage(find(view, cube)->stores, store);
+}
+
+GPtrArray *mart_view_parts(const MartView *view, const CubeModel *cube, const GArray *dates)
+{
+    return parts_on(find(view, cube)->parts, (const Date *)dates->data, dates->len);
 }
 
 GArray *mart_view_marks(const MartView *view, const CubeModel *cube, const GArray *dates)
@@ -156,7 +167,8 @@ bool mart_view_check_current(const MartView *view, const CubeModel *cube, GError
 bool mart_view_check_files(const MartView *view, const CubeModel *cube, GError **error)
 {
     g_autoptr(GError) problem = NULL;
-    if (parts_check_present(find(view, cube)->parts, &problem))
+    g_autoptr(GPtrArray) parts = parts_at_home(find(view, cube)->parts);
+    if (parts_check_present(parts, &problem))
         return true;
     error_set(error, DAYBOOK_ERROR_DAMAGED, "%s", problem->message);
     return error_hint(error, "run `daybook refresh`, which loads it again if the feed's file is still there");
@@ -165,9 +177,7 @@ bool mart_view_check_files(const MartView *view, const CubeModel *cube, GError *
 void mart_view_select(const MartView *view, const CubeModel *cube, const Date *dates, size_t n_dates,
                       GString *sql)
 {
-    g_autoptr(GPtrArray) parts = parts_new();
-    for (size_t i = 0; i < n_dates; i++)
-        g_ptr_array_extend_and_steal(parts, parts_between(find(view, cube)->parts, dates[i], dates[i]));
+    g_autoptr(GPtrArray) parts = parts_on(find(view, cube)->parts, dates, n_dates);
     parts_select_columns(parts, cube, cube->columns->len, sql);
 }
 

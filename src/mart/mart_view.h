@@ -7,8 +7,8 @@
 
 typedef struct MartView MartView;
 
-/* The newest version. The view needs the catalog no longer. */
-MartView *mart_view_open(Catalog *catalog, GError **error);
+/* The newest version. The view needs the catalog no longer, and has the names of this model. */
+MartView *mart_view_open(Catalog *catalog, const Model *model, GError **error);
 MartView *mart_view_ref(MartView *view);
 void mart_view_unref(MartView *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MartView, mart_view_unref)
@@ -21,6 +21,9 @@ const GArray *mart_view_dates(const MartView *view, const CubeModel *cube);
 /* What a store answers for. It lasts as long as the view. */
 const Coverage *mart_view_coverage(const MartView *view, const CubeModel *cube, StoreKind store);
 
+/* A new array of the Parts of some ascending dates. See readable.h. */
+GPtrArray *mart_view_parts(const MartView *view, const CubeModel *cube, const GArray *dates);
+
 /* A new array of the DateMark of some loaded dates, which are ascending. */
 GArray *mart_view_marks(const MartView *view, const CubeModel *cube, const GArray *dates);
 
@@ -29,8 +32,8 @@ bool mart_view_check_current(const MartView *view, const CubeModel *cube, GError
 /* Fails with DAYBOOK_ERROR_DAMAGED if one of the cube's files is missing from the mart. */
 bool mart_view_check_files(const MartView *view, const CubeModel *cube, GError **error);
 
-/* Appends a DuckDB SELECT of the rows of some loaded dates, or of none: all of the model's columns, derived
- * ones too, in order, under their names, each of its sql_type. */
+/* Appends a DuckDB SELECT of the rows of some dates that are in the mart, or of none: all of the model's
+ * columns, derived ones too, in order, under their names, each of its sql_type. */
 void mart_view_select(const MartView *view, const CubeModel *cube, const Date *dates, size_t n_dates,
                       GString *sql);
 

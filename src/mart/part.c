@@ -1,6 +1,7 @@
 #include "mart/part.h"
 
 #include "mart/catalog_sql.h"
+#include "query/summary_plan.h"
 
 #include <string.h>
 
@@ -12,7 +13,10 @@ Part *part_new(const Part *fields)
     part->input = g_strdup(fields->input);
     part->path = g_strdup(fields->path);
     part->lookups = g_strdup(fields->lookups);
+    part->copy.key = g_strdup(fields->copy.key);
     schema_ref(part->schema);
+    if (part->derived)
+        schema_ref(part->derived);
     return part;
 }
 
@@ -28,7 +32,9 @@ static void part_clear(void *data)
     g_free(part->input);
     g_free(part->path);
     g_free(part->lookups);
+    g_free(part->copy.key);
     schema_unref(part->schema);
+    schema_unref(part->derived);
 }
 
 void part_unref(Part *part)
@@ -102,6 +108,42 @@ int64_t parts_rows(const GPtrArray *parts)
     return rows;
 }
 
+const Slot *part_find_derived(const Part *part, const CubeModel *cube, const Column *column)
+{
+    LastingId id = lasting_id_of_field(cube, cube->fields->pdata[column->index]);
+    for (size_t i = 0; part->derived && i < part->derived->n_slots; i++)
+        if (g_str_equal(part->derived->slots[i].origin, id.text))
+            return &part->derived->slots[i];
+    return NULL;
+}
+
+bool part_copy_is_complete(const Part *part, const CubeModel *cube)
+{
+    for (size_t i = cube->n_stored; i < cube->columns->len; i++)
+        if (!part_find_derived(part, cube, cube->columns->pdata[i]))
+            return false;
+    return part->copy.key != NULL;
+}
+
+GPtrArray *parts_at_home(const GPtrArray *parts)
+{
+    GPtrArray *found = parts_new();
+    for (guint i = 0; i < parts->len; i++)
+        if (!((const Part *)parts->pdata[i])->is_away)
+            g_ptr_array_add(found, part_ref(parts->pdata[i]));
+    return found;
+}
+
+bool parts_are_away(const GPtrArray *parts)
+{
+    return parts->len && ((const Part *)parts->pdata[0])->is_away;
+}
+
+bool part_is_lost(const Part *part)
+{
+    return !part->is_away && part_is_missing(part);
+}
+
 bool part_is_missing(const Part *part)
 {
     return !g_file_test(part->path, G_FILE_TEST_EXISTS);
@@ -122,7 +164,8 @@ bool parts_check_present(const GPtrArray *parts, GError **error)
         const Part *part = parts->pdata[i];
         if (!part_is_missing(part))
             continue;
-        error_set(error, DAYBOOK_ERROR_INPUT, "the mart has lost %s, with the rows of %s for %s", part->path,
+        error_set(error, DAYBOOK_ERROR_INPUT, "the %s has lost %s, with the rows of %s for %s",
+                  part->is_away ? "history store" : "mart", part->is_away ? part->copy.key : part->path,
                   part->input, date_text(part->date).text);
         return error_hint(error, "put back that file or the rows in the feed, and run `daybook refresh`; "
                                  "with `--accept --from D --to D` "
@@ -131,52 +174,69 @@ bool parts_check_present(const GPtrArray *parts, GError **error)
     return true;
 }
 
+/* The file's schema is renamed when it is first met, and shared from then on. */
+static Schema *schema_at(const GPtrArray *stored, GHashTable *renamed, const CubeModel *cube, int64_t id)
+{
+    if (!g_hash_table_contains(renamed, stored->pdata[id]))
+        g_hash_table_insert(renamed, stored->pdata[id], schema_renamed(stored->pdata[id], cube));
+    return g_hash_table_lookup(renamed, stored->pdata[id]);
+}
+
 /* The condition may use `date` and `version` as ?3 and ?4. */
-static GPtrArray *load_where(Catalog *catalog, const char *cube, const char *condition, Date date,
+static GPtrArray *load_where(Catalog *catalog, const CubeModel *cube, const char *condition, Date date,
                              int64_t version, GError **error)
 {
     g_autoptr(GPtrArray) schemas = schemas_load(catalog, error);
     if (!schemas)
         return NULL;
-    g_autofree char *folder = home_folder(catalog_home(catalog), AREA_MART, cube);
+    g_autoptr(GHashTable) renamed = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)schema_unref);
+    g_autofree char *folder = home_folder(catalog_home(catalog), AREA_MART, cube->name);
     g_autoptr(GPtrArray) parts = parts_new();
-    g_autofree char *sql =
-        g_strdup_printf("SELECT id, date, feed, input, file, rows, bytes, digest, schema, lookups,"
-                        " coalesce(carried_from, ?2), ?4 FROM parts WHERE cube = ?1 AND %s ORDER BY date, id",
-                        condition);
+    g_autofree char *sql = g_strdup_printf(
+        "SELECT id, parts.date, feed, input, file, rows, parts.bytes, digest, schema, lookups,"
+        " coalesce(carried_from, ?2), departed NOTNULL AND key NOTNULL, key, copies.bytes, checksum, "
+        "derived, ?4"
+        " FROM parts LEFT JOIN copies ON part = id WHERE parts.cube = ?1 AND %s ORDER BY parts.date, id",
+        condition);
     g_auto(Rows) rows =
-        catalog_rows(catalog, sql, BIND(TEXT(cube), INTEGER(NO_DATE), INTEGER(date), INTEGER(version)));
+        catalog_rows(catalog, sql, BIND(TEXT(cube->name), INTEGER(NO_DATE), INTEGER(date), INTEGER(version)));
     while (rows_next(&rows)) {
         g_autofree char *path = g_build_filename(folder, rows_text(&rows, 4), NULL);
-        uint64_t schema = (uint64_t)rows_integer(&rows, 8);
-        if (schema >= schemas->len) {
+        int64_t schema = rows_integer(&rows, 8), derived = rows_integer(&rows, 15);
+        if ((uint64_t)schema >= schemas->len || (uint64_t)derived >= schemas->len) {
             error_set(error, DAYBOOK_ERROR_DAMAGED, "the catalog has lost the columns of %s", path);
             return NULL;
         }
-        g_ptr_array_add(parts, part_new(&(Part){.id = rows_integer(&rows, 0),
-                                                .date = (Date)rows_integer(&rows, 1),
-                                                .feed = (char *)rows_text(&rows, 2),
-                                                .input = (char *)rows_text(&rows, 3),
-                                                .path = path,
-                                                .rows = rows_integer(&rows, 5),
-                                                .bytes = rows_integer(&rows, 6),
-                                                .digest = (uint64_t)rows_integer(&rows, 7),
-                                                .schema = schemas->pdata[schema],
-                                                .lookups = (char *)rows_text(&rows, 9),
-                                                .carried_from = (Date)rows_integer(&rows, 10)}));
+        Part part = {.id = rows_integer(&rows, 0),
+                     .date = (Date)rows_integer(&rows, 1),
+                     .feed = (char *)rows_text(&rows, 2),
+                     .input = (char *)rows_text(&rows, 3),
+                     .path = path,
+                     .rows = rows_integer(&rows, 5),
+                     .bytes = rows_integer(&rows, 6),
+                     .digest = (uint64_t)rows_integer(&rows, 7),
+                     .schema = schema_at(schemas, renamed, cube, schema),
+                     .lookups = (char *)rows_text(&rows, 9),
+                     .carried_from = (Date)rows_integer(&rows, 10),
+                     .is_away = rows_integer(&rows, 11),
+                     .copy = {(char *)rows_text(&rows, 12), rows_integer(&rows, 13),
+                              (uint64_t)rows_integer(&rows, 14)},
+                     .derived = derived ? schemas->pdata[derived] : NULL};
+        g_ptr_array_add(parts, part_new(&part));
     }
     return rows_finish(&rows, error) ? g_steal_pointer(&parts) : NULL;
 }
 
-GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error)
+GPtrArray *parts_load(Catalog *catalog, const CubeModel *cube, GError **error)
 {
-    return load_where(catalog, cube, "died IS NULL", NO_DATE, 0, error);
+    return load_where(catalog, cube, "parts.died IS NULL", NO_DATE, 0, error);
 }
 
-GPtrArray *parts_load_before(Catalog *catalog, const char *cube, Date date, int64_t version, GError **error)
+GPtrArray *parts_load_before(Catalog *catalog, const CubeModel *cube, Date date, int64_t version,
+                             GError **error)
 {
-    return load_where(catalog, cube, "date = ?3 AND born < ?4 AND coalesce(died >= ?4, 1)", date, version,
-                      error);
+    return load_where(catalog, cube, "parts.date = ?3 AND born < ?4 AND coalesce(parts.died >= ?4, 1)", date,
+                      version, error);
 }
 
 static Date date_at(const GPtrArray *parts, guint index)
@@ -202,6 +262,14 @@ GPtrArray *parts_between(const GPtrArray *parts, Date first, Date last)
     GPtrArray *found = parts_new();
     for (guint i = count_before(parts, first); i < parts->len && date_at(parts, i) <= last; i++)
         g_ptr_array_add(found, part_ref(parts->pdata[i]));
+    return found;
+}
+
+GPtrArray *parts_on(const GPtrArray *parts, const Date *dates, size_t n_dates)
+{
+    GPtrArray *found = parts_new();
+    for (size_t i = 0; i < n_dates; i++)
+        g_ptr_array_extend_and_steal(found, parts_between(parts, dates[i], dates[i]));
     return found;
 }
 

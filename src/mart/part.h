@@ -18,7 +18,7 @@ typedef struct {
     Date carried_from; /* the date whose rows it repeats on its feed's day off, or NO_DATE */
     bool is_away;      /* the mart does not have its file, and the cube does not have its date's rows */
     /* Its file in the history store, whose key is NULL if it has none. That has the same columns, and then
-     * these derived ones, each with its lasting_id_of_field as its origin. */
+     * these derived ones, each with its lasting_id_of_field as its origin. NULL stands for none. */
     HistoryFile copy;
     Schema *derived;
 } Part;
@@ -44,7 +44,19 @@ bool parts_are_carried(const GPtrArray *parts);
 GPtrArray *parts_delivered_by(const GPtrArray *parts, const char *feed, Date date);
 int64_t parts_rows(const GPtrArray *parts);
 
-/* Whether its file has been deleted from the mart. */
+/* The slot of its copy that holds one of the model's derived columns as it is defined today, or NULL. */
+const Slot *part_find_derived(const Part *part, const CubeModel *cube, const Column *column);
+/* Whether it has a copy, with each of those. */
+bool part_copy_is_complete(const Part *part, const CubeModel *cube);
+
+/* A new array of those that are not away. */
+GPtrArray *parts_at_home(const GPtrArray *parts);
+/* False for none. */
+bool parts_are_away(const GPtrArray *parts);
+
+/* Whether its file should be in the mart, and has been deleted. */
+bool part_is_lost(const Part *part);
+/* Whether its file cannot be read at its path: it is lost, or away and not fetched. */
 bool part_is_missing(const Part *part);
 /* A new array of those that are not. */
 GPtrArray *parts_present(const GPtrArray *parts);
@@ -52,11 +64,14 @@ GPtrArray *parts_present(const GPtrArray *parts);
 bool parts_check_present(const GPtrArray *parts, GError **error);
 
 /* A cube's live parts, by date. Call it inside a transaction, or as the cube's writer. */
-GPtrArray *parts_load(Catalog *catalog, const char *cube, GError **error);
+GPtrArray *parts_load(Catalog *catalog, const CubeModel *cube, GError **error);
 /* Those that a date had just before a version, as far as they are kept. */
-GPtrArray *parts_load_before(Catalog *catalog, const char *cube, Date date, int64_t version, GError **error);
+GPtrArray *parts_load_before(Catalog *catalog, const CubeModel *cube, Date date, int64_t version,
+                             GError **error);
 /* A new array of those from `first` to `last`. Here and below, `parts` is ordered by date. */
 GPtrArray *parts_between(const GPtrArray *parts, Date first, Date last);
+/* A new array of those of some ascending dates. */
+GPtrArray *parts_on(const GPtrArray *parts, const Date *dates, size_t n_dates);
 /* Puts `replacement` in place of those of the date. */
 void parts_replace_date(GPtrArray *parts, Date date, const GPtrArray *replacement);
 /* Their dates, as Date. */

@@ -6,6 +6,8 @@
 
 /* No name in a model has a space. */
 #define RESULT "\"derived value\""
+#define FILE_NAME "\"stored file\""
+#define OWN_ROW "\"own row\""
 
 void sql_path(GString *sql, const char *path)
 {
@@ -70,17 +72,18 @@ static void append_fitted(GString *sql, const char *value, Type type, const char
 
 static void append_slot(GString *sql, const Slot *wanted, const Slot *stored)
 {
-    g_autoptr(GString) name = g_string_new(NULL);
-    sql_name(name, wanted->name);
     if (!stored) {
         sql_value(sql, wanted->type, &VALUE_NONE);
     } else if (type_equal(stored->type, wanted->type)) {
-        g_string_append(sql, name->str);
+        sql_name(g_string_append(sql, FILE_NAME "."), stored->stored_as);
     } else {
+        g_autoptr(GString) name = g_string_new(FILE_NAME ".");
+        sql_name(name, stored->stored_as);
         g_autofree char *place = g_strdup_printf("stored column %s", wanted->name);
         append_fitted(sql, name->str, wanted->type, place);
     }
-    g_string_append_printf(sql, " AS %s, ", name->str);
+    sql_name(g_string_append(sql, " AS "), wanted->name);
+    g_string_append(sql, ", ");
 }
 
 /* The parts whose schema is `stored`. */
@@ -97,7 +100,7 @@ static void append_alike(GString *sql, const GPtrArray *parts, const Schema *sto
             g_string_append_c(sql, ',');
         }
     }
-    g_string_append(sql, "], hive_partitioning = false)");
+    g_string_append(sql, "], hive_partitioning = false) AS " FILE_NAME);
 }
 
 void parts_select(const GPtrArray *parts, const Schema *schema, GString *sql)
@@ -126,7 +129,19 @@ static void append_as_column(GString *sql, const Column *column)
     sql_name(sql, column->name);
 }
 
-static void select_stored(const GPtrArray *parts, const CubeModel *cube, GString *sql)
+/* The part's row as its file has it, as one value. */
+static void append_own_row(GString *sql, const Part *part, const Schema *schema)
+{
+    g_string_append(sql, ", " OWN_ROW " FROM (SELECT ");
+    for (size_t i = 0; i < schema->n_slots; i++)
+        append_slot(sql, &schema->slots[i], schema_find(part->schema, schema->slots[i].name));
+    g_string_append(sql, FILE_NAME " AS " OWN_ROW " FROM read_parquet(");
+    sql_path(sql, part->path);
+    g_string_append(sql, ", hive_partitioning = false) AS " FILE_NAME ")");
+}
+
+/* From `parts` or, with OWN_ROW after them, from one `alone`. */
+static void select_stored(const GPtrArray *parts, const Part *alone, const CubeModel *cube, GString *sql)
 {
     g_autoptr(Schema) schema = schema_new();
     for (size_t i = 0; i < cube->n_stored; i++) {
@@ -136,12 +151,17 @@ static void select_stored(const GPtrArray *parts, const CubeModel *cube, GString
         sql_name(sql, column->name);
         append_as_column(sql, column);
     }
+    if (alone) {
+        append_own_row(sql, alone, schema);
+        return;
+    }
     g_string_append(sql, " FROM (");
     parts_select(parts, schema, sql);
     g_string_append_c(sql, ')');
 }
 
-void parts_select_columns(const GPtrArray *parts, const CubeModel *cube, size_t n_columns, GString *sql)
+static void select_columns(const GPtrArray *parts, const Part *alone, const CubeModel *cube, size_t n_columns,
+                           GString *sql)
 {
     /* Each derived column wraps the SELECT of those before it. */
     for (size_t i = n_columns; i > cube->n_stored; i--) {
@@ -154,7 +174,31 @@ void parts_select_columns(const GPtrArray *parts, const CubeModel *cube, size_t 
         append_as_column(sql, column);
         g_string_append_printf(sql, " FROM (SELECT *, (%s\n) AS " RESULT " FROM (", column->sql);
     }
-    select_stored(parts, cube, sql);
+    select_stored(parts, alone, cube, sql);
     for (size_t i = n_columns; i > cube->n_stored; i--)
         g_string_append(sql, "))");
+}
+
+void parts_select_columns(const GPtrArray *parts, const CubeModel *cube, size_t n_columns, GString *sql)
+{
+    select_columns(parts, NULL, cube, n_columns, sql);
+}
+
+void part_select_whole(const Part *part, const CubeModel *cube, const Schema *derived, GString *sql)
+{
+    g_string_append(sql, "SELECT ");
+    for (size_t i = 0; i < part->schema->n_slots; i++) {
+        sql_name(g_string_append(sql, OWN_ROW "."), part->schema->slots[i].stored_as);
+        sql_name(g_string_append(sql, " AS "), part->schema->slots[i].stored_as);
+        g_string_append(sql, ", ");
+    }
+    for (size_t i = 0; i < derived->n_slots; i++) {
+        sql_name(sql, ((const Column *)cube->columns->pdata[cube->n_stored + i])->name);
+        sql_type(g_string_append(sql, "::"), derived->slots[i].type);
+        sql_name(g_string_append(sql, " AS "), derived->slots[i].name);
+        g_string_append(sql, ", ");
+    }
+    g_string_append(sql, OWN_ROW "." LINE_COLUMN " AS " LINE_COLUMN " FROM (");
+    select_columns(NULL, part, cube, cube->columns->len, sql);
+    g_string_append_c(sql, ')');
 }

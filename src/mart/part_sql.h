@@ -13,3 +13,7 @@ void parts_select(const GPtrArray *parts, const Schema *schema, GString *sql);
 /* A SELECT of the cube's first `n_columns` columns, no fewer than are stored, each of its sql_type. It fails
  * when it meets a derived value that does not fit its type. */
 void parts_select_columns(const GPtrArray *parts, const CubeModel *cube, size_t n_columns, GString *sql);
+
+/* A SELECT of one part's slots, under the names and types that its file has; of the cube's derived columns,
+ * for which `derived` has a slot each; and of LINE_COLUMN. */
+void part_select_whole(const Part *part, const CubeModel *cube, const Schema *derived, GString *sql);

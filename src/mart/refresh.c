@@ -196,7 +196,7 @@ static void plan_mending(Job *job, bool restate)
     g_autoptr(GArray) dates = parts_dates(publisher_parts(job->publisher));
     for (guint i = 0; i < dates->len; i++) {
         Date date = g_array_index(dates, Date, i);
-        if ((restate && job_covers(job, date)) || review_needs_mending(job, date))
+        if ((restate && job_revisits(job, date)) || review_needs_mending(job, date))
             job_day(job, date, NULL);
     }
 }
@@ -209,7 +209,7 @@ static void plan_recovery(Job *job)
         parts_between(publisher_parts(job->publisher), job->options->from, job->options->to);
     for (guint i = 0; i < parts->len; i++) {
         Part *part = parts->pdata[i];
-        if (!part_is_missing(part))
+        if (!part_is_lost(part))
             continue;
         Delivery *delivery = deliveries_get(job->deliveries, part->feed, part->input);
         if (delivery && delivery_may_hold(delivery, part->date))
@@ -226,7 +226,7 @@ static void report_unrecovered(Job *job)
         Date date = g_array_index(dates, Date, i);
         g_autoptr(GPtrArray) parts = job_stored(job, date);
         g_autoptr(GError) problem = NULL;
-        if (!job_covers(job, date) || parts_check_present(parts, &problem) ||
+        if (!job_covers(job, date) || parts_are_away(parts) || parts_check_present(parts, &problem) ||
             journal_has_problem(job->journal, date))
             continue;
         job->summary->failed++;
@@ -307,7 +307,7 @@ static bool run(Job *job, GError **error)
                   (options->accept && options->from == options->to);
     if (!collect_all(job->catalog, job->cube, error))
         return false;
-    job->publisher = publisher_open(job->catalog, job->cube, job->summary, error);
+    job->publisher = publisher_open(job->catalog, job->model, job->cube, job->summary, error);
     if (!job->publisher)
         return false;
     Date first, last;
@@ -327,7 +327,7 @@ static bool run(Job *job, GError **error)
         return false;
     report_unrecovered(job);
     count_unchanged(job);
-    return snapshots_sweep(job, error);
+    return snapshots_sweep(job, error) && job_settle(job, error);
 }
 
 bool refresh_cube(const Model *model, const CubeModel *cube, const RefreshOptions *options,

@@ -33,9 +33,14 @@ void schema_unref(Schema *schema)
 
 void schema_add(Schema *schema, const char *name, Type type, const char *origin)
 {
+    schema_add_stored(schema, name, type, origin, name);
+}
+
+void schema_add_stored(Schema *schema, const char *name, Type type, const char *origin, const char *stored_as)
+{
     type.precision = MIN(type.precision, DECIMAL_DIGITS);
     schema->slots = g_renew(Slot, schema->slots, schema->n_slots + 1);
-    schema->slots[schema->n_slots++] = (Slot){g_strdup(name), type, g_strdup(origin), g_strdup(name)};
+    schema->slots[schema->n_slots++] = (Slot){g_strdup(name), type, g_strdup(origin), g_strdup(stored_as)};
 }
 
 const Slot *schema_find(const Schema *schema, const char *name)
@@ -45,6 +50,38 @@ const Slot *schema_find(const Schema *schema, const char *name)
         if (g_ascii_strcasecmp(schema->slots[i].name, name) == 0)
             return &schema->slots[i];
     return NULL;
+}
+
+bool column_was_named(const Column *column, const char *name)
+{
+    for (guint i = 0; column->former && i < column->former->len; i++)
+        if (g_ascii_strcasecmp(column->former->pdata[i], name) == 0)
+            return true;
+    return g_ascii_strcasecmp(column->name, name) == 0;
+}
+
+/* The slot that has the newest of the column's names. */
+static const Slot *find_renamed(const Schema *stored, const Column *column)
+{
+    const Slot *slot = schema_find(stored, column->name);
+    for (guint i = 0; !slot && column->former && i < column->former->len; i++)
+        slot = schema_find(stored, column->former->pdata[i]);
+    return slot;
+}
+
+Schema *schema_renamed(const Schema *stored, const CubeModel *cube)
+{
+    Schema *schema = schema_new();
+    for (const Slot *slot = stored->slots; slot < stored->slots + stored->n_slots; slot++) {
+        const char *name = slot->name;
+        for (size_t i = 0; i < cube->n_stored; i++) {
+            const Column *column = cube->columns->pdata[i];
+            if (column->former && find_renamed(stored, column) == slot)
+                name = column->name;
+        }
+        schema_add_stored(schema, name, slot->type, slot->origin, slot->stored_as);
+    }
+    return schema;
 }
 
 static char *origin_of(const CubeModel *cube, const char *name)
@@ -122,7 +159,7 @@ bool schema_store(const Schema *schema, Catalog *catalog, int64_t *id, GError **
     for (size_t i = 0; i < schema->n_slots; i++) {
         const Slot *slot = &schema->slots[i];
         json_array_append_new(slots,
-                              json_pack("{ss ss si si ss*}", "name", slot->name, "type",
+                              json_pack("{ss ss si si ss*}", "name", slot->stored_as, "type",
                                         type_kind_name(slot->type.kind), "precision", slot->type.precision,
                                         "scale", slot->type.scale, "origin", slot->origin));
     }

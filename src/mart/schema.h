@@ -26,6 +26,11 @@ void schema_unref(Schema *schema);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Schema, schema_unref)
 
 void schema_add(Schema *schema, const char *name, Type type, const char *origin);
+/* The same for a file that has the slot under another name. */
+void schema_add_stored(Schema *schema, const char *name, Type type, const char *origin,
+                       const char *stored_as);
+/* A new schema of the same file, whose slots have the names that the cube's columns have today. */
+Schema *schema_renamed(const Schema *stored, const CubeModel *cube);
 /* NULL if there is none. */
 const Slot *schema_find(const Schema *schema, const char *name);
 
@@ -38,6 +43,9 @@ bool schema_covers_feeds(const Schema *schema, const Schema *wanted);
 bool schema_covers_lookups(const Schema *schema, const Schema *wanted);
 
 bool type_equal(Type a, Type b);
+
+/* Whether the column has that name, or once had it. */
+bool column_was_named(const Column *column, const char *name);
 
 /* Gives the schema's id in the catalog, and adds it there if it is new. */
 bool schema_store(const Schema *schema, Catalog *catalog, int64_t *id, GError **error);

@@ -133,13 +133,15 @@ static Part *bring_back(Undo *undo, Part *kept, const GPtrArray *then, const GPt
         return job_start_lookups(job, error) ? lookups_rejoin(job->lookups, kept, then, error) : NULL;
     Part copy = *kept;
     copy.id = 0;
+    copy.is_away = false;
+    copy.copy.key = NULL;
     return part_new(&copy);
 }
 
 static bool plan_date(Undo *undo, Date date, int64_t edition, GError **error)
 {
     Catalog *catalog = undo->job->catalog;
-    const char *cube = undo->job->cube->name;
+    const CubeModel *cube = undo->job->cube;
     g_autoptr(GPtrArray) then = parts_load_before(catalog, cube, date, undo->version, error);
     g_autoptr(GPtrArray) next =
         then ? parts_load_before(catalog, cube, date, undo->version + 1, error) : NULL;
@@ -272,7 +274,7 @@ static bool put_back(Undo *undo, GError **error)
     Job *job = undo->job;
     if (!collect_all(job->catalog, job->cube, error))
         return false;
-    job->publisher = publisher_open(job->catalog, job->cube, job->summary, error);
+    job->publisher = publisher_open(job->catalog, job->model, job->cube, job->summary, error);
     if (!job->publisher)
         return false;
     undo->parts = parts_between(publisher_parts(job->publisher), DATE_MIN, DATE_MAX);
@@ -293,8 +295,9 @@ char *undo_batch(const Model *model, int64_t batch, bool accept, Stop *stop, GEr
     undo.job = cube ? job_open(model, cube, &options, &summary, error) : NULL;
     if (!undo.job)
         return NULL;
-    bool is_done = put_back(&undo, error);
+    g_autofree char *line = put_back(&undo, error) ? describe_undo(&undo, error) : NULL;
+    bool is_done = line && job_settle(undo.job, error);
     /* The next refresh collects whatever this leaves. */
     collect_all(undo.job->catalog, cube, NULL);
-    return is_done ? describe_undo(&undo, error) : NULL;
+    return is_done ? g_steal_pointer(&line) : NULL;
 }

@@ -49,6 +49,11 @@ bool coverage_is_gone(const Coverage *coverage, Date date);
 /* Fails with DAYBOOK_ERROR_ARCHIVED, or with DAYBOOK_ERROR_QUERY if it was purged, if the date is gone. */
 bool coverage_check_rows(const Coverage *coverage, const CubeModel *cube, Date date, GError **error);
 
+/* Fails as that does, for the dates from `first` to `last`. The hint ends with `other_way`, unless it is
+ * NULL. */
+bool coverage_refuse(const Coverage *coverage, const CubeModel *cube, Date first, Date last,
+                     const char *cause, const char *other_way, GError **error);
+
 /* {"days", "months", "years"}, without those that have no beginning; or NULL if nothing is archived. */
 json_t *horizons_to_json(Horizons horizons);
 /* The same in a sentence, for the caller to free. */

@@ -3,6 +3,7 @@
 #include "query/date_rules.h"
 
 #include "query/dates_then.h"
+#include "query/grain.h"
 
 #include <string.h>
 
@@ -28,13 +29,14 @@ static bool check_loaded(const CubeModel *cube, Date day, const GArray *loaded, 
     return false;
 }
 
-static bool check_named_days(const CubeModel *cube, const Condition *tests, const GArray *loaded,
+static bool check_named_days(const CubeModel *cube, const Condition *tests, const Coverage *coverage,
                              GError **error)
 {
     for (guint i = 0; i < tests->children->len; i++) {
         const Condition *test = tests->children->pdata[i];
         if (test->kind == CONDITION_IN && test->n_values == 1 && test->field->kind == FIELD_COLUMN &&
-            !check_loaded(cube, (Date)test->values[0].number, loaded, error))
+            !(coverage_check_rows(coverage, cube, (Date)test->values[0].number, error) &&
+              check_loaded(cube, (Date)test->values[0].number, coverage->known, error)))
             return false;
     }
     return true;
@@ -50,7 +52,16 @@ bool date_rules_allow(const Condition *tests, Date day)
     return condition_holds(tests, value_on_date, &day);
 }
 
-static GArray *allowed_dates(const Condition *tests, const GArray *loaded)
+/* A whole month is tried, since the tests may pick days of the month. */
+bool date_rules_are_open(const Condition *tests)
+{
+    for (Date day = DATE_MIN; day < DATE_MIN + 31; day++)
+        if (date_rules_allow(tests, day))
+            return true;
+    return false;
+}
+
+GArray *date_rules_allowed(const Condition *tests, const GArray *loaded)
 {
     GArray *allowed = dates_new();
     for (guint i = 0; i < loaded->len; i++) {
@@ -83,6 +94,13 @@ DateFields date_fields_of(const Grouping *grouping, const CubeModel *cube)
     return fields;
 }
 
+bool date_fields_any(const Query *query)
+{
+    DateFields fields =
+        query->is_list ? (DateFields){0} : date_fields_of(query->groupings->pdata[0], query->cube);
+    return fields.by_day || fields.n_periods;
+}
+
 bool date_fields_same_period(const DateFields *fields, Date a, Date b)
 {
     for (size_t i = 0; i < fields->n_periods; i++)
@@ -98,9 +116,8 @@ bool date_fields_same_cell(const DateFields *fields, Date a, Date b)
            (!fields->by_day || date_to_civil(a).day == date_to_civil(b).day);
 }
 
-static void split_into_cells(Grouping *grouping, const CubeModel *cube, const GArray *allowed)
+static void split_into_cells(Grouping *grouping, DateFields fields, const GArray *allowed)
 {
-    DateFields fields = date_fields_of(grouping, cube);
     GArray *cell_of_day[32] = {0};
     for (guint i = 0; i < allowed->len; i++) {
         Date date = g_array_index(allowed, Date, i);
@@ -117,62 +134,82 @@ static void split_into_cells(Grouping *grouping, const CubeModel *cube, const GA
     }
 }
 
-static bool having_reads_all_dates(const Condition *having)
+static void add_tested(GPtrArray *measures, const Condition *having)
 {
     for (guint i = 0; having->children && i < having->children->len; i++)
-        if (having_reads_all_dates(having->children->pdata[i]))
-            return true;
-    return having->measure && !having->measure->at && measure_reads_all_dates(having->measure);
+        add_tested(measures, having->children->pdata[i]);
+    if (having->measure && !g_ptr_array_find(measures, having->measure, NULL))
+        g_ptr_array_add(measures, (void *)having->measure);
 }
 
-static bool reads_all_dates(const Query *query)
+GPtrArray *query_measures_read(const Query *query)
 {
-    for (guint i = 0; i < query->measures->len; i++) {
-        const Measure *measure = query->measures->pdata[i];
-        if (!measure->at && measure_reads_all_dates(measure))
-            return true;
+    GPtrArray *measures = g_ptr_array_copy(query->measures, NULL, NULL);
+    if (query->having)
+        add_tested(measures, query->having);
+    return measures;
+}
+
+static DateUse date_use(const Query *query, bool own_only)
+{
+    bool is_members = query->measures->len == 0;
+    DateUse use = {is_members && query->members == OVER_TIME_LAST,
+                   is_members && query->members == OVER_TIME_POOL};
+    g_autoptr(GPtrArray) measures = query_measures_read(query);
+    for (guint i = 0; i < measures->len; i++) {
+        const Measure *measure = measures->pdata[i];
+        if (own_only && measure->at)
+            continue;
+        use.last |= measure_reads_last_date(measure);
+        use.all |= measure_reads_all_dates(measure);
     }
-    return (!query->measures->len && query->members == OVER_TIME_POOL) ||
-           (query->having && having_reads_all_dates(query->having));
+    return use;
 }
 
-static void date_list(Query *query, const GArray *allowed)
-{
-    guint first = query->members == OVER_TIME_POOL ? 0 : allowed->len - 1;
-    g_array_append_vals(query->dates, &g_array_index(allowed, Date, first), allowed->len - first);
-    g_array_append_vals(add_cell(query->groupings->pdata[0]), query->dates->data, query->dates->len);
-    g_array_index(((Grouping *)query->groupings->pdata[0])->cells, DateCell, 0).last = last_date(allowed);
-}
-
-static void date_pivot(Query *query, const GArray *allowed)
+static void make_cells(Query *query, const GArray *allowed)
 {
     for (guint i = 0; i < query->groupings->len; i++)
-        split_into_cells(query->groupings->pdata[i], query->cube, allowed);
-    if (reads_all_dates(query)) {
+        split_into_cells(query->groupings->pdata[i],
+                         query->is_list ? (DateFields){0}
+                                        : date_fields_of(query->groupings->pdata[i], query->cube),
+                         allowed);
+}
+
+/* A list's one cell holds just what it reads. */
+static void gather_dates(Query *query, const GArray *allowed)
+{
+    if (date_use(query, true).all) {
         g_array_append_vals(query->dates, allowed->data, allowed->len);
         return;
     }
-    /* A total's cell is a union of the rows' cells, so it ends on a date that one of them ends on. */
-    const GArray *cells = ((const Grouping *)query->groupings->pdata[0])->cells;
-    for (guint i = 0; i < cells->len; i++) {
-        Date last = last_date(g_array_index(cells, DateCell, i).dates);
-        g_array_append_val(query->dates, last);
+    for (guint g = 0; g < query->groupings->len; g++) {
+        const GArray *cells = ((const Grouping *)query->groupings->pdata[g])->cells;
+        for (guint i = 0; i < cells->len; i++) {
+            DateCell *cell = &g_array_index(cells, DateCell, i);
+            g_array_append_val(query->dates, cell->last);
+            if (query->is_list)
+                g_array_append_val(g_array_set_size(cell->dates, 0), cell->last);
+        }
+        dates_sort_distinct(query->dates);
     }
-    g_array_sort(query->dates, date_compare);
 }
 
-bool date_rules_apply(Query *query, const Condition *tests, bool all_dates, const GArray *loaded,
+bool date_rules_apply(Query *query, const Condition *tests, bool all_dates, const Coverage *coverage,
                       GError **error)
 {
     bool is_snapshots = query->cube->kind == CUBE_SNAPSHOTS;
-    if (is_snapshots && !check_named_days(query->cube, tests, loaded, error))
+    if (is_snapshots && !check_named_days(query->cube, tests, coverage, error))
         return false;
     query->members = is_snapshots && !all_dates ? OVER_TIME_LAST : OVER_TIME_POOL;
-    g_autoptr(GArray) allowed = allowed_dates(tests, loaded);
-    if (allowed->len && query->is_list)
-        date_list(query, allowed);
-    else if (allowed->len)
-        date_pivot(query, allowed);
+    DateUse use = date_use(query, false);
+    bool has_gone = coverage->horizons.days != DATE_MIN;
+    g_autoptr(GArray) allowed = date_rules_allowed(tests, coverage->known);
+    if (has_gone && !grain_choose_dates(query, coverage, tests, use, allowed, error))
+        return false;
+    make_cells(query, allowed);
+    if (has_gone && !grain_settle_cells(query, coverage, tests, use, error))
+        return false;
+    gather_dates(query, allowed);
     dates_then_apply(query, tests);
-    return true;
+    return !has_gone || grain_check(query, coverage, error);
 }

@@ -75,9 +75,7 @@ static Calendar calendar_of(const Query *query, const Condition *tests)
     calendar.allows = g_new(bool, calendar.last + 2 - calendar.start);
     for (Date day = calendar.start; day <= calendar.last + 1; day++)
         calendar.allows[day - calendar.start] = date_rules_allow(tests, day);
-    /* A whole month, since `where` may pick days of the month. */
-    for (Date day = DATE_MIN; day < DATE_MIN + 31; day++)
-        calendar.is_open |= date_rules_allow(tests, day);
+    calendar.is_open = date_rules_are_open(tests);
     return calendar;
 }
 

@@ -137,6 +137,10 @@ void output_json_end(GString *out, const Result *result)
     g_autofree char *spelled = json_dumps(marks, JSON_COMPACT);
     if (spelled)
         g_string_append_printf(out, ",\"marks\":%s", spelled);
+    json_auto_t *grain = result->is_coarse ? horizons_to_json(result->horizons) : NULL;
+    g_autofree char *grain_text = json_dumps(grain, JSON_COMPACT);
+    if (grain_text)
+        g_string_append_printf(out, ",\"grain\":%s", grain_text);
     if (result->is_narrowed)
         g_string_append(out, ",\"narrowed\":true");
     if (result->scanned)

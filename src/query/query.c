@@ -238,17 +238,6 @@ static bool read_skip(Query *query, const json_t *skip, GError **error)
     return true;
 }
 
-static bool check_store(const json_t *store, GError **error)
-{
-    static const char *const choices[] = {"current", "history", "both", NULL};
-    int chosen = store ? read_choice(store, "store", choices, error) : 0;
-    if (chosen <= 0)
-        return chosen == 0;
-    error_set(error, DAYBOOK_ERROR_QUERY, "\"store\": \"%s\" is not supported in this version",
-              choices[chosen]);
-    return error_hint(error, "leave `store` out: every loaded date is current");
-}
-
 static bool check_dates(const Query *query, const json_t *dates, GError **error)
 {
     static const char *const choices[] = {"all", NULL};
@@ -266,13 +255,20 @@ static bool check_dates(const Query *query, const json_t *dates, GError **error)
 
 Query *query_parse(const Rights *rights, const json_t *request, const GArray *loaded, GError **error)
 {
-    g_autoptr(Query) query = query_new(rights, loaded);
+    Coverage whole = coverage_of_dates(loaded);
+    return query_parse_within(rights, request, &whole, error);
+}
+
+Query *query_parse_within(const Rights *rights, const json_t *request, const Coverage *coverage,
+                          GError **error)
+{
+    g_autoptr(Query) query = query_new(rights, coverage->known);
     g_autoptr(Condition) date_tests = condition_new_group(CONDITION_ALL);
     const json_t *order = request_get(request, "order"), *dates = request_get(request, "dates");
 
     bool valid =
         rights_check_grant(rights, error) && check_keys(request, error) &&
-        check_store(request_get(request, "store"), error) &&
+        store_of_request(request, &(StoreKind){0}, error) &&
         (!request_get(request, "define") ||
          scope_define(query->scope, request_get(request, "define"), error)) &&
         (request_get(request, "list") ? read_list(query, request, error)
@@ -284,7 +280,7 @@ Query *query_parse(const Rights *rights, const json_t *request, const GArray *lo
         query_rights_apply(query, rights, error) && read_count(request, "offset", &query->offset, error) &&
         read_count(request, "limit", &query->limit, error) &&
         read_skip(query, request_get(request, "skip"), error) && check_dates(query, dates, error) &&
-        date_rules_apply(query, date_tests, dates != NULL, loaded, error);
+        date_rules_apply(query, date_tests, dates != NULL, coverage, error);
     if (!valid)
         return NULL;
     query_order_break_ties(query);

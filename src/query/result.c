@@ -9,6 +9,7 @@ Result *result_new(const Query *query)
     result->is_restricted = query->visible != NULL;
     result->is_detail = query->is_detail;
     result->is_narrowed = query->is_narrowed;
+    result->is_coarse = query->is_coarse;
     result->definitions =
         query->scope && query->scope->definitions ? definitions_ref(query->scope->definitions) : NULL;
     result->dates = g_array_ref(query->dates);

@@ -98,11 +98,11 @@ static int count_files(const Fixture *fixture, Area area)
 static void a_view_keeps_its_version(void **state)
 {
     const Fixture *fixture = *state;
-    g_autoptr(MartView) empty = mart_view_open(fixture->catalog, NULL);
+    g_autoptr(MartView) empty = mart_view_open(fixture->catalog, fixture->model, NULL);
     load(fixture, 1);
-    g_autoptr(MartView) first = mart_view_open(fixture->catalog, NULL);
+    g_autoptr(MartView) first = mart_view_open(fixture->catalog, fixture->model, NULL);
     load(fixture, 2);
-    g_autoptr(MartView) second = mart_view_open(fixture->catalog, NULL);
+    g_autoptr(MartView) second = mart_view_open(fixture->catalog, fixture->model, NULL);
 
     assert_null(mart_view_manifest(empty, fixture->cube));
     assert_int_equal(amount_in(fixture, empty), -1);
@@ -126,7 +126,7 @@ static void an_idle_reader_keeps_only_the_files_that_it_sees(void **state)
     const Fixture *fixture = *state;
     load(fixture, 1);
     int cube_files = count_files(fixture, AREA_CUBE);
-    MartView *idle = mart_view_open(fixture->catalog, NULL);
+    MartView *idle = mart_view_open(fixture->catalog, fixture->model, NULL);
     for (int amount = 2; amount <= 4; amount++)
         load(fixture, amount);
     assert_int_equal(count_files(fixture, AREA_MART), 2);
@@ -223,12 +223,12 @@ static void a_home_of_format_3_opens_with_its_rows(void **state)
 
     fixture->catalog = catalog_open(fixture->model->home, NULL);
     assert_non_null(fixture->catalog);
-    g_autoptr(GPtrArray) parts = parts_load(fixture->catalog, "book", NULL);
+    g_autoptr(GPtrArray) parts = parts_load(fixture->catalog, fixture->cube, NULL);
     assert_int_equal(parts->len, 1);
     assert_true(((const Part *)parts->pdata[0])->carried_from == NO_DATE);
-    g_autoptr(MartView) before = mart_view_open(fixture->catalog, NULL);
+    g_autoptr(MartView) before = mart_view_open(fixture->catalog, fixture->model, NULL);
     load(fixture, 2);
-    g_autoptr(MartView) after = mart_view_open(fixture->catalog, NULL);
+    g_autoptr(MartView) after = mart_view_open(fixture->catalog, fixture->model, NULL);
     assert_int_equal(amount_in(fixture, before), 1);
     assert_int_equal(amount_in(fixture, after), 2);
 }

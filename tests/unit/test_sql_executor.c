@@ -98,7 +98,8 @@ static void assert_answer(void **state, const char *request_text, const char *ex
     g_autoptr(Rights) rights = rights_new(NULL, fixture->model->cubes->pdata[0], NULL);
     g_autoptr(Query) query = query_parse(rights, request, fixture->loaded, &error);
     assert_no_error(error);
-    g_autoptr(Result) result = duck_execute(fixture->duck, query, &(RowSource){select_rows, NULL}, &error);
+    g_autoptr(Result) result =
+        duck_execute(fixture->duck, query, &(RowSource){select_rows, NULL}, NULL, &error);
     assert_no_error(error);
 
     g_autoptr(GString) reply = g_string_new(NULL);

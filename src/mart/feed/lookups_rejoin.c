@@ -168,6 +168,8 @@ Part *lookups_carry(Lookups *lookups, Part *part, Date date, const GPtrArray *fi
     g_autofree char *used = lookups_describe_versions(lookups, versions, tally_date(&loader->tally, date));
     Part copy = *part;
     copy.id = 0;
+    copy.is_away = false;
+    copy.copy.key = NULL;
     copy.date = date;
     copy.carried_from = date == part->date ? part->carried_from : part->date;
     copy.path = path;

@@ -88,7 +88,7 @@ static bool is_inherited(const Job *job, const Delivery *delivery)
     g_autoptr(GPtrArray) own = job_stored_of_feed(job, delivery->feed, delivery->first);
     for (guint i = 0; i < own->len; i++)
         if (!schema_covers_feeds(((const Part *)own->pdata[i])->schema, job->schema) ||
-            part_is_missing(own->pdata[i]))
+            part_is_lost(own->pdata[i]))
             return false;
     return own->len && !delivery->former;
 }
@@ -101,8 +101,9 @@ static void plan_date(const Job *job, Delivery *delivery)
         g_clear_pointer(&delivery->recorded, g_free);
     bool is_missing = !delivery->recorded && !is_inherited(job, delivery);
     bool is_rechecked = is_looked_back_on(job, date);
-    bool is_asked = job_covers(job, date) && date >= job->start &&
-                    (is_missing || (is_rechecked && !job->options->missing));
+    bool is_asked =
+        (is_rechecked ? job_covers(job, date) && date >= job->frozen_before : job_revisits(job, date)) &&
+        date >= job->start && (is_missing || (is_rechecked && !job->options->missing));
     delivery->state = is_asked ? DELIVERY_PENDING : DELIVERY_LOADED;
     delivery->checksum = 0;
 }
@@ -112,7 +113,7 @@ static bool has_carried(const Job *job, const Feed *feed, Date date)
     g_autoptr(GPtrArray) stored = job_stored(job, date);
     for (guint i = 0; i < stored->len; i++) {
         const Part *part = stored->pdata[i];
-        if (g_str_equal(part->feed, feed->name) && !part_is_missing(part))
+        if (g_str_equal(part->feed, feed->name) && !part_is_lost(part))
             return true;
     }
     return false;

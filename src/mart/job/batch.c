@@ -192,6 +192,10 @@ static bool write_parts(const Batch *batch, Catalog *catalog, int64_t version, G
     }
     for (guint i = 0; i < before->len; i++) {
         const Part *part = before->pdata[i];
+        if (!part->is_away &&
+            !catalog_run(catalog, "UPDATE parts SET departed = NULL WHERE id = ? AND departed",
+                         BIND(INTEGER(part->id)), error))
+            return false;
         if (!g_hash_table_contains(staying, part) &&
             !catalog_run(catalog, "UPDATE parts SET died = ? WHERE id = ?",
                          BIND(INTEGER(version), INTEGER(part->id)), error))
@@ -200,15 +204,22 @@ static bool write_parts(const Batch *batch, Catalog *catalog, int64_t version, G
     return true;
 }
 
-static bool write_cube(const Batch *batch, Catalog *catalog, int64_t version, GError **error)
+bool batch_next_version(Catalog *catalog, int64_t *version, GError **error)
 {
-    g_auto(GStrv) names = cube_writer_files(batch->writer);
+    return catalog_integer(catalog, "UPDATE state SET version = version + 1 RETURNING version", NULL, version,
+                           error);
+}
+
+bool batch_write_cube(Catalog *catalog, const CubeModel *model, const CubeWriter *writer, int64_t version,
+                      GError **error)
+{
+    g_auto(GStrv) names = cube_writer_files(writer);
     json_auto_t *array = json_array();
     for (char **name = names; *name; name++)
         json_array_append_new(array, json_string(*name));
     g_autofree char *files = json_dumps(array, JSON_COMPACT);
-    g_autofree char *manifest = cube_writer_manifest(batch->writer);
-    const char *cube = batch->cube->name;
+    g_autofree char *manifest = cube_writer_manifest(writer);
+    const char *cube = model->name;
     return catalog_run(catalog,
                        "UPDATE cube_files SET died = ?2 WHERE cube = ?1 AND died IS NULL"
                        " AND file NOT IN (SELECT value FROM json_each(?3))",
@@ -223,7 +234,7 @@ static bool write_cube(const Batch *batch, Catalog *catalog, int64_t version, GE
            catalog_run(catalog, "INSERT INTO manifests (cube, born, manifest) VALUES (?, ?, ?)",
                        BIND(TEXT(cube), INTEGER(version), TEXT(manifest)), error) &&
            catalog_run(catalog, "REPLACE INTO cubes (name, date_column) VALUES (?, ?)",
-                       BIND(TEXT(cube), TEXT(batch->cube->date->name)), error);
+                       BIND(TEXT(cube), TEXT(model->date->name)), error);
 }
 
 bool batch_commit(const Batch *batch, Catalog *catalog, RefreshSummary *summary, GError **error)
@@ -234,11 +245,10 @@ bool batch_commit(const Batch *batch, Catalog *catalog, RefreshSummary *summary,
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
     int64_t version, id = 0;
     if (!transaction ||
-        !catalog_integer(catalog, "UPDATE state SET version = version + 1 RETURNING version", NULL, &version,
-                         error) ||
+        !batch_next_version(catalog, &version, error) ||
         !write_log(batch, catalog, version, &changes, &id, error) ||
         !write_revisions(batch, catalog, version, id, error) ||
-        !write_parts(batch, catalog, version, error) || !write_cube(batch, catalog, version, error) ||
+        !write_parts(batch, catalog, version, error) || !batch_write_cube(catalog, batch->cube, batch->writer, version, error) ||
         !transaction_commit(transaction, error))
         return false;
     summary->loaded += changes.loaded;

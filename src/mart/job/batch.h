@@ -18,3 +18,8 @@ typedef struct {
 
 /* Moves the staged parts into the mart and gives them their ids, logs the batch, and adds it to `summary`. */
 bool batch_commit(const Batch *batch, Catalog *catalog, RefreshSummary *summary, GError **error);
+
+/* The first and the last thing that the transaction of any batch does. */
+bool batch_next_version(Catalog *catalog, int64_t *version, GError **error);
+bool batch_write_cube(Catalog *catalog, const CubeModel *model, const CubeWriter *writer, int64_t version,
+                      GError **error);

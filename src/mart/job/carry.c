@@ -46,7 +46,7 @@ static Part *find_copy(const Job *job, const GPtrArray *parts, const Part *origi
 {
     g_autofree char *name = carried_name(original);
     Part *copy = parts_find(parts, original->feed, name);
-    return copy && copy->digest == carried_digest(job, original) && !part_is_missing(copy) ? copy : NULL;
+    return copy && copy->digest == carried_digest(job, original) && !part_is_lost(copy) ? copy : NULL;
 }
 
 static const Feed *feed_of(const Job *job, const Part *part)
@@ -118,7 +118,8 @@ bool carry_update(Job *job, const GPtrArray *all, Date date, const GPtrArray *fi
                   GError **error)
 {
     g_auto(Carrying) carrying = compare(job, all, date, after);
-    if (!parts_check_present(carrying.originals, error) ||
+    if (!publisher_fetch(job->publisher, carrying.originals, error) ||
+        !parts_check_present(carrying.originals, error) ||
         (carrying.originals->len && !job_start_lookups(job, error)))
         return false;
     for (guint i = 0; i < carrying.stale->len; i++)
@@ -149,9 +150,10 @@ static void plan_date(Job *job, Date date)
         const Feed *feed = feed_of(job, part);
         follows |= job_covers(job, date) && feed && !calendar_spans(&feed->calendar, date);
         follows |= job_covers(job, part->carried_from) &&
-                   (job->options->restate || g_ptr_array_find(carrying.stale, part, NULL));
+                   ((job->options->restate && job_revisits(job, part->carried_from)) ||
+                    g_ptr_array_find(carrying.stale, part, NULL));
     }
-    if (follows)
+    if (follows && date >= job->frozen_before)
         job_day(job, date, NULL)->follows = true;
 }
 

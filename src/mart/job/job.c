@@ -1,8 +1,10 @@
 #include "mart/job/job.h"
 
+#include "mart/archive_state.h"
 #include "mart/closing.h"
 #include "mart/gaps.h"
 #include "mart/job/segments.h"
+#include "mart/lifecycle/lifecycle.h"
 #include "sources/database.h"
 
 static void day_free(void *data)
@@ -41,8 +43,11 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
         g_ptr_array_add(job->key, ((const Column *)cube->key->pdata[i])->name);
     job->catalog = catalog_open(model->home, error);
     job->lock = job->catalog ? lock_writer(model->home, cube->name, error) : NULL;
-    if (!job->lock || !closing_load(job->catalog, cube->name, &job->closed_through, error))
+    Horizons horizons;
+    if (!job->lock || !closing_load(job->catalog, cube->name, &job->closed_through, error) ||
+        !horizons_load(job->catalog, cube->name, &horizons, error))
         return NULL;
+    job->frozen_before = horizons_frozen_before(horizons);
     job->journal = journal_new(model->home, cube, options, summary, job->gaps, job->lock);
     return g_steal_pointer(&job);
 }
@@ -65,6 +70,21 @@ void job_close(Job *job)
     g_ptr_array_unref(job->key);
     schema_unref(job->schema);
     g_free(job);
+}
+
+static void show_progress(const char *message, size_t done, size_t total, void *journal)
+{
+    journal_progress(journal, done, total, "%s", message);
+}
+
+bool job_settle(Job *job, GError **error)
+{
+    bool is_whole = publisher_is_settled(job->publisher);
+    g_clear_pointer(&job->publisher, publisher_close);
+    g_clear_pointer(&job->lookups, lookups_free);
+    g_clear_pointer(&job->loader, loader_close);
+    LifecycleOptions options = {.today = DATE_MIN, .on_progress = show_progress, .data = job->journal};
+    return !is_whole || lifecycle_settle(job->model, job->cube, job->catalog, &options, error);
 }
 
 bool job_start_loader(Job *job, GError **error)
@@ -98,6 +118,13 @@ bool job_expects(const Job *job, Date date)
 bool job_covers(const Job *job, Date date)
 {
     return date >= job->options->from && date <= job->options->to;
+}
+
+bool job_revisits(const Job *job, Date date)
+{
+    bool has_range = job->options->from != DATE_MIN || job->options->to != DATE_MAX;
+    return job_covers(job, date) && date >= job->frozen_before &&
+           (has_range || !publisher_is_away(job->publisher, date));
 }
 
 bool job_accepts_by_name(const Job *job)

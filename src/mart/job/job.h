@@ -35,6 +35,7 @@ typedef struct {
     Loader *loader; /* these two are NULL until job_start_loader */
     Lookups *lookups;
     Date closed_through;           /* or NO_DATE */
+    Date frozen_before;            /* earlier dates were purged, and are left as they are */
     bool has_withheld;             /* see withheld.h */
     Date start;                    /* the first date that databases are asked for */
     GHashTable *databases;         /* the Database of each SourceSetting that was needed */
@@ -50,11 +51,16 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
 void job_close(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_close)
 
+/* Closes the publisher, and archives again the archived dates that it has changed. */
+bool job_settle(Job *job, GError **error);
+
 /* These start what they name unless it is running. With no lookups and nothing to do, neither is called. */
 bool job_start_loader(Job *job, GError **error);
 bool job_start_lookups(Job *job, GError **error);
 
 bool job_covers(const Job *job, Date date);
+/* The same, but an archived date only if --from or --to names it. */
+bool job_revisits(const Job *job, Date date);
 /* Whether any feed is due. */
 bool job_expects(const Job *job, Date date);
 /* Whether the user gave --accept with both --from and --to. */

@@ -85,6 +85,8 @@ static GPtrArray *find_regained(const Moves *moves, const GPtrArray *stored, con
         Date date = ((const Part *)gained->pdata[i])->date;
         g_ptr_array_extend_and_steal(replaced, parts_between(stored, date, date));
     }
+    if (!publisher_fetch(moves->job->publisher, replaced, error))
+        return NULL;
     g_autoptr(GPtrArray) present = parts_present(replaced);
     const Job *job = moves->job;
     return repeats_find(job->loader, job->schema, job->cube->date->name, lost, gained, present, error);
@@ -116,6 +118,8 @@ static bool find_moved(Moves *moves, const GPtrArray *stored, const GPtrArray *d
     if (dropped->len == 0)
         return true;
     Date end = ((const Part *)stored->pdata[stored->len - 1])->date;
+    if (!publisher_fetch(moves->job->publisher, dropped, error))
+        return false;
     g_autoptr(GPtrArray) present = parts_present(dropped);
     g_autoptr(GPtrArray) regained = find_regained(moves, stored, present, DATE_MAX, error);
     g_autoptr(GPtrArray) usual = regained ? find_usual(moves, stored, regained, error) : NULL;
@@ -213,10 +217,15 @@ static void hold_together(const Moves *moves)
 
 static void put_on_agenda(const Moves *moves, Part *part, bool is_withdrawn)
 {
+    if (part->date < moves->job->frozen_before)
+        return;
     if (!job_covers(moves->job, part->date)) {
         moves->delivery->state = DELIVERY_PARTIAL;
         return;
     }
+    /* It has only rolled out of the file. */
+    if (part->is_away && !is_withdrawn && !moves->job->options->accept)
+        return;
     Day *day = job_day(moves->job, part->date, moves->delivery);
     g_ptr_array_add(is_withdrawn ? day->withdrawn : day->vanished, part_ref(part));
 }

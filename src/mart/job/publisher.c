@@ -5,6 +5,7 @@
 #include "mart/collector.h"
 #include "mart/job/batch.h"
 #include "mart/job/segments.h"
+#include "mart/readable.h"
 
 struct Publisher {
     Catalog *catalog;
@@ -16,6 +17,8 @@ struct Publisher {
     char *manifest; /* that goes with `parts`, or NULL */
     Batch batch;    /* what is not published yet */
     bool keeps_back;
+    const Model *model;
+    HistoryStore *store; /* NULL until it is needed */
 };
 
 void publisher_close(Publisher *publisher)
@@ -23,6 +26,7 @@ void publisher_close(Publisher *publisher)
     g_clear_pointer(&publisher->writer, cube_writer_close);
     g_clear_pointer(&publisher->published, g_ptr_array_unref);
     g_clear_pointer(&publisher->parts, g_ptr_array_unref);
+    g_clear_pointer(&publisher->store, history_store_close);
     g_free(publisher->manifest);
     g_free(publisher->folder);
     g_free(publisher);
@@ -54,20 +58,21 @@ static bool load_manifest(Publisher *publisher, GError **error)
     if (!rows_next(&rows))
         return rows_finish(&rows, error);
     publisher->manifest = g_strdup(rows_text(&rows, 0));
-    if (publisher->parts->len == 0 || g_ascii_strcasecmp(rows_text(&rows, 1), cube->date->name) == 0)
+    if (publisher->parts->len == 0 || column_was_named(cube->date, rows_text(&rows, 1)))
         return true;
     error_set(error, DAYBOOK_ERROR_MODEL, "daybook.yaml: %s is stored by the date %s, which cannot become %s",
               cube->name, rows_text(&rows, 1), cube->date->name);
     return error_hint(error, "put `date` back, or give the cube a new name to load it afresh");
 }
 
-Publisher *publisher_open(Catalog *catalog, const CubeModel *cube, RefreshSummary *summary, GError **error)
+Publisher *publisher_open(Catalog *catalog, const Model *model, const CubeModel *cube,
+                          RefreshSummary *summary, GError **error)
 {
     g_autoptr(Publisher) publisher = g_new(Publisher, 1);
-    *publisher = (Publisher){catalog, cube, summary,
+    *publisher = (Publisher){catalog, cube, summary, .model = model,
                              .folder = home_folder(catalog_home(catalog), AREA_CUBE, cube->name)};
     begin_batch(publisher);
-    publisher->parts = parts_load(catalog, cube->name, error);
+    publisher->parts = parts_load(catalog, cube, error);
     if (!publisher->parts || !load_manifest(publisher, error) ||
         !file_make_folder(publisher->folder, error) || !open_writer(publisher, error))
         return NULL;
@@ -82,7 +87,30 @@ const GPtrArray *publisher_parts(const Publisher *publisher)
 
 bool publisher_has_segment(const Publisher *publisher, Date date)
 {
-    return cube_writer_has(publisher->writer, date, NULL, NULL);
+    return cube_writer_has(publisher->writer, date, NULL, NULL) || publisher_is_away(publisher, date);
+}
+
+bool publisher_is_away(const Publisher *publisher, Date date)
+{
+    g_autoptr(GPtrArray) parts = parts_between(publisher->parts, date, date);
+    return parts_are_away(parts);
+}
+
+bool publisher_fetch(Publisher *publisher, const GPtrArray *parts, GError **error)
+{
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        g_autoptr(GError) failure = NULL;
+        if (part->is_away && !publisher->store)
+            publisher->store = history_store_open(publisher->model, publisher->cube, &failure);
+        if (!part->is_away || (publisher->store && part_fetch(publisher->store, part, &failure)) ||
+            failure->code == DAYBOOK_ERROR_DAMAGED)
+            continue;
+        error_set(error, DAYBOOK_ERROR_INPUT, "%s is archived, and cannot be fetched: %s",
+                  date_text(part->date).text, failure->message);
+        return error_hint(error, "run `daybook refresh` again once the history store can be read");
+    }
+    return true;
 }
 
 bool publisher_is_settled(const Publisher *publisher)
@@ -129,17 +157,34 @@ static bool is_whole(const Publisher *publisher)
     return true;
 }
 
+/* A date that changes comes back to the mart whole, with the parts that an undo may need. */
+static bool bring_home(Publisher *publisher, const Change *change, GPtrArray *returned, GError **error)
+{
+    g_autoptr(GPtrArray) before = parts_between(publisher->parts, change->date, change->date);
+    if (!parts_are_away(before))
+        return true;
+    if (!publisher_fetch(publisher, before, error) || !parts_check_present(change->parts, error))
+        return false;
+    for (guint i = 0; i < before->len; i++)
+        ((Part *)before->pdata[i])->is_away = false;
+    parts_add_all(returned, before);
+    return true;
+}
+
 static bool build_changes(Publisher *publisher, Loader *loader, const Change *changes, size_t count,
                           GError **error)
 {
     g_autoptr(GPtrArray) parts = parts_between(publisher->parts, DATE_MIN, DATE_MAX);
     g_autoptr(GArray) dates = g_array_new(false, false, sizeof(Date));
-    for (size_t i = 0; i < count; i++) {
+    g_autoptr(GPtrArray) returned = parts_new();
+    g_autoptr(GError) failure = NULL;
+    for (size_t i = 0; i < count && bring_home(publisher, &changes[i], returned, &failure); i++) {
         parts_replace_date(parts, changes[i].date, changes[i].parts);
         g_array_append_val(dates, changes[i].date);
     }
-    g_autoptr(GError) failure = NULL;
-    if (!segments_build(publisher->writer, loader, publisher->cube, parts, dates, &failure)) {
+    if (failure || !segments_build(publisher->writer, loader, publisher->cube, parts, dates, &failure)) {
+        for (guint i = 0; i < returned->len; i++)
+            ((Part *)returned->pdata[i])->is_away = true;
         if (open_writer(publisher, error))
             g_propagate_error(error, g_steal_pointer(&failure));
         return false;

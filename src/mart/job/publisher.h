@@ -17,12 +17,18 @@ typedef struct {
 } Change;
 
 /* For the holder of the cube's writer lock. The arguments must outlive it. It counts into `summary`. */
-Publisher *publisher_open(Catalog *catalog, const CubeModel *cube, RefreshSummary *summary, GError **error);
+Publisher *publisher_open(Catalog *catalog, const Model *model, const CubeModel *cube,
+                          RefreshSummary *summary, GError **error);
 void publisher_close(Publisher *publisher);
 
 /* By date, with every change so far. They last until the next change. */
 const GPtrArray *publisher_parts(const Publisher *publisher);
+/* True also of a date that is away, and so needs none. */
 bool publisher_has_segment(const Publisher *publisher, Date date);
+bool publisher_is_away(const Publisher *publisher, Date date);
+/* Makes parts that are away readable until the next change is published. One whose copy is damaged stays
+ * missing; any other failure is DAYBOOK_ERROR_INPUT. */
+bool publisher_fetch(Publisher *publisher, const GPtrArray *parts, GError **error);
 /* Whether every change so far is published. */
 bool publisher_is_settled(const Publisher *publisher);
 

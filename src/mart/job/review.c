@@ -170,9 +170,9 @@ static bool is_closed(const Job *job, Date date)
 static bool is_restated(const Job *job, Date date)
 {
     g_autoptr(GPtrArray) stored = job_stored(job, date);
-    bool is_covered = job_covers(job, date);
+    bool is_covered = job_revisits(job, date);
     for (guint i = 0; i < stored->len; i++)
-        is_covered |= job_covers(job, ((const Part *)stored->pdata[i])->carried_from);
+        is_covered |= job_revisits(job, ((const Part *)stored->pdata[i])->carried_from);
     return job->options->restate && is_covered &&
            !(is_closed(job, date) && journal_has_problem(job->journal, date));
 }
@@ -269,7 +269,7 @@ static bool run_steps(Review *review)
 {
     Job *job = review->job;
     apply_changes(review);
-    if (!drop_superseded(review))
+    if (!publisher_fetch(job->publisher, review->before, &review->problem) || !drop_superseded(review))
         return false;
     drop_vanished(review);
     if (!apply_calendars(review) || !check_holds(review))
@@ -324,5 +324,6 @@ bool review_day(Job *job, const Day *day, Verdict *verdict, GError **error)
 bool review_needs_mending(const Job *job, Date date)
 {
     g_autoptr(GPtrArray) parts = job_stored(job, date);
-    return !publisher_has_segment(job->publisher, date) || !all_cover_lookups(parts, job->schema);
+    return !parts_are_away(parts) &&
+           (!publisher_has_segment(job->publisher, date) || !all_cover_lookups(parts, job->schema));
 }

@@ -1,5 +1,6 @@
 #include "mart/job/segments.h"
 
+#include "base/period.h"
 #include "base/sql.h"
 #include "mart/part_sql.h"
 
@@ -7,12 +8,8 @@
 
 void segment_period(const CubeModel *cube, Date date, Date *first, Date *last)
 {
-    *first = *last = date;
-    if (cube->kind == CUBE_EVENTS) {
-        Civil civil = date_to_civil(date);
-        *first = date - civil.day + 1;
-        *last = *first + days_in_month(civil.year, civil.month) - 1;
-    }
+    *first = cube->kind == CUBE_EVENTS ? date_start_of_month(date) : date;
+    *last = cube->kind == CUBE_EVENTS ? date_end_of_month(date) : date;
 }
 
 static bool fail_in_derived(const Column *column, DaybookError code, const GError *failure, GError **error)
@@ -93,6 +90,23 @@ static bool build_one(CubeWriter *writer, Loader *loader, const CubeModel *cube,
            (parts_check_present(parts, error) && explain(loader, cube, parts, failure, error));
 }
 
+bool segments_fill(CubeWriter *writer, Loader *loader, const CubeModel *cube, const GPtrArray *all, Date date,
+                   GError **error)
+{
+    g_autoptr(GPtrArray) parts = parts_between(all, date, date);
+    g_autoptr(GString) select = g_string_new(NULL);
+    parts_select_columns(parts, cube, cube->columns->len, select);
+    g_autoptr(GError) failure = NULL;
+    return cube_writer_fill(writer, loader->duck, select->str, date, &failure) ||
+           explain(loader, cube, parts, failure, error);
+}
+
+static bool is_away(const GPtrArray *all, Date date)
+{
+    g_autoptr(GPtrArray) parts = parts_between(all, date, date);
+    return parts_are_away(parts);
+}
+
 static int64_t rows_on(const GPtrArray *all, Date date)
 {
     g_autoptr(GPtrArray) parts = parts_between(all, date, date);
@@ -109,7 +123,7 @@ static bool is_built(const CubeWriter *writer, const GArray *changed, Date first
 }
 
 /* A period is cut into segments from its start. A date that has just lost its rows is covered too, which
- * takes them out of the cube. */
+ * takes them out of the cube. One that is away never is, since it would pass for empty. */
 bool segments_build(CubeWriter *writer, Loader *loader, const CubeModel *cube, const GPtrArray *parts,
                     const GArray *changed, GError **error)
 {
@@ -121,17 +135,21 @@ bool segments_build(CubeWriter *writer, Loader *loader, const CubeModel *cube, c
         int64_t rows = rows_on(parts, date);
         if (rows < 0 && !bsearch(&date, changed->data, changed->len, sizeof(Date), date_compare))
             continue;
-        if (total > 0 && rows > 0 && total + rows > cube_segment_rows(cube)) {
+        bool is_gap = is_away(parts, date);
+        if (first != NO_DATE &&
+            (is_gap || (total > 0 && rows > 0 && total + rows > cube_segment_rows(cube)))) {
             if (!is_built(writer, changed, first, last) &&
                 !build_one(writer, loader, cube, parts, first, last, error))
                 return false;
             first = NO_DATE;
             total = 0;
         }
+        if (is_gap)
+            continue;
         first = first == NO_DATE ? date : first;
         last = date;
         total += MAX(rows, 0);
     }
-    return is_built(writer, changed, first, last) ||
+    return first == NO_DATE || is_built(writer, changed, first, last) ||
            build_one(writer, loader, cube, parts, first, last, error);
 }

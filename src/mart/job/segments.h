@@ -14,6 +14,10 @@ void segment_period(const CubeModel *cube, Date date, Date *first, Date *last);
 bool segments_build(CubeWriter *writer, Loader *loader, const CubeModel *cube, const GPtrArray *parts,
                     const GArray *changed, GError **error);
 
+/* The same for one date of a snapshot cube, whose rows are as they were when it was set aside. */
+bool segments_fill(CubeWriter *writer, Loader *loader, const CubeModel *cube, const GPtrArray *all, Date date,
+                   GError **error);
+
 /* Fails with DAYBOOK_ERROR_MODEL if DuckDB cannot run a derived column's SQL on one row at a time. */
 bool segments_check_derived(Loader *loader, const CubeModel *cube, GError **error);
 

@@ -74,7 +74,8 @@ static bool is_stored(const Job *job, const Delivery *delivery, const DateTally 
     uint64_t digest = 0;
     for (guint i = 0; i < stored->len; i++) {
         const Part *part = stored->pdata[i];
-        if (!schema_covers_feeds(part->schema, job->schema) || part_is_missing(part))
+        if (!schema_covers_feeds(part->schema, job->schema) || part_is_lost(part) ||
+            (part->is_away && job_accepts_by_name(job)))
             return false;
         digest += part->digest;
     }
@@ -90,6 +91,8 @@ static bool sort_out_date(ReadyAsker *asker, Delivery *delivery, const Import *i
     g_autoptr(GError) problem = NULL;
     bool is_sound = import_check_date(import, tally, &problem), is_ready = true;
     *needs_part = false;
+    if (date < job->frozen_before)
+        return true;
     if (!job_covers(job, date)) {
         delivery->state = DELIVERY_PARTIAL;
         return true;

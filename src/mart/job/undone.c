@@ -88,8 +88,7 @@ static bool compare_with_kept(Job *job, const Undone *undone, Part *staged, bool
     if (!catalog_integer(job->catalog, "SELECT version FROM batches WHERE id = ?",
                          BIND(INTEGER(undone->batch)), &version, error))
         return false;
-    g_autoptr(GPtrArray) then =
-        parts_load_before(job->catalog, job->cube->name, undone->date, version, error);
+    g_autoptr(GPtrArray) then = parts_load_before(job->catalog, job->cube, undone->date, version, error);
     if (!then)
         return false;
     const Part *kept = parts_find(then, undone->feed, undone->input);
@@ -99,7 +98,7 @@ static bool compare_with_kept(Job *job, const Undone *undone, Part *staged, bool
     g_autoptr(Schema) supplied = schema_new();
     for (const Slot *slot = kept->schema->slots; slot < kept->schema->slots + kept->schema->n_slots; slot++)
         if (!slot->origin)
-            schema_add(supplied, slot->name, slot->type, NULL);
+            schema_add_stored(supplied, slot->name, slot->type, NULL, slot->stored_as);
     g_autoptr(GPtrArray) before = parts_new();
     g_autoptr(GPtrArray) after = parts_new();
     g_ptr_array_add(before, part_new(&(Part){.path = kept->path, .rows = kept->rows, .schema = supplied}));

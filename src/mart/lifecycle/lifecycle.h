@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/stop.h"
+#include "mart/catalog.h"
 #include "model/model.h"
 #include "query/table.h"
 
@@ -12,7 +13,7 @@ typedef struct {
     Stop *stop;      /* or NULL */
     void (*on_progress)(const char *message, size_t done, size_t total, void *data); /* or NULL */
     void *data;
-    /* From lifecycle_table. It gains a row for each step that is done, also if a later one fails. */
+    /* NULL, or from lifecycle_table. It gains a row for each step that is done, also if a later one fails. */
     Table *steps;
 } LifecycleOptions;
 
@@ -29,3 +30,8 @@ bool lifecycle_restore(const Model *model, const CubeModel *cube, Date from, Dat
 /* Ends the holds on a range, and takes its dates out of the mart again. */
 bool lifecycle_release(const Model *model, const CubeModel *cube, Date from, Date to,
                        const LifecycleOptions *options, GError **error);
+
+/* For the holder of the cube's writer lock, once it has published: archives again the archived dates that it
+ * has changed, and makes the summaries and the loans' events that the model now wants. */
+bool lifecycle_settle(const Model *model, const CubeModel *cube, Catalog *catalog,
+                      const LifecycleOptions *options, GError **error);

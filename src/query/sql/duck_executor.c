@@ -59,14 +59,14 @@ static void read_states(duckdb_data_chunk chunk, Value *cells, guint n_columns)
     }
 }
 
-static bool read_chunk(Result *result, size_t index, duckdb_data_chunk chunk, GError **error)
+static bool read_chunk(Result *result, size_t index, duckdb_data_chunk chunk, Budget *budget, GError **error)
 {
     Table *table = result->tables->pdata[index];
     idx_t n_rows = duckdb_data_chunk_get_size(chunk);
     guint n_columns = table->columns->len;
-    if (!result_has_room(result, index, n_rows, error))
+    Value *cells = result_add_rows(result, index, n_rows, budget, error);
+    if (!cells)
         return false;
-    Value *cells = table_add_rows(table, n_rows);
     for (guint column = 0; column < n_columns; column++) {
         Vector vector = vector_of(chunk, 1 + column);
         for (idx_t row = 0; row < n_rows; row++)
@@ -81,32 +81,39 @@ static bool read_chunk(Result *result, size_t index, duckdb_data_chunk chunk, GE
     return true;
 }
 
-static bool read_table(const char *sql, Result *result, size_t index, void *duck, GError **error)
+typedef struct {
+    Duck *duck;
+    Budget *budget;
+} DuckRun;
+
+static bool read_table(const char *sql, Result *result, size_t index, void *data, GError **error)
 {
+    const DuckRun *run = data;
     g_auto(duckdb_result) rows = {0};
-    if (!duck_query(duck, sql, &rows, error))
+    if (!duck_query(run->duck, sql, &rows, error))
         return false;
     for (;;) {
         g_auto(duckdb_data_chunk) chunk = duckdb_fetch_chunk(rows);
         if (!chunk)
             return true;
-        if (!read_chunk(result, index, chunk, error))
+        if (!read_chunk(result, index, chunk, run->budget, error))
             return false;
     }
 }
 
-static bool read_count(const char *sql, int64_t *count, void *duck, GError **error)
+static bool read_count(const char *sql, int64_t *count, void *data, GError **error)
 {
+ const DuckRun *run = data;
     g_auto(duckdb_result) rows = {0};
-    if (!duck_query(duck, sql, &rows, error))
+    if (!duck_query(run->duck, sql, &rows, error))
         return false;
     g_auto(duckdb_data_chunk) chunk = duckdb_fetch_chunk(rows);
     *count = *(const int64_t *)vector_of(chunk, 0).data;
     return true;
 }
 
-Result *duck_execute(Duck *duck, const Query *query, const RowSource *source, GError **error)
+Result *duck_execute(Duck *duck, const Query *query, const RowSource *source, Budget *budget, GError **error)
 {
     return sql_execute(query, &(SqlTarget){.dialect = &DIALECT_DUCKDB, .rows = source},
-                       &(SqlRunner){read_table, read_count, duck}, error);
+                       &(SqlRunner){read_table, read_count, &(DuckRun){duck, budget}}, error);
 }

@@ -5,4 +5,4 @@
 #include "query/result.h"
 #include "query/sql/statement.h"
 
-Result *duck_execute(Duck *duck, const Query *query, const RowSource *source, GError **error);
+Result *duck_execute(Duck *duck, const Query *query, const RowSource *source, Budget *budget, GError **error);

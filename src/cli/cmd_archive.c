@@ -1,0 +1,143 @@
+/* `archive` and `restore`. */
+#include "cli/command.h"
+#include "cli/console.h"
+#include "mart/lifecycle/lifecycle.h"
+#include "model/timetable.h"
+
+enum {
+    MOST_DAYS_HELD = 36600
+};
+
+typedef struct {
+    Console console;
+    const CubeModel *cube;
+    LifecycleOptions options;
+    Date today; /* as given, or NO_DATE */
+} Moving;
+
+static void on_progress(const char *message, size_t done, size_t total, void *data)
+{
+    Moving *moving = data;
+    g_autofree char *line =
+        g_strdup_printf("%s: %3zu%% %s", moving->cube->name, total ? done * 100 / total : 0, message);
+    console_progress(&moving->console, line);
+}
+
+static bool turn_to(Moving *moving, const CubeModel *cube, GError **error)
+{
+    moving->cube = cube;
+    moving->options.today =
+        moving->today == NO_DATE ? zone_date(cube->schedule.zone, instant_now()) : moving->today;
+    moving->options.on_progress = on_progress;
+    moving->options.data = moving;
+    if (cube->keep)
+        return true;
+    error_set(error, DAYBOOK_ERROR_USAGE, "%s has no `keep:`, and so no history store", cube->name);
+    return error_hint(
+        error, "give the cube one in daybook.yaml, such as `keep: {daily: 3 months, history: archive/}`");
+}
+
+static bool print_steps(const Call *call, const Moving *moving, const char *when_idle, GError **error)
+{
+    const Table *steps = moving->options.steps;
+    console_erase(&moving->console);
+    if (steps->n_rows == 0 && when_idle)
+        console_line(&moving->console, "note", when_idle);
+    else if (moving->options.is_dry_run)
+        console_line(&moving->console, "note", "this is a dry run; nothing has moved");
+    return (steps->n_rows == 0 && call->format == OUTPUT_TABLE) || print_table(steps, call->format, error);
+}
+
+bool cmd_archive(Call *call, GError **error)
+{
+    gboolean is_dry_run = false;
+    g_autofree char *today = NULL;
+    const GOptionEntry entries[] = {
+        {"today", 0, 0, G_OPTION_ARG_FILENAME, &today, "Act as on this day", "DATE"},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry_run,
+         "Show the plan, with rows and bytes, and move nothing", NULL},
+        G_OPTION_ENTRY_NULL};
+    Moving moving = {console_new(), .today = NO_DATE};
+    if (!call_parse(call, entries, 0, 1, error) || !option_date("--today", today, &moving.today, error))
+        return false;
+    lower_priority();
+    g_autoptr(Stop) stop = stop_new();
+    g_autoptr(Model) model = model_read(call->folder, error);
+    const CubeModel *only = model && call->n_arguments ? model_cube(model, call->arguments[0], error) : NULL;
+    if (!model || (call->n_arguments && !only))
+        return false;
+
+    g_autoptr(Table) steps = lifecycle_table();
+    moving.options = (LifecycleOptions){.is_dry_run = is_dry_run, .stop = stop, .steps = steps};
+    bool is_clean = true, has_policy = false;
+    for (guint i = 0; i < model->cubes->len; i++) {
+        const CubeModel *cube = model->cubes->pdata[i];
+        if ((only && cube != only) || !turn_to(&moving, cube, NULL))
+            continue;
+        has_policy = true;
+        g_autoptr(GError) failure = NULL;
+        if (lifecycle_archive(model, cube, &moving.options, &failure))
+            continue;
+        console_erase(&moving.console);
+        print_error(failure);
+        is_clean = false;
+    }
+    const char *when_idle = !has_policy ? "without `keep:` in daybook.yaml, nothing moves"
+                            : is_clean  ? "nothing is due to move"
+                                        : NULL;
+    return print_steps(call, &moving, when_idle, error) && is_clean;
+}
+
+static bool check_range(Date from, Date to, bool is_release, int days, GError **error)
+{
+    if (!is_release && (from == DATE_MIN || to == DATE_MAX)) {
+        error_set(error, DAYBOOK_ERROR_USAGE, "restore needs --from and --to");
+        return error_hint(error, "for one day, give both the same date");
+    }
+    if (from > to)
+        return error_set(error, DAYBOOK_ERROR_USAGE, "--from %s is after --to %s", date_text(from).text,
+                         date_text(to).text);
+    return days == G_MININT || (!is_release && days >= 0 && days <= MOST_DAYS_HELD) ||
+           error_set(error, DAYBOOK_ERROR_USAGE,
+                     "--days takes a number from 0 to %d, and cannot go with --release", MOST_DAYS_HELD);
+}
+
+bool cmd_restore(Call *call, GError **error)
+{
+    gboolean is_dry_run = false, is_release = false;
+    int days = G_MININT;
+    g_autofree char *first = NULL;
+    g_autofree char *last = NULL;
+    g_autofree char *today = NULL;
+    const GOptionEntry entries[] = {
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &first, "The first date", "DATE"},
+        {"to", 0, 0, G_OPTION_ARG_FILENAME, &last, "The last date", "DATE"},
+        {"days", 0, 0, G_OPTION_ARG_INT, &days, "Hold them for this many days, not for `restore_for`", "N"},
+        {"release", 0, 0, G_OPTION_ARG_NONE, &is_release,
+         "End the hold on these dates, or on all, and archive them again", NULL},
+        {"today", 0, 0, G_OPTION_ARG_FILENAME, &today, "Act as on this day", "DATE"},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry_run,
+         "Show the plan, with rows and bytes, and move nothing", NULL},
+        G_OPTION_ENTRY_NULL};
+    Moving moving = {console_new(), .today = NO_DATE};
+    Date from = DATE_MIN, to = DATE_MAX;
+    if (!call_parse(call, entries, 1, 1, error) || !option_date("--from", first, &from, error) ||
+        !option_date("--to", last, &to, error) || !option_date("--today", today, &moving.today, error) ||
+        !check_range(from, to, is_release, days, error))
+        return false;
+    lower_priority();
+    g_autoptr(Stop) stop = stop_new();
+    g_autoptr(Model) model = model_read(call->folder, error);
+    const CubeModel *cube = model ? model_cube(model, call->arguments[0], error) : NULL;
+    g_autoptr(Table) steps = lifecycle_table();
+    moving.options = (LifecycleOptions){.is_dry_run = is_dry_run, .stop = stop, .steps = steps};
+    if (!cube || !turn_to(&moving, cube, error))
+        return false;
+
+    Date until = MIN(moving.options.today + (days == G_MININT ? cube->keep->restore_days : days), DATE_MAX);
+    bool is_done = is_release ? lifecycle_release(model, cube, from, to, &moving.options, error)
+                              : lifecycle_restore(model, cube, from, to, until, &moving.options, error);
+    return print_steps(call, &moving, is_done ? "no date had to leave the mart" : NULL,
+                       is_done ? error : NULL) &&
+           is_done;
+}
