@@ -244,11 +244,11 @@ bool batch_commit(const Batch *batch, Catalog *catalog, RefreshSummary *summary,
     RefreshSummary changes = count_changes(batch);
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
     int64_t version, id = 0;
-    if (!transaction ||
-        !batch_next_version(catalog, &version, error) ||
+    if (!transaction || !batch_next_version(catalog, &version, error) ||
         !write_log(batch, catalog, version, &changes, &id, error) ||
         !write_revisions(batch, catalog, version, id, error) ||
-        !write_parts(batch, catalog, version, error) || !batch_write_cube(catalog, batch->cube, batch->writer, version, error) ||
+        !write_parts(batch, catalog, version, error) ||
+        !batch_write_cube(catalog, batch->cube, batch->writer, version, error) ||
         !transaction_commit(transaction, error))
         return false;
     summary->loaded += changes.loaded;

@@ -103,7 +103,7 @@ static bool read_table(const char *sql, Result *result, size_t index, void *data
 
 static bool read_count(const char *sql, int64_t *count, void *data, GError **error)
 {
- const DuckRun *run = data;
+    const DuckRun *run = data;
     g_auto(duckdb_result) rows = {0};
     if (!duck_query(run->duck, sql, &rows, error))
         return false;
