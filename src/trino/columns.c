@@ -86,21 +86,12 @@ static void append_column(GString *sql, const Column *column, const Slot *slot)
     g_string_append_printf(sql, ") AS %s", sql_column(column, NULL).text);
 }
 
-static const Slot *find_derived(const Part *part, const Field *field)
-{
-    LastingId id = lasting_id_of_field(field);
-    for (size_t i = 0; part->derived && i < part->derived->n_slots; i++)
-        if (g_strcmp0(part->derived->slots[i].origin, id.text) == 0)
-            return &part->derived->slots[i];
-    return NULL;
-}
-
 char *trino_read_columns(const CubeModel *cube, const Part *part, GError **error)
 {
     g_autoptr(GString) sql = g_string_new(NULL);
     for (guint i = 0; i < cube->columns->len; i++) {
         const Column *column = cube->columns->pdata[i];
-        const Slot *slot = column->sql ? find_derived(part, cube->fields->pdata[i])
+        const Slot *slot = column->sql ? part_find_derived(part, cube, column)
                                        : schema_find(part->schema, column->name);
         if (column->sql && !slot) {
             error_set(error, DAYBOOK_ERROR_STALE, "the history of %s predates the derived column %s",
