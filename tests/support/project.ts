@@ -8,7 +8,7 @@ import type { Outcome, Reply, RunOptions, Server } from "./daybook.js";
 export type Files = Record<string, string | Uint8Array>;
 
 export interface QueryOptions extends RunOptions {
-  engine?: "cube" | "duckdb";
+  engine?: "cube" | "duckdb" | "trino";
   /** The user whose rights apply. */
   as?: string;
 }
