@@ -46,7 +46,8 @@ async function mock(steps: Step[], settings: object = {}, tls?: https.ServerOpti
     const sql = (await readAll(request)).toString();
     seen.push(request);
     const path = /"\$file_size".*'(file:\/\/(.*?))'/.exec(sql);
-    if (path) return response.end(JSON.stringify({ id: "q", data: [[path[1], statSync(path[2] ?? "").size, 1]] }));
+    if (path)
+      return response.end(JSON.stringify({ id: "q", data: [[path[1], statSync(path[2] ?? "").size, 1]] }));
     const step = request.method === "DELETE" ? 204 : steps.shift();
     if (step === "hang") return;
     if (step === "cut") return response.destroy();
@@ -78,7 +79,19 @@ test.afterAll(async () => {
 });
 
 test("pages are followed past empty ones, a busy server and a lost connection", async () => {
-  const trino = await mock([503, {}, { data: [NORTH] }, 429, { data: [] }, 502, 504, {}, "cut", { data: [SOUTH] }, {}]);
+  const trino = await mock([
+    503,
+    {},
+    { data: [NORTH] },
+    429,
+    { data: [] },
+    502,
+    504,
+    {},
+    "cut",
+    { data: [SOUTH] },
+    {},
+  ]);
   expect((await ask()).stdout.replaceAll("\r", "")).toBe(ANSWER);
   expect(trino.seen[0]?.headers["x-trino-user"]).toBe("daybook");
   expect(trino.paths("DELETE")).toEqual([]);
@@ -133,7 +146,9 @@ test("a password is not sent in the clear beyond loopback", async () => {
   // Were it sent, it would go to the mock, as the proxy.
   const proxy = await mock([]);
   writeModel({ url: "http://trino.invalid", password: "${SECRET}" });
-  const { stderr } = await project.run(ASK, { env: { SECRET, http_proxy: proxy.url, no_proxy: "", NO_PROXY: "" } });
+  const { stderr } = await project.run(ASK, {
+    env: { SECRET, http_proxy: proxy.url, no_proxy: "", NO_PROXY: "" },
+  });
   expect(stderr).toContain("https");
   expect(proxy.seen).toEqual([]);
 });

@@ -101,8 +101,16 @@ function startNode(folder: string, name: string, port: number, url: string, opti
   ];
   const output = openSync(log, "w");
   const child = spawn(
-    join(PREFIX, "bin/java"),
-    [...flags, "-cp", join(SERVER, "lib/*"), "io.trino.server.TrinoServer"],
+    "setpriv",
+    [
+      "--pdeathsig",
+      "SIGKILL",
+      join(PREFIX, "bin/java"),
+      ...flags,
+      "-cp",
+      join(SERVER, "lib/*"),
+      "io.trino.server.TrinoServer",
+    ],
     {
       cwd: join(folder, name),
       // Or its S3 client asks the cloud's metadata address for a region.
@@ -125,7 +133,7 @@ async function awaitNodes(url: string, nodes: ReturnType<typeof startNode>[]): P
   throw new Error(`Trino did not start within ${START_SECONDS} seconds`);
 }
 
-/** Takes about a minute. The nodes also end when this process exits. */
+/** Takes about a minute. The nodes also end with this process, however that ends. */
 export async function startTrino(options: TrinoOptions = {}): Promise<Trino> {
   if (!hasTrino()) throw new Error(`${SERVER} is absent; ./dev trino installs it`);
   const [port, workerPort] = [await freePort(), await freePort()];

@@ -52,14 +52,17 @@ async function archiveBook(project: Project, choices?: Choices): Promise<void> {
   await archive(project);
 }
 
-const rowsOf = async (project: Project, query: object) => (await project.query(query, { engine: "trino" })).rows;
+const rowsOf = async (project: Project, query: object) =>
+  (await project.query(query, { engine: "trino" })).rows;
 const call = (query: object) => ["query", JSON.stringify(query), "--engine", "trino"];
 const BALANCES = [
   ["2019-12-30", "21.01"],
   ["2020-01-02", "4300.00"],
 ];
 
-test("processes that race to register a new schema and its tables all get the answer", async ({ project }) => {
+test("processes that race to register a new schema and its tables all get the answer", async ({
+  project,
+}) => {
   await archiveBook(project, { trino: { schema: `race_${Date.now()}` } });
   const answers = await Promise.all([1, 2, 3, 4].map(() => rowsOf(project, BY_DATE)));
   expect(answers).toEqual([BALANCES, BALANCES, BALANCES, BALANCES]);
@@ -71,7 +74,12 @@ test("with answers_history the server asks Trino, within the user's rights", asy
   const user = `server_${Date.now()}`;
   await archiveBook(project, { trino: { answers_history: true, user } });
   await addPerson(project, "nora", "--role regional --set region=North");
-  const response = await send(await project.serve(), "POST /api/v1/query", await tokenOf(project, "nora"), BY_DATE);
+  const response = await send(
+    await project.serve(),
+    "POST /api/v1/query",
+    await tokenOf(project, "nora"),
+    BY_DATE,
+  );
   expect(((await response.json()) as Reply).rows).toEqual([
     ["2019-12-30", "1.01"],
     ["2020-01-02", "300.00"],
@@ -84,7 +92,9 @@ test("a long list arrives whole and in order, and Ctrl-C cancels it in the clust
   const user = `list_${Date.now()}`;
   writeModel(project, { trino: { user } });
   const ids = Array.from({ length: 300_000 }, (_, id) => id);
-  project.write({ "2020-01-02.csv": `id,region,balance\n${ids.map((id) => `${id},Region ${id},1\n`).join("")}` });
+  project.write({
+    "2020-01-02.csv": `id,region,balance\n${ids.map((id) => `${id},Region ${id},1\n`).join("")}`,
+  });
   await archive(project);
   const list = { store: "history", list: ["id", "region"], order: ["id"] };
   expect((await rowsOf(project, list)).every(([id], index) => id === index)).toBe(true);
@@ -115,7 +125,9 @@ test("a corrected date is counted once", async ({ project }) => {
   expect(await rowsOf(project, BY_DATE)).toEqual([BALANCES[0], ["2020-01-02", "77.00"]]);
 });
 
-test("in a folder, stray files are not read, and a missing or changed one is an error", async ({ project }) => {
+test("in a folder, stray files are not read, and a missing or changed one is an error", async ({
+  project,
+}) => {
   await archiveBook(project, { inFolder: true });
   const fileOf = (year: number) => {
     const folder = project.path(`old days/book/${year}`);
@@ -155,7 +167,8 @@ test("old files are read under columns that were renamed, added and widened", as
 test("ten years of days fit in one statement", async ({ project }) => {
   writeModel(project, { inFolder: true });
   const dates = Array.from({ length: 3653 }, (_, day) => new Date(Date.UTC(2010, 0, 1 + day)).toISOString());
-  for (const date of dates) project.write({ [`${date.slice(0, 10)}.csv`]: `id,region,balance\n1,North,${date.slice(0, 4)}\n` });
+  for (const date of dates)
+    project.write({ [`${date.slice(0, 10)}.csv`]: `id,region,balance\n1,North,${date.slice(0, 4)}\n` });
   await archive(project);
   const query = { store: "history", by: ["as_of.year"], measures: ["usual", "balance@-1y"] };
   const years = Array.from({ length: 10 }, (_, year) => 2010 + year);
