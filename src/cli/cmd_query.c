@@ -1,3 +1,4 @@
+#include "base/stop.h"
 #include "cli/query_answer.h"
 #include "cli/query_flags.h"
 #include "cli/view_as.h"
@@ -65,6 +66,11 @@ static json_t *read_request(const Call *call, GError **error)
     return text ? query_read_json(text->str, text->len, error) : NULL;
 }
 
+static void stop_engine(void *engine)
+{
+    engine_stop_remote(engine);
+}
+
 bool cmd_query(Call *call, GError **error)
 {
     g_auto(QueryFlags) flags = {0};
@@ -79,11 +85,15 @@ bool cmd_query(Call *call, GError **error)
     g_autoptr(Model) model = request ? model_read(call->folder, error) : NULL;
     if (!model || !query_flags_apply(&flags, model, request, error))
         return false;
+    g_autoptr(Stop) stop = model->trino ? stop_new() : NULL;
     g_autoptr(User) user = as ? view_as(model, as, request, error) : NULL;
     if (as && !user)
         return false;
 
     g_autoptr(Engine) engine = engine_open(model, error);
+    if (!engine)
+        return false;
+    g_autoptr(StopHook) hook = stop_add(stop, stop_engine, engine);
     Asker asker = {.user = user, .is_export = call->wants_xlsx, .executor = executor};
-    return engine && query_answer(call, engine, request, &asker, output, error);
+    return query_answer(call, engine, request, &asker, output, error);
 }

@@ -99,6 +99,11 @@ static Cube *take_cube(Engine *engine, const CubeModel *model, const MartView *v
     return engine->cubes[index] ? cube_ref(engine->cubes[index]) : NULL;
 }
 
+void engine_stop_remote(Engine *engine)
+{
+    file_engines_stop_remote(engine->files);
+}
+
 const Model *engine_model(const Engine *engine)
 {
     return engine->model;

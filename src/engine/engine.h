@@ -43,6 +43,9 @@ Engine *engine_open(const Model *model, GError **error);
 void engine_close(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_close)
 
+/* Cancels what would outlive this process, which is about to end: its statements in Trino. */
+void engine_stop_remote(Engine *engine);
+
 const Model *engine_model(const Engine *engine);
 /* The newest version, for the caller to unref. */
 MartView *engine_view(Engine *engine, GError **error);

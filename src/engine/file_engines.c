@@ -33,6 +33,12 @@ void file_engines_free(FileEngines *engines)
     g_free(engines);
 }
 
+void file_engines_stop_remote(FileEngines *engines)
+{
+    if (engines->trino)
+        trino_stop(engines->trino);
+}
+
 /* All its queries together get half of what the cube's do, and spill to disk beyond that. */
 static Duck *start_duck(const Model *model, GError **error)
 {
