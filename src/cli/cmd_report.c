@@ -11,7 +11,7 @@
 #include <stdio.h>
 
 typedef struct {
-    QueryFlags query; /* --where, --limit and --offset */
+    QueryFlags query; /* --where, --limit, --offset and --store */
     char *from, *to, *by, *period, *explain, *change;
     char *late, *par, *months;
     char *table, *as, *output;
@@ -49,6 +49,8 @@ static bool parse_call(Call *call, ReportFlags *flags, GError **error)
         {"limit", 0, 0, G_OPTION_ARG_STRING, &flags->query.limit,
          "bridge, vintage, worklist, find: at most N members or lines", "N"},
         {"offset", 0, 0, G_OPTION_ARG_STRING, &flags->query.offset, "worklist: skip the first N", "N"},
+        {"store", 0, 0, G_OPTION_ARG_STRING, &flags->query.store,
+         "find, contract, borrower: `both` reads archived days too", "STORE"},
         {"table", 0, 0, G_OPTION_ARG_STRING, &flags->table,
          "Print this table alone. CSV takes the first by default", "NAME"},
         {"as", 0, 0, G_OPTION_ARG_STRING, &flags->as, "Answer with this user's rights", "USER"},

@@ -225,9 +225,10 @@ static Plan *plan_new(Engine *engine, const json_t *request, const Asker *asker,
     return !is_on_cube || need_cube(engine, asker, plan, error) ? g_steal_pointer(&plan) : NULL;
 }
 
-static const GArray *loaded_dates(const Plan *plan)
+static Survey survey_of(const Plan *plan, const json_t *request, const Turn *turn)
 {
-    return plan->coverage->detailed;
+    return (Survey){
+        request, plan->rights, plan->cube, plan->coverage, plan->coverage->detailed, .budget = turn->budget};
 }
 
 static Query *plan_behind(Plan *plan, const json_t *request, const Asker *asker, GError **error)
@@ -240,9 +241,9 @@ static Query *plan_behind(Plan *plan, const json_t *request, const Asker *asker,
     g_auto(Turn) turn = {0};
     if (!turn_take(&turn, asker, error))
         return NULL;
-    return reports_query_behind(
-        &(Survey){request, plan->rights, plan->cube, loaded_dates(plan), turn.budget, &plan->behind},
-        &plan->source, error);
+    Survey survey = survey_of(plan, request, &turn);
+    survey.behind = &plan->behind;
+    return reports_query_behind(&survey, &plan->source, error);
 }
 
 Plan *engine_plan(Engine *engine, const json_t *request, const Asker *asker, GError **error)
@@ -299,6 +300,18 @@ Result *engine_query(Engine *engine, const json_t *request, const Asker *asker, 
     return result;
 }
 
+typedef struct {
+    Engine *engine;
+    const Asker *asker;
+    Plan *plan;
+} Runner;
+
+static Result *run_for_report(void *data, const Query *query, Budget *budget, GError **error)
+{
+    const Runner *runner = data;
+    return run_query(runner->engine, runner->asker, runner->plan, query, budget, error);
+}
+
 LoanReport *engine_report(Engine *engine, const json_t *request, const Asker *asker, GError **error)
 {
     int64_t start = g_get_monotonic_time();
@@ -307,11 +320,13 @@ LoanReport *engine_report(Engine *engine, const json_t *request, const Asker *as
     g_auto(Turn) turn = {0};
     if (!plan || !need_cube(engine, asker, plan, error) || !turn_take(&turn, asker, error))
         return NULL;
-    LoanReport *report = reports_answer(
-        &(Survey){request, plan->rights, plan->cube, loaded_dates(plan), turn.budget, NULL}, error);
+    Survey survey = survey_of(plan, request, &turn);
+    survey.run = run_for_report;
+    survey.runner = &(Runner){engine, asker, plan};
+    LoanReport *report = reports_answer(&survey, error);
     if (report) {
         report->version = mart_view_version(plan->view);
-        g_autoptr(GArray) used = loan_report_dates_used(report, loaded_dates(plan));
+        g_autoptr(GArray) used = loan_report_dates_used(report, plan->coverage);
         report->marks = mart_view_marks(plan->view, report->cube, used);
         report->ms = (double)(g_get_monotonic_time() - start) / 1000;
     }

@@ -54,7 +54,8 @@ MartView *engine_view(Engine *engine, GError **error);
  * none of the user's roles allows the query. */
 Result *engine_query(Engine *engine, const json_t *request, const Asker *asker, GError **error);
 
-/* One of the reports on a book of loans, always from the cube. Fails as engine_query does. */
+/* One of the reports on a book of loans, from the cube unless it takes "store". Fails as engine_query does.
+ */
 LoanReport *engine_report(Engine *engine, const json_t *request, const Asker *asker, GError **error);
 
 /* A query that is checked, narrowed and given its dates, but not run. It borrows the asker's user. */

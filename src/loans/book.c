@@ -123,7 +123,8 @@ Book *book_open(const Survey *survey, const BookUse *use, LoanReport *report, GE
 {
     g_autoptr(Book) book = g_new(Book, 1);
     *book = (Book){survey, .own = *survey->cube, .rights = *survey->rights, .fields = g_ptr_array_new()};
-    if (!choose_fields(book, use, error) || !survey_to(survey, &book->to, error) ||
+    DayNeed need = use->reads_only_events && !survey->behind ? DAY_RECORDED : DAY_IN_CUBE;
+    if (!choose_fields(book, use, error) || !survey_to(survey, need, &book->to, error) ||
         !apply_rights(book, use, error))
         return NULL;
     g_autoptr(Condition) slice = read_slice(book, use, error);

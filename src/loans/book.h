@@ -12,6 +12,7 @@ typedef struct {
     const Field *other;                /* one more field that it reads, or NULL */
     bool is_detail;                    /* it shows single contracts, with their keys */
     bool reads_first_rows;             /* the filter and `by` apply to events */
+    bool reads_only_events;            /* so its date may be archived */
 } BookUse;
 
 #define PARTS(...) ((const LoanPart[]){__VA_ARGS__, N_LOAN_PARTS})

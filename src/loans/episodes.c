@@ -12,6 +12,17 @@ static void deepen(Episode *episode, const Story *story, guint place, const Valu
         episode->peak_overdue = overdue;
 }
 
+static void mind_gaps(Episode *episode, const Story *story, const Thread *thread)
+{
+    Date first = story_date(thread->rows->pdata[episode->first]),
+         last = story_date(thread->rows->pdata[episode->last]);
+    episode->ends_in_gap = episode->ending != ENDING_OPEN &&
+                           story_has_gap(story, last + 1, episode->end ? story_date(episode->end) - 1 : last);
+    episode->is_partial = episode->ends_in_gap || story_has_gap(story, first, last);
+    if (episode->ends_in_gap && episode->ending != ENDING_CURED)
+        episode->ending = ENDING_ARCHIVED;
+}
+
 GArray *episodes_of(const Story *story, const Thread *thread)
 {
     GArray *episodes = g_array_new(FALSE, FALSE, sizeof(Episode));
@@ -41,6 +52,8 @@ GArray *episodes_of(const Story *story, const Thread *thread)
     }
     if (open && thread->fate != FATE_OPEN)
         open->ending = thread->fate == FATE_MOVED ? ENDING_MOVED : ENDING_EXIT;
+    for (guint i = 0; i < episodes->len; i++)
+        mind_gaps(&g_array_index(episodes, Episode, i), story, thread);
     return episodes;
 }
 

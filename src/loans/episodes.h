@@ -9,6 +9,7 @@ typedef enum {
     ENDING_CURED_UNSEEN, /* its next late row belongs to a new episode */
     ENDING_EXIT,
     ENDING_MOVED,
+    ENDING_ARCHIVED, /* days that are left out follow its last late row, and no cure shows */
 } Ending;
 
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     Date missed_due; /* on its first row */
     int64_t worst_dpd;
     Value peak_overdue;
+    bool is_partial;  /* days that are left out lie within it or beside it */
+    bool ends_in_gap; /* they follow its last late row */
 } Episode;
 
 /* A GArray of Episode, oldest first. The story has LOAN_DPD. */

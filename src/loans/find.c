@@ -29,20 +29,34 @@ static void add_starts(json_t *any, const Field *field, const char *text)
                                              (json_int_t)MIN(high - 1, INT64_MAX)));
 }
 
+static void add_parts(Narrowed *events, const Part *parts, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        narrowed_add(events, &parts[i], NULL);
+}
+
 /* Every key stands in an event with each borrower and each role that it has had, and those are far fewer rows
- * than the dates have. NULL if the events cannot stand in for the dates. */
+ * than the dates have. After days that are left out, a date's own rows say who is there. NULL if the events
+ * cannot stand in for the dates. */
 static Narrowed *events_through(const Survey *survey, const Query *query, Date to)
 {
     const Cube *cube = survey->cube;
-    if (query->deciders || request_get(survey->request, "where") || !manifest_find(cube->manifest, to))
+    if (query->deciders || request_get(survey->request, "where") || !manifest_has_rows(cube->manifest, to) ||
+        !survey_check_recorded(survey, DATE_MIN, to, NULL))
         return NULL;
     g_autoptr(Narrowed) events = narrowed_new(cube, to);
+    bool is_left_out = false;
     for (size_t place = 0; place <= events->segment; place++) {
         if (!cube->events[place] ||
             !manifest_has_events(cube->manifest, place, cube->model, query->visible != NULL))
             return NULL;
-        narrowed_add(events, &cube->events[place]->parts[EVENT_ENTERED], NULL);
-        narrowed_add(events, &cube->events[place]->parts[EVENT_CHANGED], NULL);
+        const Segment *rows = cube->segments[place];
+        bool follows_gap = is_left_out;
+        is_left_out = !rows && survey->coverage->store == STORE_CURRENT;
+        if (rows && follows_gap)
+            add_parts(events, rows->parts, rows->n_parts);
+        else if (!is_left_out)
+            add_parts(events, cube->events[place]->parts, EVENT_LEFT);
     }
     return g_steal_pointer(&events);
 }
@@ -64,9 +78,10 @@ static Result *list_matches(const Search *search, json_t *names, json_t *order, 
     search->report->is_narrowed |= query->is_narrowed;
     g_autoptr(Narrowed) events = events_through(survey, query, to);
     if (!events)
-        return cube_run(survey->cube, query, survey->budget, error);
+        return survey_run(survey, query, error);
     Survey on_events = *survey;
     on_events.cube = narrowed_cube(events);
+    on_events.run = NULL;
     json_object_del(request, "dates");
     return survey_ask(&on_events, request, error);
 }
@@ -142,7 +157,7 @@ bool report_find(const Survey *survey, LoanReport *report, GError **error)
 {
     const char *stated = "";
     Search search = {survey, report, .limit = 20};
-    if (!survey_check_snapshots(survey, error) || !survey_to(survey, &report->to, error) ||
+    if (!survey_check_snapshots(survey, error) || !setting_story_dates(survey, report, error) ||
         !story_check_filter(survey, error) || !setting_name(survey, report, "text", &stated, error) ||
         !setting_count(survey, report, "limit", MOST_FOUND, &search.limit, error))
         return false;

@@ -52,11 +52,8 @@ static bool refuse_stale(const Cube *cube, GError **error)
 static bool add_dates(History *history, const Book *book, Date after, Date through, GError **error)
 {
     const Cube *cube = book->cube;
-    const GArray *loaded = book->survey->loaded;
-    for (guint i = dates_through(loaded, after); i < dates_through(loaded, through); i++)
-        if (!manifest_find(cube->manifest, g_array_index(loaded, Date, i)) &&
-            !cube_not_built(cube, g_array_index(loaded, Date, i), error))
-            return false;
+    if (!survey_check_recorded(book->survey, after + 1, through, error))
+        return false;
     size_t end = manifest_seek(cube->manifest, through + 1);
     history->dates = g_new(Date, end + 1);
     for (size_t place = manifest_seek(cube->manifest, after + 1); place < end; place++) {

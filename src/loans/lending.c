@@ -27,8 +27,7 @@ Lending *lending_new(const Book *book, Judging judging, GError **error)
         return NULL;
     const Field *issued_by =
         book->by == book->cube->model->loans->fields[LOAN_MANAGER] ? book->parts[LOAN_ISSUED_BY] : NULL;
-    lending->first_ranked =
-        issued_by && lateness->ever_late ? DATE_MIN : g_array_index(book->survey->loaded, Date, 0);
+    lending->first_ranked = issued_by && lateness->ever_late ? DATE_MIN : survey_first_date(book->survey);
     key_numbers_init_members(&lending->strata, period_of_issue(book->cube->model, FIELD_MONTH),
                              book->parts[LOAN_PRODUCT], lateness->entered, NULL);
     if (charge_add(&lending->strata.charge,
@@ -126,7 +125,7 @@ static void walk_issued(void *data, const Tile *tile)
     g_autofree uint32_t *strata = key_numbers_of(&lending->strata, tile->part, tile->block, &ranked);
     g_autofree uint32_t *issuers =
         key_numbers_of(&lending->issuers.numbers, tile->part, tile->block, &ranked);
-    Date first = g_array_index(book->survey->loaded, Date, 0);
+    Date first = survey_first_date(book->survey);
     for (size_t i = 0; i < n; i++) {
         Sum *sums = sums_of(&lending->issuers.sums, tile->worker) + (size_t)issuers[i] * N_LENT;
         size_t row = ranked.rows[i];

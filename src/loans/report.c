@@ -15,6 +15,7 @@ LoanReport *loan_report_new(const char *name, const CubeModel *cube)
                            .tables = g_array_new(FALSE, FALSE, sizeof(ReportTable)),
                            .notes = g_ptr_array_new_with_free_func(g_free),
                            .settings = json_object(),
+                           .horizons = NO_HORIZONS,
                            .kept = g_ptr_array_new_with_free_func((GDestroyNotify)definitions_unref)};
     g_array_set_clear_func(report->tables, report_table_clear);
     return report;
@@ -57,8 +58,11 @@ static bool ends_month_used(const LoanReport *report, const GArray *loaded, guin
            (last.year - own.year) * 12 + last.month - own.month <= months + 1;
 }
 
-GArray *loan_report_dates_used(const LoanReport *report, const GArray *loaded)
+GArray *loan_report_dates_used(const LoanReport *report, const Coverage *coverage)
 {
+    g_autoptr(GArray) loaded = g_str_equal(report->name, "vintage")
+                                   ? coverage_all_dates(coverage)
+                                   : g_array_copy((GArray *)coverage->detailed);
     static const char *const histories[] = {"vintage", "contract", "borrower", NULL};
     bool is_history = g_strv_contains(histories, report->name);
     Date from = report->has_from ? report->from : is_history ? DATE_MIN : report->to;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/model.h"
+#include "query/coverage.h"
 #include "query/table.h"
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     bool is_detail, is_narrowed; /* as in Result */
     bool is_followed;            /* a role's `follow` showed it, which must be audited */
     GArray *marks;               /* of DateMark, for the dates used; NULL until the engine sets it */
+    Horizons horizons;           /* NO_HORIZONS unless it leaves out archived days */
     int64_t version;
     double ms;
 } LoanReport;
@@ -37,7 +39,7 @@ ReportTable *loan_report_add_table(LoanReport *report, const char *name);
 void loan_report_note(LoanReport *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A new array of those of the loaded dates on which its figures rest. */
-GArray *loan_report_dates_used(const LoanReport *report, const GArray *loaded);
+GArray *loan_report_dates_used(const LoanReport *report, const Coverage *coverage);
 
 static inline size_t report_table_count(const ReportTable *table)
 {

@@ -25,6 +25,9 @@ static json_t *head_of(const LoanReport *report)
             json_object_set_new(head, names[i], json_true());
     if (report->marks && report->marks->len)
         json_object_set_new(head, "marks", marks_to_json(report->marks));
+    json_t *grain = horizons_to_json(report->horizons);
+    if (grain)
+        json_object_set_new(head, "grain", grain);
     json_object_set_new(head, "version", json_integer(report->version));
     return head;
 }

@@ -22,9 +22,9 @@ static const Kind kinds[] = {
     {"vintage", report_vintage, BOOK_KEYS("by", "late", "period", "limit")},
     {"managers", report_managers, BOOK_KEYS("by", "late", "par")},
     {"worklist", report_worklist, BOOK_KEYS("change", "offset", "limit")},
-    {"find", report_find, KEYS("text", "limit", "where", "define")},
-    {"contract", report_contract, KEYS("key", "from", "where", "define")},
-    {"borrower", report_borrower, KEYS("key", "from", "where", "define")},
+    {"find", report_find, KEYS("text", "limit", "where", "define", "store")},
+    {"contract", report_contract, KEYS("key", "from", "where", "define", "store")},
+    {"borrower", report_borrower, KEYS("key", "from", "where", "define", "store")},
 };
 
 bool reports_refuse_key(const char *name, const char *key)
@@ -84,13 +84,17 @@ static Query *parse_on(const Survey *survey, Date date, GError **error)
     json_object_set_new(
         request, "where",
         json_pack("{ss s[O*]}", survey->rights->cube->date->name, date_text(date).text, "all", where));
-    return query_parse(survey->rights, request, survey->loaded, error);
+    Query *query = query_parse_within(survey->rights, request, survey->coverage, error);
+    if (!query)
+        survey_hint_restore(error);
+    return query;
 }
 
 /* The fields that the query itself names. Its rights may test others, hidden ones too. */
 static GPtrArray *fields_asked(const Survey *survey, GError **error)
 {
-    g_autoptr(Query) query = query_parse(survey->rights, survey->request, survey->loaded, error);
+    g_autoptr(GArray) dates = coverage_all_dates(survey->coverage);
+    g_autoptr(Query) query = query_parse(survey->rights, survey->request, dates, error);
     if (!query)
         return NULL;
     const GArray *cells = ((const Grouping *)query->groupings->pdata[0])->cells;
@@ -115,12 +119,9 @@ Query *reports_query_behind(const Survey *survey, LoanReport **source, GError **
     Rights rights = *survey->rights;
     rights.also_shown = fields;
     rights.is_detail = true;
-    Survey inner = {request_get(survey->request, "behind"),
-                    &rights,
-                    survey->cube,
-                    survey->loaded,
-                    survey->budget,
-                    survey->behind};
+    Survey inner = *survey;
+    inner.request = request_get(survey->request, "behind");
+    inner.rights = &rights;
     const LoanReport *report = *source = reports_answer(&inner, error);
     if (!report) {
         g_prefix_error(error, "in \"behind\": ");

@@ -24,3 +24,6 @@ typedef enum {
 bool setting_earlier_date(const Survey *survey, LoanReport *report, FromDefault otherwise, GError **error);
 /* Sets it to the first day that counts, which need not be loaded, or to DATE_MIN. */
 bool setting_first_day(const Survey *survey, LoanReport *report, GError **error);
+
+/* Reads a story's `store` and `to`, and tells of the archived days that it leaves out. */
+bool setting_story_dates(const Survey *survey, LoanReport *report, GError **error);

@@ -54,8 +54,15 @@ static void append_key(GString *text, const Table *keys, size_t row)
 }
 
 /* One that is hidden reads the same as one that does not exist. */
-static bool check_found(const Result *found, Follow kind, Date to, GError **error)
+static bool check_found(const Survey *survey, const Result *found, Follow kind, Date to, GError **error)
 {
+    if (!found->count && survey_has_gap(survey, DATE_MIN, to)) {
+        error_set(
+            error, DAYBOOK_ERROR_ARCHIVED,
+            "there is no such %s on the dates through %s that are not archived, or none that you may see",
+            kind == FOLLOW_CONTRACT ? "key" : "borrower", date_text(to).text);
+        return error_hint(error, "check the number, or ask with \"store\": \"both\" (--store both)");
+    }
     if (!found->count) {
         error_set(error, DAYBOOK_ERROR_UNKNOWN,
                   "there is no such %s on any date through %s, or none that you may see",
@@ -84,7 +91,7 @@ static json_t *complete_key(const Survey *survey, Date to, json_t *subject, GErr
     if (json_object_size(subject) == cube->key->len)
         return json_incref(subject);
     g_autoptr(Result) found = find_keys(survey, to, subject, NULL, error);
-    return found && check_found(found, FOLLOW_CONTRACT, to, error)
+    return found && check_found(survey, found, FOLLOW_CONTRACT, to, error)
                ? test_of_key(cube, table_row(found->tables->pdata[0], 0))
                : NULL;
 }
@@ -108,7 +115,8 @@ static bool tell(const Survey *asked, Follow kind, const json_t *subject, LoanRe
     g_autoptr(Result) found = find_keys(&survey, report->to, subject, borrower, error);
     /* That a followed story has no such rows also tells something, so it is an answer, which is audited. */
     report->is_followed = following.opened->len > 0;
-    if (!found || ((found->count || !report->is_followed) && !check_found(found, kind, report->to, error)))
+    if (!found ||
+        ((found->count || !report->is_followed) && !check_found(&survey, found, kind, report->to, error)))
         return false;
     const Table *keys = found->tables->pdata[0];
     g_autoptr(Story) story = story_read(&survey, report->to, keys, borrower_in(keys, borrower), error);
@@ -127,7 +135,7 @@ static bool tell(const Survey *asked, Follow kind, const json_t *subject, LoanRe
 
 static bool read_request(const Survey *survey, LoanReport *report, GError **error)
 {
-    return survey_to(survey, &report->to, error) && setting_first_day(survey, report, error) &&
+    return setting_story_dates(survey, report, error) && setting_first_day(survey, report, error) &&
            story_check_filter(survey, error);
 }
 

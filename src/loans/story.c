@@ -28,7 +28,7 @@ bool story_check_filter(const Survey *survey, GError **error)
     json_auto_t *request =
         json_pack("{s[s] sO* sO*}", "by", survey->rights->cube->date->name, "where",
                   request_get(survey->request, "where"), "define", request_get(survey->request, "define"));
-    g_autoptr(Query) query = query_parse(survey->rights, request, survey->loaded, error);
+    g_autoptr(Query) query = query_parse_within(survey->rights, request, survey->coverage, error);
     if (!query || !query->other_dates->len)
         return query != NULL;
     error_set(error, DAYBOOK_ERROR_QUERY, "this report cannot be filtered by a field at another date");
@@ -155,6 +155,15 @@ bool story_is_closed(const Story *story, const Value *row)
     const Loans *loans = story->survey->rights->cube->loans;
     return loans && loans->closed && story->knows_closed &&
            condition_holds(loans->closed, read_leaf, &(Reading){story, row});
+}
+
+bool story_has_gap(const Story *story, Date first, Date last)
+{
+    const GArray *loaded = story->survey->loaded;
+    guint before = dates_through(loaded, first - 1), after = dates_through(loaded, last);
+    Date end = after < loaded->len ? g_array_index(loaded, Date, after) : DATE_MAX;
+    return survey_has_gap(story->survey, before ? g_array_index(loaded, Date, before - 1) : DATE_MIN,
+                          MIN(end, story->to));
 }
 
 static bool knows_closed(const Story *story)

@@ -50,6 +50,10 @@ const Field *story_part(const Story *story, LoanPart part);
 Value story_value(const Story *story, const Value *row, const Field *field);
 bool story_is_closed(const Story *story, const Value *row);
 
+/* Whether archived days are left out between the two dates with rows that lie nearest outside a range, which
+ * may be empty. */
+bool story_has_gap(const Story *story, Date first, Date last);
+
 static inline Date story_date(const Value *row)
 {
     return (Date)row[0].number;

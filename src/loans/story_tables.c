@@ -67,13 +67,20 @@ static TableColumn column_of_closing(const Story *story)
                                                          : (TableColumn){0};
 }
 
-/* The date since which every row is closed. */
+static TableColumn column_of_gaps(const Story *story)
+{
+    return story_has_gap(story, DATE_MIN, story->to) ? column_of("partial", TYPE_BOOLEAN) : (TableColumn){0};
+}
+
+/* The date since which every row is closed, if that is known. */
 static Value closing_of(const Story *story, const Thread *thread)
 {
     Value date = VALUE_NONE;
     for (guint i = thread->rows->len; i > 0 && story_is_closed(story, thread->rows->pdata[i - 1]); i--)
         date = *(const Value *)thread->rows->pdata[i - 1];
-    return date;
+    return date.state == VALUE_SET && story_has_gap(story, (Date)date.number, (Date)date.number - 1)
+               ? VALUE_NONE
+               : date;
 }
 
 static Value reason_of(const Story *story, const Value *row, bool has_left)
@@ -102,7 +109,8 @@ void story_write_contracts(const Story *story, LoanReport *report)
                              column_of_field("worst_dpd", story_part(story, LOAN_DPD)),
                              column_of_part(story, LOAN_OVERDUE),
                              column_of_part(story, LOAN_BALANCE),
-                             column_of_closing(story)};
+                             column_of_closing(story),
+                             column_of_gaps(story)};
     Lines lines = start_keyed(story, report, "contracts", columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < story->threads->len; i++) {
         const Thread *thread = thread_at(story, i);
@@ -113,7 +121,9 @@ void story_write_contracts(const Story *story, LoanReport *report)
                             reason_of(story, last, thread->fate == FATE_CLOSED || thread->fate == FATE_GONE),
                             part_of(story, last, LOAN_BUCKET), part_of(story, last, LOAN_DPD),
                             worst_dpd_of(story, thread), part_of(story, last, LOAN_OVERDUE),
-                            part_of(story, last, LOAN_BALANCE), closing_of(story, thread)});
+                            part_of(story, last, LOAN_BALANCE), closing_of(story, thread),
+                            VALUE_NUMBER(
+                                story_has_gap(story, story_date(thread->rows->pdata[0]), story_date(last)))});
     }
 }
 
@@ -148,14 +158,16 @@ static Int128 add_paydowns(const Story *story, const Thread *thread, const Episo
     Date due = episode->missed_due;
     for (guint i = episode->first + 1; i < thread->rows->len; i++) {
         const Value *before = thread->rows->pdata[i - 1], *row = thread->rows->pdata[i];
-        if (before == episode->end || (i > episode->last && episode->ending == ENDING_CURED_UNSEEN))
+        if (before == episode->end ||
+            (i > episode->last && (episode->ending == ENDING_CURED_UNSEEN || episode->ends_in_gap)))
             break;
         Value dpd = part_of(story, row, LOAN_DPD);
         Int128 paid = paydown_between(story, before, row);
         bool is_known = dpd.state == VALUE_SET && !story_is_closed(story, row);
         Date now_due = is_known ? missed_due_date(story_date(row), (int64_t)dpd.number) : due;
         total += paid;
-        if ((paid || now_due > due) && story_date(row) >= from)
+        if ((paid || now_due > due) && story_date(row) >= from &&
+            !survey_has_gap(story->survey, story_date(before), story_date(row)))
             add_keyed(story, lines, row,
                       (Value[]){VALUE_NUMBER(number), row[0], VALUE_NUMBER(paid), dpd_before, dpd,
                                 part_of(story, row, LOAN_OVERDUE), part_of(story, row, LOAN_BALANCE)});
@@ -168,6 +180,8 @@ static Int128 add_paydowns(const Story *story, const Thread *thread, const Episo
 static Value end_date_of(const Story *story, const Thread *thread, const Episode *episode)
 {
     const GArray *loaded = story->survey->loaded;
+    if (episode->ends_in_gap)
+        return VALUE_NONE;
     if (episode->end)
         return episode->end[0];
     if (episode->ending != ENDING_EXIT && episode->ending != ENDING_MOVED)
@@ -182,7 +196,7 @@ static TableColumn column_of_paydowns(const Story *story, const char *name)
 
 void story_write_episodes(const Story *story, Date from, LoanReport *report)
 {
-    static const char *const endings[] = {"open", "cured", "cured_unseen", "exit", "moved"};
+    static const char *const endings[] = {"open", "cured", "cured_unseen", "exit", "moved", "archived"};
     if (!story_part(story, LOAN_DPD) || !story->knows_closed)
         return;
     TableColumn columns[] = {column_of("episode", TYPE_INTEGER),
@@ -194,7 +208,8 @@ void story_write_episodes(const Story *story, Date from, LoanReport *report)
                              column_of_paydowns(story, "paid_down"),
                              column_of("ending", TYPE_TEXT),
                              column_of("ended", TYPE_DATE),
-                             column_of_field("reason", story_part(story, LOAN_EXIT_REASON))};
+                             column_of_field("reason", story_part(story, LOAN_EXIT_REASON)),
+                             column_of_gaps(story)};
     TableColumn steps[] = {column_of("episode", TYPE_INTEGER),  column_of("date", TYPE_DATE),
                            column_of_paydowns(story, "amount"), column_of("dpd_before", TYPE_INTEGER),
                            column_of("dpd", TYPE_INTEGER),      column_of_part(story, LOAN_OVERDUE),
@@ -215,10 +230,12 @@ void story_write_episodes(const Story *story, Date from, LoanReport *report)
             Int128 paid = add_paydowns(story, thread, episode, i + 1, from, &paydowns);
             add_keyed(story, &lines, first,
                       (Value[]){VALUE_NUMBER(i + 1), VALUE_NUMBER(episode->missed_due), first[0], last[0],
-                                VALUE_NUMBER(episode->worst_dpd), episode->peak_overdue, VALUE_NUMBER(paid),
+                                VALUE_NUMBER(episode->worst_dpd), episode->peak_overdue,
+                                episode->is_partial ? VALUE_NONE : VALUE_NUMBER(paid),
                                 VALUE_TEXT(endings[episode->ending]), ended,
                                 reason_of(story, episode->end ? episode->end : thread_last(thread),
-                                          episode->ending == ENDING_EXIT)});
+                                          episode->ending == ENDING_EXIT),
+                                VALUE_NUMBER(episode->is_partial)});
         }
     }
 }

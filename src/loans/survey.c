@@ -62,7 +62,25 @@ const Field *survey_part(const Survey *survey, LoanPart part)
     return field && rights_show_field(survey->rights, field) ? field : NULL;
 }
 
-bool survey_date(const Survey *survey, const char *key, bool is_loaded, Date *date, GError **error)
+bool survey_hint_restore(GError **error)
+{
+    bool is_archived = error && g_error_matches(*error, DAYBOOK_ERROR, DAYBOOK_ERROR_ARCHIVED);
+    g_autofree char *restore =
+        is_archived ? g_strdup(strstr(error_get_hint(*error), "run `daybook restore")) : NULL;
+    return restore && error_hint(error, "%s", restore);
+}
+
+bool survey_check_day(const Survey *survey, Date date, DayNeed need, GError **error)
+{
+    const CubeModel *cube = survey->rights->cube;
+    if (need == DAY_ANY || (need == DAY_RECORDED && survey_has_gap(survey, date, date)))
+        return true;
+    if (!coverage_check_rows(survey->coverage, cube, date, error))
+        return need != DAY_IN_STORE && survey_hint_restore(error);
+    return dates_check_loaded(survey->loaded, date, cube->name, error);
+}
+
+bool survey_date(const Survey *survey, const char *key, DayNeed need, Date *date, GError **error)
 {
     const char *text = NULL;
     if (!request_text(survey->request, key, &text, error))
@@ -71,22 +89,54 @@ bool survey_date(const Survey *survey, const char *key, bool is_loaded, Date *da
         error_set(error, DAYBOOK_ERROR_QUERY, "\"%s\" takes a date, not %s", key, quoted(text).text);
         return error_hint(error, "write it like 2026-11-30");
     }
-    return !text || !is_loaded ||
-           dates_check_loaded(survey->loaded, *date, survey->rights->cube->name, error);
+    return !text || survey_check_day(survey, *date, need, error);
 }
 
-bool survey_to(const Survey *survey, Date *to, GError **error)
+bool survey_to(const Survey *survey, DayNeed need, Date *to, GError **error)
 {
-    if (!survey->loaded->len) {
-        error_set(error, DAYBOOK_ERROR_QUERY, "cube %s has no dates yet", survey->rights->cube->name);
+    const CubeModel *cube = survey->rights->cube;
+    GArray *loaded = (GArray *)survey->loaded;
+    g_autoptr(GArray) all = loaded->len ? g_array_ref(loaded) : coverage_all_dates(survey->coverage);
+    if (!all->len) {
+        error_set(error, DAYBOOK_ERROR_QUERY, "cube %s has no dates yet", cube->name);
         return error_hint(error, "run `daybook refresh`");
     }
-    *to = g_array_index(survey->loaded, Date, survey->loaded->len - 1);
-    return survey_date(survey, "to", true, to, error);
+    *to = g_array_index(all, Date, all->len - 1);
+    return (loaded->len || survey_check_day(survey, *to, need == DAY_RECORDED ? DAY_IN_CUBE : need, error)) &&
+           survey_date(survey, "to", need, to, error);
+}
+
+static guint count_between(const GArray *dates, Date first, Date last)
+{
+    return dates && first <= last ? dates_through(dates, last) - dates_through(dates, first - 1) : 0;
+}
+
+bool survey_has_gap(const Survey *survey, Date first, Date last)
+{
+    const Coverage *coverage = survey->coverage;
+    first = MAX(first, coverage->horizons.purged);
+    return count_between(coverage->known, first, last) + count_between(coverage->expired, first, last) >
+           count_between(coverage->detailed, first, last);
+}
+
+bool survey_check_recorded(const Survey *survey, Date first, Date last, GError **error)
+{
+    g_autoptr(GArray) dates = coverage_all_dates(survey->coverage);
+    first = MAX(first, survey->coverage->horizons.purged);
+    for (guint i = dates_through(dates, first - 1); i < dates_through(dates, last); i++)
+        if (!manifest_find(survey->cube->manifest, g_array_index(dates, Date, i)))
+            return cube_not_built(survey->cube, g_array_index(dates, Date, i), error);
+    return true;
+}
+
+Result *survey_run(const Survey *survey, const Query *query, GError **error)
+{
+    return survey->run ? survey->run(survey->runner, query, survey->budget, error)
+                       : cube_run(survey->cube, query, survey->budget, error);
 }
 
 Result *survey_ask(const Survey *survey, const json_t *query, GError **error)
 {
     g_autoptr(Query) parsed = query_parse(survey->rights, query, survey->loaded, error);
-    return parsed ? cube_run(survey->cube, parsed, survey->budget, error) : NULL;
+    return parsed ? survey_run(survey, parsed, error) : NULL;
 }

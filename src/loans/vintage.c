@@ -91,7 +91,7 @@ static int compare_groups(const void *a, const void *b, void *by)
 static GArray *groups_of(const Vintage *vintage, const Sum *sizes)
 {
     const Book *book = vintage->lateness->book;
-    int first = month_of(g_array_index(book->survey->loaded, Date, 0)), length = months_in(vintage->period);
+    int first = month_of(survey_first_date(book->survey)), length = months_in(vintage->period);
     GArray *groups = g_array_new(FALSE, FALSE, sizeof(Group));
     for (uint32_t number = 0; number < vintage->groups.count; number++) {
         if (!sizes[number].count)
@@ -228,7 +228,7 @@ static void write_cohorts(const Vintage *vintage, const GArray *groups, const Su
                              column_of_sums("amount", amount_issued(book)),
                              column_of("complete", TYPE_BOOLEAN)};
     Lines lines = lines_start(report, "cohorts", columns, G_N_ELEMENTS(columns), book->cube->budget);
-    Date first = g_array_index(book->survey->loaded, Date, 0);
+    Date first = survey_first_date(book->survey);
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = &g_array_index(groups, Group, i);
         lines_add(&lines, (Value[]){VALUE_NUMBER(group->period), group->member,
@@ -290,7 +290,7 @@ static bool vintage_init(Vintage *vintage, const Book *book, size_t days, GError
 bool report_vintage(const Survey *survey, LoanReport *report, GError **error)
 {
     BookUse use = {PARTS(LOAN_DPD, LOAN_BALANCE, LOAN_OPENED), PARTS(LOAN_PRINCIPAL, LOAN_EVER_LATE),
-                   .reads_first_rows = true};
+                   .reads_first_rows = true, .reads_only_events = true};
     size_t days = 30, limit = SIZE_MAX;
     int is_quarterly;
     if (!setting_count(survey, report, "late", SETTING_MAX_DAYS, &days, error) ||

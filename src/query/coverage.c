@@ -20,6 +20,15 @@ static bool has_date(const GArray *dates, Date date)
     return dates && dates->len && bsearch(&date, dates->data, dates->len, sizeof date, date_compare);
 }
 
+GArray *coverage_all_dates(const Coverage *coverage)
+{
+    GArray *dates = g_array_copy((GArray *)coverage->known);
+    if (coverage->expired && coverage->expired->len)
+        g_array_sort(g_array_append_vals(dates, coverage->expired->data, coverage->expired->len),
+                     date_compare);
+    return dates;
+}
+
 bool coverage_is_gone(const Coverage *coverage, Date date)
 {
     return !has_date(coverage->detailed, date) &&

@@ -45,6 +45,9 @@ static inline Coverage coverage_of_dates(const GArray *dates)
 /* Reads a request's "store". */
 bool store_of_request(const json_t *request, StoreKind *store, GError **error);
 
+/* A new array of the known and the expired. */
+GArray *coverage_all_dates(const Coverage *coverage);
+
 bool coverage_is_gone(const Coverage *coverage, Date date);
 /* Fails with DAYBOOK_ERROR_ARCHIVED, or with DAYBOOK_ERROR_QUERY if it was purged, if the date is gone. */
 bool coverage_check_rows(const Coverage *coverage, const CubeModel *cube, Date date, GError **error);
