@@ -51,5 +51,7 @@ add_executable(bandwidth EXCLUDE_FROM_ALL bench/bandwidth.c)
 target_compile_options(bandwidth PRIVATE -O3 -march=native -funroll-loops)
 target_link_libraries(bandwidth PRIVATE PkgConfig::LIBS)
 
+add_library(interposer MODULE EXCLUDE_FROM_ALL tests/support/faults/interposer.c)
+
 include(cmake/tests.cmake)
 include(cmake/fuzz.cmake)
