@@ -25,6 +25,7 @@ static const struct {
     {"QUERY_QUEUE_FULL", DAYBOOK_ERROR_BUSY, "try again later"},
     {"CLUSTER_OUT_OF_MEMORY", DAYBOOK_ERROR_BUSY, "try again later"},
     {"SERVER_STARTING_UP", DAYBOOK_ERROR_UNREACHABLE, "try again later"},
+    {"NOT_FOUND", DAYBOOK_ERROR_FAILED, "`catalog` under `trino:` must name a Hive catalog"},
     {"CATALOG_NOT_FOUND", DAYBOOK_ERROR_FAILED, "`catalog` under `trino:` must name a Hive catalog"},
     {"INVALID_SESSION_PROPERTY", DAYBOOK_ERROR_FAILED, "`catalog` under `trino:` must name a Hive catalog"},
 };

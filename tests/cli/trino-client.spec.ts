@@ -10,7 +10,11 @@ import { expect, Project, test } from "../support/index.js";
 import { makeCertificate, readAll } from "../support/network.js";
 
 const SECRET = "s3cret-of-the-bank";
-const QUERY = ["query", JSON.stringify({ store: "history", by: ["region"], measures: ["balance"] })];
+const ROWS = "id,region,balance\n1,North,1\n";
+const QUERY = [
+  "query",
+  JSON.stringify({ store: "history", by: ["region"], measures: ["balance"], where: { as_of: "2020-01-31" } }),
+];
 const ASK = [...QUERY, "--engine", "trino", "--format", "csv"];
 const NORTH = [2, "North", "12345678901234567890123456789012345678"];
 const SOUTH = [2, null, "-5"];
@@ -34,7 +38,7 @@ cubes:
     columns: {as_of: date, id: integer, region: text, balance: "decimal(18,2)"}
     feeds: {loans: {files: "{date}.csv"}}
     measures: {balance: {sum: balance}}
-    keep: {daily: 1 month, history: archive/}
+    keep: {daily: 1 month, period_days: [first], history: archive/}
 `,
   });
 }
@@ -67,7 +71,7 @@ async function mock(steps: Step[], settings: object = {}, tls?: https.ServerOpti
 const ask = () => project.run(ASK, { env: { SECRET } });
 
 test.beforeAll(async () => {
-  project = new Project({ "2020-01-31.csv": "id,region,balance\n1,North,1\n" });
+  project = new Project({ "2020-01-01.csv": ROWS, "2020-01-31.csv": ROWS });
   await mock([]);
   await project.succeed(["refresh"]);
   await project.succeed(["archive"]);

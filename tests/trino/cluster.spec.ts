@@ -1,5 +1,5 @@
 /** daybook on a real Trino and a real S3 server, which main.ts starts. */
-import { copyFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { addPerson, send, tokenOf } from "../support/accounts.js";
 import { launch } from "../support/daybook.js";
@@ -46,7 +46,7 @@ async function archive(project: Project): Promise<void> {
 async function archiveBook(project: Project, choices?: Choices): Promise<void> {
   writeModel(project, choices);
   project.write({
-    "2019-12-30.csv": "id,region,balance\n1,North,1.01\n2,it's; --,20\n",
+    "2019-12-30.csv": "id,region,balance\n1,North,1.01\n2,it's; --,20\n3,,0\n",
     "2020-01-02.csv": "id,region,balance\n1,North,300\n2,it's; --,4000\n",
   });
   await archive(project);
@@ -72,6 +72,11 @@ test("processes that race to register a new schema and its tables all get the an
 
 test("with answers_history the server asks Trino, within the user's rights", async ({ project }) => {
   const user = `server_${Date.now()}`;
+  // The cube keeps a month's first and last dates, and would answer for those itself.
+  project.write({
+    "2019-12-01.csv": "id,region,balance\n1,South,9\n",
+    "2019-12-31.csv": "id,region,balance\n1,South,9\n",
+  });
   await archiveBook(project, { trino: { answers_history: true, user } });
   await addPerson(project, "nora", "--role regional --set region=North");
   const response = await send(
@@ -150,6 +155,7 @@ test("old files are read under columns that were renamed, added and widened", as
   writeModel(project, { columns: `branch: integer, balance: "decimal(9,2)", days: integer, rate: integer` });
   project.write({ "2020-01-02.csv": "id,branch,balance,days,rate\n1,7,1.25,3,2\n" });
   await archive(project);
+  rmSync(project.path("2020-01-02.csv"));
   const rest = `days: "decimal(9,1)", rate: float, seen: timestamp`;
   writeModel(project, { columns: `office: {type: text, was: branch}, balance: "decimal(18,4)", ${rest}` });
   project.write({
