@@ -19,6 +19,7 @@
 #define COPY ".parquet"
 #define ROOM ".room"
 #define DOOMED ".doomed"
+#define STALE_DRAFT_SECONDS 3600
 #define COUNTING_BYTE 0
 #define DIGITS_IN_BYTE 15
 
@@ -108,6 +109,15 @@ static bool is_unwanted(const char *local, KeyDigest digest)
     return size_of(local, digest, DOOMED) >= 0 || size_of(local, digest, COPY) < 0;
 }
 
+/* A draft has a name for an instant, or while it is written if the file system knows no nameless files. */
+static void sweep_draft(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    struct stat status;
+    if (stat(path, &status) == 0 && instant_now() - status.st_mtime > STALE_DRAFT_SECONDS)
+        unlink(path);
+}
+
 static int compare_use(const void *a, const void *b)
 {
     int64_t first = ((const CacheEntry *)a)->last_use, second = ((const CacheEntry *)b)->last_use;
@@ -122,9 +132,13 @@ static GArray *list_entries(const char *local, int locks)
     g_autoptr(GDir) names = g_dir_open(folder, 0, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (const char *name; names && (name = g_dir_read_name(names));) {
+        if (*name == '.') {
+            sweep_draft(folder, name);
+            continue;
+        }
         KeyDigest digest;
         g_strlcpy(digest.text, name, sizeof digest.text);
-        if (*name == '.' || !g_hash_table_add(seen, g_strdup(digest.text)) ||
+        if (!g_hash_table_add(seen, g_strdup(digest.text)) ||
             (is_unwanted(local, digest) && evict(local, locks, digest, NULL)))
             continue;
         /* In this order, since the copy comes before its hole goes. */

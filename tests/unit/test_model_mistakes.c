@@ -283,6 +283,77 @@ static void sources_and_calendars_of_feeds_are_checked(G_GNUC_UNUSED void **stat
     ASSERT_MISTAKES(SAMPLE_CUBE, mistakes);
 }
 
+static void keep_is_checked(G_GNUC_UNUSED void **state)
+{
+    const Mistake mistakes[] = {
+        {"    keep: {history: a}", 11, "needs \"daily\"", "3 months"},
+        {"    keep: {daily: 3 months}", 11, "needs \"history\"", "s3://"},
+        {"    keep: {daily: 3, history: a}", 11, "\"3\" is not an age", "forever"},
+        {"    keep: {daily: 0 days, history: a}", 11, "not an age", NULL},
+        {"    keep: {daily: 1 day, purge_after: forever}", 11, "not an age", "never"},
+        {"    keep:\n      daily: 2 years\n      monthly: 700 days", 13, "shorter than \"daily\" (2 years)",
+         NULL},
+        {"    keep: {daily: 1 day, yearly: 9 years}", 11, "\"monthly\" (by default forever)", NULL},
+        {"    keep: {daily: forever, purge_after: 9 years}", 11, "shorter than \"daily\"", NULL},
+        {"    keep: {daily: 1 day, restore_for: 1 month}", 11, "days or weeks", NULL},
+        {"    keep: {daily: 1 day, period_days: []}", 11, "is empty", "[first]"},
+        {"    keep: {daily: 1 day, period_days: [end]}", 11, "unknown period_days", "[last]"},
+        {"    keep: {daily: 1 day, summary_by: [regoin]}", 11, "unknown field", "region"},
+        {"    keep: {daily: 1 day, summary_by: [as_of.day]}", 11, "the cube's date", NULL},
+        {"    keep: {daily: 1 day, summary_by: [kind, kind]}", 11, "twice", NULL},
+        {"    bands: {b: {of: dpd, from: [0, 1]}}\n"
+         "    loans: {borrower: region, balance: balance, dpd: dpd, bucket: b}\n"
+         "    keep: {daily: 1 day, summary_by: [borrower_bucket]}",
+         13, "a summary cannot hold", NULL},
+        {"    keep: {daily: 1 day, history: .daybook/mart/old}", 11, "would lie in", NULL},
+        {"    keep: {daily: 1 day, history: a/../.daybook/staging}", 11, "would lie in", NULL},
+        {"    keep: {daily: 1 day, history: 'gs://b'}", 11, "a folder's path or s3://", "endpoint"},
+        {"    keep: {daily: 1 day, history: 's3://b/../c'}", 11, "not of the form", NULL},
+        {"    keep: {daily: 1 day, history: 's3://b//c'}", 11, "not of the form", NULL},
+        {"    keep: {daily: 1 day, history: {region: r}}", 11, "needs \"url\"", NULL},
+        {"    keep: {daily: 1 day, history: {url: 's3://b', cache: 20}}", 11, "takes a size", "20 GB"},
+        {"    keep: {daily: 1 day, history: {url: 's3://b', access_key: k}}", 11, "or neither", NULL},
+        {"  sales: {kind: events, date: d, columns: {d: date}, keep: {daily: 1 day, period_days: last}}", 11,
+         "is for snapshots", NULL},
+        {"trino: {catalog: hive}", 11, "needs \"url\"", NULL},
+        {"trino: {url: 'host:8080'}", 11, "takes a URL", "https://"},
+        {"trino: {url: 'https://h', password: a, token: b}", 11, "not both", NULL},
+    };
+    ASSERT_MISTAKES(SAMPLE_CUBE, mistakes);
+}
+
+static void a_misplaced_secret_is_not_repeated(G_GNUC_UNUSED void **state)
+{
+    const char *cases[] = {
+        "    keep: {daily: 1 day, history: 's3://key:hunter2@b'}",
+        "    keep: {daily: 1 day, history: 'https://key:hunter2@b'}",
+        "    keep: {daily: 1 day, history: {url: 's3://b', endpoint: 'https://key:hunter2@h'}}",
+        "    keep: {daily: 1 day, history: {url: 's3://b', secret_key: a,hunter2}}",
+        "    keep: {daily: 1 day, history: {url: 's3://b', secret_key:hunter2}}",
+        "trino: {url: 'https://me:hunter2@h'}",
+        "trino: {url: 'https://h', password: a,hunter2}",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *yaml = g_strconcat(SAMPLE_CUBE, cases[i], NULL);
+        assert_null(model_parse("/models/bank", yaml, &error));
+        assert_null(strstr(error->message, "hunter2"));
+    }
+}
+
+static void former_names_leave_no_doubt(G_GNUC_UNUSED void **state)
+{
+    const Mistake mistakes[] = {
+        {"      a: {type: text, was: x}\n      b: {type: text, was: [y, X]}", 8,
+         "already a former name of \"a\"", NULL},
+        {"      a: {type: text, was: A}", 7, "own name", NULL},
+        {"      a: {type: text, was: b}\n      b: {type: text, was: a}", 7, "itself renamed", NULL},
+        {"    derived: {a: {type: text, sql: '1', was: b}}", 7, "unknown key \"was\"", NULL},
+    };
+    ASSERT_MISTAKES("cubes:\n  sales:\n    kind: events\n    date: d\n    columns:\n      d: date\n",
+                    mistakes);
+}
+
 static void what_is_not_built_is_refused_not_ignored(G_GNUC_UNUSED void **state)
 {
     const char *cases[] = {
@@ -309,6 +380,9 @@ int main(void)
         cmocka_unit_test(formulas_have_limits),
         cmocka_unit_test(loans_and_follow_are_checked),
         cmocka_unit_test(a_misfit_under_loans_stops_only_the_reports),
+        cmocka_unit_test(keep_is_checked),
+        cmocka_unit_test(a_misplaced_secret_is_not_repeated),
+        cmocka_unit_test(former_names_leave_no_doubt),
         cmocka_unit_test(what_is_not_built_is_refused_not_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
