@@ -9,6 +9,7 @@ import { repository } from "../support/daybook.js";
 import type { Project, RunOptions } from "../support/index.js";
 import { makeCertificate } from "../support/network.js";
 import { S3Server, S3_KEYS, expect, test, withByteChanged } from "../support/s3.js";
+import { report } from "./loading.js";
 
 const OLD = ["2025-01-10", "2025-01-11", "2025-01-12", "2025-01-13"];
 const NEW = "2025-06-02";
@@ -41,7 +42,13 @@ async function load(project: Project, history: string): Promise<void> {
 }
 
 function question(dates: string[]) {
-  return { cube: "book", store: "history", measures: ["balance"], by: ["as_of"], dates: { from: dates[0], to: dates.at(-1) } };
+  return {
+    cube: "book",
+    store: "history",
+    measures: ["balance"],
+    by: ["as_of"],
+    where: { as_of: { gte: dates[0], lte: dates.at(-1) } },
+  };
 }
 
 async function expectRight(project: Project, dates: string[], options?: RunOptions): Promise<void> {
@@ -54,7 +61,8 @@ async function failure(project: Project, args: string[], options?: RunOptions): 
   return stderr;
 }
 
-const refusal = (project: Project, dates: string[]) => failure(project, ["query", JSON.stringify(question(dates))]);
+const refusal = (project: Project, dates: string[]) =>
+  failure(project, ["query", JSON.stringify(question(dates))]);
 
 function filesIn(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
@@ -65,7 +73,10 @@ function filesIn(folder: string): string[] {
 const cached = (project: Project) => filesIn(project.path(CACHE));
 const datesOf = (keys: string[]) => keys.map((key) => /\d{4}-\d\d-\d\d/.exec(key)?.[0]);
 
-test("a bucket takes, corrects, gives back and purges dates under any prefix", async ({ project, bucket }) => {
+test("a bucket takes, corrects, gives back and purges dates under any prefix", async ({
+  project,
+  bucket,
+}) => {
   const prefix = "old books/a+b=c&d/Zürich 100%25?#(~)";
   const [history, options] = [JSON.stringify(`s3://${bucket.name}/${prefix}`), { env: bucket.env }];
   await load(project, history);
@@ -91,7 +102,10 @@ test("a bucket that refuses says why, and no secret is shown or stored", async (
   await load(project, `"s3://${bucket.name}"`);
   const token = "a-session-token";
   const cases: [Record<string, string>, RegExp][] = [
-    [{ AWS_SECRET_ACCESS_KEY: `${S3_KEYS.secretKey}!` }, /SignatureDoesNotMatch: The request.*\nhint: check `access_key`/],
+    [
+      { AWS_SECRET_ACCESS_KEY: `${S3_KEYS.secretKey}!` },
+      /SignatureDoesNotMatch: The request.*\nhint: check `access_key`/,
+    ],
     [{ AWS_SESSION_TOKEN: token }, /InvalidTokenId/],
     [{ AWS_SECRET_ACCESS_KEY: "" }, /no keys.*\nhint: set AWS_ACCESS_KEY_ID/],
     [{ AWS_ENDPOINT_URL: `http://me:${token}@127.0.0.1:${bucket.server.port}` }, /endpoint must be/],
@@ -109,7 +123,10 @@ test("a bucket that refuses says why, and no secret is shown or stored", async (
     reply.writeHead(403).end(`<Error><Code>No</Code><Message>\x1b[2J${S3_KEYS.secretKey}</Message></Error>`);
   }).listen(0, "127.0.0.1");
   await once(talker, "listening");
-  keepIn(project, bucket.setting("", { endpoint: `http://127.0.0.1:${(talker.address() as AddressInfo).port}` }));
+  keepIn(
+    project,
+    bucket.setting("", { endpoint: `http://127.0.0.1:${(talker.address() as AddressInfo).port}` }),
+  );
   const repeated = await failure(project, ARCHIVE).finally(() => talker.close());
   expect(repeated).toContain("No: ?[2J***");
 
@@ -122,7 +139,10 @@ test("a bucket that refuses says why, and no secret is shown or stored", async (
 });
 
 test("a server's certificate must be vouched for", async ({ project, bucket: _ }) => {
-  const server = await S3Server.start({ certificate: makeCertificate(project, "s3"), key: project.read("s3.key") });
+  const server = await S3Server.start({
+    certificate: makeCertificate(project, "s3"),
+    key: project.read("s3.key"),
+  });
   try {
     const bucket = await server.createBucket();
     await load(project, bucket.setting());
@@ -135,19 +155,23 @@ test("a server's certificate must be vouched for", async ({ project, bucket: _ }
   }
 });
 
-test("a broken transfer is repeated, and the cache outlasts an outage", async ({ project, bucket, s3Proxy }) => {
+test("a broken transfer is repeated, and the cache outlasts an outage", async ({
+  project,
+  bucket,
+  s3Proxy,
+}) => {
   await load(project, bucket.setting("", { endpoint: s3Proxy.endpoint }));
   s3Proxy.onConnection = (connection) => (connection.cutAfter = connection.index < 2 ? 10 : Infinity);
   await project.succeed(ARCHIVE);
   expect(s3Proxy.connections).toHaveLength(3);
-  const log = JSON.parse((await project.succeed(["log", "--format", "json"])).stdout) as { columns: string[]; rows: unknown[][] };
-  expect(log.rows.map((row) => row[log.columns.indexOf("retries")])).toContain(2);
+  expect((await report(project, "log")).map((batch) => batch.retries)).toContain(2);
 
   s3Proxy.reset();
   await expectRight(project, OLD.slice(1, 2));
   const wholeReply = s3Proxy.connections[0]?.received ?? 0;
   s3Proxy.reset();
-  s3Proxy.onConnection = (connection) => (connection.cutAfter = connection.index ? Infinity : wholeReply - 100);
+  s3Proxy.onConnection = (connection) =>
+    (connection.cutAfter = connection.index ? Infinity : wholeReply - 100);
   await expectRight(project, OLD.slice(2, 3));
   expect(s3Proxy.connections).toHaveLength(2);
 
@@ -167,7 +191,9 @@ test("the cache keeps its bound, and no damaged file gives an answer", async ({ 
   expect(await refusal(project, OLD)).toMatch(/its cache holds.*\nhint: ask for fewer dates/);
   for (const dates of [OLD.slice(0, 2), OLD.slice(2), OLD.slice(0, 2)]) {
     await expectRight(project, dates);
-    expect(cached(project).reduce((sum, path) => sum + statSync(path).size, 0)).toBeLessThanOrEqual(1000 * kilobytes);
+    expect(cached(project).reduce((sum, path) => sum + statSync(path).size, 0)).toBeLessThanOrEqual(
+      1000 * kilobytes,
+    );
   }
 
   keepIn(project, bucket.setting());
@@ -193,7 +219,9 @@ test("a folder reads as the manual says, and can move to a bucket", async ({ pro
   const manual = readFileSync(join(repository, "docs/history-store.md"), "utf8");
   const statement = /```sql\n(.*?)```/s.exec(manual)?.[1] ?? "";
   const duck = await DuckDBInstance.create();
-  const answer = await (await duck.connect()).runAndReadAll(statement.replace("archive", project.path("archive")));
+  const answer = await (
+    await duck.connect()
+  ).runAndReadAll(statement.replace("archive", project.path("archive")));
   expect(answer.getRowsJson()).toEqual(balancesOf(OLD).map(([date, sum]) => [date, "2", String(sum)]));
   duck.closeSync();
 
