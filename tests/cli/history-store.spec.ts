@@ -90,7 +90,7 @@ test("a bucket takes, corrects, gives back and purges dates under any prefix", a
   expect(datesOf(await bucket.list(`${prefix}/book/2025/`))).toEqual(OLD);
   expect(datesOf(await bucket.list(`${prefix}/book/replaced/`))).toEqual(["2025-01-12"]);
   await expectRight(project, OLD, options);
-  expect(cached(project)).toHaveLength(OLD.length);
+  expect(cached(project)).toHaveLength(OLD.length - 1); // The first is also in the mart.
 
   keepIn(project, history, ", purge_after: 2 months");
   await project.succeed(ARCHIVE, options);
