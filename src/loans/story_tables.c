@@ -72,15 +72,13 @@ static TableColumn column_of_gaps(const Story *story)
     return story_has_gap(story, DATE_MIN, story->to) ? column_of("partial", TYPE_BOOLEAN) : (TableColumn){0};
 }
 
-/* The date since which every row is closed, if that is known. */
+/* The date since which every row is closed. */
 static Value closing_of(const Story *story, const Thread *thread)
 {
     Value date = VALUE_NONE;
     for (guint i = thread->rows->len; i > 0 && story_is_closed(story, thread->rows->pdata[i - 1]); i--)
         date = *(const Value *)thread->rows->pdata[i - 1];
-    return date.state == VALUE_SET && story_has_gap(story, (Date)date.number, (Date)date.number - 1)
-               ? VALUE_NONE
-               : date;
+    return date;
 }
 
 static Value reason_of(const Story *story, const Value *row, bool has_left)
@@ -180,7 +178,7 @@ static Int128 add_paydowns(const Story *story, const Thread *thread, const Episo
 static Value end_date_of(const Story *story, const Thread *thread, const Episode *episode)
 {
     const GArray *loaded = story->survey->loaded;
-    if (episode->ends_in_gap)
+    if (episode->ending == ENDING_ARCHIVED)
         return VALUE_NONE;
     if (episode->end)
         return episode->end[0];

@@ -773,6 +773,7 @@ components:
         limit: {type: integer, minimum: 0, description: "For bridge, vintage, worklist and find"}
         text: {type: string, description: "For find: the start of a number"}
         key: {type: array, items: {type: [string, number, boolean]}, description: For contract and borrower}
+        store: {enum: [current, both], description: "For find, contract and borrower: `both` reads archived days too"}
         figure: {type: object, description: "Only under a query's `behind`: the figure whose contracts it reads"}
     Report:
       type: object
@@ -789,6 +790,7 @@ components:
         restricted: {type: boolean, description: The user's roles show only some of the book}
         narrowed: {type: boolean}
         marks: {$ref: "#/components/schemas/Marks"}
+        grain: {type: object, additionalProperties: {type: string}, description: "Where days, months and years begin, if archived days are left out"}
         followed: {type: boolean, description: "A role's `follow` showed it, and the look was audited"}
         version: {type: integer}
         ms: {type: number}

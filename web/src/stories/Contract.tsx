@@ -6,7 +6,7 @@ import { MemberLabel } from "../ui/controls";
 import { words } from "../words";
 import { Changes } from "./Changes";
 import { Course } from "./Course";
-import { Episodes } from "./Episodes";
+import { Episodes, worstText } from "./Episodes";
 import { History } from "./History";
 import { BorrowerLink } from "./links";
 import { amountText } from "./parts";
@@ -97,8 +97,12 @@ function Facts({ cube, story, contract, fields }: ContractProps & { fields: Fiel
       {summary.worst_dpd !== undefined && (
         <Fact
           label={stories.loans.worst}
-          value={amountText(undefined, summary.worst_dpd)}
-          note={story.tables.episodes && stories.loans.spells(episodes.length)}
+          value={worstText(summary)}
+          note={
+            summary.partial
+              ? stories.loans.partly
+              : story.tables.episodes && stories.loans.spells(episodes.length)
+          }
         />
       )}
       <Fact

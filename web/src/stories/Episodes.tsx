@@ -16,6 +16,11 @@ function endingText(cube: Cube, { ending, ended, reason }: Episode): string {
   return ending === "exit" ? withReason(cube, text, reason) : text;
 }
 
+export function worstText({ worst_dpd, partial }: Episode | Contract["summary"]): string {
+  const days = amountText(undefined, worst_dpd);
+  return partial && worst_dpd !== null ? loans.atLeast(days) : days;
+}
+
 interface EpisodesProps extends StoryProps {
   contracts: Contract[];
   /** A borrower's episodes name their contracts. One contract's show each step by which they were paid down. */
@@ -58,7 +63,7 @@ export function Episodes({ cube, story, to, contracts, of }: EpisodesProps) {
         </th>
         <td>{formatDay(episode.missed_due)}</td>
         <td>{formatSpan([episode.first_seen, episode.last_seen])}</td>
-        <td className="number">{amountText(undefined, episode.worst_dpd)}</td>
+        <td className="number">{worstText(episode)}</td>
         {overdue && <td className="number">{amountText(overdue, episode.peak_overdue)}</td>}
         {paid && <td className="number">{amountText(paid, episode.paid_down)}</td>}
         <td className="ending">{endingText(cube, episode)}</td>

@@ -15,6 +15,8 @@ export interface Summary {
   bucket?: Value;
   dpd?: number | null;
   worst_dpd?: Value;
+  /** Archived days within its life, or beside it, are left out. */
+  partial?: boolean;
   overdue?: Value;
   balance?: Value;
 }
@@ -36,8 +38,9 @@ export interface Episode {
   worst_dpd: number;
   peak_overdue?: Value;
   paid_down?: Value;
-  ending: "open" | "cured" | "cured_unseen" | "exit" | "moved";
+  ending: "open" | "cured" | "cured_unseen" | "exit" | "moved" | "archived";
   ended: string | null;
+  partial?: boolean;
   reason?: Value;
 }
 
