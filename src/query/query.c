@@ -262,7 +262,10 @@ Query *query_parse(const Rights *rights, const json_t *request, const GArray *lo
 Query *query_parse_within(const Rights *rights, const json_t *request, const Coverage *coverage,
                           GError **error)
 {
-    g_autoptr(Query) query = query_new(rights, coverage->known);
+    /* Another date that has expired is refused as archived, where one that was never loaded would read as
+     * such. */
+    g_autoptr(GArray) loaded = coverage_all_dates(coverage);
+    g_autoptr(Query) query = query_new(rights, loaded);
     g_autoptr(Condition) date_tests = condition_new_group(CONDITION_ALL);
     const json_t *order = request_get(request, "order"), *dates = request_get(request, "dates");
 
