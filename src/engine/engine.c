@@ -246,13 +246,20 @@ static Query *plan_behind(Plan *plan, const json_t *request, const Asker *asker,
     return reports_query_behind(&survey, &plan->source, error);
 }
 
+static Query *plan_query(const Plan *plan, const json_t *request, const Asker *asker, GError **error)
+{
+    Coverage coverage = *plan->coverage;
+    if (asker->ignores_grain)
+        coverage.horizons.days = DATE_MIN;
+    return query_parse_within(plan->rights, request, &coverage, error);
+}
+
 Plan *engine_plan(Engine *engine, const json_t *request, const Asker *asker, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(engine, request, asker, error);
     if (plan)
-        plan->query = request_get(request, "behind")
-                          ? plan_behind(plan, request, asker, error)
-                          : query_parse_within(plan->rights, request, plan->coverage, error);
+        plan->query = request_get(request, "behind") ? plan_behind(plan, request, asker, error)
+                                                     : plan_query(plan, request, asker, error);
     return plan && plan->query ? g_steal_pointer(&plan) : NULL;
 }
 

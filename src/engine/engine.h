@@ -30,8 +30,9 @@ void pin_clear(Pin *pin);
 
 /* Who asks, and how. */
 typedef struct {
-    const User *user; /* NULL for whoever runs the command line, who sees everything */
-    bool is_export;   /* only the roles that may export count */
+    const User *user;   /* NULL for whoever runs the command line, who sees everything */
+    bool is_export;     /* only the roles that may export count */
+    bool ignores_grain; /* for a plan that only gives names and dates, and is never run */
     Executor executor;
     Budget *budget; /* NULL for the command line's: no limit of time, and budget_memory_share() */
     Queue *queue;   /* where to wait for a turn, or NULL. It needs a budget */

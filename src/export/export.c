@@ -71,6 +71,7 @@ static bool fetch_page(Export *export, const Asker *asker, GError **error)
     export->count = (int64_t)page->counts[SIDE_ROWS];
     export->given += (int64_t)page->spans[SIDE_ROWS].count;
     export->is_narrowed |= page->remarks.is_narrowed;
+    export->is_coarse |= page->remarks.is_coarse;
     return true;
 }
 
@@ -110,6 +111,7 @@ static bool fetch_rows(Export *export, const Asker *asker, GError **error)
         CLAMP(chunk->count - stated(export, "offset", 0), 0, stated(export, "limit", QUERY_NO_LIMIT));
     export->given += (int64_t)((const Table *)chunk->tables->pdata[0])->n_rows;
     export->is_narrowed |= chunk->is_narrowed;
+    export->is_coarse |= chunk->is_coarse;
     return true;
 }
 
@@ -157,12 +159,22 @@ static bool plan_request(Export *export, GError **error)
     return true;
 }
 
+static bool take_cube(Export *export, const CubeModel *cube, const MartView *view, GError **error)
+{
+    StoreKind store;
+    if (!store_of_request(export->request, &store, error))
+        return false;
+    export->cube = cube;
+    export->coverage = mart_view_coverage(view, cube, store);
+    return true;
+}
+
 static bool name_report(Export *export, const json_t *request, GError **error)
 {
     const CubeModel *cube = export->cube;
     const json_t *define = request_get(request, "define");
     export->rights = rights_new(engine_model(export->engine), cube, export->recipient.asker.user);
-    export->scope = scope_new(cube, export->rights->shown, mart_view_dates(export->pin.view, cube));
+    export->scope = scope_new(cube, export->rights->shown, export->coverage->known);
     return !define || scope_define(export->scope, define, error);
 }
 
@@ -195,9 +207,8 @@ static bool open_report(Export *export, GError **error)
     g_autoptr(Budget) budget = new_budget(export);
     Asker asker = asker_of(export, budget);
     export->report = engine_report(export->engine, export->request, &asker, error);
-    if (!export->report)
+    if (!export->report || !take_cube(export, export->report->cube, export->pin.view, error))
         return false;
-    export->cube = export->report->cube;
     export->dates = dates_of_report(export->report);
     export->marks = g_array_ref(export->report->marks);
     export->is_narrowed = export->report->is_narrowed;
@@ -209,9 +220,9 @@ static bool open_rows(Export *export, GError **error)
     /* Its chunks would only push out answers that others may ask for again. */
     if (!request_get(export->request, "skip"))
         json_object_set_new(export->request, "skip", json_pack("[s]", "cache"));
-    if (!plan_request(export, error) || !fetch_chunk(export, error))
+    if (!plan_request(export, error) || !fetch_chunk(export, error) ||
+        !take_cube(export, export->plan->query->cube, export->plan->view, error))
         return false;
-    export->cube = export->plan->query->cube;
     export->dates =
         export->page ? g_array_ref(export->page->dates) : query_row_dates(export->plan->query, true);
     export->marks = g_array_ref(export->page ? export->page->marks : export->first->marks);

@@ -21,11 +21,12 @@ typedef struct {
     json_t *request;
     Recipient recipient;
     const CubeModel *cube;
-    const Plan *plan;     /* whose scope holds the names; NULL for a report */
-    GArray *dates;        /* of Date: those that were read, without those compared with */
-    GArray *marks;        /* of DateMark, for both */
-    int64_t count, given; /* rows in all and so far, without totals */
-    bool is_narrowed;
+    const Plan *plan;         /* whose scope holds the names; NULL for a report */
+    GArray *dates;            /* of Date: those that were read, without those compared with */
+    GArray *marks;            /* of DateMark, for both */
+    int64_t count, given;     /* rows in all and so far, without totals */
+    const Coverage *coverage; /* of the store that it reads */
+    bool is_narrowed, is_coarse;
 
     /* A pivot's chunk has all its columns. */
     Pivot *pivot;

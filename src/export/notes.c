@@ -54,15 +54,30 @@ static void add_other_dates(const Notes *notes)
     for (guint i = 0; i < others->len; i++) {
         const OtherDate *other = others->pdata[i];
         wording_other_date(new_line(notes), other);
-        if (!other->is_step || !dates->len || notes->export->plan->query->cube->kind == CUBE_EVENTS)
+        Date last, then;
+        if (!other->is_step || notes->export->cube->kind == CUBE_EVENTS ||
+            !coverage_last_kept(notes->export->coverage, dates, &last))
             continue;
-        Date last = g_array_index(dates, Date, dates->len - 1), then;
         bool is_loaded = other_date_from(other, last, &then);
         g_string_append_printf(notes->text, ": %s", is_loaded ? date_text(then).text : "not loaded");
         if (dates->len > 1)
             g_string_append_printf(notes->text, ", for %s", date_text(last).text);
     }
     add(notes, "Compared with");
+}
+
+static void add_store(const Notes *notes)
+{
+    static const char *const stores[] = {[STORE_CURRENT] = "",
+                                         [STORE_HISTORY] = "Only the archived dates",
+                                         [STORE_BOTH] = "The current and the archived dates"};
+    const Export *export = notes->export;
+    add_text(notes, "Store", stores[export->coverage->store]);
+    if (!export->is_coarse)
+        return;
+    g_autofree char *sentence = horizons_sentence(export->coverage->horizons);
+    sentence[0] = g_ascii_toupper(sentence[0]);
+    add_text(notes, "Grain", sentence);
 }
 
 static void add_marks(const Notes *notes)
@@ -221,6 +236,7 @@ bool notes_write(Workbook *workbook, GError **error)
     } else {
         add_query(&notes);
     }
+    add_store(&notes);
     add_marks(&notes);
     add_origin(&notes);
     add_cautions(&notes, n_long_numbers, n_cut_texts);

@@ -61,7 +61,9 @@ static Plan *plan_names(Engine *engine, const json_t *request, const Asker *aske
     if (!cube)
         return NULL;
     json_object_set_new(query, "by", json_pack("[s]", cube->date->name));
-    return engine_plan(engine, query, asker, error);
+    Asker naming = *asker;
+    naming.ignores_grain = true;
+    return engine_plan(engine, query, &naming, error);
 }
 
 /* That query has a cell for each. */
@@ -250,6 +252,7 @@ Layout *layout_read(Engine *engine, const json_t *request, const Asker *asker, G
     if (!layout->plan)
         return NULL;
     layout->cube = layout->plan->query->cube;
+    layout->coverage = layout->plan->coverage;
     layout->dates = allowed_dates(layout->plan->query);
     bool valid = read_figures(layout, error);
     for (Side side = 0; valid && side < N_SIDES; side++)

@@ -46,7 +46,8 @@ typedef struct {
     json_t *request;
     Plan *plan; /* whose scope holds the names */
     const CubeModel *cube;
-    GArray *dates; /* of Date: all that its conditions allow */
+    const Coverage *coverage;
+    GArray *dates; /* of Date: all that its conditions allow, gone or not */
     Shelf sides[N_SIDES];
     GArray *figures;     /* of Figure */
     GPtrArray *measures; /* all that they read, each once */
@@ -61,4 +62,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_free)
 static inline bool layout_is_date(const Layout *layout, const Field *field)
 {
     return field->column == layout->cube->date && !field->at;
+}
+
+static inline bool layout_has_archive(const Layout *layout)
+{
+    return layout->coverage->horizons.days != DATE_MIN;
 }

@@ -130,8 +130,11 @@ static Result *find_rows(Builder *builder, const Level *level, const GArray *par
 
     json_auto_t *cells = json_deep_copy(members);
     uint64_t reads = add_deciding_measures(layout, cells);
-    size_t n_finer = add_date_fields(layout, shelf, level->depth, shelf->deepest, cells) +
-                     add_date_fields(layout, across, 0, across->deepest, cells);
+    /* Finer cells add no member to a measure that reads every date, and a summary may not have them. */
+    size_t n_finer = layout_has_archive(layout) && reads_every_date(reads)
+                         ? 0
+                         : add_date_fields(layout, shelf, level->depth, shelf->deepest, cells) +
+                               add_date_fields(layout, across, 0, across->deepest, cells);
     Result *ranked = n_finer ? NULL : rows_of_a_ranking(shelf, level, reads);
     if (ranked)
         return ranked;
@@ -142,6 +145,7 @@ static Result *find_rows(Builder *builder, const Level *level, const GArray *par
     g_autoptr(Plan) plan = inquiry_plan(&builder->inquiry, cells, error);
     if (!plan)
         return NULL;
+    builder->inquiry.remarks.is_coarse |= plan->query->is_coarse;
     g_autoptr(GArray) dates = query_row_dates(plan->query, false);
     question_on_dates(members, layout, dates);
     if (builder->is_head)

@@ -72,20 +72,41 @@ static void date_lines(Page *page, Side side)
         for (guint i = allowed->len; i-- > 0 && !line->has_date;) {
             line->date = g_array_index(allowed, Date, i);
             line->has_date =
+                !coverage_is_gone(page->layout->coverage, line->date) &&
                 period_holds(page->layout, side, (PathSoFar){line->path, line->depth}, line->date);
         }
     }
 }
 
+static Plan *plan_cells(const Inquiry *inquiry, size_t depth, GError **error)
+{
+    const Layout *layout = inquiry->layout;
+    json_auto_t *question = question_new(layout);
+    for (Side side = 0; side < N_SIDES; side++)
+        question_by_first(question, layout->sides[side].fields, MIN(depth, layout->sides[side].deepest));
+    for (guint i = 0; i < layout->measures->len; i++)
+        question_measure(question, layout->measures->pdata[i]);
+    return inquiry_plan(inquiry, question, error);
+}
+
+/* One month may be open to its days while others have only a summary, so that no one query has all the cells.
+ * Their own queries refuse what cannot be answered. */
+static Plan *plan_finest_cells(const Inquiry *inquiry, GError **error)
+{
+    const Layout *layout = inquiry->layout;
+    size_t depth = MAX(layout->sides[SIDE_ROWS].deepest, layout->sides[SIDE_COLUMNS].deepest);
+    for (; depth > 1 && layout_has_archive(layout); depth--) {
+        Plan *plan = plan_cells(inquiry, depth, NULL);
+        if (plan)
+            return plan;
+    }
+    return plan_cells(inquiry, depth, error);
+}
+
 static bool find_dates(Page *page, const Inquiry *inquiry, GError **error)
 {
     const Layout *layout = page->layout;
-    json_auto_t *question = question_new(layout);
-    for (Side side = 0; side < N_SIDES; side++)
-        question_by_first(question, layout->sides[side].fields, layout->sides[side].deepest);
-    for (guint i = 0; i < layout->measures->len; i++)
-        question_measure(question, layout->measures->pdata[i]);
-    g_autoptr(Plan) plan = inquiry_plan(inquiry, question, error);
+    g_autoptr(Plan) plan = plan_finest_cells(inquiry, error);
     if (!plan)
         return false;
     page->dates = query_row_dates(plan->query, true);
@@ -198,6 +219,8 @@ Value page_figure(const Page *page, size_t row, size_t column, size_t figure)
 
 bool page_date_then(const Page *page, const Figure *figure, Date *date)
 {
-    return figure->then && page->dates->len && !measure_reads_all_dates(figure->then) &&
-           other_date_from(figure->then->at, g_array_index(page->dates, Date, page->dates->len - 1), date);
+    Date last;
+    return figure->then && !measure_reads_all_dates(figure->then) &&
+           coverage_last_kept(page->layout->coverage, page->dates, &last) &&
+           other_date_from(figure->then->at, last, date);
 }

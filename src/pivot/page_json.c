@@ -110,6 +110,8 @@ void page_append_json(GString *out, const Page *page, int64_t version, double ms
     output_json_end(out, &(Result){.dates = page->dates,
                                    .marks = page->marks,
                                    .is_narrowed = page->remarks.is_narrowed,
+                                   .is_coarse = page->remarks.is_coarse,
+                                   .horizons = page->layout->coverage->horizons,
                                    .version = version,
                                    .shows_version = true,
                                    .ms = ms});

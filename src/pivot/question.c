@@ -9,6 +9,7 @@ void remarks_add(Remarks *remarks, Remarks more)
 {
     remarks->is_detail |= more.is_detail;
     remarks->is_narrowed |= more.is_narrowed;
+    remarks->is_coarse |= more.is_coarse;
     remarks->is_fresh |= more.is_fresh;
 }
 
@@ -85,7 +86,8 @@ Result *inquiry_ask(Inquiry *inquiry, const json_t *question, GError **error)
 {
     Result *result = engine_query(inquiry->engine, question, inquiry->asker, error);
     if (result)
-        remarks_add(&inquiry->remarks, (Remarks){result->is_detail, result->is_narrowed, !result->is_cached});
+        remarks_add(&inquiry->remarks,
+                    (Remarks){result->is_detail, result->is_narrowed, result->is_coarse, !result->is_cached});
     return result;
 }
 
@@ -105,6 +107,11 @@ uint64_t measure_reads(const Measure *measure)
     uint64_t reads = (measure_reads_last_date(measure) ? READS_LAST : 0) |
                      (measure_reads_all_dates(measure) ? READS_ALL : 0);
     return reads << (measure->at ? READS_BITS * (measure->at->index + 1) : 0);
+}
+
+bool reads_every_date(uint64_t reads)
+{
+    return reads & READS_ALL;
 }
 
 static void add_dates(GArray *dates, const DatesThen *read, uint64_t reads)
@@ -130,4 +137,14 @@ GArray *query_row_dates(const Query *query, bool own_only)
     }
     dates_sort_distinct(dates);
     return dates;
+}
+
+bool coverage_last_kept(const Coverage *coverage, const GArray *dates, Date *last)
+{
+    for (guint i = dates->len; i-- > 0;) {
+        *last = g_array_index(dates, Date, i);
+        if (!coverage_is_gone(coverage, *last))
+            return true;
+    }
+    return false;
 }

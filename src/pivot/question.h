@@ -6,8 +6,8 @@
 
 /* What some answers had in common. */
 typedef struct {
-    bool is_detail, is_narrowed; /* any of them */
-    bool is_fresh;               /* any was not in a cache */
+    bool is_detail, is_narrowed, is_coarse; /* any of them */
+    bool is_fresh;                          /* any was not in a cache */
 } Remarks;
 
 void remarks_add(Remarks *remarks, Remarks more);
@@ -36,6 +36,10 @@ Plan *inquiry_plan(const Inquiry *inquiry, const json_t *question, GError **erro
 
 /* Which of a cell's dates a measure reads, as a set: two measures with the same make the same rows appear. */
 uint64_t measure_reads(const Measure *measure);
+/* Whether that set has all of a cell's own dates. */
+bool reads_every_date(uint64_t reads);
 /* The dates whose rows make the rows of a query appear. With `own_only`, not those of measures at other
  * dates. */
 GArray *query_row_dates(const Query *query, bool own_only);
+/* The one that stands for these ascending dates in a measure that reads one: the last that is not gone. */
+bool coverage_last_kept(const Coverage *coverage, const GArray *dates, Date *last);

@@ -2,6 +2,7 @@
 
 #include "query/marks.h"
 #include "query/rights.h"
+#include "query/summary_plan.h"
 
 static void set_type(json_t *json, Type type)
 {
@@ -134,13 +135,63 @@ static json_t *loans_to_json(const Rights *rights)
     return parts;
 }
 
+static json_t *days_to_json(const GArray *dates)
+{
+    json_t *days = json_array();
+    for (guint i = 0; i < dates->len; i++)
+        json_array_append_new(days, json_string(date_text(g_array_index(dates, Date, i)).text));
+    return days;
+}
+
+/* Whether there are summaries, and all of them hold the field, or else the measure. */
+static bool is_summarised(const Coverage *coverage, const CubeModel *cube, const Field *field,
+                          const Measure *measure)
+{
+    guint count = coverage->summaries ? coverage->summaries->len : 0;
+    for (guint i = 0; i < count; i++) {
+        const Summary *summary = coverage->summaries->pdata[i];
+        if (field ? !summary_has_field(summary, cube, field)
+                  : summary_obstacle(summary, cube, measure) != NULL)
+            return false;
+    }
+    return count > 0;
+}
+
+static json_t *summarised_to_json(const Rights *rights, const Coverage *coverage)
+{
+    json_t *fields = json_array(), *measures = json_array();
+    for (guint i = 0; i < rights->shown->fields->len; i++)
+        if (is_summarised(coverage, rights->cube, rights->shown->fields->pdata[i], NULL))
+            json_array_append_new(fields, field_name(rights->shown->fields->pdata[i]));
+    for (guint i = 0; i < rights->shown->measures->len; i++) {
+        const Measure *measure = rights->shown->measures->pdata[i];
+        if (is_summarised(coverage, rights->cube, NULL, measure))
+            json_array_append_new(measures, json_string(measure->name));
+    }
+    return json_pack("{soso}", "fields", fields, "measures", measures);
+}
+
+static void set_archive(json_t *json, const Rights *rights, const MartView *view)
+{
+    const CubeModel *cube = rights->cube;
+    if (cube->keep)
+        json_object_set_new(json, "keep", json_pack("{si}", "restore_days", cube->keep->restore_days));
+    const Coverage *current = mart_view_coverage(view, cube, STORE_CURRENT);
+    const GArray *history = mart_view_coverage(view, cube, STORE_HISTORY)->known;
+    g_autoptr(GArray) purged = g_array_new(FALSE, FALSE, sizeof(Date));
+    g_array_append_vals(purged, current->known->data,
+                        dates_through(current->known, current->horizons.purged - 1));
+    if (!history->len && !purged->len)
+        return;
+    json_object_set_new(json, "grain", horizons_to_json(current->horizons));
+    json_object_set_new(json, "stores",
+                        json_pack("{sososo}", "current", days_to_json(current->detailed), "history",
+                                  days_to_json(history), "purged", days_to_json(purged)));
+    json_object_set_new(json, "summarised", summarised_to_json(rights, current));
+}
+
 static json_t *cube_to_json(const Rights *rights, const MartView *view)
 {
-    const GArray *loaded = mart_view_dates(view, rights->cube);
-    json_t *dates = json_array();
-    for (guint i = 0; i < loaded->len; i++)
-        json_array_append_new(dates, json_string(date_text(g_array_index(loaded, Date, i)).text));
-
     const CubeModel *cube = rights->cube;
     json_t *json = json_pack("{ssssssss}", "name", cube->name, "label", cube->label, "kind",
                              cube->kind == CUBE_SNAPSHOTS ? "snapshots" : "events", "date", cube->date->name);
@@ -151,8 +202,10 @@ static json_t *cube_to_json(const Rights *rights, const MartView *view)
     json_object_set_new(json, "rights", summary_to_json(rights_summary(rights)));
     if (cube->loans)
         json_object_set_new(json, "loans", loans_to_json(rights));
-    json_object_set_new(json, "dates", dates);
-    g_autoptr(GArray) marks = mart_view_marks(view, cube, loaded);
+    json_object_set_new(json, "dates", days_to_json(mart_view_dates(view, cube)));
+    set_archive(json, rights, view);
+    g_autoptr(GArray) marks =
+        mart_view_marks(view, cube, mart_view_coverage(view, cube, STORE_BOTH)->detailed);
     if (marks->len)
         json_object_set_new(json, "marks", marks_to_json(marks));
     json_object_set_new(json, "fields", fields_to_json(rights));

@@ -748,7 +748,7 @@ components:
         define: {$ref: "#/components/schemas/Define"}
         detail: {type: boolean}
         behind: {$ref: "#/components/schemas/ReportRequest"}
-        store: {enum: [current]}
+        store: {enum: [current, history, both]}
         skip: {type: array, items: {enum: [cache, aggregates]}}
     ReportRequest:
       type: object
@@ -827,6 +827,14 @@ components:
         scanned: {type: integer}
         narrowed: {type: boolean, description: It leaves out rows that the user's plain totals include}
         marks: {$ref: "#/components/schemas/Marks"}
+        grain: {$ref: "#/components/schemas/Grain"}
+    Grain:
+      type: object
+      description: >-
+        The first day that is kept by the day, by the month and by the year, where it has a beginning. An answer has
+        it if summaries or kept days stand in for archived dates
+      required: [days]
+      additionalProperties: {type: string, format: date}
     Marks:
       type: object
       description: By date, those of the dates used that were restated or have carried rows. Absent if there are none
@@ -911,7 +919,7 @@ components:
             rows: {type: integer, minimum: 0}
             column: {type: integer, minimum: 0}
             columns: {type: integer, minimum: 0}
-        store: {enum: [current]}
+        store: {enum: [current, history, both]}
         skip: {type: array, items: {enum: [cache, aggregates]}}
     Lines:
       type: object
@@ -963,6 +971,7 @@ components:
         ms: {type: number}
         narrowed: {type: boolean}
         marks: {$ref: "#/components/schemas/Marks"}
+        grain: {$ref: "#/components/schemas/Grain"}
     Model:
       type: object
       required: [title, cubes]
@@ -995,6 +1004,25 @@ components:
           description: The field of each part of `loans:` that the user may see
           additionalProperties: {type: string}
         dates: {$ref: "#/components/schemas/Dates"}
+        keep:
+          type: object
+          description: Present if the cube has `keep:`
+          required: [restore_days]
+          properties:
+            restore_days: {type: integer}
+        grain: {$ref: "#/components/schemas/Grain"}
+        stores:
+          type: object
+          description: >-
+            Present once dates are archived. The dates whose rows each store has, and those of which only a summary
+            is left. "both" has those of current and history
+          required: [current, history, purged]
+          additionalProperties: {$ref: "#/components/schemas/Dates"}
+        summarised:
+          type: object
+          description: With stores. The names that every summary holds
+          required: [fields, measures]
+          additionalProperties: {$ref: "#/components/schemas/Names"}
         marks: {$ref: "#/components/schemas/Marks"}
         fields: {type: array, items: {$ref: "#/components/schemas/Field"}}
         hierarchies:
@@ -1132,6 +1160,7 @@ components:
       required: [cube, rows, columns, values, filters]
       properties:
         cube: {type: string}
+        store: {enum: [history, both]}
         rows: {$ref: "#/components/schemas/ViewSide"}
         columns: {$ref: "#/components/schemas/ViewSide"}
         values: {type: array, items: {type: object, required: [measure]}}

@@ -11,6 +11,7 @@ typedef struct {
     const Asker *asker;
     const json_t *state;
     const CubeModel *cube;
+    Horizons horizons;
 } Reader;
 
 #define COPY_OF(object, ...) copy_of(object, (const char *const[]){__VA_ARGS__, NULL})
@@ -39,13 +40,13 @@ typedef enum {
     MEMBERS_LAST,
 } Members;
 
-/* Those of the field's members that pass the test, among the reader's rows on any date. */
-static json_t *own_members(const Reader *reader, const Field *field, json_t *test, Members which,
-                           GError **error)
+/* Takes `where`. */
+static json_t *members_in(const Reader *reader, const char *store, const Field *field, json_t *where,
+                          Members which, GError **error)
 {
     json_auto_t *query =
-        json_pack("{sss[s]s{sO}sss[s+]}", "cube", reader->cube->name, "by", field->name, "where", field->name,
-                  test, "dates", "all", "order", which == MEMBERS_LAST ? "-" : "", field->name);
+        json_pack("{sssss[s]sosss[s+]}", "cube", reader->cube->name, "store", store, "by", field->name,
+                  "where", where, "dates", "all", "order", which == MEMBERS_LAST ? "-" : "", field->name);
     if (which != MEMBERS_ALL)
         json_object_set_new(query, "limit", json_integer(1));
     g_autoptr(Result) result = engine_query(reader->engine, query, reader->asker, error);
@@ -58,6 +59,28 @@ static json_t *own_members(const Reader *reader, const Field *field, json_t *tes
         output_json_value(text, &field->type, table_row(table, i));
     }
     return json_loads(g_string_append_c(text, ']')->str, 0, NULL);
+}
+
+/* Those of the field's members that pass the test, among the reader's rows on any date. */
+static json_t *own_members(const Reader *reader, const Field *field, json_t *test, Members which,
+                           GError **error)
+{
+    const char *store = reader->horizons.days == DATE_MIN ? "current" : "both";
+    return members_in(reader, store, field, json_pack("{sO}", field->name, test), which, error);
+}
+
+/* The same, but the history store is slow, so it is not read if the recent days have `enough`. */
+static json_t *enough_members(const Reader *reader, const Field *field, json_t *test, Members which,
+                              size_t enough, GError **error)
+{
+    if (reader->horizons.days != DATE_MIN) {
+        json_t *where = json_pack("{sOs{ss}}", field->name, test, reader->cube->date->name, "gte",
+                                  date_text(reader->horizons.days).text);
+        json_auto_t *recent = members_in(reader, "current", field, where, which, error);
+        if (!recent || json_array_size(recent) >= enough)
+            return json_incref(recent);
+    }
+    return own_members(reader, field, test, which, error);
 }
 
 /* The engine's own complaint might repeat a value. */
@@ -82,7 +105,7 @@ static json_t *own_values(const Reader *reader, const char *name, json_t *values
         json_t *value = json_array_get(values, i);
         json_array_append(json_is_null(value) || json_object_get(value, "is") ? unnamed : named, value);
     }
-    json_t *members = own_members(reader, field, named, MEMBERS_ALL, error);
+    json_t *members = enough_members(reader, field, named, MEMBERS_ALL, json_array_size(named), error);
     json_array_extend(members, unnamed);
     return members;
 }
@@ -146,7 +169,7 @@ static json_t *search_for_reader(const Reader *reader, json_t *filter, const cha
         return json_incref(filter);
     json_auto_t *test = json_pack("{sO}", json_string_value(json_object_get(filter, "match")),
                                   json_object_get(filter, "text"));
-    json_auto_t *first = own_members(reader, field, test, MEMBERS_FIRST, error);
+    json_auto_t *first = enough_members(reader, field, test, MEMBERS_FIRST, 1, error);
     if (!first)
         return NULL;
     if (json_array_size(first))
@@ -216,7 +239,8 @@ static bool add_axis(const Reader *reader, json_t *state, const char *name, cons
 
 static json_t *build_state(const Reader *reader, GError **error)
 {
-    json_auto_t *state = COPY_OF(reader->state, "cube", "values", "dates", "compare", "define", "chart");
+    json_auto_t *state =
+        COPY_OF(reader->state, "cube", "store", "values", "dates", "compare", "define", "chart");
     bool is_built = add_axis(reader, state, "rows", "columns", error) &&
                     add_axis(reader, state, "columns", "rows", error) &&
                     json_object_set_new(state, "filters", filters_for_reader(reader, error)) == 0;
@@ -226,5 +250,9 @@ static json_t *build_state(const Reader *reader, GError **error)
 json_t *view_state_for_reader(Engine *engine, const Asker *reader, const json_t *state, GError **error)
 {
     const CubeModel *cube = query_cube(engine_model(engine), state, error);
-    return cube ? hide_complaint(build_state(&(Reader){engine, reader, state, cube}, error), error) : NULL;
+    g_autoptr(MartView) view = cube ? engine_view(engine, error) : NULL;
+    if (!view)
+        return NULL;
+    Horizons horizons = mart_view_coverage(view, cube, STORE_CURRENT)->horizons;
+    return hide_complaint(build_state(&(Reader){engine, reader, state, cube, horizons}, error), error);
 }

@@ -94,9 +94,10 @@ bool view_state_check(const Model *model, const MartView *data, const User *user
     const CubeModel *cube =
         fits(state, "cube", error, "{ss}", "cube", &name) ? query_cube(model, state, error) : NULL;
     g_autoptr(Rights) rights = cube ? rights_new(model, cube, user) : NULL;
-    if (!rights || !rights_check_grant(rights, error))
+    StoreKind store;
+    if (!rights || !rights_check_grant(rights, error) || !store_of_request(state, &store, error))
         return false;
-    Scope *scope = scope_new(cube, rights->shown, mart_view_dates(data, cube));
+    Scope *scope = scope_new(cube, rights->shown, mart_view_coverage(data, cube, store)->known);
     bool is_sound = check_parts(scope, state, error);
     scope_free(scope);
     return is_sound;

@@ -1,6 +1,7 @@
 import { formatInstant } from "../app/times";
 import { words } from "../words";
 import { factsOf } from "./auditDetail";
+import { Facts } from "./Facts";
 import { Log } from "./Log";
 import type { LogColumn, LogFilter } from "./Log";
 
@@ -15,16 +16,7 @@ interface Entry {
 }
 
 function Detail({ cube, detail }: Entry) {
-  const facts = factsOf({ cube, ...(JSON.parse(detail ?? "{}") as object) });
-  return (
-    <dl className="facts">
-      {facts.map(([label, text], index) => (
-        <div key={index}>
-          <dt>{label}</dt> <dd dir="auto">{text}</dd>{" "}
-        </div>
-      ))}
-    </dl>
-  );
+  return <Facts facts={factsOf({ cube, ...(JSON.parse(detail ?? "{}") as object) })} />;
 }
 
 const { actions, ...labels } = words.audit;

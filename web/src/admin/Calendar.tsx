@@ -21,6 +21,7 @@ interface CalendarProps {
   hrefOf: (day: string) => string;
   marks?: Marks;
   closedThrough?: string;
+  hasArchive: boolean;
 }
 
 const MONTHS = 12;
@@ -111,7 +112,14 @@ export function Calendar(props: CalendarProps) {
         <p className={mark ? undefined : "hint"}>
           {mark ? describe(pointed, mark, props) : words.admin.calendarHint}
         </p>
-        {["loaded", "gap", "overdue", "held", "failed"].map((state) => (
+        {[
+          "loaded",
+          ...(props.hasArchive ? ["archived", "restored"] : []),
+          "gap",
+          "overdue",
+          "held",
+          "failed",
+        ].map((state) => (
           <small key={state} className="key">
             <i data-state={state} /> {stateLabel(state)}
           </small>

@@ -5,6 +5,7 @@ import { daysBetween, formatInstant } from "../app/times";
 import { formatDay, formatSpan } from "../format";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { words } from "../words";
+import { Archive } from "./Archive";
 import { Calendar } from "./Calendar";
 import type { Mark } from "./Calendar";
 import { gapsAmong } from "./gaps";
@@ -27,6 +28,8 @@ interface Loaded {
   date: string;
   rows: number;
   loaded: string | null;
+  store: "mart" | "history" | "both";
+  held_until: string | null;
 }
 
 const GAPS_NAMED = 5;
@@ -36,9 +39,14 @@ const STOPPED = ["failed", "held", "waiting", "overdue", "missing"];
 
 function marksOf(dates: Loaded[], gaps: string[], problems: Status[]): (day: string) => Mark | undefined {
   const marks = new Map<string, Mark>(gaps.map((day) => [day, { state: "gap" }]));
-  for (const { date, rows, loaded } of dates) {
-    const note = [words.admin.rows(rows), loaded && words.admin.loadedAt(formatInstant(loaded))];
-    marks.set(date, { state: "loaded", note: note.filter(Boolean).join(" · ") });
+  for (const { date, rows, loaded, store, held_until: until } of dates) {
+    const note = [
+      words.admin.rows(rows),
+      loaded && words.admin.loadedAt(formatInstant(loaded)),
+      until ? words.history.heldUntil(formatDay(until)) : store === "both" && words.history.alsoInHistory,
+    ];
+    const state = until ? "restored" : store === "history" ? "archived" : "loaded";
+    marks.set(date, { state, note: note.filter(Boolean).join(" · ") });
   }
   return (day) => {
     const problem = problems.find(({ first, last }) => first && last && first <= day && day <= last);
@@ -103,6 +111,7 @@ function CubeDates({ cube, status: [summary, ...more] }: { cube: Cube; status: S
         </p>
       </header>
       <Runs cube={cube.name} />
+      <Archive cube={cube} dates={dates} />
       <Attention notes={notes} gaps={gaps.filter((day) => markOf(day)?.state === "gap")} />
       {first && last && (
         <Calendar
@@ -110,6 +119,7 @@ function CubeDates({ cube, status: [summary, ...more] }: { cube: Cube; status: S
           last={last}
           markOf={markOf}
           marks={cube.marks}
+          hasArchive={cube.stores !== undefined}
           closedThrough={closedThrough}
           hrefOf={(date) => hrefs.admin("batches", { cube: cube.name, date })}
         />

@@ -6,7 +6,7 @@ import { formatInstant } from "../app/times";
 import { words } from "../words";
 import { RefreshDialog } from "./RefreshDialog";
 import { cancelJob, jobsQuery } from "./refreshes";
-import type { Job, Outlook } from "./refreshes";
+import type { Job, Outlook, Run } from "./refreshes";
 import { State } from "./State";
 import "./jobs.css";
 
@@ -19,7 +19,7 @@ function Running({ label, job }: { label: string; job: Job }) {
     mutationFn: () => cancelJob(job.cube),
     onSuccess: () => client.invalidateQueries(jobsQuery),
   });
-  const title = words.jobs.running(label);
+  const title = words.jobs.running[job.job](label);
   const figures = [
     rows > 0 && words.jobs.rows(rows, expected),
     rate !== null && words.jobs.rate(rate),
@@ -37,7 +37,7 @@ function Running({ label, job }: { label: string; job: Job }) {
       <button
         type="button"
         className="button"
-        aria-label={words.jobs.cancelOf(label)}
+        aria-label={words.jobs.cancelOf(job.job, label)}
         onClick={() => cancel.isPending || cancel.mutate()}
       >
         {cancel.isPending ? words.jobs.cancelling : words.jobs.cancel}
@@ -50,11 +50,13 @@ function Running({ label, job }: { label: string; job: Job }) {
 /** A refresh that ends may have held or failed dates, which publishes no new version. */
 function useReloadAfterRuns(cubes: Outlook[] | undefined) {
   const client = useQueryClient();
-  const runs = cubes?.map(({ last }) => last?.number).join();
+  const runs = cubes
+    ?.flatMap((each) => [each.last, each.last_archive, each.last_restore].map((run) => run?.number))
+    .join();
   const seen = useRef(runs);
   useEffect(() => {
     if (seen.current !== undefined && seen.current !== runs)
-      void client.invalidateQueries({ queryKey: ["admin"] });
+      for (const key of ["admin", "model"]) void client.invalidateQueries({ queryKey: [key] });
     seen.current = runs;
   }, [client, runs]);
 }
@@ -90,6 +92,33 @@ export function RefreshButton({ model }: { model: Model }) {
   );
 }
 
+function Ended({ job, run }: { job: Job["job"]; run: Run }) {
+  return (
+    <>
+      <span>{`${words.jobs.last[job]} ${formatInstant(run.finished)}`}</span>
+      <State state={run.outcome} />
+      <span className="clip hint" title={run.detail}>
+        {run.detail}
+      </span>
+    </>
+  );
+}
+
+/** How a cube's last archive and restore ended. */
+export function ArchiveRuns({ cube }: { cube: string }) {
+  const outlook = useQuery(jobsQuery).data?.cubes.find((each) => each.cube === cube);
+  return (["archive", "restore"] as const).map((job) => {
+    const run = outlook?.[`last_${job}`];
+    return (
+      run && (
+        <p key={job} className="runs">
+          <Ended job={job} run={run} />
+        </p>
+      )
+    );
+  });
+}
+
 /** How a cube's last refresh ended, and when the next is due. */
 export function Runs({ cube }: { cube: string }) {
   const { data, dataUpdatedAt } = useQuery(jobsQuery);
@@ -97,15 +126,7 @@ export function Runs({ cube }: { cube: string }) {
   if (!next && !last) return null;
   return (
     <p className="runs">
-      {last && (
-        <>
-          <span>{words.jobs.last(formatInstant(last.finished))}</span>
-          <State state={last.outcome} />
-          <span className="clip hint" title={last.detail}>
-            {last.detail}
-          </span>
-        </>
-      )}
+      {last && <Ended job="refresh" run={last} />}
       {next && (
         <span>
           {words.jobs.next[next.kind]}{" "}

@@ -1,8 +1,10 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import type { ReactNode } from "react";
 import { TextInput } from "../app/inputs";
 import { goTo, hrefs } from "../app/place";
 import { Select } from "../ui/FormDialog";
+import { Icon } from "../ui/Icon";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { useSettled } from "../ui/useSettled";
 import { words } from "../words";
@@ -31,6 +33,8 @@ interface LogProps<Row> {
   chosen: Record<string, string>;
   columns: LogColumn<Row>[];
   idOf: (row: Row) => number;
+  /** What opens below a row, from its first cell. */
+  details?: (row: Row) => ReactNode;
 }
 
 function Filters<Row>({ page, filters, chosen }: LogProps<Row>) {
@@ -57,7 +61,33 @@ function Filters<Row>({ page, filters, chosen }: LogProps<Row>) {
   );
 }
 
-function Records<Row>({ page, chosen, columns, idOf }: LogProps<Row>) {
+function Entry<Row>({ row, columns, details }: Pick<LogProps<Row>, "columns" | "details"> & { row: Row }) {
+  const [isOpen, setOpen] = useState(false);
+  const opener = (content: ReactNode) => (
+    <button type="button" className="opener" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+      <Icon name={isOpen ? "down" : "right"} />
+      {content}
+    </button>
+  );
+  return (
+    <>
+      <tr>
+        {columns.map(({ label, className, cell }, index) => (
+          <td key={label} className={className}>
+            {details && !index ? opener(cell(row)) : cell(row)}
+          </td>
+        ))}
+      </tr>
+      {isOpen && (
+        <tr className="details">
+          <td colSpan={columns.length}>{details?.(row)}</td>
+        </tr>
+      )}
+    </>
+  );
+}
+
+function Records<Row>({ page, chosen, columns, idOf, details }: LogProps<Row>) {
   const search = useSettled(new URLSearchParams(chosen).toString(), TYPING_MS);
   const log = useInfiniteQuery({
     queryKey: ["admin", page, search],
@@ -89,13 +119,7 @@ function Records<Row>({ page, chosen, columns, idOf }: LogProps<Row>) {
         </thead>
         <tbody>
           {rows.map((row) => (
-            <tr key={idOf(row)}>
-              {columns.map(({ label, className, cell }) => (
-                <td key={label} className={className}>
-                  {cell(row)}
-                </td>
-              ))}
-            </tr>
+            <Entry key={idOf(row)} {...{ row, columns, details }} />
           ))}
         </tbody>
       </table>

@@ -1,9 +1,10 @@
-/** The refreshes that are running, due and over. */
+/** The jobs that are running, due and over. */
 import { queryOptions } from "@tanstack/react-query";
 import { api } from "../api/client";
 
 export interface Job {
   cube: string;
+  job: "refresh" | "archive" | "restore";
   started: string | null;
   stage: string;
   done: number;
@@ -14,10 +15,19 @@ export interface Job {
   seconds_left: number | null;
 }
 
+export interface Run {
+  number: number;
+  finished: string;
+  outcome: string;
+  detail: string;
+}
+
 export interface Outlook {
   cube: string;
   next: { time: string; kind: "scheduled" | "retry" | "poll" } | null;
-  last: { number: number; finished: string; outcome: string; detail: string } | null;
+  last: Run | null;
+  last_archive: Run | null;
+  last_restore: Run | null;
 }
 
 export interface RefreshRequest {

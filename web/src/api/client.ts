@@ -1,5 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import { words } from "../words";
+import { readingHistory } from "./historyReads";
+import { withSummarisedDates } from "./store";
 import type { Me, Model, Query, Reply, Role } from "./types";
 import { forgetViewedUser, viewedUser } from "./viewAs";
 
@@ -8,6 +10,7 @@ export class ApiError extends Error {
     message: string,
     readonly hint?: string,
     readonly status?: number,
+    readonly isArchived = false,
   ) {
     super(message);
   }
@@ -16,6 +19,10 @@ export class ApiError extends Error {
 export function isSignedOut(error: unknown): boolean {
   return error instanceof ApiError && error.status === 401;
 }
+
+/** Whether it was refused for needing the rows of archived dates. */
+export const needsArchived = (error: unknown): error is ApiError =>
+  error instanceof ApiError && error.isArchived;
 
 const stringOrNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
@@ -28,8 +35,8 @@ function parseExactly(text: string): unknown {
 
 function refusal(status: number, body: string): ApiError {
   try {
-    const { error } = JSON.parse(body) as { error: { message: string; hint?: string } };
-    return new ApiError(error.message, error.hint, status);
+    const { error } = JSON.parse(body) as { error: { message: string; hint?: string; archived?: true } };
+    return new ApiError(error.message, error.hint, status, error.archived);
   } catch {
     return new ApiError(words.errors.status(status), words.errors.statusHint, status);
   }
@@ -77,14 +84,23 @@ export async function send(route: string, { method, body, signal, polling }: Cal
   return response;
 }
 
-/** As `send`, for a route that answers in JSON. */
-export async function api<T = unknown>(route: string, call: Call = {}): Promise<T> {
+async function readJson<T>(route: string, call: Call): Promise<T> {
   const response = await send(route, call);
   return parseExactly((await reaching(response.text(), call.signal)) || "null") as T;
 }
 
-export function fetchModel(signal: AbortSignal): Promise<Model> {
-  return api("model", { signal });
+/** As `send`, for a route that answers in JSON. */
+export function api<T = unknown>(route: string, call: Call = {}): Promise<T> {
+  const { store } = (call.body ?? {}) as Pick<Query, "store">;
+  // An export has its own way to wait and to cancel.
+  if (!store || route.startsWith("export")) return readJson(route, call);
+  const stopped = new ApiError(words.history.stopped, words.history.stoppedHint);
+  return readingHistory((signal) => readJson<T>(route, { ...call, signal }), call.signal, stopped);
+}
+
+export async function fetchModel(signal: AbortSignal): Promise<Model> {
+  const model = await api<Model>("model", { signal });
+  return { ...model, cubes: model.cubes.map(withSummarisedDates) };
 }
 
 export function runQuery(query: Query, signal: AbortSignal): Promise<Reply> {

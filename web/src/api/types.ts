@@ -86,6 +86,16 @@ export interface DateMark {
 /** By date, ascending. */
 export type Marks = Record<string, DateMark | undefined>;
 
+/** Where none is named, it is the current one. */
+export type Store = "history" | "both";
+
+/** The first day that is kept by the day, by the month, and by the year. One without a beginning is missing. */
+export interface Grain {
+  days: string;
+  months?: string;
+  years?: string;
+}
+
 export interface Cube {
   name: string;
   label: string;
@@ -97,8 +107,17 @@ export interface Cube {
   rights: { all_rows: boolean; all_detail: boolean; export: boolean };
   /** The field that plays each part in a book of loans, of those that the user may see. */
   loans?: Partial<Record<LoanPart, string>>;
-  /** The loaded dates, ascending. */
+  /** The loaded dates that its store answers for, ascending. */
   dates: string[];
+  /** The one that the page reads. See `inStore`. */
+  store?: Store;
+  keep?: { restore_days: number };
+  /** These three are there once some dates are archived. */
+  grain?: Grain;
+  /** The dates whose rows each store has, and those of which only a summary is left. */
+  stores?: { current: string[]; history: string[]; purged: string[] };
+  /** The names that every summary holds. */
+  summarised?: { fields: string[]; measures: string[] };
   marks?: Marks;
   fields: Field[];
   hierarchies: Hierarchy[];
@@ -120,6 +139,7 @@ export interface Definitions {
 
 export interface Query {
   cube: string;
+  store?: Store;
   define?: Definitions;
   by?: string[];
   measures?: string[];
@@ -213,6 +233,7 @@ export interface PivotWindow {
 
 export interface PivotRequest {
   cube: string;
+  store?: Store;
   define?: Definitions;
   where: Where;
   rows: Axis;
@@ -259,6 +280,8 @@ export interface PivotReply {
   version: number;
   narrowed?: boolean;
   marks?: Marks;
+  /** Summaries or kept days stand in for archived dates. */
+  grain?: Grain;
   ms: number;
 }
 

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Administration } from "../admin/Administration";
 import { fetchModel, isSignedOut, meQuery } from "../api/client";
 import { named } from "../api/cube";
+import { withArchived } from "../api/store";
 import type { Cube, Model } from "../api/types";
 import { DatePicker } from "../dates/DatePicker";
 import { Home } from "../home/Home";
@@ -149,7 +150,11 @@ function screenAt(place: Place, model: Model, retry: () => void): Screen {
       return {
         cube,
         tools: <CubeSelect model={model} cube={cube} hrefOf={({ name }) => hrefs.home(name)} />,
-        content: cube.dates.length ? <Home model={model} cube={cube} /> : <NothingLoaded onRetry={retry} />,
+        content: withArchived(cube).dates.length ? (
+          <Home model={model} cube={cube} />
+        ) : (
+          <NothingLoaded onRetry={retry} />
+        ),
       };
   }
 }

@@ -4,8 +4,10 @@ import type { ReactNode } from "react";
 import logo from "../../icon.svg";
 import { AccountMenu } from "../account/AccountMenu";
 import { meQuery } from "../api/client";
+import { inStore, withArchived } from "../api/store";
 import type { Cube, Model } from "../api/types";
 import { viewAs, viewedUser } from "../api/viewAs";
+import { Reading } from "../history/Reading";
 import { ReportsLink } from "../reports/ReportsLink";
 import type { ReportState } from "../reports/state";
 import { hasStories } from "../stories/address";
@@ -93,14 +95,14 @@ export function Frame({ place, model, cube, view, report, tools, children }: Fra
         <Screens place={place} exploreHref={hrefs.explore(isChosen ? defaultView(cube) : undefined)}>
           <ReportsLink model={model} cube={cube} view={view} state={report} />
         </Screens>
-        {searched && <Find key={searched.name} cube={searched} />}
+        {searched && <Find key={searched.name} cube={inStore(searched)} />}
         {cube && !cube.rights.all_rows && (
           <span className="badge" title={words.frame.ownPartHint}>
             <Icon name="lock" />
             {words.frame.ownPart}
           </span>
         )}
-        {cube && <Freshness cube={cube} />}
+        {cube && <Freshness cube={withArchived(inStore(cube))} />}
         {tools}
         <ThemeButton />
         <AccountMenu />
@@ -115,6 +117,7 @@ export function Frame({ place, model, cube, view, report, tools, children }: Fra
         </p>
       )}
       {children}
+      <Reading />
     </>
   );
 }

@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { api } from "../api/client";
 import { named, picksSnapshot, readsLastDate } from "../api/cube";
+import { coarseness } from "../api/store";
 import type { Cube, PivotReply } from "../api/types";
 import { datesCaption } from "../dates/captions";
 import { MarkTag } from "../dates/marks";
@@ -62,7 +63,9 @@ function captionOf(cube: Cube, { plan, along, across }: Plot, dates: string[]): 
   if (!time) return datesCaption(cube, measures, dates);
   const showsDays =
     time.kind !== "column" && measures.some((name) => readsLastDate(cube, named(cube.measures, name)));
-  return showsDays ? words.charts.periods(formatSpan(dates)) : formatSpan(dates);
+  const periods =
+    !cube.store && coarseness(cube.grain, dates[0] ?? "") ? words.history.chartPeriods : words.charts.periods;
+  return showsDays ? periods(formatSpan(dates)) : formatSpan(dates);
 }
 
 export function Chart({ kind, ...props }: ViewProps & { kind: ChartKind }) {

@@ -1,10 +1,14 @@
 /** Which of a view's fields a chart draws, and the pivot that it asks for. A chart has room for two fields. */
 import { isNumeric, named } from "../api/cube";
+import { coarseness } from "../api/store";
 import type { Cube, Field, PivotRequest } from "../api/types";
+import { monthStart } from "../app/times";
 import { rangeOf } from "../view/dates";
 import { otherAxis } from "../view/edits";
+import { firstByMonth, readsSeveralDates } from "../view/grain";
+import type { Needs } from "../view/grain";
 import { pivotRequest, shownValues } from "../view/request";
-import { axisNames, closedAxis, figureKey, isChange, isPlain } from "../view/view";
+import { axisNames, closedAxis, figureKey, isChange, isPlain, measureNames } from "../view/view";
 import type { Axis, AxisName, ChartKind, Keep, Sort, ValueSpec, View } from "../view/view";
 
 /** How many members each kind has room for: along its axis, and across it as lines, segments or columns. */
@@ -26,6 +30,8 @@ export interface Plan {
   /** The view's tops and tests of a drawn field that rank in a line which the chart lacks. */
   dropped: Keep[];
   sharesEachDate: boolean;
+  /** It leaves out archived dates that it could not draw. */
+  startsLate: boolean;
 }
 
 const PERIODS = ["year", "quarter", "month", "date"];
@@ -52,15 +58,22 @@ function timeField(cube: Cube, fields: Field[]): Field | undefined {
 }
 
 /** One day makes no trend, so a trend that adds the date leads up to that day. */
-function trendDates(cube: Cube, { dates }: View): View["dates"] {
+function trendDates(cube: Cube, { dates }: View, needs: Needs): Pick<Placing, "dates" | "startsLate"> {
   const { from, to } = rangeOf(cube, dates);
-  return from === to ? { from: cube.dates[0] ?? from, to } : dates;
+  if (dates && from !== to) return { dates };
+  const [first = from] = cube.dates;
+  const earliest = readsSeveralDates(cube, needs) ? firstByMonth(cube, needs) : "";
+  if (first < earliest && earliest < to) return { dates: { from: earliest, to }, startsLate: true };
+  // A summary has its month from the first day, which need not be among the dates that are kept.
+  const start = !cube.store && coarseness(cube.grain, first) ? monthStart(first) : first;
+  return { dates: from === to ? { from: start, to } : dates };
 }
 
-function addedTime(cube: Cube, dates: View["dates"]): Field {
+function addedTime(cube: Cube, dates: View["dates"], needs: Needs): Field {
   const { from, to } = rangeOf(cube, dates);
   const days = cube.dates.filter((day) => day >= from && day <= to);
-  const kind = days.length > MOST_DAYS[cube.kind] ? "month" : "column";
+  const kept = !cube.store && readsSeveralDates(cube, needs) && coarseness(cube.grain, from);
+  const kind = kept === "years" ? "year" : kept || days.length > MOST_DAYS[cube.kind] ? "month" : "column";
   const field = cube.fields.find((each) => each.column === cube.date && each.kind === kind && !each.at);
   return field ?? named(cube.fields, cube.date);
 }
@@ -72,16 +85,25 @@ interface Placing {
   dates: View["dates"];
   /** Whether a share has another whole here than in the table. */
   movesShares?: boolean;
+  startsLate?: boolean;
 }
 
 function placeTrend(cube: Cube, view: View, rows: Field[], columns: Field[]): Placing {
   const stated = timeField(cube, [...rows, ...columns]);
-  const dates = stated ? view.dates : trendDates(cube, view);
-  const time = stated ?? addedTime(cube, dates);
-  const [down, across] = [rows, columns].map((fields) => fields.find(({ column }) => column !== time.column));
-  if (rows.includes(time) && (across || !down)) return { rows: time, columns: across, along: "rows", dates };
+  const timeColumn = stated?.column ?? cube.date;
+  const [down, across] = [rows, columns].map((fields) => fields.find(({ column }) => column !== timeColumn));
+  const needs = {
+    measures: measureNames(view),
+    fields: [(down ?? across)?.name ?? [], view.filters.map(({ field }) => field)].flat(),
+  };
+  const { dates, startsLate } = stated
+    ? { dates: view.dates, startsLate: false }
+    : trendDates(cube, view, needs);
+  const time = stated ?? addedTime(cube, dates, needs);
+  if (rows.includes(time) && (across || !down))
+    return { rows: time, columns: across, along: "rows", dates, startsLate };
   const movesShares = !columns.includes(time) || (!down && across !== undefined);
-  return { rows: down ?? across, columns: time, along: "columns", dates, movesShares };
+  return { rows: down ?? across, columns: time, along: "columns", dates, movesShares, startsLate };
 }
 
 const isShare = (value: ValueSpec) => !isPlain(value) && !isChange(value);
@@ -120,7 +142,7 @@ function axisOf(view: View, name: AxisName, placing: Placing): Axis {
 
 export function planChart(cube: Cube, view: View, kind: ChartKind): Plan {
   const placing = place(cube, view, kind);
-  const { along, dates, movesShares = false } = placing;
+  const { along, dates, movesShares = false, startsLate = false } = placing;
   const numbers = shownValues(cube, view)
     .filter(({ measure }) => isNumeric(named(cube.measures, measure)))
     .map((value): ValueSpec =>
@@ -150,7 +172,7 @@ export function planChart(cube: Cube, view: View, kind: ChartKind): Plan {
   const dropped = axisNames
     .flatMap((name) => view[name].keep)
     .filter((keep) => drawn.some((field) => field?.name === keep.field) && !applied.includes(keep));
-  return { kind, view: own, along, unused, tops, dropped, sharesEachDate: movesShares };
+  return { kind, view: own, along, unused, tops, dropped, sharesEachDate: movesShares, startsLate };
 }
 
 export function chartRequest(cube: Cube, { view, along, kind }: Plan): PivotRequest {

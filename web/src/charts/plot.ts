@@ -1,9 +1,20 @@
 /** A pivot's reply as what a chart draws. */
 import { named, operandsOf, picksSnapshot } from "../api/cube";
-import type { Cube, DateMark, Field, FigureType, Measure, PivotLine, PivotReply, Value } from "../api/types";
+import type {
+  Cube,
+  DateMark,
+  Field,
+  FigureType,
+  Grain,
+  Measure,
+  PivotLine,
+  PivotReply,
+  Value,
+} from "../api/types";
 import { markLabel, markSentences } from "../dates/marks";
 import { describeKeep } from "../fields/keeps";
 import { formatDay, formatMember, formatShown, trimScale } from "../format";
+import { firstDay, grainSentences, keptLabelOf } from "../history/grain";
 import { otherAxis } from "../view/edits";
 import { valueLabel } from "../view/labels";
 import { isChange, isPlain, lineKey } from "../view/view";
@@ -27,6 +38,8 @@ export interface Member {
   time: number;
   /** Of the day that it is, or shows. */
   mark?: DateMark;
+  /** How it is kept, if its days are archived. */
+  kept?: string;
   colour: string;
 }
 
@@ -60,10 +73,8 @@ export interface Plot {
   along: Side;
   across: Side;
   series: Series[];
-}
-
-function firstDay(period: string): string {
-  return period.replace(/Q(\d)/, (_, quarter) => String(3 * Number(quarter) - 2).padStart(2, "0"));
+  /** Where the members along give way to coarser ones. */
+  grain?: Grain;
 }
 
 function memberOf(
@@ -71,6 +82,7 @@ function memberOf(
   line: PivotLine,
   index: number,
   mark?: DateMark,
+  kept?: string,
 ): Omit<Member, "colour"> {
   const [value = null] = line.path;
   const label = line.except ? words.pivot.others : field ? formatMember(field, value) : words.pivot.total;
@@ -82,9 +94,10 @@ function memberOf(
     label,
     caption: [
       label,
-      ...[showsDay && words.dates.asOf(formatDay(line.date ?? "")), markLabel(mark)].filter(Boolean),
+      ...[showsDay && words.dates.asOf(formatDay(line.date ?? "")), kept, markLabel(mark)].filter(Boolean),
     ].join(" · "),
     mark,
+    kept,
     isAbsent: field !== undefined && (typeof value === "object" || value === ""),
     time: typeof value === "string" ? Date.parse(line.date ?? firstDay(value)) : NaN,
   };
@@ -99,9 +112,14 @@ function sideOf(cube: Cube, plan: Plan, reply: PivotReply, name: AxisName): Side
     const day = fieldName === cube.date ? value : date;
     return typeof day === "string" ? reply.marks?.[day] : undefined;
   }
+  const keptOf = ({ path: [value] }: PivotLine) =>
+    typeof value === "string" ? keptLabelOf(cube, reply.grain, field, value) : undefined;
   const members = reply[name].lines
-    .map((line, index) => memberOf(field, line, index, markOf(line)))
+    .map((line, index) => memberOf(field, line, index, markOf(line), keptOf(line)))
     .filter(({ line }) => line.path.length || line.except);
+  // Only a trend has a true time axis to show which members lie further apart.
+  for (const member of plan.kind === "trend" ? [] : members)
+    if (member.kept) member.label += ` · ${member.kept}`;
   const last = Math.max(1, members.filter(({ isAbsent }) => !isAbsent).length - 1);
   function colourOf({ line, isAbsent }: Omit<Member, "colour">, index: number): string {
     if (line.except || (isAbsent && isOrdered(field))) return OTHERS_COLOUR;
@@ -163,7 +181,9 @@ export function plotOf(cube: Cube, plan: Plan, reply: PivotReply): Plot {
   const across = sideOf(cube, plan, reply, otherAxis(plan.along));
   if (plan.kind === "trend") along.members = along.members.filter(({ time }) => Number.isFinite(time));
   const series = plan.view.values.map((value, index) => seriesOf(cube, plan, reply, across, value, index));
-  return { plan, along, across, series };
+  const isOverTime = along.field?.column === cube.date && !along.field.at;
+  const grain = reply.grain ?? (cube.store ? undefined : cube.grain);
+  return { plan, along, across, series, grain: isOverTime ? grain : undefined };
 }
 
 export function spotsOf({ along, across }: Plot): Spot[] {
@@ -173,7 +193,11 @@ export function spotsOf({ along, across }: Plot): Spot[] {
 /** What the chart leaves out or puts together. */
 export function notesOf(cube: Cube, plot: Plot, reply: PivotReply): string[] {
   const { plan } = plot;
-  const notes = [...(reply.narrowed ? [words.pivot.narrowed] : []), ...markSentences(reply.marks)];
+  const notes = [
+    ...(reply.narrowed ? [words.pivot.narrowed] : []),
+    ...grainSentences(reply.grain ?? (plan.startsLate ? cube.grain : undefined)),
+    ...markSentences(reply.marks),
+  ];
   for (const [name, { field, members }] of [
     [plan.along, plot.along],
     [otherAxis(plan.along), plot.across],

@@ -1,11 +1,13 @@
 import { useState } from "react";
 import { Button, Dialog, DialogTrigger, Popover } from "react-aria-components";
+import { withArchived } from "../api/store";
 import type { Cube } from "../api/types";
 import { formatDay, formatSpan, formatWhen } from "../format";
 import { ActionMenu, Segments } from "../ui/controls";
 import { Icon } from "../ui/Icon";
 import { monthEnds, quickRanges, rangeOf } from "../view/dates";
 import { setCompare } from "../view/edits";
+import { isAllArchived } from "../view/grain";
 import type { QuickRange, View, ViewProps } from "../view/view";
 import { words } from "../words";
 import { LoadedCalendar } from "./LoadedCalendar";
@@ -17,6 +19,7 @@ type Dates = View["dates"];
 /** A snapshot shows its latest day anyway, and events on month-ends alone mean nothing. */
 function isOffered(cube: Cube, quick: QuickRange): boolean {
   if (quick === "monthEnds") return cube.kind === "snapshots" && monthEnds(cube).length > 0;
+  if (quick === "keptDays") return cube.grain !== undefined && !isAllArchived(cube);
   return quick !== "day" || cube.kind === "events";
 }
 
@@ -63,7 +66,7 @@ function DateEditor({
           value={picks}
           onChange={setPicks}
         />
-        <LoadedCalendar cube={cube} picks={picks} chosen={chosen} onChoose={onChoose} />
+        <LoadedCalendar cube={withArchived(cube)} picks={picks} chosen={chosen} onChoose={onChoose} />
       </div>
     </div>
   );

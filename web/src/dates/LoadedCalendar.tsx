@@ -2,7 +2,8 @@ import { parseDate } from "@internationalized/date";
 import type { DateValue } from "@internationalized/date";
 import { useState } from "react";
 import { Button, Calendar, CalendarCell, CalendarGrid, RangeCalendar } from "react-aria-components";
-import type { Cube, Marks } from "../api/types";
+import { isArchived } from "../api/store";
+import type { Cube } from "../api/types";
 import { formatMonth, formatSpan } from "../format";
 import { Icon } from "../ui/Icon";
 import type { DateRange } from "../view/view";
@@ -10,15 +11,17 @@ import { words } from "../words";
 import { dayMarkText, kindsOf, MarkKeys } from "./marks";
 import "./dates.css";
 
-function MonthPage(props: {
-  dates: string[];
-  marks?: Marks;
-  shown: DateValue;
-  onShow: (day: DateValue) => void;
-}) {
+function MonthPage(props: { cube: Cube; shown: DateValue; onShow: (day: DateValue) => void }) {
+  const { cube } = props;
   const month = props.shown.toString().slice(0, 7);
-  const months = [...new Set([...props.dates.map((date) => date.slice(0, 7)), month])].sort();
-  const loaded = new Set(props.dates);
+  const months = [...new Set([...cube.dates.map((date) => date.slice(0, 7)), month])].sort();
+  const loaded = new Set(cube.dates);
+  const stateOf = (day: string) =>
+    !loaded.has(day) ? "" : isArchived(cube, day) ? "loaded archived" : "loaded";
+  const titleOf = (day: string) =>
+    [loaded.has(day) && isArchived(cube, day) && words.history.archived, dayMarkText(day, cube.marks)]
+      .filter(Boolean)
+      .join(" · ") || undefined;
   return (
     <>
       <header>
@@ -44,12 +47,10 @@ function MonthPage(props: {
         {(date) => (
           <CalendarCell
             date={date}
-            className={loaded.has(date.toString()) ? "loaded" : ""}
-            data-marks={kindsOf(props.marks?.[date.toString()])}
+            className={stateOf(date.toString())}
+            data-marks={kindsOf(cube.marks?.[date.toString()])}
           >
-            {({ formattedDate }) => (
-              <span title={dayMarkText(date.toString(), props.marks)}>{formattedDate}</span>
-            )}
+            {({ formattedDate }) => <span title={titleOf(date.toString())}>{formattedDate}</span>}
           </CalendarCell>
         )}
       </CalendarGrid>
@@ -77,7 +78,7 @@ export function LoadedCalendar({ cube, picks, chosen, onChoose }: LoadedCalendar
     maxValue: parseDate(last),
     focusedValue: shown,
     onFocusChange: setShown,
-    children: <MonthPage dates={cube.dates} marks={cube.marks} shown={shown} onShow={setShown} />,
+    children: <MonthPage cube={cube} shown={shown} onShow={setShown} />,
   };
   function choose(start: DateValue, end: DateValue) {
     const [from, to] = [start.toString(), end.toString()];
@@ -102,8 +103,13 @@ export function LoadedCalendar({ cube, picks, chosen, onChoose }: LoadedCalendar
       )}
       {picks === "range" && <p className="hint">{words.dates.rangeHint}</p>}
       <p className="hint key">{words.dates.loaded(cube.dates.length, formatSpan(cube.dates))}</p>
-      {cube.marks && (
+      {(cube.marks ?? cube.stores) && (
         <p className="hint mark-keys">
+          {cube.stores && (
+            <small className="mark-key">
+              <i className="archived" /> {words.history.archived}
+            </small>
+          )}
           <MarkKeys marks={cube.marks} />
         </p>
       )}

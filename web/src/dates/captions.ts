@@ -1,5 +1,6 @@
 /** Says which dates some figures show, from the dates that the server read for them. */
 import { named, picksSnapshot, readsLastDate, spansDates } from "../api/cube";
+import { coarseness, isGone } from "../api/store";
 import { measureNames } from "../view/view";
 import type { Cube, Field, Value } from "../api/types";
 import { formatDay, formatSpan } from "../format";
@@ -26,8 +27,10 @@ export function memberCaption(cube: Cube, view: View, axis: AxisName, path: Path
   const isPeriod = own && picksSnapshot(cube, own) && own.kind !== "column";
   if (!isPeriod || !measureNames(view).some((name) => readsLastDate(cube, named(cube.measures, name))))
     return "";
-  const day = dates.findLast((date) =>
-    fields.every((field, level) => !picksSnapshot(cube, field) || memberOf(field, date) === path[level]),
+  const day = dates.findLast(
+    (date) =>
+      !isGone(cube, date) &&
+      fields.every((field, level) => !picksSnapshot(cube, field) || memberOf(field, date) === path[level]),
   );
   return day ? words.dates.asOf(formatDay(day)) : "";
 }
@@ -35,9 +38,10 @@ export function memberCaption(cube: Cube, view: View, axis: AxisName, path: Path
 /** The day of the measures that read one, then the span of those that read several. */
 export function datesCaption(cube: Cube, names: string[], dates: string[], byPeriod = false): string {
   const measures = names.map((name) => named(cube.measures, name));
-  const last = dates.at(-1);
+  const last = dates.findLast((date) => !isGone(cube, date));
   if (!last || !measures.some((measure) => readsLastDate(cube, measure))) return formatSpan(dates);
-  const asOf = (byPeriod ? words.dates.periods : words.dates.asOf)(formatDay(last));
+  const { periods } = !cube.store && coarseness(cube.grain, dates[0] ?? last) ? words.history : words.dates;
+  const asOf = (byPeriod ? periods : words.dates.asOf)(formatDay(last));
   const spanning = measures.filter((measure) => spansDates(cube, measure)).map(({ label }) => label);
   return spanning.length && dates.length > 1
     ? `${asOf} · ${words.dates.covers(spanning, formatSpan(dates))}`

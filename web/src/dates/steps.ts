@@ -1,6 +1,7 @@
 /** The earlier dates that a view can be compared with. Only what is loaded is offered. */
 import { endOfMonth, parseDate } from "@internationalized/date";
 import { named } from "../api/cube";
+import { withArchived } from "../api/store";
 import type { Cube } from "../api/types";
 import { formatDay, formatSpan, formatWhen } from "../format";
 import { isMonthEnd, rangeOf } from "../view/dates";
@@ -92,7 +93,8 @@ function earlierEvents(cube: Cube, given: View, step: string): Comparison[] {
 
 export function comparisons(cube: Cube, view: View): Comparison[] {
   const earlier = cube.kind === "snapshots" ? earlierSnapshot : earlierEvents;
-  return Object.keys(steps).flatMap((step) => earlier(cube, view, step));
+  const all = withArchived(cube);
+  return Object.keys(steps).flatMap((step) => earlier(all, view, step));
 }
 
 export const isStep = (since: string) => /^[-+]/.test(since);

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { withArchived } from "../api/store";
 import type { Cube } from "../api/types";
 import { formatDay } from "../format";
 import { FormDialog } from "../ui/FormDialog";
@@ -36,7 +37,7 @@ export function useSinceMenu(cube: Cube, view: View) {
   const sinceDialog = asking && (
     <FormDialog title={asking.title} onClose={() => setAsking(undefined)}>
       <LoadedCalendar
-        cube={cube}
+        cube={withArchived(cube)}
         picks="day"
         onChoose={({ to }) => {
           setAsking(undefined);

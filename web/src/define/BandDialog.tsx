@@ -1,5 +1,6 @@
 import { useId, useState } from "react";
 import { isNumeric, named } from "../api/cube";
+import { readFrom } from "../api/store";
 import type { Field } from "../api/types";
 import { writeNumber } from "../filters/typed";
 import { readBound, takesRange, ValueInput, writeBound } from "../filters/ValueInput";
@@ -111,7 +112,7 @@ export function BandDialog(props: ViewProps & { name?: string; of?: string; onCl
   const measure = cube.measures.find(({ kind, where }) => kind === "count" && !where) ?? cube.measures[0];
   const isMistyped = steps.some(({ from }) => readBound(field, from) === undefined);
   const query = {
-    cube: cube.name,
+    ...readFrom(cube),
     define: next.define,
     by: [name],
     measures: measure && [measure.name],

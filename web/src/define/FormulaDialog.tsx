@@ -1,5 +1,6 @@
 import { useRef, useState } from "react";
 import { isNumeric, named } from "../api/cube";
+import { readFrom } from "../api/store";
 import { FormDialog, Labelled, Select } from "../ui/FormDialog";
 import { cubeOf } from "../view/cube";
 import type { ViewProps } from "../view/view";
@@ -33,7 +34,7 @@ export function FormulaDialog(props: ViewProps & { name?: string; onClose: () =>
   });
   const by = view.rows.fields.slice(0, 1);
   const query = {
-    cube: cube.name,
+    ...readFrom(cube),
     define: next.define,
     by,
     measures: [name],

@@ -3,6 +3,7 @@ import { useCallback, useState } from "react";
 import { Dialog, Modal, ModalOverlay } from "react-aria-components";
 import { MarksNote } from "../dates/marks";
 import { ExportMenu } from "../export/ExportMenu";
+import { Reading } from "../history/Reading";
 import { IconButton, Segments } from "../ui/controls";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import type { Filter, ListChoices } from "../view/view";
@@ -148,6 +149,7 @@ export function RowsDialog(props: RowsDialogProps) {
       <Modal className="drill">
         <Dialog>
           <Rows key={props.figure} {...props} />
+          <Reading />
         </Dialog>
       </Modal>
     </ModalOverlay>

@@ -1,5 +1,6 @@
 /** The queries behind an open cell. */
 import { named, operandsOf, spansDates } from "../api/cube";
+import { readFrom } from "../api/store";
 import type { Cube, Field, Figure, Measure, PivotRequest, Query, Where } from "../api/types";
 import { figureOf } from "../view/request";
 import { closedAxis, isChange, isPlain } from "../view/view";
@@ -51,7 +52,7 @@ export function cellRequest(cell: Cell): PivotRequest {
   if (isChange(drill.value)) values.push({ measure: `${drill.value.measure}@${drill.value.since}` });
   if (!isPlain(drill.value)) values.push(figureOf(drill.value));
   return {
-    cube: cube.name,
+    ...readFrom(cube),
     define: view.define,
     where: allOf(viewConditions(cube, view)),
     rows: side(view.rows, drill.row),
@@ -63,7 +64,7 @@ export function cellRequest(cell: Cell): PivotRequest {
 /** A pivot whose total is the cell, so that its reply says which dates a change compares. */
 export function comparisonRequest({ cube, view, drill }: Cell): PivotRequest {
   return {
-    cube: cube.name,
+    ...readFrom(cube),
     define: view.define,
     where: allOf(cellConditions(cube, view, drill.row, drill.column)),
     rows: closedAxis([]),
@@ -94,7 +95,7 @@ function shownConditions(cell: Cell, dates?: string[]): Where[] {
 export function listQuery(cell: Cell, dates?: string[]): Query {
   const { cube, view, drill, measure, fields } = cell;
   return {
-    cube: cube.name,
+    ...readFrom(cube),
     define: view.define,
     list: fields.map(({ name }) => name),
     where: allOf([...shownConditions(cell, dates), ...measureConditions(cube, measure)]),
@@ -106,7 +107,7 @@ export function listQuery(cell: Cell, dates?: string[]): Query {
 /** `footerMeasures` over exactly the rows of the list. */
 export function listedQuery(cell: Cell, dates: string[] | undefined, isNarrowed: boolean): Query {
   return {
-    cube: cell.cube.name,
+    ...readFrom(cell.cube),
     define: cell.view.define,
     measures: footerMeasures(cell).map(({ name }) => name),
     where: allOf(shownConditions(cell, dates)),

@@ -137,6 +137,7 @@ export function MemberPicker({
         {list()}
       </div>
       {result.data?.pages[0]?.narrowed && <p className="hint">{words.filters.narrowed}</p>}
+      {result.data?.pages[0]?.isPart && <p className="hint">{words.history.keptMembers}</p>}
       {bulk.error && (
         <p className="fault" role="alert">
           {bulk.error.message}

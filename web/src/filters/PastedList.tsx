@@ -1,11 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
-import { queryOptionsFor } from "../api/client";
 import { isNumeric } from "../api/cube";
 import type { Cube, Field, Value } from "../api/types";
 import { useSettled } from "../ui/useSettled";
 import { words } from "../words";
-import { membersQuery, MOST_MEMBERS } from "./scope";
+import { membersQuery, MOST_MEMBERS, runMembers } from "./scope";
 import type { Scope } from "./scope";
 import { readCells, readDay, readNumber, shiftPoint } from "./typed";
 
@@ -44,7 +43,12 @@ interface PastedListProps {
 function Findings({ cube, field, scope, text }: Omit<PastedListProps, "onChange">) {
   const [cells, values] = useMemo(() => [readCells(text), pastedMembers(field, text)], [field, text]);
   const enabled = cells.length > 0 && values.length <= MOST_MEMBERS;
-  const { data, error } = useQuery({ ...queryOptionsFor(membersQuery(cube, field, scope, values)), enabled });
+  const query = membersQuery(cube, field, scope, values);
+  const { data, error } = useQuery({
+    queryKey: ["pasted", query],
+    queryFn: ({ signal }) => runMembers(cube, query, signal),
+    enabled,
+  });
   if (!enabled) return null;
   if (error) return <p className="fault">{error.message}</p>;
   if (!data) return <p aria-busy>{words.filters.looking}</p>;
@@ -55,7 +59,9 @@ function Findings({ cube, field, scope, text }: Omit<PastedListProps, "onChange"
       <p>{words.filters.found(cells.length - missing.length, cells.length)}</p>
       {missing.length > 0 && (
         <>
-          <p className="hint">{words.filters.missingHint}</p>
+          <p className="hint">
+            {words.filters.missingHint} {data.isPart && words.history.keptMembers}
+          </p>
           <textarea readOnly rows={3} aria-label={words.filters.missing} value={missing.join("\n")} />
         </>
       )}

@@ -1,6 +1,8 @@
 /** Which rows a filter's members are drawn from. */
+import { ApiError, needsArchived, runQuery } from "../api/client";
 import { named, picksSnapshot, spansDates } from "../api/cube";
-import type { Cube, Field, Query, Value, Where } from "../api/types";
+import { readFrom } from "../api/store";
+import type { Cube, Field, Query, Reply, Value, Where } from "../api/types";
 import { hasDateAxis } from "../dates/captions";
 import { setFilter } from "../view/edits";
 import type { View } from "../view/view";
@@ -32,5 +34,31 @@ export function viewScope(cube: Cube, view: View, field: Field): Scope {
 export function membersQuery(cube: Cube, field: Field, scope: Scope, test?: unknown): Query {
   const { conditions, ...rest } = scope;
   const where = allOf(test === undefined ? conditions : [...conditions, { [field.name]: test }]);
-  return { cube: cube.name, by: [field.name], where, ...rest };
+  return { ...readFrom(cube), by: [field.name], where, ...rest };
+}
+
+/** Members that the summaries cannot give come from the months that are kept, or else from the dates with rows. */
+export async function runMembers(
+  cube: Cube,
+  query: Query,
+  signal: AbortSignal,
+): Promise<Reply & { isPart?: boolean }> {
+  const { grain, stores } = cube;
+  const narrower =
+    query.dates === "all" || cube.kind === "events"
+      ? [grain?.months && { gte: grain.months }, stores?.current].filter(Boolean)
+      : [];
+  const queries = [
+    query,
+    ...narrower.map((test) => ({ ...query, where: allOf([query.where ?? {}, { [cube.date]: test }]) })),
+  ];
+  for (const each of queries.slice(0, -1)) {
+    try {
+      return { ...(await runQuery(each, signal)), isPart: each !== query };
+    } catch (error) {
+      // What is purged is refused as a bad query.
+      if (!needsArchived(error) && !(error instanceof ApiError && error.status === 400)) throw error;
+    }
+  }
+  return { ...(await runQuery(queries.at(-1) ?? query, signal)), isPart: queries.length > 1 };
 }

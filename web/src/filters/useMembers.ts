@@ -1,9 +1,8 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { runQuery } from "../api/client";
 import { isNumeric } from "../api/cube";
 import type { Cube, Field, Reply, Value } from "../api/types";
 import { formatMember } from "../format";
-import { membersQuery, MOST_MEMBERS } from "./scope";
+import { membersQuery, MOST_MEMBERS, runMembers } from "./scope";
 import type { Scope } from "./scope";
 import { readDay, readNumber } from "./typed";
 
@@ -26,7 +25,7 @@ export function useMembers(cube: Cube, field: Field, scope: Scope, search: strin
   const limit = searchesHere ? MOST_MEMBERS : PAGE;
   const result = useInfiniteQuery({
     queryKey: ["members", query, limit],
-    queryFn: ({ pageParam, signal }) => runQuery({ ...query, offset: pageParam, limit }, signal),
+    queryFn: ({ pageParam, signal }) => runMembers(cube, { ...query, offset: pageParam, limit }, signal),
     initialPageParam: 0,
     getNextPageParam: (page, _, offset) => (offset + limit < page.count ? offset + limit : undefined),
     placeholderData: keepPreviousData,
@@ -47,6 +46,6 @@ export function useMembers(cube: Cube, field: Field, scope: Scope, search: strin
   const fetchAll = async () =>
     members.length === count
       ? members
-      : membersOf([await runQuery({ ...query, limit: MOST_MEMBERS }, new AbortController().signal)]);
+      : membersOf([await runMembers(cube, { ...query, limit: MOST_MEMBERS }, new AbortController().signal)]);
   return { result, members, count, fetchAll };
 }

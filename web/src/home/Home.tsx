@@ -2,11 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { meQuery } from "../api/client";
 import { named } from "../api/cube";
+import { inStore } from "../api/store";
 import type { Cube, Model } from "../api/types";
 import { hrefs } from "../app/place";
 import { formatSpan } from "../format";
 import { ErrorNotice } from "../ui/Notice";
 import { cubeOf } from "../view/cube";
+import { isAllArchived } from "../view/grain";
 import { describeOutline, isShared, viewQuery, viewsQuery } from "../views/saved";
 import type { SavedView } from "../views/saved";
 import { ViewMenu } from "../views/ViewMenu";
@@ -169,7 +171,8 @@ function Views({ model, cube }: { model: Model; cube: Cube }) {
   );
 }
 
-export function Home({ model, cube }: { model: Model; cube: Cube }) {
+export function Home({ model, cube: current }: { model: Model; cube: Cube }) {
+  const cube = isAllArchived(current) ? inStore(current, "both") : current;
   return (
     <main className="page">
       <Headlines cube={cube} />

@@ -1,9 +1,12 @@
 /** A view's top left corner; or, where one side is time, a small trend for each line of the other. */
 import type { ReactNode } from "react";
+import { needsArchived } from "../api/client";
 import { named } from "../api/cube";
 import type { Cube, PivotLine, PivotReply, Value } from "../api/types";
+import { hrefs } from "../app/place";
 import { Sparkline } from "../charts/Sparkline";
 import { formatShown, trimScale } from "../format";
+import { grainSentences } from "../history/grain";
 import { MemberLabel } from "../ui/controls";
 import { otherAxis } from "../view/edits";
 import { valueLabel } from "../view/labels";
@@ -115,7 +118,17 @@ export function Preview({ cube, view: whole }: { cube: Cube; view: View }) {
     ? { rows: LINES, columns: LINES, [time]: PERIODS }
     : { rows: LINES, columns: FIGURES + 1 };
   const { data: reply, error } = usePivot(cube, view, size);
-  if (error) return <p className="preview-note">{error.message}</p>;
+  if (error)
+    return (
+      <p className="preview-note">
+        {error.message}{" "}
+        {needsArchived(error) && (
+          <a className="link" href={hrefs.explore({ ...whole, store: "both" })}>
+            {words.history.openWith}
+          </a>
+        )}
+      </p>
+    );
   if (!reply) return <p className="preview-note" aria-busy />;
   if (!time && hasLoneMember(view, reply))
     return (
@@ -156,7 +169,7 @@ export function Preview({ cube, view: whole }: { cube: Cube; view: View }) {
       </table>
       <p className="hint">
         {count > lines.length && words.home.more(count - lines.length)}{" "}
-        {reply.narrowed && words.home.narrowed}
+        {reply.narrowed && words.home.narrowed} {grainSentences(reply.grain).join(" ")}
       </p>
     </>
   );

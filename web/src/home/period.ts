@@ -1,7 +1,9 @@
 /** What the home page shows of a cube, chosen from its loaded dates alone. */
 import { isNumeric, named, spansDates } from "../api/cube";
+import { coarseness, isGone, withArchived } from "../api/store";
 import type { Cube, Measure } from "../api/types";
 import { addDays, daysBetween, monthEnd, monthStart } from "../app/times";
+import { firstByMonth } from "../view/grain";
 import { closedAxis, defaultView } from "../view/view";
 import type { View } from "../view/view";
 
@@ -16,21 +18,24 @@ function monthBefore(day: string): string {
   return day === monthEnd(day) || same > end ? end : same;
 }
 
-/** A month back if that is loaded, or else a week, or else the date before the latest. */
-function snapshotStep(dates: string[], last: string): string | undefined {
-  const lands = (target: string) =>
-    dates.some((date) => date <= target && daysBetween(date, target) <= STEP_SLACK);
+/** A month back if that has its rows, or else a week, or else the date before the latest. */
+function snapshotStep(cube: Cube, last: string): string | undefined {
+  function lands(target: string) {
+    const date = withArchived(cube).dates.findLast((each) => each <= target);
+    return date && daysBetween(date, target) <= STEP_SLACK && !isGone(cube, date);
+  }
   if (lands(monthBefore(last))) return "-1m";
-  return lands(addDays(last, -7)) ? "-7d" : dates.at(-2);
+  return lands(addDays(last, -7)) ? "-7d" : cube.dates.at(-2);
 }
 
 /** The latest snapshot, or the latest month of events, with what to compare it with if anything. */
 export function latestView(cube: Cube): View {
   const [first = "", last = ""] = [cube.dates[0], cube.dates.at(-1)];
-  const view = defaultView(cube);
-  if (cube.kind === "snapshots") return { ...view, compare: snapshotStep(cube.dates, last) };
+  const view = { ...defaultView(cube), dates: undefined };
+  if (cube.kind === "snapshots") return { ...view, compare: snapshotStep(cube, last) };
   const from = monthStart(last);
-  return { ...view, dates: { from, to: last }, compare: first < from ? "-1m" : undefined };
+  const hasMonthBefore = first < from && (cube.store ?? !coarseness(cube.grain, monthStart(last, -1)));
+  return { ...view, dates: { from, to: last }, compare: hasMonthBefore ? "-1m" : undefined };
 }
 
 /** A snapshot cube's flows are left out where it has others, since they cover more than the latest date. */
@@ -47,11 +52,15 @@ export function trendView(cube: Cube, measures: Measure[]): View {
   const [first = "", last = ""] = [cube.dates[0], cube.dates.at(-1)];
   const month = cube.fields.find(({ kind, column }) => kind === "month" && column === cube.date);
   const isLong = month && daysBetween(first, last) > TREND_DAYS;
+  const earliest = isLong
+    ? firstByMonth(cube, { measures: measures.map(({ name }) => name), fields: [] })
+    : ((cube.store ? undefined : cube.grain?.days) ?? "");
+  const start = isLong ? monthStart(last, -TREND_MONTHS) : addDays(last, -TREND_DAYS);
   return {
     ...defaultView(cube),
     rows: closedAxis([isLong ? month.name : cube.date]),
     values: measures.map(({ name }) => ({ measure: name })),
-    dates: { from: isLong ? monthStart(last, -TREND_MONTHS) : addDays(last, -TREND_DAYS), to: last },
+    dates: { from: start < earliest ? earliest : start, to: last },
   };
 }
 

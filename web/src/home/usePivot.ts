@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "../api/client";
 import type { Cube, PivotLine, PivotReply, PivotWindow } from "../api/types";
+import { firstDay } from "../history/grain";
 import { pivotRequest } from "../view/request";
 import type { View } from "../view/view";
 
@@ -15,6 +16,5 @@ export function usePivot(cube: Cube, view: View, { rows, columns }: Pick<PivotWi
 
 /** Where a period's line lies on a time axis. */
 export function timeOf({ date, path }: PivotLine): string {
-  const firstMonth = (_: string, quarter: string) => String(3 * Number(quarter) - 2).padStart(2, "0");
-  return date ?? String(path.at(-1)).replace(/Q(\d)/, firstMonth);
+  return date ?? firstDay(String(path.at(-1)));
 }

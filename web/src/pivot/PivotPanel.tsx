@@ -2,6 +2,7 @@ import { useIsFetching } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { datesCaption, hasDateAxis } from "../dates/captions";
 import { MarksNote, MarkTag } from "../dates/marks";
+import { GrainNote } from "../history/grain";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { Caption } from "../ui/Toolbar";
 import { axisNames, measureNames } from "../view/view";
@@ -72,6 +73,7 @@ export function PivotPanel({ view, onChange, question }: ViewProps & { question:
         </Caption>
       )}
       {content()}
+      <GrainNote grain={pivot?.grain} />
       <MarksNote marks={pivot?.marks} />
       {pivot && <Remarks pivot={pivot} />}
     </Section>

@@ -3,6 +3,7 @@ import { named, picksSnapshot, readsLastDate, spansDates } from "../api/cube";
 import type { Marks, PivotLine } from "../api/types";
 import { hasDateAxis, memberCaption } from "../dates/captions";
 import { formatDay, formatWhen } from "../format";
+import { keptLabelOf } from "../history/grain";
 import { pathKey } from "../view/view";
 import type { Axis, AxisName } from "../view/view";
 import { isOpen } from "../view/edits";
@@ -88,6 +89,13 @@ export function marksOfLine(pivot: Pivot, axis: AxisName, line: PivotLine): Mark
   const isDay = fieldAtLevel(pivot, axis, level).name === cube.date;
   const day = isDay ? line.path[level] : showsDays(pivot, axis, level) && line.date;
   return typeof day === "string" ? { [day]: marks[day] } : undefined;
+}
+
+/** How a period or a day is kept, if its days are archived. */
+export function keptLabel(pivot: Pivot, axis: AxisName, { path }: PivotLine): string | undefined {
+  const value = path.at(-1);
+  if (!pivot.grain || typeof value !== "string") return undefined;
+  return keptLabelOf(pivot.cube, pivot.grain, fieldAtLevel(pivot, axis, path.length - 1), value);
 }
 
 /** A value's measure, and how it is shown if not plainly. */

@@ -3,13 +3,15 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useCallback, useRef } from "react";
 import { reportQuery } from "../api/reports";
 import type { Report, ReportRequest } from "../api/reports";
+import { withArchived } from "../api/store";
 import type { Cube } from "../api/types";
 import { goTo } from "../app/place";
 import { MarksNote } from "../dates/marks";
 import { ExportMenu } from "../export/ExportMenu";
 import { formatNote } from "../format";
+import { AskRestore } from "../history/ways";
 import { Icon } from "../ui/Icon";
-import { ErrorNotice, Loading } from "../ui/Notice";
+import { ErrorNotice, Loading, WayToArchived } from "../ui/Notice";
 import { allOf, filterCondition } from "../view/where";
 import { words } from "../words";
 import { bridge } from "./bridge/Bridge";
@@ -81,7 +83,7 @@ interface FramedProps<Rows> extends Editing {
 
 function Framed<Rows>({ kind, ...editing }: FramedProps<Rows>) {
   const { cube, state, onChange } = editing;
-  const obstacle = obstacleTo(kind, editing);
+  const obstacle = obstacleTo(kind, { ...editing, cube: withArchived(cube) });
   const request = requestOf(kind, editing);
   const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
     ...reportQuery<Rows>(request),
@@ -116,7 +118,12 @@ function Framed<Rows>({ kind, ...editing }: FramedProps<Rows>) {
   return (
     <>
       <div className="report-bar tools">
-        <Dates {...editing} isPair={kind.comparesDates ?? false} from={reply?.from} />
+        <Dates
+          {...editing}
+          cube={withArchived(cube)}
+          isPair={kind.comparesDates ?? false}
+          from={reply?.from}
+        />
         <Definitions report={state.report} />
         <ExportMenu
           cube={cube}
@@ -151,7 +158,9 @@ export function Reports({ cube, state }: { cube: Cube; state: ReportState }) {
   return (
     <main className="reports">
       <Tabs state={state} />
-      <Framed key={state.report} {...{ kind, cube, state, to, onChange }} />
+      <WayToArchived value={(error) => <AskRestore cube={cube} error={error} />}>
+        <Framed key={state.report} {...{ kind, cube, state, to, onChange }} />
+      </WayToArchived>
     </main>
   );
 }

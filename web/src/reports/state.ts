@@ -1,5 +1,6 @@
 /** All that the user has chosen in a report. It lives in the URL, and the page is a function of it. */
 import { isWorkedOut, named } from "../api/cube";
+import { inStore, withArchived } from "../api/store";
 import type { Cube, Definitions, Field, Model, Value } from "../api/types";
 import { cubeWith } from "../view/cube";
 import { rangeOf } from "../view/dates";
@@ -111,12 +112,12 @@ export function reportFields(cube: Cube, report?: ReportName): Field[] {
 /** With the pivot's filters and bands, on the last date that it shows. */
 export function carriedFrom(cube: Cube, view: View, state: ReportState): ReportState {
   const fields = reportFields(cube);
-  const last = view.dates && rangeOf(cube, view.dates).to;
+  const last = (view.dates ?? view.store === "history") && rangeOf(inStore(cube, view.store), view.dates).to;
   const bands = view.define?.bands;
   return {
     ...state,
     from: undefined,
-    to: last && cube.dates.findLast((date) => date <= last),
+    to: last ? withArchived(inStore(cube)).dates.findLast((date) => date <= last) : undefined,
     filters: view.filters.filter(({ field }) => fields.some(({ name }) => name === field)),
     define: bands && { bands },
     settings: {},

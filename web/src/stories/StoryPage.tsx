@@ -4,13 +4,15 @@ import { useEffect, useMemo, useRef } from "react";
 import type { ReactNode } from "react";
 import { ApiError } from "../api/client";
 import { reportQuery } from "../api/reports";
+import { inStore, readFrom, withArchived } from "../api/store";
 import type { Cube } from "../api/types";
 import { goTo } from "../app/place";
 import { MarksNote } from "../dates/marks";
 import { ExportMenu } from "../export/ExportMenu";
 import { formatDay, formatNote } from "../format";
+import { IncludeHistory } from "../history/ways";
 import { Icon } from "../ui/Icon";
-import { ErrorNotice, Loading, Notice } from "../ui/Notice";
+import { ErrorNotice, Loading, Notice, WayToArchived } from "../ui/Notice";
 import { words } from "../words";
 import { hasStories, storyHref } from "./address";
 import type { StoryAddress } from "./address";
@@ -35,6 +37,20 @@ function Reach({ story }: { story: Story }) {
     <p className="story-reach" role="note" data-followed={story.followed}>
       <Icon name={story.followed ? "eye" : "lock"} />
       {notes.join(" ")}
+    </p>
+  );
+}
+
+function Archived({ cube, onChange }: { cube: Cube; onChange: (store?: "both") => void }) {
+  const { grain, store, stores } = cube;
+  if (!grain || !stores?.history.length) return null;
+  return (
+    <p className="story-reach" role="note">
+      <Icon name="earlier" />
+      {store ? words.history.showsArchived : words.history.earlierArchived(formatDay(grain.days))}
+      <button type="button" className="link" onClick={() => onChange(store ? undefined : "both")}>
+        {store ? words.history.leaveOut : words.history.include}
+      </button>
     </p>
   );
 }
@@ -68,8 +84,13 @@ function Page({
 
 function Told({ cube, address }: { cube: Cube; address: StoryAddress }) {
   const { of, key, to } = address;
-  const request = { report: of, cube: cube.name, key, to };
+  const request = { report: of, ...readFrom(cube), key, to };
   const isLoaded = !to || cube.dates.includes(to);
+  const setStore = (store?: "both") => goTo(storyHref({ ...address, store }));
+  const reachBack =
+    cube.stores?.history.length && !cube.store ? (
+      <IncludeHistory onClick={() => setStore("both")} />
+    ) : undefined;
   const { data, error, isFetching, isPlaceholderData, refetch } = useQuery({
     ...reportQuery(request),
     enabled: isLoaded,
@@ -85,6 +106,12 @@ function Told({ cube, address }: { cube: Cube; address: StoryAddress }) {
     </button>
   );
 
+  if (!isLoaded && cube.stores?.history.includes(to))
+    return (
+      <Notice role="alert" title={words.history.dayArchived(formatDay(to))}>
+        {reachBack}
+      </Notice>
+    );
   if (!isLoaded)
     return (
       <Notice role="alert" title={stories.notLoaded(formatDay(to))}>
@@ -99,10 +126,16 @@ function Told({ cube, address }: { cube: Cube; address: StoryAddress }) {
     return (
       <Notice role="alert" title={title} hint={stories.notFoundHint}>
         {toLatest}
+        {reachBack}
       </Notice>
     );
   }
-  if (error) return <ErrorNotice error={error} onRetry={() => void refetch()} />;
+  if (error)
+    return (
+      <WayToArchived value={() => reachBack}>
+        <ErrorNotice error={error} onRetry={() => void refetch()} />
+      </WayToArchived>
+    );
   const [contract] = contracts;
   if (!data || !contract) return <Loading />;
 
@@ -116,10 +149,11 @@ function Told({ cube, address }: { cube: Cube; address: StoryAddress }) {
         ) : (
           <ContractHeading {...told} contract={contract} />
         )}
-        <AsOf cube={cube} day={to} onChange={setDate} />
+        <AsOf cube={withArchived(cube)} day={to} onChange={setDate} />
         <ExportMenu cube={cube} request={request} name={name} formats={["xlsx"]} />
       </header>
       <Reach story={data} />
+      <Archived cube={cube} onChange={setStore} />
       <MarksNote marks={data.marks} />
       {of === "borrower" ? (
         <BorrowerStory {...told} contracts={contracts} />
@@ -135,5 +169,11 @@ export function StoryPage({ cube, address }: { cube?: Cube; address: StoryAddres
   const mostParts = address.of === "contract" ? (cube?.key.length ?? 0) : 1;
   if (!isKnown || !address.key.length || address.key.length > mostParts)
     return <Notice role="alert" title={stories.noPage} hint={stories.noPageHint} />;
-  return <Told key={storyHref({ ...address, to: undefined })} cube={cube} address={address} />;
+  return (
+    <Told
+      key={storyHref({ ...address, to: undefined })}
+      cube={inStore(cube, address.store)}
+      address={address}
+    />
+  );
 }

@@ -9,12 +9,15 @@ export interface StoryAddress {
   key: string[];
   /** The date as of which it is told. Without one, the latest. */
   to?: string;
+  /** With it, the story reaches back into the archived days. */
+  store?: "both";
 }
 
-export function storyHref({ of, cube, key, to }: StoryAddress): string {
+export function storyHref({ of, cube, key, to, store }: StoryAddress): string {
   const params = new URLSearchParams({ story: of, cube });
   for (const part of key) params.append("key", part);
   if (to) params.append("to", to);
+  if (store) params.append("store", store);
   return `#${params}`;
 }
 
@@ -24,6 +27,7 @@ export function readStoryAddress(params: URLSearchParams): StoryAddress {
     cube: params.get("cube") ?? "",
     key: params.getAll("key"),
     to: params.get("to") ?? undefined,
+    store: params.get("store") === "both" ? "both" : undefined,
   };
 }
 
@@ -36,7 +40,7 @@ export function hrefOf(cube: Cube, of: StoryAddress["of"], values: (Value | unde
     value === undefined || typeof value === "object" ? [] : String(value),
   );
   return hasStories(cube) && key.length === values.length
-    ? storyHref({ of, cube: cube.name, key, to })
+    ? storyHref({ of, cube: cube.name, key, to, store: cube.store && "both" })
     : undefined;
 }
 

@@ -1,5 +1,6 @@
+import { createContext, useContext } from "react";
 import type { ReactNode } from "react";
-import { ApiError, isSignedOut } from "../api/client";
+import { ApiError, isSignedOut, needsArchived } from "../api/client";
 import { words } from "../words";
 
 interface NoticeProps {
@@ -28,7 +29,17 @@ export function Loading() {
   );
 }
 
+/** What the page offers for a question that was refused because its dates are archived. */
+export const WayToArchived = createContext<((error: ApiError) => ReactNode) | undefined>(undefined);
+
 export function ErrorNotice({ error, onRetry }: { error: Error; onRetry: () => void }) {
+  const way = useContext(WayToArchived);
+  if (way && needsArchived(error))
+    return (
+      <Notice role="alert" title={error.message}>
+        {way(error)}
+      </Notice>
+    );
   const [title, hint] = isSignedOut(error)
     ? [words.errors.signedOut, words.errors.signedOutHint]
     : [error.message, error instanceof ApiError ? error.hint : undefined];

@@ -1,5 +1,6 @@
 /** The cube as one view sees it. */
 import { named } from "../api/cube";
+import { inStore } from "../api/store";
 import type { Cube, Definitions, Field, Measure } from "../api/types";
 import { formatWhen } from "../format";
 import { words } from "../words";
@@ -74,4 +75,5 @@ export function cubeWith(cube: Cube, define: Definitions = {}, used: string[]): 
   };
 }
 
-export const cubeOf = (cube: Cube, view: View) => cubeWith(cube, view.define, fieldsUsed(view));
+export const cubeOf = (cube: Cube, view: View) =>
+  cubeWith(inStore(cube, view.store), view.define, fieldsUsed(view));

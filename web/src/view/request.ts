@@ -1,5 +1,6 @@
 /** A view as a request for a pivot. */
 import { isNumeric, named } from "../api/cube";
+import { readFrom } from "../api/store";
 import type { Axis, Cube, Figure, PivotRequest } from "../api/types";
 import { figureKey, isChange, isPlain } from "./view";
 import type { ValueSpec, View } from "./view";
@@ -31,7 +32,7 @@ function sideOf({ sort, keep, ...axis }: Axis): Axis {
 /** Its values are `shownValues`, in that order. */
 export function pivotRequest(cube: Cube, view: View): PivotRequest {
   return {
-    cube: cube.name,
+    ...readFrom(cube),
     define: view.define,
     where: allOf(viewConditions(cube, view)),
     rows: sideOf(view.rows),

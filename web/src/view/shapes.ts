@@ -37,6 +37,7 @@ export const isCount = (value: unknown): value is number => Number.isInteger(val
 export const isWhen = (value: unknown): value is string =>
   isDay(value) || (isText(value) && /^[+-]\d+[dmy]$/.test(value));
 export const isPath = (value: unknown): value is Path => listOf(isValue)(value);
+export const isStore = oneOf(["history", "both"] as const);
 export const isChartKind = oneOf(chartKinds);
 export const isDateRange = shaped<DateRange | RelativeDates>(
   { from: isDay, to: isDay },

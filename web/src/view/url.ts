@@ -28,7 +28,8 @@ export function encodeView(view: View): string {
   }
   for (const value of view.values) params.append("measures", encodeValue(value));
   for (const filter of view.filters) addJson("filter", filter);
-  for (const key of ["compare", "chart", "saved"] as const) if (view[key]) params.append(key, view[key]);
+  for (const key of ["store", "compare", "chart", "saved"] as const)
+    if (view[key]) params.append(key, view[key]);
   for (const key of ["dates", "define", "drill"] as const) if (view[key]) addJson(key, view[key]);
   return params.toString();
 }
@@ -82,6 +83,8 @@ function readDrill(text: string): Drill {
 
 function checkAgainst(cube: Cube, view: View): void {
   const { drill } = view;
+  if (view.store === "history" && !cube.stores?.history.length)
+    throw new Error(words.history.nothingArchived);
   const fits = (fields: string[], path: Path = []) => checked(path.length <= fields.length, shapes.isTrue);
   for (const name of fieldsUsed(view)) named(cube.fields, name);
   for (const { measure } of [...view.values, ...(drill ? [drill.value] : [])]) named(cube.measures, measure);
@@ -99,9 +102,13 @@ export function decodeView(model: Model, fragment: string): { cube: Cube; view: 
   const params = new URLSearchParams(fragment);
   const firstLoaded = model.cubes.find(({ dates }) => dates.length) ?? model.cubes[0];
   const modelled = named(model.cubes, params.get("cube") ?? firstLoaded?.name ?? "");
-  if (!params.has("cube")) return { cube: modelled, view: defaultView(modelled) };
+  if (!params.has("cube")) {
+    const view = defaultView(modelled);
+    return { cube: cubeOf(modelled, view), view };
+  }
   const view: View = {
     cube: modelled.name,
+    store: readText(params, "store", shapes.isStore),
     rows: readAxis(params, "rows"),
     columns: readAxis(params, "columns"),
     values: params.getAll("measures").map(readValue),

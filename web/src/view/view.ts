@@ -1,6 +1,7 @@
 /** A view is all that the user has chosen. It lives in the URL, and the screen is a function of it. */
-import { isNumeric } from "../api/cube";
-import type { Axis, Cube, Definitions, Figure, Line, Path, Value } from "../api/types";
+import { isNumeric, named } from "../api/cube";
+import type { Axis, Cube, Definitions, Figure, Line, Path, Store, Value } from "../api/types";
+import { isAllArchived, outlastsDays, readsSeveralDates } from "./grain";
 
 export type { Axis, Keep, Line, Path, Show, Sort } from "../api/types";
 
@@ -41,7 +42,7 @@ export interface DateRange {
 }
 
 export type QuickRange =
-  "day" | "last7Days" | "last30Days" | "thisMonth" | "thisYear" | "last12Months" | "monthEnds";
+  "day" | "last7Days" | "last30Days" | "thisMonth" | "thisYear" | "last12Months" | "keptDays" | "monthEnds";
 
 /** Counted back from the latest loaded date, whenever the view is opened. `rangeOf` gives its days. */
 export interface RelativeDates {
@@ -72,6 +73,7 @@ export type ChartKind = (typeof chartKinds)[number];
 
 export interface View {
   cube: string;
+  store?: Store;
   rows: Axis;
   columns: Axis;
   values: ValueSpec[];
@@ -118,6 +120,16 @@ function defaultRows(cube: Cube): string[] {
   return [field?.name ?? cube.date];
 }
 
+/** The dates or the store with which figures that the summaries lack are not refused. */
+function withinGrain(cube: Cube, view: View): View {
+  if (isAllArchived(cube)) return { ...view, store: "both" };
+  const needs = { measures: measureNames(view), fields: view.rows.fields };
+  const top = named(cube.fields, view.rows.fields[0] ?? cube.date);
+  const splitsSummaries =
+    cube.grain && top.column === cube.date && top.kind !== "year" && readsSeveralDates(cube, needs);
+  return outlastsDays(cube, needs) && !splitsSummaries ? view : { ...view, dates: { quick: "keptDays" } };
+}
+
 const DEFAULT_MEASURES = 5;
 
 /** The first hierarchy down the side and the first measures across, with a ratio among them if there is one. */
@@ -126,11 +138,11 @@ export function defaultView(cube: Cube): View {
   const ratio = modelled.find(({ kind }) => kind === "formula");
   const others = modelled.filter((measure) => measure !== ratio).slice(0, DEFAULT_MEASURES - 1);
   const measures = modelled.filter((measure) => measure === ratio || others.includes(measure));
-  return {
+  return withinGrain(cube, {
     cube: cube.name,
     rows: closedAxis(defaultRows(cube)),
     columns: closedAxis([]),
     values: measures.map(({ name }) => ({ measure: name })),
     filters: [],
-  };
+  });
 }

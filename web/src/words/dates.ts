@@ -12,6 +12,7 @@ export const dates = {
     thisMonth: "This month",
     thisYear: "This year",
     last12Months: "Last 12 months",
+    keptDays: "Days not archived",
     monthEnds: "Month-ends only",
   },
   day: "One day",

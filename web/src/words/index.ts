@@ -14,6 +14,7 @@ import { fields } from "./fields";
 import { filters } from "./filters";
 import { frame } from "./frame";
 import { grid } from "./grid";
+import { history } from "./history";
 import { home } from "./home";
 import { jobs } from "./jobs";
 import { keep } from "./keep";
@@ -42,6 +43,7 @@ export const words = {
   filters,
   frame,
   grid,
+  history,
   home,
   jobs,
   keep,

@@ -2,7 +2,11 @@ import { number } from "./number";
 
 export const jobs = {
   list: "Running refreshes",
-  running: (cube: string) => `Refreshing ${cube}`,
+  running: {
+    refresh: (cube: string) => `Refreshing ${cube}`,
+    archive: (cube: string) => `Archiving ${cube}`,
+    restore: (cube: string) => `Restoring or releasing dates of ${cube}`,
+  },
   started: (time: string) => `Started ${time}`,
   idle: "No refresh is running",
   rows: (rows: number, expected: number | null) =>
@@ -13,7 +17,7 @@ export const jobs = {
   left: (seconds: number) =>
     seconds < 100 ? `${seconds} s left` : `${number(Math.round(seconds / 60))} min left`,
   cancel: "Cancel",
-  cancelOf: (cube: string) => `Cancel the refresh of ${cube}`,
+  cancelOf: (job: string, cube: string) => `Cancel the ${job} of ${cube}`,
   cancelling: "Cancelling…",
   open: "Refresh…",
   title: "Refresh",
@@ -22,7 +26,7 @@ export const jobs = {
   rangeHint: "Leave the dates empty to load whatever is new or changed.",
   accept: "Publish the dates that are held",
   acceptHint: "Everyone will see them. Give a range to publish only some.",
-  last: (time: string) => `Last refresh ${time}`,
+  last: { refresh: "Last refresh", archive: "Last archive", restore: "Last restore or release" },
   next: { scheduled: "Next refresh", retry: "Next try", poll: "Next look for late data" },
   now: "is due now",
 };

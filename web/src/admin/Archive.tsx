@@ -1,0 +1,91 @@
+/** What an administrator can do with a cube that has `keep:`. */
+import { useState } from "react";
+import type { Cube } from "../api/types";
+import { ChangeDialog } from "../app/ChangeDialog";
+import { TextInput } from "../app/inputs";
+import { formatDay, formatSpan } from "../format";
+import { grainSentences } from "../history/grain";
+import { words } from "../words";
+import { releaseDates, restoreDates, startArchive } from "./archiving";
+import { ArchiveRuns } from "./Jobs";
+import { StartButton } from "./StartButton";
+import { State } from "./State";
+
+interface Held {
+  date: string;
+  held_until?: string | null;
+}
+
+function RestoreDialog({ cube, onClose }: { cube: Cube; onClose: () => void }) {
+  const [from, setFrom] = useState("");
+  const [to, setTo] = useState("");
+  const [days, setDays] = useState(String(cube.keep?.restore_days));
+  const archived = cube.stores?.history ?? [];
+  const restore = () => restoreDates({ cube: cube.name, from, to, days: Number(days) });
+  const { restoreTitle, restoreSubmit } = words.history;
+  return (
+    <ChangeDialog title={restoreTitle} submit={restoreSubmit} change={restore} onClose={onClose}>
+      <p className="hint form-note">{`${words.history.archived}: ${formatSpan(archived)}`}</p>
+      <div className="job-range">
+        <TextInput label={words.audit.from} type="date" required value={from} max={to} onChange={setFrom} />
+        <TextInput label={words.audit.to} type="date" required value={to} min={from} onChange={setTo} />
+      </div>
+      <TextInput label={words.history.days} type="number" required min={0} value={days} onChange={setDays} />
+      <p className="hint form-note">{words.history.daysHint}</p>
+    </ChangeDialog>
+  );
+}
+
+/** Neighbouring dates that are held equally long. */
+function holdsOf(dates: Held[]) {
+  const holds: { from: string; to: string; until: string }[] = [];
+  dates.forEach(({ date, held_until: until }, index) => {
+    const open = dates[index - 1]?.held_until === until ? holds.at(-1) : undefined;
+    if (until && open) open.to = date;
+    else if (until) holds.push({ from: date, to: date, until });
+  });
+  return holds;
+}
+
+function Holds({ cube, dates }: { cube: Cube; dates: Held[] }) {
+  const holds = holdsOf(dates);
+  if (!holds.length) return null;
+  return (
+    <ul className="card holds" aria-label={words.history.restored}>
+      {holds.map(({ from, to, until }) => (
+        <li key={from}>
+          <State state="restored" />
+          <p>
+            <b>{formatSpan([from, to])}</b> {words.history.heldUntil(formatDay(until))}
+          </p>
+          <StartButton
+            label={words.history.release}
+            name={words.history.releaseOf(formatSpan([from, to]))}
+            start={() => releaseDates({ cube: cube.name, from, to })}
+          />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Archive({ cube, dates }: { cube: Cube; dates: Held[] }) {
+  const [isRestoring, setRestoring] = useState(false);
+  if (!cube.keep) return null;
+  return (
+    <>
+      <ArchiveRuns cube={cube.name} />
+      <div className="archive-bar">
+        <p>{grainSentences(cube.grain)[0] ?? words.history.nothingArchived}</p>
+        {cube.stores && (
+          <button type="button" className="button" onClick={() => setRestoring(true)}>
+            {words.history.restore}
+          </button>
+        )}
+        <StartButton label={words.history.archive} start={() => startArchive(cube.name)} />
+      </div>
+      <Holds cube={cube} dates={dates} />
+      {isRestoring && <RestoreDialog cube={cube} onClose={() => setRestoring(false)} />}
+    </>
+  );
+}
