@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { repository } from "../support/daybook.js";
 import type { Project, RunOptions } from "../support/index.js";
 import { makeCertificate } from "../support/network.js";
-import { S3Server, S3_KEYS, expect, test, withByteChanged } from "../support/s3.js";
+import { S3Server, S3_KEYS, expect, requireMinio, test, withByteChanged } from "../support/s3.js";
 import { report } from "./loading.js";
 
 const OLD = ["2025-01-10", "2025-01-11", "2025-01-12", "2025-01-13"];
@@ -138,7 +138,8 @@ test("a bucket that refuses says why, and no secret is shown or stored", async (
     expect([...shown, ...stored].filter((text) => text.includes(secret))).toEqual([]);
 });
 
-test("a server's certificate must be vouched for", async ({ project, bucket: _ }) => {
+test("a server's certificate must be vouched for", async ({ project }) => {
+  requireMinio();
   const server = await S3Server.start({
     certificate: makeCertificate(project, "s3"),
     key: project.read("s3.key"),

@@ -10,6 +10,13 @@ export { S3_KEYS, S3_REGION, withByteChanged } from "./minio.js";
 export { MINIO, S3Server };
 export type { Bucket };
 
+/** Without MinIO the test skips, or fails when CI=true. */
+export function requireMinio(): void {
+  const absent = !existsSync(MINIO);
+  if (absent && process.env.CI === "true") throw new Error(`${MINIO} is absent, and CI needs it`);
+  base.skip(absent, `${MINIO} is absent; ./dev test installs it with micromamba`);
+}
+
 interface WorkerFixtures {
   /** The worker's server, started when it is first asked for. Other tests use it afterwards. */
   s3Server: () => Promise<S3Server>;
@@ -34,9 +41,7 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
   ],
 
   bucket: async ({ s3Server }, use) => {
-    const absent = !existsSync(MINIO);
-    if (absent && process.env.CI === "true") throw new Error(`${MINIO} is absent, and CI needs it`);
-    base.skip(absent, `${MINIO} is absent; ./dev test installs it with micromamba`);
+    requireMinio();
     await use(await (await s3Server()).createBucket());
   },
 
