@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "mart/batch_log.h"
 #include "mart/undo.h"
 
 bool cmd_undo(Call *call, GError **error)
@@ -9,11 +10,9 @@ bool cmd_undo(Call *call, GError **error)
         G_OPTION_ENTRY_NULL};
     if (!call_parse(call, options, 1, 1, error))
         return false;
-    gint64 batch;
-    if (!g_ascii_string_to_signed(call->arguments[0], 10, 1, G_MAXINT64, &batch, NULL)) {
-        error_set(error, DAYBOOK_ERROR_USAGE, "\"%s\" is not the number of a batch", call->arguments[0]);
-        return error_hint(error, "`daybook log` lists them");
-    }
+    int64_t batch;
+    if (!batch_log_parse_id(call->arguments[0], &batch, error))
+        return false;
     g_autoptr(Stop) stop = stop_new();
     g_autoptr(Model) model = model_read(call->folder, error);
     g_autofree char *done = model ? undo_batch(model, batch, accept, stop, error) : NULL;

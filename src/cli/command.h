@@ -86,6 +86,7 @@ bool cmd_refresh(Call *call, GError **error);
 bool cmd_replicate(Call *call, GError **error);
 bool cmd_report(Call *call, GError **error);
 bool cmd_restore(Call *call, GError **error);
+bool cmd_retry(Call *call, GError **error);
 bool cmd_serve(Call *call, GError **error);
 bool cmd_sql(Call *call, GError **error);
 bool cmd_status(Call *call, GError **error);

@@ -21,6 +21,7 @@ static const Command commands[] = {
     {"cancel", cmd_cancel, "[CUBE]", "Stop the running job", false},
     {"alert", cmd_alert, "", "Send the alerts that are due, or a test", false},
     {"log", cmd_log, "[CUBE]", "Show the batch log", true},
+    {"retry", cmd_retry, "BATCH", "Run a failed, cancelled or interrupted batch again", false},
     {"undo", cmd_undo, "BATCH", "Put back what a batch replaced", false},
     {"close", cmd_close, "CUBE", "Hold any later change to the dates up to one", false},
     {"archive", cmd_archive, "[CUBE]", "Move old detail to the history store, as `keep:` says", true},

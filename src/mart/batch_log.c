@@ -1,5 +1,6 @@
 #include "mart/batch_log.h"
 
+#include "base/text.h"
 #include "mart/catalog_sql.h"
 
 #include <unistd.h>
@@ -39,22 +40,24 @@ bool batch_log_add(Catalog *catalog, const BatchEntry *entry, const BatchEnd *en
 {
     g_autofree char *description = valid_text(entry->description ? entry->description : "");
     g_autofree char *fault = valid_text(end->error);
+    const BatchRequest *asked = entry->request;
+    g_autofree char *request = asked ? g_strdup_printf("[%d,%d,%d,%d]", asked->today, asked->from, asked->to, asked->until) : NULL;
     int64_t added;
     if (!catalog_integer(
             catalog,
             "INSERT INTO batches (cube, job, source_store, source_table, target_store, target_table,"
             " granularity, operation, first_date, last_date, rows, description, outcome, completed,"
-            " is_outstanding, error, version, started, finished, pid)"
+            " is_outstanding, error, version, started, finished, pid, request)"
             " VALUES (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, nullif(?11, ?1), nullif(?12, ?1), nullif(?13, ?2), "
             "?14,"
-            " ?15, ?16, NOT ?16, ?17, nullif(?18, 0), ?19, ?20, ?21) RETURNING id",
+            " ?15, ?16, NOT ?16, ?17, nullif(?18, 0), ?19, ?20, ?21, ?22) RETURNING id",
             BIND(INTEGER(NO_DATE), INTEGER(BATCH_NO_ROWS), TEXT(entry->cube), TEXT(entry->job),
                  TEXT(entry->source_store), TEXT(entry->source_table), TEXT(entry->target_store),
                  TEXT(entry->target_table), TEXT(entry->granularity), TEXT(entry->operation),
                  INTEGER(entry->first), INTEGER(entry->last), INTEGER(entry->rows), TEXT(description),
                  TEXT(end->outcome), INTEGER(end->is_completed), TEXT(fault), INTEGER(end->version),
                  INTEGER(end->started), INTEGER(end->finished ? end->finished : instant_now()),
-                 INTEGER(getpid())),
+                 INTEGER(getpid()), TEXT(request)),
             &added, error))
         return false;
     if (id)
@@ -114,4 +117,18 @@ bool batch_log_cancel(Catalog *catalog, const char *cube, GError **error)
         "UPDATE batches SET outcome = 'cancelled', finished = ?2 WHERE is_outstanding AND cube = ?1"
         " AND " BATCH_OUTCOME " = 'running'",
         BIND(TEXT(cube), INTEGER(instant_now())), error);
+}
+
+bool batch_log_parse_id(const char *text, int64_t *id, GError **error)
+{
+    if (g_ascii_string_to_signed(text, 10, 1, G_MAXINT64, id, NULL))
+        return true;
+    error_set(error, DAYBOOK_ERROR_USAGE, "%s is not the number of a batch", quoted(text).text);
+    return error_hint(error, "`daybook log` lists them");
+}
+
+bool batch_log_refuse_unknown(int64_t id, GError **error)
+{
+    error_set(error, DAYBOOK_ERROR_UNKNOWN, "there is no batch %" G_GINT64_FORMAT, id);
+    return error_hint(error, "`daybook log` lists them");
 }

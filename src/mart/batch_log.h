@@ -4,6 +4,12 @@
 #include "base/date.h"
 #include "mart/catalog.h"
 
+/* What the `archive` or `restore` that a batch is a step of was asked to do. */
+typedef struct {
+    Date today;
+    Date from, to, until; /* NO_DATE, unless it is a restore */
+} BatchRequest;
+
 typedef struct {
     const char *cube;
     const char *job;                         /* load, archive, summary, restore or purge, among others */
@@ -14,6 +20,7 @@ typedef struct {
     Date first, last;
     int64_t rows;
     const char *description;
+    const BatchRequest *request; /* or NULL */
 } BatchEntry;
 
 /* Commits a batch that has not completed, and so stays on record if the job is killed. */
@@ -23,7 +30,7 @@ bool batch_log_begin(Catalog *catalog, const BatchEntry *entry, int64_t *id, GEr
 bool batch_log_complete(Catalog *catalog, int64_t id, const char *outcome, int64_t rows, unsigned retries,
                         GError **error);
 bool batch_log_fail(Catalog *catalog, int64_t id, const GError *failure, unsigned retries, GError **error);
-/* Marks the cube's running batches as cancelled. For a hook of base/stop.h, with a connection of its own. */
+/* Marks the cube's running batches as cancelled.  */
 bool batch_log_cancel(Catalog *catalog, const char *cube, GError **error);
 
 /* How a batch ended that was never begun in the log. */
@@ -43,6 +50,11 @@ bool batch_log_add(Catalog *catalog, const BatchEntry *entry, const BatchEnd *en
 
 /* A load of new rows from the cube's feeds, of which the caller fills in the rest. */
 BatchEntry batch_entry_of_load(const char *cube, Date first, Date last, const char *description);
+
+/* Reads a batch's number as a user wrote it. */
+bool batch_log_parse_id(const char *text, int64_t *id, GError **error);
+/* Fails with DAYBOOK_ERROR_UNKNOWN. */
+bool batch_log_refuse_unknown(int64_t id, GError **error);
 
 /* SQL for the outcome of a row of `batches`. One whose process has died is interrupted. */
 #define BATCH_OUTCOME "iif(outcome = 'running' AND NOT is_running(id), 'interrupted', outcome)"

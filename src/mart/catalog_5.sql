@@ -100,3 +100,22 @@ FROM (SELECT born, replace(group_concat(DISTINCT feed), ',', ', ') AS feeds FROM
 WHERE born = version AND source_store = 'feed';
 UPDATE batches SET source_store = 'database', source_table = name, target_store = 'database'
 FROM reconciliations WHERE batch = id;
+
+-- What the job was asked to do, so that a retry does the same. See BatchRequest.
+ALTER TABLE batches ADD COLUMN request JSON;
+
+-- Each cube's last run of each kind of job.
+ALTER TABLE runs RENAME TO old_runs;
+CREATE TABLE runs (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    cube TEXT NOT NULL,
+    pid INTEGER NOT NULL,
+    started INTEGER NOT NULL,
+    finished INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    job TEXT NOT NULL,
+    UNIQUE (cube, job)
+);
+INSERT INTO runs SELECT *, 'refresh' FROM old_runs;
+DROP TABLE old_runs;

@@ -1,8 +1,14 @@
 #include "mart/report.h"
 
+#include "base/text.h"
 #include "embedded.h"
+#include "history/history_store.h"
+#include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
 #include "mart/job/beacon.h"
+#include "model/names.h"
+
+#include <string.h>
 
 #define INSTANT(seconds) "strftime('%Y-%m-%dT%H:%M:%SZ', " seconds ", 'unixepoch')"
 
@@ -34,12 +40,18 @@ static bool add_rows(Table *table, Catalog *catalog, const char *sql, const Bind
     return rows_finish(&rows, error);
 }
 
+/* For each stored column, its name and then its earlier ones. */
 static char *stored_names(const CubeModel *cube)
 {
-    json_auto_t *names = json_array();
-    for (size_t i = 0; i < cube->n_stored; i++)
-        json_array_append_new(names, json_string(((const Column *)cube->columns->pdata[i])->name));
-    return json_dumps(names, 0);
+    json_auto_t *columns = json_array();
+    for (size_t i = 0; i < cube->n_stored; i++) {
+        const Column *column = cube->columns->pdata[i];
+        json_t *names = json_pack("[s]", column->name);
+        for (guint k = 0; column->former && k < column->former->len; k++)
+            json_array_append_new(names, json_string(column->former->pdata[k]));
+        json_array_append_new(columns, names);
+    }
+    return json_dumps(columns, 0);
 }
 
 static void append_length(GString *out, json_int_t seconds)
@@ -82,11 +94,16 @@ Table *report_status_table(void)
     return table_with(headings, G_N_ELEMENTS(headings));
 }
 
-bool report_add_status(Table *table, Catalog *catalog, const CubeModel *cube, GError **error)
+bool report_add_status(Table *table, Catalog *catalog, const Model *model, const CubeModel *cube, GError **error)
 {
     g_autofree char *columns = stored_names(cube);
-    g_autofree char *progress = report_progress(catalog_home(catalog), cube->name);
-    return add_rows(table, catalog, mart_status_sql, BIND(TEXT(cube->name), TEXT(progress), TEXT(columns)),
+    g_autofree char *progress = report_progress(model->home, cube->name);
+    json_auto_t *job = beacon_read(model->home, cube->name);
+    g_autoptr(HistoryStore) store = cube->keep ? history_store_open(model, cube, NULL) : NULL;
+    g_autofree char *place = store ? history_store_address(store, "") : NULL;
+    return add_rows(table, catalog, mart_status_sql,
+                    BIND(TEXT(cube->name), TEXT(progress), TEXT(columns), TEXT(json_string_value(json_object_get(job, "job"))),
+                         TEXT(place), INTEGER(cube->keep != NULL)),
                     error);
 }
 
@@ -105,56 +122,66 @@ void report_add_note(Table *table, const char *cube, const char *state, const Da
         row[i] = cells[i];
 }
 
-Table *report_log(Catalog *catalog, const char *cube, int64_t limit, GError **error)
+/* A day or, if `takes_time`, also a minute or a second of one. */
+static bool check_moment(const char *name, const char *text, bool takes_time, GError **error)
 {
-    static const Heading headings[] = {
-        {"batch", TYPE_INTEGER}, {"time", TYPE_TIMESTAMP},  {"cube", TYPE_TEXT},
-        {"outcome", TYPE_TEXT},  {"first", TYPE_DATE},      {"last", TYPE_DATE},
-        {"rows", TYPE_INTEGER},  {"seconds", TYPE_INTEGER}, {"detail", TYPE_TEXT}};
-    g_autoptr(Table) table = table_with(headings, G_N_ELEMENTS(headings));
-    if (!add_rows(table, catalog,
-                  "SELECT * FROM (SELECT id, unixepoch(finished, 'unixepoch', 'localtime') * 1000000, cube, "
-                  "outcome,"
-                  " first_date, last_date, rows, finished - started, description FROM batches"
-                  " WHERE ?1 IS NULL OR cube = ?1 ORDER BY id DESC LIMIT ?2) ORDER BY id",
-                  BIND(TEXT(cube), INTEGER(limit ? limit : -1)), error))
-        return NULL;
-    return g_steal_pointer(&table);
+    size_t day = strlen("YYYY-MM-DD");
+    if (!text || (strlen(text) >= day && date_parse(text, day, &(Date){0}) &&
+                  (!text[day] || (takes_time && g_regex_match_simple("^[ T]([01]\\d|2[0-3])(:[0-5]\\d){1,2}\\z", text + day, G_REGEX_RAW, 0)))))
+        return true;
+    error_set(error, DAYBOOK_ERROR_USAGE, "\"%s\" is not a date", name);
+    return error_hint(error, "write YYYY-MM-DD%s", takes_time ? ", or YYYY-MM-DD HH:MM" : "");
+}
+
+static bool check_choice(const char *name, const char *text, const char *const *choices, GError **error)
+{
+    return !text || name_choose(name, text, choices, error) >= 0;
+}
+
+static bool check_filter(const BatchFilter *filter, GError **error)
+{
+    static const char *const jobs[] = {"load", "archive", "summary", "restore", "purge", "undo", "close", "reconcile", NULL};
+    static const char *const truths[] = {"true", "false", NULL};
+    return check_choice("job", filter->job, jobs, error) && check_choice("value of completed", filter->completed, truths, error) &&
+           check_moment("date", filter->date, false, error) && check_moment("from", filter->from, false, error) &&
+           check_moment("to", filter->to, false, error) && check_moment("since", filter->since, true, error) &&
+           check_moment("until", filter->until, true, error);
+}
+
+Table *report_log(Catalog *catalog, const BatchFilter *filter, LogStyle style, GError **error)
+{
+    enum { BRIEF_COLUMNS = 9 };
+    TypeKind time = style == LOG_WEB ? TYPE_TEXT : TYPE_TIMESTAMP;
+    const Heading headings[] = {
+        {"batch", TYPE_INTEGER}, {"time", time}, {"cube", TYPE_TEXT}, {"outcome", TYPE_TEXT}, {"first", TYPE_DATE},
+        {"last", TYPE_DATE}, {"rows", TYPE_INTEGER}, {"seconds", TYPE_INTEGER}, {"detail", TYPE_TEXT},
+        {"job", TYPE_TEXT}, {"source_store", TYPE_TEXT}, {"source_table", TYPE_TEXT}, {"target_store", TYPE_TEXT},
+        {"target_table", TYPE_TEXT}, {"started", time}, {"finished", time}, {"granularity", TYPE_TEXT},
+        {"operation", TYPE_TEXT}, {"completed", TYPE_BOOLEAN}, {"error", TYPE_TEXT}, {"retries", TYPE_INTEGER}};
+    g_autoptr(Table) table = table_with(headings, style == LOG_BRIEF ? BRIEF_COLUMNS : G_N_ELEMENTS(headings));
+    bool is_read = check_filter(filter, error) &&
+        add_rows(table, catalog, mart_log_sql,
+                 BIND(TEXT(filter->cube), TEXT(filter->job), TEXT(filter->outcome), TEXT(filter->completed),
+                      TEXT(filter->date), TEXT(filter->from), TEXT(filter->to), TEXT(filter->since), TEXT(filter->until),
+                      TEXT(filter->text), INTEGER(filter->before ? filter->before : INT64_MAX),
+                      INTEGER(filter->limit ? filter->limit : -1), INTEGER(style != LOG_WEB), INTEGER(style == LOG_BRIEF)),
+                 error);
+    return is_read ? g_steal_pointer(&table) : NULL;
 }
 
 Table *report_dates(Catalog *catalog, const char *cube, GError **error)
 {
-    static const Heading headings[] = {{"date", TYPE_DATE}, {"rows", TYPE_INTEGER}, {"loaded", TYPE_TEXT}};
+    static const Heading headings[] = {{"date", TYPE_DATE}, {"rows", TYPE_INTEGER}, {"loaded", TYPE_TEXT},
+                                       {"store", TYPE_TEXT}, {"held_until", TYPE_DATE}};
+    static const char sql[] =
+        "SELECT parts.date, sum(parts.rows), " INSTANT("max(finished)") ","
+        " CASE WHEN count(departed) THEN 'history' WHEN count(copies.part) = count(*) THEN 'both' ELSE 'mart' END,"
+        " iif(count(departed), NULL, (SELECT until FROM restored WHERE cube = ?1 AND date = parts.date))"
+        " FROM parts LEFT JOIN batches ON version = born AND " BATCH_MADE_VERSION
+        " LEFT JOIN copies ON copies.part = parts.id AND state = 'live'"
+        " WHERE parts.cube = ?1 AND parts.died IS NULL GROUP BY parts.date ORDER BY parts.date";
     g_autoptr(Table) table = table_with(headings, G_N_ELEMENTS(headings));
-    bool is_read = add_rows(
-        table, catalog,
-        "SELECT date, sum(parts.rows), " INSTANT(
-            "max(finished)") " FROM parts"
-                             " LEFT JOIN batches ON version = born WHERE parts.cube = ? AND died IS NULL"
-                             " GROUP BY date ORDER BY date",
-        BIND(TEXT(cube)), error);
-    return is_read ? g_steal_pointer(&table) : NULL;
-}
-
-Table *report_batches(Catalog *catalog, const BatchFilter *filter, GError **error)
-{
-    static const Heading headings[] = {
-        {"batch", TYPE_INTEGER}, {"time", TYPE_TEXT},       {"cube", TYPE_TEXT},
-        {"outcome", TYPE_TEXT},  {"first", TYPE_DATE},      {"last", TYPE_DATE},
-        {"rows", TYPE_INTEGER},  {"seconds", TYPE_INTEGER}, {"detail", TYPE_TEXT}};
-    g_autoptr(Table) table = table_with(headings, G_N_ELEMENTS(headings));
-    bool is_read = add_rows(
-        table, catalog,
-        "SELECT id, " INSTANT(
-            "finished") ", cube, outcome, first_date, last_date, rows,"
-                        " finished - started, description FROM batches WHERE id < ?5"
-                        " AND (?1 IS NULL OR cube = ?1) AND (?2 IS NULL OR outcome = ?2)"
-                        " AND (?3 IS NULL OR unixepoch(?3) / 86400 BETWEEN first_date AND last_date)"
-                        " AND (?4 IS NULL OR instr(fold(description), fold(?4))) ORDER BY id DESC LIMIT ?6",
-        BIND(TEXT(filter->cube), TEXT(filter->outcome), TEXT(filter->date), TEXT(filter->text),
-             INTEGER(filter->before), INTEGER(filter->limit)),
-        error);
-    return is_read ? g_steal_pointer(&table) : NULL;
+    return add_rows(table, catalog, sql, BIND(TEXT(cube)), error) ? g_steal_pointer(&table) : NULL;
 }
 
 json_t *report_freshness(Catalog *catalog, const char *cube, GError **error)

@@ -12,6 +12,12 @@
 
 static const char *const OUTCOMES[] = {"done", "waiting", "held", "failed", "cancelled", NULL};
 
+const char *job_kind_name(JobKind job)
+{
+    static const char *const names[] = {"refresh", "archive", "restore"};
+    return names[job];
+}
+
 void run_clear(Run *run)
 {
     g_clear_pointer(&run->detail, g_free);
@@ -47,11 +53,10 @@ char *run_describe(const RefreshSummary *summary)
     return g_string_free(counts->len ? counts : g_string_assign(counts, RUN_NOTHING), false);
 }
 
-bool run_load_last(Catalog *catalog, const char *cube, Run *run, GError **error)
+bool run_load_last(Catalog *catalog, const char *cube, JobKind job, Run *run, GError **error)
 {
     g_auto(Rows) rows = catalog_rows(
-        catalog, "SELECT number, pid, started, finished, outcome, detail FROM runs WHERE cube = ?",
-        BIND(TEXT(cube)));
+        catalog, "SELECT number, pid, started, finished, outcome, detail FROM runs WHERE cube = ? AND job = ?", BIND(TEXT(cube), TEXT(job_kind_name(job))));
     *run = (Run){0};
     if (rows_next(&rows)) {
         int outcome = name_choose("outcome", rows_text(&rows, 4), OUTCOMES, NULL);
@@ -65,14 +70,14 @@ bool run_load_last(Catalog *catalog, const char *cube, Run *run, GError **error)
     return rows_finish(&rows, error);
 }
 
-bool run_record(Catalog *catalog, const char *cube, int64_t started, RunOutcome outcome, const char *detail,
+bool run_record(Catalog *catalog, const char *cube, JobKind job, int64_t started, RunOutcome outcome, const char *detail,
                 GError **error)
 {
     return catalog_run(
         catalog,
-        "REPLACE INTO runs (cube, pid, started, finished, outcome, detail)"
-        " VALUES (?, ?, ?, unixepoch(), ?, ?)",
-        BIND(TEXT(cube), INTEGER(getpid()), INTEGER(started), TEXT(OUTCOMES[outcome]), TEXT(detail)), error);
+        "REPLACE INTO runs (cube, pid, started, finished, outcome, detail, job)"
+        " VALUES (?, ?, ?, unixepoch(), ?, ?, ?)",
+        BIND(TEXT(cube), INTEGER(getpid()), INTEGER(started), TEXT(OUTCOMES[outcome]), TEXT(detail), TEXT(job_kind_name(job))), error);
 }
 
 static bool replace_failure(Catalog *catalog, const char *cube, const char *message, GError **error)
@@ -84,21 +89,25 @@ static bool replace_failure(Catalog *catalog, const char *cube, const char *mess
                        BIND(TEXT(cube), TEXT(message)), error);
 }
 
-bool run_record_cut_short(Catalog *catalog, const char *cube, int64_t started, RunOutcome outcome,
+static bool log_lost_refresh(Catalog *catalog, const char *cube, int64_t started, RunOutcome outcome,
+                             const char *detail, GError **error)
+{
+    BatchEntry entry = batch_entry_of_load(cube, NO_DATE, NO_DATE, detail);
+    BatchEnd end = {.outcome = OUTCOMES[outcome], .error = outcome == RUN_FAILED ? detail : NULL, .started = started};
+    int64_t is_known;
+    return catalog_integer(catalog, "SELECT 1 FROM problems WHERE cube = ? AND message = ?",
+                           BIND(TEXT(cube), TEXT(detail)), &is_known, error) &&
+           (is_known || batch_log_add(catalog, &entry, &end, NULL, error)) &&
+           (outcome != RUN_FAILED || replace_failure(catalog, cube, detail, error));
+}
+
+bool run_record_cut_short(Catalog *catalog, const char *cube, JobKind job, int64_t started, RunOutcome outcome,
                           const char *detail, GError **error)
 {
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
-    BatchEntry entry = batch_entry_of_load(cube, NO_DATE, NO_DATE, detail);
-    BatchEnd end = {
-        .outcome = OUTCOMES[outcome], .error = outcome == RUN_FAILED ? detail : NULL, .started = started};
-    int64_t is_known;
-    return transaction &&
-           catalog_integer(catalog, "SELECT 1 FROM problems WHERE cube = ? AND message = ?",
-                           BIND(TEXT(cube), TEXT(detail)), &is_known, error) &&
-           (is_known || batch_log_add(catalog, &entry, &end, NULL, error)) &&
-           (outcome != RUN_FAILED || replace_failure(catalog, cube, detail, error)) &&
-           run_record(catalog, cube, started, outcome, detail, error) &&
-           transaction_commit(transaction, error);
+    return transaction && (job != JOB_REFRESH || log_lost_refresh(catalog, cube, started, outcome, detail, error)) &&
+           (outcome != RUN_CANCELLED || batch_log_cancel(catalog, cube, error)) &&
+           run_record(catalog, cube, job, started, outcome, detail, error) && transaction_commit(transaction, error);
 }
 
 /* Adds the cubes whose jobs are running to `seen`, and returns one of them, or NULL. */
@@ -133,8 +142,9 @@ static bool await_end(const char *home, const GPtrArray *cubes, GPtrArray *seen,
 
 static bool has_ended_by_itself(Catalog *catalog, const char *cube, int64_t earlier)
 {
-    g_auto(Run) run = {0};
-    return run_load_last(catalog, cube, &run, NULL) && run.number > earlier && run.outcome != RUN_CANCELLED;
+    int64_t has_ended;
+    return catalog_integer(catalog, "SELECT 1 FROM runs WHERE cube = ? AND number > ? AND outcome <> 'cancelled'",
+                           BIND(TEXT(cube), INTEGER(earlier)), &has_ended, NULL) && has_ended;
 }
 
 GPtrArray *runs_cancel(const Model *model, const CubeModel *only, GError **error)

@@ -1,8 +1,17 @@
-/* How each cube's last refresh ended, whoever started it; and ending the one that is running. */
+/* How each cube's last job of each kind ended, whoever started it; and ending the one that is running. */
 #pragma once
 
 #include "mart/catalog.h"
 #include "mart/refresh.h"
+
+/* Each is named after its command. A release is a restore. */
+typedef enum {
+    JOB_REFRESH,
+    JOB_ARCHIVE,
+    JOB_RESTORE,
+} JobKind;
+
+const char *job_kind_name(JobKind job);
 
 /* The worst that befell any date. */
 typedef enum {
@@ -30,13 +39,12 @@ const char *run_outcome_name(RunOutcome outcome);
 /* "2 dates loaded, 1 held; 10 rows published", or RUN_NOTHING, for the caller to free. */
 char *run_describe(const RefreshSummary *summary);
 
-bool run_load_last(Catalog *catalog, const char *cube, Run *run, GError **error);
+bool run_load_last(Catalog *catalog, const char *cube, JobKind job, Run *run, GError **error);
 /* Records that this process's run has just ended. */
-bool run_record(Catalog *catalog, const char *cube, int64_t started, RunOutcome outcome, const char *detail,
+bool run_record(Catalog *catalog, const char *cube, JobKind job, int64_t started, RunOutcome outcome, const char *detail,
                 GError **error);
-/* The same for one that was cancelled or died, and so has logged nothing: it also goes to the batch log and,
- * if it failed, to the cube's problems. */
-bool run_record_cut_short(Catalog *catalog, const char *cube, int64_t started, RunOutcome outcome,
+/* The same for one that was cancelled or died, and so has logged nothing. A refresh also goes to the batch log and, if it failed, to the cube's problems. */
+bool run_record_cut_short(Catalog *catalog, const char *cube, JobKind job, int64_t started, RunOutcome outcome,
                           const char *detail, GError **error);
 
 /* Cancels the job of one cube, or with NULL of each, in any process, and waits until they have gone. Gives

@@ -57,11 +57,8 @@ static const CubeModel *find_batch(Undo *undo, const Model *model, GError **erro
     g_auto(Rows) rows = catalog_rows(catalog, "SELECT cube, version, outcome, job FROM batches WHERE id = ?",
                                      BIND(INTEGER(undo->undoing.batch)));
     if (!rows_next(&rows)) {
-        if (rows_finish(&rows, error)) {
-            error_set(error, DAYBOOK_ERROR_UNKNOWN, "there is no batch %" G_GINT64_FORMAT,
-                      undo->undoing.batch);
-            error_hint(error, "`daybook log` lists them");
-        }
+        if (rows_finish(&rows, error))
+            batch_log_refuse_unknown(undo->undoing.batch, error);
         return NULL;
     }
     const char *outcome = rows_text(&rows, 2);

@@ -27,7 +27,7 @@ static bool is_any_feed_due(const CubeModel *cube, Date date)
     return false;
 }
 
-/* The dates from ?2 to ?3 that are not loaded, held or undone; whether each has failed; whether it is
+/* The dates from ?2 to ?3 that are not loaded, purged, held or undone; whether each has failed; whether it is
  * waiting; and whether an input of it was taken in and had no rows. */
 static const char LACKING[] =
     "WITH RECURSIVE days (day) AS (SELECT ?2 UNION ALL SELECT day + 1 FROM days WHERE day < ?3),"
@@ -37,6 +37,7 @@ static const char LACKING[] =
     "  WHERE cube = ?1 AND definition <> '' AND instr(name, date(day * 86400, 'unixepoch'))) FROM days"
     " WHERE NOT EXISTS (SELECT 1 FROM parts WHERE cube = ?1 AND date = day AND died IS NULL)"
     " AND day NOT IN (SELECT date FROM undone WHERE cube = ?1 AND is_offered)"
+    " AND NOT EXISTS (SELECT 1 FROM horizons WHERE cube = ?1 AND day < purged)"
     " AND (day, 'held') NOT IN known ORDER BY day";
 
 /* Those that have failed, or else those that have not come. */

@@ -1,11 +1,22 @@
 #include "schedule/outlook.h"
 
+#include "mart/catalog_sql.h"
 #include "mart/gaps.h"
 #include "mart/lock.h"
 #include "mart/report.h"
 #include "model/timetable.h"
 #include "schedule/due.h"
 #include "schedule/monitor_status.h"
+
+static bool count_archived(Catalog *catalog, const char *cube, Outlook *outlook, GError **error)
+{
+    g_auto(Rows) rows = catalog_rows(catalog, "SELECT count(DISTINCT date), sum(bytes) FROM copies WHERE cube = ? AND state = 'live'", BIND(TEXT(cube)));
+    if (rows_next(&rows)) {
+        outlook->archived_dates = rows_integer(&rows, 0);
+        outlook->archived_bytes = rows_integer(&rows, 1);
+    }
+    return rows_finish(&rows, error);
+}
 
 bool outlook_read(Catalog *catalog, const Model *model, const CubeModel *cube, Outlook *outlook,
                   GError **error)
@@ -17,13 +28,17 @@ bool outlook_read(Catalog *catalog, const Model *model, const CubeModel *cube, O
         return false;
     if (cube->schedule.times->len)
         outlook->next = duty_next(&duty, &cube->schedule, now);
-    return run_load_last(catalog, cube->name, &outlook->last, error) &&
+    return run_load_last(catalog, cube->name, JOB_REFRESH, &outlook->last, error) &&
+run_load_last(catalog, cube->name, JOB_ARCHIVE, &outlook->last_archive, error) &&
+run_load_last(catalog, cube->name, JOB_RESTORE, &outlook->last_restore, error) && count_archived(catalog, cube->name, outlook, error) &&
            outbox_read(catalog, model, cube->name, now, &outlook->outbox, error);
 }
 
 void outlook_clear(Outlook *outlook)
 {
     run_clear(&outlook->last);
+    run_clear(&outlook->last_archive);
+    run_clear(&outlook->last_restore);
     g_clear_pointer(&outlook->overdue, g_array_unref);
     outbox_clear(&outlook->outbox);
 }
@@ -98,7 +113,7 @@ Table *outlook_status(Catalog *catalog, const Model *model, const char *cube, GE
         if (cube && !g_str_equal(cube, each->name))
             continue;
         g_auto(Outlook) outlook = {0};
-        if (!report_add_status(table, catalog, each, error) ||
+        if (!report_add_status(table, catalog, model, each, error) ||
             !outlook_read(catalog, model, each, &outlook, error))
             return NULL;
         add_missing(table, model, each);

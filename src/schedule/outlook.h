@@ -10,7 +10,8 @@
 
 typedef struct {
     Turn next; /* its time is NEVER for a cube with no times */
-    Run last;
+    Run last, last_archive, last_restore;
+    int64_t archived_dates, archived_bytes; /* in the history store */
     GArray *overdue; /* of Date */
     Outbox outbox;
 } Outlook;

@@ -4,6 +4,7 @@
 #include "model/names.h"
 #include "model/timetable.h"
 #include "schedule/alerts.h"
+#include "schedule/archive_duty.h"
 #include "schedule/child.h"
 #include "schedule/due.h"
 #include "schedule/outlook.h"
@@ -21,6 +22,7 @@
 /* One cube's running child. */
 typedef struct {
     Child *child;
+    JobKind job;
     bool is_requested;
     Turn turn; /* unless it was requested */
     int64_t started;
@@ -28,11 +30,17 @@ typedef struct {
     Run before;
 } Errand;
 
+typedef struct {
+    char *cube;
+    JobKind job;
+    char **options;
+} JobRequest;
+
 struct RefreshTask {
     GHashTable *errands;  /* by cube */
     GHashTable *reviews;  /* by cube: when its overdue dates are next looked for, by the monotonic clock */
     GMutex mutex;         /* guards the requests */
-    GHashTable *requests; /* by cube: the options */
+    GPtrArray *requests; /* of JobRequest, the oldest first */
 };
 
 static void errand_free(Errand *errand)
@@ -43,6 +51,14 @@ static void errand_free(Errand *errand)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Errand, errand_free)
 
+static void job_request_free(JobRequest *request)
+{
+    g_free(request->cube);
+    g_strfreev(request->options);
+    g_free(request);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobRequest, job_request_free)
+
 static GHashTable *table_by_name(GDestroyNotify free_value)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
@@ -52,7 +68,7 @@ RefreshTask *refresh_task_new(void)
 {
     RefreshTask *task = g_new(RefreshTask, 1);
     *task = (RefreshTask){table_by_name((GDestroyNotify)errand_free), table_by_name(g_free),
-                          .requests = table_by_name((GDestroyNotify)g_strfreev)};
+                          .requests = g_ptr_array_new_with_free_func((GDestroyNotify)job_request_free)};
     g_mutex_init(&task->mutex);
     return task;
 }
@@ -61,23 +77,30 @@ void refresh_task_free(RefreshTask *task)
 {
     g_hash_table_unref(task->errands);
     g_hash_table_unref(task->reviews);
-    g_hash_table_unref(task->requests);
+    g_ptr_array_unref(task->requests);
     g_mutex_clear(&task->mutex);
     g_free(task);
 }
 
-void refresh_task_request(RefreshTask *task, const char *cube, const char *const *options)
+void refresh_task_request(RefreshTask *task, const char *cube, JobKind job, const char *const *options)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&task->mutex);
-    g_hash_table_insert(task->requests, g_strdup(cube), g_strdupv((char **)options));
+    for (guint i = 0; i < task->requests->len; i++) {
+        const JobRequest *other = task->requests->pdata[i];
+        if (g_str_equal(other->cube, cube) && other->job == job && g_strv_equal((const char *const *)other->options, options))
+            return;
+    }
+    JobRequest request = {g_strdup(cube), job, g_strdupv((char **)options)};
+    g_ptr_array_add(task->requests, g_memdup2(&request, sizeof request));
 }
 
-static char **take_request(RefreshTask *task, const char *cube)
+static JobRequest *take_request(RefreshTask *task, const char *cube)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&task->mutex);
-    char **options = g_strdupv(g_hash_table_lookup(task->requests, cube));
-    g_hash_table_remove(task->requests, cube);
-    return options;
+    for (guint i = 0; i < task->requests->len; i++)
+        if (g_str_equal(((const JobRequest *)task->requests->pdata[i])->cube, cube))
+            return g_ptr_array_steal_index(task->requests, i);
+    return NULL;
 }
 
 static bool is_poll(const Errand *errand)
@@ -88,7 +111,7 @@ static bool is_poll(const Errand *errand)
 static void log_errand(const Tick *tick, const char *cube, const Errand *errand, const char *state,
                        const char *detail)
 {
-    g_autofree char *note = g_strdup_printf("refresh of %s (%s) %s%s%s", cube,
+    g_autofree char *note = g_strdup_printf("%s of %s (%s) %s%s%s", job_kind_name(errand->job), cube,
                                             errand->is_requested ? "requested" : turn_name(errand->turn.kind),
                                             state, detail ? ": " : "", detail ? detail : "");
     tick->host->log_note(note);
@@ -98,14 +121,14 @@ static bool start(RefreshTask *task, const Tick *tick, const CubeModel *cube, Er
                   const char *const *options, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "refresh", "--no-alert", NULL);
+    g_strv_builder_add_many(builder, job_kind_name(plan.job), plan.job == JOB_REFRESH ? "--no-alert" : NULL, NULL);
     g_strv_builder_addv(builder, (const char **)options);
     g_strv_builder_add_many(builder, "--", cube->name, NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
 
     g_autoptr(Errand) errand = g_memdup2(&plan, sizeof plan);
     errand->started = tick->now;
-    if (!run_load_last(tick->catalog, cube->name, &errand->before, error))
+    if (!run_load_last(tick->catalog, cube->name, plan.job, &errand->before, error))
         return false;
     errand->child = child_start_daybook(tick->model->folder, (const char *const *)arguments, error);
     if (!errand->child)
@@ -134,17 +157,21 @@ static bool start_poll(RefreshTask *task, const Tick *tick, const CubeModel *cub
 
 static bool start_if_due(RefreshTask *task, const Tick *tick, const CubeModel *cube, GError **error)
 {
-    g_auto(GStrv) options = take_request(task, cube->name);
-    if (options)
-        return start(task, tick, cube, (Errand){.is_requested = true}, (const char *const *)options, error);
+    g_autoptr(JobRequest) request = take_request(task, cube->name);
+    if (request)
+        return start(task, tick, cube, (Errand){.job = request->job, .is_requested = true}, (const char *const *)request->options, error);
     Duty duty;
     if (!tick->leads || cube->schedule.times->len == 0)
         return true;
-    if (!duty_load(tick->catalog, TASK_REFRESH, cube->name, &duty, error))
+    bool is_archive_due;
+    if (!duty_load(tick->catalog, TASK_REFRESH, cube->name, &duty, error) ||
+        !archive_duty_is_due(tick->catalog, cube, &duty, &is_archive_due, error))
         return false;
     Turn turn = duty_next(&duty, &cube->schedule, tick->now);
-    if (turn.time > tick->now || lock_writer_is_held(tick->model->home, cube->name))
+    if ((turn.time > tick->now && !is_archive_due) || lock_writer_is_held(tick->model->home, cube->name))
         return true;
+    if (is_archive_due)
+        return start(task, tick, cube, (Errand){.job = JOB_ARCHIVE}, (const char *[]){NULL}, error);
     return turn.kind == TURN_POLL
                ? start_poll(task, tick, cube, duty, turn, error)
                : start(task, tick, cube, (Errand){.turn = turn}, (const char *[]){NULL}, error);
@@ -156,17 +183,17 @@ static bool record_silent_end(const Tick *tick, const char *cube, const Errand *
     int status = child_status(errand->child);
     g_autofree char *said = WIFEXITED(status) ? child_last_error(errand->child) : NULL;
     g_autofree char *end = child_describe_end(errand->child);
-    g_autofree char *detail = said ? g_strdup(said) : g_strconcat("the refresh ", end, NULL);
+    g_autofree char *detail = said ? g_strdup(said) : g_strdup_printf("the %s %s", job_kind_name(errand->job), end);
     bool is_cancelled =
         g_strcmp0(said, "cancelled") == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
-    return run_record_cut_short(tick->catalog, cube, errand->started,
+    return run_record_cut_short(tick->catalog, cube, errand->job, errand->started,
                                 is_cancelled ? RUN_CANCELLED : RUN_FAILED, detail, error);
 }
 
 /* Leaves `run` without a number if another job came in between, so that the turn is taken again. */
 static bool learn_outcome(const Tick *tick, const char *cube, const Errand *errand, Run *run, GError **error)
 {
-    if (!run_load_last(tick->catalog, cube, run, error))
+    if (!run_load_last(tick->catalog, cube, errand->job, run, error))
         return false;
     bool is_new = run->number != errand->before.number;
     if (is_new && run->pid == child_pid(errand->child))
@@ -174,7 +201,7 @@ static bool learn_outcome(const Tick *tick, const char *cube, const Errand *erra
     run_clear(run);
     run->number = 0;
     return is_new || lock_writer_is_held(tick->model->home, cube) ||
-           (record_silent_end(tick, cube, errand, error) && run_load_last(tick->catalog, cube, run, error));
+           (record_silent_end(tick, cube, errand, error) && run_load_last(tick->catalog, cube, errand->job, run, error));
 }
 
 static bool plan_follow_up(const Tick *tick, const CubeModel *cube, Turn turn, RunOutcome outcome,
@@ -189,6 +216,7 @@ static bool plan_follow_up(const Tick *tick, const CubeModel *cube, Turn turn, R
     unsigned kinds =
         duty.follow_up == TURN_RETRY || outcome == RUN_CANCELLED ? ALERT_ANY & ~ALERT_FAILED : ALERT_ANY;
     return alerts_review(tick->catalog, tick->model, cube, kinds, tick->now, error) &&
+           archive_duty_follow(tick->catalog, cube, turn, outcome, error) &&
            duty_store(tick->catalog, TASK_REFRESH, cube->name, &duty, error);
 }
 
@@ -213,7 +241,10 @@ static bool conclude(const Tick *tick, const char *name, Errand *errand, bool *i
     if (!is_poll(errand) || g_strcmp0(run.detail, errand->before.detail) != 0)
         log_errand(tick, name, errand, run_outcome_name(run.outcome), run.detail);
     const CubeModel *cube = name_find(tick->model->cubes, name);
-    return !cube || errand->is_requested || plan_follow_up(tick, cube, errand->turn, run.outcome, error);
+    if (!cube || errand->is_requested)
+        return true;
+    return errand->job == JOB_REFRESH ? plan_follow_up(tick, cube, errand->turn, run.outcome, error)
+        : archive_duty_end(tick->catalog, cube, error) && alerts_review(tick->catalog, tick->model, cube, ALERT_FAILED, tick->now, error);
 }
 
 static bool conclude_all(RefreshTask *task, const Tick *tick, GError **error)

@@ -143,9 +143,9 @@ void scheduler_free(Scheduler *scheduler)
     g_free(scheduler);
 }
 
-void scheduler_request_refresh(Scheduler *scheduler, const char *cube, const char *const *options)
+void scheduler_request(Scheduler *scheduler, const char *cube, JobKind job, const char *const *options)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&scheduler->mutex);
     if (!scheduler->is_stopping)
-        refresh_task_request(scheduler->refreshes, cube, options);
+        refresh_task_request(scheduler->refreshes, cube, job, options);
 }

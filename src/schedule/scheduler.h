@@ -3,6 +3,7 @@
  * ends. */
 #pragma once
 
+#include "mart/run.h"
 #include "schedule/task.h"
 
 typedef struct Scheduler Scheduler;
@@ -14,5 +15,5 @@ void scheduler_halt(Scheduler *scheduler);
 /* Halts it, and waits until they have gone. */
 void scheduler_free(Scheduler *scheduler);
 
-/* Has a refresh started soon, with these options of `daybook refresh`. Any thread may call it. */
-void scheduler_request_refresh(Scheduler *scheduler, const char *cube, const char *const *options);
+/* Has a job started soon, with these options of its command. Any thread may call it. */
+void scheduler_request(Scheduler *scheduler, const char *cube, JobKind job, const char *const *options);

@@ -4,8 +4,6 @@
 #include "server/paging.h"
 #include "server/site.h"
 
-#include <string.h>
-
 Reply answer_freshness(const Visit *visit)
 {
     const Model *model = visit->model;
@@ -46,16 +44,19 @@ Reply answer_batches(const Visit *visit)
 {
     const Request *request = visit->request;
     BatchFilter filter = {.cube = request_parameter(request, "cube"),
-                          .outcome = request_parameter(request, "outcome"),
-                          .date = request_parameter(request, "date"),
-                          .text = request_parameter(request, "text")};
-    Date date;
-    if (filter.date && !date_parse(filter.date, strlen(filter.date), &date))
-        return reply_refusal(MHD_HTTP_BAD_REQUEST, "\"date\" is not a date", "write YYYY-MM-DD");
+.job = request_parameter(request, "job"),
+.outcome = request_parameter(request, "outcome"),
+.completed = request_parameter(request, "completed"),
+.date = request_parameter(request, "date"),
+.from = request_parameter(request, "from"),
+.to = request_parameter(request, "to"),
+.since = request_parameter(request, "since"),
+.until = request_parameter(request, "until"),
+.text = request_parameter(request, "text")};
     g_autoptr(GError) error = NULL;
     g_autoptr(Catalog) catalog = paging_read(request, &filter.before, &filter.limit, &error)
                                      ? catalog_open(visit->model->home, &error)
                                      : NULL;
-    g_autoptr(Table) table = catalog ? report_batches(catalog, &filter, &error) : NULL;
+    g_autoptr(Table) table = catalog ? report_log(catalog, &filter, LOG_WEB, &error) : NULL;
     return table ? reply_table(table) : reply_error(error);
 }

@@ -97,6 +97,26 @@ static int64_t count_undelivered(const Outlook *outlook)
     return outlook->outbox.count;
 }
 
+static int64_t count_archived(const Outlook *outlook)
+{
+    return outlook->archived_dates;
+}
+
+static int64_t size_archived(const Outlook *outlook)
+{
+    return outlook->archived_bytes;
+}
+
+static int64_t last_archive(const Outlook *outlook)
+{
+    return outlook->last_archive.finished;
+}
+
+static int64_t has_archive_failed(const Outlook *outlook)
+{
+    return outlook->last_archive.outcome == RUN_FAILED;
+}
+
 static bool write_outlooks(GString *out, const Model *model, Gate *gate, GError **error)
 {
     static const struct {
@@ -108,6 +128,10 @@ static bool write_outlooks(GString *out, const Model *model, Gate *gate, GError 
         {"last_run_failed", "1 if the last refresh failed.", has_failed},
         {"overdue_dates", "How many dates should have been loaded by now.", count_overdue},
         {"alerts_undelivered", "Alerts that are still to be sent.", count_undelivered},
+        {"archived_dates", "How many dates the history store has.", count_archived},
+        {"archived_bytes", "The size of their files.", size_archived},
+        {"last_archive_seconds", "When the last archive ended, or 0.", last_archive},
+        {"last_archive_failed", "1 if the last archive failed.", has_archive_failed},
     };
     g_auto(Lease) reader = accounts_reader(gate_accounts(gate));
     g_autoptr(GArray) outlooks = g_array_new(false, true, sizeof(Outlook));

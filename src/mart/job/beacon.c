@@ -8,8 +8,11 @@
 #define BEAT_MICROS 100000
 
 struct Beacon {
+    const char *home, *cube;
+    JobKind job;
     const Lock *lock;
     Stop *stop;
+    StopHook *hook;
     GThread *thread;
     int64_t started;
     GMutex mutex; /* guards the rest */
@@ -25,7 +28,7 @@ static void post(Beacon *beacon)
 {
     bool counts = beacon->fetched || beacon->expected;
     json_auto_t *json = json_pack(
-        "{sssssIsIsIsIsIsI}", "started", instant_text(beacon->started).text, "stage", beacon->stage, "done",
+        "{sssssssIsIsIsIsIsI}", "job", job_kind_name(beacon->job), "started", instant_text(beacon->started).text, "stage", beacon->stage, "done",
         (json_int_t)beacon->done, "total", (json_int_t)beacon->total, "rows",
         (json_int_t)(counts ? beacon->fetched : beacon->published), "expected", (json_int_t)beacon->expected,
         "counted_since", (json_int_t)(counts ? beacon->stage_begun : beacon->begun), "done_in",
@@ -55,13 +58,26 @@ static void *keep_beating(void *data)
     return NULL;
 }
 
-Beacon *beacon_new(const Lock *lock, Stop *stop)
+/* The job's own connection may be in use. */
+static void record_cancellation(void *data)
+{
+    Beacon *beacon = data;
+    g_mutex_lock(&beacon->mutex);
+    g_autofree char *detail = g_strconcat("stopped while ", beacon->stage, NULL);
+    g_mutex_unlock(&beacon->mutex);
+    g_autoptr(Catalog) catalog = catalog_open(beacon->home, NULL);
+    if (catalog)
+        run_record_cut_short(catalog, beacon->cube, beacon->job, beacon->started, RUN_CANCELLED, detail, NULL);
+}
+
+Beacon *beacon_new(const char *home, const char *cube, JobKind job, const Lock *lock, Stop *stop)
 {
     Beacon *beacon = g_new(Beacon, 1);
-    *beacon = (Beacon){lock, stop, .started = instant_now(), .begun = g_get_monotonic_time()};
+    *beacon = (Beacon){home, cube, job, lock, stop, .started = instant_now(), .begun = g_get_monotonic_time()};
     g_mutex_init(&beacon->mutex);
     g_cond_init(&beacon->ended);
-    beacon_stage(beacon, "looking for what is new", 0, 0, 0);
+    beacon_stage(beacon, job == JOB_REFRESH ? "looking for what is new" : "planning", 0, 0, 0);
+    beacon->hook = stop_add(stop, record_cancellation, beacon);
     beacon->thread = g_thread_new("beacon", keep_beating, beacon);
     return beacon;
 }
@@ -73,6 +89,7 @@ void beacon_free(Beacon *beacon)
     g_cond_signal(&beacon->ended);
     g_mutex_unlock(&beacon->mutex);
     g_thread_join(beacon->thread);
+    stop_remove(beacon->hook);
     g_cond_clear(&beacon->ended);
     g_mutex_clear(&beacon->mutex);
     g_free(beacon->stage);
@@ -127,7 +144,7 @@ json_t *beacon_read(const char *home, const char *cube)
     json_auto_t *posted = json_loads(posting, 0, NULL);
     double seconds = ((double)g_get_monotonic_time() - number_at(posted, "counted_since")) / G_USEC_PER_SEC;
     double rate = seconds > 0 ? number_at(posted, "rows") / seconds : 0;
-    json_t *job = json_pack("{sssnsssisisi}", "cube", cube, "started", "stage", "working", "done", 0, "total",
+    json_t *job = json_pack("{sssssnsssisisi}", "cube", cube, "job", job_kind_name(JOB_REFRESH), "started", "stage", "working", "done", 0, "total",
                             0, "rows", 0);
     json_object_update_existing(job, posted);
     json_object_set_new(job, "expected", whole_or_null(number_at(posted, "expected")));

@@ -4,13 +4,14 @@
 
 #include "base/stop.h"
 #include "mart/lock.h"
+#include "mart/run.h"
 
 #include <jansson.h>
 
 typedef struct Beacon Beacon;
 
-/* With a NULL `stop` the job cannot be cancelled. The lock must outlive the beacon. */
-Beacon *beacon_new(const Lock *lock, Stop *stop);
+/* With a NULL `stop` the job cannot be cancelled; else a stop is recorded as the end of its run. The arguments must outlive the beacon. */
+Beacon *beacon_new(const char *home, const char *cube, JobKind job, const Lock *lock, Stop *stop);
 void beacon_free(Beacon *beacon);
 
 /* `published` counts the rows of the whole job, which are shown while the stage counts none of its own. */
@@ -18,6 +19,6 @@ void beacon_stage(Beacon *beacon, const char *stage, size_t done, size_t total, 
 void beacon_rows(Beacon *beacon, int64_t fetched, int64_t expected);
 
 /* What the beacon of a cube's job shows, in any process, or NULL if no job is running:
- * {"cube", "started", "stage", "done", "total", "rows", "expected", "rate", "seconds_left"}.
+ * {"cube", "job", "started", "stage", "done", "total", "rows", "expected", "rate", "seconds_left"}.
  * What is not known is null. */
 json_t *beacon_read(const char *home, const char *cube);

@@ -14,14 +14,12 @@ typedef struct {
 } Problem;
 
 struct Journal {
-    const char *home;
     const CubeModel *cube;
     const RefreshOptions *options;
     const RefreshSummary *summary;
     const GArray *gaps;
     GArray *problems;
     Beacon *beacon;
-    StopHook *hook;
     int64_t started;
     size_t n_kept;
     Date last_kept;
@@ -35,23 +33,11 @@ static void problem_clear(void *data)
     g_free(problem->hint);
 }
 
-/* The job's own connection may be in use. */
-static void log_cancellation(void *data)
-{
-    const Journal *journal = data;
-    g_autoptr(Catalog) catalog = catalog_open(journal->home, NULL);
-    json_auto_t *job = beacon_read(journal->home, journal->cube->name);
-    g_autofree char *detail =
-        g_strconcat("stopped while ", json_string_value(json_object_get(job, "stage")), NULL);
-    if (catalog)
-        run_record_cut_short(catalog, journal->cube->name, journal->started, RUN_CANCELLED, detail, NULL);
-}
-
 Journal *journal_new(const char *home, const CubeModel *cube, const RefreshOptions *options,
                      const RefreshSummary *summary, const GArray *gaps, const Lock *lock)
 {
     Journal *journal = g_new(Journal, 1);
-    *journal = (Journal){home,
+    *journal = (Journal){
                          cube,
                          options,
                          summary,
@@ -59,15 +45,13 @@ Journal *journal_new(const char *home, const CubeModel *cube, const RefreshOptio
                          g_array_new(false, false, sizeof(Problem)),
                          .started = instant_now()};
     g_array_set_clear_func(journal->problems, problem_clear);
-    journal->hook = stop_add(options->stop, log_cancellation, journal);
-    journal->beacon = beacon_new(lock, options->stop);
+    journal->beacon = beacon_new(home, cube->name, JOB_REFRESH, lock, options->stop);
     return journal;
 }
 
 void journal_free(Journal *journal)
 {
     beacon_free(journal->beacon);
-    stop_remove(journal->hook);
     g_array_unref(journal->problems);
     g_free(journal->kept_input);
     g_free(journal);
@@ -200,7 +184,7 @@ static bool record_run(const Journal *journal, Catalog *catalog, GError **error)
     g_autoptr(GString) detail = g_string_new(message && g_str_equal(counts, RUN_NOTHING) ? "" : counts);
     if (message)
         g_string_append_printf(detail, "%s%s", detail->len ? "; " : "", message);
-    return run_record(catalog, journal->cube->name, journal->started, worst, detail->str, error);
+    return run_record(catalog, journal->cube->name, JOB_REFRESH, journal->started, worst, detail->str, error);
 }
 
 static bool save(const Journal *journal, Catalog *catalog, Date from, Date to, GError **error)
