@@ -4,10 +4,6 @@
 #include "mart/lifecycle/lifecycle.h"
 #include "model/timetable.h"
 
-enum {
-    MOST_DAYS_HELD = 36600
-};
-
 typedef struct {
     Console console;
     const CubeModel *cube;
@@ -30,11 +26,7 @@ static bool turn_to(Moving *moving, const CubeModel *cube, GError **error)
         moving->today == NO_DATE ? zone_date(cube->schedule.zone, instant_now()) : moving->today;
     moving->options.on_progress = on_progress;
     moving->options.data = moving;
-    if (cube->keep)
-        return true;
-    error_set(error, DAYBOOK_ERROR_USAGE, "%s has no `keep:`, and so no history store", cube->name);
-    return error_hint(
-        error, "give the cube one in daybook.yaml, such as `keep: {daily: 3 months, history: archive/}`");
+    return lifecycle_check_kept(cube, error);
 }
 
 static bool print_steps(const Call *call, const Moving *moving, const char *when_idle, GError **error)

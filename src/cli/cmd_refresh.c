@@ -117,7 +117,7 @@ static bool alert_after(const Model *model, const CubeModel *only, unsigned kind
 
 bool cmd_refresh(Call *call, GError **error)
 {
-    gboolean accept = false, restate = false, missing = false;
+    gboolean accept = false, restate = false, missing = false, is_retry = false;
     gboolean alerts = !isatty(STDIN_FILENO) && !isatty(STDERR_FILENO);
     g_autofree char *from = NULL;
     g_autofree char *to = NULL;
@@ -134,12 +134,14 @@ bool cmd_refresh(Call *call, GError **error)
         {"alert", 0, 0, G_OPTION_ARG_NONE, &alerts, "Send alerts, which is the default without a terminal",
          NULL},
         {"no-alert", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &alerts, "Send none", NULL},
+        {"again", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_retry, "As `daybook retry` runs it", NULL},
         G_OPTION_ENTRY_NULL};
     if (!call_parse(call, entries, 0, 1, error))
         return false;
     RefreshOptions options = {.accept = accept,
                               .restate = restate,
                               .missing = missing,
+                              .is_retry = is_retry,
                               .from = DATE_MIN,
                               .to = DATE_MAX,
                               .today = NO_DATE};

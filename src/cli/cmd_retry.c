@@ -9,7 +9,8 @@ static bool run_again(const Call *call, const Retry *retry, GError **error)
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_addv(words, (const char **)retry->options);
     g_strv_builder_add_many(words, "--", retry->cube->name, NULL);
-    Call again = {.command = call->command, .arguments = g_strv_builder_end(words), .folder = g_strdup(call->folder)};
+    Call again = {
+        .command = call->command, .arguments = g_strv_builder_end(words), .folder = g_strdup(call->folder)};
     bool is_done = commands[retry->job](&again, error);
     g_strfreev(again.arguments);
     g_free(again.folder);
@@ -23,5 +24,6 @@ bool cmd_retry(Call *call, GError **error)
     g_autoptr(Model) model = model_read(call->folder, error);
     g_autoptr(Catalog) catalog = model ? catalog_open(model->home, error) : NULL;
     g_auto(Retry) retry = {0};
-    return catalog && retry_plan(catalog, model, call->arguments[0], &retry, error) && run_again(call, &retry, error);
+    return catalog && retry_plan(catalog, model, call->arguments[0], &retry, error) &&
+           run_again(call, &retry, error);
 }

@@ -3,6 +3,8 @@
 #include "base/sql.h"
 #include "engine/duck_table.h"
 #include "engine/engine.h"
+#include "mart/part_sql.h"
+#include "mart/readable.h"
 #include "query/sql/expression.h"
 
 #include <string.h>
@@ -26,19 +28,18 @@ static void append_view_column(GString *sql, const Field *field)
     g_string_append(sql, ", ");
 }
 
-static bool create_view(Duck *duck, const MartView *view, const CubeModel *cube, GError **error)
+static bool create_view(Duck *duck, const char *name, const CubeModel *cube, const GPtrArray *parts, GError **error)
 {
     g_autoptr(GString) sql = g_string_new("CREATE VIEW ");
-    sql_name(sql, cube->name);
+    sql_name(sql, name);
     g_string_append(sql, " AS SELECT ");
     for (guint i = 0; i < cube->fields->len; i++) {
         const Field *field = cube->fields->pdata[i];
         if ((field->kind == FIELD_COLUMN || field->kind == FIELD_BAND) && field != cube_model_worst(cube))
             append_view_column(sql, field);
     }
-    const GArray *dates = mart_view_dates(view, cube);
     g_string_append(sql, "FROM (");
-    mart_view_select(view, cube, (const Date *)dates->data, dates->len, sql);
+    parts_select_columns(parts, cube, cube->columns->len, sql);
     g_string_append_c(sql, ')');
     sql_column_aliases(sql, cube);
     return duck_run(duck, sql->str, error);
@@ -118,15 +119,54 @@ static void explain_failure(const Model *model, const MartView *view, const GErr
     g_propagate_error(error, g_error_copy(failure));
 }
 
+static bool is_cube(const Model *model, const char *name)
+{
+    for (guint i = 0; i < model->cubes->len; i++)
+        if (g_ascii_strcasecmp(((const CubeModel *)model->cubes->pdata[i])->name, name) == 0)
+            return true;
+    return false;
+}
+
+static bool has_word(const char *text, const char *word)
+{
+    g_autofree char *pattern = g_strdup_printf("(?<!\\w)\\Q%s\\E(?!\\w)", word);
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* Their files may have to be fetched, so only those that the text names are made. `leases` gains what must
+ * outlast them. */
+static bool create_history_views(Duck *duck, const Model *model, const MartView *view, const CubeModel *cube,
+                                 const char *text, GPtrArray *leases, GError **error)
+{
+    static const char *const suffixes[N_STORES] = {[STORE_HISTORY] = "_history", [STORE_BOTH] = "_both"};
+    for (StoreKind store = STORE_HISTORY; store < N_STORES; store++) {
+        g_autofree char *name = g_strconcat(cube->name, suffixes[store], NULL);
+        if (is_cube(model, name) || !has_word(text, name))
+            continue;
+        g_autoptr(GPtrArray) parts = mart_view_parts(view, cube, mart_view_coverage(view, cube, store)->detailed);
+        Readable *readable = check_readable(view, cube, error) ? readable_new(model, cube, parts, NULL, error) : NULL;
+        if (!readable)
+            return false;
+        g_ptr_array_add(leases, readable);
+        if (!create_view(duck, name, cube, readable->parts, error))
+            return false;
+    }
+    return true;
+}
+
 Table *user_sql_run(const Model *model, const MartView *view, const char *text, GError **error)
 {
     g_autoptr(Duck) duck = engine_start_duck(model, error);
     if (!duck)
         return NULL;
-    for (guint i = 0; i < model->cubes->len; i++)
-        if (check_readable(view, model->cubes->pdata[i], NULL) &&
-            !create_view(duck, view, model->cubes->pdata[i], error))
+    g_autoptr(GPtrArray) leases = g_ptr_array_new_with_free_func((GDestroyNotify)readable_free);
+    for (guint i = 0; i < model->cubes->len; i++) {
+        const CubeModel *cube = model->cubes->pdata[i];
+        g_autoptr(GPtrArray) parts = mart_view_parts(view, cube, mart_view_dates(view, cube));
+        if ((check_readable(view, cube, NULL) && !create_view(duck, cube->name, cube, parts, error)) ||
+            !create_history_views(duck, model, view, cube, text, leases, error))
             return NULL;
+    }
 
     /* Some settings name a file to write. */
     g_auto(duckdb_result) rows = {0};

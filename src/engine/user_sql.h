@@ -1,4 +1,5 @@
-/* A user's own DuckDB SQL, over a view of each cube: its columns, then its bands' labels. */
+/* A user's own DuckDB SQL, over a view of each cube: its columns, then its bands' labels. CUBE_history and
+ * CUBE_both are the same over those stores. */
 #pragma once
 
 #include "mart/mart_view.h"

@@ -41,7 +41,8 @@ bool batch_log_add(Catalog *catalog, const BatchEntry *entry, const BatchEnd *en
     g_autofree char *description = valid_text(entry->description ? entry->description : "");
     g_autofree char *fault = valid_text(end->error);
     const BatchRequest *asked = entry->request;
-    g_autofree char *request = asked ? g_strdup_printf("[%d,%d,%d,%d]", asked->today, asked->from, asked->to, asked->until) : NULL;
+    g_autofree char *request =
+        asked ? g_strdup_printf("[%d,%d,%d,%d]", asked->today, asked->from, asked->to, asked->until) : NULL;
     int64_t added;
     if (!catalog_integer(
             catalog,

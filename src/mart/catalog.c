@@ -63,8 +63,9 @@ static void sql_fold(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_
 static void sql_size_text(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **values)
 {
     double bytes = sqlite3_value_double(values[0]);
-    char *text = bytes >= 1e9 ? g_strdup_printf("%.1f GB", bytes / 1e9)
-               : bytes >= 1e6 ? g_strdup_printf("%.1f MB", bytes / 1e6) : g_strdup_printf("%.1f kB", bytes / 1e3);
+    char *text = bytes >= 1e9   ? g_strdup_printf("%.1f GB", bytes / 1e9)
+                 : bytes >= 1e6 ? g_strdup_printf("%.1f MB", bytes / 1e6)
+                                : g_strdup_printf("%.1f kB", bytes / 1e3);
     sqlite3_result_text(context, text, -1, g_free);
 }
 
@@ -107,7 +108,8 @@ Catalog *catalog_open(const char *home, GError **error)
                             sql_fold, NULL, NULL);
     sqlite3_create_function(catalog->connection, "is_running", 1, SQLITE_UTF8, catalog->home, sql_is_running,
                             NULL, NULL);
-    sqlite3_create_function(catalog->connection, "size_text", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, sql_size_text, NULL, NULL);
+    sqlite3_create_function(catalog->connection, "size_text", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
+                            sql_size_text, NULL, NULL);
     if (!check_format(catalog, error) ||
         !run_script(catalog, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON", error))
         return NULL;

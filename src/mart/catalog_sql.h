@@ -1,5 +1,6 @@
 /* SQL on the catalog, for the modules that own its tables. Values are always bound, never printed.
- * fold(TEXT) is text_fold, size_text(BYTES) gives "1.2 MB", and is_running(BATCH) tells of catalog_mark_running in any process. */
+ * fold(TEXT) is text_fold, size_text(BYTES) gives "1.2 MB", and is_running(BATCH) tells of
+ * catalog_mark_running in any process. */
 #pragma once
 
 #include "mart/catalog.h"

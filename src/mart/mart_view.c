@@ -174,13 +174,6 @@ bool mart_view_check_files(const MartView *view, const CubeModel *cube, GError *
     return error_hint(error, "run `daybook refresh`, which loads it again if the feed's file is still there");
 }
 
-void mart_view_select(const MartView *view, const CubeModel *cube, const Date *dates, size_t n_dates,
-                      GString *sql)
-{
-    g_autoptr(GPtrArray) parts = parts_on(find(view, cube)->parts, dates, n_dates);
-    parts_select_columns(parts, cube, cube->columns->len, sql);
-}
-
 const char *mart_view_manifest(const MartView *view, const CubeModel *cube)
 {
     return find(view, cube)->manifest;

@@ -32,11 +32,6 @@ bool mart_view_check_current(const MartView *view, const CubeModel *cube, GError
 /* Fails with DAYBOOK_ERROR_DAMAGED if one of the cube's files is missing from the mart. */
 bool mart_view_check_files(const MartView *view, const CubeModel *cube, GError **error);
 
-/* Appends a DuckDB SELECT of the rows of some dates that are in the mart, or of none: all of the model's
- * columns, derived ones too, in order, under their names, each of its sql_type. */
-void mart_view_select(const MartView *view, const CubeModel *cube, const Date *dates, size_t n_dates,
-                      GString *sql);
-
 /* What cube_open takes. The manifest is NULL until the first load; the caller frees the folder. */
 const char *mart_view_manifest(const MartView *view, const CubeModel *cube);
 char *mart_view_cube_folder(const MartView *view, const CubeModel *cube);

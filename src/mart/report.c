@@ -94,7 +94,8 @@ Table *report_status_table(void)
     return table_with(headings, G_N_ELEMENTS(headings));
 }
 
-bool report_add_status(Table *table, Catalog *catalog, const Model *model, const CubeModel *cube, GError **error)
+bool report_add_status(Table *table, Catalog *catalog, const Model *model, const CubeModel *cube,
+                       GError **error)
 {
     g_autofree char *columns = stored_names(cube);
     g_autofree char *progress = report_progress(model->home, cube->name);
@@ -102,8 +103,9 @@ bool report_add_status(Table *table, Catalog *catalog, const Model *model, const
     g_autoptr(HistoryStore) store = cube->keep ? history_store_open(model, cube, NULL) : NULL;
     g_autofree char *place = store ? history_store_address(store, "") : NULL;
     return add_rows(table, catalog, mart_status_sql,
-                    BIND(TEXT(cube->name), TEXT(progress), TEXT(columns), TEXT(json_string_value(json_object_get(job, "job"))),
-                         TEXT(place), INTEGER(cube->keep != NULL)),
+                    BIND(TEXT(cube->name), TEXT(progress), TEXT(columns),
+                         TEXT(json_string_value(json_object_get(job, "job"))), TEXT(place),
+                         INTEGER(cube->keep != NULL)),
                     error);
 }
 
@@ -126,8 +128,10 @@ void report_add_note(Table *table, const char *cube, const char *state, const Da
 static bool check_moment(const char *name, const char *text, bool takes_time, GError **error)
 {
     size_t day = strlen("YYYY-MM-DD");
-    if (!text || (strlen(text) >= day && date_parse(text, day, &(Date){0}) &&
-                  (!text[day] || (takes_time && g_regex_match_simple("^[ T]([01]\\d|2[0-3])(:[0-5]\\d){1,2}\\z", text + day, G_REGEX_RAW, 0)))))
+    if (!text ||
+        (strlen(text) >= day && date_parse(text, day, &(Date){0}) &&
+         (!text[day] || (takes_time && g_regex_match_simple("^[ T]([01]\\d|2[0-3])(:[0-5]\\d){1,2}\\z",
+                                                            text + day, G_REGEX_RAW, 0)))))
         return true;
     error_set(error, DAYBOOK_ERROR_USAGE, "\"%s\" is not a date", name);
     return error_hint(error, "write YYYY-MM-DD%s", takes_time ? ", or YYYY-MM-DD HH:MM" : "");
@@ -140,46 +144,65 @@ static bool check_choice(const char *name, const char *text, const char *const *
 
 static bool check_filter(const BatchFilter *filter, GError **error)
 {
-    static const char *const jobs[] = {"load", "archive", "summary", "restore", "purge", "undo", "close", "reconcile", NULL};
+    static const char *const jobs[] = {"load", "archive", "summary",   "restore", "purge",
+                                       "undo", "close",   "reconcile", NULL};
     static const char *const truths[] = {"true", "false", NULL};
-    return check_choice("job", filter->job, jobs, error) && check_choice("value of completed", filter->completed, truths, error) &&
-           check_moment("date", filter->date, false, error) && check_moment("from", filter->from, false, error) &&
-           check_moment("to", filter->to, false, error) && check_moment("since", filter->since, true, error) &&
+    return check_choice("job", filter->job, jobs, error) &&
+           check_choice("value of completed", filter->completed, truths, error) &&
+           check_moment("date", filter->date, false, error) &&
+           check_moment("from", filter->from, false, error) && check_moment("to", filter->to, false, error) &&
+           check_moment("since", filter->since, true, error) &&
            check_moment("until", filter->until, true, error);
 }
 
 Table *report_log(Catalog *catalog, const BatchFilter *filter, LogStyle style, GError **error)
 {
-    enum { BRIEF_COLUMNS = 9 };
+    enum {
+        BRIEF_COLUMNS = 9
+    };
     TypeKind time = style == LOG_WEB ? TYPE_TEXT : TYPE_TIMESTAMP;
-    const Heading headings[] = {
-        {"batch", TYPE_INTEGER}, {"time", time}, {"cube", TYPE_TEXT}, {"outcome", TYPE_TEXT}, {"first", TYPE_DATE},
-        {"last", TYPE_DATE}, {"rows", TYPE_INTEGER}, {"seconds", TYPE_INTEGER}, {"detail", TYPE_TEXT},
-        {"job", TYPE_TEXT}, {"source_store", TYPE_TEXT}, {"source_table", TYPE_TEXT}, {"target_store", TYPE_TEXT},
-        {"target_table", TYPE_TEXT}, {"started", time}, {"finished", time}, {"granularity", TYPE_TEXT},
-        {"operation", TYPE_TEXT}, {"completed", TYPE_BOOLEAN}, {"error", TYPE_TEXT}, {"retries", TYPE_INTEGER}};
-    g_autoptr(Table) table = table_with(headings, style == LOG_BRIEF ? BRIEF_COLUMNS : G_N_ELEMENTS(headings));
+    const Heading headings[] = {{"batch", TYPE_INTEGER},     {"time", time},
+                                {"cube", TYPE_TEXT},         {"outcome", TYPE_TEXT},
+                                {"first", TYPE_DATE},        {"last", TYPE_DATE},
+                                {"rows", TYPE_INTEGER},      {"seconds", TYPE_INTEGER},
+                                {"detail", TYPE_TEXT},       {"job", TYPE_TEXT},
+                                {"source_store", TYPE_TEXT}, {"source_table", TYPE_TEXT},
+                                {"target_store", TYPE_TEXT}, {"target_table", TYPE_TEXT},
+                                {"started", time},           {"finished", time},
+                                {"granularity", TYPE_TEXT},  {"operation", TYPE_TEXT},
+                                {"completed", TYPE_BOOLEAN}, {"error", TYPE_TEXT},
+                                {"retries", TYPE_INTEGER}};
+    g_autoptr(Table) table =
+        table_with(headings, style == LOG_BRIEF ? BRIEF_COLUMNS : G_N_ELEMENTS(headings));
     bool is_read = check_filter(filter, error) &&
-        add_rows(table, catalog, mart_log_sql,
-                 BIND(TEXT(filter->cube), TEXT(filter->job), TEXT(filter->outcome), TEXT(filter->completed),
-                      TEXT(filter->date), TEXT(filter->from), TEXT(filter->to), TEXT(filter->since), TEXT(filter->until),
-                      TEXT(filter->text), INTEGER(filter->before ? filter->before : INT64_MAX),
-                      INTEGER(filter->limit ? filter->limit : -1), INTEGER(style != LOG_WEB), INTEGER(style == LOG_BRIEF)),
-                 error);
+                   add_rows(table, catalog, mart_log_sql,
+                            BIND(TEXT(filter->cube), TEXT(filter->job), TEXT(filter->outcome),
+                                 TEXT(filter->completed), TEXT(filter->date), TEXT(filter->from),
+                                 TEXT(filter->to), TEXT(filter->since), TEXT(filter->until),
+                                 TEXT(filter->text), INTEGER(filter->before ? filter->before : INT64_MAX),
+                                 INTEGER(filter->limit ? filter->limit : -1), INTEGER(style != LOG_WEB),
+                                 INTEGER(style == LOG_BRIEF)),
+                            error);
     return is_read ? g_steal_pointer(&table) : NULL;
 }
 
 Table *report_dates(Catalog *catalog, const char *cube, GError **error)
 {
-    static const Heading headings[] = {{"date", TYPE_DATE}, {"rows", TYPE_INTEGER}, {"loaded", TYPE_TEXT},
-                                       {"store", TYPE_TEXT}, {"held_until", TYPE_DATE}};
-    static const char sql[] =
-        "SELECT parts.date, sum(parts.rows), " INSTANT("max(finished)") ","
-        " CASE WHEN count(departed) THEN 'history' WHEN count(copies.part) = count(*) THEN 'both' ELSE 'mart' END,"
-        " iif(count(departed), NULL, (SELECT until FROM restored WHERE cube = ?1 AND date = parts.date))"
-        " FROM parts LEFT JOIN batches ON version = born AND " BATCH_MADE_VERSION
-        " LEFT JOIN copies ON copies.part = parts.id AND state = 'live'"
-        " WHERE parts.cube = ?1 AND parts.died IS NULL GROUP BY parts.date ORDER BY parts.date";
+    static const Heading headings[] = {{"date", TYPE_DATE},
+                                       {"rows", TYPE_INTEGER},
+                                       {"loaded", TYPE_TEXT},
+                                       {"store", TYPE_TEXT},
+                                       {"held_until", TYPE_DATE}};
+    static const char sql[] = "SELECT parts.date, sum(parts.rows), " INSTANT(
+        "max(finished)") ","
+                         " CASE WHEN count(departed) THEN 'history' WHEN count(copies.part) = count(*) THEN "
+                         "'both' ELSE 'mart' END,"
+                         " iif(count(departed), NULL, (SELECT until FROM restored WHERE cube = ?1 AND date = "
+                         "parts.date))"
+                         " FROM parts LEFT JOIN batches ON version = born AND " BATCH_MADE_VERSION
+                         " LEFT JOIN copies ON copies.part = parts.id AND state = 'live'"
+                         " WHERE parts.cube = ?1 AND parts.died IS NULL GROUP BY parts.date ORDER BY "
+                         "parts.date";
     g_autoptr(Table) table = table_with(headings, G_N_ELEMENTS(headings));
     return add_rows(table, catalog, sql, BIND(TEXT(cube)), error) ? g_steal_pointer(&table) : NULL;
 }

@@ -10,7 +10,8 @@
 /* The columns of `status`, with no rows. */
 Table *report_status_table(void);
 /* Rows of what is in the mart and the history store, and then one for each thing that needs attention. */
-bool report_add_status(Table *table, Catalog *catalog, const Model *model, const CubeModel *cube, GError **error);
+bool report_add_status(Table *table, Catalog *catalog, const Model *model, const CubeModel *cube,
+                       GError **error);
 /* One more such row, about `count` dates, which may be 0. */
 void report_add_note(Table *table, const char *cube, const char *state, const Date *dates, size_t count,
                      const char *detail);
@@ -44,5 +45,6 @@ Table *report_log(Catalog *catalog, const BatchFilter *filter, LogStyle style, G
 /* {"name", "loaded"}: when it last got rows, or null. */
 json_t *report_freshness(Catalog *catalog, const char *cube, GError **error);
 
-/* Each loaded date: its rows, when they were loaded, which store has them, and until when they are restored. */
+/* Each loaded date: its rows, when they were loaded, which store has them, and until when they are restored.
+ */
 Table *report_dates(Catalog *catalog, const char *cube, GError **error);

@@ -4,11 +4,24 @@
 #include "mart/catalog_sql.h"
 #include "model/timetable.h"
 
-#define BATCH_SQL \
-    "SELECT cube, job, " BATCH_OUTCOME ", completed, first_date, last_date, started, request ->> 0, request ->> 1," \
+#define BATCH_SQL                                                                                            \
+    "SELECT cube, job, " BATCH_OUTCOME                                                                       \
+    ", completed, first_date, last_date, started, request ->> 0, request ->> 1,"                             \
     " request ->> 2, request ->> 3 FROM batches WHERE id = ?"
 
-enum { AT_CUBE, AT_JOB, AT_OUTCOME, AT_COMPLETED, AT_FIRST, AT_LAST, AT_STARTED, AT_TODAY, AT_FROM, AT_TO, AT_UNTIL };
+enum {
+    AT_CUBE,
+    AT_JOB,
+    AT_OUTCOME,
+    AT_COMPLETED,
+    AT_FIRST,
+    AT_LAST,
+    AT_STARTED,
+    AT_TODAY,
+    AT_FROM,
+    AT_TO,
+    AT_UNTIL
+};
 
 void retry_clear(Retry *retry)
 {
@@ -27,9 +40,11 @@ static bool check_retryable(const Rows *batch, int64_t id, GError **error)
     if (rows_integer(batch, AT_COMPLETED))
         return refuse(id, "it has completed", "`daybook log --incomplete` lists those that did not", error);
     if (g_str_equal(outcome, "running"))
-        return refuse(id, "it is still running", "wait for it to end, or stop it with `daybook cancel`", error);
+        return refuse(id, "it is still running", "wait for it to end, or stop it with `daybook cancel`",
+                      error);
     if (g_str_equal(outcome, "held"))
-        return refuse(id, "it did not fail, but was held", "`daybook refresh --accept` publishes what is held", error);
+        return refuse(id, "it did not fail, but was held",
+                      "`daybook refresh --accept` publishes what is held", error);
     return !g_str_equal(rows_text(batch, AT_JOB), "reconcile") ||
            refuse(id, "it is a reconciliation", "run `daybook reconcile` again", error);
 }
@@ -82,7 +97,8 @@ bool retry_plan(Catalog *catalog, const Model *model, const char *batch, Retry *
     g_auto(Rows) rows = catalog_rows(catalog, BATCH_SQL, BIND(INTEGER(id)));
     if (!rows_next(&rows))
         return rows_finish(&rows, error) && batch_log_refuse_unknown(id, error);
-    const CubeModel *cube = check_retryable(&rows, id, error) ? model_cube(model, rows_text(&rows, AT_CUBE), error) : NULL;
+    const CubeModel *cube =
+        check_retryable(&rows, id, error) ? model_cube(model, rows_text(&rows, AT_CUBE), error) : NULL;
     if (!cube)
         return false;
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();

@@ -56,7 +56,9 @@ char *run_describe(const RefreshSummary *summary)
 bool run_load_last(Catalog *catalog, const char *cube, JobKind job, Run *run, GError **error)
 {
     g_auto(Rows) rows = catalog_rows(
-        catalog, "SELECT number, pid, started, finished, outcome, detail FROM runs WHERE cube = ? AND job = ?", BIND(TEXT(cube), TEXT(job_kind_name(job))));
+        catalog,
+        "SELECT number, pid, started, finished, outcome, detail FROM runs WHERE cube = ? AND job = ?",
+        BIND(TEXT(cube), TEXT(job_kind_name(job))));
     *run = (Run){0};
     if (rows_next(&rows)) {
         int outcome = name_choose("outcome", rows_text(&rows, 4), OUTCOMES, NULL);
@@ -70,14 +72,15 @@ bool run_load_last(Catalog *catalog, const char *cube, JobKind job, Run *run, GE
     return rows_finish(&rows, error);
 }
 
-bool run_record(Catalog *catalog, const char *cube, JobKind job, int64_t started, RunOutcome outcome, const char *detail,
-                GError **error)
+bool run_record(Catalog *catalog, const char *cube, JobKind job, int64_t started, RunOutcome outcome,
+                const char *detail, GError **error)
 {
-    return catalog_run(
-        catalog,
-        "REPLACE INTO runs (cube, pid, started, finished, outcome, detail, job)"
-        " VALUES (?, ?, ?, unixepoch(), ?, ?, ?)",
-        BIND(TEXT(cube), INTEGER(getpid()), INTEGER(started), TEXT(OUTCOMES[outcome]), TEXT(detail), TEXT(job_kind_name(job))), error);
+    return catalog_run(catalog,
+                       "REPLACE INTO runs (cube, pid, started, finished, outcome, detail, job)"
+                       " VALUES (?, ?, ?, unixepoch(), ?, ?, ?)",
+                       BIND(TEXT(cube), INTEGER(getpid()), INTEGER(started), TEXT(OUTCOMES[outcome]),
+                            TEXT(detail), TEXT(job_kind_name(job))),
+                       error);
 }
 
 static bool replace_failure(Catalog *catalog, const char *cube, const char *message, GError **error)
@@ -93,7 +96,8 @@ static bool log_lost_refresh(Catalog *catalog, const char *cube, int64_t started
                              const char *detail, GError **error)
 {
     BatchEntry entry = batch_entry_of_load(cube, NO_DATE, NO_DATE, detail);
-    BatchEnd end = {.outcome = OUTCOMES[outcome], .error = outcome == RUN_FAILED ? detail : NULL, .started = started};
+    BatchEnd end = {
+        .outcome = OUTCOMES[outcome], .error = outcome == RUN_FAILED ? detail : NULL, .started = started};
     int64_t is_known;
     return catalog_integer(catalog, "SELECT 1 FROM problems WHERE cube = ? AND message = ?",
                            BIND(TEXT(cube), TEXT(detail)), &is_known, error) &&
@@ -101,13 +105,15 @@ static bool log_lost_refresh(Catalog *catalog, const char *cube, int64_t started
            (outcome != RUN_FAILED || replace_failure(catalog, cube, detail, error));
 }
 
-bool run_record_cut_short(Catalog *catalog, const char *cube, JobKind job, int64_t started, RunOutcome outcome,
-                          const char *detail, GError **error)
+bool run_record_cut_short(Catalog *catalog, const char *cube, JobKind job, int64_t started,
+                          RunOutcome outcome, const char *detail, GError **error)
 {
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
-    return transaction && (job != JOB_REFRESH || log_lost_refresh(catalog, cube, started, outcome, detail, error)) &&
+    return transaction &&
+           (job != JOB_REFRESH || log_lost_refresh(catalog, cube, started, outcome, detail, error)) &&
            (outcome != RUN_CANCELLED || batch_log_cancel(catalog, cube, error)) &&
-           run_record(catalog, cube, job, started, outcome, detail, error) && transaction_commit(transaction, error);
+           run_record(catalog, cube, job, started, outcome, detail, error) &&
+           transaction_commit(transaction, error);
 }
 
 /* Adds the cubes whose jobs are running to `seen`, and returns one of them, or NULL. */
@@ -143,8 +149,10 @@ static bool await_end(const char *home, const GPtrArray *cubes, GPtrArray *seen,
 static bool has_ended_by_itself(Catalog *catalog, const char *cube, int64_t earlier)
 {
     int64_t has_ended;
-    return catalog_integer(catalog, "SELECT 1 FROM runs WHERE cube = ? AND number > ? AND outcome <> 'cancelled'",
-                           BIND(TEXT(cube), INTEGER(earlier)), &has_ended, NULL) && has_ended;
+    return catalog_integer(catalog,
+                           "SELECT 1 FROM runs WHERE cube = ? AND number > ? AND outcome <> 'cancelled'",
+                           BIND(TEXT(cube), INTEGER(earlier)), &has_ended, NULL) &&
+           has_ended;
 }
 
 GPtrArray *runs_cancel(const Model *model, const CubeModel *only, GError **error)

@@ -41,11 +41,12 @@ char *run_describe(const RefreshSummary *summary);
 
 bool run_load_last(Catalog *catalog, const char *cube, JobKind job, Run *run, GError **error);
 /* Records that this process's run has just ended. */
-bool run_record(Catalog *catalog, const char *cube, JobKind job, int64_t started, RunOutcome outcome, const char *detail,
-                GError **error);
-/* The same for one that was cancelled or died, and so has logged nothing. A refresh also goes to the batch log and, if it failed, to the cube's problems. */
-bool run_record_cut_short(Catalog *catalog, const char *cube, JobKind job, int64_t started, RunOutcome outcome,
-                          const char *detail, GError **error);
+bool run_record(Catalog *catalog, const char *cube, JobKind job, int64_t started, RunOutcome outcome,
+                const char *detail, GError **error);
+/* The same for one that was cancelled or died, and so has logged nothing. A refresh also goes to the batch
+ * log and, if it failed, to the cube's problems. */
+bool run_record_cut_short(Catalog *catalog, const char *cube, JobKind job, int64_t started,
+                          RunOutcome outcome, const char *detail, GError **error);
 
 /* Cancels the job of one cube, or with NULL of each, in any process, and waits until they have gone. Gives
  * the names of those that it stopped, which the model owns. Fails with DAYBOOK_ERROR_BUSY if one goes on. */

@@ -11,14 +11,14 @@
 
 static bool find_stopped(Catalog *catalog, const CubeModel *cube, GError **error)
 {
-    return catalog_run(catalog,
-                       "INSERT INTO " FOUND
-                       " SELECT outcome, coalesce(first_date, ''), first_date, last_date,"
-                       " message || coalesce('; ' || hint, '') FROM problems"
-                       " WHERE cube = ?1 AND outcome IN ('failed', 'held')"
-                       " UNION ALL SELECT outcome, job, NULL, NULL, 'the archive failed: ' || detail FROM runs"
-                       " WHERE cube = ?1 AND job = 'archive' AND outcome = 'failed' AND ?2",
-                       BIND(TEXT(cube->name), INTEGER(cube->keep != NULL)), error);
+    return catalog_run(
+        catalog,
+        "INSERT INTO " FOUND " SELECT outcome, coalesce(first_date, ''), first_date, last_date,"
+        " message || coalesce('; ' || hint, '') FROM problems"
+        " WHERE cube = ?1 AND outcome IN ('failed', 'held')"
+        " UNION ALL SELECT outcome, job, NULL, NULL, 'the archive failed: ' || detail FROM runs"
+        " WHERE cube = ?1 AND job = 'archive' AND outcome = 'failed' AND ?2",
+        BIND(TEXT(cube->name), INTEGER(cube->keep != NULL)), error);
 }
 
 static char *describe_absence(const CubeModel *cube, Date date)

@@ -10,7 +10,9 @@
 
 static bool count_archived(Catalog *catalog, const char *cube, Outlook *outlook, GError **error)
 {
-    g_auto(Rows) rows = catalog_rows(catalog, "SELECT count(DISTINCT date), sum(bytes) FROM copies WHERE cube = ? AND state = 'live'", BIND(TEXT(cube)));
+    g_auto(Rows) rows = catalog_rows(
+        catalog, "SELECT count(DISTINCT date), sum(bytes) FROM copies WHERE cube = ? AND state = 'live'",
+        BIND(TEXT(cube)));
     if (rows_next(&rows)) {
         outlook->archived_dates = rows_integer(&rows, 0);
         outlook->archived_bytes = rows_integer(&rows, 1);
@@ -29,8 +31,9 @@ bool outlook_read(Catalog *catalog, const Model *model, const CubeModel *cube, O
     if (cube->schedule.times->len)
         outlook->next = duty_next(&duty, &cube->schedule, now);
     return run_load_last(catalog, cube->name, JOB_REFRESH, &outlook->last, error) &&
-run_load_last(catalog, cube->name, JOB_ARCHIVE, &outlook->last_archive, error) &&
-run_load_last(catalog, cube->name, JOB_RESTORE, &outlook->last_restore, error) && count_archived(catalog, cube->name, outlook, error) &&
+           run_load_last(catalog, cube->name, JOB_ARCHIVE, &outlook->last_archive, error) &&
+           run_load_last(catalog, cube->name, JOB_RESTORE, &outlook->last_restore, error) &&
+           count_archived(catalog, cube->name, outlook, error) &&
            outbox_read(catalog, model, cube->name, now, &outlook->outbox, error);
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     Turn next; /* its time is NEVER for a cube with no times */
     Run last, last_archive, last_restore;
     int64_t archived_dates, archived_bytes; /* in the history store */
-    GArray *overdue; /* of Date */
+    GArray *overdue;                        /* of Date */
     Outbox outbox;
 } Outlook;
 

@@ -37,9 +37,9 @@ typedef struct {
 } JobRequest;
 
 struct RefreshTask {
-    GHashTable *errands;  /* by cube */
-    GHashTable *reviews;  /* by cube: when its overdue dates are next looked for, by the monotonic clock */
-    GMutex mutex;         /* guards the requests */
+    GHashTable *errands; /* by cube */
+    GHashTable *reviews; /* by cube: when its overdue dates are next looked for, by the monotonic clock */
+    GMutex mutex;        /* guards the requests */
     GPtrArray *requests; /* of JobRequest, the oldest first */
 };
 
@@ -87,7 +87,8 @@ void refresh_task_request(RefreshTask *task, const char *cube, JobKind job, cons
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&task->mutex);
     for (guint i = 0; i < task->requests->len; i++) {
         const JobRequest *other = task->requests->pdata[i];
-        if (g_str_equal(other->cube, cube) && other->job == job && g_strv_equal((const char *const *)other->options, options))
+        if (g_str_equal(other->cube, cube) && other->job == job &&
+            g_strv_equal((const char *const *)other->options, options))
             return;
     }
     JobRequest request = {g_strdup(cube), job, g_strdupv((char **)options)};
@@ -121,7 +122,8 @@ static bool start(RefreshTask *task, const Tick *tick, const CubeModel *cube, Er
                   const char *const *options, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, job_kind_name(plan.job), plan.job == JOB_REFRESH ? "--no-alert" : NULL, NULL);
+    g_strv_builder_add_many(builder, job_kind_name(plan.job), plan.job == JOB_REFRESH ? "--no-alert" : NULL,
+                            NULL);
     g_strv_builder_addv(builder, (const char **)options);
     g_strv_builder_add_many(builder, "--", cube->name, NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
@@ -159,7 +161,8 @@ static bool start_if_due(RefreshTask *task, const Tick *tick, const CubeModel *c
 {
     g_autoptr(JobRequest) request = take_request(task, cube->name);
     if (request)
-        return start(task, tick, cube, (Errand){.job = request->job, .is_requested = true}, (const char *const *)request->options, error);
+        return start(task, tick, cube, (Errand){.job = request->job, .is_requested = true},
+                     (const char *const *)request->options, error);
     Duty duty;
     if (!tick->leads || cube->schedule.times->len == 0)
         return true;
@@ -183,7 +186,8 @@ static bool record_silent_end(const Tick *tick, const char *cube, const Errand *
     int status = child_status(errand->child);
     g_autofree char *said = WIFEXITED(status) ? child_last_error(errand->child) : NULL;
     g_autofree char *end = child_describe_end(errand->child);
-    g_autofree char *detail = said ? g_strdup(said) : g_strdup_printf("the %s %s", job_kind_name(errand->job), end);
+    g_autofree char *detail =
+        said ? g_strdup(said) : g_strdup_printf("the %s %s", job_kind_name(errand->job), end);
     bool is_cancelled =
         g_strcmp0(said, "cancelled") == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
     return run_record_cut_short(tick->catalog, cube, errand->job, errand->started,
@@ -201,7 +205,8 @@ static bool learn_outcome(const Tick *tick, const char *cube, const Errand *erra
     run_clear(run);
     run->number = 0;
     return is_new || lock_writer_is_held(tick->model->home, cube) ||
-           (record_silent_end(tick, cube, errand, error) && run_load_last(tick->catalog, cube, errand->job, run, error));
+           (record_silent_end(tick, cube, errand, error) &&
+            run_load_last(tick->catalog, cube, errand->job, run, error));
 }
 
 static bool plan_follow_up(const Tick *tick, const CubeModel *cube, Turn turn, RunOutcome outcome,
@@ -243,8 +248,10 @@ static bool conclude(const Tick *tick, const char *name, Errand *errand, bool *i
     const CubeModel *cube = name_find(tick->model->cubes, name);
     if (!cube || errand->is_requested)
         return true;
-    return errand->job == JOB_REFRESH ? plan_follow_up(tick, cube, errand->turn, run.outcome, error)
-        : archive_duty_end(tick->catalog, cube, error) && alerts_review(tick->catalog, tick->model, cube, ALERT_FAILED, tick->now, error);
+    return errand->job == JOB_REFRESH
+               ? plan_follow_up(tick, cube, errand->turn, run.outcome, error)
+               : archive_duty_end(tick->catalog, cube, error) &&
+                     alerts_review(tick->catalog, tick->model, cube, ALERT_FAILED, tick->now, error);
 }
 
 static bool conclude_all(RefreshTask *task, const Tick *tick, GError **error)

@@ -1,5 +1,5 @@
-/* The server's jobs on cubes: a refresh at each of the schedule's times, retries and polls after it, one archive
- * after it, and any job on request. */
+/* The server's jobs on cubes: a refresh at each of the schedule's times, retries and polls after it, one
+ * archive after it, and any job on request. */
 #pragma once
 
 #include "mart/run.h"

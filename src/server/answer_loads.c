@@ -44,15 +44,15 @@ Reply answer_batches(const Visit *visit)
 {
     const Request *request = visit->request;
     BatchFilter filter = {.cube = request_parameter(request, "cube"),
-.job = request_parameter(request, "job"),
-.outcome = request_parameter(request, "outcome"),
-.completed = request_parameter(request, "completed"),
-.date = request_parameter(request, "date"),
-.from = request_parameter(request, "from"),
-.to = request_parameter(request, "to"),
-.since = request_parameter(request, "since"),
-.until = request_parameter(request, "until"),
-.text = request_parameter(request, "text")};
+                          .job = request_parameter(request, "job"),
+                          .outcome = request_parameter(request, "outcome"),
+                          .completed = request_parameter(request, "completed"),
+                          .date = request_parameter(request, "date"),
+                          .from = request_parameter(request, "from"),
+                          .to = request_parameter(request, "to"),
+                          .since = request_parameter(request, "since"),
+                          .until = request_parameter(request, "until"),
+                          .text = request_parameter(request, "text")};
     g_autoptr(GError) error = NULL;
     g_autoptr(Catalog) catalog = paging_read(request, &filter.before, &filter.limit, &error)
                                      ? catalog_open(visit->model->home, &error)

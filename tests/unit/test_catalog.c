@@ -6,6 +6,7 @@
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
 #include "mart/mart_view.h"
+#include "mart/part_sql.h"
 #include "mart/part.h"
 #include "mart/refresh.h"
 
@@ -73,9 +74,9 @@ static void load(const Fixture *fixture, int amount)
 
 static int64_t amount_in(const Fixture *fixture, const MartView *view)
 {
-    const GArray *dates = mart_view_dates(view, fixture->cube);
+    g_autoptr(GPtrArray) parts = mart_view_parts(view, fixture->cube, mart_view_dates(view, fixture->cube));
     g_autoptr(GString) sql = g_string_new("SELECT coalesce(sum(amount), -1)::BIGINT FROM (");
-    mart_view_select(view, fixture->cube, (const Date *)dates->data, dates->len, sql);
+    parts_select_columns(parts, fixture->cube, fixture->cube->columns->len, sql);
     g_string_append_c(sql, ')');
     g_autoptr(Duck) duck = duck_open(fixture->folder, NULL);
     g_auto(duckdb_result) result = {0};

@@ -27,12 +27,13 @@ struct Beacon {
 static void post(Beacon *beacon)
 {
     bool counts = beacon->fetched || beacon->expected;
-    json_auto_t *json = json_pack(
-        "{sssssssIsIsIsIsIsI}", "job", job_kind_name(beacon->job), "started", instant_text(beacon->started).text, "stage", beacon->stage, "done",
-        (json_int_t)beacon->done, "total", (json_int_t)beacon->total, "rows",
-        (json_int_t)(counts ? beacon->fetched : beacon->published), "expected", (json_int_t)beacon->expected,
-        "counted_since", (json_int_t)(counts ? beacon->stage_begun : beacon->begun), "done_in",
-        (json_int_t)(beacon->stage_begun - beacon->begun));
+    json_auto_t *json = json_pack("{sssssssIsIsIsIsIsI}", "job", job_kind_name(beacon->job), "started",
+                                  instant_text(beacon->started).text, "stage", beacon->stage, "done",
+                                  (json_int_t)beacon->done, "total", (json_int_t)beacon->total, "rows",
+                                  (json_int_t)(counts ? beacon->fetched : beacon->published), "expected",
+                                  (json_int_t)beacon->expected, "counted_since",
+                                  (json_int_t)(counts ? beacon->stage_begun : beacon->begun), "done_in",
+                                  (json_int_t)(beacon->stage_begun - beacon->begun));
     g_autofree char *text = json_dumps(json, JSON_COMPACT);
     lock_post(beacon->lock, text);
     beacon->has_news = false;
@@ -67,13 +68,15 @@ static void record_cancellation(void *data)
     g_mutex_unlock(&beacon->mutex);
     g_autoptr(Catalog) catalog = catalog_open(beacon->home, NULL);
     if (catalog)
-        run_record_cut_short(catalog, beacon->cube, beacon->job, beacon->started, RUN_CANCELLED, detail, NULL);
+        run_record_cut_short(catalog, beacon->cube, beacon->job, beacon->started, RUN_CANCELLED, detail,
+                             NULL);
 }
 
 Beacon *beacon_new(const char *home, const char *cube, JobKind job, const Lock *lock, Stop *stop)
 {
     Beacon *beacon = g_new(Beacon, 1);
-    *beacon = (Beacon){home, cube, job, lock, stop, .started = instant_now(), .begun = g_get_monotonic_time()};
+    *beacon =
+        (Beacon){home, cube, job, lock, stop, .started = instant_now(), .begun = g_get_monotonic_time()};
     g_mutex_init(&beacon->mutex);
     g_cond_init(&beacon->ended);
     beacon_stage(beacon, job == JOB_REFRESH ? "looking for what is new" : "planning", 0, 0, 0);
@@ -144,8 +147,8 @@ json_t *beacon_read(const char *home, const char *cube)
     json_auto_t *posted = json_loads(posting, 0, NULL);
     double seconds = ((double)g_get_monotonic_time() - number_at(posted, "counted_since")) / G_USEC_PER_SEC;
     double rate = seconds > 0 ? number_at(posted, "rows") / seconds : 0;
-    json_t *job = json_pack("{sssssnsssisisi}", "cube", cube, "job", job_kind_name(JOB_REFRESH), "started", "stage", "working", "done", 0, "total",
-                            0, "rows", 0);
+    json_t *job = json_pack("{sssssnsssisisi}", "cube", cube, "job", job_kind_name(JOB_REFRESH), "started",
+                            "stage", "working", "done", 0, "total", 0, "rows", 0);
     json_object_update_existing(job, posted);
     json_object_set_new(job, "expected", whole_or_null(number_at(posted, "expected")));
     json_object_set_new(job, "rate", whole_or_null(rate));

@@ -10,7 +10,8 @@
 
 typedef struct Beacon Beacon;
 
-/* With a NULL `stop` the job cannot be cancelled; else a stop is recorded as the end of its run. The arguments must outlive the beacon. */
+/* With a NULL `stop` the job cannot be cancelled; else a stop is recorded as the end of its run. The
+ * arguments must outlive the beacon. */
 Beacon *beacon_new(const char *home, const char *cube, JobKind job, const Lock *lock, Stop *stop);
 void beacon_free(Beacon *beacon);
 

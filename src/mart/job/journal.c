@@ -38,12 +38,7 @@ Journal *journal_new(const char *home, const CubeModel *cube, const RefreshOptio
 {
     Journal *journal = g_new(Journal, 1);
     *journal = (Journal){
-                         cube,
-                         options,
-                         summary,
-                         gaps,
-                         g_array_new(false, false, sizeof(Problem)),
-                         .started = instant_now()};
+        cube, options, summary, gaps, g_array_new(false, false, sizeof(Problem)), .started = instant_now()};
     g_array_set_clear_func(journal->problems, problem_clear);
     journal->beacon = beacon_new(home, cube->name, JOB_REFRESH, lock, options->stop);
     return journal;

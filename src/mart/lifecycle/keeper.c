@@ -1,7 +1,6 @@
 #include "mart/lifecycle/keeper.h"
 
 #include "base/period.h"
-#include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
 #include "mart/collector.h"
 #include "mart/job/batch.h"
@@ -220,7 +219,8 @@ static bool log_beginning(const Keeper *keeper, const Step *step, int64_t *batch
                                          .first = step->first,
                                          .last = step->last,
                                          .rows = MAX(step->rows, 0),
-                                         .description = description},
+                                         .description = description,
+                                         .request = keeper->request},
                            batch, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "cube/cube_writer.h"
 #include "mart/archive_state.h"
+#include "mart/batch_log.h"
 #include "mart/feed/loader.h"
 #include "mart/lifecycle/lifecycle.h"
 #include "mart/part.h"
@@ -18,11 +19,12 @@ typedef struct {
     GHashTable *held;     /* a set of the restored dates */
     Horizons reached, wanted;
     CubeWriter *writer;
-    HistoryStore *store; /* NULL if the model no longer has `keep:` */
-    Loader *loader;      /* NULL until keeper_duck */
-    GPtrArray *fields;   /* NULL until summary_fields */
-    int64_t version;     /* that the step in hand publishes */
-    size_t done, total;  /* for its progress */
+    HistoryStore *store;         /* NULL if the model no longer has `keep:` */
+    Loader *loader;              /* NULL until keeper_duck */
+    GPtrArray *fields;           /* NULL until summary_fields */
+    int64_t version;             /* that the step in hand publishes */
+    size_t done, total;          /* for its progress */
+    const BatchRequest *request; /* for the log; or NULL */
 } Keeper;
 
 /* For the holder of the cube's writer lock. The arguments must outlive it. `wanted` starts as `reached`.

@@ -122,6 +122,8 @@ typedef struct {
     const CubeModel *cube;
     const LifecycleOptions *asked;
     LifecycleOptions options;
+    JobKind kind;
+    int64_t started;
     Catalog *catalog;
     Lock *lock;
     Beacon *beacon;
@@ -148,19 +150,41 @@ static void show_progress(const char *message, size_t done, size_t total, void *
         job->asked->on_progress(message, done, total, job->asked->data);
 }
 
-static bool own_job_begin(OwnJob *job, const Model *model, const CubeModel *cube,
+static bool own_job_begin(OwnJob *job, JobKind kind, const Model *model, const CubeModel *cube,
                           const LifecycleOptions *options, GError **error)
 {
-    *job = (OwnJob){cube, options, *options, .catalog = catalog_open(model->home, error)};
+    *job =
+        (OwnJob){cube, options, *options, kind, instant_now(), .catalog = catalog_open(model->home, error)};
     job->options.on_progress = show_progress;
     job->options.data = job;
     job->lock = job->catalog ? lock_writer(model->home, cube->name, error) : NULL;
     if (!job->lock)
         return false;
-    job->beacon = beacon_new(job->lock, options->stop);
-    beacon_stage(job->beacon, "planning", 0, 0, 0);
+    job->beacon =
+        beacon_new(model->home, cube->name, kind, job->lock, options->is_dry_run ? NULL : options->stop);
     return collect_all(job->catalog, cube, error) &&
            (job->keeper = keeper_open(model, cube, job->catalog, &job->options, error));
+}
+
+/* Records how it ended, and passes on `failure`, which may be NULL. One that met another job never ran. */
+static bool own_job_conclude(const OwnJob *job, GError *failure, GError **error)
+{
+    bool is_recorded =
+        !job->lock || job->options.is_dry_run ||
+        run_record(job->catalog, job->cube->name, job->kind, job->started, failure ? RUN_FAILED : RUN_DONE,
+                   failure ? failure->message : "nothing is left to move", failure ? NULL : error);
+    if (failure)
+        g_propagate_error(error, failure);
+    return is_recorded && !failure;
+}
+
+bool lifecycle_check_kept(const CubeModel *cube, GError **error)
+{
+    if (cube->keep)
+        return true;
+    error_set(error, DAYBOOK_ERROR_USAGE, "%s has no `keep:`, and so no history store", cube->name);
+    return error_hint(
+        error, "give the cube one in daybook.yaml, such as `keep: {daily: 3 months, history: archive/}`");
 }
 
 /* Ends the holds from `from` to `to` whose last day is before `before`. */
@@ -172,17 +196,26 @@ static bool end_holds(Keeper *keeper, Date from, Date to, Date before, GError **
                        BIND(TEXT(keeper->cube->name), INTEGER(from), INTEGER(to), INTEGER(before)), error);
 }
 
-bool lifecycle_archive(const Model *model, const CubeModel *cube, const LifecycleOptions *options,
-                       GError **error)
+static bool apply_policy(Keeper *keeper, GError **error)
 {
-    g_auto(OwnJob) job = {0};
-    if (!own_job_begin(&job, model, cube, options, error))
-        return false;
-    Keeper *keeper = job.keeper;
+    const LifecycleOptions *options = keeper->options;
     keeper->wanted = horizons_of(keeper, options->today);
     keeper->reached.months = keeper->wanted.months;
     keeper->reached.years = keeper->wanted.years;
     return end_holds(keeper, DATE_MIN, DATE_MAX, options->today, error) && settle(keeper, true, error);
+}
+
+bool lifecycle_archive(const Model *model, const CubeModel *cube, const LifecycleOptions *options,
+                       GError **error)
+{
+    const BatchRequest request = {options->today, NO_DATE, NO_DATE, NO_DATE};
+    g_auto(OwnJob) job = {0};
+    GError *failure = NULL;
+    if (own_job_begin(&job, JOB_ARCHIVE, model, cube, options, &failure)) {
+        job.keeper->request = &request;
+        apply_policy(job.keeper, &failure);
+    }
+    return own_job_conclude(&job, failure, error);
 }
 
 static bool refuse_empty_range(const Keeper *keeper, Date from, Date to, GError **error)
@@ -194,13 +227,8 @@ static bool refuse_empty_range(const Keeper *keeper, Date from, Date to, GError 
     return error_hint(error, "`daybook status` shows the dates in the history store");
 }
 
-bool lifecycle_restore(const Model *model, const CubeModel *cube, Date from, Date to, Date until,
-                       const LifecycleOptions *options, GError **error)
+static bool restore_range(Keeper *keeper, Date from, Date to, Date until, GError **error)
 {
-    g_auto(OwnJob) job = {0};
-    if (!own_job_begin(&job, model, cube, options, error))
-        return false;
-    Keeper *keeper = job.keeper;
     g_autoptr(GPtrArray) all = parts_between(keeper->parts, from, to);
     if (all->len == 0)
         return refuse_empty_range(keeper, from, to, error);
@@ -217,16 +245,35 @@ bool lifecycle_restore(const Model *model, const CubeModel *cube, Date from, Dat
     return (!present->len || hold_dates(keeper, present, until, error)) && loan_events_mend(keeper, error);
 }
 
+bool lifecycle_restore(const Model *model, const CubeModel *cube, Date from, Date to, Date until,
+                       const LifecycleOptions *options, GError **error)
+{
+    const BatchRequest request = {options->today, from, to, until};
+    g_auto(OwnJob) job = {0};
+    GError *failure = NULL;
+    if (own_job_begin(&job, JOB_RESTORE, model, cube, options, &failure)) {
+        job.keeper->request = &request;
+        restore_range(job.keeper, from, to, until, &failure);
+    }
+    return own_job_conclude(&job, failure, error);
+}
+
+static bool release_range(Keeper *keeper, Date from, Date to, GError **error)
+{
+    g_autoptr(GArray) dates = parts_dates(keeper->parts);
+    for (guint i = dates_through(dates, from - 1); i < dates_through(dates, to); i++)
+        g_hash_table_remove(keeper->held, GINT_TO_POINTER(g_array_index(dates, Date, i)));
+    return end_holds(keeper, from, to, DATE_MAX + 1, error) && settle(keeper, false, error);
+}
+
 bool lifecycle_release(const Model *model, const CubeModel *cube, Date from, Date to,
                        const LifecycleOptions *options, GError **error)
 {
     LifecycleOptions timeless = *options;
     timeless.today = DATE_MIN;
     g_auto(OwnJob) job = {0};
-    if (!own_job_begin(&job, model, cube, &timeless, error))
-        return false;
-    g_autoptr(GArray) dates = parts_dates(job.keeper->parts);
-    for (guint i = dates_through(dates, from - 1); i < dates_through(dates, to); i++)
-        g_hash_table_remove(job.keeper->held, GINT_TO_POINTER(g_array_index(dates, Date, i)));
-    return end_holds(job.keeper, from, to, DATE_MAX + 1, error) && settle(job.keeper, false, error);
+    GError *failure = NULL;
+    if (own_job_begin(&job, JOB_RESTORE, model, cube, &timeless, &failure))
+        release_range(job.keeper, from, to, &failure);
+    return own_job_conclude(&job, failure, error);
 }

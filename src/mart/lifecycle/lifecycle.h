@@ -7,6 +7,10 @@
 #include "model/model.h"
 #include "query/table.h"
 
+enum {
+    MOST_DAYS_HELD = 36600
+};
+
 typedef struct {
     Date today;
     bool is_dry_run; /* it changes nothing, and tells what it would */
@@ -19,6 +23,9 @@ typedef struct {
 
 /* cube, step (copy, archive, summarise, restore, purge or hold), first, last, dates, rows, bytes, detail. */
 Table *lifecycle_table(void);
+
+/* Fails with DAYBOOK_ERROR_USAGE if the cube has no `keep:`. */
+bool lifecycle_check_kept(const CubeModel *cube, GError **error);
 
 /* Applies the cube's `keep:`, which it must have, and ends the holds whose time has run out. */
 bool lifecycle_archive(const Model *model, const CubeModel *cube, const LifecycleOptions *options,
