@@ -28,7 +28,8 @@ static void append_view_column(GString *sql, const Field *field)
     g_string_append(sql, ", ");
 }
 
-static bool create_view(Duck *duck, const char *name, const CubeModel *cube, const GPtrArray *parts, GError **error)
+static bool create_view(Duck *duck, const char *name, const CubeModel *cube, const GPtrArray *parts,
+                        GError **error)
 {
     g_autoptr(GString) sql = g_string_new("CREATE VIEW ");
     sql_name(sql, name);
@@ -143,8 +144,10 @@ static bool create_history_views(Duck *duck, const Model *model, const MartView 
         g_autofree char *name = g_strconcat(cube->name, suffixes[store], NULL);
         if (is_cube(model, name) || !has_word(text, name))
             continue;
-        g_autoptr(GPtrArray) parts = mart_view_parts(view, cube, mart_view_coverage(view, cube, store)->detailed);
-        Readable *readable = check_readable(view, cube, error) ? readable_new(model, cube, parts, NULL, error) : NULL;
+        g_autoptr(GPtrArray) parts =
+            mart_view_parts(view, cube, mart_view_coverage(view, cube, store)->detailed);
+        Readable *readable =
+            check_readable(view, cube, error) ? readable_new(model, cube, parts, NULL, error) : NULL;
         if (!readable)
             return false;
         g_ptr_array_add(leases, readable);

@@ -1,7 +1,7 @@
 #include "mart/batch_log.h"
 
-#include "base/text.h"
 #include "mart/catalog_sql.h"
+#include "model/names.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,5 @@
 #include "mart/report.h"
 
-#include "base/text.h"
 #include "embedded.h"
 #include "history/history_store.h"
 #include "mart/batch_log.h"

@@ -26,61 +26,124 @@ async function loadEvents(project: Project): Promise<void> {
 }
 
 async function refusal(project: Project, ...args: Cell[]): Promise<string> {
-  const { code, stderr } = await project.run(args.map((word) => (typeof word === "string" ? word : JSON.stringify(word))));
+  const { code, stderr } = await project.run(
+    args.map((word) => (typeof word === "string" ? word : JSON.stringify(word))),
+  );
   expect(code).not.toBe(0);
   return stderr;
 }
 
-test("each job is logged with every field, is found by any of them, and shows in `status`", async ({ project }) => {
+test("each job is logged with every field, is found by any of them, and shows in `status`", async ({
+  project,
+}) => {
   await loadEvents(project);
   await project.succeed(["archive", ...TODAY]);
-  await project.succeed(["restore", "book", "--from", "2020-02-10", "--to", "2020-02-10", "--days", "3", ...TODAY]);
+  await project.succeed([
+    "restore",
+    "book",
+    "--from",
+    "2020-02-10",
+    "--to",
+    "2020-02-10",
+    "--days",
+    "3",
+    ...TODAY,
+  ]);
   const csv = (await project.succeed(["log", "--format", "csv"])).stdout;
   expect(csv.split(/\r?\n/)[0]).toBe(
     "batch,time,cube,outcome,first,last,rows,seconds,detail,job,source_store,source_table,target_store,target_table," +
       "started,finished,granularity,operation,completed,error,retries",
   );
-  expect((await project.succeed(["log"])).stdout).toMatch(/^ *batch +time +cube +outcome +first +last +rows +seconds +detail\n/);
+  expect((await project.succeed(["log"])).stdout).toMatch(
+    /^ *batch +time +cube +outcome +first +last +rows +seconds +detail\n/,
+  );
   const all = await log(project);
   const firstOf = (job: string) => all.find((batch) => batch.job === job) ?? {};
-  const january = { first: "2020-01-10", last: "2020-01-20", rows: 3, granularity: "day", operation: "insert" };
+  const january = {
+    first: "2020-01-10",
+    last: "2020-01-20",
+    rows: 3,
+    granularity: "day",
+    operation: "insert",
+  };
   const history = expect.stringContaining("old/book");
-  expect(firstOf("load")).toMatchObject({ ...january, source_store: "feed", source_table: "all", target_store: "mart", target_table: "book" });
-  expect(firstOf("archive")).toMatchObject({ ...january, source_store: "mart", target_store: "history", target_table: history });
+  expect(firstOf("load")).toMatchObject({
+    ...january,
+    source_store: "feed",
+    source_table: "all",
+    target_store: "mart",
+    target_table: "book",
+  });
+  expect(firstOf("archive")).toMatchObject({
+    ...january,
+    source_store: "mart",
+    target_store: "history",
+    target_table: history,
+  });
   expect(firstOf("summary")).toMatchObject({ outcome: "summarised", granularity: "month" });
   expect(firstOf("restore")).toMatchObject({ source_store: "history", target_store: "mart", rows: 3 });
-  for (const batch of all) expect(batch).toMatchObject({ completed: true, error: null, retries: 0, finished: batch.time });
+  for (const batch of all)
+    expect(batch).toMatchObject({ completed: true, error: null, retries: 0, finished: batch.time });
 
-  const found = async (...flags: string[]) => (await log(project, ...flags)).map(({ job, first }) => `${job as string} ${first as string}`);
+  const found = async (...flags: string[]) =>
+    (await log(project, ...flags)).map(({ job, first }) => `${job as string} ${first as string}`);
   const time = firstOf("load").time as string;
   expect(await found("book", "--job", "archive", "--from", "2020-01-21")).toEqual(["archive 2020-02-10"]);
-  expect(await found("--outcome", "loaded", "--to", "2020-01-10", "--completed")).toEqual(["load 2020-01-10"]);
-  expect(await found("--text", "OLD/BOOK", "--date", "2020-02-10")).toEqual(["archive 2020-02-10", "restore 2020-02-10"]);
+  expect(await found("--outcome", "loaded", "--to", "2020-01-10", "--completed")).toEqual([
+    "load 2020-01-10",
+  ]);
+  expect(await found("--text", "OLD/BOOK", "--date", "2020-02-10")).toEqual([
+    "archive 2020-02-10",
+    "restore 2020-02-10",
+  ]);
   expect(await found("--since", time.slice(0, 16), "--until", "9999-12-31")).toHaveLength(all.length);
   expect(await found("--until", time.slice(0, 10))).toContain("load 2020-01-10");
-  for (const flags of [["--incomplete"], ["--until", "2020-04-02"], ["--since", "9999-01-01 00:00"]]) expect(await found(...flags)).toEqual([]);
+  for (const flags of [["--incomplete"], ["--until", "2020-04-02"], ["--since", "9999-01-01 00:00"]])
+    expect(await found(...flags)).toEqual([]);
   expect(await refusal(project, "log", "--job", "archiv")).toContain('did you mean "archive"?');
   expect(await refusal(project, "log", "--since", "2020-01-01 25:00")).toContain('"since" is not a date');
 
-  expect(await refusal(project, "undo", firstOf("archive").batch ?? 0)).toContain("`daybook restore CUBE --from");
+  expect(await refusal(project, "undo", firstOf("archive").batch ?? 0)).toContain(
+    "`daybook restore CUBE --from",
+  );
   expect(await refusal(project, "undo", firstOf("restore").batch ?? 0)).toContain("--release");
   expect(await refusal(project, "retry", firstOf("archive").batch ?? 0)).toContain("it has completed");
   expect(await refusal(project, "retry", 999)).toContain("there is no batch 999");
 
   expect(await report(project, "status")).toMatchObject([
     { state: "loaded", first: "2020-02-10", dates: 2, rows: 7 },
-    { state: "archived", first: "2020-01-10", last: "2020-02-10", dates: 3, rows: 6, detail: expect.stringMatching(/kB in .*old\/book/) },
-    { state: "summarised", first: "2020-01-01", last: "2020-02-29", detail: expect.stringContaining("2 months") },
-    { state: "restored", first: "2020-02-10", rows: 3, detail: expect.stringContaining("through 2020-04-05") },
+    {
+      state: "archived",
+      first: "2020-01-10",
+      last: "2020-02-10",
+      dates: 3,
+      rows: 6,
+      detail: expect.stringMatching(/kB in .*old\/book/),
+    },
+    {
+      state: "summarised",
+      first: "2020-01-01",
+      last: "2020-02-29",
+      detail: expect.stringContaining("2 months"),
+    },
+    {
+      state: "restored",
+      first: "2020-02-10",
+      rows: 3,
+      detail: expect.stringContaining("through 2020-04-05"),
+    },
   ]);
-  const counts = "SELECT (SELECT count(*) FROM book), (SELECT count(*) FROM Book_History), count(*) FROM book_both";
+  const counts =
+    "SELECT (SELECT count(*) FROM book), (SELECT count(*) FROM Book_History), count(*) FROM book_both";
   expect((await json(project, "sql", counts)).rows).toEqual([[7, 6, 10]]);
   renameSync(project.path("old"), project.path("gone"));
   expect((await json(project, "sql", "SELECT count(*) FROM book")).rows).toEqual([[7]]);
   expect(await refusal(project, "sql", "FROM book_both")).toContain("old/book/2020/");
 });
 
-test("a load that failed is run again, and each attempt is counted until one completes", async ({ project }) => {
+test("a load that failed is run again, and each attempt is counted until one completes", async ({
+  project,
+}) => {
   writeBook(project, {});
   project.write({ "in/2020-01-10.csv": "id,amount\na,much\n" });
   await refusal(project, "refresh");
@@ -101,7 +164,9 @@ test("a load that failed is run again, and each attempt is counted until one com
   ]);
 });
 
-test("an archive shows as running, then as cancelled or interrupted, and `retry` finishes it", async ({ project }) => {
+test("an archive shows as running, then as cancelled or interrupted, and `retry` finishes it", async ({
+  project,
+}) => {
   await loadEvents(project);
   let seen: unknown[] = [];
   await watch(project, ["archive", ...TODAY], {
@@ -122,7 +187,10 @@ test("an archive shows as running, then as cancelled or interrupted, and `retry`
   const cancelled = await lastBatch(project);
   expect(cancelled).toMatchObject({ job: "archive", outcome: "cancelled" });
 
-  await watch(project, ["retry", JSON.stringify(cancelled.batch)], { folders: ["old/book/2020"], judge: ({ call }) => (call === "write" ? "kill" : undefined) });
+  await watch(project, ["retry", JSON.stringify(cancelled.batch)], {
+    folders: ["old/book/2020"],
+    judge: ({ call }) => (call === "write" ? "kill" : undefined),
+  });
   const [killed] = await log(project, "--outcome", "interrupted");
   expect(killed).toMatchObject({ job: "archive", retries: 1, seconds: null });
   const id = JSON.stringify(killed?.batch);
@@ -132,7 +200,11 @@ test("an archive shows as running, then as cancelled or interrupted, and `retry`
     { first: "2020-01-10", retries: 2 },
     { first: "2020-02-10", retries: 0 },
   ]);
-  expect((await report(project, "status")).map(({ state }) => state)).toEqual(["loaded", "archived", "summarised"]);
+  expect((await report(project, "status")).map(({ state }) => state)).toEqual([
+    "loaded",
+    "archived",
+    "summarised",
+  ]);
 });
 
 test("an administrator archives, restores, retries and releases over HTTP", async ({ project }) => {
@@ -141,9 +213,12 @@ test("an administrator archives, restores, retries and releases over HTTP", asyn
   const [admin, clerk] = [await addUser(project, "ann", "admin"), await addUser(project, "bo", "clerk")];
   const api = `${(await project.serve()).origin}/api/v1`;
   const read = async (path: string) => named((await ask(api + path, admin)) as unknown as Reply);
-  const stores = async () => (await read("/dates")).map(({ rows, store, held_until }) => [rows, store, held_until !== null]);
+  const stores = async () =>
+    (await read("/dates")).map(({ rows, store, held_until }) => [rows, store, held_until !== null]);
   const lastRun = async (job: string) =>
-    ((await ask(`${api}/jobs`, admin)).cubes as Record<string, { number: number; outcome: string } | null>[])[0]?.[job];
+    (
+      (await ask(`${api}/jobs`, admin)).cubes as Record<string, { number: number; outcome: string } | null>[]
+    )[0]?.[job];
   const start = async (job: string, method: string, path: string, body?: object) => {
     const before = (await lastRun(job))?.number;
     const request = { method, body: body && JSON.stringify(body) };
@@ -158,12 +233,20 @@ test("an administrator archives, restores, retries and releases over HTTP", asyn
   const archived = [1, 2, 3, 4].map((rows) => [rows, "history", false]);
   expect(await stores()).toEqual(archived);
   expect((await ask(`${api}/freshness`, admin)).cubes).toEqual(loaded.cubes);
-  expect((await send(`${api}/../../metrics`, { headers: admin })).text).toContain('daybook_archived_dates{cube="book"} 4\n');
+  expect((await send(`${api}/../../metrics`, { headers: admin })).text).toContain(
+    'daybook_archived_dates{cube="book"} 4\n',
+  );
   const oneDay = JSON.stringify({ measures: ["n"], where: { as_of: "2020-01-10" } });
   expect(await ask(`${api}/query`, clerk, oneDay)).toMatchObject({ status: 409, error: { archived: true } });
 
   const range = { cube: "book", from: "2020-01-01", to: "2020-02-29", days: 2 };
-  for (const wrong of [{ to: "2019-01-01" }, { from: "2020-02-11" }, { from: "--release" }, { days: -1 }, { cube: "other" }])
+  for (const wrong of [
+    { to: "2019-01-01" },
+    { from: "2020-02-11" },
+    { from: "--release" },
+    { days: -1 },
+    { cube: "other" },
+  ])
     expect((await ask(`${api}/restores`, admin, JSON.stringify({ ...range, ...wrong }))).status).toBe(400);
   renameSync(project.path("old"), project.path("gone"));
   expect(await start("last_restore", "POST", "/restores", range)).toBe("failed");

@@ -66,24 +66,43 @@ test("a date that no feed delivered alerts once, and is polled for until it come
   );
 });
 
-test("one archive follows the scheduled refresh and its retries, and its failure alerts once", async ({ project, webhook }) => {
+test("one archive follows the scheduled refresh and its retries, and its failure alerts once", async ({
+  project,
+  webhook,
+}) => {
   const keep = "keep: {daily: 1 month, history: old/}";
   writeBook(project, { more: `${keep}\n    schedule: {${QUICK}, overdue_after: never}` }, webhook.yaml);
-  for (const date of ["2020-01-10", "2020-01-15", "2020-01-20"]) project.write({ [fileOf(date)]: contracts(1) });
+  for (const date of ["2020-01-10", "2020-01-15", "2020-01-20"])
+    project.write({ [fileOf(date)]: contracts(1) });
   project.write({ [fileOf(YESTERDAY)]: "id,amount\na,much\n", old: "a file is in the way" });
   const server = await project.serve(["serve"], { env: webhook.env });
-  const jobs = () => [...server.output.stderr.matchAll(/(\w+) of book (\(\w+\) (?!started)\w+)/g)].map((match) => match.slice(1).join(" "));
+  const jobs = () =>
+    [...server.output.stderr.matchAll(/(\w+) of book (\(\w+\) (?!started)\w+)/g)].map((match) =>
+      match.slice(1).join(" "),
+    );
   await soon(() => webhook.alerts()).toEqual([`failed ${YESTERDAY}`, "failed"]);
   expect(webhook.messages.at(-1)?.text).toContain("book failed: the archive failed: ");
   expect((await stateOf(project, "failed"))?.detail).toContain("the last archive failed: ");
 
   project.write({ [fileOf(YESTERDAY)]: contracts(1) });
   await soon(jobs).toContain("refresh (poll) done");
-  expect(jobs().filter((job) => !job.includes("poll"))).toEqual(["refresh (scheduled) failed", "refresh (retry) failed", "archive (scheduled) failed"]);
+  expect(jobs().filter((job) => !job.includes("poll"))).toEqual([
+    "refresh (scheduled) failed",
+    "refresh (retry) failed",
+    "archive (scheduled) failed",
+  ]);
   rmSync(project.path("old"));
-  writeBook(project, { more: `${keep}\n    schedule: {at: "${timeIn(0)}", overdue_after: never}` }, webhook.yaml);
+  writeBook(
+    project,
+    { more: `${keep}\n    schedule: {at: "${timeIn(0)}", overdue_after: never}` },
+    webhook.yaml,
+  );
   await soon(jobs).toContain("archive (scheduled) done");
-  expect((await report(project, "status")).map(({ state }) => state)).toEqual(["loaded", "archived", "scheduled"]);
+  expect((await report(project, "status")).map(({ state }) => state)).toEqual([
+    "loaded",
+    "archived",
+    "scheduled",
+  ]);
   expect(webhook.alerts()).toHaveLength(2);
 });
 
@@ -94,7 +113,11 @@ test("archived and purged dates are not overdue", async ({ project, webhook }) =
   const rows = Array.from({ length: 130 }, (_, ago) => `${daysAgo(ago + 1)},a,1\n`);
   project.write({ "in/all.csv": `as_of,id,amount\n${rows.join("")}` });
   for (const command of ["refresh", "archive", "refresh"]) await project.succeed([command], { env });
-  expect((await report(project, "status")).map(({ state }) => state)).toEqual(["loaded", "archived", "purged"]);
+  expect((await report(project, "status")).map(({ state }) => state)).toEqual([
+    "loaded",
+    "archived",
+    "purged",
+  ]);
   expect(webhook.alerts()).toEqual([]);
 });
 

@@ -6,6 +6,8 @@ import { openSqlite } from "../support/databases/sqlite.js";
 import { repository } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
 import { send } from "../support/network.js";
+import { report } from "./loading.js";
+import { soon } from "./nights.js";
 import { addUser, editModel, loadBookWithRoles, sideOf, viewOf } from "./serving.js";
 import type { Credentials } from "./serving.js";
 
@@ -36,7 +38,10 @@ let operations: Map<string, Operation>;
 test.beforeEach(async ({ project }) => {
   await loadBookWithRoles(project);
   editModel(project, (model) =>
-    model.replace("    measures:", "    loans: {dpd: dpd, balance: balance, bucket: bucket}\n    measures:"),
+    model.replace(
+      "    measures:",
+      "    loans: {dpd: dpd, balance: balance, bucket: bucket}\n    keep: {daily: forever, history: old/}\n    measures:",
+    ),
   );
   await project.succeed(["refresh"]);
   await (await openSqlite(project.path("core.sqlite"))).run("CREATE TABLE cards (id INTEGER PRIMARY KEY)");
@@ -77,7 +82,8 @@ async function call(route: string, who?: Credentials, body?: object, argument = 
   const { requestBody, responses = {} } = operations.get(route) ?? {};
   const text = body && JSON.stringify(body);
   if (text) expectDescribed(`the body of ${route}`, requestBody, "application/json", text);
-  const reply = await send(origin + path.replace(/\{.*\}/, argument), { method, headers: who, body: text });
+  const url = origin + path.replace(/\{.*\}/, argument) + (argument.startsWith("?") ? argument : "");
+  const reply = await send(url, { method, headers: who, body: text });
   const status = reply.status ?? 0;
   const response = responses[status] ?? (status >= 400 ? responses.default : undefined);
   expectDescribed(
@@ -157,6 +163,19 @@ test("every described route answers as described", async ({ project }) => {
   await succeed("GET /api/v1/export/{id}", undefined, (JSON.parse(text) as { id: string }).id);
   await succeed("POST /api/v1/jobs/cancel", { cube: "book" });
   await succeed("POST /api/v1/jobs", { from: "2026-12-29", accept: false });
+  project.write({ "in/2026-01-01.csv": "no header" });
+  const failedBatch = async () =>
+    (await report(project, "log")).find(({ outcome }) => outcome === "failed")?.batch;
+  await soon(() => project.run(["refresh"]).then(failedBatch)).toBeDefined();
+  for (const [route, body, argument] of [
+    ["POST /api/v1/batches/{id}/retry", undefined, JSON.stringify(await failedBatch())],
+    ["POST /api/v1/archives", { cube: "book" }],
+    ["POST /api/v1/restores", { cube: "book", from: "2026-12-29", to: "2026-12-29", days: 1 }],
+    ["DELETE /api/v1/restores", undefined, "?cube=book"],
+  ] as const) {
+    await soon(async () => (await call(route, admin, body, argument)).status).toBe(202);
+    waiting.delete(route);
+  }
   await project.succeed(["replicate", "--until-caught-up"]);
   await project.succeed(["reconcile", "core"]);
   await succeed("POST /api/v1/replicas/tables", { replica: "core", table: "cards", action: "pause" });

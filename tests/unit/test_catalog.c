@@ -6,16 +6,19 @@
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
 #include "mart/mart_view.h"
-#include "mart/part_sql.h"
 #include "mart/part.h"
+#include "mart/part_sql.h"
 #include "mart/refresh.h"
+#include "mart/report.h"
+#include "mart/run.h"
+#include "query/output.h"
 
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* The scripts of earlier formats, as the build embeds them. */
-extern const char mart_catalog_sql[], mart_catalog_2_sql[], mart_catalog_3_sql[];
+extern const char mart_catalog_sql[], mart_catalog_2_sql[], mart_catalog_3_sql[], mart_catalog_4_sql[];
 
 typedef struct {
     char *folder;
@@ -234,6 +237,45 @@ static void a_home_of_format_3_opens_with_its_rows(void **state)
     assert_int_equal(amount_in(fixture, after), 2);
 }
 
+static void the_log_and_runs_of_format_4_gain_their_fields(void **state)
+{
+    Fixture *fixture = *state;
+    g_autofree char *path = g_build_filename(fixture->folder, "catalog.db", NULL);
+    g_autofree char *script = g_strconcat(
+        mart_catalog_sql, mart_catalog_2_sql, mart_catalog_3_sql, mart_catalog_4_sql,
+        "PRAGMA user_version = 4; INSERT INTO runs VALUES (7, 'book', 1, 1, 2, 'held', 'why');"
+        "INSERT INTO parts VALUES (1, 'book', 0, 'cards', 'a.csv', 'f', 1, 1, 1, 1, '{}', 1, NULL, NULL);"
+        "INSERT INTO batches (cube, version, started, finished, outcome, description) VALUES"
+        " ('book', 1, 0, 0, 'loaded', ''), ('book', NULL, 0, 0, 'failed', 'bad'), ('book', 2, 0, 0, "
+        "'undone', ''),"
+        " ('book', NULL, 0, 0, 'closed', ''), ('core', NULL, 0, 0, 'equal', '');"
+        "INSERT INTO reconciliations VALUES (5, 'core', 'loans', 0, 0, 0, 'equal', '', 0, 0, 0, 0, 0)",
+        NULL);
+    sqlite3 *old;
+    assert_int_equal(sqlite3_open(path, &old), SQLITE_OK);
+    sqlite3_create_function(old, "fold", 1, SQLITE_UTF8, NULL, fold_nothing, NULL, NULL);
+    assert_int_equal(sqlite3_exec(old, script, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(old);
+
+    g_autoptr(Catalog) catalog = catalog_open(fixture->folder, NULL);
+    assert_non_null(catalog);
+    g_autoptr(Table) log = report_log(catalog, &(BatchFilter){0}, LOG_WEB, NULL);
+    g_autoptr(GString) csv = g_string_new(NULL);
+    output_table(csv, log, OUTPUT_CSV);
+    g_string_replace(csv, "1970-01-01T00:00:00Z", "T", 0);
+    const char *const expected[] = {",load,feed,cards,mart,book,T,T,day,insert,true,,0",
+                                    ",load,feed,,mart,book,T,T,day,insert,false,bad,0",
+                                    ",undo,mart,book,mart,book,T,T,day,update,true,,0",
+                                    ",close,,,mart,book,T,T,day,,true,,0",
+                                    ",reconcile,database,loans,database,,T,T,,,true,,0"};
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
+        if (!strstr(csv->str, expected[i]))
+            fail_msg("%s is not in %s", expected[i], csv->str);
+    g_auto(Run) run = {0};
+    assert_true(run_load_last(catalog, "book", JOB_REFRESH, &run, NULL));
+    assert_true(run.number == 7 && run.outcome == RUN_HELD);
+}
+
 static void a_lost_catalog_does_not_cost_the_mart(void **state)
 {
     Fixture *fixture = *state;
@@ -261,6 +303,7 @@ int main(void)
         TEST(a_cube_has_one_writer),
         TEST(a_newer_format_is_refused),
         TEST(a_home_of_format_3_opens_with_its_rows),
+        TEST(the_log_and_runs_of_format_4_gain_their_fields),
         TEST(a_lost_catalog_does_not_cost_the_mart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
