@@ -1,5 +1,5 @@
 /** The batch log: what it records of each job, its filters, `retry`, and the routes that start those jobs. */
-import { renameSync, rmSync } from "node:fs";
+import { renameSync } from "node:fs";
 import { watch } from "../support/faults/faults.js";
 import { expect } from "../support/index.js";
 import type { Cell, Project, Reply } from "../support/index.js";
@@ -138,7 +138,7 @@ test("each job is logged with every field, is found by any of them, and shows in
   expect((await json(project, "sql", counts)).rows).toEqual([[7, 6, 10]]);
   renameSync(project.path("old"), project.path("gone"));
   expect((await json(project, "sql", "SELECT count(*) FROM book")).rows).toEqual([[7]]);
-  expect(await refusal(project, "sql", "FROM book_both")).toContain("old/book/2020/");
+  expect(await refusal(project, "sql", "FROM book_both")).toContain("cannot reach the history store");
 });
 
 test("a load that failed is run again, and each attempt is counted until one completes", async ({
@@ -251,8 +251,7 @@ test("an administrator archives, restores, retries and releases over HTTP", asyn
   renameSync(project.path("old"), project.path("gone"));
   expect(await start("last_restore", "POST", "/restores", range)).toBe("failed");
   const [failed] = await read("/batches?job=restore&completed=false&to=2020-01-10");
-  expect(failed).toMatchObject({ last: "2020-01-20", error: expect.stringContaining("old/book/2020/") });
-  rmSync(project.path("old"), { recursive: true, force: true });
+  expect(failed).toMatchObject({ last: "2020-01-20", error: expect.stringContaining("cannot reach the history store") });
   renameSync(project.path("gone"), project.path("old"));
   expect(await start("last_restore", "POST", `/batches/${JSON.stringify(failed?.batch)}/retry`)).toBe("done");
   expect(await stores()).toEqual([...[1, 2, 3].map((rows) => [rows, "both", true]), archived[3]]);
