@@ -180,17 +180,12 @@ static GArray *find_leftovers(Keeper *keeper, GError **error)
     return rows_finish(&rows, error) ? g_steal_pointer(&leftovers) : NULL;
 }
 
-/* A replaced copy that is not there any more leaves nothing to move. */
 static bool clear_away(HistoryStore *store, const Leftover *leftover, GError **error)
 {
     g_autofree char *aside = g_strconcat(REPLACED, leftover->key, NULL);
-    if (!leftover->is_kept)
-        return history_store_delete(store, leftover->key, error) && history_store_delete(store, aside, error);
-    g_autoptr(GError) failure = NULL;
-    if (history_store_move(store, leftover->key, aside, &failure) || failure->code == DAYBOOK_ERROR_DAMAGED)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return false;
+    if (leftover->is_kept)
+        return history_store_move(store, leftover->key, aside, error);
+    return history_store_delete(store, leftover->key, error) && history_store_delete(store, aside, error);
 }
 
 bool copies_tidy(Keeper *keeper, GError **error)
