@@ -54,6 +54,7 @@ void query_free(Query *query)
     condition_free(query->having);
     condition_free(query->deciders);
     g_array_unref(query->dates);
+    g_clear_pointer(&query->gone, g_array_unref);
     scope_free(query->scope);
     g_free(query);
 }
@@ -259,6 +260,15 @@ Query *query_parse(const Rights *rights, const json_t *request, const GArray *lo
     return query_parse_within(rights, request, &whole, error);
 }
 
+static GArray *gone_among(const GArray *dates, const Coverage *coverage)
+{
+    GArray *gone = g_array_new(FALSE, FALSE, sizeof(Date));
+    for (guint i = 0; i < dates->len; i++)
+        if (coverage_is_gone(coverage, g_array_index(dates, Date, i)))
+            g_array_append_val(gone, g_array_index(dates, Date, i));
+    return gone;
+}
+
 Query *query_parse_within(const Rights *rights, const json_t *request, const Coverage *coverage,
                           GError **error)
 {
@@ -287,5 +297,7 @@ Query *query_parse_within(const Rights *rights, const json_t *request, const Cov
     if (!valid)
         return NULL;
     query_order_break_ties(query);
+    if (query->is_coarse)
+        query->gone = gone_among(query->dates, coverage);
     return g_steal_pointer(&query);
 }

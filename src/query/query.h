@@ -72,6 +72,7 @@ typedef struct {
     /* Of Date, ascending: all that the query reads. Where some that a measure pools or folds are gone, they
      * are all the dates of one Summary, which can give that measure. */
     GArray *dates;
+    GArray *gone;   /* those of them that are; or NULL */
     bool is_coarse; /* summaries or period days stand in for gone dates, or some are left out */
 } Query;
 

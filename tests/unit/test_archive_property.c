@@ -204,11 +204,13 @@ static void archive_and_ask_again(const Round *round, const GArray *questions)
         check_current(round, &g_array_index(questions, Question, i));
         check_both(round, &g_array_index(questions, Question, i));
     }
-    /* A period then has both a summary and some of its days. */
-    int first = below(world->dice, 4);
-    lifecycle_restore(world->model, world->cube, day_at(world, first),
-                      day_at(world, first + below(world->dice, 3)), DATE_MAX, &options, &error);
-    assert_no_error(error);
+    /* A period then has both a summary and some of its days, which need not be neighbours. */
+    int first = PICK(world->dice, int, 0, 3), second = first + PICK(world->dice, int, 1, 2, 2);
+    for (int i = first; i <= second; i += second - first) {
+        lifecycle_restore(world->model, world->cube, day_at(world, i), day_at(world, i), DATE_MAX, &options,
+                          &error);
+        assert_no_error(error);
+    }
     for (guint i = 0; i < questions->len; i++)
         check_current(round, &g_array_index(questions, Question, i));
 }

@@ -216,6 +216,69 @@ static void a_new_column_makes_the_cube_stale(void **state)
     assert_false(cube_writer_has(fixture->writer, 1, NULL, NULL));
 }
 
+#define LOANS MODEL "    bands: {bucket: {of: owed, from: [0, 1]}}\n    loans: {dpd: owed, bucket: bucket}\n"
+
+static void a_hollow_date_keeps_its_events_and_is_never_read_as_empty(void **state)
+{
+    Fixture *fixture = *state;
+    reopen(fixture, LOANS);
+    for (Date day = 1; day <= 3; day++)
+        add_day(fixture, day, 0, 100);
+    cube_writer_set_aside(fixture->writer, 1, 2);
+    reopen(fixture, LOANS);
+    assert_false(cube_writer_has(fixture->writer, 2, NULL, NULL));
+    for (Date day = 1; day <= 3; day++)
+        assert_false(cube_writer_lacks_events(fixture->writer, day));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Cube) cube = open_cube(fixture, NULL);
+    assert_int_equal(owed_on(cube, 3, NULL), (3 + 102) * 100 / 2);
+    assert_int_equal(owed_on(cube, 2, &error), -1);
+    assert_int_equal(error->code, DAYBOOK_ERROR_STALE);
+
+    add_day(fixture, 1, 0, 50);
+    assert_false(cube_writer_lacks_events(fixture->writer, 1));
+    assert_true(cube_writer_update(fixture->writer, NULL));
+    assert_true(cube_writer_lacks_events(fixture->writer, 2));
+    assert_false(cube_writer_lacks_events(fixture->writer, 3));
+}
+
+/* The one measure of a query on the first two days of 1970, of which the second may be gone. */
+static Value figure_of(const Fixture *fixture, const char *measure, bool is_gone, GError **error)
+{
+    g_autoptr(Cube) cube = open_cube(fixture, NULL);
+    json_auto_t *request = json_pack("{s[s]}", "measures", measure);
+    g_autoptr(GArray) loaded =
+        g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Date)), (Date[]){0, 1}, 2);
+    g_autoptr(Rights) rights = rights_new(NULL, cube->model, NULL);
+    g_autoptr(Query) query = query_parse(rights, request, loaded, NULL);
+    query->gone = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Date)), &(Date){1}, is_gone);
+    g_autoptr(Result) result = cube_run(cube, query, NULL, error);
+    return result ? *table_row(result->tables->pdata[0], 0) : VALUE_NONE;
+}
+
+static void a_summary_is_read_only_for_gone_dates_and_the_figures_that_it_has(void **state)
+{
+    Fixture *fixture = *state;
+    g_autoptr(GString) yaml = g_string_new(MODEL);
+    g_string_replace(
+        yaml, "{owed: {sum: owed}}",
+        "{owed: {sum: owed, over_time: sum}, some: {sum: owed, where: {city: x}, over_time: sum}}", 1);
+    reopen(fixture, yaml->str);
+    add_day(fixture, 0, 0, 100);
+    g_autoptr(GPtrArray) figures = g_ptr_array_new();
+    g_ptr_array_add(figures, book(fixture)->measures->pdata[0]);
+    CubeSummary summary = {0, 30, "stamp", figures,
+                           "SELECT DATE '1970-01-01', NULL, 'city ' || range, NULL, 50, 50, 50, "
+                           "-100000000000000000001::DECIMAL(38, 0) FROM range(3)"};
+    assert_true(cube_writer_add_summary(fixture->writer, fixture->duck, &summary, NULL));
+    assert_true(figure_of(fixture, "owed", true, NULL).number == -3 * (power_of_ten(20) + 1));
+    for (int is_gone = 0; is_gone < 2; is_gone++) {
+        g_autoptr(GError) error = NULL;
+        figure_of(fixture, is_gone ? "some" : "owed", is_gone, &error);
+        assert_true(g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_STALE));
+    }
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -228,6 +291,8 @@ int main(void)
         TEST(a_missing_file_is_built_again_with_those_that_lean_on_it),
         TEST(a_new_band_rebuilds_only_the_aggregates),
         TEST(a_new_column_makes_the_cube_stale),
+        TEST(a_hollow_date_keeps_its_events_and_is_never_read_as_empty),
+        TEST(a_summary_is_read_only_for_gone_dates_and_the_figures_that_it_has),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

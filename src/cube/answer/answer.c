@@ -46,6 +46,7 @@ Result *cube_run(const Cube *cube, const Query *query, Budget *budget, GError **
 {
     Cube own = *cube, whole = *cube_whole(cube);
     own.budget = whole.budget = budget;
+    own.gone = query->gone;
     if (own.whole)
         own.whole = &whole;
     g_autoptr(Result) result = rewrite_and_answer(&own, query, error);

@@ -255,7 +255,9 @@ char *aggregates_write_of_summary(const Cube *cube, const GPtrArray *figures, co
     Date first = manifest_summary(cube->manifest, 0)->first;
     g_autoptr(GArray) dates = g_array_new(FALSE, FALSE, sizeof(Date));
     g_array_append_vals(dates, &first, cube->rows ? 1 : 0);
-    return write_file(cube, first, dates, figures, folder, error);
+    Cube own = *cube;
+    own.gone = dates;
+    return write_file(&own, first, dates, figures, folder, error);
 }
 
 static void describe_field(GString *plan, const Field *field)

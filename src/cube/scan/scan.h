@@ -7,7 +7,7 @@
 typedef struct {
     const Date *dates; /* ascending */
     size_t n_dates;
-    bool spans_periods; /* whether a summary may stand in for dates that have no rows */
+    bool spans_periods; /* whether a summary may stand in for dates that are gone */
     Groups groups;
 } Slice;
 

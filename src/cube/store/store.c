@@ -157,9 +157,15 @@ Cube *cube_open(const CubeModel *model, const char *folder, const char *manifest
     return parsed ? cube_open_manifest(model, folder, parsed, previous, error) : NULL;
 }
 
+static bool is_gone(const Cube *cube, Date date)
+{
+    return cube->gone && dates_through(cube->gone, date) > dates_through(cube->gone, date - 1);
+}
+
 bool cube_check_built(const Cube *cube, Date date, GError **error)
 {
-    return manifest_has_rows(cube->manifest, date) || cube_not_built(cube, date, error);
+    return (manifest_has_rows(cube->manifest, date) && !is_gone(cube, date)) ||
+           cube_not_built(cube, date, error);
 }
 
 bool cube_not_built(const Cube *cube, Date date, GError **error)
@@ -176,7 +182,7 @@ DateRun cube_date_run(const Cube *cube, const Date *dates, size_t n_dates)
     DateRun run = {0};
     for (; run.n_dates < n_dates && manifest_find_summary(manifest, dates[run.n_dates]) == summary;
          run.n_dates++)
-        if (summary && !run.summary && !manifest_has_rows(manifest, dates[run.n_dates]))
+        if (summary && !run.summary && is_gone(cube, dates[run.n_dates]))
             run.summary = &cube->summaries[summary - manifest_summary(manifest, 0)];
     return run;
 }

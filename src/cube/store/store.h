@@ -27,6 +27,9 @@ struct Cube {
     Extremes *extremes;        /* for each column, over all segments */
     size_t rows;               /* at least as many as all segments have */
     Budget *budget;            /* in the copy that one query works on; otherwise NULL */
+    /* In that copy, Query.gone. Only the query knows whether a summary can answer it, so only these dates
+     * bring one in. */
+    const GArray *gone;
     /* In an overlay, which makes its segments as a query reaches them. Otherwise NULL. */
     bool (*reach)(void *overlay, size_t segment, GError **error);
     void *overlay;
@@ -55,7 +58,7 @@ bool cube_not_built(const Cube *cube, Date date, GError **error);
 /* The first of some ascending dates, and those after it that go with it. */
 typedef struct {
     size_t n_dates;
-    const SummaryFiles *summary; /* which stands in for them all, since some have no rows; or NULL */
+    const SummaryFiles *summary; /* which stands in for them all, since some are gone; or NULL */
 } DateRun;
 
 /* A run is either the dates within one summary's period, or dates that no summary covers. */
