@@ -75,10 +75,11 @@ static bool make_copy(Keeper *keeper, Part *part, GError **error)
     g_autofree char *read_back = loader_new_path(keeper->loader);
     schema_unref(part->derived);
     part->derived = derived_slots(keeper->cube, part);
-    bool is_made = write_file(keeper, part, written, error) &&
-                   history_file_measure(&part->copy, written, error) &&
-                   history_store_put(keeper->store, written, part->copy.key, error) && unlink(written) == 0 &&
-                   history_store_get(keeper->store, &part->copy, read_back, error) &&
+    bool is_put = write_file(keeper, part, written, error) &&
+                  history_file_measure(&part->copy, written, error) &&
+                  history_store_put(keeper->store, written, part->copy.key, error);
+    unlink(written);
+    bool is_made = is_put && history_store_get(keeper->store, &part->copy, read_back, error) &&
                    compare_rows(keeper, part, read_back, error);
     unlink(read_back);
     return is_made;

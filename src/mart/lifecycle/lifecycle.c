@@ -87,9 +87,10 @@ static bool settle_months(Keeper *keeper, bool is_archive, GError **error)
 
 static bool publish_horizons(Keeper *keeper, Horizons horizons, GError **error)
 {
-    bool is_same = memcmp(&horizons, &keeper->reached, sizeof horizons) == 0;
+    Horizons stored;
     keeper->reached = horizons;
-    return is_same || keeper_publish(keeper, NULL, error);
+    return horizons_load(keeper->catalog, keeper->cube->name, &stored, error) &&
+           (memcmp(&horizons, &stored, sizeof horizons) == 0 || keeper_publish(keeper, NULL, error));
 }
 
 static bool settle(Keeper *keeper, bool is_archive, GError **error)
@@ -134,7 +135,7 @@ static void own_job_end(OwnJob *job)
 {
     g_clear_pointer(&job->keeper, keeper_close);
     /* The next job collects whatever this leaves. */
-    if (job->lock)
+    if (job->lock && !job->options.is_dry_run)
         collect_all(job->catalog, job->cube, NULL);
     g_clear_pointer(&job->beacon, beacon_free);
     g_clear_pointer(&job->lock, lock_release);
@@ -162,7 +163,7 @@ static bool own_job_begin(OwnJob *job, JobKind kind, const Model *model, const C
         return false;
     job->beacon =
         beacon_new(model->home, cube->name, kind, job->lock, options->is_dry_run ? NULL : options->stop);
-    return collect_all(job->catalog, cube, error) &&
+    return (options->is_dry_run || collect_all(job->catalog, cube, error)) &&
            (job->keeper = keeper_open(model, cube, job->catalog, &job->options, error));
 }
 

@@ -37,7 +37,7 @@ static bool mend_month(Keeper *keeper, Step *step, GError **error)
 bool loan_events_mend(Keeper *keeper, GError **error)
 {
     g_autoptr(GArray) dates = parts_dates(keeper->parts);
-    for (guint i = 0; i < dates->len && !keeper->options->is_dry_run; i++) {
+    for (guint i = 0; i < dates->len; i++) {
         Date date = g_array_index(dates, Date, i);
         if (!cube_writer_lacks_events(keeper->writer, date))
             continue;

@@ -241,5 +241,7 @@ bool purge_month(Keeper *keeper, Date month, GError **error)
     if (!keeper_run(keeper, &step, error))
         return false;
     forget_dates(keeper, dying);
-    return true;
+    /* So that a dry run sees which loan events must be made again. It builds nothing. */
+    return !keeper->options->is_dry_run || keeper->cube->kind == CUBE_EVENTS ||
+           take_out_of_cube(keeper, dying, cube_writer_remove, error);
 }
