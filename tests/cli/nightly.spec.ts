@@ -84,7 +84,7 @@ test("one archive follows the scheduled refresh and its retries, and its failure
   expect(webhook.messages.at(-1)?.text).toContain("book failed: the archive failed: ");
   expect((await stateOf(project, "failed"))?.detail).toContain("the last archive failed: ");
 
-  project.write({ [fileOf(YESTERDAY)]: contracts(1) });
+  rmSync(project.path(fileOf(YESTERDAY)));
   await soon(jobs).toContain("refresh (poll) done");
   expect(jobs().filter((job) => !job.includes("poll"))).toEqual([
     "refresh (scheduled) failed",
@@ -103,21 +103,22 @@ test("one archive follows the scheduled refresh and its retries, and its failure
     "archived",
     "scheduled",
   ]);
-  expect(webhook.alerts()).toHaveLength(2);
+  expect(webhook.messages.slice(2)).toEqual([]);
 });
 
 test("archived and purged dates are not overdue", async ({ project, webhook }) => {
-  const { env } = webhook;
-  const more = `start: ${daysAgo(130)}\n    look_back: 140 days\n    keep: {daily: 1 month, purge_after: 3 months, history: old/}`;
-  writeBook(project, { kind: "snapshots", feeds: 'all: {files: "in/all.csv"}', more }, webhook.yaml);
-  const rows = Array.from({ length: 130 }, (_, ago) => `${daysAgo(ago + 1)},a,1\n`);
-  project.write({ "in/all.csv": `as_of,id,amount\n${rows.join("")}` });
-  for (const command of ["refresh", "archive", "refresh"]) await project.succeed([command], { env });
-  expect((await report(project, "status")).map(({ state }) => state)).toEqual([
-    "loaded",
-    "archived",
-    "purged",
-  ]);
+  const feeds = `all: {files: "in/{date}.csv", until: ${daysAgo(98)}}`;
+  for (const ago of [100, 99, 98]) project.write({ [fileOf(daysAgo(ago))]: contracts(1) });
+  for (const [purge, states] of [
+    ["", ["loaded", "archived"]],
+    ["purge_after: 1 month", ["loaded", "purged"]],
+  ] as const) {
+    const more = `start: ${daysAgo(100)}\n    look_back: 110 days\n    keep: {daily: 1 month, history: old/, ${purge}}`;
+    writeBook(project, { feeds, more }, webhook.yaml);
+    for (const command of ["refresh", "archive", "refresh"])
+      await project.succeed([command], { env: webhook.env });
+    expect((await report(project, "status")).map(({ state }) => state)).toEqual(states);
+  }
   expect(webhook.alerts()).toEqual([]);
 });
 
