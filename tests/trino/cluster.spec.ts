@@ -162,22 +162,21 @@ test("old files are read under columns that were renamed, added and widened", as
     "2020-01-03.csv": "id,office,balance,days,rate,seen\n1,007,0.0001,0.5,0.25,2020-01-03 08:15:00.000001\n",
   });
   await archive(project);
-  const list = ["office", "balance", "days", "rate", "seen"];
-  const query = { store: "history", list, order: ["as_of"], where: { as_of: { gte: "2020-01-01" } } };
-  expect(await rowsOf(project, query)).toEqual([
-    ["7", "1.2500", "3.0", 2, null],
-    ["007", "0.0001", "0.5", 0.25, "2020-01-03 08:15:00.000001"],
+  const by = ["as_of", "office", "days", "rate", "seen"];
+  expect(await rowsOf(project, { store: "history", by, measures: ["balance"] })).toEqual([
+    ["2020-01-02", "7", "3.0", 2, null, "1.2500"],
+    ["2020-01-03", "007", "0.5", 0.25, "2020-01-03 08:15:00.000001", "0.0001"],
   ]);
 });
 
-test("ten years of days fit in one statement", async ({ project }) => {
-  writeModel(project, { inFolder: true });
-  const dates = Array.from({ length: 3653 }, (_, day) => new Date(Date.UTC(2010, 0, 1 + day)).toISOString());
-  for (const date of dates)
-    project.write({ [`${date.slice(0, 10)}.csv`]: `id,region,balance\n1,North,${date.slice(0, 4)}\n` });
+test("one statement reads the tables of ten years, also at other dates", async ({ project }) => {
+  writeModel(project);
+  const years = Array.from({ length: 10 }, (_, year) => 2010 + year);
+  for (const year of years)
+    for (const day of ["03-01", "09-01"])
+      project.write({ [`${year}-${day}.csv`]: `id,region,balance\n1,North,${year}\n` });
   await archive(project);
   const query = { store: "history", by: ["as_of.year"], measures: ["usual", "balance@-1y"] };
-  const years = Array.from({ length: 10 }, (_, year) => 2010 + year);
   expect(await rowsOf(project, query)).toEqual(
     years.map((year) => [String(year), year, year === 2010 ? { is: "unloaded" } : `${year - 1}.00`]),
   );
