@@ -138,6 +138,8 @@ static void check_same(const Round *round, const Question *question, const char 
 static bool has_other_dates(const Query *query, const Result *before)
 {
     bool has = query->dates->len != before->dates->len;
+    for (guint i = 0; !has && i < query->dates->len; i++)
+        has = g_array_index(query->dates, Date, i) != g_array_index(before->dates, Date, i);
     for (guint g = 0; g < query->groupings->len; g++) {
         const GArray *cells = ((const Grouping *)query->groupings->pdata[g])->cells;
         for (guint i = 0; i < cells->len; i++) {
