@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { takeYardstick } from "./crowd/yardstick.js";
 import { engines, type EngineName } from "./engines/index.js";
 import { timeExtracts } from "./extract/index.js";
+import { timeHistory } from "./history/index.js";
 import { removeStore } from "./load.js";
 import { describeMachine, flushWrites, measureBandwidth } from "./machine.js";
 import { parseOptions, USAGE, UsageError, type Options } from "./options.js";
@@ -15,6 +16,7 @@ import { formatBrowser } from "./report/browser.js";
 import { formatCrowd } from "./report/crowd.js";
 import { formatExtract } from "./report/extract.js";
 import type { Figures } from "./report/figures.js";
+import { formatHistory } from "./report/history.js";
 import { formatReport } from "./report/index.js";
 import { formatLoans } from "./report/loans.js";
 import { formatReconcile } from "./report/reconcile.js";
@@ -219,11 +221,21 @@ async function benchmarkReconcile(options: Options, began: string): Promise<void
   console.log(formatReconcile(run));
 }
 
+async function benchmarkHistory(options: Options, began: string): Promise<void> {
+  const { folder, recipe } = options;
+  say(`The data is in ${folder}`);
+  const run = { began, machine: describeMachine(), ...(await timeHistory(folder, recipe.size)) };
+  saveRun(folder, "history", run);
+  saveReport(options, began, formatHistory(run));
+  console.log(formatHistory(run));
+}
+
 async function benchmark(options: Options): Promise<void> {
   const began = `${new Date().toISOString().slice(0, 19)}Z`;
   if (options.databasePart === "extract") return benchmarkExtract(options, began);
   if (options.databasePart === "replicate") return benchmarkReplicate(options, began);
   if (options.databasePart === "reconcile") return benchmarkReconcile(options, began);
+  if (options.onlyHistory) return benchmarkHistory(options, began);
   const earlier = findEarlier(options);
   const dataset = await prepare(options);
   if (options.onlyGenerate) return;

@@ -17,6 +17,7 @@ export const USAGE = `Usage: ./dev bench [OPTION...]
   --engines A,B      Some of daybook, duckdb and clickhouse. The others' saved figures fill the report
   --only PART        engines; reports: the portfolio's loan reports, beside DuckDB; crowd: its 200 users, who
                      click while refreshes run; browser: its pivot in Chromium.
+                     history runs only when named: archiving, restoring, and queries on the history store.
                      These run only when named, with the defaults --contracts 3000000 and
                      --dir /var/tmp/daybook-bench:
                        extract: one day out of PostgreSQL and MariaDB
@@ -51,6 +52,7 @@ export interface Options {
   onlyCrowd: boolean;
   browses: boolean;
   onlyBrowser: boolean;
+  onlyHistory: boolean;
   databasePart: (typeof DATABASE_PARTS)[number] | undefined;
   stages: readonly Stage[];
   keep: boolean;
@@ -109,7 +111,7 @@ function readRecipe(flags: ReturnType<typeof readFlags>, usualContracts: string)
 
 export function parseOptions(args: string[]): Options {
   const flags = readFlags(args);
-  const parts = ["engines", "reports", "crowd", "browser", ...DATABASE_PARTS] as const;
+  const parts = ["engines", "reports", "crowd", "browser", "history", ...DATABASE_PARTS] as const;
   const only = flags.only && oneOf(parts, "part", flags.only);
   const databasePart = DATABASE_PARTS.find((part) => part === only);
   if (flags.stages !== undefined && only !== "replicate")
@@ -129,6 +131,8 @@ export function parseOptions(args: string[]): Options {
   const isIdle = flags["only-generate"] || flags["only-report"];
   if (databasePart && (!hasUsers || isIdle))
     throw new UsageError(`--only ${databasePart} takes --contracts, --reuse, --dir and --name`);
+  if (only === "history" && (!hasUsers || isIdle))
+    throw new UsageError("--only history takes --contracts, --dir and --name");
   const runs = (part: string) => hasUsers && !isIdle && (!only || only === part);
   const crowdSeconds = wholeNumber("crowd-seconds", flags["crowd-seconds"] ?? "120", 6, 600);
   // The database servers never run as root, so they could not reach root's home.
@@ -146,6 +150,7 @@ export function parseOptions(args: string[]): Options {
     onlyCrowd: only === "crowd" && !isIdle,
     browses: runs("browser"),
     onlyBrowser: only === "browser" && !isIdle,
+    onlyHistory: only === "history",
     databasePart,
     stages: flags.stages?.split(",").map((name) => oneOf(STAGES, "stage", name)) ?? STAGES,
     keep: flags.keep ?? flags.reuse ?? false,

@@ -7,6 +7,7 @@ import type { Crowd } from "./crowd/index.js";
 import type { Yardstick } from "./crowd/yardstick.js";
 import type { EngineName } from "./engines/index.js";
 import type { Extracting } from "./extract/index.js";
+import type { Archiving } from "./history/index.js";
 import type { Load } from "./load.js";
 import type { Reporting } from "./loans/index.js";
 import type { Measurement } from "./measure.js";
@@ -44,6 +45,8 @@ export type ReplicateRun = Replicating & Pick<Run, "began" | "machine">;
 
 export type ReconcileRun = Reconciling & Pick<Run, "began" | "machine">;
 
+export type HistoryRun = Archiving & Pick<Run, "began" | "machine">;
+
 interface Saved extends Record<EngineName, Run> {
   reports: ReportsRun;
   crowd: CrowdRun;
@@ -51,6 +54,7 @@ interface Saved extends Record<EngineName, Run> {
   extract: ExtractRun;
   replicate: ReplicateRun;
   reconcile: ReconcileRun;
+  history: HistoryRun;
 }
 
 export function resultsFolder(dataFolder: string, began: string): string {
