@@ -47,7 +47,7 @@ function signedHeaders(method: string, url: URL, body: Buffer) {
   const request = [method, url.pathname, url.search.slice(1), ...lines, "", names, sha256(body)].join("\n");
   const scope = [time.slice(0, 8), S3_REGION, "s3", "aws4_request"];
   const signature = [...scope, ["AWS4-HMAC-SHA256", time, scope.join("/"), sha256(request)].join("\n")]
-    .reduce(
+    .reduce<Buffer>(
       (key, text) => createHmac("sha256", key).update(text).digest(),
       Buffer.from(`AWS4${S3_KEYS.secretKey}`),
     )
