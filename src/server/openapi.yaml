@@ -790,7 +790,7 @@ components:
         restricted: {type: boolean, description: The user's roles show only some of the book}
         narrowed: {type: boolean}
         marks: {$ref: "#/components/schemas/Marks"}
-        grain: {type: object, additionalProperties: {type: string}, description: "Where days, months and years begin, if archived days are left out"}
+        grain: {$ref: "#/components/schemas/Grain"}
         followed: {type: boolean, description: "A role's `follow` showed it, and the look was audited"}
         version: {type: integer}
         ms: {type: number}

@@ -116,6 +116,7 @@ static bool open_summaries(Cube *cube, const char *folder, const Cube *previous,
     for (guint i = 0; i < cube->manifest->summaries->len; i++) {
         const ManifestSummary *summary = manifest_summary(cube->manifest, i);
         SummaryFiles *files = &cube->summaries[i];
+        g_assert(summary->groups);
         if (!open_file(cube, folder, summary->groups, NULL, previous, &files->groups, error) ||
             !open_file(cube, folder, summary->aggregates, NULL, previous, &files->aggregates, error) ||
             !add_summary(cube, files->groups, error))
