@@ -77,12 +77,12 @@ function expectDescribed(what: string, message: Message | undefined, type: strin
 }
 
 /** Holds the request and its reply against the description. */
-async function call(route: string, who?: Credentials, body?: object, argument = "1") {
+async function call(route: string, who?: Credentials, body?: object, argument = "1", search = "") {
   const [method, path = ""] = route.split(" ");
   const { requestBody, responses = {} } = operations.get(route) ?? {};
   const text = body && JSON.stringify(body);
   if (text) expectDescribed(`the body of ${route}`, requestBody, "application/json", text);
-  const url = origin + path.replace(/\{.*\}/, argument) + (argument.startsWith("?") ? argument : "");
+  const url = origin + path.replace(/\{.*\}/, argument) + search;
   const reply = await send(url, { method, headers: who, body: text });
   const status = reply.status ?? 0;
   const response = responses[status] ?? (status >= 400 ? responses.default : undefined);
@@ -167,13 +167,13 @@ test("every described route answers as described", async ({ project }) => {
   const failedBatch = async () =>
     (await report(project, "log")).find(({ outcome }) => outcome === "failed")?.batch;
   await soon(() => project.run(["refresh"]).then(failedBatch)).toBeDefined();
-  for (const [route, body, argument] of [
+  for (const [route, body, argument, search] of [
     ["POST /api/v1/batches/{id}/retry", undefined, JSON.stringify(await failedBatch())],
     ["POST /api/v1/archives", { cube: "book" }],
     ["POST /api/v1/restores", { cube: "book", from: "2026-12-29", to: "2026-12-29", days: 1 }],
-    ["DELETE /api/v1/restores", undefined, "?cube=book"],
+    ["DELETE /api/v1/restores", undefined, "", "?cube=book"],
   ] as const) {
-    await soon(async () => (await call(route, admin, body, argument)).status).toBe(202);
+    await soon(async () => (await call(route, admin, body, argument, search)).status).toBe(202);
     waiting.delete(route);
   }
   await project.succeed(["replicate", "--until-caught-up"]);
