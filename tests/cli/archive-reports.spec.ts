@@ -50,15 +50,20 @@ const STORIES = [
   { report: "borrower", key: [late[0]?.borrower], to: GONE },
 ];
 
+/** The twins mark the same dates, but not at the same instant. */
+function timeless(reply: object): object {
+  return { ...reply, version: 0, ms: 0, marks: "marks" in reply ? Object.keys(reply.marks as object) : [] };
+}
+
 async function outcome(asked: Promise<object>): Promise<unknown> {
   const reply = await asked.catch((error: unknown) => ({ status: /\}: (\d{3}) /.exec(String(error))?.[1] }));
-  return { ...reply, version: 0, ms: 0 };
+  return timeless(reply);
 }
 
 async function answers(desk: Desk, withStories: boolean): Promise<unknown[]> {
   const all = [];
   for (const name of Object.keys(people)) {
-    for (const request of REPORTS) all.push({ ...(await desk.report(name, request)), version: 0, ms: 0 });
+    for (const request of REPORTS) all.push(timeless(await desk.report(name, request)));
     all.push((await desk.query(name, behind({ report: "managers", figure: { column: "issued" } }))).rows);
     for (const request of withStories && name !== "rex" ? STORIES : [])
       all.push(await outcome(desk.report(name, { ...request, store: "both" })));
