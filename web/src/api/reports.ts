@@ -1,7 +1,7 @@
 /** POST /api/v1/report, which docs/reports.md and docs/stories.md describe. */
 import { queryOptions } from "@tanstack/react-query";
 import { api } from "./client";
-import type { Definitions, Marks, Value, Where } from "./types";
+import type { Definitions, Grain, Marks, Value, Where } from "./types";
 
 /** With the report's own keys. */
 export interface ReportRequest {
@@ -37,6 +37,8 @@ export interface Report<Rows = Record<string, Row>> {
   restricted?: true;
   narrowed?: true;
   marks?: Marks;
+  /** Archived days are left out. */
+  grain?: Grain;
   followed?: true;
   version: number;
 }

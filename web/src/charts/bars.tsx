@@ -10,6 +10,7 @@ import {
   widthOf,
 } from "./drawing";
 import type { Box, Draw } from "./drawing";
+import { grainLines, roomAbove } from "./grainLines";
 import { OTHERS_COLOUR } from "./palette";
 import { isTime } from "./plan";
 import { spotsOf } from "./plot";
@@ -49,11 +50,12 @@ export const drawBars: Draw = (plot, series, size) => {
   const lying =
     bars.length * Math.max(leastBand, Math.min((size.height - 8 - AXIS_HEIGHT) / bars.length, 2 * leastBand));
   const left = upright ? figures.width : Math.min(widthOf(bars), size.width / 3);
+  const top = roomAbove(plot);
   const box = {
     x: left,
-    y: upright ? 8 : AXIS_HEIGHT,
+    y: upright ? top : AXIS_HEIGHT,
     width: size.width - left - 24,
-    height: upright ? size.height - 8 - AXIS_HEIGHT : lying,
+    height: upright ? size.height - top - AXIS_HEIGHT : lying,
   };
   const scale = figures.scale.range(upright ? [box.y + box.height, box.y] : [box.x, box.x + box.width]);
   const band = (upright ? box.width : box.height) / bars.length;
@@ -79,12 +81,13 @@ export const drawBars: Draw = (plot, series, size) => {
       />
     ));
   const labels = upright ? labelsOver(bars, box, box.y + box.height + 12, true) : labelsBeside(bars, box);
+  const leftOf = (start: number) => box.x + band * bars.filter(({ time }) => time < start).length;
   return {
-    height: 8 + box.height + AXIS_HEIGHT,
+    height: top + box.height + AXIS_HEIGHT,
     leastHeight: upright ? undefined : 8 + bars.length * leastBand + AXIS_HEIGHT,
     runsRight: upright,
     aside: lanes > 1 && words.charts.sideBySide,
-    marks: [figureAxis(figures, box, !upright), labels, rectangles],
+    marks: [figureAxis(figures, box, !upright), labels, rectangles, grainLines(plot, leftOf, box)],
     boxOf,
     spotAt(x, y) {
       const along = bars[Math.floor((upright ? x - box.x : y - box.y) / band)];

@@ -21,7 +21,7 @@ import { isChange, isPlain, lineKey } from "../view/view";
 import type { AxisName, ValueSpec } from "../view/view";
 import { words } from "../words";
 import { distinctColour, ONLY_COLOUR, orderedColour, OTHERS_COLOUR } from "./palette";
-import { isOrdered } from "./plan";
+import { isOrdered, isTime } from "./plan";
 import type { Plan } from "./plan";
 
 export interface Member {
@@ -117,9 +117,9 @@ function sideOf(cube: Cube, plan: Plan, reply: PivotReply, name: AxisName): Side
   const members = reply[name].lines
     .map((line, index) => memberOf(field, line, index, markOf(line), keptOf(line)))
     .filter(({ line }) => line.path.length || line.except);
-  // Only a trend has a true time axis to show which members lie further apart.
-  for (const member of plan.kind === "trend" ? [] : members)
-    if (member.kept) member.label += ` · ${member.kept}`;
+  // Along a trend or bars, lines show where the grain changes.
+  const hasLines = plan.kind !== "heat" && name === plan.along;
+  for (const member of hasLines ? [] : members) if (member.kept) member.label += ` · ${member.kept}`;
   const last = Math.max(1, members.filter(({ isAbsent }) => !isAbsent).length - 1);
   function colourOf({ line, isAbsent }: Omit<Member, "colour">, index: number): string {
     if (line.except || (isAbsent && isOrdered(field))) return OTHERS_COLOUR;
@@ -181,7 +181,7 @@ export function plotOf(cube: Cube, plan: Plan, reply: PivotReply): Plot {
   const across = sideOf(cube, plan, reply, otherAxis(plan.along));
   if (plan.kind === "trend") along.members = along.members.filter(({ time }) => Number.isFinite(time));
   const series = plan.view.values.map((value, index) => seriesOf(cube, plan, reply, across, value, index));
-  const isOverTime = along.field?.column === cube.date && !along.field.at;
+  const isOverTime = isTime(along.field) && along.field?.column === cube.date && !along.field.at;
   const grain = reply.grain ?? (cube.store ? undefined : cube.grain);
   return { plan, along, across, series, grain: isOverTime ? grain : undefined };
 }

@@ -1,16 +1,13 @@
 import { scaleUtc } from "d3-scale";
-import type { Grain } from "../api/types";
-import { words } from "../words";
 import { AXIS_HEIGHT, extent, figureAxis, figureScale, nearest } from "./drawing";
 import type { Box, Draw } from "./drawing";
+import { grainLines, roomAbove } from "./grainLines";
 import { spotsOf } from "./plot";
 import type { Member } from "./plot";
 
 const DAY = 86_400_000;
 /** Each date has a dot while there are at least this many pixels for each. */
 const DOT_ROOM = 10;
-/** The pixels that the name of a grain needs. */
-const NAME_ROOM = 50;
 
 export function timeAxis(members: Pick<Member, "time">[], box: Box) {
   const [first, last] = extent(members.map(({ time }) => time));
@@ -36,45 +33,6 @@ export function timeAxis(members: Pick<Member, "time">[], box: Box) {
   return { x: ({ time }: Pick<Member, "time">) => scale(time), marks };
 }
 
-/** A dashed line wherever the grain changes among the members, with the names of both sides where they fit. */
-function grainLines(
-  grain: Grain | undefined,
-  members: Member[],
-  x: (at: { time: number }) => number,
-  box: Box,
-) {
-  if (!grain) return [];
-  const { grains } = words.history;
-  const [first, last] = extent(members.map(({ time }) => time));
-  const hasMonths = grain.months !== grain.days;
-  const edges = [
-    ...(grain.months && hasMonths ? [{ day: grain.months, before: grains.years, after: grains.months }] : []),
-    { day: grain.days, before: hasMonths ? grains.months : grains.years, after: grains.days },
-  ]
-    .map((edge) => ({ ...edge, time: Date.parse(edge.day) }))
-    .filter(({ time }) => first < time && time <= last);
-  return edges.map((edge, index) => {
-    const [at, previous] = [x(edge), edges[index - 1]];
-    const room = { before: at - (previous ? x(previous) : box.x), after: box.x + box.width + 20 - at };
-    const isLast = index === edges.length - 1;
-    return (
-      <g key={edge.day} className="grain-line">
-        <path d={`M${at} 0V${box.y + box.height}`} />
-        {room.before > NAME_ROOM && (
-          <text x={at - 4} y={4} textAnchor="end">
-            {edge.before}
-          </text>
-        )}
-        {isLast && room.after > NAME_ROOM / 2 && (
-          <text x={at + 4} y={4}>
-            {edge.after}
-          </text>
-        )}
-      </g>
-    );
-  });
-}
-
 /** A line for each member, on a true time axis. A date without a figure breaks its line. */
 export const drawTrend: Draw = (plot, series, { width, height }) => {
   const [least, greatest] = extent(spotsOf(plot).map(series.number));
@@ -83,7 +41,13 @@ export const drawTrend: Draw = (plot, series, { width, height }) => {
     [least < greatest / 2 ? Math.min(least, 0) : least, greatest],
     height / 70,
   );
-  const box = { x: figures.width, y: 8, width: width - figures.width - 20, height: height - 8 - AXIS_HEIGHT };
+  const top = roomAbove(plot);
+  const box = {
+    x: figures.width,
+    y: top,
+    width: width - figures.width - 20,
+    height: height - top - AXIS_HEIGHT,
+  };
   const y = figures.scale.range([box.y + box.height, box.y]);
   const dates = plot.along.members;
   const time = timeAxis(dates, box);
@@ -125,7 +89,7 @@ export const drawTrend: Draw = (plot, series, { width, height }) => {
     marks: [
       figureAxis(figures, box),
       time.marks,
-      grainLines(plot.grain, dates, time.x, box),
+      grainLines(plot, (start) => time.x({ time: start }), box),
       signs,
       plot.across.members.map(line),
     ],

@@ -1,6 +1,7 @@
 /** Tells where days give way to months, and months to years. */
 import { coarseness } from "../api/store";
 import type { Cube, Field, Grain } from "../api/types";
+import { monthStart } from "../app/times";
 import { formatDay } from "../format";
 import { words } from "../words";
 
@@ -22,10 +23,15 @@ export function firstDay(period: string): string {
   return `${start}-01-01`.slice(0, 10);
 }
 
-/** A word for a member of the cube's own date whose days are archived. */
+/** A word for a member of the cube's own date whose days are all archived. */
 export function keptLabelOf(cube: Cube, grain: Grain | undefined, field: Field, member: string) {
   const isPeriod = field.column === cube.date && !field.at && field.kind !== "band";
-  const kept = isPeriod ? coarseness(grain, firstDay(member)) : undefined;
+  if (!isPeriod || !grain) return undefined;
+  const lastMonth = monthStart(
+    firstDay(member),
+    field.kind === "year" ? 11 : field.kind === "quarter" ? 2 : 0,
+  );
+  const kept = coarseness(grain, lastMonth);
   return kept && words.history.kept[kept];
 }
 

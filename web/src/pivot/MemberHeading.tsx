@@ -4,20 +4,18 @@ import { MemberLabel } from "../ui/controls";
 import { Icon } from "../ui/Icon";
 import type { AxisName } from "../view/view";
 import { words } from "../words";
-import { dayCaption, keptLabel, marksOfLine } from "./headings";
+import { lineCaption, marksOfLine } from "./headings";
 import { memberOf } from "./lines";
 import type { Pivot } from "./usePivot";
 
 export function MemberHeading({ pivot, axis, line }: { pivot: Pivot; axis: AxisName; line: PivotLine }) {
   if (line.except) return <span className="absent">{words.pivot.others}</span>;
-  const caption = dayCaption(pivot, axis, line);
-  const kept = keptLabel(pivot, axis, line);
+  const caption = lineCaption(pivot, axis, line);
   return (
     <>
       {line.open !== undefined && <Icon name={line.open ? "down" : "right"} />}
       <MemberLabel {...memberOf(pivot, axis, line.path)} />
       {caption && <small> {caption}</small>}
-      {kept && <small className="mark-tag">{kept}</small>}
       <MarkTag marks={marksOfLine(pivot, axis, line)} />
     </>
   );

@@ -8,7 +8,7 @@ import type { Line, ValueSpec } from "../view/view";
 import { words } from "../words";
 import { filterActions, labelSortActions, levelActions } from "./actions";
 import type { PivotProps } from "./actions";
-import { showsDays, valueHeading } from "./headings";
+import { hasCaptions, valueHeading } from "./headings";
 import type { Heading } from "./headings";
 import { columnAt, depthOf, fieldAtLevel, levelLabels, pathLabels, valueIndexOf } from "./lines";
 import { MemberHeading } from "./MemberHeading";
@@ -125,7 +125,7 @@ export function PivotHead({ headings, columns, top, onMenu, ...props }: PivotHea
   return (
     <>
       {headings.map((row, level) => (
-        <tr key={level} className={showsDays(pivot, "columns", level) ? "tall" : undefined}>
+        <tr key={level} className={hasCaptions(pivot, "columns", level) ? "tall" : undefined}>
           <th className="corner level">{fieldAtLevel(pivot, "columns", level).label}</th>
           {row.map((heading) => (
             <ColumnHeading key={heading.key} {...props} heading={heading} onMenu={onMenu} />

@@ -67,14 +67,14 @@ export function headingsOf(pivot: Pivot, columns: number[]): Heading[][] {
 }
 
 /** Whether the members of a level are periods, each of which shows one day. */
-export function showsDays(pivot: Pivot, axis: AxisName, level: number): boolean {
+function showsDays(pivot: Pivot, axis: AxisName, level: number): boolean {
   const { cube, shown } = pivot;
   const field = fieldAtLevel(pivot, axis, level);
   const readsDay = shown.some(({ measure }) => readsLastDate(cube, named(cube.measures, measure)));
   return readsDay && picksSnapshot(cube, field) && field.kind !== "column";
 }
 
-export function dayCaption(pivot: Pivot, axis: AxisName, { path, except, date }: PivotLine): string {
+function dayCaption(pivot: Pivot, axis: AxisName, { path, except, date }: PivotLine): string {
   if (except || !path.length || !showsDays(pivot, axis, path.length - 1)) return "";
   return date
     ? words.dates.asOf(formatDay(date))
@@ -92,11 +92,20 @@ export function marksOfLine(pivot: Pivot, axis: AxisName, line: PivotLine): Mark
 }
 
 /** How a period or a day is kept, if its days are archived. */
-export function keptLabel(pivot: Pivot, axis: AxisName, { path }: PivotLine): string | undefined {
-  const value = path.at(-1);
+function keptLabel(pivot: Pivot, axis: AxisName, { path, except }: PivotLine): string | undefined {
+  const value = except ? undefined : path.at(-1);
   if (!pivot.grain || typeof value !== "string") return undefined;
   return keptLabelOf(pivot.cube, pivot.grain, fieldAtLevel(pivot, axis, path.length - 1), value);
 }
+
+export function hasCaptions(pivot: Pivot, axis: AxisName, level: number): boolean {
+  const isDate = fieldAtLevel(pivot, axis, level).column === pivot.cube.date;
+  return showsDays(pivot, axis, level) || (isDate && pivot.grain !== undefined);
+}
+
+/** The small words beside a member. */
+export const lineCaption = (pivot: Pivot, axis: AxisName, line: PivotLine) =>
+  [dayCaption(pivot, axis, line), keptLabel(pivot, axis, line)].filter(Boolean).join(" · ");
 
 /** A value's measure, and how it is shown if not plainly. */
 export function valueHeading(pivot: Pivot, index: number): { label: string; how: string } {

@@ -3,7 +3,7 @@ import { useMemo, useState } from "react";
 import type { FigureType, Value } from "../api/types";
 import { formatShown, trimScale } from "../format";
 import { isChange } from "../view/view";
-import { dayCaption, valueHeading } from "./headings";
+import { lineCaption, valueHeading } from "./headings";
 import { depthOf, levelLabels, lineLabel } from "./lines";
 import type { Pivot } from "./usePivot";
 
@@ -50,7 +50,7 @@ function valueSizes(pivot: Pivot): Sizes["values"] {
   const heading = Math.max(
     widest(lines.map((line) => lineLabel(pivot, "columns", line))) + ICON,
     widest(
-      lines.map((line) => dayCaption(pivot, "columns", line)),
+      lines.map((line) => lineCaption(pivot, "columns", line)),
       10,
     ),
   );
@@ -68,7 +68,7 @@ function valueSizes(pivot: Pivot): Sizes["values"] {
 
 function rowHeaderWidth(pivot: Pivot): number {
   const { lines } = pivot.rows;
-  const labels = lines.map((line) => `${lineLabel(pivot, "rows", line)} ${dayCaption(pivot, "rows", line)}`);
+  const labels = lines.map((line) => `${lineLabel(pivot, "rows", line)} ${lineCaption(pivot, "rows", line)}`);
   const indent = Math.max(0, ...lines.map(depthOf)) * INDENT;
   const oneLine = widest([levelLabels(pivot, "rows")]) + ICON + PADDING;
   const corner = Math.max(Math.min(oneLine, ROW_HEADER.mostForOneLine), Math.ceil(oneLine * WRAPPED_SHARE));

@@ -25,32 +25,27 @@ import "./stories.css";
 
 const { stories } = words;
 
-function Reach({ story }: { story: Story }) {
+function Reach({ cube, story, onStore }: { cube: Cube; story: Story; onStore: (store?: "both") => void }) {
+  const { store } = cube;
   const notes = [
     story.followed && stories.followed,
     story.restricted && stories.restricted,
     story.narrowed && stories.narrowed,
+    store && words.history.showsArchived,
     ...story.notes.map(formatNote),
   ].filter(Boolean);
   if (!notes.length) return null;
   return (
     <p className="story-reach" role="note" data-followed={story.followed}>
-      <Icon name={story.followed ? "eye" : "lock"} />
+      <Icon
+        name={story.followed ? "eye" : (store ?? story.grain) && !story.restricted ? "earlier" : "lock"}
+      />
       {notes.join(" ")}
-    </p>
-  );
-}
-
-function Archived({ cube, onChange }: { cube: Cube; onChange: (store?: "both") => void }) {
-  const { grain, store, stores } = cube;
-  if (!grain || !stores?.history.length) return null;
-  return (
-    <p className="story-reach" role="note">
-      <Icon name="earlier" />
-      {store ? words.history.showsArchived : words.history.earlierArchived(formatDay(grain.days))}
-      <button type="button" className="link" onClick={() => onChange(store ? undefined : "both")}>
-        {store ? words.history.leaveOut : words.history.include}
-      </button>
+      {(store ?? story.grain) && (
+        <button type="button" className="button" onClick={() => onStore(store ? undefined : "both")}>
+          {store ? words.history.leaveOut : words.history.include}
+        </button>
+      )}
     </p>
   );
 }
@@ -152,8 +147,7 @@ function Told({ cube, address }: { cube: Cube; address: StoryAddress }) {
         <AsOf cube={withArchived(cube)} day={to} onChange={setDate} />
         <ExportMenu cube={cube} request={request} name={name} formats={["xlsx"]} />
       </header>
-      <Reach story={data} />
-      <Archived cube={cube} onChange={setStore} />
+      <Reach cube={cube} story={data} onStore={setStore} />
       <MarksNote marks={data.marks} />
       {of === "borrower" ? (
         <BorrowerStory {...told} contracts={contracts} />

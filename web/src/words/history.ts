@@ -28,12 +28,11 @@ export const history = {
   },
   kept: { months: "monthly", years: "yearly" },
   grains: { days: "Days", months: "Months", years: "Years" },
-  periods: (day: string) => `Each period shows its last kept day. The total is as of ${day}`,
+  periods: (day: string) => `The total is as of ${day}, and each period as of its last kept day`,
   chartPeriods: (span: string) => `${span}, each period’s last kept day`,
   archived: "Archived",
   dayArchived: (day: string) => `The rows of ${day} are archived`,
 
-  earlierArchived: (day: string) => `Days before ${day} are archived, so this page has only some of them.`,
   showsArchived: "This page includes the archived days.",
   leaveOut: "Leave them out",
 
