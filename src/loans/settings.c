@@ -80,10 +80,11 @@ bool setting_story_dates(const Survey *survey, LoanReport *report, GError **erro
     if (survey_has_gap(survey, DATE_MIN, report->to)) {
         report->horizons = survey->coverage->horizons;
         loan_report_note(
-            report,
-            "Some days before %s are archived, and are left out. Contracts, arrears and payments may lie "
-            "within them, so the worst days past due may be higher. The history store has every day.",
-            date_text(report->horizons.days).text);
+            report, "Some days before %s are archived, and are left out.%s The history store has every day.",
+            date_text(report->horizons.days).text,
+            survey->rights->cube->loans ? " Contracts, arrears and payments may lie within them, so the "
+                                          "worst days past due may be higher."
+                                        : "");
     }
     return true;
 }

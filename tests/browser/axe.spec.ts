@@ -1,8 +1,8 @@
 /** axe-core on every screen, dialog and menu of the demo, in both themes. */
-import { AxeBuilder } from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
 import { addPerson } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
+import { checkAccess } from "./access.js";
 import { test } from "./app.js";
 import { follow, signInAt } from "./team.js";
 
@@ -20,25 +20,6 @@ test.beforeAll(async () => {
 });
 test.afterAll(() => project.dispose());
 
-/** Only the colours differ between the themes. While a dialog or a menu is open, the rest is out of reach. */
-async function check(page: Page, what: string): Promise<void> {
-  await expect(page.locator("[aria-busy=true], .loading")).toHaveCount(0);
-  const overlay = "[role=dialog], [role=menu]";
-  const hasOverlay = (await page.locator(overlay).count()) > 0;
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.evaluate(() => document.getAnimations().forEach((animation) => animation.cancel()));
-    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
-    if (hasOverlay) axe.include(overlay);
-    if (colorScheme === "dark") axe.withRules("color-contrast");
-    const grave = (await axe.analyze()).violations.filter(
-      ({ impact }) => impact === "serious" || impact === "critical",
-    );
-    const found = grave.map(({ id, nodes }) => `${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`);
-    expect.soft(found, `${what}, ${colorScheme}`).toEqual([]);
-  }
-}
-
 const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name }).first();
 const item = (page: Page, name: string | RegExp) => page.getByRole("menu").last().getByText(name).first();
 
@@ -51,7 +32,7 @@ async function checkOpened(page: Page, ...steps: Locator[]): Promise<void> {
 async function checkAndClose(page: Page, what: string): Promise<void> {
   const overlays = page.locator("[role=dialog], [role=menu]");
   await expect(overlays.last(), what).toBeVisible();
-  await check(page, what);
+  await checkAccess(page, what);
   await expect(async () => {
     await page.keyboard.press("Escape");
     await expect(overlays).toHaveCount(0, { timeout: 300 });
@@ -60,10 +41,10 @@ async function checkAndClose(page: Page, what: string): Promise<void> {
 
 test("signing in, the home page and saved views", async ({ page }) => {
   await page.goto(origin);
-  await check(page, "signing in");
+  await checkAccess(page, "signing in");
   await signInAt(page, origin, "ann");
   await expect(page.getByRole("table")).toHaveCount(3);
-  await check(page, "home");
+  await checkAccess(page, "home");
   await checkOpened(page, button(page, /^ann$/));
   await checkOpened(page, button(page, /^ann$/), item(page, "Change password"));
   const menu = button(page, "Actions for");
@@ -71,7 +52,7 @@ test("signing in, the home page and saved views", async ({ page }) => {
   for (const name of ["Share…", "Rename…", "Delete…"]) await checkOpened(page, menu, item(page, name));
   await page.goto(`${origin}/#view=999`);
   await expect(page.getByRole("alert")).toBeVisible();
-  await check(page, "a missing view");
+  await checkAccess(page, "a missing view");
 });
 
 test("adding the first user", async ({ shop, page }) => {
@@ -84,7 +65,7 @@ test("administration", async ({ page }) => {
   for (const name of ["Loaded dates", "Batch log", "Audit trail", "Users"]) {
     await follow(page, name);
     await expect(page.getByRole("main").locator(".card").first()).toBeVisible();
-    await check(page, name);
+    await checkAccess(page, name);
   }
   await checkOpened(page, button(page, "Add user"));
   const menu = button(page, "Actions for sue");
@@ -93,13 +74,13 @@ test("administration", async ({ page }) => {
     await checkOpened(page, menu, item(page, name));
   await button(page, "View as sue").click();
   await expect(page.getByText("Your part only")).toBeVisible();
-  await check(page, "viewing as another");
+  await checkAccess(page, "viewing as another");
 });
 
 test("the pivot, its shelves and its menus", async ({ app, page }) => {
   await signInAt(page, `${origin}/#view=1`, "ann");
   await expect(app.pivot).toBeVisible();
-  await check(page, "the pivot");
+  await checkAccess(page, "the pivot");
   const [fields, main] = [page.getByRole("complementary"), page.getByRole("main")];
   const field = (name: string) => fields.getByRole("button", { name, exact: true });
   const chip = (name: string) =>
@@ -128,16 +109,16 @@ test("the pivot, its shelves and its menus", async ({ app, page }) => {
 test("a list of rows, and the charts", async ({ app, page }) => {
   await signInAt(page, `${origin}/#view=6`, "ann");
   await expect(app.pivot).toBeVisible();
-  await check(page, "a pivot with columns");
+  await checkAccess(page, "a pivot with columns");
   await app.figure(-1, 0).click();
   await expect(app.list).toBeVisible();
-  await check(page, "a list of rows");
+  await checkAccess(page, "a list of rows");
   await checkOpened(page, app.dialog.getByRole("button", { name: /^Columns/ }));
   await page.goto(`${origin}/#view=4`);
   for (const name of ["Trend", "Bars", "Heat map"]) {
     await page.getByRole("radio", { name }).click();
     await expect(page.getByRole("figure").first()).toBeVisible();
-    await check(page, name);
+    await checkAccess(page, name);
   }
   for (const key of ["Home", "Enter"]) await page.getByRole("application").first().press(key);
   await checkAndClose(page, "a chart point's menu");
@@ -149,13 +130,13 @@ test("the search box, a contract and its borrower", async ({ page }) => {
   await page.getByRole("combobox", { name: /^Find/ }).fill(String(late.rows[0]?.[0]));
   const match = page.getByRole("option", { name: /days late/ }).first();
   await expect(match).toBeVisible();
-  await check(page, "matches");
+  await checkAccess(page, "matches");
   await match.click();
   await page.getByRole("application").press("End");
-  await check(page, "a contract");
+  await checkAccess(page, "a contract");
   await page.getByRole("main").getByRole("link").first().click();
   await expect(page.getByRole("heading", { name: /^Borrower/ })).toBeVisible();
-  await check(page, "a borrower");
+  await checkAccess(page, "a borrower");
 });
 
 test("the reports", async ({ page }) => {
@@ -163,10 +144,10 @@ test("the reports", async ({ page }) => {
   for (const name of ["Roll", "Bridge", "Managers", "Worklist", "Vintage"]) {
     await follow(page, name);
     await expect(page.getByRole("main").locator("[role=grid], figure").first()).toBeVisible();
-    await check(page, name);
+    await checkAccess(page, name);
   }
   await page.getByLabel("Issued").selectOption("6");
   await page.getByRole("radio", { name: "Triangle" }).click();
-  await check(page, "the triangle");
+  await checkAccess(page, "the triangle");
   for (const name of ["Definitions", /^On /]) await checkOpened(page, button(page, name));
 });

@@ -8,6 +8,7 @@ import { grainSentences } from "../history/grain";
 import { words } from "../words";
 import { releaseDates, restoreDates, startArchive } from "./archiving";
 import { ArchiveRuns } from "./Jobs";
+import type { Status } from "./listing";
 import { StartButton } from "./StartButton";
 import { State } from "./State";
 
@@ -47,11 +48,27 @@ function holdsOf(dates: Held[]) {
   return holds;
 }
 
-function Holds({ cube, dates }: { cube: Cube; dates: Held[] }) {
+interface ArchiveProps {
+  cube: Cube;
+  dates: Held[];
+  /** What the history store and the summaries hold. */
+  stored: Status[];
+}
+
+function Holdings({ cube, dates, stored }: ArchiveProps) {
   const holds = holdsOf(dates);
-  if (!holds.length) return null;
+  if (!holds.length && !stored.length) return null;
   return (
-    <ul className="card holds" aria-label={words.history.restored}>
+    <ul className="card holds" aria-label={words.history.holdings}>
+      {stored.map(({ state, first, last, rows, detail }, index) => (
+        <li key={index}>
+          <State state={state} />
+          <p>
+            <b>{first && last && formatSpan([first, last])}</b>{" "}
+            {[rows !== null && words.admin.rows(rows), detail].filter(Boolean).join(" · ")}
+          </p>
+        </li>
+      ))}
       {holds.map(({ from, to, until }) => (
         <li key={from}>
           <State state="restored" />
@@ -69,7 +86,8 @@ function Holds({ cube, dates }: { cube: Cube; dates: Held[] }) {
   );
 }
 
-export function Archive({ cube, dates }: { cube: Cube; dates: Held[] }) {
+export function Archive(props: ArchiveProps) {
+  const { cube } = props;
   const [isRestoring, setRestoring] = useState(false);
   if (!cube.keep) return null;
   return (
@@ -84,7 +102,7 @@ export function Archive({ cube, dates }: { cube: Cube; dates: Held[] }) {
         )}
         <StartButton label={words.history.archive} start={() => startArchive(cube.name)} />
       </div>
-      <Holds cube={cube} dates={dates} />
+      <Holdings {...props} />
       {isRestoring && <RestoreDialog cube={cube} onClose={() => setRestoring(false)} />}
     </>
   );

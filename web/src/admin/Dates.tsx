@@ -11,18 +11,8 @@ import type { Mark } from "./Calendar";
 import { gapsAmong } from "./gaps";
 import { Runs } from "./Jobs";
 import { fetchListing } from "./listing";
+import type { Status } from "./listing";
 import { State } from "./State";
-
-/** A row of `daybook status`. A cube's first sums it up, and the others need attention. */
-interface Status {
-  cube: string;
-  state: string;
-  first: string | null;
-  last: string | null;
-  dates: number | null;
-  rows: number | null;
-  detail: string | null;
-}
 
 interface Loaded {
   date: string;
@@ -35,6 +25,7 @@ interface Loaded {
 const GAPS_NAMED = 5;
 /** A misdated file is listed, but must not take the calendar away from the loaded dates. */
 const MOST_DAYS_AHEAD = 300;
+const STORED = ["archived", "summarised", "purged"];
 const STOPPED = ["failed", "held", "waiting", "overdue", "missing"];
 
 function marksOf(dates: Loaded[], gaps: string[], problems: Status[]): (day: string) => Mark | undefined {
@@ -77,7 +68,7 @@ function Attention({ notes, gaps }: { notes: Status[]; gaps: string[] }) {
   );
 }
 
-function CubeDates({ cube, status: [summary, ...more] }: { cube: Cube; status: Status[] }) {
+function CubeDates({ cube, status: [, ...more] }: { cube: Cube; status: Status[] }) {
   const {
     data: dates,
     error,
@@ -90,7 +81,7 @@ function CubeDates({ cube, status: [summary, ...more] }: { cube: Cube; status: S
   if (!dates) return <Loading />;
   const closedThrough = more.find(({ state }) => state === "closed")?.last ?? undefined;
 
-  const notes = more.filter(({ state }) => state !== "closed");
+  const notes = more.filter(({ state }) => !["closed", "restored", ...STORED].includes(state));
   const problems = notes.filter(({ state }) => STOPPED.includes(state));
   const days = dates.map(({ date }) => date);
   const gaps = gapsAmong(days);
@@ -105,13 +96,16 @@ function CubeDates({ cube, status: [summary, ...more] }: { cube: Cube; status: S
         <h2>{cube.label}</h2>
         <p className="hint">
           {days.length
-            ? `${words.admin.summary(days.length, summary?.rows ?? 0)} · ${formatSpan(days)}`
+            ? `${words.admin.summary(
+                days.length,
+                dates.reduce((sum, { rows }) => sum + rows, 0),
+              )} · ${formatSpan(days)}`
             : words.admin.noDates}
           {closedThrough && ` · ${words.admin.closedThrough(formatDay(closedThrough))}`}
         </p>
       </header>
       <Runs cube={cube.name} />
-      <Archive cube={cube} dates={dates} />
+      <Archive cube={cube} dates={dates} stored={more.filter(({ state }) => STORED.includes(state))} />
       <Attention notes={notes} gaps={gaps.filter((day) => markOf(day)?.state === "gap")} />
       {first && last && (
         <Calendar

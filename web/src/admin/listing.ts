@@ -12,3 +12,14 @@ export async function fetchListing<Row>(
   });
   return rows.map((row) => Object.fromEntries(columns.map((name, index) => [name, row[index]])) as Row);
 }
+
+/** A row of `daybook status`. A cube's first sums it up, and the others tell of its stores or need attention. */
+export interface Status {
+  cube: string;
+  state: string;
+  first: string | null;
+  last: string | null;
+  dates: number | null;
+  rows: number | null;
+  detail: string | null;
+}

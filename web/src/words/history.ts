@@ -42,7 +42,7 @@ export const history = {
   restoreSubmit: "Restore",
   days: "Hold for (days)",
   daysHint: "They leave again when that time is up, or when you release them.",
-  restored: "Restored dates",
+  holdings: "Archived, summarised and restored dates",
   heldUntil: (day: string) => `held until ${day}`,
   release: "Release",
   releaseOf: (span: string) => `Release ${span}`,
