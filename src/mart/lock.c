@@ -84,7 +84,7 @@ Lock *lock_writer(const char *home, const char *cube, GError **error)
         return g_steal_pointer(&lock);
     }
     if (errno == EAGAIN || errno == EACCES) {
-        error_set(error, DAYBOOK_ERROR_FAILED, "another refresh of %s is running", cube);
+        error_set(error, DAYBOOK_ERROR_FAILED, "another job on %s is running", cube);
         error_hint(error,
                    "wait for it to end, as `daybook status --watch` does, or stop it with `daybook cancel`");
     } else {

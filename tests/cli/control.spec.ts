@@ -51,7 +51,7 @@ test("one job writes a cube, and however it ends, the next one runs and clears u
   for (const signal of ["SIGINT", "SIGTERM", "SIGKILL"] as const) {
     const job = begin(project, "refresh");
     await untilReading(project);
-    expect((await project.run(["refresh"])).stderr).toContain("another refresh of book is running");
+    expect((await project.run(["refresh"])).stderr).toContain("another job on book is running");
     job.child.kill(signal);
     await job.ended;
   }

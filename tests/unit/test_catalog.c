@@ -187,7 +187,7 @@ static void a_cube_has_one_writer(void **state)
     g_autoptr(GError) error = NULL;
     assert_non_null(other);
     assert_false(refresh(fixture, &error));
-    assert_contains(error->message, "another refresh of book is running");
+    assert_contains(error->message, "another job on book is running");
 }
 
 static void a_newer_format_is_refused(void **state)
