@@ -14,7 +14,8 @@ import { ASKED, copyHome, FOLDER, loadHome, timeMove, YEARS, type Move } from ".
 import { cachedFiles, evict } from "./page-cache.js";
 
 export const ROUNDS = 9;
-const ASKED_DAYS = 30;
+/** The first and last of its 30 days stay in the mart, and are read there. */
+const GONE_DAYS = 28;
 
 const ONE_MONTH = {
   by: ["as_of", "bucket"],
@@ -85,7 +86,7 @@ async function timeRound(contender: Contender, expected: Answer): Promise<void> 
 
   const read = findRead();
   const strays = [...read.keys()].filter((path) => !basename(path).startsWith(ASKED));
-  if (strays.length > 0 || read.size !== ASKED_DAYS)
+  if (strays.length > 0 || read.size !== GONE_DAYS)
     throw new Error(
       `${what} read ${read.size} files, of which these are of other months: ${strays.join(", ")}`,
     );

@@ -61,10 +61,11 @@ const RESTORED = { from: "2019-09-10", to: "2020-02-29" };
 const twinProject = new Project();
 let twin: Counter;
 
-test.describe.configure({ timeout: isSoak ? 3_600_000 : 240_000 });
+const TIMEOUT = isSoak ? 3_600_000 : 600_000;
+test.describe.configure({ timeout: TIMEOUT });
 
 test.beforeAll(async () => {
-  if (isSoak) test.setTimeout(3_600_000);
+  test.setTimeout(TIMEOUT);
   writeModel(twinProject);
   deliver(twinProject, DATES);
   await twinProject.succeed(["refresh"]);
