@@ -124,7 +124,7 @@ class Years {
       await checkRefusals(scene);
     }
     await archiveAgain(this.project, today);
-    scenes.forEach(checkFiles);
+    for (const scene of scenes) await checkFiles(scene);
   }
 
   /** The old files stay in the feed, so each refresh has the chance to drag their dates back. */
@@ -184,7 +184,7 @@ class Years {
       await checkSummaries(scene);
     }
     await archiveAgain(this.project, today);
-    this.scenes(today).forEach(checkFiles);
+    for (const scene of this.scenes(today)) await checkFiles(scene);
   }
 }
 

@@ -19,13 +19,15 @@ export interface Scene {
 
 const FLOWS = ["paid", "late", "mean"];
 
-export function checkFiles({ project, cube, places }: Scene): void {
+export async function checkFiles({ project, cube, places }: Scene): Promise<void> {
   expect(datesInMart(project, cube), `the mart's files of ${cube}`).toEqual(places.mart);
   const copies = filesIn(project.path(`archive/${cube}`));
   expect(datesOfCopies(copies), `the history's files of ${cube}`).toEqual(places.history);
+  const rows = await readWithoutDaybook(project.path(`archive/${cube}`));
+  expect(rows, `${cube}, without daybook`).toEqual(places.history.flatMap(rowsOn));
 }
 
-export async function checkRows({ project, ours, cube, places }: Scene): Promise<void> {
+export async function checkRows({ ours, cube, places }: Scene): Promise<void> {
   const same = (rows: unknown[], dates: string[], what: string) => {
     expect(rows, `${cube}, ${what}`).toEqual(dates.flatMap(rowsOn));
   };
@@ -33,7 +35,6 @@ export async function checkRows({ project, ours, cube, places }: Scene): Promise
     same(await ours.rows(allRows(cube, "current", { as_of: places.mart })), places.mart, "current");
   same(await ours.rows(allRows(cube, "history")), places.history, "history");
   same(await ours.rows(allRows(cube, "both")), places.both, "both");
-  same(await readWithoutDaybook(project.path(`archive/${cube}`)), places.history, "without daybook");
   if (cube === "book") {
     const days = await ours.rows({ cube, by: ["as_of"], measures: ["n"] });
     expect(days, "the cube's dates").toEqual(places.mart.map((date) => [date, rowsOn(date).length]));
