@@ -26,4 +26,4 @@ void trino_scan_from(GString *sql, const TrinoScan *scan);
 /* For SqlTarget.with, which the caller frees, so that a statement spells each path once. */
 char *trino_scans_with(const GPtrArray *scans);
 /* For RowSource.select, with the scans as its data. */
-void trino_scans_select(const CubeModel *cube, const Date *dates, size_t n_dates, GString *sql, void *scans);
+void trino_scans_select(const CubeModel *cube, const Date *dates, size_t n_dates, GString *sql, void *data);
