@@ -173,8 +173,8 @@ test("one statement reads the tables of ten years, also at other dates", async (
   writeModel(project);
   const years = Array.from({ length: 10 }, (_, year) => 2010 + year);
   for (const year of years)
-    for (const day of ["03-01", "09-01"])
-      project.write({ [`${year}-${day}.csv`]: `id,region,balance\n1,North,${year}\n` });
+    for (const month of "01 02 03 04 05 06 07 08 09 10 11 12".split(" "))
+      project.write({ [`${year}-${month}-15.csv`]: `id,region,balance\n1,North,${year}\n` });
   await archive(project);
   const query = { store: "history", by: ["as_of.year"], measures: ["usual", "balance@-1y"] };
   expect(await rowsOf(project, query)).toEqual(

@@ -2,10 +2,38 @@
 
 #include "base/sql.h"
 
+/* Trino's planner goes over each cell of VALUES many times, which takes seconds for some years of dates. But
+ * only of VALUES does it know that they are few, and so joins them without moving the other side. */
+#define TRINO_MOST_VALUES 100
+
 void sql_wrap(GString *sql, size_t start, SqlWrap wrap)
 {
     g_string_insert(sql, (gssize)start, wrap.before);
     g_string_append(sql, wrap.after);
+}
+
+static void append_constant(GString *sql, TypeKind kind, int32_t cell)
+{
+    if (kind == TYPE_DATE && cell == NO_DATE)
+        g_string_append(sql, "CAST(NULL AS DATE)");
+    else if (kind == TYPE_DATE)
+        g_string_append_printf(sql, "DATE '%s'", date_text(cell).text);
+    else if (kind == TYPE_BOOLEAN)
+        g_string_append(sql, cell ? "true" : "false");
+    else
+        g_string_append_printf(sql, "%d", cell);
+}
+
+/* The first row is there because VALUES may not be empty. */
+static void append_values(GString *sql, const TypeKind *kinds, size_t n_columns, const GArray *cells)
+{
+    for (size_t i = 0; i < n_columns; i++)
+        append_constant(g_string_append(sql, i ? ", " : "VALUES ("), kinds[i],
+                        kinds[i] == TYPE_DATE ? NO_DATE : 0);
+    for (guint i = 0; i < cells->len; i++)
+        append_constant(g_string_append(sql, i % n_columns ? ", " : "), ("), kinds[i % n_columns],
+                        g_array_index(cells, int32_t, i));
+    g_string_append_c(sql, ')');
 }
 
 static void duck_same(GString *sql, G_GNUC_UNUSED Type type, const char *left, const char *right)
@@ -29,6 +57,7 @@ const SqlDialect DIALECT_DUCKDB = {
     .same = duck_same,
     .extreme = duck_extreme,
     .sum_by_day = duck_sum_by_day,
+    .constants = append_values,
     .exact = {"(", ")::HUGEINT"},
     .summand = {"", ""},
     .finite = {"list_filter([", "], lambda x: isfinite(x))[1]"},
@@ -92,12 +121,36 @@ static void trino_sum_by_day(GString *sql, const char *daily)
                            daily, daily);
 }
 
+static void trino_constants(GString *sql, const TypeKind *kinds, size_t n_columns, const GArray *cells)
+{
+    if (cells->len <= TRINO_MOST_VALUES * n_columns) {
+        append_values(sql, kinds, n_columns, cells);
+        return;
+    }
+    for (size_t i = 0; i < n_columns; i++) {
+        size_t start = g_string_append(sql, i ? ", " : "SELECT ")->len;
+        g_string_append_printf(sql, "CAST(split_part(line, ',', %zu) AS %s)", i + 1,
+                               kinds[i] == TYPE_BOOLEAN ? "BOOLEAN" : "INTEGER");
+        if (kinds[i] == TYPE_DATE)
+            sql_wrap(sql, start, (SqlWrap){"date_add('day', ", ", DATE '1970-01-01')"});
+    }
+    g_string_append(sql, " FROM UNNEST(split('");
+    for (guint i = 0; i < cells->len; i++)
+        g_string_append_printf(sql, "%s%d",
+                               i % n_columns ? ","
+                               : i           ? ";"
+                                             : "",
+                               g_array_index(cells, int32_t, i));
+    g_string_append(sql, "', ';')) AS lines(line)");
+}
+
 const SqlDialect DIALECT_TRINO = {
     .type = trino_type,
     .value = trino_value,
     .same = trino_same,
     .extreme = trino_extreme,
     .sum_by_day = trino_sum_by_day,
+    .constants = trino_constants,
     .exact = {"CAST(", " AS DECIMAL(38,0))"},
     .summand = {"CAST(", " AS DECIMAL(19,0))"},
     /* Adding zero turns -0, which Trino sorts before 0, into 0. */

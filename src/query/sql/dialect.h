@@ -17,6 +17,9 @@ typedef struct {
     void (*extreme)(GString *sql, const char *function, const char *left, const char *right);
     /* The sum of a float over a group's rows, added in the order of `day`. */
     void (*sum_by_day)(GString *sql, const char *daily);
+    /* A query that gives these rows, and perhaps one whose dates are NULL. `cells` holds int32_t, row after
+     * row, and each kind is a date, an integer or a boolean. */
+    void (*constants)(GString *sql, const TypeKind *kinds, size_t n_columns, const GArray *cells);
     SqlWrap exact;       /* from an integer, or its digits, to a type that holds 38 digits */
     SqlWrap summand;     /* an integer, so that its sum may pass 64 bits */
     SqlWrap finite;      /* a float, or NULL if it is not finite. The expression is written once */

@@ -23,6 +23,7 @@ typedef struct {
     const SqlDialect *dialect;
     const char *groups; /* the group columns, with commas between */
     GPtrArray *parts;
+    GArray *calendar; /* its cells, for SqlDialect.constants */
     Reads reads;
     Reads appears_on; /* a group appears if it has rows on these dates */
     GString *sql;
@@ -71,14 +72,14 @@ static void plan(Reading *reading, const GPtrArray *measures, GString *columns)
     }
 }
 
+static const TypeKind calendar_kinds[] = {TYPE_DATE,    TYPE_INTEGER, TYPE_BOOLEAN,
+                                          TYPE_BOOLEAN, TYPE_INTEGER, TYPE_DATE};
+
 static void append_day(const Reading *reading, guint cell, Date day, bool is_last, guint n_days)
 {
-    sql_date(g_string_append(reading->sql, ", ("), reading->dialect, day);
-    g_string_append_printf(reading->sql, ", %u, %s, %s, %u, ", cell, is_last ? "true" : "false",
-                           n_days ? "true" : "false", n_days);
     const GArray *own = g_array_index(reading->grouping->cells, DateCell, cell).dates;
-    sql_date(reading->sql, reading->dialect, g_array_index(own, Date, 0));
-    g_string_append_c(reading->sql, ')');
+    int32_t row[] = {day, (int32_t)cell, is_last, n_days > 0, (int32_t)n_days, g_array_index(own, Date, 0)};
+    g_array_append_vals(reading->calendar, row, G_N_ELEMENTS(row));
 }
 
 static void append_cell(const Reading *reading, guint index, GArray *dates)
@@ -105,10 +106,10 @@ static void append_facts(const Reading *reading, const SqlTarget *target)
     GString *sql = reading->sql;
     const Column *date = reading->query->cube->date;
     g_autoptr(GArray) dates = g_array_new(FALSE, FALSE, sizeof(Date));
-    g_string_append(sql, "calendar(day, cell, is_last, is_pooled, n_days, own_day) AS "
-                         "(VALUES (CAST(NULL AS DATE), 0, false, false, 0, CAST(NULL AS DATE))");
     for (guint i = 0; i < reading->grouping->cells->len; i++)
         append_cell(reading, i, dates);
+    g_string_append(sql, "calendar(day, cell, is_last, is_pooled, n_days, own_day) AS (");
+    reading->dialect->constants(sql, calendar_kinds, G_N_ELEMENTS(calendar_kinds), reading->calendar);
 
     g_string_append_printf(sql, "),\nfacts AS %s(SELECT *", reading->dialect->inlined);
     for (guint i = 0; i < reading->grouping->fields->len; i++) {
@@ -203,12 +204,14 @@ void sql_reading(GString *sql, const Query *query, const Grouping *grouping, con
     g_autofree char *groups = g_strjoinv(", ", names);
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     g_autoptr(GString) columns = g_string_new(NULL);
+    g_autoptr(GArray) calendar = g_array_new(FALSE, FALSE, sizeof(int32_t));
     Reading reading = {.query = query,
                        .grouping = grouping,
                        .at = at,
                        .dialect = target->dialect,
                        .groups = groups,
                        .parts = parts,
+                       .calendar = calendar,
                        .sql = sql};
     plan(&reading, measures, columns);
 

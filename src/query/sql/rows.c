@@ -64,17 +64,17 @@ static void append_join(GString *sql, const Query *query, const GArray *dates, c
 {
     const CubeModel *cube = query->cube;
     g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(Date));
-    g_string_append(sql,
-                    " LEFT JOIN (SELECT DISTINCT * FROM (VALUES (CAST(NULL AS DATE), CAST(NULL AS DATE))");
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Date));
     for (guint i = 0; i < dates->len; i++) {
         Date from = g_array_index(dates, Date, i), to;
         if (!other_date_from(at, from, &to))
             continue;
         g_array_append_val(targets, to);
-        sql_date(g_string_append(sql, ", ("), target->dialect, from);
-        sql_date(g_string_append(sql, ", "), target->dialect, to);
-        g_string_append_c(sql, ')');
+        g_array_append_val(steps, from);
+        g_array_append_val(steps, to);
     }
+    g_string_append(sql, " LEFT JOIN (SELECT DISTINCT * FROM (");
+    target->dialect->constants(sql, (const TypeKind[]){TYPE_DATE, TYPE_DATE}, 2, steps);
     size_t n = at->index;
     g_string_append_printf(sql, ")) AS step%zu(from%zu, to%zu) ON from%zu = %s LEFT JOIN ", n, n, n, n,
                            sql_column(cube->date, NULL).text);
