@@ -237,9 +237,9 @@ test("the routes of loading are for administrators", async () => {
   expect((await call("monitor", "GET", "freshness")).json).toMatchObject({ cubes: [] });
   expect((await call("admin", "GET", "dates")).json).toMatchObject({
     rows: [
-      ["2026-12-28", 1, expect.stringMatching(/Z$/)],
-      ["2026-12-29", 2, expect.anything()],
-      ["2026-12-30", 4, expect.anything()],
+      ["2026-12-28", 1, expect.stringMatching(/Z$/), "mart", null],
+      ["2026-12-29", 2, expect.anything(), "mart", null],
+      ["2026-12-30", 4, expect.anything(), "mart", null],
     ],
   });
 });
