@@ -21,19 +21,6 @@ bool history_folder_check(const HistoryStore *store, GError **error)
         error, "mount its disk or put the folder back; if it has moved, correct `history` in daybook.yaml");
 }
 
-/* The home notes each folder that it has written to. If that is gone its disk is probably not mounted, and
- * files in a new one would be hidden when the disk returns. */
-static char *note_of_use(const HistoryStore *store)
-{
-    return g_strconcat(store->local, "/used-", key_digest(store->place).text, NULL);
-}
-
-static bool was_used(const HistoryStore *store)
-{
-    g_autofree char *note = note_of_use(store);
-    return access(note, F_OK) == 0;
-}
-
 static bool make_synced_folder(const char *path, mode_t mode, GError **error)
 {
     if (access(path, F_OK) == 0)
@@ -44,13 +31,12 @@ static bool make_synced_folder(const char *path, mode_t mode, GError **error)
            file_sync(parent, error);
 }
 
+/* If the folder has gone its disk is probably not mounted, and files in a new one would be hidden when it is.
+ */
 static bool prepare_place(const HistoryStore *store, GError **error)
 {
-    if (was_used(store))
-        return history_folder_check(store, error);
-    g_autofree char *place = history_store_address(store, ""), *note = note_of_use(store);
-    return make_synced_folder(place, 0700, error) && file_make_folder(store->local, error) &&
-           file_replace(note, place, error);
+    g_autofree char *place = history_store_address(store, "");
+    return store->has_files ? history_folder_check(store, error) : make_synced_folder(place, 0700, error);
 }
 
 /* What lies in the cube's folder is as open to others as that folder is. */
@@ -132,7 +118,7 @@ static bool delete_file(HistoryStore *store, const char *key, GError **error)
 {
     g_autofree char *path = history_store_address(store, key);
     g_autofree char *folder = g_path_get_dirname(path), *unfinished = unfinished_path(path);
-    return (!was_used(store) || history_folder_check(store, error)) && remove_file(unfinished, error) &&
+    return (!store->has_files || history_folder_check(store, error)) && remove_file(unfinished, error) &&
            remove_file(path, error) && (access(folder, F_OK) != 0 || file_sync(folder, error));
 }
 

@@ -30,6 +30,11 @@ void history_store_close(HistoryStore *store)
     g_free(store);
 }
 
+void history_store_expect_files(HistoryStore *store)
+{
+    store->has_files = true;
+}
+
 char *history_store_address(const HistoryStore *store, const char *key)
 {
     return *key ? g_strconcat(store->place, key, NULL) : g_strndup(store->place, strlen(store->place) - 1);

@@ -24,6 +24,9 @@ HistoryStore *history_store_open(const Model *model, const CubeModel *cube, GErr
 void history_store_close(HistoryStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryStore, history_store_close)
 
+/* Says that files were put there earlier. A folder that has gone is then an error, and is not made anew. */
+void history_store_expect_files(HistoryStore *store);
+
 /* The key's absolute path or s3:// address, for the caller to free. An empty key gives the cube's place. */
 char *history_store_address(const HistoryStore *store, const char *key);
 /* How many requests have been repeated so far. */

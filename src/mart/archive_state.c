@@ -1,6 +1,5 @@
 #include "mart/archive_state.h"
 
-#include "base/period.h"
 #include "mart/catalog_sql.h"
 
 bool horizons_load(Catalog *catalog, const char *cube, Horizons *horizons, GError **error)
@@ -23,11 +22,18 @@ bool horizons_save(Catalog *catalog, const char *cube, Horizons horizons, GError
                        error);
 }
 
-Date horizons_frozen_before(Horizons horizons)
+bool first_changeable_load(Catalog *catalog, const char *cube, Date *first, GError **error)
 {
-    if (horizons.purged == DATE_MIN || horizons.purged >= horizons.months)
-        return horizons.purged;
-    return date_end_of_year(horizons.purged - 1) + 1;
+    int64_t date;
+    if (!catalog_integer(
+            catalog,
+            "SELECT max(date) FROM (SELECT ?2 AS date UNION ALL SELECT purged FROM horizons WHERE cube = ?1"
+            " UNION ALL SELECT last_date + 1 FROM summaries JOIN horizons USING (cube)"
+            " WHERE cube = ?1 AND first_date < purged)",
+            BIND(TEXT(cube), INTEGER(DATE_MIN)), &date, error))
+        return false;
+    *first = (Date)date;
+    return true;
 }
 
 StoredSummary *stored_summary_new(Date first, Date last)

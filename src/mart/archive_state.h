@@ -9,7 +9,7 @@ bool horizons_load(Catalog *catalog, const char *cube, Horizons *horizons, GErro
 bool horizons_save(Catalog *catalog, const char *cube, Horizons horizons, GError **error);
 
 /* The first date that can still change: the summaries of earlier ones could not be made again. */
-Date horizons_frozen_before(Horizons horizons);
+bool first_changeable_load(Catalog *catalog, const char *cube, Date *first, GError **error);
 
 typedef struct {
     Summary summary;

@@ -141,7 +141,7 @@ bool parts_are_away(const GPtrArray *parts)
 
 bool part_is_lost(const Part *part)
 {
-    return !part->is_away && part_is_missing(part);
+    return part->is_away ? part->is_damaged : part_is_missing(part);
 }
 
 bool part_is_missing(const Part *part)

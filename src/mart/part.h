@@ -17,6 +17,7 @@ typedef struct {
     char *lookups;     /* JSON: {NAME: {"version": the file in AREA_LOOKUPS, "unmatched": rows}} */
     Date carried_from; /* the date whose rows it repeats on its feed's day off, or NO_DATE */
     bool is_away;      /* the mart does not have its file, and the cube does not have its date's rows */
+    bool is_damaged;   /* it is away, and its copy was found to be missing or damaged */
     /* Its file in the history store, whose key is NULL if it has none. That has the same columns, and then
      * these derived ones, each with its lasting_id_of_field as its origin. NULL stands for none. */
     HistoryFile copy;
@@ -54,7 +55,7 @@ GPtrArray *parts_at_home(const GPtrArray *parts);
 /* False for none. */
 bool parts_are_away(const GPtrArray *parts);
 
-/* Whether its file should be in the mart, and has been deleted. */
+/* Whether its file should be in the mart and has been deleted, or it is damaged. */
 bool part_is_lost(const Part *part);
 /* Whether its file cannot be read at its path: it is lost, or away and not fetched. */
 bool part_is_missing(const Part *part);

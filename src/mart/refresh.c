@@ -15,6 +15,8 @@
 #include "mart/job/staging.h"
 #include "mart/job/undone.h"
 
+#include <unistd.h>
+
 /* Days that have passed their review, and the Change of each. */
 typedef struct {
     GPtrArray *days;
@@ -201,6 +203,24 @@ static void plan_mending(Job *job, bool restate)
     }
 }
 
+/* Copies are tried only when the user names their dates, since each must be read whole. */
+static bool find_damaged_copies(Job *job, GError **error)
+{
+    g_autoptr(GPtrArray) parts =
+        parts_between(publisher_parts(job->publisher), job->options->from, job->options->to);
+    for (guint i = 0; i < parts->len && job_accepts_by_name(job); i++) {
+        Part *part = parts->pdata[i];
+        g_autoptr(GPtrArray) alone = parts_new();
+        g_ptr_array_add(alone, part_ref(part));
+        if (!part->is_away || !part_is_missing(part))
+            continue;
+        if (!publisher_fetch(job->publisher, alone, error))
+            return false;
+        part->is_damaged = unlink(part->path) != 0;
+    }
+    return true;
+}
+
 /* The input of a file that the mart has lost is read again. If that does not replace it, the user may give it
  * up. */
 static void plan_recovery(Job *job)
@@ -319,6 +339,11 @@ static bool run(Job *job, GError **error)
         return false;
     note_idle_feeds(job);
     snapshots_note(job);
+    if (job->options->from != DATE_MIN && job->options->from < job->frozen_before)
+        journal_notice(job->journal, "the dates before %s were purged, and are left as they are",
+                       date_text(job->frozen_before).text);
+    if (!find_damaged_copies(job, error))
+        return false;
     asking_plan(job);
     plan_recovery(job);
     if (!undone_plan(job, error) || !checking_run(job, error))

@@ -15,7 +15,9 @@ static bool refuse_expired(const Query *query, const Coverage *coverage, const G
 {
     DateText start = date_text(coverage->horizons.years);
     g_autofree char *cause =
-        g_strdup_printf("the dates before %s are archived, and have no summary", start.text);
+        coverage->store == STORE_CURRENT
+            ? g_strdup_printf("the dates before %s are archived, and have no summary", start.text)
+            : g_strdup("this store has no summaries");
     g_autofree char *other_way = g_strdup_printf("start at %s", start.text);
     return coverage_refuse(coverage, query->cube, date_at(expired, 0), date_at(expired, expired->len - 1),
                            cause, other_way, error);
@@ -59,18 +61,28 @@ static bool ends_period(const Coverage *coverage, Date date, int months)
 static bool may_stand_in(const Coverage *coverage, Date kept, Date last)
 {
     static const int lengths[] = {1, 3, 12};
-    for (size_t i = 0; kept >= coverage->horizons.years && i < G_N_ELEMENTS(lengths); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++)
         if (period_of(kept, lengths[i]) == period_of(last, lengths[i]) &&
             ends_period(coverage, last, lengths[i]))
             return true;
     return false;
 }
 
-static Date last_with_rows(const Coverage *coverage, const GArray *dates)
+static bool starts_month(const Coverage *coverage, Date date)
 {
-    for (guint i = dates->len; i-- > 0;)
-        if (!coverage_is_gone(coverage, date_at(dates, i)))
-            return date_at(dates, i);
+    guint earlier = dates_through(coverage->known, date - 1);
+    return earlier == 0 || period_of(date_at(coverage->known, earlier - 1), 1) != period_of(date, 1);
+}
+
+/* A few restored days in the middle of a month must not change what the month shows. */
+static Date last_period_day(const Coverage *coverage, const GArray *dates)
+{
+    for (guint i = dates->len; i-- > 0;) {
+        Date date = date_at(dates, i);
+        if (date >= coverage->horizons.years && !coverage_is_gone(coverage, date) &&
+            (starts_month(coverage, date) || ends_period(coverage, date, 1)))
+            return date;
+    }
     return NO_DATE;
 }
 
@@ -98,7 +110,7 @@ static bool settle_grouping(Query *query, Grouping *grouping, const Coverage *co
         if (!coverage_is_gone(coverage, cell->last))
             continue;
         query->is_coarse = true;
-        Date kept = last_with_rows(coverage, cell->dates);
+        Date kept = last_period_day(coverage, cell->dates);
         if (is_snapshots && kept != NO_DATE && may_stand_in(coverage, kept, cell->last))
             cell->last = kept;
         else if (is_snapshots && kept == NO_DATE && !use.all && grouping->cells->len > 1 &&

@@ -1,5 +1,5 @@
 /** Archived dates as they meet corrections, calendars, databases and a model that changes. */
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, test } from "../support/databases.js";
 import type { Project } from "../support/index.js";
@@ -123,6 +123,8 @@ test("a month shows its first day where only that is kept, and says so", async (
     );
   const { stderr } = await project.succeed(["query", "--by", "as_of", "--measure", "amount"]);
   expect(stderr).toContain("days are kept from 2020-03-01, and only months before that");
+  await project.succeed(["restore", "book", "--from", "2020-01-15", "--to", "2020-01-15"]);
+  expect(await rows(project, { measures: ["amount"], where: { "as_of.month": "2020-01" } })).toEqual([["101.00"]]);
 });
 
 test("a longer policy brings dates back, and a damaged copy is made again from its feed", async ({ project }) => {
@@ -131,7 +133,7 @@ test("a longer policy brings dates back, and a damaged copy is made again from i
   writeFileSync(`${folder}/${readdirSync(folder).find((name) => name.startsWith("2020-01-15")) ?? ""}`, "PAR1");
   const damaged = await project.run(["query", JSON.stringify({ measures: ["amount"], where: { as_of: "2020-01-15" }, store: "both" })]);
   expect(damaged).toMatchObject({ code: 1, stdout: "" });
-  await project.succeed(["refresh", "--accept", "--from", "2020-01-15", "--to", "2020-01-15"]);
+  await project.succeed(["refresh", "--accept", "--from", "2020-01-01", "--to", "2020-02-29"]);
   expect(await byDay(project, "history")).toMatchObject({ "2020-01-15": "115.00" });
 
   edit(project, "1 month", "1 year");
@@ -173,4 +175,18 @@ test("a database is not asked again for dates that were archived or purged", asy
   expect(await byDay(project, "both")).toEqual({ "2020-02-02": "20.00", "2020-03-01": "40.00" });
   expect(await rows(project, { measures: ["n"] })).toEqual([[3]]);
   expect(await refusal(project, { list: ["id"], where: { as_of: "2020-01-30" }, store: "both" })).toContain("purged");
+});
+
+test("a year that is partly purged can still be corrected, and a store that has gone is not begun anew", async ({ project }) => {
+  await loadAndArchive(project, { kind: "events", more: "keep: {daily: 1 month, monthly: 1 year, purge_after: 2 months, history: old/}" });
+  edit(project, "purge_after: 2 months, ", "");
+  rmSync(project.path(".daybook/cache"), { recursive: true, force: true });
+  renameSync(project.path("old"), project.path("unmounted"));
+  expect((await project.run(["archive", "--today", "2023-01-01"])).stderr).toContain("cannot reach the history store");
+  renameSync(project.path("unmounted"), project.path("old"));
+  await archive(project, "2023-01-01");
+
+  project.write({ "in/2020-02-14.csv": lines("id,amount,branch", "a,1014,North", "b,100,South") });
+  await project.succeed(["refresh"]);
+  expect(await rows(project, { by: ["as_of.year"], measures: ["amount"] })).toEqual([["2020", "1793.00"]]);
 });

@@ -43,11 +43,11 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
         g_ptr_array_add(job->key, ((const Column *)cube->key->pdata[i])->name);
     job->catalog = catalog_open(model->home, error);
     job->lock = job->catalog ? lock_writer(model->home, cube->name, error) : NULL;
-    Horizons horizons;
+
     if (!job->lock || !closing_load(job->catalog, cube->name, &job->closed_through, error) ||
-        !horizons_load(job->catalog, cube->name, &horizons, error))
+        !first_changeable_load(job->catalog, cube->name, &job->frozen_before, error))
         return NULL;
-    job->frozen_before = horizons_frozen_before(horizons);
+
     job->journal = journal_new(model->home, cube, options, summary, job->gaps, job->lock);
     return g_steal_pointer(&job);
 }

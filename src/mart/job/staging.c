@@ -74,8 +74,7 @@ static bool is_stored(const Job *job, const Delivery *delivery, const DateTally 
     uint64_t digest = 0;
     for (guint i = 0; i < stored->len; i++) {
         const Part *part = stored->pdata[i];
-        if (!schema_covers_feeds(part->schema, job->schema) || part_is_lost(part) ||
-            (part->is_away && job_accepts_by_name(job)))
+        if (!schema_covers_feeds(part->schema, job->schema) || part_is_lost(part))
             return false;
         digest += part->digest;
     }

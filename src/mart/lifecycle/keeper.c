@@ -17,6 +17,20 @@ static bool load_held(Keeper *keeper, GError **error)
     return rows_finish(&rows, error);
 }
 
+static bool open_store(Keeper *keeper, GError **error)
+{
+    int64_t has_files;
+    keeper->store = history_store_open(keeper->model, keeper->cube, error);
+    if (!keeper->store ||
+        !catalog_integer(keeper->catalog,
+                         "SELECT EXISTS (SELECT 1 FROM copies WHERE cube = ? AND state <> 'pending')",
+                         BIND(TEXT(keeper->cube->name)), &has_files, error))
+        return false;
+    if (has_files)
+        history_store_expect_files(keeper->store);
+    return true;
+}
+
 static bool open_writer(Keeper *keeper, GError **error)
 {
     const CubeModel *cube = keeper->cube;
@@ -46,8 +60,7 @@ Keeper *keeper_open(const Model *model, const CubeModel *cube, Catalog *catalog,
     if (!(keeper->parts = parts_load(catalog, cube, error)) ||
         !(keeper->summaries = stored_summaries_load(catalog, cube->name, error)) ||
         !horizons_load(catalog, cube->name, &keeper->reached, error) || !load_held(keeper, error) ||
-        (cube->keep && !(keeper->store = history_store_open(model, cube, error))) ||
-        !open_writer(keeper, error))
+        (cube->keep && !open_store(keeper, error)) || !open_writer(keeper, error))
         return NULL;
     keeper->wanted = keeper->reached;
     return g_steal_pointer(&keeper);
@@ -78,8 +91,7 @@ bool keeper_fetch(Keeper *keeper, const GPtrArray *parts, GError **error)
 {
     for (guint i = 0; i < parts->len; i++) {
         const Part *part = parts->pdata[i];
-        if ((part->is_away && !keeper->store &&
-             !(keeper->store = history_store_open(keeper->model, keeper->cube, error))) ||
+        if ((part->is_away && !keeper->store && !open_store(keeper, error)) ||
             !part_fetch(keeper->store, part, error))
             return false;
     }

@@ -74,9 +74,7 @@ static bool settle_months(Keeper *keeper, bool is_archive, GError **error)
             return false;
     for (guint i = 0; i < months->len; i++) {
         Date year = date_start_of_year(month[i]);
-        bool is_new_year = i == 0 || month[i - 1] < year;
-        if ((is_new_year && !summarise_year(keeper, year, error)) ||
-            (year >= keeper->wanted.months && !summarise_month(keeper, month[i], error)))
+        if ((i == 0 || month[i - 1] < year) && !summarise_year(keeper, year, error))
             return false;
     }
     for (guint i = 0; i < months->len && month[i] < keeper->wanted.purged; i++)
@@ -173,7 +171,10 @@ static bool own_job_conclude(const OwnJob *job, GError *failure, GError **error)
     bool is_recorded =
         !job->lock || job->options.is_dry_run ||
         run_record(job->catalog, job->cube->name, job->kind, job->started, failure ? RUN_FAILED : RUN_DONE,
-                   failure ? failure->message : "nothing is left to move", failure ? NULL : error);
+                   failure                    ? failure->message
+                   : job->kind == JOB_RESTORE ? "the dates are where you asked for them"
+                                              : "nothing is left to move",
+                   failure ? NULL : error);
     if (failure)
         g_propagate_error(error, failure);
     return is_recorded && !failure;

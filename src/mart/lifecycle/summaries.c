@@ -331,6 +331,12 @@ bool summarise_month(Keeper *keeper, Date month, GError **error)
 
 bool summarise_year(Keeper *keeper, Date year, GError **error)
 {
-    return year >= keeper->wanted.months ||
-           summarise(keeper, year, date_end_of_year(year), FIELD_YEAR, error);
+    Date last = date_end_of_year(year), purged = keeper->wanted.purged;
+    /* A year that is partly purged keeps its months, so that the others can still be corrected. */
+    if (year < keeper->wanted.months && (purged <= year || purged > last))
+        return summarise(keeper, year, last, FIELD_YEAR, error);
+    for (Date month = year; month < last; month = date_end_of_month(month) + 1)
+        if (!summarise_month(keeper, month, error))
+            return false;
+    return true;
 }

@@ -7,7 +7,7 @@
 bool summaries_settle(Keeper *keeper, GError **error);
 
 /* Each does nothing unless the period should have a summary, and has none that is up to date. A month of a
- * year that is yet to be summarised gets one too, so that the year need not be read from the history store.
- */
+ * year that is yet to be summarised gets one too, so that the year need not be read from the history store. A
+ * year whose months stay gets theirs. */
 bool summarise_month(Keeper *keeper, Date month, GError **error);
 bool summarise_year(Keeper *keeper, Date year, GError **error);
