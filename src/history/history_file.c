@@ -9,6 +9,10 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#define WAYS_BACK                                                                                            \
+    "put it back from a backup, or load its date from the feed again with `daybook refresh --accept --from " \
+    "D --to D`"
+
 /* A disk can decay without a change to a file's times, so no receipt outlasts its week. */
 #define RECEIPT_SECONDS (7 * 86400)
 
@@ -33,15 +37,14 @@ bool history_file_measure(HistoryFile *file, const char *path, GError **error)
 bool history_file_missing(const char *address, GError **error)
 {
     error_set(error, DAYBOOK_ERROR_DAMAGED, "%s is missing from the history store", address);
-    return error_hint(error,
-                      "put it back from a backup; if `history` has changed, copy the old store's files over");
+    return error_hint(error, "if `history` has changed, copy the old store's files over; else " WAYS_BACK);
 }
 
 bool history_file_differs(const char *address, GError **error)
 {
     error_set(error, DAYBOOK_ERROR_DAMAGED, "%s is damaged: it is not what was put in the history store",
               address);
-    return error_hint(error, "put the file back from a backup");
+    return error_hint(error, WAYS_BACK);
 }
 
 bool history_file_check(const HistoryFile *file, const char *path, const char *address, GError **error)

@@ -131,6 +131,19 @@ bool grain_settle_cells(Query *query, const Coverage *coverage, const Condition 
     return true;
 }
 
+/* Sets the first and the last of the query's dates that are gone, if any are. */
+static void find_gone(const Query *query, const Coverage *coverage, Date *first, Date *last)
+{
+    bool is_found = false;
+    for (guint i = 0; i < query->dates->len; i++) {
+        if (!coverage_is_gone(coverage, date_at(query->dates, i)))
+            continue;
+        *last = date_at(query->dates, i);
+        *first = is_found ? *first : *last;
+        is_found = true;
+    }
+}
+
 /* One measure, or with NULL the members alone, over the dates of cells. */
 typedef struct {
     Query *query;
@@ -153,8 +166,9 @@ static bool refuse_period(const Pooling *pooling, const Summary *summary, const 
     g_autofree char *later =
         g_strdup_printf("%s%sstart at %s", other_way ? other_way : "", other_way ? ", or " : "",
                         date_text(pooling->coverage->horizons.days).text);
-    return coverage_refuse(pooling->coverage, pooling->query->cube, summary->first, summary->last, cause,
-                           later, error);
+    Date first = summary->first, last = summary->last;
+    find_gone(pooling->query, pooling->coverage, &first, &last);
+    return coverage_refuse(pooling->coverage, pooling->query->cube, first, last, cause, later, error);
 }
 
 static const Field *find_dropped(const Pooling *pooling, const Summary *summary, const Condition *condition)
@@ -273,12 +287,7 @@ static gboolean is_at_other_date(G_GNUC_UNUSED void *name, void *field, G_GNUC_U
 static bool check_all_have_rows(const Query *query, const Coverage *coverage, GError **error)
 {
     Date first = NO_DATE, last = NO_DATE;
-    for (guint i = 0; i < query->dates->len; i++) {
-        if (coverage_is_gone(coverage, date_at(query->dates, i))) {
-            last = date_at(query->dates, i);
-            first = first == NO_DATE ? last : first;
-        }
-    }
+    find_gone(query, coverage, &first, &last);
     if (first == last)
         return first == NO_DATE || coverage_check_rows(coverage, query->cube, first, error);
     g_autofree char *cause = g_strdup_printf("this needs the rows of dates from %s to %s, which are archived",

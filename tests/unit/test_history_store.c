@@ -115,6 +115,7 @@ static void an_empty_mount_point_is_neither_written_nor_taken_for_purged(void **
 {
     Shelf *shelf = *state;
     assert_true(rename("old", "elsewhere") == 0 && mkdir("old", 0700) == 0);
+    history_store_expect_files(shelf->store);
     GError *errors[5] = {NULL};
     assert_false(can_lease(shelf, &errors[0]));
     assert_false(history_store_get(shelf->store, &shelf->file, "back", &errors[1]));

@@ -189,11 +189,28 @@ static bool clear_away(HistoryStore *store, const Leftover *leftover, GError **e
     return history_store_delete(store, leftover->key, error) && history_store_delete(store, aside, error);
 }
 
+/* An idle server lets go of its version within a second or so. A longer reader leaves the files to the next
+ * job. */
+static bool await_readers(Keeper *keeper, GError **error)
+{
+    enum {
+        GLANCES = 60,
+        GLANCE_MICROS = 50000
+    };
+    int64_t died;
+    if (!catalog_integer(keeper->catalog, "SELECT max(died) FROM copies WHERE cube = ? AND state <> 'aside'",
+                         BIND(TEXT(keeper->cube->name)), &died, error))
+        return false;
+    for (int i = 0; died && i < GLANCES && lock_versions_are_held(keeper->model->home, 0, died); i++)
+        g_usleep(GLANCE_MICROS);
+    return true;
+}
+
 bool copies_tidy(Keeper *keeper, GError **error)
 {
     if (keeper->options->is_dry_run || !keeper->store)
         return true;
-    g_autoptr(GArray) leftovers = find_leftovers(keeper, error);
+    g_autoptr(GArray) leftovers = await_readers(keeper, error) ? find_leftovers(keeper, error) : NULL;
     if (!leftovers || leftovers->len == 0)
         return leftovers != NULL;
     for (guint i = 0; i < leftovers->len; i++)
