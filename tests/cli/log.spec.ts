@@ -169,15 +169,12 @@ test("an archive shows as running, then as cancelled or interrupted, and `retry`
 }) => {
   await loadEvents(project);
   let seen: unknown[] = [];
-  await watch(project, ["archive", ...TODAY], {
-    folders: ["old/book/2020"],
-    judge: async () => {
-      if (seen.length) return undefined;
-      const batch = await lastBatch(project);
-      seen = [batch, await stateOf(project, "archiving"), await refusal(project, "retry", batch.batch ?? 0)];
-      await project.succeed(["cancel"]);
-      return undefined;
-    },
+  await watch(project, ["archive", ...TODAY], async ({ path }) => {
+    if (seen.length || !path.startsWith("old/book/2020")) return undefined;
+    const batch = await lastBatch(project);
+    seen = [batch, await stateOf(project, "archiving"), await refusal(project, "retry", batch.batch ?? 0)];
+    await project.succeed(["cancel"]);
+    return undefined;
   });
   expect(seen).toMatchObject([
     { job: "archive", outcome: "running", completed: false, finished: null },
@@ -187,10 +184,9 @@ test("an archive shows as running, then as cancelled or interrupted, and `retry`
   const cancelled = await lastBatch(project);
   expect(cancelled).toMatchObject({ job: "archive", outcome: "cancelled" });
 
-  await watch(project, ["retry", JSON.stringify(cancelled.batch)], {
-    folders: ["old/book/2020"],
-    judge: ({ call }) => (call === "write" ? "kill" : undefined),
-  });
+  await watch(project, ["retry", JSON.stringify(cancelled.batch)], ({ call, path }) =>
+    call === "write" && path.startsWith("old/book/2020") ? "kill" : undefined,
+  );
   const [killed] = await log(project, "--outcome", "interrupted");
   expect(killed).toMatchObject({ job: "archive", retries: 1, seconds: null });
   const id = JSON.stringify(killed?.batch);

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { expect } from "../support/index.js";
 import { send } from "../support/network.js";
 import { contracts, report, sums } from "./loading.js";
@@ -84,7 +84,8 @@ test("one archive follows the scheduled refresh and its retries, and its failure
   expect(webhook.messages.at(-1)?.text).toContain("book failed: the archive failed: ");
   expect((await stateOf(project, "failed"))?.detail).toContain("the last archive failed: ");
 
-  rmSync(project.path(fileOf(YESTERDAY)));
+  project.write({ corrected: contracts(1) });
+  renameSync(project.path("corrected"), project.path(fileOf(YESTERDAY)));
   await soon(jobs).toContain("refresh (poll) done");
   expect(jobs().filter((job) => !job.includes("poll"))).toEqual([
     "refresh (scheduled) failed",
