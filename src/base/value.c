@@ -14,7 +14,7 @@ const char *type_kind_name(TypeKind kind)
 
 const char *value_state_name(ValueState state)
 {
-    static const char *const names[] = {"set", "blank", "absent", "moved", "unloaded"};
+    static const char *const names[] = {"set", "blank", "absent", "moved", "unloaded", "mixed"};
     return names[state];
 }
 

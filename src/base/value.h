@@ -38,6 +38,7 @@ typedef enum {
     VALUE_ABSENT,   /* the key is not there on the other date */
     VALUE_MOVED,    /* it is, but the user may not see it there */
     VALUE_UNLOADED, /* the other date is not loaded */
+    VALUE_MIXED,    /* the measure would add up amounts that differ in its `per` */
 } ValueState;
 
 typedef struct {
@@ -62,7 +63,7 @@ static inline Value value_of_real(double real)
 
 /* "text", "decimal", "month" and so on. */
 const char *type_kind_name(TypeKind kind);
-/* "blank", "absent", "moved" or "unloaded", as `is` spells them. */
+/* "blank", "absent", "moved", "unloaded" or "mixed", as `is` spells them. */
 const char *value_state_name(ValueState state);
 /* Integer, decimal or float. */
 bool type_is_numeric(Type type);

@@ -68,6 +68,7 @@ struct Measure {
      * That shows what `of` does on the cell's DatesThen. */
     const OtherDate *at;
     const Measure *of;
+    const Field *per; /* or NULL. Where the rows that it reads differ in this field, it is VALUE_MIXED */
 };
 
 void formula_free(Formula *formula);

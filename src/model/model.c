@@ -18,6 +18,7 @@ static void cube_model_free(CubeModel *cube)
                           cube->fields,   cube->cluster,  cube->key,         cube->flows,   cube->columns};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         g_ptr_array_unref(parts[i]);
+    g_ptr_array_unref(cube->checks);
     g_hash_table_unref(cube->identifying);
     g_clear_pointer(&cube->loans, loans_free);
     g_clear_pointer(&cube->keep, retention_free);
@@ -36,6 +37,7 @@ static CubeModel *cube_model_new(const char *name)
         .key = g_ptr_array_new(),
         .cluster = g_ptr_array_new(),
         .flows = g_ptr_array_new(),
+        .checks = g_ptr_array_new(),
         .fields = g_ptr_array_new_with_free_func((GDestroyNotify)field_free),
         .feeds = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free),
         .lookups = g_ptr_array_new_with_free_func((GDestroyNotify)lookup_free),

@@ -6,6 +6,7 @@
 #include "model/keep.h"
 #include "model/loans.h"
 #include "model/measure.h"
+#include "model/notation.h"
 #include "model/replica_setting.h"
 #include "model/schedule.h"
 #include "model/server_settings.h"
@@ -31,10 +32,10 @@ typedef struct {
     char *replica_table;           /* as written */
     SourceQuery ready;             /* whose `sql` says whether :date may be loaded */
     FeedCalendar calendar;
-    GArray *rename;    /* of NamePair */
-    GArray *set;       /* of NamePair */
-    char *reshape;     /* or NULL */
-    char *date_format; /* or NULL: the order and separators of its dates, such as DD/MM/YYYY */
+    GArray *rename; /* of NamePair */
+    GArray *set;    /* of NamePair */
+    char *reshape;  /* or NULL */
+    Notation notation;
     int line;
 } Feed;
 
@@ -55,7 +56,7 @@ typedef struct {
     SourceQuery query;
     GPtrArray *on; /* of char *: names that the rows and the lookup share, which need not be columns */
     GArray *take;  /* of NamePair */
-    char *date_format;
+    Notation notation;
     int line;
 } Lookup;
 
@@ -93,7 +94,8 @@ typedef struct {
     const Field *borrower;   /* or NULL */
     GHashTable *identifying; /* a set of const Field *: grouping or filtering by one shows single contracts */
     Schedule schedule;
-    Retention *keep; /* or NULL */
+    Retention *keep;   /* or NULL */
+    GPtrArray *checks; /* of the Check in model/check.h */
 } CubeModel;
 
 static inline const Field *cube_model_key_field(const CubeModel *cube, size_t index)

@@ -42,7 +42,7 @@ void feed_free(Feed *feed)
     g_array_unref(feed->rename);
     g_array_unref(feed->set);
     g_free(feed->reshape);
-    g_free(feed->date_format);
+    notation_clear(&feed->notation);
     g_free(feed);
 }
 
@@ -53,7 +53,7 @@ void lookup_free(Lookup *lookup)
     source_query_clear(&lookup->query);
     g_ptr_array_unref(lookup->on);
     g_array_unref(lookup->take);
-    g_free(lookup->date_format);
+    notation_clear(&lookup->notation);
     g_free(lookup);
 }
 
@@ -133,7 +133,7 @@ static bool read_lookup(const Node *node, void *data, GError **error)
                        .line = node->line};
     g_ptr_array_add(reader->cube->lookups, lookup);
     return read_origin(reader->model, node, &lookup->query, &lookup->files, error) &&
-           read_date_format(node, &lookup->date_format, error) && node_require(node, "on", error) &&
+           read_date_format(node, &lookup->notation.date_format, error) && node_require(node, "on", error) &&
            node_each_item(node_get(node, "on"), read_on, reader, error) && node_require(node, "take", error);
 }
 
@@ -254,7 +254,7 @@ static bool read_feed(const Node *node, void *data, GError **error)
                 ? read_replica_origin(reader->model, reader->cube, node, feed, error)
                 : read_origin(reader->model, node, &feed->query, &feed->files, error)) &&
            read_ready(reader->model, node, feed, error) && read_calendar(&feed->calendar, node, error) &&
-           read_date_format(node, &feed->date_format, error) &&
+           read_date_format(node, &feed->notation.date_format, error) &&
            node_copy_text(node, "reshape", &feed->reshape, error) &&
            node_each_entry(node_get(node, "rename"), read_rename, reader, error) &&
            node_each_entry(node_get(node, "set"), read_set, reader, error) &&

@@ -118,3 +118,28 @@ char *url_for_messages(const char *url)
         g_string_erase(shown, start - 1, end - start + 1);
     return g_string_free(g_string_truncate(shown, strcspn(shown->str, "?")), false);
 }
+
+static void replace_written(GString *url, int start, int end, const char *stand_in)
+{
+    g_autofree char *written = g_strndup(url->str + start, (size_t)(end - start));
+    if (*written && !g_regex_match_simple("^\\{?\\$\\{\\w+\\}\\}?$", written, G_REGEX_RAW, 0))
+        g_string_insert(g_string_erase(url, start, end - start), start, stand_in);
+}
+
+char *url_with_password_as(const char *url, const char *stand_in)
+{
+    GString *safe = g_string_new(url);
+    int start, end;
+    if (find_password(url, &start, &end))
+        replace_written(safe, start, end, stand_in);
+    g_autofree char *text = g_strdup(safe->str);
+    g_autoptr(GRegex) option = g_regex_new(is_odbc(url) ? ODBC_SECRET : URL_SECRET, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(option, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int shift = (int)safe->len - (int)strlen(text);
+        g_match_info_fetch_pos(match, 1, &start, &end);
+        replace_written(safe, start + shift, end + shift, stand_in);
+    }
+    return g_string_free(safe, false);
+}

@@ -12,3 +12,6 @@ char **url_secrets(const char *url);
 
 /* The URL without its passwords and options. */
 char *url_for_messages(const char *url);
+
+/* The URL with `stand_in` in place of each password that is written out. For the caller to free. */
+char *url_with_password_as(const char *url, const char *stand_in);

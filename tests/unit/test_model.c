@@ -72,7 +72,7 @@ static void dates_may_come_in_any_order_and_width(G_GNUC_UNUSED void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         g_autofree char *feeds = g_strdup_printf("    feeds: {f: {files: a, date_format: '%s'}}", formats[i]);
         g_autoptr(Model) model = sample_model(feeds);
-        assert_string_equal(((Feed *)book(model)->feeds->pdata[0])->date_format, formats[i]);
+        assert_string_equal(((Feed *)book(model)->feeds->pdata[0])->notation.date_format, formats[i]);
     }
 }
 

@@ -101,6 +101,17 @@ void csv_close(CsvReader *reader)
     g_free(reader);
 }
 
+bool csv_jump(CsvReader *reader, double share)
+{
+    z_off_t offset = (z_off_t)(share * (double)input_stamp_size(reader->input->stamp));
+    if (!gzdirect(reader->file) || gzseek(reader->file, offset, SEEK_SET) < 0)
+        return false;
+    reader->at = reader->end;
+    char *line_end = fill(reader, NULL) ? memchr(reader->at, '\n', (size_t)(reader->end - reader->at)) : NULL;
+    reader->at = line_end ? line_end + 1 : reader->end;
+    return true;
+}
+
 static bool is_padding(const CsvReader *reader, char byte)
 {
     return byte == ' ' || (byte == '\t' && reader->delimiter != '\t');

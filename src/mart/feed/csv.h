@@ -27,6 +27,11 @@ CsvReader *csv_open(const Input *input, char delimiter, GError **error);
 void csv_close(CsvReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CsvReader, csv_close)
 
+/* For sampling: goes on at the first line that starts after that share of the file's bytes, which may be
+ * inside a quoted cell. Lines are no longer counted, and a failure is forgotten. Returns false where a file
+ * can only be read in order. */
+bool csv_jump(CsvReader *reader, double share);
+
 /* The next record that has a cell that is not empty; it lasts until the next call. NULL at the end of the
  * file, and after a failure. */
 const CsvRecord *csv_next(CsvReader *reader, GError **error);

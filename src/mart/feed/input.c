@@ -122,12 +122,13 @@ static Date read_name_date(const char *text, const char *date_format)
     return NO_DATE;
 }
 
-static Input *input_new(const char *path, const char *name, const char *date, const char *date_format)
+static Input *input_new(const char *path, const char *name, const char *date, const Notation *notation)
 {
     Input *input = g_new(Input, 1);
     *input = (Input){.name = g_strdup(name),
                      .path = g_strdup(path),
-                     .named = date ? read_name_date(date, date_format) : NO_DATE};
+                     .notation = notation,
+                     .named = date ? read_name_date(date, notation->date_format) : NO_DATE};
     input->stamp = read_stamp(input, &input->problem);
     if (date && input->named == NO_DATE && !input->problem) {
         error_set(&input->problem, DAYBOOK_ERROR_INPUT, "%s: \"%s\" in its name is not one clear date", name,
@@ -135,6 +136,18 @@ static Input *input_new(const char *path, const char *name, const char *date, co
         error_hint(&input->problem, "name it by YYYY-MM-DD, or state a `date_format` beside `files`");
     }
     return input;
+}
+
+Input *input_of_file(const char *folder, const char *name, const Notation *notation)
+{
+    g_autofree char *path = g_canonicalize_filename(name, folder);
+    return input_new(path, name, NULL, notation);
+}
+
+char *input_date_in_name(const char *name)
+{
+    g_autoptr(GRegex) matcher = g_regex_new("^.*" DATE_REGEX, G_REGEX_RAW, 0, NULL);
+    return match_date(matcher, name);
 }
 
 static char *glob_pattern(const char *prefix, const char *pattern)
@@ -154,7 +167,7 @@ static int compare_names(const void *a, const void *b)
     return strcmp((*(Input *const *)a)->name, (*(Input *const *)b)->name);
 }
 
-GPtrArray *inputs_find(const char *folder, const char *pattern, const char *date_format)
+GPtrArray *inputs_find(const char *folder, const char *pattern, const Notation *notation)
 {
     while (g_str_has_prefix(pattern, "./"))
         pattern += 2;
@@ -171,7 +184,7 @@ GPtrArray *inputs_find(const char *folder, const char *pattern, const char *date
         const char *name = path + strlen(prefix);
         g_autofree char *date = matcher ? match_date(matcher, name) : NULL;
         if (!g_str_has_suffix(path, "/") && (date || !matcher))
-            g_ptr_array_add(inputs, input_new(path, name, date, date_format));
+            g_ptr_array_add(inputs, input_new(path, name, date, notation));
     }
     g_ptr_array_sort(inputs, compare_names);
     return inputs;

@@ -3,6 +3,7 @@
 
 #include "base/date.h"
 #include "base/error.h"
+#include "model/notation.h"
 
 typedef struct {
     char *name; /* as the user would write it, from the model's folder */
@@ -12,6 +13,7 @@ typedef struct {
     GError *problem;  /* why it cannot be read, or NULL */
     bool is_fetched;  /* `name` then says from where, and `path` and `stamp` are set by whoever fetches it */
     bool is_snapshot; /* a replica's, of the date `named` whatever its columns say. `name` says whose */
+    const Notation *notation; /* of a file; else NULL */
 } Input;
 
 /* False where no user has seen a file, so that messages speak of none. */
@@ -20,6 +22,8 @@ static inline bool input_is_file(const Input *input)
     return !input->is_fetched && !input->is_snapshot;
 }
 
+/* One file, by its path from `folder`. The notation must outlive it. */
+Input *input_of_file(const char *folder, const char *name, const Notation *notation);
 /* Takes over the name. */
 Input *input_to_fetch(char *name, Date named);
 /* Takes over the name and the path. */
@@ -27,8 +31,8 @@ Input *input_of_snapshot(char *name, char *path, Date date);
 void input_free(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 
-/* An array of Input, by name. */
-GPtrArray *inputs_find(const char *folder, const char *pattern, const char *date_format);
+/* An array of Input, by name. The notation must outlive it. */
+GPtrArray *inputs_find(const char *folder, const char *pattern, const Notation *notation);
 
 /* Fails if the file has a problem, is open for writing, or has changed since it was found. */
 bool input_check_steady(const Input *input, GError **error);
@@ -37,6 +41,9 @@ bool input_checksum(const Input *input, uint64_t *checksum, GError **error);
 int64_t input_stamp_size(const char *stamp);
 bool input_is_parquet(const Input *input);
 
+/* What {date} could match in a path, the last such text if there are several; or NULL. For the caller to
+ * free. */
+char *input_date_in_name(const char *name);
 /* The date that the file's name shows, also outside {date}, or NO_DATE. */
 Date input_likely_date(const Input *input);
 

@@ -92,12 +92,12 @@ static GPtrArray *read_files(const Lookups *lookups, const LoadedLookup *loaded,
                        .date = lookups->cube->date->name,
                        .key = lookup->on,
                        .rename = lookup->take,
-                       .date_format = lookup->date_format,
+                       .date_format = lookup->notation.date_format,
                        .is_lookup = true,
                        .line = lookup->line};
     if (!lookup->files)
         return read_database(lookups, loaded, &reading, model, error);
-    g_autoptr(GPtrArray) inputs = inputs_find(model->folder, lookup->files, lookup->date_format);
+    g_autoptr(GPtrArray) inputs = inputs_find(model->folder, lookup->files, &lookup->notation);
     if (inputs->len == 0) {
         error_set(error, DAYBOOK_ERROR_INPUT, "no file matches %s, for the lookup %s", lookup->files,
                   lookup->name);

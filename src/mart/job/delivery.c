@@ -95,7 +95,7 @@ static char *definition_of(const Delivery *delivery, bool is_clipped)
 {
     const Feed *feed = delivery->feed;
     json_auto_t *parts = json_pack("[o o s? s? i]", pairs_as_json(feed->rename), pairs_as_json(feed->set),
-                                   feed->reshape, feed->date_format, delivery->input->named);
+                                   feed->reshape, feed->notation.date_format, delivery->input->named);
     if (feed_is_fetched(feed))
         json_array_append_new(parts, json_pack("[s? s?]", feed->query.table, feed->query.sql));
     if (is_clipped)
@@ -225,7 +225,7 @@ Deliveries *deliveries_find(Catalog *catalog, const Model *model, const CubeMode
             return NULL;
         add_feed(deliveries, feed,
                  snapshots     ? day_files_inputs(snapshots, last + 1)
-                 : feed->files ? inputs_find(model->folder, feed->files, feed->date_format)
+                 : feed->files ? inputs_find(model->folder, feed->files, &feed->notation)
                                : list_dates(cube, feed, first, last));
     }
     return compare_records(deliveries, reread, error) ? g_steal_pointer(&deliveries) : NULL;

@@ -18,7 +18,7 @@ Reading staging_reading(const Job *job, const Feed *feed)
                      .rename = feed->rename,
                      .set = feed->set,
                      .reshape = feed->reshape,
-                     .date_format = feed->date_format,
+                     .date_format = feed->notation.date_format,
                      .line = feed->line,
                      .joins = job->lookups ? lookups_joins(job->lookups) : NULL,
                      .lookups = job->cube->lookups};
