@@ -56,6 +56,7 @@ static const Measure *narrow_measure(CubeModel *cube, const Measure *operand, co
                       .label = g_strdup(operand->label),
                       .kind = operand->kind,
                       .field = operand->field,
+                      .per = operand->per,
                       .over_time = operand->over_time};
     g_ptr_array_add(cube->operands, copy);
     if (outer->over_time != OVER_TIME_OPERANDS)

@@ -113,6 +113,30 @@ bool read_format(Measure *measure, const Node *node, GError **error)
     return true;
 }
 
+static bool read_per(const CubeModel *cube, Measure *measure, const Node *node, GError **error)
+{
+    if (!node)
+        return true;
+    if (measure->kind == MEASURE_FORMULA) {
+        mistake(error, node->line, "a formula takes no \"per\"");
+        return error_hint(error, "give it to the measures that the formula names; the formula follows them");
+    }
+    if (measure->kind == MEASURE_COUNT || measure->kind == MEASURE_DISTINCT ||
+        !type_is_numeric(measure->field->type)) {
+        mistake(error, node->line, "\"per\" is for amounts, and the measure %s is not one",
+                quoted(measure->name).text);
+        return error_hint(error, "it goes with the sum, average, min or max of a column of numbers");
+    }
+    const Field *per = measure->per = field_named(cube, node, error);
+    if (!per)
+        return false;
+    if (per->kind == FIELD_COLUMN && (per->type.kind == TYPE_TEXT || per->type.kind == TYPE_INTEGER))
+        return true;
+    mistake(error, node->line, "\"per\" needs a column of text or integers, and %s is not one",
+            quoted(per->name).text);
+    return error_hint(error, "name the column that holds each row's currency or unit");
+}
+
 /* All names come first, so that a formula may use a measure that follows it. */
 static bool declare_measure(const Node *node, void *data, GError **error)
 {
@@ -129,12 +153,12 @@ static bool read_measure(const Node *node, void *data, GError **error)
 {
     CubeModel *cube = data;
     Measure *measure = name_find(cube->measures, node->key);
-    return node_check_keys(node, WORDS(KINDS, "where", "label", "format", "over_time"), WORDS("per"),
-                           error) &&
+    return node_check_keys(node, WORDS(KINDS, "where", "label", "format", "over_time", "per"), NULL, error) &&
            read_subject(cube, measure, read_kind(measure, node, error), error) &&
            read_where(cube, measure, node_get(node, "where"), error) &&
            read_over_time(cube, measure, node_get(node, "over_time"), error) &&
            read_format(measure, node_get(node, "format"), error) &&
+           read_per(cube, measure, node_get(node, "per"), error) &&
            node_copy_label(node, &measure->label, error);
 }
 
