@@ -78,27 +78,6 @@ static bool check_input(const FeedReader *reader, const char *name, int line, GE
            mistake(error, line, "the lookup %s already supplies %s", quoted(lookup).text, quoted(name).text);
 }
 
-/* A year, a month and a day, once each and in any order. What follows them is the time of day. */
-static bool is_date_format(const char *format)
-{
-    g_autofree char *upper = g_ascii_strup(format, -1);
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^(YYYY|YY|M{1,4}|DD?)[^[:alnum:]]*((?1))[^[:alnum:]]*((?1))(?:[ T].*)?$", upper, 0, 0);
-    return g_strv_length(parts) > 3 && *parts[1] != *parts[2] && *parts[2] != *parts[3] &&
-           *parts[1] != *parts[3];
-}
-
-static bool read_date_format(const Node *node, char **date_format, GError **error)
-{
-    if (!node_copy_text(node, "date_format", date_format, error))
-        return false;
-    const char *format = *date_format;
-    if (!format || is_date_format(format))
-        return true;
-    mistake(error, node_get(node, "date_format")->line, "%s is not a date format", quoted(format).text);
-    return error_hint(error, "put YYYY, MM and DD in the file's order, as in DD/MM/YYYY");
-}
-
 static bool read_on(const Node *node, void *data, GError **error)
 {
     FeedReader *reader = data;
@@ -123,7 +102,7 @@ static bool read_lookup(const Node *node, void *data, GError **error)
 {
     FeedReader *reader = data;
     if (!node_check_plain_name(node, error) || !node_check_unique(node, reader->cube->lookups, error) ||
-        !node_check_keys(node, WORDS("files", "on", "take", "date_format", "source", "table", "sql", "split"),
+        !node_check_keys(node, WORDS("files", "on", "take", "source", "table", "sql", "split", NOTATION_KEYS),
                          NULL, error))
         return false;
     Lookup *lookup = reader->lookup = g_new(Lookup, 1);
@@ -133,7 +112,7 @@ static bool read_lookup(const Node *node, void *data, GError **error)
                        .line = node->line};
     g_ptr_array_add(reader->cube->lookups, lookup);
     return read_origin(reader->model, node, &lookup->query, &lookup->files, error) &&
-           read_date_format(node, &lookup->notation.date_format, error) && node_require(node, "on", error) &&
+           read_notation(reader->cube, node, &lookup->notation, error) && node_require(node, "on", error) &&
            node_each_item(node_get(node, "on"), read_on, reader, error) && node_require(node, "take", error);
 }
 
@@ -239,8 +218,8 @@ static bool read_feed(const Node *node, void *data, GError **error)
     FeedReader *reader = data;
     if (!node_check_plain_name(node, error) || !node_check_unique(node, reader->cube->feeds, error) ||
         !node_check_keys(node,
-                         WORDS("files", "rename", "set", "reshape", "date_format", "source", "sql", "table",
-                               "split", "ready", "days", "holidays", "from", "until", "replica"),
+                         WORDS("files", "rename", "set", "reshape", "source", "sql", "table", "split",
+                               "ready", "days", "holidays", "from", "until", "replica", NOTATION_KEYS),
                          NULL, error))
         return false;
     Feed *feed = reader->feed = g_new(Feed, 1);
@@ -254,7 +233,7 @@ static bool read_feed(const Node *node, void *data, GError **error)
                 ? read_replica_origin(reader->model, reader->cube, node, feed, error)
                 : read_origin(reader->model, node, &feed->query, &feed->files, error)) &&
            read_ready(reader->model, node, feed, error) && read_calendar(&feed->calendar, node, error) &&
-           read_date_format(node, &feed->notation.date_format, error) &&
+           read_notation(reader->cube, node, &feed->notation, error) &&
            node_copy_text(node, "reshape", &feed->reshape, error) &&
            node_each_entry(node_get(node, "rename"), read_rename, reader, error) &&
            node_each_entry(node_get(node, "set"), read_set, reader, error) &&

@@ -34,6 +34,9 @@ bool read_origin(const Model *model, const Node *node, SourceQuery *query, char 
 /* The same for a feed with `replica`. */
 bool read_replica_origin(const Model *model, const CubeModel *cube, const Node *node, Feed *feed,
                          GError **error);
+/* Given the node of a feed or a lookup. */
+#define NOTATION_KEYS "date_format", "encoding", "decimal", "blanks", "header", "sheet"
+bool read_notation(const CubeModel *cube, const Node *node, Notation *notation, GError **error);
 /* Given a feed's node, once its origin is read. */
 bool read_ready(const Model *model, const Node *node, Feed *feed, GError **error);
 /* Given the model's own node, before its cubes are read. */

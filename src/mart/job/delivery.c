@@ -89,6 +89,30 @@ static json_t *pairs_as_json(const GArray *pairs)
     return object;
 }
 
+/* Only what is stated, so that a feed which states nothing keeps its definition. */
+static void append_notation(json_t *parts, const Notation *notation)
+{
+    json_auto_t *stated = json_pack("{s:s* s:s*}", "encoding", notation->encoding, "sheet", notation->sheet);
+    if (notation->decimal)
+        json_object_set_new(stated, "decimal", json_stringn(&notation->decimal, 1));
+    if (notation->blanks) {
+        json_t *blanks = json_array();
+        for (guint i = 0; i < notation->blanks->len; i++) {
+            const BlankMarker *marker = &g_array_index(notation->blanks, BlankMarker, i);
+            json_array_append_new(blanks, json_pack("[s? s]", marker->column, marker->text));
+        }
+        json_object_set_new(stated, "blanks", blanks);
+    }
+    if (notation->header) {
+        json_t *header = json_array();
+        for (guint i = 0; i < notation->header->len; i++)
+            json_array_append_new(header, json_string(notation->header->pdata[i]));
+        json_object_set_new(stated, "header", header);
+    }
+    if (json_object_size(stated))
+        json_array_append(parts, stated);
+}
+
 /* All that decides how an input is read, but for the columns. `from` and `until` matter only if they cut it.
  */
 static char *definition_of(const Delivery *delivery, bool is_clipped)
@@ -96,6 +120,7 @@ static char *definition_of(const Delivery *delivery, bool is_clipped)
     const Feed *feed = delivery->feed;
     json_auto_t *parts = json_pack("[o o s? s? i]", pairs_as_json(feed->rename), pairs_as_json(feed->set),
                                    feed->reshape, feed->notation.date_format, delivery->input->named);
+    append_notation(parts, &feed->notation);
     if (feed_is_fetched(feed))
         json_array_append_new(parts, json_pack("[s? s?]", feed->query.table, feed->query.sql));
     if (is_clipped)
