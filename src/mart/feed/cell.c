@@ -1,19 +1,22 @@
 #include "mart/feed/cell_kinds.h"
 
-static CellFault read_boolean(Cursor text, Value *value)
+void evidence_add_sign(Evidence *evidence, const CurrencySign *sign)
 {
-    static const char *const words[][2] = {{"false", "true"}, {"0", "1"},    {"no", "yes"}, {"n", "y"},
-                                           {"f", "t"},        {"off", "on"}, {"0.0", "1.0"}};
-    size_t length = (size_t)(text.end - text.at);
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        for (int truth = 0; truth < 2; truth++) {
-            if (strlen(words[i][truth]) == length && !g_ascii_strncasecmp(words[i][truth], text.at, length)) {
-                value->number = truth;
-                return CELL_GOOD;
-            }
-        }
+    CurrencySign *signs = evidence->signs;
+    if (!*signs[0].text)
+        signs[0] = *sign;
+    else if (!*signs[1].text && strcmp(signs[0].text, sign->text) != 0)
+        signs[1] = *sign;
+}
+
+void evidence_add(Evidence *total, const Evidence *more)
+{
+    for (int i = 0; i < 2; i++) {
+        total->proofs[i] += more->proofs[i];
+        evidence_add_sign(total, &more->signs[i]);
     }
-    return CELL_MALFORMED;
+    total->assumed += more->assumed;
+    total->refused += more->refused;
 }
 
 static Cursor trimmed(const char *text, size_t length)
@@ -26,6 +29,24 @@ static Cursor trimmed(const char *text, size_t length)
     return cursor;
 }
 
+static bool take_end(Cursor *text, const char *word)
+{
+    size_t length = strlen(word);
+    if ((size_t)(text->end - text->at) < length || memcmp(text->end - length, word, length) != 0)
+        return false;
+    text->end -= length;
+    return true;
+}
+
+Cursor cursor_trimmed(Cursor text)
+{
+    do
+        text = trimmed(text.at, (size_t)(text.end - text.at));
+    while (cursor_take(&text, "\u00a0") || cursor_take(&text, "\u202f") || take_end(&text, "\u00a0") ||
+           take_end(&text, "\u202f"));
+    return text;
+}
+
 static CellFault read_set(const CellRule *rule, Cursor text, Value *value, Evidence *evidence)
 {
     switch (rule->type.kind) {
@@ -33,13 +54,40 @@ static CellFault read_set(const CellRule *rule, Cursor text, Value *value, Evide
         value->text = text.at;
         return CELL_GOOD;
     case TYPE_BOOLEAN:
-        return read_boolean(text, value);
+        return cell_read_boolean(text, value);
     case TYPE_DATE:
     case TYPE_TIMESTAMP:
         return cell_read_date(rule, text, value, evidence);
     default:
         return cell_read_number(rule, text, value, evidence);
     }
+}
+
+static bool is_placeholder(Cursor text)
+{
+    static const char *const words[] = {"n/a",    "#n/a",       "na",         "n.a.",    "null", "(null)",
+                                        "<null>", "\\n",        "none",       "nil",     "nan",  "(blank)",
+                                        "-",      "--",         "\u2013",     "\u2014",  "?",    ".",
+                                        "н/д",    "0000-00-00", "00.00.0000", "00000000"};
+    size_t length = (size_t)(text.end - text.at);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (strlen(words[i]) == length && g_ascii_strncasecmp(words[i], text.at, length) == 0)
+            return true;
+    return false;
+}
+
+/* A second try, without what only padded the cell or kept a spreadsheet from reading it: '12 and ="12". */
+static CellFault read_unwrapped(const CellRule *rule, Cursor text, Value *value, Evidence *evidence)
+{
+    Cursor bare = cursor_trimmed(text), formula = bare;
+    if (cursor_take(&formula, "=\"") && take_end(&formula, "\""))
+        bare = formula;
+    else
+        cursor_take(&bare, "'");
+    if (is_placeholder(bare))
+        return CELL_PLACEHOLDER;
+    bool is_same = bare.at == text.at && bare.end == text.end;
+    return is_same || bare.at == bare.end ? CELL_MALFORMED : read_set(rule, bare, value, evidence);
 }
 
 CellFault cell_read(const CellRule *rule, const char *text, size_t length, Value *value, Evidence *evidence)
@@ -50,7 +98,7 @@ CellFault cell_read(const CellRule *rule, const char *text, size_t length, Value
     CellFault fault = value->state == VALUE_SET ? read_set(rule, cursor, value, evidence) : CELL_GOOD;
     if ((fault || is_text) && !g_utf8_validate_len(text, length, NULL))
         return CELL_NOT_TEXT;
-    return fault;
+    return fault == CELL_MALFORMED ? read_unwrapped(rule, cursor, value, evidence) : fault;
 }
 
 static char *malformed_text(const CellRule *rule)
@@ -69,7 +117,7 @@ char *cell_fault_text(const CellRule *rule, CellFault fault)
     bool number = type_is_numeric(type);
     switch (fault) {
     case CELL_HAS_UNIT:
-        return g_strdup("is not a number: it has a currency or percent sign");
+        return g_strdup("is not a number: it has a percent sign, or a currency sign that is out of place");
     case CELL_TOO_LARGE:
         if (type.kind == TYPE_DECIMAL)
             return g_strdup_printf("is too large: the column holds %d digits before the point",
@@ -83,10 +131,12 @@ char *cell_fault_text(const CellRule *rule, CellFault fault)
         return g_strdup(number ? "is ambiguous: its mark may set off thousands or decimals"
                                : "is ambiguous: the day or the month may come first");
     case CELL_INCONSISTENT:
-        return g_strdup(number ? "has another decimal mark than the rest of its column"
+        return g_strdup(number ? "has another decimal mark than its column"
                                : "is in a column that has both the day first and the month first");
     case CELL_SHORT_YEAR:
         return g_strdup("is ambiguous: it has no year of four digits");
+    case CELL_SERIAL_DATE:
+        return g_strdup("is not a date, though it may be a spreadsheet's number for one");
     case CELL_HAS_TIME:
         return g_strdup("is not a date: it has a time of day");
     case CELL_NOT_TEXT:
@@ -107,14 +157,23 @@ const char *cell_fault_hint(const CellRule *rule, CellFault fault)
         return "correct the file or the column's type";
     case CELL_AMBIGUOUS:
         return type_is_numeric(rule->type)
-                   ? "export with commas between cells, a decimal point and no thousands separators"
+                   ? "state `decimal: point` or `decimal: comma` beside `files`"
                    : "state `date_format: DD/MM/YYYY` or `date_format: MM/DD/YYYY` beside `files`";
     case CELL_SHORT_YEAR:
         return "state a `date_format` such as DD/MM/YY beside `files`";
     case CELL_NOT_TEXT:
-        return "save the file as UTF-8";
+        return CELL_ENCODING_HINT;
+    case CELL_PLACEHOLDER:
+        return "if that stands for no value, list it in `blanks` beside `files`";
+    case CELL_SERIAL_DATE:
+        return "format the column as dates before saving, or save the workbook as xlsx";
+    case CELL_INCONSISTENT:
+        return type_is_numeric(rule->type) ? "correct the file, or the `decimal` beside `files`"
+                                           : "correct the file";
     default:
-        return "correct the file";
+        return rule->type.kind == TYPE_DATE || rule->type.kind == TYPE_TIMESTAMP
+                   ? "correct the file, or state its `date_format` beside `files`"
+                   : "correct the file";
     }
 }
 

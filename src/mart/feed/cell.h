@@ -20,12 +20,21 @@ typedef struct {
     const char *date_format; /* or NULL */
 } CellRule;
 
-/* What a column's cells show of its convention, in counts of cells. */
+/* As it was written, but for a closing point: $, USD or руб. */
 typedef struct {
-    int64_t proofs[2]; /* by convention */
-    int64_t assumed;   /* read under CONVENTION_PLAIN */
-    int64_t refused;   /* for having two readings */
+    char text[16];
+} CurrencySign;
+
+/* What a column's cells show of its convention, in counts of cells, and of its currency. */
+typedef struct {
+    int64_t proofs[2];     /* by convention */
+    int64_t assumed;       /* read under CONVENTION_PLAIN */
+    int64_t refused;       /* for having two readings */
+    CurrencySign signs[2]; /* two different ones, in the order seen; or else empty */
 } Evidence;
+
+void evidence_add(Evidence *total, const Evidence *more);
+void evidence_add_sign(Evidence *evidence, const CurrencySign *sign);
 
 typedef enum {
     CELL_GOOD,
@@ -38,10 +47,15 @@ typedef enum {
     CELL_SHORT_YEAR,
     CELL_HAS_TIME,
     CELL_NOT_TEXT,
+    CELL_PLACEHOLDER, /* such as N/A */
+    CELL_SERIAL_DATE,
 } CellFault;
 
 /* An empty cell is blank, and so is one of spaces unless it is text. A text value borrows `text`. */
 CellFault cell_read(const CellRule *rule, const char *text, size_t length, Value *value, Evidence *evidence);
+
+#define CELL_ENCODING_HINT                                                                                   \
+    "state the file's `encoding`, such as windows-1252, beside `files`, or save it as UTF-8"
 
 /* What is wrong with the cell, to follow its text in a message. For the caller to free. */
 char *cell_fault_text(const CellRule *rule, CellFault fault);

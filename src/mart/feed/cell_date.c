@@ -13,24 +13,6 @@ typedef struct {
     int zone;       /* minutes east of UTC */
 } Time;
 
-static bool take_month_name(Cursor *text, int *month)
-{
-    static const char *const names[] = {"january",   "february", "march",    "april",
-                                        "may",       "june",     "july",     "august",
-                                        "september", "october",  "november", "december"};
-    size_t length = 0;
-    while (text->at + length < text->end && g_ascii_isalpha(text->at[length]))
-        length++;
-    for (int i = 0; i < 12 && length >= 3; i++) {
-        if (length <= strlen(names[i]) && g_ascii_strncasecmp(names[i], text->at, length) == 0) {
-            text->at += length;
-            *month = i + 1;
-            return true;
-        }
-    }
-    return false;
-}
-
 /* One run of Y, M or D in a format. `packed` says that no separator follows, so that its width is fixed. */
 static bool take_formatted(Cursor *text, char letter, size_t width, bool packed, Civil *civil)
 {
@@ -43,7 +25,7 @@ static bool take_formatted(Cursor *text, char letter, size_t width, bool packed,
         return true;
     }
     if (letter == 'M' && width > 2)
-        return take_month_name(text, &civil->month);
+        return cursor_take_month(text, &civil->month);
     return cursor_digits(text, 2, letter == 'M' ? &civil->month : &civil->day) >= (packed ? 2 : 1);
 }
 
@@ -71,7 +53,7 @@ static bool take_piece(Cursor *text, Piece *piece)
 {
     piece->digits = cursor_digits(text, 8, &piece->number);
     if (piece->digits == 0)
-        return take_month_name(text, &piece->number);
+        return cursor_take_month(text, &piece->number);
     static const char *const ordinals[] = {"st", "nd", "rd", "th"};
     for (size_t i = 0; i < G_N_ELEMENTS(ordinals) && piece->digits <= 2; i++)
         if (cursor_take(text, ordinals[i]))
@@ -79,11 +61,36 @@ static bool take_piece(Cursor *text, Piece *piece)
     return true;
 }
 
+static bool skip_spaces(Cursor *text)
+{
+    const char *start = text->at;
+    while (!cursor_at_digit(text) &&
+           (cursor_take(text, " ") || cursor_take(text, "\u00a0") || cursor_take(text, "\u202f")))
+        continue;
+    return text->at > start;
+}
+
 static void skip_separator(Cursor *text)
 {
     if (text->at < text->end && *text->at && strchr("-/.,", *text->at))
         text->at++;
-    cursor_take(text, " ");
+    else if (!cursor_take(text, "年") && !cursor_take(text, "月") && !cursor_take(text, "년") &&
+             !cursor_take(text, "월"))
+        cursor_take(text, " de ");
+    skip_spaces(text);
+}
+
+/* What some countries write after a date. */
+static void skip_ending(Cursor *text)
+{
+    static const char *const endings[] = {".", " г.", "г.", " г", " года", " р.", " r.", "日", "일"};
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        Cursor rest = *text;
+        if (cursor_take(&rest, endings[i]) && (rest.at == rest.end || *rest.at == ' ')) {
+            *text = rest;
+            return;
+        }
+    }
 }
 
 /* For a date such as 03/04/2026. */
@@ -112,8 +119,12 @@ static CellFault choose_order(Convention convention, Civil *civil, Evidence *evi
 static CellFault read_unformatted(Cursor *text, const CellRule *rule, Civil *civil, Evidence *evidence)
 {
     Piece a, b, c;
+    if (!cursor_at_digit(text) && cursor_take_weekday(text))
+        skip_separator(text);
     if (!take_piece(text, &a))
         return CELL_MALFORMED;
+    if (a.digits == 5 && (text->at == text->end || *text->at == '.' || *text->at == ','))
+        return CELL_SERIAL_DATE;
     if (a.digits == 8 && !rule->date_format) {
         *civil = (Civil){a.number / 10000, a.number / 100 % 100, a.number % 100};
         /* 01021012 and 12100102 have a day or a month first. */
@@ -166,9 +177,9 @@ static CellFault read_seconds(Cursor *text, int64_t *micros)
 /* Applies AM or PM. */
 static bool read_half_day(Cursor *text, int *hour)
 {
-    cursor_take(text, " ");
-    bool morning = cursor_take(text, "AM") || cursor_take(text, "am");
-    if (!morning && !cursor_take(text, "PM") && !cursor_take(text, "pm"))
+    skip_spaces(text);
+    bool morning = cursor_take(text, "AM") || cursor_take(text, "am") || cursor_take(text, "a.m.");
+    if (!morning && !cursor_take(text, "PM") && !cursor_take(text, "pm") && !cursor_take(text, "p.m."))
         return *hour <= 23;
     bool valid = *hour >= 1 && *hour <= 12;
     *hour = *hour % 12 + (morning ? 0 : 12);
@@ -178,7 +189,8 @@ static bool read_half_day(Cursor *text, int *hour)
 static bool read_zone(Cursor *text, int *zone)
 {
     cursor_take(text, " ");
-    if (text->at == text->end || cursor_take(text, "Z") || cursor_take(text, "UTC"))
+    if (text->at == text->end || cursor_take(text, "Z") || cursor_take(text, "UTC") ||
+        cursor_take(text, "GMT"))
         return true;
     bool west = cursor_take(text, "-");
     int hours, minutes;
@@ -193,12 +205,21 @@ static bool read_zone(Cursor *text, int *zone)
 static CellFault read_time(Cursor text, Time *time)
 {
     int hour, minute;
-    if (!cursor_take(&text, "T") && !cursor_take(&text, " ") && !cursor_take(&text, ", "))
+    /* SAS puts a colon before the time and Db2 a hyphen. Db2 and Oracle put points in it. */
+    if (!cursor_take(&text, "T") && !skip_spaces(&text) && !cursor_take(&text, ", ") &&
+        !cursor_take(&text, ":") && !cursor_take(&text, "-"))
         return CELL_MALFORMED;
-    if (!cursor_digits(&text, 2, &hour) || !cursor_take(&text, ":") ||
-        cursor_digits(&text, 2, &minute) != 2 || minute > 59)
+    bool is_hyphened = text.at[-1] == '-';
+    if (!cursor_digits(&text, 2, &hour))
         return CELL_MALFORMED;
-    CellFault fault = cursor_take(&text, ":") ? read_seconds(&text, &time->micros) : CELL_GOOD;
+    /* 2026-03-30-05:00 is a date and its zone. */
+    const char *mark = is_hyphened || (text.at < text.end && *text.at == '.') ? "." : ":";
+    if (!cursor_take(&text, mark) || cursor_digits(&text, 2, &minute) != 2 || minute > 59)
+        return CELL_MALFORMED;
+    bool has_seconds = cursor_take(&text, mark);
+    if (!has_seconds && *mark == '.')
+        return CELL_MALFORMED;
+    CellFault fault = has_seconds ? read_seconds(&text, &time->micros) : CELL_GOOD;
     if (fault)
         return fault;
     if (!read_half_day(&text, &hour) || !read_zone(&text, &time->zone) || text.at != text.end)
@@ -212,6 +233,9 @@ CellFault cell_read_date(const CellRule *rule, Cursor text, Value *value, Eviden
     Civil civil;
     Time time = {0};
     CellFault fault = read_day(&text, rule, &civil, evidence);
+    bool at_time = text.end - text.at > 1 && g_ascii_isdigit(text.at[1]);
+    if (!fault && text.at < text.end && !at_time)
+        skip_ending(&text);
     if (!fault && text.at < text.end)
         fault = read_time(text, &time);
     if (fault)

@@ -33,5 +33,15 @@ static inline int cursor_digits(Cursor *cursor, int most, int *number)
     return count;
 }
 
+/* Without spaces and tabs at either end, also those that do not break. */
+Cursor cursor_trimmed(Cursor text);
+
+/* These leave the text as it is if they find nothing. */
+bool cursor_take_month(Cursor *text, int *month);
+bool cursor_take_weekday(Cursor *text);
+/* From either end of valid UTF-8. */
+bool cursor_take_currency(Cursor *text, CurrencySign *sign);
+
+CellFault cell_read_boolean(Cursor text, Value *value);
 CellFault cell_read_number(const CellRule *rule, Cursor text, Value *value, Evidence *evidence);
 CellFault cell_read_date(const CellRule *rule, Cursor text, Value *value, Evidence *evidence);

@@ -46,9 +46,8 @@ static bool take_sign(Cursor *text)
     return !cursor_take(text, "+") && (cursor_take(text, "-") || cursor_take(text, "\u2212"));
 }
 
-static bool scan(Cursor text, Spelling *number)
+static bool scan_digits(Cursor text, Spelling *number)
 {
-    number->negative = take_sign(&text);
     number->n_digits = number->n_marks = number->exponent = 0;
     while (text.at < text.end && number->n_digits < MOST_DIGITS && number->n_marks < MOST_MARKS) {
         if (cursor_at_digit(&text)) {
@@ -69,6 +68,37 @@ static bool scan(Cursor text, Spelling *number)
         number->exponent *= negative ? -1 : 1;
     }
     return number->n_digits > 0 && text.at == text.end;
+}
+
+static bool scan(Cursor text, Spelling *number)
+{
+    number->negative = take_sign(&text);
+    return scan_digits(text, number);
+}
+
+/* Returns whether there was a sign, which may be a plus. */
+static bool take_spaced_sign(Cursor *text, bool *negative)
+{
+    Cursor before = *text = cursor_trimmed(*text);
+    *negative = text->at < text->end && take_sign(text);
+    *text = cursor_trimmed(*text);
+    return text->at != before.at || text->end != before.end;
+}
+
+/* The sign of a negative may stand inside the currency's or outside it. */
+static bool scan_money(Cursor text, Spelling *number, CurrencySign *currency)
+{
+    bool is_signed = take_spaced_sign(&text, &number->negative);
+    if (!cursor_take_currency(&text, currency))
+        return false;
+    text = cursor_trimmed(text);
+    if (!is_signed)
+        take_spaced_sign(&text, &number->negative);
+    /* Accounts write zero as a dash. */
+    static const char zero[] = "0";
+    if (number->negative && text.at == text.end)
+        text = (Cursor){zero, zero + 1};
+    return scan_digits(text, number);
 }
 
 /* Whether the first `count` marks set off thousands within the first `whole` digits. Indian numbers have
@@ -187,8 +217,7 @@ static CellFault to_scaled(const Spelling *number, int whole, Type type, Value *
 
 static bool has_unit(Cursor text)
 {
-    if (!g_utf8_validate_len(text.at, (size_t)(text.end - text.at), NULL))
-        return false;
+
     for (; text.at < text.end; text.at = g_utf8_next_char(text.at))
         if (*text.at == '%' || g_unichar_type(g_utf8_get_char(text.at)) == G_UNICODE_CURRENCY_SYMBOL)
             return true;
@@ -198,10 +227,20 @@ static bool has_unit(Cursor text)
 CellFault cell_read_number(const CellRule *rule, Cursor text, Value *value, Evidence *evidence)
 {
     Spelling number;
-    if (!scan(text, &number))
-        return has_unit(text) ? CELL_HAS_UNIT : CELL_MALFORMED;
+    Convention convention = rule->convention;
+    if (!scan(text, &number)) {
+        if (!g_utf8_validate_len(text.at, (size_t)(text.end - text.at), NULL))
+            return CELL_NOT_TEXT;
+        CurrencySign currency;
+        if (!scan_money(text, &number, &currency))
+            return has_unit(text) ? CELL_HAS_UNIT : CELL_MALFORMED;
+        evidence_add_sign(evidence, &currency);
+        /* A program's plain number has a decimal point, but 1.200 € was written for people. */
+        if (convention == CONVENTION_PLAIN)
+            convention = CONVENTION_OPEN;
+    }
     int whole;
-    CellFault fault = find_whole(&number, rule->convention, &whole, evidence);
+    CellFault fault = find_whole(&number, convention, &whole, evidence);
     if (fault)
         return fault;
     return rule->type.kind == TYPE_FLOAT ? to_real(&number, whole, value)

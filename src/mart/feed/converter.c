@@ -39,11 +39,7 @@ static void convert(duckdb_function_info info, duckdb_data_chunk chunk, duckdb_v
     }
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&converter->mutex);
-    Evidence *total = &converter->evidence[column];
-    total->proofs[0] += seen.proofs[0];
-    total->proofs[1] += seen.proofs[1];
-    total->assumed += seen.assumed;
-    total->refused += seen.refused;
+    evidence_add(&converter->evidence[column], &seen);
 }
 
 /* A function has one result type, so there is one for each type and scale. */

@@ -1,16 +1,17 @@
 #include "mart/feed/csv.h"
 
-#include <errno.h>
+#include "mart/feed/text_stream.h"
+
 #include <string.h>
-#include <zlib.h>
 
 enum {
-    FIRST_BUFFER = 1 << 18
+    FIRST_BUFFER = 1 << 18,
+    LONGEST_LETTER = 16, /* the bytes that a converter may write at once */
 };
 
 struct CsvReader {
     const Input *input;
-    gzFile file;
+    TextStream *stream;
     char delimiter;
     bool ends_cell[256];
     char *buffer; /* with a line feed after its last byte, which ends every search */
@@ -29,53 +30,48 @@ typedef enum {
     SPLIT_STRAY_TEXT,
 } Split;
 
+static int64_t count_lines(const char *at, const char *end)
+{
+    int64_t count = 0;
+    for (; at < end; at++)
+        count += *at == '\n' || (*at == '\r' && at[1] != '\n');
+    return count;
+}
+
 static bool fill(CsvReader *reader, GError **error)
 {
     size_t kept = (size_t)(reader->end - reader->at);
     memmove(reader->buffer, reader->at, kept);
-    if (kept == reader->capacity) {
+    if (reader->capacity - kept < LONGEST_LETTER) {
         reader->capacity *= 2;
         reader->buffer = g_realloc(reader->buffer, reader->capacity + 1);
     }
-    int count = gzread(reader->file, reader->buffer + kept, (unsigned)(reader->capacity - kept));
     reader->at = reader->buffer;
-    reader->end = reader->buffer + kept + MAX(count, 0);
+    reader->end = reader->buffer + kept;
+    StreamState state =
+        text_stream_read(reader->stream, &reader->end, reader->buffer + reader->capacity, error);
     *reader->end = '\n';
-    reader->exhausted = reader->end < reader->buffer + reader->capacity;
-
-    int code;
-    gzerror(reader->file, &code);
-    if (code == Z_OK)
-        return true;
-    if (code == Z_ERRNO)
-        return error_set(error, DAYBOOK_ERROR_INPUT, "cannot read %s: %s", reader->input->name,
-                         g_strerror(errno));
-    error_set(error, DAYBOOK_ERROR_INPUT, "%s is half-written or damaged: its gzip data is incomplete",
-              reader->input->name);
-    return error_hint(error, "run `daybook refresh` again when the file is complete");
+    reader->exhausted = state != STREAM_MORE;
+    if (state == STREAM_BAD_BYTES)
+        g_prefix_error(error, "%s, line %" G_GINT64_FORMAT ": ", reader->input->name,
+                       reader->line + count_lines(reader->at, reader->end));
+    return state == STREAM_MORE || state == STREAM_ENDED;
 }
 
-static bool check_start(CsvReader *reader, GError **error)
+/* A first line such as sep=; tells Excel the delimiter. The empty line that it leaves is passed over. */
+static void take_stated_delimiter(CsvReader *reader)
 {
-    static const struct {
-        const char *magic, *what;
-    } foreign[] = {{"\xff\xfe", "UTF-16 text"},
-                   {"\xfe\xff", "UTF-16 text"},
-                   {"PK\x03\x04", "a workbook or a zip archive"},
-                   {"\xd0\xcf\x11\xe0", "a workbook"},
-                   {"\x28\xb5\x2f\xfd", "compressed with zstd"}};
-    size_t size = (size_t)(reader->end - reader->at);
-    const char *what = memchr(reader->at, 0, MIN(size, 2)) ? "UTF-16 text, or not text at all" : NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++)
-        if (size >= 4 && memcmp(reader->at, foreign[i].magic, strlen(foreign[i].magic)) == 0)
-            what = foreign[i].what;
-    if (what) {
-        error_set(error, DAYBOOK_ERROR_INPUT, "%s is %s", reader->input->name, what);
-        return error_hint(error, "save it as CSV in UTF-8, which may be gzipped, or as Parquet");
+    bool quoted = *reader->at == '"';
+    char *at = reader->at + quoted;
+    if (reader->end - at < 5 + quoted || g_ascii_strncasecmp(at, "sep=", 4) != 0 || (quoted && at[5] != '"'))
+        return;
+    char delimiter = at[4];
+    at += 5 + quoted;
+    if ((*at == '\r' || *at == '\n') &&
+        (delimiter == '\t' || (g_ascii_ispunct(delimiter) && delimiter != '"'))) {
+        reader->delimiter = delimiter;
+        reader->at = at;
     }
-    if (size >= 3 && memcmp(reader->at, "\xef\xbb\xbf", 3) == 0)
-        reader->at += 3;
-    return true;
 }
 
 CsvReader *csv_open(const Input *input, char delimiter, GError **error)
@@ -83,28 +79,31 @@ CsvReader *csv_open(const Input *input, char delimiter, GError **error)
     g_autoptr(CsvReader) reader = g_new(CsvReader, 1);
     *reader = (CsvReader){.input = input, .delimiter = delimiter, .capacity = FIRST_BUFFER, .line = 1};
     reader->at = reader->end = reader->buffer = g_malloc(FIRST_BUFFER + 1);
-    reader->ends_cell[(unsigned char)delimiter] = reader->ends_cell['\n'] = reader->ends_cell['\r'] = true;
-    reader->file = gzopen(input->path, "rbe");
-    if (!reader->file) {
-        error_set(error, DAYBOOK_ERROR_INPUT, "cannot read %s: %s", input->name, g_strerror(errno));
+    reader->stream = text_stream_open(input, error);
+    if (!reader->stream || !fill(reader, error))
         return NULL;
-    }
-    return fill(reader, error) && check_start(reader, error) ? g_steal_pointer(&reader) : NULL;
+    take_stated_delimiter(reader);
+    reader->ends_cell[(unsigned char)reader->delimiter] = reader->ends_cell['\n'] = reader->ends_cell['\r'] =
+        true;
+    return g_steal_pointer(&reader);
 }
 
 void csv_close(CsvReader *reader)
 {
-    if (reader->file)
-        gzclose(reader->file);
+    g_clear_pointer(&reader->stream, text_stream_close);
     g_free(reader->buffer);
     g_free(reader->record.cells);
     g_free(reader);
 }
 
+char csv_delimiter(const CsvReader *reader)
+{
+    return reader->delimiter;
+}
+
 bool csv_jump(CsvReader *reader, double share)
 {
-    z_off_t offset = (z_off_t)(share * (double)input_stamp_size(reader->input->stamp));
-    if (!gzdirect(reader->file) || gzseek(reader->file, offset, SEEK_SET) < 0)
+    if (!reader->stream || !text_stream_jump(reader->stream, share))
         return false;
     reader->at = reader->end;
     char *line_end = fill(reader, NULL) ? memchr(reader->at, '\n', (size_t)(reader->end - reader->at)) : NULL;

@@ -27,6 +27,9 @@ CsvReader *csv_open(const Input *input, char delimiter, GError **error);
 void csv_close(CsvReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CsvReader, csv_close)
 
+/* The one that it was opened with, unless the file states another in a first line of sep=. */
+char csv_delimiter(const CsvReader *reader);
+
 /* For sampling: goes on at the first line that starts after that share of the file's bytes, which may be
  * inside a quoted cell. Lines are no longer counted, and a failure is forgotten. Returns false where a file
  * can only be read in order. */
