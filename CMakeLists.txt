@@ -18,7 +18,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
-  glib-2.0>=2.74 gnutls jansson ldap libcurl libmariadb libmicrohttpd libpq libsodium libutf8proc libxxhash libzstd odbc
+  expat libzip glib-2.0>=2.74 gnutls jansson ldap libcurl libmariadb libmicrohttpd libpq libsodium libutf8proc libxxhash libzstd odbc
   sqlite3 xlsxwriter yaml-0.1 zlib)
 include(cmake/duckdb.cmake)
 

@@ -8,20 +8,20 @@
 static bool parse_call(Call *call, QueryFlags *flags, char **engine, char **as, char **output, GError **error)
 {
     const GOptionEntry options[] = {
-        {"cube", 0, 0, G_OPTION_ARG_STRING, &flags->cube, "The cube, if the model has several", "NAME"},
+        {"cube", 0, 0, G_OPTION_ARG_STRING, &flags->cube, "The cube, if the model has several", "CUBE"},
         {"by", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->by, "Group by these fields", "FIELD,..."},
         {"measure", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->measures, "Show these measures", "MEASURE,..."},
         {"list", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->list, "List rows, with these fields", "FIELD,..."},
         {"where", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->where,
          "Keep matching rows; also !=, >, >=, <, <=. No VALUE means blank", "FIELD=VALUE"},
         {"dates", 0, 0, G_OPTION_ARG_STRING, &flags->dates, "List every allowed date, not the last", "all"},
-        {"order", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->order, "Sort; -NAME is descending", "NAME,..."},
+        {"order", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->order, "Sort; a minus before a name is descending",
+         "FIELD|MEASURE,..."},
         {"limit", 0, 0, G_OPTION_ARG_STRING, &flags->limit, "Show at most N rows", "N"},
         {"offset", 0, 0, G_OPTION_ARG_STRING, &flags->offset, "Skip the first N rows", "N"},
         {"totals", 0, 0, G_OPTION_ARG_NONE, &flags->totals, "Add subtotals and the grand total", NULL},
-        {"engine", 0, 0, G_OPTION_ARG_STRING, engine, "cube (the default), duckdb or trino", "ENGINE"},
-        {"store", 0, 0, G_OPTION_ARG_STRING, &flags->store, "current (the default), history or both",
-         "STORE"},
+        {"engine", 0, 0, G_OPTION_ARG_STRING, engine, "Default: cube", "cube|duckdb|trino"},
+        {"store", 0, 0, G_OPTION_ARG_STRING, &flags->store, "Default: current", "current|history|both"},
         {"as", 0, 0, G_OPTION_ARG_STRING, as, "Answer with this user's rights", "USER"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, output, "Write to this file", "FILE"},
         G_OPTION_ENTRY_NULL};

@@ -1,8 +1,11 @@
 #include "cli/command.h"
 
+#include "cli/completion.h"
+
 #include <errno.h>
 #include <linux/ioprio.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -79,27 +82,37 @@ static bool check_count(const Call *call, size_t least, size_t most, GError **er
     return true;
 }
 
+static void describe(GOptionContext *context, const Command *command)
+{
+    g_autoptr(GString) text = g_string_new("Examples:");
+    g_auto(GStrv) lines = g_strsplit(command->examples, "\n", -1);
+    for (char **line = lines; *line && **line; line++)
+        g_string_append_printf(text, "\n  daybook %s", *line);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, text->str);
+}
+
 bool call_parse(Call *call, const GOptionEntry *options, size_t least, size_t most, GError **error)
 {
     g_autofree char *format = NULL;
     g_autofree char *folder = NULL;
-    const GOptionEntry format_option[] = {
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &format,
-         call->takes_xlsx ? "table (the default), csv, json or xlsx" : "table (the default), csv or json",
-         "FORMAT"},
-        G_OPTION_ENTRY_NULL};
+    const GOptionEntry format_option[] = {{"format", 0, 0, G_OPTION_ARG_FILENAME, &format, "Default: table",
+                                           call->takes_xlsx ? "table|csv|json|xlsx" : "table|csv|json"},
+                                          G_OPTION_ENTRY_NULL};
     const GOptionEntry folder_option[] = {
         {"directory", 'C', 0, G_OPTION_ARG_FILENAME, &folder, "Read daybook.yaml in this folder", "DIR"},
         G_OPTION_ENTRY_NULL};
 
-    g_autoptr(GOptionContext) context = g_option_context_new(call->command->arguments);
-    g_option_context_set_summary(context, call->command->summary);
-    if (options)
-        g_option_context_add_main_entries(context, options, NULL);
-    if (call->command->prints_rows)
-        g_option_context_add_main_entries(context, format_option, NULL);
-    g_option_context_add_main_entries(context, folder_option, NULL);
+    const GOptionEntry none[] = {G_OPTION_ENTRY_NULL};
+    const GOptionEntry *const lists[] = {
+        options ? options : none, call->command->prints_rows ? format_option : none, folder_option, NULL};
+    if (call->is_completing)
+        exit(complete_call(call, lists, NULL) ? EXIT_SUCCESS : EXIT_FAILURE);
 
+    g_autoptr(GOptionContext) context = g_option_context_new(call->command->arguments);
+    describe(context, call->command);
+    for (size_t i = 0; lists[i]; i++)
+        g_option_context_add_main_entries(context, lists[i], NULL);
     if (!take_options(call, context, error) || !check_count(call, least, most, error))
         return hint_usage(call->command, error);
     if (folder) {

@@ -24,7 +24,8 @@ typedef struct {
     bool (*run)(Call *call, GError **error);
     const char *arguments; /* as --help shows them */
     const char *summary;
-    bool prints_rows; /* and so takes --format */
+    bool prints_rows;     /* and so takes --format */
+    const char *examples; /* lines of what follows `daybook` */
 } Command;
 
 struct Call {
@@ -33,12 +34,14 @@ struct Call {
     size_t n_arguments;
     char *folder; /* of -C, else "." */
     OutputFormat format;
-    bool takes_xlsx; /* a command sets it before call_parse, */
-    bool wants_xlsx; /* which then takes --format xlsx too */
+    bool is_completing; /* for a shell, the last argument; see completion.h */
+    bool takes_xlsx;    /* a command sets it before call_parse, */
+    bool wants_xlsx;    /* which then takes --format xlsx too */
 };
 
-/* Reads `options` (which may be NULL), -C and --format, and checks how many arguments remain. On --help it
- * prints the help and exits. Use G_OPTION_ARG_FILENAME for text, which keeps its bytes in any locale. */
+/* Reads `options` (which may be NULL), -C and --format, and checks how many arguments remain. On --help, or
+ * when completing, it prints that and exits. Use G_OPTION_ARG_FILENAME for text, which keeps its bytes in any
+ * locale. */
 bool call_parse(Call *call, const GOptionEntry *options, size_t least, size_t most, GError **error);
 
 /* Leaves `date` as it is if the option's text is NULL. */
@@ -77,6 +80,7 @@ bool cmd_archive(Call *call, GError **error);
 bool cmd_audit(Call *call, GError **error);
 bool cmd_cancel(Call *call, GError **error);
 bool cmd_close(Call *call, GError **error);
+bool cmd_completion(Call *call, GError **error);
 bool cmd_demo(Call *call, GError **error);
 bool cmd_extract(Call *call, GError **error);
 bool cmd_log(Call *call, GError **error);
@@ -87,6 +91,7 @@ bool cmd_replicate(Call *call, GError **error);
 bool cmd_report(Call *call, GError **error);
 bool cmd_restore(Call *call, GError **error);
 bool cmd_retry(Call *call, GError **error);
+bool cmd_schema(Call *call, GError **error);
 bool cmd_serve(Call *call, GError **error);
 bool cmd_sql(Call *call, GError **error);
 bool cmd_status(Call *call, GError **error);

@@ -2,6 +2,8 @@
 #include "cli/command.h"
 #include "cube/cube.h"
 
+#include "cli/completion.h"
+
 #include <locale.h>
 #include <string.h>
 
@@ -14,30 +16,78 @@ enum {
 /* In the order of --help. */
 static const Command commands[] = {
     /* clang-format off */
-    {"demo", cmd_demo, "[DIR]", "Make a synthetic bank in DIR or demo/, load it and serve it", false},
+    {"demo", cmd_demo, "[DIR]", "Make a synthetic bank in DIR or demo/, load it and serve it", false,
+     "demo\n"
+     "demo bank --contracts 300000 --no-serve\n"},
 
-    {"refresh", cmd_refresh, "[CUBE]", "Load what is new or changed in the feeds", false},
-    {"status", cmd_status, "[NAME]", "Show what is loaded, held or failed, and each replica", true},
-    {"cancel", cmd_cancel, "[CUBE]", "Stop the running job", false},
-    {"alert", cmd_alert, "", "Send the alerts that are due, or a test", false},
-    {"log", cmd_log, "[CUBE]", "Show the batch log", true},
-    {"retry", cmd_retry, "BATCH", "Run a failed, cancelled or interrupted batch again", false},
-    {"undo", cmd_undo, "BATCH", "Put back what a batch replaced", false},
-    {"close", cmd_close, "CUBE", "Hold any later change to the dates up to one", false},
-    {"archive", cmd_archive, "[CUBE]", "Move old detail to the history store, as `keep:` says", true},
-    {"restore", cmd_restore, "CUBE", "Bring archived dates back for a while", true},
+    {"refresh", cmd_refresh, "[CUBE]", "Load what is new or changed in the feeds", false,
+     "refresh\n"
+     "refresh portfolio --from 2026-12-01 --to 2026-12-31\n"
+     "refresh --accept\n"},
+    {"status", cmd_status, "[CUBE|REPLICA]", "Show what is loaded, held or failed, and each replica", true,
+     "status\n"
+     "status portfolio --watch\n"},
+    {"cancel", cmd_cancel, "[CUBE]", "Stop the running job", false,
+     "cancel\n"
+     "cancel portfolio\n"},
+    {"alert", cmd_alert, "", "Send the alerts that are due, or a test", false,
+     "alert\n"
+     "alert --test\n"},
+    {"log", cmd_log, "[CUBE]", "Show the batch log", true,
+     "log --limit 20\n"
+     "log portfolio --incomplete --since 2026-12-01\n"},
+    {"retry", cmd_retry, "BATCH", "Run a failed, cancelled or interrupted batch again", false,
+     "retry 412\n"},
+    {"undo", cmd_undo, "BATCH", "Put back what a batch replaced", false,
+     "undo 412\n"},
+    {"close", cmd_close, "CUBE", "Hold any later change to the dates up to one", false,
+     "close portfolio --through 2026-11-30\n"
+     "close portfolio --lift\n"},
+    {"archive", cmd_archive, "[CUBE]", "Move old detail to the history store, as `keep:` says", true,
+     "archive --dry-run\n"
+     "archive portfolio\n"},
+    {"restore", cmd_restore, "CUBE", "Bring archived dates back for a while", true,
+     "restore portfolio --from 2025-03-01 --to 2025-03-31 --days 14\n"
+     "restore portfolio --release\n"},
 
-    {"extract", cmd_extract, "SOURCE", "Read tables or queries in parallel, into Parquet or CSV", false},
-    {"replicate", cmd_replicate, "[NAME]", "Copy tables, and then apply their changes as they happen", false},
-    {"reconcile", cmd_reconcile, "NAME | SOURCE TABLE SOURCE TABLE", "Find the rows in which a copy differs from its source", true},
+    {"extract", cmd_extract, "SOURCE", "Read tables or queries in parallel, into Parquet or CSV", false,
+     "extract core --table loans --out loans.parquet\n"
+     "extract core --sql @due.sql --param day=2026-12-30 --out due.csv\n"},
+    {"replicate", cmd_replicate, "[REPLICA]", "Copy tables, and then apply their changes as they happen", false,
+     "replicate copy --check\n"
+     "replicate copy --until-caught-up\n"},
+    {"reconcile", cmd_reconcile, "REPLICA | SOURCE TABLE SOURCE TABLE", "Find the rows in which a copy differs from its source", true,
+     "reconcile copy --repair\n"
+     "reconcile core loans warehouse loans --key contract_no\n"},
 
-    {"query", cmd_query, "[JSON|@FILE|-]", "Answer one query, given as JSON or as flags", true},
-    {"report", cmd_report, "NAME CUBE [KEY...]", "Answer a loan report: roll, bridge, vintage, managers, worklist, find, contract, borrower", true},
-    {"sql", cmd_sql, "STATEMENT|@FILE|-", "Run DuckDB SQL, with a read-only view of each cube", true},
-    {"serve", cmd_serve, "", "Serve the web app and the API, and run the schedule", false},
-    {"user", cmd_user, "add|edit|remove|token NAME, list, tokens [NAME], revoke ID", "Manage users and their API tokens", true},
-    {"audit", cmd_audit, "", "Show sign-ins, drill-throughs, exports and changes of rights", true},
-    {"help", NULL, "", "Show this list", false},
+    {"query", cmd_query, "[JSON|@FILE|-]", "Answer one query, given as JSON or as flags", true,
+     "query --by region,bucket --measure balance,par30 --where 'dpd>0' --totals\n"
+     "query --list contract_no,balance --order -balance --limit 20\n"
+     "query @pivot.json --format xlsx --output arrears.xlsx\n"},
+    {"report", cmd_report, "roll|bridge|vintage|managers|worklist|find|contract|borrower CUBE [KEY...]", "Answer a loan report: roll, bridge, vintage, managers, worklist, find, contract, borrower", true,
+     "report roll portfolio --from 2026-11-30 --where region=North\n"
+     "report contract portfolio Loan 000123457 --table episodes\n"},
+    {"sql", cmd_sql, "STATEMENT|@FILE|-", "Run DuckDB SQL, with a read-only view of each cube", true,
+     "sql 'SELECT as_of, sum(balance) FROM portfolio GROUP BY as_of'\n"
+     "sql @monthly.sql --format csv\n"},
+    {"serve", cmd_serve, "", "Serve the web app and the API, and run the schedule", false,
+     "serve\n"
+     "serve --listen 0.0.0.0:8443 --certificate cert.pem --key key.pem\n"},
+    {"user", cmd_user, "add|edit|remove|token NAME, list, tokens [NAME], revoke ID", "Manage users and their API tokens", true,
+     "user add ann --role manager --set branch=Harbour\n"
+     "user token ann --label reports\n"
+     "user list\n"},
+    {"audit", cmd_audit, "", "Show sign-ins, drill-throughs, exports and changes of rights", true,
+     "audit --user ann\n"
+     "audit --action export --from 2026-12-01 --format csv\n"},
+    {"schema", cmd_schema, "", "Print the JSON Schema of daybook.yaml, for editors", false,
+     "schema > daybook.schema.json\n"},
+    {"completion", cmd_completion, "bash|zsh|fish", "Print the script that completes commands in a shell", false,
+     "completion bash >> ~/.bashrc\n"
+     "completion fish > ~/.config/fish/completions/daybook.fish\n"},
+    {"help", NULL, "[COMMAND]", "Show this list, or a command's options and examples", false,
+     "help\n"
+     "help query\n"},
     /* clang-format on */
 };
 
@@ -49,7 +99,7 @@ static bool print_help(GError **error)
     g_string_append(text, "\nOptions:\n"
                           "  -C DIR     Read daybook.yaml in this folder, not the current one\n"
                           "  --version  Show the version and the instruction set in use\n"
-                          "\n`daybook COMMAND --help` shows a command's own options.\n");
+                          "\n`daybook COMMAND --help` shows a command's own options, and examples.\n");
     return print_text(text, error);
 }
 
@@ -113,7 +163,9 @@ static bool run(char **words, GError **error)
         return print_help(error);
     if (strcmp(words[0], "--version") == 0)
         return print_version(error);
-    if (strcmp(words[0], "help") == 0 && words[1])
+    if (strcmp(words[0], "__complete") == 0 && words[1])
+        return complete_line(words[1], commands, G_N_ELEMENTS(commands), error);
+    if (strcmp(words[0], "help") == 0 && words[1] && words[1][0] != '-')
         return run_command(words[1], (char *[]){"--help", NULL}, folder, error);
     return run_command(words[0], words + 1, folder, error);
 }

@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
     CsvCell *cells;
     size_t n_cells;
-    int64_t line; /* on which it starts */
+    int64_t line;                  /* on which it starts */
+    const struct ExcelCell *kinds; /* of a workbook's cells; else NULL */
 } CsvRecord;
 
 /* The input must outlive the reader. */
