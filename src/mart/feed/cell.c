@@ -90,6 +90,20 @@ static CellFault read_unwrapped(const CellRule *rule, Cursor text, Value *value,
     return is_same || bare.at == bare.end ? CELL_MALFORMED : read_set(rule, bare, value, evidence);
 }
 
+static CellFault read_exact(const CellRule *rule, Cursor text, const char *mark, Value *value,
+                            Evidence *evidence)
+{
+    CurrencySign sign = {0};
+    const char *currency = mark + strlen(CELL_EXACT_MARK);
+    size_t length = (size_t)(text.end - currency);
+    if (length >= sizeof sign.text)
+        return CELL_MALFORMED;
+    memcpy(sign.text, currency, length);
+    evidence_add_sign(evidence, &sign);
+    CellRule exact = {.type = rule->type, .convention = CONVENTION_POINT};
+    return read_set(&exact, (Cursor){text.at, mark}, value, &(Evidence){0});
+}
+
 CellFault cell_read(const CellRule *rule, const char *text, size_t length, Value *value, Evidence *evidence)
 {
     bool is_text = rule->type.kind == TYPE_TEXT;
@@ -98,6 +112,11 @@ CellFault cell_read(const CellRule *rule, const char *text, size_t length, Value
     CellFault fault = value->state == VALUE_SET ? read_set(rule, cursor, value, evidence) : CELL_GOOD;
     if ((fault || is_text) && !g_utf8_validate_len(text, length, NULL))
         return CELL_NOT_TEXT;
+    const char *mark =
+        fault ? memmem(cursor.at, (size_t)(cursor.end - cursor.at), CELL_EXACT_MARK, strlen(CELL_EXACT_MARK))
+              : NULL;
+    if (mark && mark > cursor.at)
+        return read_exact(rule, cursor, mark, value, evidence);
     return fault == CELL_MALFORMED ? read_unwrapped(rule, cursor, value, evidence) : fault;
 }
 

@@ -51,6 +51,10 @@ typedef enum {
     CELL_SERIAL_DATE,
 } CellFault;
 
+/* Follows a workbook's number or date, and is followed by any currency. The cell then has a decimal point and
+ * ISO order whatever its column's rule, and proves nothing of other cells. Messages show it as nothing. */
+#define CELL_EXACT_MARK "\u2064"
+
 /* An empty cell is blank, and so is one of spaces unless it is text. A text value borrows `text`. */
 CellFault cell_read(const CellRule *rule, const char *text, size_t length, Value *value, Evidence *evidence);
 

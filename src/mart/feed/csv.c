@@ -1,5 +1,6 @@
 #include "mart/feed/csv.h"
 
+#include "mart/feed/excel/reader.h"
 #include "mart/feed/text_stream.h"
 
 #include <string.h>
@@ -12,6 +13,7 @@ enum {
 struct CsvReader {
     const Input *input;
     TextStream *stream;
+    ExcelReader workbook; /* in its place */
     char delimiter;
     bool ends_cell[256];
     char *buffer; /* with a line feed after its last byte, which ends every search */
@@ -79,6 +81,8 @@ CsvReader *csv_open(const Input *input, char delimiter, GError **error)
     g_autoptr(CsvReader) reader = g_new(CsvReader, 1);
     *reader = (CsvReader){.input = input, .delimiter = delimiter, .capacity = FIRST_BUFFER, .line = 1};
     reader->at = reader->end = reader->buffer = g_malloc(FIRST_BUFFER + 1);
+    if (excel_is_book(input))
+        return excel_reader_open(&reader->workbook, input, error) ? g_steal_pointer(&reader) : NULL;
     reader->stream = text_stream_open(input, error);
     if (!reader->stream || !fill(reader, error))
         return NULL;
@@ -91,6 +95,7 @@ CsvReader *csv_open(const Input *input, char delimiter, GError **error)
 void csv_close(CsvReader *reader)
 {
     g_clear_pointer(&reader->stream, text_stream_close);
+    excel_reader_clear(&reader->workbook);
     g_free(reader->buffer);
     g_free(reader->record.cells);
     g_free(reader);
@@ -210,6 +215,8 @@ static bool refuse(const CsvReader *reader, Split split, GError **error)
 
 const CsvRecord *csv_next(CsvReader *reader, GError **error)
 {
+    if (reader->workbook.rows)
+        return excel_rows_next(reader->workbook.rows, error);
     while (reader->at < reader->end || !reader->exhausted) {
         char *stop = NULL;
         Split split = split_record(reader, &stop);

@@ -167,6 +167,12 @@ static int compare_names(const void *a, const void *b)
     return strcmp((*(Input *const *)a)->name, (*(Input *const *)b)->name);
 }
 
+/* Excel keeps one beside each workbook that is open. */
+static bool is_lock_file(const char *path)
+{
+    return g_str_has_prefix(strrchr(path, '/'), "/~$");
+}
+
 GPtrArray *inputs_find(const char *folder, const char *pattern, const Notation *notation)
 {
     while (g_str_has_prefix(pattern, "./"))
@@ -183,7 +189,7 @@ GPtrArray *inputs_find(const char *folder, const char *pattern, const Notation *
         const char *path = found.gl_pathv[i];
         const char *name = path + strlen(prefix);
         g_autofree char *date = matcher ? match_date(matcher, name) : NULL;
-        if (!g_str_has_suffix(path, "/") && (date || !matcher))
+        if (!g_str_has_suffix(path, "/") && !is_lock_file(path) && (date || !matcher))
             g_ptr_array_add(inputs, input_new(path, name, date, notation));
     }
     g_ptr_array_sort(inputs, compare_names);
@@ -249,10 +255,15 @@ Date input_likely_date(const Input *input)
     return text ? read_name_date(text, NULL) : NO_DATE;
 }
 
+const char *input_line_word(const char *name)
+{
+    return g_regex_match_simple("\\.(parquet|xls[xm]?)$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0) ? "row"
+                                                                                                   : "line";
+}
+
 void input_append_place(GString *out, const char *name, int64_t line)
 {
     g_string_append(out, name);
     if (line)
-        g_string_append_printf(out, ", %s %" G_GINT64_FORMAT,
-                               g_str_has_suffix(name, ".parquet") ? "row" : "line", line);
+        g_string_append_printf(out, ", %s %" G_GINT64_FORMAT, input_line_word(name), line);
 }

@@ -47,5 +47,7 @@ char *input_date_in_name(const char *name);
 /* The date that the file's name shows, also outside {date}, or NO_DATE. */
 Date input_likely_date(const Input *input);
 
-/* Appends "NAME, line 7", or "NAME, row 7" for Parquet. Line 0 is not known. */
+/* "line", or "row" for Parquet and workbooks. */
+const char *input_line_word(const char *name);
+/* Such as "NAME, line 7". Line 0 is not known. */
 void input_append_place(GString *out, const char *name, int64_t line);

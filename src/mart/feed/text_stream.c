@@ -55,9 +55,7 @@ static bool check_is_text(const TextStream *stream, GError **error)
 {
     static const struct {
         const char *magic, *what;
-    } foreign[] = {{"PK\x03\x04", "a workbook or a zip archive"},
-                   {"\xd0\xcf\x11\xe0", "a workbook"},
-                   {"\x28\xb5\x2f\xfd", "compressed with zstd"}};
+    } foreign[] = {{"\x28\xb5\x2f\xfd", "compressed with zstd"}};
     size_t size = (size_t)(stream->end - stream->at);
     for (size_t i = 0; i < G_N_ELEMENTS(foreign) && size >= 4; i++) {
         if (memcmp(stream->at, foreign[i].magic, 4) == 0) {

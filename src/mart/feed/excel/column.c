@@ -6,8 +6,8 @@ enum {
     DIGITS_KEPT = 15
 };
 
-/* A spreadsheet turns the later digits of a card's or an account's number into zeros, and a double changes all
- * after the sixteenth. */
+/* A spreadsheet turns the later digits of a card's or an account's number into zeros, and a double changes
+ * all after the sixteenth. */
 static bool has_lost_digits(const CsvCell *cell)
 {
     size_t digits = 0;
@@ -19,8 +19,8 @@ static bool has_lost_digits(const CsvCell *cell)
     return digits > DIGITS_KEPT + 1 || (digits > DIGITS_KEPT && cell->text[cell->length - 1] == '0');
 }
 
-bool excel_cell_check(const Input *input, const CsvRecord *record, size_t column, const char *name, ExcelUse use,
-                      GError **error)
+bool excel_cell_check(const Input *input, const CsvRecord *record, size_t column, const char *name,
+                      ExcelUse use, GError **error)
 {
     const CsvCell *cell = &record->cells[column];
     ExcelKind kind = record->kinds[column].kind;
@@ -36,10 +36,11 @@ bool excel_cell_check(const Input *input, const CsvRecord *record, size_t column
     }
     if (kind == EXCEL_ERROR) {
         error_set(error, DAYBOOK_ERROR_INPUT, "%s: the cell holds the error %s", place->str, text);
-        return error_hint(error, "correct it or, if it stands for no value, list it in `blanks` beside `files`");
+        return error_hint(error,
+                          "correct it or, if it stands for no value, list it in `blanks` beside `files`");
     }
-    error_set(error, DAYBOOK_ERROR_INPUT, "%s: %s is stored as a number, which keeps only %d digits", place->str,
-              text, DIGITS_KEPT);
+    error_set(error, DAYBOOK_ERROR_INPUT, "%s: %s is stored as a number, which keeps only %d digits",
+              place->str, text, DIGITS_KEPT);
     return error_hint(error, "export the column again, as text");
 }
 

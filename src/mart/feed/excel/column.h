@@ -12,8 +12,8 @@ typedef enum {
 } ExcelUse;
 
 /* Fails if the cell of a workbook's record holds no value for that use. */
-bool excel_cell_check(const Input *input, const CsvRecord *record, size_t column, const char *name, ExcelUse use,
-                      GError **error);
+bool excel_cell_check(const Input *input, const CsvRecord *record, size_t column, const char *name,
+                      ExcelUse use, GError **error);
 
 /* The cell as that use must see it: a number or a date with CELL_EXACT_MARK, in `buffer`. */
 CsvCell excel_cell_for(const CsvRecord *record, size_t column, ExcelUse use, GString *buffer);
