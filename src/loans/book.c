@@ -1,5 +1,6 @@
 #include "loans/book.h"
 
+#include "model/per.h"
 #include "model/condition_parse.h"
 #include "model/names.h"
 #include "model/reach.h"
@@ -49,6 +50,8 @@ static bool choose_fields(Book *book, const BookUse *use, GError **error)
     for (guint i = 0; use->is_detail && i < model->key->len; i++)
         read_field(book, cube_model_key_field(model, i));
     read_field(book, use->other);
+    read_field(book, book->per = loans_per(model, LOAN_BALANCE));
+    read_field(book, book->issue_per = book->parts[LOAN_PRINCIPAL] ? loans_per(model, LOAN_PRINCIPAL) : book->per);
     read_tested(book, loans->closed);
     for (guint i = 0; i < book->fields->len; i++)
         if (!survey_check_shown(book->survey, book->fields->pdata[i], error))

@@ -7,6 +7,8 @@
 #include "model/node.h"
 #include "query/request_json.h"
 
+#include "model/names.h"
+
 #define MOST_MEMBERS 100000
 
 static const char *const step_names[] = {"opening", "new",           "transfers_in", "increases", "decreases",
@@ -108,8 +110,11 @@ bool report_bridge(const Survey *survey, LoanReport *report, GError **error)
     if (!book || !setting_earlier_date(survey, report, FROM_MONTH_BEFORE, error) ||
         !steps_init(&steps, book, report->from, report->to, error))
         return false;
-    if (survey->behind)
-        return find_figure(&steps, par, error);
+    if (movement_is_mixed(steps.movement)) {
+        error_set(error, DAYBOOK_ERROR_QUERY, "a bridge adds up balances, and these contracts differ in %s", quoted(book->per->name).text);
+        return error_hint(error, "filter by one value of %s", quoted(book->per->name).text);
+    }
+    if (survey->behind) return find_figure(&steps, par, error);
     write_steps(&steps, report);
     g_autoptr(Filter) is_late = book_filter_above(book, book->parts[LOAN_DPD], (int64_t)par, error);
     return is_late &&

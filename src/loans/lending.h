@@ -48,7 +48,8 @@ typedef struct {
     Sums benchmark;      /* for each stratum, those never late and then the others */
     int64_t *rates;      /* for each stratum, in EXPECTED_UNIT */
     uint32_t *issuer_of; /* by key: the issuer's number plus one, or 0 */
-    Lent marked;
+    Currencies issued, outstanding, held;
+ Lent marked;
     Mask *marks;
 } Lending;
 

@@ -196,6 +196,18 @@ static void write_tables(const Lending *lending, LoanReport *report)
     write_notes(lending, total.sums[LENT_LEFT_OUT].count, report);
 }
 
+/* Split by the currency, each member has one, and only the total has several. */
+static void withhold_mixed(const Lending *lending, LoanReport *report)
+{
+    const Book *book = lending->lateness->book;
+    if (currencies_differ(lending->issued.seen))
+        currencies_withhold_tables(report, book->issue_per, book->by == book->issue_per, WORDS("amount"));
+    if (currencies_differ(lending->outstanding.seen))
+        currencies_withhold_tables(report, book->per, 0, WORDS("balance", "par"));
+    if (currencies_differ(lending->held.seen))
+        currencies_withhold_tables(report, book->per, book->by == book->per, WORDS("held_balance", "held_par"));
+}
+
 static bool find_figure(Lending *lending, GError **error)
 {
     int sum;
@@ -236,5 +248,6 @@ bool report_managers(const Survey *survey, LoanReport *report, GError **error)
     if (!lending_count(lending, error))
         return false;
     write_tables(lending, report);
-    return true;
+ withhold_mixed(lending, report);
+ return true;
 }

@@ -41,11 +41,13 @@ static void place(void *data, const Tile *tile)
     fill_standing(standings, &visible, STANDING_OUTSIDE);
     fill_standing(standings, inside, STANDING_INSIDE);
     mask_and(inside, &tile->present);
+ currencies_add(&placing->snapshot->currencies, tile, inside);
 }
 
 static bool take_snapshot(Movement *movement, Snapshot *snapshot, Date date, GError **error)
 {
     snapshot->date = date;
+ snapshot->currencies = currencies_of(movement->book->per);
     snapshot->rows = book_rows(movement->book, date, error);
     if (!snapshot->rows)
         return false;
@@ -89,6 +91,13 @@ void movement_free(Movement *movement)
     g_free(movement->reason_of);
     charge_clear(&movement->charge);
     g_free(movement);
+}
+
+bool movement_is_mixed(const Movement *movement)
+{
+    Extremes seen = movement->on[OPENING].currencies.seen;
+    extremes_add(&seen, movement->on[CLOSING].currencies.seen);
+    return currencies_differ(seen);
 }
 
 bool movement_stayers(const Movement *movement, int side, const Tile *tile, Mask *mask)

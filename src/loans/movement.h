@@ -28,6 +28,7 @@ typedef struct {
     uint8_t *standings;       /* by slot. Slot 0 is absent */
     Mask *inside;             /* for each block */
     const uint32_t *partners; /* as in Pairing, for the rows inside */
+ Currencies currencies; /* of those rows */
 } Snapshot;
 
 typedef struct {
@@ -44,6 +45,9 @@ typedef struct {
 Movement *movement_new(const Book *book, Date from, Date to, bool with_reasons, GError **error);
 void movement_free(Movement *movement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Movement, movement_free)
+
+/* Whether the rows inside, on both dates together, differ in their currency. */
+bool movement_is_mixed(const Movement *movement);
 
 /* Sets `mask` to a tile's rows that are inside on their own date, and out of the book on the other. */
 void movement_strangers(const Movement *movement, int side, const Tile *tile, Mask *mask);

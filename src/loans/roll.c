@@ -148,6 +148,8 @@ static Lines start_rates(const Book *book, LoanReport *report, bool is_monthly)
                        book->cube->budget);
 }
 
+#define AMOUNTS WORDS("balance", "by_balance", "cure_by_balance", "forward_by_balance", "exit_by_balance")
+
 static void write_rates(const Matrix *matrix, const Sum *sums, const Lines *lines)
 {
     const Snapshot *on = matrix->movement->on;
@@ -202,7 +204,11 @@ static bool write_period(const Book *book, LoanReport *report, GError **error)
     Lines rates = start_rates(book, report, false);
     write_rates(matrix, sums, &rates);
     Lines totals = write_totals(matrix, sums, report);
-    return write_new(matrix, &totals, report, error);
+    if (!write_new(matrix, &totals, report, error))
+        return false;
+    if (movement_is_mixed(matrix->movement))
+        currencies_withhold_tables(report, book->per, 0, AMOUNTS);
+    return true;
 }
 
 typedef struct {
@@ -234,7 +240,10 @@ static bool write_months(const Book *book, size_t count, LoanReport *report, GEr
         const Sum *sums = matrix ? matrix_count(matrix, error) : NULL;
         if (!sums)
             return false;
+        size_t first = lines.table->n_rows;
         write_rates(matrix, sums, &lines);
+        if (currencies_differ(matrix->movement->on[OPENING].currencies.seen))
+            currencies_withhold(report, book->per, lines.table, first, AMOUNTS);
     }
     return true;
 }

@@ -57,13 +57,22 @@ static void walk_opening(void *data, const Tile *tile)
     }
 }
 
+/* The opening balance of such a contract cannot be set against its closing one. */
+static bool changed_currency(const Movement *movement, uint32_t opening_slot, size_t closing_slot)
+{
+    const Field *per = movement->book->per;
+    return per && roster_get(movement->on[OPENING].rows, opening_slot, per) !=
+                      roster_get(movement->on[CLOSING].rows, closing_slot, per);
+}
+
 static void note_arrival(const Steps *steps, const Tile *tile, size_t row, Datum now)
 {
     const Snapshot *on = steps->movement->on;
     uint32_t partner = on[CLOSING].partners[tile->slot + row];
     uint8_t standing = on[OPENING].standings[partner];
-    if (standing <= STANDING_HIDDEN) {
-        note(steps, tile, standing == STANDING_HIDDEN ? STEP_TRANSFERS_IN : STEP_NEW, row, now);
+    if (standing == STANDING_OUTSIDE && changed_currency(steps->movement, partner, tile->slot + row))
+ standing = STANDING_HIDDEN;
+ if (standing <= STANDING_HIDDEN) { note(steps, tile, standing == STANDING_HIDDEN ? STEP_TRANSFERS_IN : STEP_NEW, row, now);
         return;
     }
     Datum before = standing == STANDING_INSIDE ? steps->opening[partner]

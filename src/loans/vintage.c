@@ -32,6 +32,7 @@ typedef struct {
     GPtrArray *lapses; /* for each worker, a GArray of Lapse */
     Mask *marks;       /* in marking, of those late by `marked_age`, or of all if that is below 0 */
     int marked_age;
+Currencies *currencies; /* of the amounts issued */
 } Vintage;
 
 static int month_of(Date date)
@@ -60,8 +61,9 @@ static void walk_firsts(void *data, const Tile *tile)
     Datum opened[BLOCK_ROOM], amounts[BLOCK_ROOM];
     if (!tile_filter(tile, &lateness->firsts[tile->number], lateness->book->slice, &chosen))
         return;
-    const uint16_t *rows = tile_select(tile, &chosen, &selection);
-    lateness_read_opened(lateness, tile, &selection, opened);
+    currencies_add(vintage->currencies, tile, &chosen);
+ const uint16_t *rows = tile_select(tile, &chosen, &selection);
+ lateness_read_opened(lateness, tile, &selection, opened);
     tile_read(tile, &selection, amount_issued(lateness->book), amounts);
     g_autofree uint32_t *keys = key_numbers_of(&lateness->keys, tile->part, tile->block, &selection);
     g_autofree uint32_t *groups = key_numbers_of(&vintage->groups, tile->part, tile->block, &selection);
@@ -303,7 +305,8 @@ bool report_vintage(const Survey *survey, LoanReport *report, GError **error)
     if (!book || !setting_first_day(survey, report, error))
         return false;
     report->from = start_of(use.other, month_of(report->from) / months_in(use.other));
-    g_auto(Vintage) vintage = {.period = use.other, .from = report->from};
+    Currencies currencies = currencies_of(book->by == book->issue_per ? NULL : book->issue_per);
+ g_auto(Vintage) vintage = {.period = use.other, .from = report->from, .currencies = &currencies};
     if (!vintage_init(&vintage, book, days, error))
         return false;
     if (survey->behind)
@@ -318,6 +321,8 @@ bool report_vintage(const Survey *survey, LoanReport *report, GError **error)
     if (!write_curves(&vintage, groups, sizes, report, error))
         return false;
     write_cohorts(&vintage, groups, sizes, report);
+    if (currencies_differ(currencies.seen))
+        currencies_withhold_tables(report, currencies.per, 0, WORDS("amount", "late_amount", "by_amount"));
     lateness_note(vintage.lateness, report);
     return true;
 }

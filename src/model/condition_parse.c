@@ -90,13 +90,11 @@ static bool read_literal(const Condition *subject, const json_t *json, GString *
 /* Adds to a set that has a bit for each ValueState. */
 static bool read_state(const json_t *json, unsigned *states, GError **error)
 {
-    static const char *const names[] = {"blank", "absent", "moved", "unloaded", NULL};
+    static const char *const names[] = {"blank", "absent", "moved", "unloaded", "mixed", NULL};
     const char *name = json_string_value(json);
-    if (g_strcmp0(name, "mixed") == 0)
-        return error_set(error, DAYBOOK_ERROR_QUERY, "\"is\": \"mixed\" is not supported in this version");
     if (!name)
         return error_set(error, DAYBOOK_ERROR_QUERY,
-                         "\"is\" takes \"blank\", \"absent\", \"moved\" or \"unloaded\"");
+                         "\"is\" takes \"blank\", \"absent\", \"moved\", \"unloaded\" or \"mixed\"");
     int chosen = name_choose("state", name, names, error);
     if (chosen >= 0)
         *states |= 1U << (VALUE_BLANK + chosen);
@@ -115,6 +113,8 @@ static void add_states(Condition *into, Condition *either, const Condition *subj
             add_leaf(either, subject, CONDITION_STATE, (Value){.state = state});
     if (states & 1U << VALUE_UNLOADED && (is_field_then || is_measure_then))
         add_leaf(either, subject, CONDITION_STATE, (Value){.state = VALUE_UNLOADED});
+    if (states & 1U << VALUE_MIXED && subject->measure)
+        add_leaf(either, subject, CONDITION_STATE, (Value){.state = VALUE_MIXED});
     add_group(into, either);
 }
 

@@ -1,5 +1,6 @@
 #include "model/scope.h"
 
+#include "model/per.h"
 #include "model/names.h"
 
 #include <string.h>
@@ -126,4 +127,15 @@ const Measure *scope_measure(Scope *scope, const char *name, GError **error)
         return NULL;
     const Measure *plain = cube_model_measure(scope->shown, stem, error);
     return plain && strchr(name, '@') ? add_measure(scope, plain, name, error) : plain;
+}
+
+const Measure *scope_unit(Scope *scope, const Measure *measure)
+{
+    Measure *copy = g_memdup2(measure, sizeof *measure);
+    copy->name = g_strconcat(measure->name, UNIT_SUFFIX, NULL);
+    copy->of = measure->of ? measure->of : measure;
+    copy->type = (Type){.kind = TYPE_TEXT};
+    copy->format = NULL;
+    g_hash_table_insert(scope->measures, copy->name, copy);
+    return copy;
 }

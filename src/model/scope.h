@@ -25,3 +25,5 @@ bool scope_define(Scope *scope, const json_t *json, GError **error);
 /* One spelling always gives one pointer. Each fails with DAYBOOK_ERROR_QUERY, _DENIED or _LIMIT. */
 const Field *scope_field(Scope *scope, const char *name, GError **error);
 const Measure *scope_measure(Scope *scope, const char *name, GError **error);
+/* A copy that gives the measure's unit. It may be made once, after all names have been looked up. */
+const Measure *scope_unit(Scope *scope, const Measure *measure);

@@ -108,7 +108,9 @@ static bool fetch_block(Cells *cells, Inquiry *inquiry, Outline *const outlines[
         ask_for_band(question, outlines[side], layout->sides[side].fields, bands[side]);
     for (guint i = 0; i < layout->measures->len; i++)
         question_measure(question, layout->measures->pdata[i]);
-    Result *result = inquiry_ask(inquiry, question, error);
+    if (layout_has_units(layout))
+ question_units(question);
+ Result *result = inquiry_ask(inquiry, question, error);
     if (!result)
         return false;
     g_ptr_array_add(cells->results, result);

@@ -1,5 +1,6 @@
 #include "pivot/figure.h"
 
+#include "model/per.h"
 #include "model/names.h"
 #include "query/request_json.h"
 
@@ -26,7 +27,8 @@ static bool read_show(Figure *figure, const json_t *json, GError **error)
     if (figure->show != SHOW_VALUE && !type_is_numeric(figure->measure->type))
         return error_set(error, DAYBOOK_ERROR_QUERY, "\"%s\" needs a number, and %s has the type %s", name,
                          quoted(figure->measure->name).text, type_kind_name(figure->measure->type.kind));
-    bool is_ratio = figure_is_share(figure) || figure->show == SHOW_CHANGE_PERCENT;
+    figure->has_units = measure_per(figure->measure) != NULL;
+ bool is_ratio = figure_is_share(figure) || figure->show == SHOW_CHANGE_PERCENT;
     figure->type = is_ratio ? (Type){.kind = TYPE_FLOAT} : figure->measure->type;
     figure->format = is_ratio ? "percent" : figure->measure->format;
     return true;
@@ -132,13 +134,24 @@ static Value change_of(const Figure *figure, Value now, Value then)
     return ratio_of(value_to_real(type, &change), fabs(value_to_real(type, &then)));
 }
 
-Value figure_value(const Figure *figure, Value own, Value other)
+static bool are_mixed(Amount a, Amount b)
 {
+    if (a.value.state == VALUE_UNLOADED || b.value.state == VALUE_UNLOADED)
+        return false;
+    return a.value.state == VALUE_MIXED || b.value.state == VALUE_MIXED ||
+           (a.unit.state == VALUE_SET && b.unit.state == VALUE_SET && !g_str_equal(a.unit.text, b.unit.text));
+}
+
+Value figure_value(const Figure *figure, Amount own, Amount other)
+{
+    if (!figure->then && (!figure_is_share(figure) || own.value.state != VALUE_SET))
+        return own.value;
+    if (are_mixed(own, other))
+        return (Value){.state = VALUE_MIXED};
     if (figure->then)
-        return change_of(figure, own, other);
-    if (!figure_is_share(figure) || own.state != VALUE_SET)
-        return own;
+        return change_of(figure, own.value, other.value);
     Type type = figure->measure->type;
-    return other.state == VALUE_SET ? ratio_of(value_to_real(type, &own), value_to_real(type, &other))
-                                    : VALUE_NONE;
+    return other.value.state == VALUE_SET
+               ? ratio_of(value_to_real(type, &own.value), value_to_real(type, &other.value))
+               : VALUE_NONE;
 }

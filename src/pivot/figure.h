@@ -25,6 +25,7 @@ typedef struct {
     Show show;
     Type type;
     const char *format; /* as Measure.format */
+ bool has_units; /* its measure has a `per`, so its queries ask for `units` */
 } Figure;
 
 /* Reads a measure's name, or {"measure", "show", "since"}. */
@@ -45,6 +46,15 @@ bool figure_is_linear(const Figure *figure);
  * row's, unless the rows have no fields. */
 void figure_base_depths(const Figure *figure, bool has_row_fields, size_t depths[N_SIDES]);
 
-/* `other` is the measure in the base cell of a share, or at the other date of a change. Each is blank where
- * there are no rows. */
-Value figure_value(const Figure *figure, Value own, Value other);
+/* A measure in one cell. Both are blank where there are no rows. */
+typedef struct {
+    Value value;
+    Value unit; /* a text; also blank without a `per` */
+} Amount;
+
+#define AMOUNT_NONE ((Amount){VALUE_NONE, VALUE_NONE})
+
+
+
+/* `other` is the measure in the base cell of a share, or at the other date of a change. */
+Value figure_value(const Figure *figure, Amount own, Amount other);

@@ -53,3 +53,6 @@ bool page_date_then(const Page *page, const Figure *figure, Date *date);
 
 /* Appends the reply of POST /api/v1/pivot. */
 void page_append_json(GString *out, const Page *page, int64_t version, double ms);
+
+/* The unit of what a cell's figure is worked out from, as in an Amount. */
+Value page_unit(const Page *page, size_t row, size_t column, size_t figure);

@@ -55,6 +55,21 @@ static void append_period(GString *out, const GArray *dates)
         g_string_append_c(out, ']');
 }
 
+/* Each currency that the window's cells have, once. */
+static void append_units(GString *out, const Page *page, size_t figure)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_string_append(out, ",\"units\":[");
+    for (size_t row = 0; row <= page->spans[SIDE_ROWS].count; row++) {
+        for (size_t column = 0; column < page->spans[SIDE_COLUMNS].count; column++) {
+            Value unit = page_unit(page, row, column, figure);
+            if (unit.state == VALUE_SET && g_hash_table_add(seen, (void *)unit.text))
+                output_json_value(g_string_append(out, g_hash_table_size(seen) > 1 ? "," : ""), &TEXT, &unit);
+        }
+    }
+    g_string_append_c(out, ']');
+}
+
 static void append_figures(GString *out, const Page *page)
 {
     g_string_append(out, ",\"values\":[");
@@ -67,8 +82,10 @@ static void append_figures(GString *out, const Page *page)
             append_text(out, "format", figure->format);
         if (figure_is_linear(figure))
             g_string_append(out, ",\"linear\":true");
-        Date then;
-        if (page_date_then(page, figure, &then))
+        if (figure->has_units)
+ append_units(out, page, i);
+ Date then;
+ if (page_date_then(page, figure, &then))
             append_text(out, "since", date_text(then).text);
         append_period(out, page->periods_then->pdata[i]);
         g_string_append_c(out, '}');

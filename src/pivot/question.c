@@ -37,6 +37,19 @@ void question_measure(json_t *question, const Measure *measure)
     json_array_append_new(json_object_get(question, "measures"), json_string(measure->name));
 }
 
+void question_units(json_t *question)
+{
+    json_object_set_new(question, "units", json_true());
+}
+
+bool layout_has_units(const Layout *layout)
+{
+    for (guint i = 0; i < layout->figures->len; i++)
+        if (g_array_index(layout->figures, Figure, i).has_units)
+            return true;
+    return false;
+}
+
 void question_where(json_t *question, const Field *field, json_t *test)
 {
     json_array_append_new(json_object_get(json_object_get(question, "where"), "all"),

@@ -24,6 +24,9 @@ json_t *question_new(const Layout *layout);
 void question_by(json_t *question, const Field *field);
 void question_by_first(json_t *question, const GPtrArray *fields, size_t depth);
 void question_measure(json_t *question, const Measure *measure);
+/* Has the measures followed by their units, one for each. */
+void question_units(json_t *question);
+bool layout_has_units(const Layout *layout);
 /* Takes the test. */
 void question_where(json_t *question, const Field *field, json_t *test);
 void question_where_path(json_t *question, const GPtrArray *fields, const Value *path, size_t depth);

@@ -32,7 +32,9 @@ static bool fetch(Walker *walker, Inquiry *inquiry, Side side, const Criterion *
     question_measure(question, criterion->figure.measure);
     if (criterion->figure.then && criterion->figure.then != criterion->figure.measure)
         question_measure(question, criterion->figure.then);
-    question_where_path(question, across, criterion->at, MIN(depths[!side], criterion->at_depth));
+    if (criterion->figure.has_units)
+ question_units(question);
+ question_where_path(question, across, criterion->at, MIN(depths[!side], criterion->at_depth));
     if (depths[!side] > criterion->at_depth)
         question_where(question, across->pdata[criterion->at_depth],
                        json_pack("{sO}", "not", criterion->except));
@@ -74,10 +76,11 @@ void ranking_free(Ranking *ranking)
 }
 
 /* The last measure is the one at the other date, if there is one. */
-static Value walker_measure(const Walker *walker, bool is_last)
+static Amount walker_measure(const Walker *walker, const Figure *figure, bool is_last)
 {
-    const Table *table = walker->result->tables->pdata[0];
-    return table_row(table, walker->row)[is_last ? table->columns->len - 1 : walker->depth];
+    const Value *values = table_row(walker->result->tables->pdata[0], walker->row) + walker->depth;
+    size_t count = walker->result->n_measures / (figure->has_units ? 2 : 1), index = is_last ? count - 1 : 0;
+    return (Amount){values[index], figure->has_units ? values[count + index] : VALUE_NONE};
 }
 
 Value ranking_value(Ranking *ranking, const Value *path)
@@ -89,10 +92,11 @@ Value ranking_value(Ranking *ranking, const Value *path)
     paths[!ranking->side] = (PathSoFar){ranking->criterion->at, ranking->criterion->at_depth};
     if (ranking->figure->then && period_is_cut_short(ranking->layout, ranking->figure, paths))
         return (Value){.state = VALUE_UNLOADED};
-    Value other = walker_measure(&ranking->own, true);
+    const Figure *figure = ranking->figure;
+ Amount other = walker_measure(&ranking->own, figure, true);
     if (ranking->base.result)
-        other = walker_seek(&ranking->base, path) ? walker_measure(&ranking->base, false) : VALUE_NONE;
-    return figure_value(ranking->figure, walker_measure(&ranking->own, false), other);
+        other = walker_seek(&ranking->base, path) ? walker_measure(&ranking->base, figure, false) : AMOUNT_NONE;
+    return figure_value(figure, walker_measure(&ranking->own, figure, false), other);
 }
 
 static int64_t bits_of(double real)
@@ -159,7 +163,7 @@ void ranking_sort(Ranking *ranking, const Table *members, SortEntry *entries, si
         int64_t rank = value.state == VALUE_SET ? rank_of(type, &value) : 0;
         entries[i].key = value.state == VALUE_SET
                              ? (uint64_t)(descending ? -rank : rank) + (uint64_t)INT64_MAX
-                             : UINT64_MAX - VALUE_UNLOADED + value.state;
+                             : UINT64_MAX - VALUE_MIXED + value.state;
     }
     entries_sort(entries, n);
 }

@@ -63,7 +63,7 @@ static bool check_keys(const json_t *request, GError **error)
 {
     static const char *const keys[] = {"cube",   "by",     "measures", "list",    "where",  "having",
                                        "totals", "order",  "offset",   "limit",   "dates",  "store",
-                                       "skip",   "define", "detail",   "version", "behind", NULL};
+                                       "skip",   "define", "detail",   "version", "behind", "units", NULL};
     if (!json_is_object(request)) {
         error_set(error, DAYBOOK_ERROR_QUERY, "a query must be a JSON object");
         return error_hint(error, "give it `cube`, and `by` and `measures`, or `list`");
@@ -254,6 +254,16 @@ static bool check_dates(const Query *query, const json_t *dates, GError **error)
                       quoted(query->cube->date->name).text);
 }
 
+static bool read_units(Query *query, const json_t *request, GError **error)
+{
+    bool is_wanted = false;
+    if (!request_flag(request, "units", &is_wanted, error))
+        return false;
+    for (guint i = 0, n = query->measures->len; is_wanted && i < n; i++)
+        g_ptr_array_add(query->measures, (void *)scope_unit(query->scope, query->measures->pdata[i]));
+    return true;
+}
+
 Query *query_parse(const Rights *rights, const json_t *request, const GArray *loaded, GError **error)
 {
     Coverage whole = coverage_of_dates(loaded);
@@ -287,7 +297,7 @@ Query *query_parse_within(const Rights *rights, const json_t *request, const Cov
         (request_get(request, "list") ? read_list(query, request, error)
                                       : read_pivot(query, request, error)) &&
         read_where(query, request_get(request, "where"), date_tests, error) &&
-        check_names(order, "order", QUERY_MAX_NAMES, error) && query_order_apply(query, order, error) &&
+        check_names(order, "order", QUERY_MAX_NAMES, error) && query_order_apply(query, order, error) && read_units(query, request, error) &&
         request_flag(request, "detail", &query->is_detail, error) &&
         request_flag(request, "version", &query->wants_version, error) &&
         query_rights_apply(query, rights, error) && read_count(request, "offset", &query->offset, error) &&

@@ -195,8 +195,9 @@ static const char *check_figure(const Measure *measure, bool is_folded, void *da
     const Search *search = data;
     if (!summary_has_figure(search->summary, search->cube, measure))
         return "not among the summary's figures";
-    if (is_folded && measure->kind == MEASURE_SUM &&
-        !holds(search->summary, lasting_id_of_fullness(search->cube, measure)))
+    if (measure->per && !summary_has_field(search->summary, search->cube, measure->per))
+        return "kept apart by a `per` field that the summary lacks";
+    if (is_folded && measure->kind == MEASURE_SUM && !holds(search->summary, lasting_id_of_fullness(search->cube, measure)))
         return "worked out on each day from a column with blanks";
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "server/model_json.h"
 
+#include "model/per.h"
 #include "query/marks.h"
 #include "query/rights.h"
 #include "query/summary_plan.h"
@@ -98,6 +99,8 @@ static json_t *measure_to_json(const void *item)
                              measure->format, "field", measure->field ? measure->field->name : NULL, "where",
                              where ? condition_to_json(where) : NULL);
     set_type(json, measure->type);
+ if (measure_per(measure))
+ json_object_set_new(json, "per", field_name(measure_per(measure)));
     if (measure->formula) {
         json_t *operands = json_array();
         add_operands(operands, measure->formula);
@@ -132,6 +135,9 @@ static json_t *loans_to_json(const Rights *rights)
     for (LoanPart part = 0; part < N_LOAN_PARTS; part++)
         if (loans->fields[part] && rights_show_field(rights, loans->fields[part]))
             json_object_set_new(parts, loan_part_name(part), field_name(loans->fields[part]));
+    const Field *per = loans_per(rights->cube, LOAN_BALANCE);
+    if (per && rights_show_field(rights, per))
+        json_object_set_new(parts, "currency", field_name(per));
     return parts;
 }
 

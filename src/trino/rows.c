@@ -1,5 +1,6 @@
 #include "trino/rows.h"
 
+#include "query/sql/statement.h"
 #include "model/literal.h"
 
 typedef struct {
@@ -32,7 +33,7 @@ static bool read_state(const json_t *cell, Value *value)
 {
     guint64 state;
     if (!json_is_string(cell) ||
-        !g_ascii_string_to_unsigned(json_string_value(cell), 10, VALUE_SET, VALUE_UNLOADED, &state, NULL))
+        !g_ascii_string_to_unsigned(json_string_value(cell), 10, VALUE_SET, VALUE_MIXED, &state, NULL))
         return false;
     if (state != VALUE_SET)
         value->state = (ValueState)state;
@@ -43,13 +44,14 @@ static bool read_row(const Fetch *fetch, const json_t *row, Value *cells)
 {
     Table *table = fetch->result->tables->pdata[fetch->table];
     guint n_columns = table->columns->len;
-    for (guint i = 0; i < n_columns; i++) {
+ bool has_states = sql_statement_has_states(fetch->query);
+ for (guint i = 0; i < n_columns; i++) {
         Type type = g_array_index(table->columns, TableColumn, i).type;
         bool is_measure = i >= n_columns - fetch->result->n_measures;
         if (!read_value(json_array_get(row, 1 + i), type_as_sent(type, is_measure), &cells[i]))
             return false;
         cells[i] = table_keep_within(table, type, cells[i], fetch->budget);
-        if (fetch->query->other_dates->len && !read_state(json_array_get(row, 1 + n_columns + i), &cells[i]))
+        if (has_states && !read_state(json_array_get(row, 1 + n_columns + i), &cells[i]))
             return false;
     }
     if (fetch->table == 0 && json_is_integer(json_array_get(row, 0)))

@@ -357,7 +357,7 @@ static void former_names_leave_no_doubt(G_GNUC_UNUSED void **state)
 static void what_is_not_built_is_refused_not_ignored(G_GNUC_UNUSED void **state)
 {
     const char *cases[] = {
-        "    measures: {m: {sum: balance, per: kind}}",
+        
         "    measures: {m: {count: rows, where: {dpd@-1m: 0}}}",
         "    measures: {m: {count: rows}, n: {formula: m - m@-1m}}",
     };

@@ -1,11 +1,15 @@
 #include "cube/answer/term.h"
 
+#include "model/per.h"
+
 typedef enum {
     TERM_READING,
     TERM_FORMULA,
     TERM_FOLD,    /* of `left` */
     TERM_AS_REAL, /* `left` as a float: an average over time, on one date */
-    TERM_THEN,    /* `left`, if its passes have dates */
+    TERM_PER, /* `left`, unless it is mixed */
+ TERM_UNIT, /* the unit of `left` */
+ TERM_THEN,    /* `left`, if its passes have dates */
 } TermKind;
 
 struct Term {
@@ -15,6 +19,7 @@ struct Term {
     const Term *left, *right;
     Reading reading;
     size_t pass, fold; /* of a reading or a fold */
+ bool has_per; /* of a fold */
 };
 
 const Date *pass_dates(const Pass *pass, const DateCell *cell, size_t *count)
@@ -32,7 +37,7 @@ const Date *pass_dates(const Pass *pass, const DateCell *cell, size_t *count)
 void terms_init(Terms *terms, const Cube *cube)
 {
     *terms = (Terms){cube, g_array_new(FALSE, FALSE, sizeof(Pass)), g_ptr_array_new(),
-                     g_ptr_array_new_with_free_func(g_free), false};
+                     g_ptr_array_new_with_free_func(g_free), g_string_chunk_new(64), false};
 }
 
 void terms_clear(Terms *terms)
@@ -42,6 +47,7 @@ void terms_clear(Terms *terms)
     g_array_unref(terms->passes);
     g_ptr_array_unref(terms->folds);
     g_ptr_array_unref(terms->terms);
+ g_string_chunk_free(terms->units);
 }
 
 size_t terms_add_pass(Terms *terms, PassKind kind, const OtherDate *at)
@@ -105,14 +111,17 @@ static const Term *add_measure(Terms *terms, const Measure *measure, Setting set
         return keep(terms, (Term){.kind = TERM_AS_REAL, .measure = measure, .left = daily});
     Term *fold =
         keep(terms, (Term){.kind = TERM_FOLD, .measure = measure, .left = daily, .fold = terms->folds->len});
-    fold->pass = terms_add_pass(terms, PASS_EACH, setting.at);
+    fold->has_per = measure_per(measure) != NULL;
+ fold->pass = terms_add_pass(terms, PASS_EACH, setting.at);
     g_ptr_array_add(terms->folds, fold);
     return fold;
 }
 
 const Term *terms_add(Terms *terms, const Measure *measure)
 {
-    const Term *term = add_measure(terms, measure->at ? measure->of : measure, (Setting){measure->at, false});
+    const Term *term = add_measure(terms, measure->of ? measure->of : measure, (Setting){measure->at, false});
+    if (measure_is_unit(measure) || measure_per(measure))
+        term = keep(terms, (Term){.kind = measure_is_unit(measure) ? TERM_UNIT : TERM_PER, .left = term});
     return measure->at ? keep(terms, (Term){.kind = TERM_THEN, .left = term}) : term;
 }
 
@@ -125,8 +134,9 @@ static size_t count_dates(const Terms *terms, const Term *term, const DateCell *
 
 static bool has_dates(const Terms *terms, const Term *term, const DateCell *cell)
 {
-    if (term->kind != TERM_FORMULA)
-        return count_dates(terms, term, cell) > 0;
+    if (term->kind == TERM_PER || term->kind == TERM_UNIT)
+ return has_dates(terms, term->left, cell);
+ if (term->kind != TERM_FORMULA) return count_dates(terms, term, cell) > 0;
     return !term->left || (has_dates(terms, term->left, cell) && has_dates(terms, term->right, cell));
 }
 
@@ -185,6 +195,32 @@ static void fold_add(Terms *terms, const Measure *measure, Fold *fold, Value val
         fold->value.number = checked_sum(terms, fold->value.number, value.number);
 }
 
+static Unit term_unit(const Terms *terms, const Term *term, const RowTallies *row)
+{
+    if (!term)
+        return (Unit){0};
+    if (term->kind == TERM_FOLD)
+        return row->folds[term->fold].unit;
+    if (term->kind != TERM_READING)
+        return unit_join(term_unit(terms, term->left, row), term_unit(terms, term->right, row));
+    const uint64_t *words = row->words[term->pass];
+    return words ? reading_unit(&term->reading, terms->cube, words) : (Unit){0};
+}
+
+static Value per_value(Terms *terms, const Term *term, const RowTallies *row)
+{
+    Unit unit = term_unit(terms, term->left, row);
+    if (unit_is_mixed(unit))
+        return unit.value;
+    if (term->kind == TERM_PER)
+        return term_value(terms, term->left, row);
+    if (!unit.field)
+        return VALUE_NONE;
+    g_autoptr(GString) text = g_string_new(NULL);
+    unit_append(text, unit);
+    return VALUE_TEXT(g_string_chunk_insert_const(terms->units, text->str));
+}
+
 void terms_fold(Terms *terms, size_t pass, const RowTallies *row)
 {
     for (guint i = 0; i < terms->folds->len; i++) {
@@ -193,6 +229,8 @@ void terms_fold(Terms *terms, size_t pass, const RowTallies *row)
             continue;
         Value value = term_value(terms, term->left, row);
         row->folds[i].seen++;
+ if (term->has_per)
+ row->folds[i].unit = unit_join(row->folds[i].unit, term_unit(terms, term->left, row));
         if (value.state == VALUE_SET)
             fold_add(terms, term->measure, &row->folds[i], value);
     }
@@ -221,7 +259,9 @@ Value term_value(Terms *terms, const Term *term, const RowTallies *row)
         return formula_value(terms, term, row);
     if (term->kind == TERM_FOLD)
         return fold_value(terms, term, row);
-    if (term->kind == TERM_THEN)
+    if (term->kind == TERM_PER || term->kind == TERM_UNIT)
+ return per_value(terms, term, row);
+ if (term->kind == TERM_THEN)
         return has_dates(terms, term->left, row->cell) ? term_value(terms, term->left, row)
                                                        : (Value){.state = VALUE_UNLOADED};
     Value value = term_value(terms, term->left, row);

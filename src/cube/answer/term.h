@@ -25,6 +25,7 @@ typedef struct {
     Value value;
     uint32_t seen; /* dates with rows */
     uint32_t set;  /* of those, dates with a value */
+ Unit unit;
 } Fold;
 
 /* What a row's measures are worked out from. */
@@ -41,6 +42,7 @@ typedef struct {
     GArray *passes;   /* of Pass */
     GPtrArray *folds; /* of Term */
     GPtrArray *terms; /* owns them all */
+ GStringChunk *units; /* their spellings */
     bool overflowed;  /* a formula has passed 38 digits */
 } Terms;
 

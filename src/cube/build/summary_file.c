@@ -2,6 +2,7 @@
  * to it. The least and greatest text are held as codes, which no later load changes. */
 #include "cube/build/summary_file.h"
 
+#include "model/per.h"
 #include "base/sql.h"
 #include "cube/build/aggregates.h"
 #include "cube/build/cluster.h"
@@ -161,6 +162,41 @@ static bool read_figure(const Build *build, Tallies *tallies, guint i, GError **
     return true;
 }
 
+/* A summary that lacks the `per` field has it blank, and no query may read its units. */
+static bool read_unit(const Build *build, Tallies *tallies, guint i, const Field *per, GError **error)
+{
+    size_t index = per->column->index;
+    g_autoptr(GString) list = g_string_new(NULL);
+    g_string_printf(list, "if(share = 0 AND c%zu IS NOT NULL, r%u, 0)::BIGINT, if(r%u > 0, c%zu, NULL)::", index, i, i, index);
+    sql_type(list, per->type);
+    g_autoptr(GPtrArray) columns = g_ptr_array_new();
+    g_ptr_array_add(columns, (void *)&COUNT_COLUMN);
+    g_ptr_array_add(columns, (void *)per->column);
+    const Rows *rows = read_columns(build, columns, list->str, error);
+    if (!rows)
+        return false;
+    const Measure *figure = build->summary->figures->pdata[i];
+    UnitTallies unit = tallies_add_unit(tallies, per, figure->where);
+    add_tally(build, unit.values.id, rows->columns[0]);
+    add_tally(build, unit.least.id, rows->columns[1]);
+    add_tally(build, unit.greatest.id, rows->columns[1]);
+    StripSource *strip = &g_array_index(build->strips, StripSource, index);
+    if (extremes_of(strip->data, rows->count).has_blank)
+        strip->id = STRIP_HAD_BLANKS;
+    return true;
+}
+
+/* One figure may stand for several measures, each with another `per`. */
+static bool read_units(const Build *build, Tallies *tallies, GError **error)
+{
+    g_autoptr(GPtrArray) pers = cube_model_pers(build->model);
+    for (guint p = 0; p < pers->len; p++)
+        for (guint i = 0; i < build->summary->figures->len; i++)
+            if (!read_unit(build, tallies, i, pers->pdata[p], error))
+                return false;
+    return true;
+}
+
 /* Returns the file's name, for the caller to free. */
 static char *write_groups(const Build *build, GError **error)
 {
@@ -173,8 +209,7 @@ static char *write_groups(const Build *build, GError **error)
         if (!read_figure(build, tallies, i, error))
             return NULL;
     g_autoptr(PartWriter) file =
-        duck_run(build->duck, "DROP TABLE " TABLE, error)
-            ? part_writer_new(cube->workers, build->folder, build->summary->first, "summary", error)
+        read_units(build, tallies, error) && duck_run(build->duck, "DROP TABLE " TABLE, error) ? part_writer_new(cube->workers, build->folder, build->summary->first, "summary", error)
             : NULL;
     if (!file)
         return NULL;

@@ -30,9 +30,10 @@ static uint64_t tally_id(TallyKind kind, const Field *field, const Condition *wh
     return id_of(description);
 }
 
-static Tally add(Tallies *tallies, TallyKind kind, const Field *field, const Condition *where)
+static Tally add_tally(Tallies *tallies, Tally tally)
 {
-    Tally tally = {kind, field, where, tally_id(kind, field, where), tallies->words};
+    TallyKind kind = tally.kind;
+    tally.word = tallies->words;
     for (guint i = 0; i < tallies->tallies->len; i++)
         if (tallies_at(tallies, i)->id == tally.id)
             return *tallies_at(tallies, i);
@@ -40,6 +41,30 @@ static Tally add(Tallies *tallies, TallyKind kind, const Field *field, const Con
     tallies->has_distinct |= kind == TALLY_DISTINCT;
     tallies->words += kind == TALLY_WIDE_SUM || kind == TALLY_REAL_SUM || kind == TALLY_DISTINCT ? 2 : 1;
     return tally;
+}
+
+static Tally add(Tallies *tallies, TallyKind kind, const Field *field, const Condition *where)
+{
+    return add_tally(tallies, (Tally){kind, field, where, .id = tally_id(kind, field, where)});
+}
+
+static Tally add_by_code(Tallies *tallies, TallyKind kind, const Field *field, const Condition *where)
+{
+    uint64_t id = tally_id(kind, field, where);
+    return add_tally(tallies, (Tally){kind, field, where, text_hash((const char *)&id, sizeof id) | 1, .by_code = true});
+}
+
+UnitTallies tallies_add_unit(Tallies *tallies, const Field *per, const Condition *where)
+{
+    Extremes all = tallies->cube->extremes[per->column->index];
+    UnitTallies unit = {.rows = add(tallies, TALLY_ROWS, NULL, where)};
+    if (tallies->thorough || all.has_blank)
+        unit.values = add(tallies, TALLY_VALUES, per, where);
+    if (tallies->thorough || all.min < all.max) {
+        unit.least = add_by_code(tallies, TALLY_MIN, per, where);
+        unit.greatest = add_by_code(tallies, TALLY_MAX, per, where);
+    }
+    return unit;
 }
 
 Tallies *tallies_new(const Cube *cube, bool thorough)
@@ -81,6 +106,8 @@ Reading tallies_add(Tallies *tallies, const Measure *measure)
     const Field *field = measure->field;
     MeasureKind kind = measure->kind;
     Reading reading = {.measure = measure};
+ if (measure->per)
+ reading.unit = tallies_add_unit(tallies, measure->per, measure->where);
     bool blanks = field && (tallies->thorough || tallies->cube->extremes[field->column->index].has_blank);
     if (kind == MEASURE_DISTINCT) {
         reading.figure = add(tallies, TALLY_DISTINCT, field, measure->where);
@@ -143,11 +170,27 @@ Value reading_value(const Reading *reading, const Cube *cube, const uint64_t *wo
     return value_of_real(value_to_real(measure->field->type, &figure) / (double)values);
 }
 
+Unit reading_unit(const Reading *reading, const Cube *cube, const uint64_t *words)
+{
+    const Field *per = reading->measure->per;
+    const UnitTallies *unit = &reading->unit;
+    uint64_t rows = per ? words[unit->rows.word] : 0;
+    if (!rows)
+        return (Unit){0};
+    uint64_t values = unit->values.id ? words[unit->values.word] : rows;
+    if (!values)
+        return (Unit){per, VALUE_NONE};
+    Datum least = unit->least.id ? extreme_of(&unit->least, words) : cube->extremes[per->column->index].min;
+    if (values < rows || (unit->greatest.id && extreme_of(&unit->greatest, words) != least))
+        return (Unit){per, {.state = VALUE_MIXED}};
+    return (Unit){per, cube_value(cube, per, least)};
+}
+
 bool tally_datum(const Tally *tally, const uint64_t *words, Datum *datum)
 {
     if (tally->kind == TALLY_MIN || tally->kind == TALLY_MAX) {
         *datum = extreme_of(tally, words);
-        return tally->field->type.kind != TYPE_TEXT; /* ranks change with every load */
+        return tally->by_code || tally->field->type.kind != TYPE_TEXT; /* ranks change with every load */
     }
     if (tally->kind == TALLY_REAL_SUM) {
         *datum = datum_of_real(real_total(words + tally->word));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cube/scan/id_set.h"
+#include "cube/scan/unit.h"
 #include "cube/store/store.h"
 
 typedef enum {
@@ -23,6 +24,7 @@ typedef struct {
     const Condition *where; /* or NULL */
     uint64_t id;            /* the same for the same figure in any model of these columns */
     size_t word;
+ bool by_code; /* an extreme of text goes by its codes, which no later load changes, and not by ranks */
 } Tally;
 
 typedef struct {
@@ -42,10 +44,18 @@ static inline const Tally *tallies_at(const Tallies *tallies, size_t index)
     return &g_array_index(tallies->tallies, Tally, index);
 }
 
+/* What tells whether some rows agree in a `per` field. Those that the cube's extremes make needless have the id 0. */
+typedef struct {
+    Tally rows, values, least, greatest;
+} UnitTallies;
+
+UnitTallies tallies_add_unit(Tallies *tallies, const Field *per, const Condition *where);
+
 /* Where the tallies of one measure are. One that it does not need has the id 0. */
 typedef struct {
     const Measure *measure;
     Tally rows, values, figure;
+ UnitTallies unit;
 } Reading;
 
 /* Adds what a measure needs, unless it is there. The measure is not a formula. */
@@ -53,6 +63,8 @@ Reading tallies_add(Tallies *tallies, const Measure *measure);
 
 /* The measure, in its date_type, from a finished group's words. */
 Value reading_value(const Reading *reading, const Cube *cube, const uint64_t *words);
+
+Unit reading_unit(const Reading *reading, const Cube *cube, const uint64_t *words);
 
 /* A finished tally as an aggregate stores it. Returns false if it cannot. */
 bool tally_datum(const Tally *tally, const uint64_t *words, Datum *datum);

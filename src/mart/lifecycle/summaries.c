@@ -1,5 +1,6 @@
 #include "mart/lifecycle/summaries.h"
 
+#include "model/per.h"
 #include "base/file.h"
 #include "base/period.h"
 #include "mart/collector.h"
@@ -94,6 +95,9 @@ static bool add_to_cube(Keeper *keeper, const StoredSummary *stored, bool *is_ad
     summary_sql_of_file(select, &shape, path);
     g_autoptr(GString) plain = g_string_new(NULL);
     summary_sql_of_file(plain, &shape, stored->file);
+    g_autoptr(GPtrArray) pers = cube_model_pers(keeper->cube);
+    for (guint i = 0; i < pers->len; i++)
+        g_string_append_printf(plain, " per %zu", ((const Field *)pers->pdata[i])->column->index);
     g_autofree char *stamp = g_compute_checksum_for_string(G_CHECKSUM_MD5, plain->str, -1);
     if (g_strcmp0(stamp, cube_writer_summary_stamp(keeper->writer, stored->summary.first)) == 0)
         return true;

@@ -1,5 +1,6 @@
 #include "mart/lifecycle/summary_fields.h"
 
+#include "model/per.h"
 #include "mart/catalog_sql.h"
 #include "mart/part_sql.h"
 #include "model/names.h"
@@ -214,5 +215,8 @@ const GPtrArray *summary_fields(Keeper *keeper, GError **error)
     if (!stated && !add_small_fields(keeper, fields, error))
         return NULL;
     add_fields_of_roles(fields, keeper);
+    g_autoptr(GPtrArray) pers = cube_model_pers(keeper->cube);
+    for (guint i = 0; i < pers->len; i++)
+        add_field(fields, pers->pdata[i]);
     return keeper->fields = g_steal_pointer(&fields);
 }

@@ -1,5 +1,7 @@
 #include "query/sql/expression.h"
 
+#include "model/per.h"
+
 /* A bound may have more digits than its column. */
 static void append_field_value(GString *sql, const SqlDialect *dialect, Type type, const Value *value)
 {
@@ -100,12 +102,17 @@ void sql_field(GString *sql, const SqlDialect *dialect, const Field *field)
     sql_field_of(sql, dialect, field, sql_column(field->column, field->at).text);
 }
 
+bool sql_measure_has_state(const Measure *measure)
+{
+ return measure->at || measure_per(measure);
+}
+
 void sql_state_of(GString *sql, const Field *field, const Measure *measure, MeasureWriter write_measure,
                   void *data)
 {
     if (field && field->at) {
         g_string_append(sql, sql_state(field->at).text);
-    } else if (!field && measure->at) {
+    } else if (!field && sql_measure_has_state(measure)) {
         write_measure(sql, measure, data);
         g_string_append(sql, SQL_STATE_SUFFIX);
     } else {

@@ -1,8 +1,8 @@
 /* Fields, conditions and measures as SQL expressions, over rows whose columns are named c0, c1, ...
  *
  * At another date, a row also has its key's columns then, and a state: VALUE_ABSENT, VALUE_MOVED,
- * VALUE_UNLOADED or else VALUE_SET. With any but the last, those columns are NULL. A measure at another date
- * has a state too.
+ * VALUE_UNLOADED or else VALUE_SET. With any but the last, those columns are NULL. A measure at another date,
+ * or with a `per`, has a state too.
  *
  * A field has its sql_type. So has a measure, except that an integer or decimal is a whole number, its
  * Value.number: the database's own decimal arithmetic would round, or overflow early. */
@@ -14,8 +14,10 @@
 /* Appends the value of one of a formula's measures, or of a condition's. */
 typedef void (*MeasureWriter)(GString *sql, const Measure *measure, void *data);
 
-/* Follows the name of a measure at another date, to name its state. */
+/* Follows the name of such a measure, to name its state. */
 #define SQL_STATE_SUFFIX "_state"
+
+bool sql_measure_has_state(const Measure *measure);
 
 /* Returned by value, so that `.text` can be an argument of printf. */
 typedef struct {
@@ -54,6 +56,11 @@ void sql_aggregate(GString *sql, const SqlDialect *dialect, const Measure *measu
 
 /* Aggregates a group's rows of (day, n_days, `daily`): one for each of the n_days on which it has rows. */
 void sql_fold(GString *sql, const SqlDialect *dialect, const Measure *measure, const char *daily);
+
+/* Aggregates the least or the greatest unit of the rows of `facts` that a measure with a measure_per reads. */
+void sql_unit_bound(GString *sql, const SqlDialect *dialect, const Measure *measure, bool is_least);
+/* From such a bound to the text that a query gives. */
+void sql_unit_spelled(GString *sql, const char *bound);
 
 /* The terms of ORDER BY for an expression. */
 void sql_order(GString *sql, const char *expression, Type type, bool descending);

@@ -6,9 +6,10 @@
  *   folded    one row per group, with the parts that are computed on each date and then folded
  *
  * A part, named p0, p1, ..., is a measure with a rule of its own for dates. Other measures are formulas of
- * parts. */
+ * parts. A measure with a `per` also has the bounds of its units in `pooled`, and m0, m1, ... say if it is mixed. */
 #include "query/sql/reading.h"
 
+#include "model/per.h"
 #include "query/sql/expression.h"
 #include "query/sql/rows.h"
 
@@ -23,7 +24,8 @@ typedef struct {
     const SqlDialect *dialect;
     const char *groups; /* the group columns, with commas between */
     GPtrArray *parts;
-    GArray *calendar; /* its cells, for SqlDialect.constants */
+ GPtrArray *bounded; /* the measures whose units are needed */
+ GArray *calendar; /* its cells, for SqlDialect.constants */
     Reads reads;
     Reads appears_on; /* a group appears if it has rows on these dates */
     GString *sql;
@@ -50,6 +52,27 @@ static void add_reads(Reads *reads, const Measure *measure)
     reads->last |= measure_reads_last_date(measure);
 }
 
+static void append_measure(Reading *reading, const Measure *measure, guint index, GString *columns)
+{
+    const Measure *plain = measure->of ? measure->of : measure;
+    if (!measure_per(plain)) {
+        if (measure_is_unit(measure))
+            g_string_append(columns, "CAST(NULL AS VARCHAR)");
+        else
+            write_from_parts(columns, plain, reading);
+        g_string_append_printf(columns, " AS v%u, ", index);
+        return;
+    }
+    guint bounds = sql_number_in(reading->bounded, plain);
+    g_autofree char *least = g_strdup_printf("least%u", bounds);
+    g_string_append_printf(columns, "CASE WHEN %s <> greatest%u THEN NULL ELSE ", least, bounds);
+    if (measure_is_unit(measure))
+        sql_unit_spelled(columns, least);
+    else
+        write_from_parts(columns, plain, reading);
+    g_string_append_printf(columns, " END AS v%u, %s <> greatest%u AS m%u, ", index, least, bounds, index);
+}
+
 /* Writes the measures' columns, and so finds what they need. */
 static void plan(Reading *reading, const GPtrArray *measures, GString *columns)
 {
@@ -62,13 +85,14 @@ static void plan(Reading *reading, const GPtrArray *measures, GString *columns)
         if (measure->at != reading->at) {
             if (!reading->dialect->unites_by_name)
                 g_string_append_printf(columns, "NULL AS v%u, ", i);
+ if (!reading->dialect->unites_by_name && measure_per(measure))
+ g_string_append_printf(columns, "CAST(NULL AS BOOLEAN) AS m%u, ", i);
             continue;
         }
         add_reads(&reading->reads, measure);
         if (i < query->measures->len)
             add_reads(&reading->appears_on, measure);
-        write_from_parts(columns, measure->at ? measure->of : measure, reading);
-        g_string_append_printf(columns, " AS v%u, ", i);
+        append_measure(reading, measure, i, columns);
     }
 }
 
@@ -138,6 +162,12 @@ static void append_pooled(const Reading *reading)
         sql_aggregate(sql, reading->dialect, part, reading->reads.last && reading->reads.all ? scope : NULL);
         g_string_append_printf(sql, " END AS p%u, ", i);
     }
+    for (guint i = 0; i < reading->bounded->len; i++) {
+        sql_unit_bound(sql, reading->dialect, reading->bounded->pdata[i], true);
+        g_string_append_printf(sql, " AS least%u, ", i);
+        sql_unit_bound(sql, reading->dialect, reading->bounded->pdata[i], false);
+        g_string_append_printf(sql, " AS greatest%u, ", i);
+    }
     g_string_append_printf(sql, "bool_or(%s OR %s) AS appears FROM facts GROUP BY %s)",
                            reading->appears_on.last ? "is_last" : "false",
                            reading->appears_on.all ? "is_pooled" : "false", reading->groups);
@@ -203,14 +233,15 @@ void sql_reading(GString *sql, const Query *query, const Grouping *grouping, con
     g_auto(GStrv) names = sql_group_columns(grouping);
     g_autofree char *groups = g_strjoinv(", ", names);
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    g_autoptr(GString) columns = g_string_new(NULL);
+    g_autoptr(GPtrArray) bounded = g_ptr_array_new();
+ g_autoptr(GString) columns = g_string_new(NULL);
     g_autoptr(GArray) calendar = g_array_new(FALSE, FALSE, sizeof(int32_t));
     Reading reading = {.query = query,
                        .grouping = grouping,
                        .at = at,
                        .dialect = target->dialect,
                        .groups = groups,
-                       .parts = parts,
+                       .parts = parts, .bounded = bounded,
                        .calendar = calendar,
                        .sql = sql};
     plan(&reading, measures, columns);

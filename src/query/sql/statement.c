@@ -3,6 +3,7 @@
  */
 #include "query/sql/statement.h"
 
+#include "model/per.h"
 #include "query/sql/expression.h"
 #include "query/sql/reading.h"
 #include "query/sql/rows.h"
@@ -41,8 +42,11 @@ static void append_readings(const Statement *statement)
     g_autofree char *groups = g_strjoinv(", ", names);
     if (dates->len > 1) {
         g_string_append_printf(sql, "SELECT %s, ", groups);
-        for (guint i = 0; i < statement->measures->len; i++)
-            g_string_append_printf(sql, "any_value(v%u) AS v%u, ", i, i);
+        for (guint i = 0; i < statement->measures->len; i++) {
+ g_string_append_printf(sql, "any_value(v%u) AS v%u, ", i, i);
+ if (measure_per(statement->measures->pdata[i]))
+ g_string_append_printf(sql, "bool_or(m%u) AS m%u, ", i, i);
+ }
         g_string_append(sql, "bool_or(appears) AS appears FROM (");
     }
     for (guint i = 0; i < dates->len; i++) {
@@ -58,18 +62,18 @@ static void append_readings(const Statement *statement)
         g_string_append_printf(sql, ") GROUP BY %s", groups);
 }
 
-static void append_measure_state(const Statement *statement, const Measure *measure)
+static void append_unloaded(const Statement *statement, const Measure *measure)
 {
     GString *sql = statement->sql;
     bool reads_last = measure_reads_last_date(measure), reads_all = measure_reads_all_dates(measure);
-    g_string_append(sql, "CASE WHEN cell IN (-1");
+    g_string_append(sql, " WHEN cell IN (-1");
     for (guint i = 0; i < statement->grouping->cells->len; i++) {
         const DateCell *cell = &g_array_index(statement->grouping->cells, DateCell, i);
         const DatesThen *then = &g_array_index(cell->then, DatesThen, measure->at->index);
         if ((reads_last && !then->has_last) || (reads_all && !then->dates->len))
             g_string_append_printf(sql, ", %u", i);
     }
-    g_string_append_printf(sql, ") THEN %d ELSE %d END", VALUE_UNLOADED, VALUE_SET);
+    g_string_append_printf(sql, ") THEN %d", VALUE_UNLOADED);
 }
 
 static void append_valued(const Statement *statement)
@@ -79,11 +83,14 @@ static void append_valued(const Statement *statement)
     g_string_append_printf(sql, "WITH %s%svalued AS (SELECT *", with ? with : "", with ? ",\n" : "");
     for (guint i = 0; i < statement->measures->len; i++) {
         const Measure *measure = statement->measures->pdata[i];
-        if (!measure->at)
+        if (!sql_measure_has_state(measure))
             continue;
-        g_string_append(sql, ", ");
-        append_measure_state(statement, measure);
-        g_string_append_printf(sql, " AS v%u" SQL_STATE_SUFFIX, i);
+        g_string_append(sql, ", CASE");
+        if (measure->at)
+            append_unloaded(statement, measure);
+        if (measure_per(measure))
+            g_string_append_printf(sql, " WHEN m%u THEN %d", i, VALUE_MIXED);
+        g_string_append_printf(sql, " ELSE %d END AS v%u" SQL_STATE_SUFFIX, VALUE_SET, i);
     }
     g_string_append(sql, " FROM (");
     append_readings(statement);
@@ -137,7 +144,7 @@ static void append_order(const Statement *statement)
     for (guint i = 0; i < statement->grouping->order->len; i++) {
         const OrderKey *key = &g_array_index(statement->grouping->order, OrderKey, i);
         g_string_append(sql, i ? ", " : " ORDER BY ");
-        if (key->field ? key->field->at : key->measure->at) {
+        if (key->field ? key->field->at != NULL : sql_measure_has_state(key->measure)) {
             append_state(statement, sql, key->field, key->measure);
             g_string_append(sql, ", ");
         }
@@ -145,6 +152,14 @@ static void append_order(const Statement *statement)
         append_value(statement, expression, key->field, key->measure);
         sql_order(sql, expression->str, key->field ? key->field->type : key->measure->type, key->descending);
     }
+}
+
+bool sql_statement_has_states(const Query *query)
+{
+    bool has = query->other_dates->len > 0;
+    for (guint i = 0; i < query->measures->len; i++)
+        has |= sql_measure_has_state(query->measures->pdata[i]);
+    return has;
 }
 
 static void append_select(const Statement *statement, bool only_count)
@@ -165,8 +180,7 @@ static void append_select(const Statement *statement, bool only_count)
     } else {
         g_string_append(sql, is_list ? "SELECT CAST(NULL AS BIGINT)" : "SELECT count(*) OVER ()");
         append_columns(statement, append_value);
-        if (statement->query->other_dates->len)
-            append_columns(statement, append_state);
+        if (sql_statement_has_states(statement->query)) append_columns(statement, append_state);
     }
     if (is_list)
         append_listed(statement);

@@ -20,9 +20,11 @@ typedef struct {
 
 /* One of the result's tables, ordered and cut to its page, with values as expression.h describes them. An
  * extra first column holds the number of rows before the cut, or NULL in a list, where that would be slow. If
- * the query has other dates, the values are followed by their states, in the same order. It has
+ * sql_statement_has_states, the values are followed by their states, in the same order. It has
  * more rows than the limit if that is past SqlDialect.most_kept. */
 char *sql_statement_rows(const Query *query, size_t table, const SqlTarget *target);
+
+bool sql_statement_has_states(const Query *query);
 
 /* The number of rows of the first table, before offset and limit. */
 char *sql_statement_count(const Query *query, const SqlTarget *target);

@@ -215,6 +215,19 @@ static json_t *random_measure(World *world, const GPtrArray *numeric, bool *is_n
     }
 }
 
+/* Mostly the same one, so that formulas meet both one field and several. */
+static const char *random_per(World *world)
+{
+    const Field *chosen = NULL;
+    for (guint i = 0; i < world->cube->columns->len; i++) {
+        const Field *field = world->cube->fields->pdata[i];
+        bool fits = field->type.kind == TYPE_TEXT || field->type.kind == TYPE_INTEGER;
+        if (fits && (!chosen || chance(world->dice, 15)))
+            chosen = field;
+    }
+    return chosen ? chosen->name : NULL;
+}
+
 static void add_measures(World *world, json_t *measures)
 {
     GRand *dice = world->dice;
@@ -232,6 +245,10 @@ static void add_measures(World *world, json_t *measures)
             json_object_set_new(
                 measure, "over_time",
                 json_string(PICK(dice, const char *, "last", "sum", "sum", "average", "min", "max")));
+        bool is_amount = is_numeric && !json_object_get(measure, "count") && !json_object_get(measure, "distinct") && !json_object_get(measure, "formula");
+        const char *per = is_amount && chance(dice, 30) ? random_per(world) : NULL;
+        if (per)
+            json_object_set_new(measure, "per", json_string(per));
         g_autofree char *name = g_strdup_printf("m%d", i);
         json_object_set_new(measures, name, measure);
         if (is_numeric)

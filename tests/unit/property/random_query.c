@@ -95,7 +95,9 @@ static void add_pivot(World *world, json_t *query, GPtrArray *sortable)
     json_object_set_new(query, "measures", random_measures(world, PICK(dice, int, 1, 1, 2, 3, 6), sortable));
     if (chance(dice, 30))
         json_object_set_new(query, "totals", random_totals(dice, by));
-    const Measure *tested = pick_from(dice, world->cube->measures);
+    if (chance(dice, 15))
+ json_object_set_new(query, "units", json_true());
+ const Measure *tested = pick_from(dice, world->cube->measures);
     if (chance(dice, 20) && is_stable(tested))
         json_object_set_new(query, "having", random_having(world, tested));
 }
