@@ -1,8 +1,8 @@
 #include "loans/book.h"
 
-#include "model/per.h"
 #include "model/condition_parse.h"
 #include "model/names.h"
+#include "model/per.h"
 #include "model/reach.h"
 #include "query/request_json.h"
 
@@ -51,7 +51,8 @@ static bool choose_fields(Book *book, const BookUse *use, GError **error)
         read_field(book, cube_model_key_field(model, i));
     read_field(book, use->other);
     read_field(book, book->per = loans_per(model, LOAN_BALANCE));
-    read_field(book, book->issue_per = book->parts[LOAN_PRINCIPAL] ? loans_per(model, LOAN_PRINCIPAL) : book->per);
+    read_field(book,
+               book->issue_per = book->parts[LOAN_PRINCIPAL] ? loans_per(model, LOAN_PRINCIPAL) : book->per);
     read_tested(book, loans->closed);
     for (guint i = 0; i < book->fields->len; i++)
         if (!survey_check_shown(book->survey, book->fields->pdata[i], error))

@@ -24,8 +24,8 @@ typedef struct {
     const Field
         *parts[N_LOAN_PARTS]; /* those that the report uses; NULL for an optional one that it cannot */
     const Field *by;
- const Field *per, *issue_per; /* the currencies of the balance and of the amount issued, or NULL */
- Date to;
+    const Field *per, *issue_per; /* the currencies of the balance and of the amount issued, or NULL */
+    Date to;
     Filter *visible, *slice, *closed; /* `closed` is NULL if the model has none */
 
     Cube own;

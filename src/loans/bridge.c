@@ -111,10 +111,12 @@ bool report_bridge(const Survey *survey, LoanReport *report, GError **error)
         !steps_init(&steps, book, report->from, report->to, error))
         return false;
     if (movement_is_mixed(steps.movement)) {
-        error_set(error, DAYBOOK_ERROR_QUERY, "a bridge adds up balances, and these contracts differ in %s", quoted(book->per->name).text);
+        error_set(error, DAYBOOK_ERROR_QUERY, "a bridge adds up balances, and these contracts differ in %s",
+                  quoted(book->per->name).text);
         return error_hint(error, "filter by one value of %s", quoted(book->per->name).text);
     }
-    if (survey->behind) return find_figure(&steps, par, error);
+    if (survey->behind)
+        return find_figure(&steps, par, error);
     write_steps(&steps, report);
     g_autoptr(Filter) is_late = book_filter_above(book, book->parts[LOAN_DPD], (int64_t)par, error);
     return is_late &&

@@ -24,7 +24,8 @@ void currencies_add(Currencies *currencies, const Tile *tile, const Mask *rows)
     g_bit_unlock(&currencies->lock, 0);
 }
 
-void currencies_withhold(LoanReport *report, const Field *per, Table *table, size_t first, const char *const *columns)
+void currencies_withhold(LoanReport *report, const Field *per, Table *table, size_t first,
+                         const char *const *columns)
 {
     for (guint i = 0; i < table->columns->len; i++) {
         if (!g_strv_contains(columns, g_array_index(table->columns, TableColumn, i).name))
@@ -35,8 +36,10 @@ void currencies_withhold(LoanReport *report, const Field *per, Table *table, siz
     if (report->mixed || first == table->n_rows)
         return;
     report->mixed = per;
-    loan_report_note(report, "Amounts that differ in %s are not added up, and are shown as (mixed). Filter by one to see them.",
-                     quoted(per->name).text);
+    loan_report_note(
+        report,
+        "Amounts that differ in %s are not added up, and are shown as (mixed). Filter by one to see them.",
+        quoted(per->name).text);
 }
 
 void currencies_withhold_tables(LoanReport *report, const Field *per, guint first, const char *const *columns)

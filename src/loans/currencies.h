@@ -24,6 +24,8 @@ static inline bool currencies_differ(Extremes seen)
 }
 
 /* Makes the named columns of a table VALUE_MIXED from row `first` on, and has the report say why. */
-void currencies_withhold(LoanReport *report, const Field *per, Table *table, size_t first, const char *const *columns);
+void currencies_withhold(LoanReport *report, const Field *per, Table *table, size_t first,
+                         const char *const *columns);
 /* The same for all the rows of the report's tables from the one at `first` on. */
-void currencies_withhold_tables(LoanReport *report, const Field *per, guint first, const char *const *columns);
+void currencies_withhold_tables(LoanReport *report, const Field *per, guint first,
+                                const char *const *columns);

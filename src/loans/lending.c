@@ -20,7 +20,9 @@ static void lenders_clear(Lenders *lenders)
 Lending *lending_new(const Book *book, Judging judging, GError **error)
 {
     g_autoptr(Lending) lending = g_new(Lending, 1);
-    *lending = (Lending){lateness_fold(book, judging.late, true, error), .judging = judging, .issued = currencies_of(book->issue_per), .outstanding = currencies_of(book->per), .held = currencies_of(book->per)};
+    *lending = (Lending){lateness_fold(book, judging.late, true, error), .judging = judging,
+                         .issued = currencies_of(book->issue_per), .outstanding = currencies_of(book->per),
+                         .held = currencies_of(book->per)};
     const Lateness *lateness = lending->lateness;
     if (!lateness || !(lending->today = book_rows(book, book->to, error)) ||
         !(lending->past_par = book_filter_above(book, book->parts[LOAN_DPD], (int64_t)judging.par, error)))
@@ -108,7 +110,7 @@ static void note_left_out(const Lending *lending, const Tile *tile, const Mask *
 
 static void walk_issued(void *data, const Tile *tile)
 {
- Lending *lending = data;
+    Lending *lending = data;
     const Lateness *lateness = lending->lateness;
     const Book *book = lateness->book;
     Selection ranked;
@@ -121,7 +123,7 @@ static void walk_issued(void *data, const Tile *tile)
         return;
     lateness_read_opened(lateness, tile, &ranked, opened);
     currencies_add(&lending->issued, tile, &ranked.mask);
- tile_read(tile, &ranked, amount_issued(book), amounts);
+    tile_read(tile, &ranked, amount_issued(book), amounts);
     g_autofree uint32_t *keys = key_numbers_of(&lateness->keys, tile->part, tile->block, &ranked);
     g_autofree uint32_t *strata = key_numbers_of(&lending->strata, tile->part, tile->block, &ranked);
     g_autofree uint32_t *issuers =
@@ -145,7 +147,7 @@ static void walk_issued(void *data, const Tile *tile)
 
 static void walk_today(void *data, const Tile *tile)
 {
- Lending *lending = data;
+    Lending *lending = data;
     const Book *book = lending->lateness->book;
     Selection selection;
     Mask open, held, late, outstanding = {0};
@@ -167,7 +169,7 @@ static void walk_today(void *data, const Tile *tile)
         if (issuers[i]) {
             Sum *sums = sums_of(&lending->issuers.sums, tile->worker) + (size_t)(issuers[i] - 1) * N_LENT;
             mask_add(&outstanding, rows[i]);
- note(lending, tile, rows[i], sums, LENT_OUTSTANDING, balances[i]);
+            note(lending, tile, rows[i], sums, LENT_OUTSTANDING, balances[i]);
             if (is_late)
                 note(lending, tile, rows[i], sums, LENT_PAR, balances[i]);
         }
@@ -176,10 +178,10 @@ static void walk_today(void *data, const Tile *tile)
             note(lending, tile, rows[i], sums, LENT_HELD, balances[i]);
             if (is_late)
                 note(lending, tile, rows[i], sums, LENT_HELD_PAR, balances[i]);
- }
- }
- currencies_add(&lending->outstanding, tile, &outstanding);
- currencies_add(&lending->held, tile, &held);
+        }
+    }
+    currencies_add(&lending->outstanding, tile, &outstanding);
+    currencies_add(&lending->held, tile, &held);
 }
 
 bool lending_count(Lending *lending, GError **error)

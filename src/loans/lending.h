@@ -49,7 +49,7 @@ typedef struct {
     int64_t *rates;      /* for each stratum, in EXPECTED_UNIT */
     uint32_t *issuer_of; /* by key: the issuer's number plus one, or 0 */
     Currencies issued, outstanding, held;
- Lent marked;
+    Lent marked;
     Mask *marks;
 } Lending;
 

@@ -205,7 +205,8 @@ static void withhold_mixed(const Lending *lending, LoanReport *report)
     if (currencies_differ(lending->outstanding.seen))
         currencies_withhold_tables(report, book->per, 0, WORDS("balance", "par"));
     if (currencies_differ(lending->held.seen))
-        currencies_withhold_tables(report, book->per, book->by == book->per, WORDS("held_balance", "held_par"));
+        currencies_withhold_tables(report, book->per, book->by == book->per,
+                                   WORDS("held_balance", "held_par"));
 }
 
 static bool find_figure(Lending *lending, GError **error)
@@ -248,6 +249,6 @@ bool report_managers(const Survey *survey, LoanReport *report, GError **error)
     if (!lending_count(lending, error))
         return false;
     write_tables(lending, report);
- withhold_mixed(lending, report);
- return true;
+    withhold_mixed(lending, report);
+    return true;
 }

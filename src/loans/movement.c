@@ -41,13 +41,13 @@ static void place(void *data, const Tile *tile)
     fill_standing(standings, &visible, STANDING_OUTSIDE);
     fill_standing(standings, inside, STANDING_INSIDE);
     mask_and(inside, &tile->present);
- currencies_add(&placing->snapshot->currencies, tile, inside);
+    currencies_add(&placing->snapshot->currencies, tile, inside);
 }
 
 static bool take_snapshot(Movement *movement, Snapshot *snapshot, Date date, GError **error)
 {
     snapshot->date = date;
- snapshot->currencies = currencies_of(movement->book->per);
+    snapshot->currencies = currencies_of(movement->book->per);
     snapshot->rows = book_rows(movement->book, date, error);
     if (!snapshot->rows)
         return false;

@@ -28,7 +28,7 @@ typedef struct {
     uint8_t *standings;       /* by slot. Slot 0 is absent */
     Mask *inside;             /* for each block */
     const uint32_t *partners; /* as in Pairing, for the rows inside */
- Currencies currencies; /* of those rows */
+    Currencies currencies;    /* of those rows */
 } Snapshot;
 
 typedef struct {

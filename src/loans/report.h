@@ -24,8 +24,8 @@ typedef struct {
     bool is_restricted;          /* the user's roles show only some of the book */
     bool is_detail, is_narrowed; /* as in Result */
     bool is_followed;            /* a role's `follow` showed it, which must be audited */
-    const Field *mixed; /* or NULL: some amounts differ in this field, and are VALUE_MIXED */
- GArray *marks;               /* of DateMark, for the dates used; NULL until the engine sets it */
+    const Field *mixed;          /* or NULL: some amounts differ in this field, and are VALUE_MIXED */
+    GArray *marks;               /* of DateMark, for the dates used; NULL until the engine sets it */
     Horizons horizons;           /* NO_HORIZONS unless it leaves out archived days */
     int64_t version;
     double ms;

@@ -24,8 +24,8 @@ static json_t *head_of(const LoanReport *report)
         if (flags[i])
             json_object_set_new(head, names[i], json_true());
     if (report->mixed)
- json_object_set_new(head, "mixed", json_string(report->mixed->name));
- if (report->marks && report->marks->len)
+        json_object_set_new(head, "mixed", json_string(report->mixed->name));
+    if (report->marks && report->marks->len)
         json_object_set_new(head, "marks", marks_to_json(report->marks));
     json_t *grain = horizons_to_json(report->horizons);
     if (grain)

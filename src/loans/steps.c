@@ -71,8 +71,9 @@ static void note_arrival(const Steps *steps, const Tile *tile, size_t row, Datum
     uint32_t partner = on[CLOSING].partners[tile->slot + row];
     uint8_t standing = on[OPENING].standings[partner];
     if (standing == STANDING_OUTSIDE && changed_currency(steps->movement, partner, tile->slot + row))
- standing = STANDING_HIDDEN;
- if (standing <= STANDING_HIDDEN) { note(steps, tile, standing == STANDING_HIDDEN ? STEP_TRANSFERS_IN : STEP_NEW, row, now);
+        standing = STANDING_HIDDEN;
+    if (standing <= STANDING_HIDDEN) {
+        note(steps, tile, standing == STANDING_HIDDEN ? STEP_TRANSFERS_IN : STEP_NEW, row, now);
         return;
     }
     Datum before = standing == STANDING_INSIDE ? steps->opening[partner]

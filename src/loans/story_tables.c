@@ -1,9 +1,9 @@
 #include "loans/story_tables.h"
 
-#include "model/per.h"
 #include "loans/episodes.h"
 #include "loans/lines.h"
 #include "model/episode.h"
+#include "model/per.h"
 
 static guint key_length(const Story *story)
 {
@@ -70,7 +70,8 @@ static Value unless_mixed(const Story *story, const Thread *thread, guint first,
 {
     const Field *per = currency_field(story);
     for (guint i = first; per && i < last; i++) {
-        Value then = story_value(story, thread->rows->pdata[i], per), now = story_value(story, thread->rows->pdata[i + 1], per);
+        Value then = story_value(story, thread->rows->pdata[i], per),
+              now = story_value(story, thread->rows->pdata[i + 1], per);
         if (value_compare(per->type, &then, &now) != 0)
             return (Value){.state = VALUE_MIXED};
     }
@@ -134,7 +135,9 @@ void story_write_contracts(const Story *story, LoanReport *report)
                              column_of_part(story, LOAN_DPD),
                              column_of_field("worst_dpd", story_part(story, LOAN_DPD)),
                              column_of_part(story, LOAN_OVERDUE),
-                             column_of_part(story, LOAN_BALANCE), column_of_currency(story), column_of_closing(story),
+                             column_of_part(story, LOAN_BALANCE),
+                             column_of_currency(story),
+                             column_of_closing(story),
                              column_of_gaps(story)};
     Lines lines = start_keyed(story, report, "contracts", columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < story->threads->len; i++) {
@@ -146,7 +149,8 @@ void story_write_contracts(const Story *story, LoanReport *report)
                             reason_of(story, last, thread->fate == FATE_CLOSED || thread->fate == FATE_GONE),
                             part_of(story, last, LOAN_BUCKET), part_of(story, last, LOAN_DPD),
                             worst_dpd_of(story, thread), part_of(story, last, LOAN_OVERDUE),
-                            part_of(story, last, LOAN_BALANCE), story_value(story, last, currency_field(story)), closing_of(story, thread),
+                            part_of(story, last, LOAN_BALANCE),
+                            story_value(story, last, currency_field(story)), closing_of(story, thread),
                             VALUE_NUMBER(
                                 story_has_gap(story, story_date(thread->rows->pdata[0]), story_date(last)))});
     }
@@ -194,8 +198,12 @@ static Int128 add_paydowns(const Story *story, const Thread *thread, const Episo
         if ((paid || now_due > due) && story_date(row) >= from &&
             !survey_has_gap(story->survey, story_date(before), story_date(row)))
             add_keyed(story, lines, row,
-                      (Value[]){VALUE_NUMBER(number), row[0], paydown_field(story) == story_part(story, LOAN_PAID) ? VALUE_NUMBER(paid) : unless_mixed(story, thread, i - 1, i, VALUE_NUMBER(paid)), dpd_before, dpd,
-                                part_of(story, row, LOAN_OVERDUE), part_of(story, row, LOAN_BALANCE)});
+                      (Value[]){VALUE_NUMBER(number), row[0],
+                                paydown_field(story) == story_part(story, LOAN_PAID)
+                                    ? VALUE_NUMBER(paid)
+                                    : unless_mixed(story, thread, i - 1, i, VALUE_NUMBER(paid)),
+                                dpd_before, dpd, part_of(story, row, LOAN_OVERDUE),
+                                part_of(story, row, LOAN_BALANCE)});
         due = now_due;
         dpd_before = is_known ? dpd : dpd_before;
     }
@@ -253,16 +261,21 @@ void story_write_episodes(const Story *story, Date from, LoanReport *report)
                 (ended.state == VALUE_SET ? ended.number : story_date(last)) < from)
                 continue;
             guint end = episode->last;
- if (episode->end)
- g_ptr_array_find(thread->rows, episode->end, &end);
- Int128 paid = add_paydowns(story, thread, episode, i + 1, from, &paydowns);
-            add_keyed(story, &lines, first,
-                      (Value[]){VALUE_NUMBER(i + 1), VALUE_NUMBER(episode->missed_due), first[0], last[0],
-                                VALUE_NUMBER(episode->worst_dpd), unless_mixed(story, thread, episode->first, episode->last, episode->peak_overdue), episode->is_partial ? VALUE_NONE : unless_mixed(story, thread, episode->first, end, VALUE_NUMBER(paid)),
-                                VALUE_TEXT(endings[episode->ending]), ended,
-                                reason_of(story, episode->end ? episode->end : thread_last(thread),
-                                          episode->ending == ENDING_EXIT),
-                                VALUE_NUMBER(episode->is_partial)});
+            if (episode->end)
+                g_ptr_array_find(thread->rows, episode->end, &end);
+            Int128 paid = add_paydowns(story, thread, episode, i + 1, from, &paydowns);
+            add_keyed(
+                story, &lines, first,
+                (Value[]){VALUE_NUMBER(i + 1), VALUE_NUMBER(episode->missed_due), first[0], last[0],
+                          VALUE_NUMBER(episode->worst_dpd),
+                          unless_mixed(story, thread, episode->first, episode->last, episode->peak_overdue),
+                          episode->is_partial
+                              ? VALUE_NONE
+                              : unless_mixed(story, thread, episode->first, end, VALUE_NUMBER(paid)),
+                          VALUE_TEXT(endings[episode->ending]), ended,
+                          reason_of(story, episode->end ? episode->end : thread_last(thread),
+                                    episode->ending == ENDING_EXIT),
+                          VALUE_NUMBER(episode->is_partial)});
         }
     }
 }

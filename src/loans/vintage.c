@@ -32,7 +32,7 @@ typedef struct {
     GPtrArray *lapses; /* for each worker, a GArray of Lapse */
     Mask *marks;       /* in marking, of those late by `marked_age`, or of all if that is below 0 */
     int marked_age;
-Currencies *currencies; /* of the amounts issued */
+    Currencies *currencies; /* of the amounts issued */
 } Vintage;
 
 static int month_of(Date date)
@@ -62,8 +62,8 @@ static void walk_firsts(void *data, const Tile *tile)
     if (!tile_filter(tile, &lateness->firsts[tile->number], lateness->book->slice, &chosen))
         return;
     currencies_add(vintage->currencies, tile, &chosen);
- const uint16_t *rows = tile_select(tile, &chosen, &selection);
- lateness_read_opened(lateness, tile, &selection, opened);
+    const uint16_t *rows = tile_select(tile, &chosen, &selection);
+    lateness_read_opened(lateness, tile, &selection, opened);
     tile_read(tile, &selection, amount_issued(lateness->book), amounts);
     g_autofree uint32_t *keys = key_numbers_of(&lateness->keys, tile->part, tile->block, &selection);
     g_autofree uint32_t *groups = key_numbers_of(&vintage->groups, tile->part, tile->block, &selection);
@@ -306,7 +306,7 @@ bool report_vintage(const Survey *survey, LoanReport *report, GError **error)
         return false;
     report->from = start_of(use.other, month_of(report->from) / months_in(use.other));
     Currencies currencies = currencies_of(book->by == book->issue_per ? NULL : book->issue_per);
- g_auto(Vintage) vintage = {.period = use.other, .from = report->from, .currencies = &currencies};
+    g_auto(Vintage) vintage = {.period = use.other, .from = report->from, .currencies = &currencies};
     if (!vintage_init(&vintage, book, days, error))
         return false;
     if (survey->behind)

@@ -40,10 +40,12 @@ static void sort_keys(void *data, size_t level, SortEntry *entries, size_t n)
     const Book *book = worklist->book;
     size_t of_balance = balance_level(book);
     const Field *field = level > of_balance ? cube_model_key_field(book->cube->model, level - of_balance - 1)
-                         : level < of_balance ? book->per : book->parts[LOAN_BALANCE];
+                         : level < of_balance ? book->per
+                                              : book->parts[LOAN_BALANCE];
     for (SortEntry *entry = entries; entry < entries + n; entry++) {
         const Arrear *arrear = &g_array_index(worklist->arrears, Arrear, entry->item);
-        entry->key = (uint64_t)(level == of_balance ? arrear->balance : roster_get(worklist->rows, arrear->slot, field));
+        entry->key = (uint64_t)(level == of_balance ? arrear->balance
+                                                    : roster_get(worklist->rows, arrear->slot, field));
     }
     cube_order(book->cube, field, level == of_balance, entries, n);
 }
@@ -95,7 +97,8 @@ static void write_contracts(const Worklist *worklist, size_t offset, size_t limi
     size_t from = MIN(offset, count), to = from + MIN(limit, count - from);
     g_auto(Charge) charge = {.budget = book->cube->budget};
     g_autofree SortEntry *order =
-        sort_window(count, from, to, balance_level(book) + 1 + book->cube->model->key->len, sort_keys, (void *)worklist, &charge);
+        sort_window(count, from, to, balance_level(book) + 1 + book->cube->model->key->len, sort_keys,
+                    (void *)worklist, &charge);
     g_autofree Value *values = g_new(Value, columns->len);
     for (size_t i = from; i < to && budget_goes_on(charge.budget); i++) {
         const Arrear *arrear = &g_array_index(worklist->arrears, Arrear, order[i].item);
@@ -109,19 +112,20 @@ static void write_contracts(const Worklist *worklist, size_t offset, size_t limi
     }
 }
 
-static void write_summary(const Worklist *worklist, const Sum *sums, const Extremes *currencies, LoanReport *report)
+static void write_summary(const Worklist *worklist, const Sum *sums, const Extremes *currencies,
+                          LoanReport *report)
 {
     const Book *book = worklist->book;
     TableColumn columns[] = {column_of("change", TYPE_TEXT), column_of("contracts", TYPE_INTEGER),
                              column_of_sums("balance", book->parts[LOAN_BALANCE])};
     Lines lines = lines_start(report, "summary", columns, G_N_ELEMENTS(columns), book->cube->budget);
     for (Decline change = 0; change < CHANGE_NONE; change++) {
- size_t row = lines.table->n_rows;
- lines_add(&lines, (Value[]){VALUE_TEXT(change_names[change]), VALUE_NUMBER(sums[change].count),
+        size_t row = lines.table->n_rows;
+        lines_add(&lines, (Value[]){VALUE_TEXT(change_names[change]), VALUE_NUMBER(sums[change].count),
                                     VALUE_NUMBER(sums[change].amount)});
- if (currencies_differ(currencies[change]))
- currencies_withhold(report, book->per, lines.table, row, WORDS("balance"));
- }
+        if (currencies_differ(currencies[change]))
+            currencies_withhold(report, book->per, lines.table, row, WORDS("balance"));
+    }
 }
 
 static void add_up(const Worklist *worklist, Sum *sums, Extremes *currencies)
@@ -133,7 +137,8 @@ static void add_up(const Worklist *worklist, Sum *sums, Extremes *currencies)
         const Arrear *arrear = &g_array_index(worklist->arrears, Arrear, i);
         sum_add(&sums[arrear->change], arrear->balance);
         if (per && arrear->change != CHANGE_NONE)
-            extremes_add(&currencies[arrear->change], extremes_of(&(Datum){roster_get(worklist->rows, arrear->slot, per)}, 1));
+            extremes_add(&currencies[arrear->change],
+                         extremes_of(&(Datum){roster_get(worklist->rows, arrear->slot, per)}, 1));
     }
 }
 
@@ -174,8 +179,8 @@ bool report_worklist(const Survey *survey, LoanReport *report, GError **error)
     if (survey->behind)
         return find_figure(&worklist, change, error);
     Sum sums[CHANGE_NONE + 1] = {0};
-Extremes currencies[CHANGE_NONE + 1];
- add_up(&worklist, sums, currencies);
+    Extremes currencies[CHANGE_NONE + 1];
+    add_up(&worklist, sums, currencies);
     keep_changed(arrears, change);
     write_contracts(&worklist, offset, limit, report);
     write_summary(&worklist, sums, currencies, report);

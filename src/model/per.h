@@ -1,6 +1,6 @@
-/* What keeps amounts in different currencies apart. A figure's unit is the one value that the `per` field has in
- * all the rows that it reads, through all its operands. Units are compared by their spelling, whatever field
- * holds them. */
+/* What keeps amounts in different currencies apart. A figure's unit is the one value that the `per` field has
+ * in all the rows that it reads, through all its operands. Units are compared by their spelling, whatever
+ * field holds them. */
 #pragma once
 
 #include "model/model.h"

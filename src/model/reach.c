@@ -80,16 +80,16 @@ void reach_add_measure(const Measure *measure, GHashTable *fields)
     if (measure->field)
         reach_add_field(measure->field, fields);
     if (measure->per)
- reach_add_field(measure->per, fields);
- reach_add_condition(measure->where, reach_add_measure, fields);
+        reach_add_field(measure->per, fields);
+    reach_add_condition(measure->where, reach_add_measure, fields);
     reach_add_condition(measure->formula_where, reach_add_measure, fields);
     add_formula(measure->formula, reach_add_measure, fields);
 }
 
 void reach_add_revealed(const Measure *measure, GHashTable *fields)
 {
- if (measure->per)
- reach_add_field(measure->per, fields);
+    if (measure->per)
+        reach_add_field(measure->per, fields);
     if (measure->field && measure->kind != MEASURE_COUNT && measure->kind != MEASURE_DISTINCT)
         reach_add_field(measure->field, fields);
     reach_add_condition(measure->where, reach_add_revealed, fields);

@@ -1,7 +1,7 @@
 #include "model/scope.h"
 
-#include "model/per.h"
 #include "model/names.h"
+#include "model/per.h"
 
 #include <string.h>
 

@@ -109,8 +109,8 @@ static bool fetch_block(Cells *cells, Inquiry *inquiry, Outline *const outlines[
     for (guint i = 0; i < layout->measures->len; i++)
         question_measure(question, layout->measures->pdata[i]);
     if (layout_has_units(layout))
- question_units(question);
- Result *result = inquiry_ask(inquiry, question, error);
+        question_units(question);
+    Result *result = inquiry_ask(inquiry, question, error);
     if (!result)
         return false;
     g_ptr_array_add(cells->results, result);

@@ -1,7 +1,7 @@
 #include "pivot/figure.h"
 
-#include "model/per.h"
 #include "model/names.h"
+#include "model/per.h"
 #include "query/request_json.h"
 
 #include <math.h>
@@ -28,7 +28,7 @@ static bool read_show(Figure *figure, const json_t *json, GError **error)
         return error_set(error, DAYBOOK_ERROR_QUERY, "\"%s\" needs a number, and %s has the type %s", name,
                          quoted(figure->measure->name).text, type_kind_name(figure->measure->type.kind));
     figure->has_units = measure_per(figure->measure) != NULL;
- bool is_ratio = figure_is_share(figure) || figure->show == SHOW_CHANGE_PERCENT;
+    bool is_ratio = figure_is_share(figure) || figure->show == SHOW_CHANGE_PERCENT;
     figure->type = is_ratio ? (Type){.kind = TYPE_FLOAT} : figure->measure->type;
     figure->format = is_ratio ? "percent" : figure->measure->format;
     return true;

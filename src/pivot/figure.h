@@ -25,7 +25,7 @@ typedef struct {
     Show show;
     Type type;
     const char *format; /* as Measure.format */
- bool has_units; /* its measure has a `per`, so its queries ask for `units` */
+    bool has_units;     /* its measure has a `per`, so its queries ask for `units` */
 } Figure;
 
 /* Reads a measure's name, or {"measure", "show", "since"}. */
@@ -53,8 +53,6 @@ typedef struct {
 } Amount;
 
 #define AMOUNT_NONE ((Amount){VALUE_NONE, VALUE_NONE})
-
-
 
 /* `other` is the measure in the base cell of a share, or at the other date of a change. */
 Value figure_value(const Figure *figure, Amount own, Amount other);

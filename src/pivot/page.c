@@ -194,7 +194,8 @@ bool page_has_rows(const Page *page, size_t row, size_t column)
                                               page->lines[SIDE_COLUMNS][column].member}) != NULL;
 }
 
-static Amount measure_at(const Page *page, const uint32_t members[N_SIDES], const Figure *figure, const Measure *measure)
+static Amount measure_at(const Page *page, const uint32_t members[N_SIDES], const Figure *figure,
+                         const Measure *measure)
 {
     GPtrArray *measures = page->layout->measures;
     const Value *values = cells_at(page->cells, members);
@@ -209,7 +210,8 @@ Value page_unit(const Page *page, size_t row, size_t column, size_t figure)
     const Figure *shown = &g_array_index(page->layout->figures, Figure, figure);
     uint32_t members[] = {page->lines[SIDE_ROWS][row].member, page->lines[SIDE_COLUMNS][column].member};
     Value unit = measure_at(page, members, shown, shown->measure).unit;
-    return unit.state == VALUE_BLANK && shown->then ? measure_at(page, members, shown, shown->then).unit : unit;
+    return unit.state == VALUE_BLANK && shown->then ? measure_at(page, members, shown, shown->then).unit
+                                                    : unit;
 }
 
 Value page_figure(const Page *page, size_t row, size_t column, size_t figure)
@@ -217,14 +219,16 @@ Value page_figure(const Page *page, size_t row, size_t column, size_t figure)
     const Figure *shown = &g_array_index(page->layout->figures, Figure, figure);
     uint32_t members[] = {page->lines[SIDE_ROWS][row].member, page->lines[SIDE_COLUMNS][column].member};
     Amount own = measure_at(page, members, shown, shown->measure);
- if (shown->show == SHOW_VALUE) return own.value;
+    if (shown->show == SHOW_VALUE)
+        return own.value;
     const Line *down = &page->lines[SIDE_ROWS][row], *across = &page->lines[SIDE_COLUMNS][column];
     if (page_has_rows(page, row, column) &&
         period_is_cut_short(page->layout, shown,
                             (PathSoFar[]){{down->path, down->depth}, {across->path, across->depth}}))
         return (Value){.state = VALUE_UNLOADED};
     find_base(page, shown, members);
-    return figure_value(shown, own, measure_at(page, members, shown, shown->then ? shown->then : shown->measure));
+    return figure_value(shown, own,
+                        measure_at(page, members, shown, shown->then ? shown->then : shown->measure));
 }
 
 bool page_date_then(const Page *page, const Figure *figure, Date *date)

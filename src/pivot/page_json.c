@@ -83,9 +83,9 @@ static void append_figures(GString *out, const Page *page)
         if (figure_is_linear(figure))
             g_string_append(out, ",\"linear\":true");
         if (figure->has_units)
- append_units(out, page, i);
- Date then;
- if (page_date_then(page, figure, &then))
+            append_units(out, page, i);
+        Date then;
+        if (page_date_then(page, figure, &then))
             append_text(out, "since", date_text(then).text);
         append_period(out, page->periods_then->pdata[i]);
         g_string_append_c(out, '}');

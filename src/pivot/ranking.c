@@ -33,8 +33,8 @@ static bool fetch(Walker *walker, Inquiry *inquiry, Side side, const Criterion *
     if (criterion->figure.then && criterion->figure.then != criterion->figure.measure)
         question_measure(question, criterion->figure.then);
     if (criterion->figure.has_units)
- question_units(question);
- question_where_path(question, across, criterion->at, MIN(depths[!side], criterion->at_depth));
+        question_units(question);
+    question_where_path(question, across, criterion->at, MIN(depths[!side], criterion->at_depth));
     if (depths[!side] > criterion->at_depth)
         question_where(question, across->pdata[criterion->at_depth],
                        json_pack("{sO}", "not", criterion->except));
@@ -93,9 +93,10 @@ Value ranking_value(Ranking *ranking, const Value *path)
     if (ranking->figure->then && period_is_cut_short(ranking->layout, ranking->figure, paths))
         return (Value){.state = VALUE_UNLOADED};
     const Figure *figure = ranking->figure;
- Amount other = walker_measure(&ranking->own, figure, true);
+    Amount other = walker_measure(&ranking->own, figure, true);
     if (ranking->base.result)
-        other = walker_seek(&ranking->base, path) ? walker_measure(&ranking->base, figure, false) : AMOUNT_NONE;
+        other =
+            walker_seek(&ranking->base, path) ? walker_measure(&ranking->base, figure, false) : AMOUNT_NONE;
     return figure_value(figure, walker_measure(&ranking->own, figure, false), other);
 }
 

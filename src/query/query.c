@@ -61,9 +61,9 @@ void query_free(Query *query)
 
 static bool check_keys(const json_t *request, GError **error)
 {
-    static const char *const keys[] = {"cube",   "by",     "measures", "list",    "where",  "having",
-                                       "totals", "order",  "offset",   "limit",   "dates",  "store",
-                                       "skip",   "define", "detail",   "version", "behind", "units", NULL};
+    static const char *const keys[] = {"cube",   "by",      "measures", "list",  "where", "having", "totals",
+                                       "order",  "offset",  "limit",    "dates", "store", "skip",   "define",
+                                       "detail", "version", "behind",   "units", NULL};
     if (!json_is_object(request)) {
         error_set(error, DAYBOOK_ERROR_QUERY, "a query must be a JSON object");
         return error_hint(error, "give it `cube`, and `by` and `measures`, or `list`");
@@ -297,8 +297,8 @@ Query *query_parse_within(const Rights *rights, const json_t *request, const Cov
         (request_get(request, "list") ? read_list(query, request, error)
                                       : read_pivot(query, request, error)) &&
         read_where(query, request_get(request, "where"), date_tests, error) &&
-        check_names(order, "order", QUERY_MAX_NAMES, error) && query_order_apply(query, order, error) && read_units(query, request, error) &&
-        request_flag(request, "detail", &query->is_detail, error) &&
+        check_names(order, "order", QUERY_MAX_NAMES, error) && query_order_apply(query, order, error) &&
+        read_units(query, request, error) && request_flag(request, "detail", &query->is_detail, error) &&
         request_flag(request, "version", &query->wants_version, error) &&
         query_rights_apply(query, rights, error) && read_count(request, "offset", &query->offset, error) &&
         read_count(request, "limit", &query->limit, error) &&

@@ -197,7 +197,8 @@ static const char *check_figure(const Measure *measure, bool is_folded, void *da
         return "not among the summary's figures";
     if (measure->per && !summary_has_field(search->summary, search->cube, measure->per))
         return "kept apart by a `per` field that the summary lacks";
-    if (is_folded && measure->kind == MEASURE_SUM && !holds(search->summary, lasting_id_of_fullness(search->cube, measure)))
+    if (is_folded && measure->kind == MEASURE_SUM &&
+        !holds(search->summary, lasting_id_of_fullness(search->cube, measure)))
         return "worked out on each day from a column with blanks";
     return NULL;
 }

@@ -99,8 +99,8 @@ static json_t *measure_to_json(const void *item)
                              measure->format, "field", measure->field ? measure->field->name : NULL, "where",
                              where ? condition_to_json(where) : NULL);
     set_type(json, measure->type);
- if (measure_per(measure))
- json_object_set_new(json, "per", field_name(measure_per(measure)));
+    if (measure_per(measure))
+        json_object_set_new(json, "per", field_name(measure_per(measure)));
     if (measure->formula) {
         json_t *operands = json_array();
         add_operands(operands, measure->formula);

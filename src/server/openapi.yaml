@@ -747,6 +747,7 @@ components:
         version: {type: boolean, description: Adds the version of the data to the answer}
         define: {$ref: "#/components/schemas/Define"}
         detail: {type: boolean}
+        units: {type: boolean, description: "Adds a column with the currency of each measure"}
         behind: {$ref: "#/components/schemas/ReportRequest"}
         store: {enum: [current, history, both]}
         skip: {type: array, items: {enum: [cache, aggregates]}}
@@ -791,6 +792,7 @@ components:
         narrowed: {type: boolean}
         marks: {$ref: "#/components/schemas/Marks"}
         grain: {$ref: "#/components/schemas/Grain"}
+        mixed: {type: string, description: "The field in which some amounts differ, so that they are mixed"}
         followed: {type: boolean, description: "A role's `follow` showed it, and the look was audited"}
         version: {type: integer}
         ms: {type: number}
@@ -961,6 +963,7 @@ components:
               type: {type: string}
               scale: {type: integer}
               format: {type: string}
+              units: {type: array, items: {type: string}, description: The currencies of the figures in the window}
               linear: {type: boolean, description: On one date the members' figures add up}
               since: {type: string, format: date}
               since_dates: {$ref: "#/components/schemas/Dates"}
@@ -1001,7 +1004,7 @@ components:
             export: {type: boolean}
         loans:
           type: object
-          description: The field of each part of `loans:` that the user may see
+          description: The field of each part of `loans:` that the user may see, and `currency` for the `per` of its amounts
           additionalProperties: {type: string}
         dates: {$ref: "#/components/schemas/Dates"}
         keep:
@@ -1058,6 +1061,7 @@ components:
         label: {type: string}
         kind: {enum: [count, distinct, sum, min, max, average, formula]}
         over_time: {enum: [last, pool, operands, sum, average, min, max]}
+        per: {type: string, description: "The field across which it, or an operand, is never added up"}
         format: {type: string}
         field: {type: string}
         where: {type: object}

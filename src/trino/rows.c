@@ -1,7 +1,7 @@
 #include "trino/rows.h"
 
-#include "query/sql/statement.h"
 #include "model/literal.h"
+#include "query/sql/statement.h"
 
 typedef struct {
     TrinoClient *client;
@@ -44,8 +44,8 @@ static bool read_row(const Fetch *fetch, const json_t *row, Value *cells)
 {
     Table *table = fetch->result->tables->pdata[fetch->table];
     guint n_columns = table->columns->len;
- bool has_states = sql_statement_has_states(fetch->query);
- for (guint i = 0; i < n_columns; i++) {
+    bool has_states = sql_statement_has_states(fetch->query);
+    for (guint i = 0; i < n_columns; i++) {
         Type type = g_array_index(table->columns, TableColumn, i).type;
         bool is_measure = i >= n_columns - fetch->result->n_measures;
         if (!read_value(json_array_get(row, 1 + i), type_as_sent(type, is_measure), &cells[i]))

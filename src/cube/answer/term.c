@@ -7,9 +7,9 @@ typedef enum {
     TERM_FORMULA,
     TERM_FOLD,    /* of `left` */
     TERM_AS_REAL, /* `left` as a float: an average over time, on one date */
-    TERM_PER, /* `left`, unless it is mixed */
- TERM_UNIT, /* the unit of `left` */
- TERM_THEN,    /* `left`, if its passes have dates */
+    TERM_PER,     /* `left`, unless it is mixed */
+    TERM_UNIT,    /* the unit of `left` */
+    TERM_THEN,    /* `left`, if its passes have dates */
 } TermKind;
 
 struct Term {
@@ -19,7 +19,7 @@ struct Term {
     const Term *left, *right;
     Reading reading;
     size_t pass, fold; /* of a reading or a fold */
- bool has_per; /* of a fold */
+    bool has_per;      /* of a fold */
 };
 
 const Date *pass_dates(const Pass *pass, const DateCell *cell, size_t *count)
@@ -36,8 +36,12 @@ const Date *pass_dates(const Pass *pass, const DateCell *cell, size_t *count)
 
 void terms_init(Terms *terms, const Cube *cube)
 {
-    *terms = (Terms){cube, g_array_new(FALSE, FALSE, sizeof(Pass)), g_ptr_array_new(),
-                     g_ptr_array_new_with_free_func(g_free), g_string_chunk_new(64), false};
+    *terms = (Terms){cube,
+                     g_array_new(FALSE, FALSE, sizeof(Pass)),
+                     g_ptr_array_new(),
+                     g_ptr_array_new_with_free_func(g_free),
+                     g_string_chunk_new(64),
+                     false};
 }
 
 void terms_clear(Terms *terms)
@@ -47,7 +51,7 @@ void terms_clear(Terms *terms)
     g_array_unref(terms->passes);
     g_ptr_array_unref(terms->folds);
     g_ptr_array_unref(terms->terms);
- g_string_chunk_free(terms->units);
+    g_string_chunk_free(terms->units);
 }
 
 size_t terms_add_pass(Terms *terms, PassKind kind, const OtherDate *at)
@@ -112,7 +116,7 @@ static const Term *add_measure(Terms *terms, const Measure *measure, Setting set
     Term *fold =
         keep(terms, (Term){.kind = TERM_FOLD, .measure = measure, .left = daily, .fold = terms->folds->len});
     fold->has_per = measure_per(measure) != NULL;
- fold->pass = terms_add_pass(terms, PASS_EACH, setting.at);
+    fold->pass = terms_add_pass(terms, PASS_EACH, setting.at);
     g_ptr_array_add(terms->folds, fold);
     return fold;
 }
@@ -135,8 +139,9 @@ static size_t count_dates(const Terms *terms, const Term *term, const DateCell *
 static bool has_dates(const Terms *terms, const Term *term, const DateCell *cell)
 {
     if (term->kind == TERM_PER || term->kind == TERM_UNIT)
- return has_dates(terms, term->left, cell);
- if (term->kind != TERM_FORMULA) return count_dates(terms, term, cell) > 0;
+        return has_dates(terms, term->left, cell);
+    if (term->kind != TERM_FORMULA)
+        return count_dates(terms, term, cell) > 0;
     return !term->left || (has_dates(terms, term->left, cell) && has_dates(terms, term->right, cell));
 }
 
@@ -229,8 +234,8 @@ void terms_fold(Terms *terms, size_t pass, const RowTallies *row)
             continue;
         Value value = term_value(terms, term->left, row);
         row->folds[i].seen++;
- if (term->has_per)
- row->folds[i].unit = unit_join(row->folds[i].unit, term_unit(terms, term->left, row));
+        if (term->has_per)
+            row->folds[i].unit = unit_join(row->folds[i].unit, term_unit(terms, term->left, row));
         if (value.state == VALUE_SET)
             fold_add(terms, term->measure, &row->folds[i], value);
     }
@@ -260,8 +265,8 @@ Value term_value(Terms *terms, const Term *term, const RowTallies *row)
     if (term->kind == TERM_FOLD)
         return fold_value(terms, term, row);
     if (term->kind == TERM_PER || term->kind == TERM_UNIT)
- return per_value(terms, term, row);
- if (term->kind == TERM_THEN)
+        return per_value(terms, term, row);
+    if (term->kind == TERM_THEN)
         return has_dates(terms, term->left, row->cell) ? term_value(terms, term->left, row)
                                                        : (Value){.state = VALUE_UNLOADED};
     Value value = term_value(terms, term->left, row);

@@ -25,7 +25,7 @@ typedef struct {
     Value value;
     uint32_t seen; /* dates with rows */
     uint32_t set;  /* of those, dates with a value */
- Unit unit;
+    Unit unit;
 } Fold;
 
 /* What a row's measures are worked out from. */
@@ -39,11 +39,11 @@ typedef struct Term Term;
 
 typedef struct {
     const Cube *cube;
-    GArray *passes;   /* of Pass */
-    GPtrArray *folds; /* of Term */
-    GPtrArray *terms; /* owns them all */
- GStringChunk *units; /* their spellings */
-    bool overflowed;  /* a formula has passed 38 digits */
+    GArray *passes;      /* of Pass */
+    GPtrArray *folds;    /* of Term */
+    GPtrArray *terms;    /* owns them all */
+    GStringChunk *units; /* their spellings */
+    bool overflowed;     /* a formula has passed 38 digits */
 } Terms;
 
 void terms_init(Terms *terms, const Cube *cube);

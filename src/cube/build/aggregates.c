@@ -271,9 +271,9 @@ static void describe_measure(const Measure *measure, void *plan)
     if (measure->field)
         describe_field(plan, measure->field);
     if (measure->where)
- condition_describe(plan, measure->where);
- if (measure->per)
- describe_field(g_string_append(plan, " per"), measure->per);
+        condition_describe(plan, measure->where);
+    if (measure->per)
+        describe_field(g_string_append(plan, " per"), measure->per);
 }
 
 char *aggregates_plan(const CubeModel *model)

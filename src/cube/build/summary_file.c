@@ -2,12 +2,12 @@
  * to it. The least and greatest text are held as codes, which no later load changes. */
 #include "cube/build/summary_file.h"
 
-#include "model/per.h"
 #include "base/sql.h"
 #include "cube/build/aggregates.h"
 #include "cube/build/cluster.h"
 #include "cube/build/part_writer.h"
 #include "cube/scan/tallies.h"
+#include "model/per.h"
 
 #define TABLE "temp.cube_summary"
 
@@ -167,7 +167,9 @@ static bool read_unit(const Build *build, Tallies *tallies, guint i, const Field
 {
     size_t index = per->column->index;
     g_autoptr(GString) list = g_string_new(NULL);
-    g_string_printf(list, "if(share = 0 AND c%zu IS NOT NULL, r%u, 0)::BIGINT, if(r%u > 0, c%zu, NULL)::", index, i, i, index);
+    g_string_printf(list,
+                    "if(share = 0 AND c%zu IS NOT NULL, r%u, 0)::BIGINT, if(r%u > 0, c%zu, NULL)::", index, i,
+                    i, index);
     sql_type(list, per->type);
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     g_ptr_array_add(columns, (void *)&COUNT_COLUMN);
@@ -209,7 +211,8 @@ static char *write_groups(const Build *build, GError **error)
         if (!read_figure(build, tallies, i, error))
             return NULL;
     g_autoptr(PartWriter) file =
-        read_units(build, tallies, error) && duck_run(build->duck, "DROP TABLE " TABLE, error) ? part_writer_new(cube->workers, build->folder, build->summary->first, "summary", error)
+        read_units(build, tallies, error) && duck_run(build->duck, "DROP TABLE " TABLE, error)
+            ? part_writer_new(cube->workers, build->folder, build->summary->first, "summary", error)
             : NULL;
     if (!file)
         return NULL;

@@ -48,7 +48,8 @@ static bool add_to_lane(TallyPlan *plan, size_t index, GError **error)
 
 static bool reads_ranks(const Tally *tally)
 {
-    return (tally->kind == TALLY_MIN || tally->kind == TALLY_MAX) && tally->field->type.kind == TYPE_TEXT && !tally->by_code;
+    return (tally->kind == TALLY_MIN || tally->kind == TALLY_MAX) && tally->field->type.kind == TYPE_TEXT &&
+           !tally->by_code;
 }
 
 TallyPlan *tally_plan_new(const Cube *cube, const GPtrArray *fields, const Tallies *tallies, GError **error)
@@ -62,7 +63,8 @@ TallyPlan *tally_plan_new(const Cube *cube, const GPtrArray *fields, const Talli
         const Tally *tally = tallies_at(tallies, i);
         if (tally->kind == TALLY_DISTINCT)
             numbering_init(&plan->numberings[i], cube, tally->field);
-        if ((reads_ranks(tally) || tally->by_code) && !dictionary_verify(cube->dictionaries[tally->field->column->index], error))
+        if ((reads_ranks(tally) || tally->by_code) &&
+            !dictionary_verify(cube->dictionaries[tally->field->column->index], error))
             return NULL;
         if (!add_to_lane(plan, i, error))
             return NULL;

@@ -51,7 +51,8 @@ static Tally add(Tallies *tallies, TallyKind kind, const Field *field, const Con
 static Tally add_by_code(Tallies *tallies, TallyKind kind, const Field *field, const Condition *where)
 {
     uint64_t id = tally_id(kind, field, where);
-    return add_tally(tallies, (Tally){kind, field, where, text_hash((const char *)&id, sizeof id) | 1, .by_code = true});
+    return add_tally(
+        tallies, (Tally){kind, field, where, text_hash((const char *)&id, sizeof id) | 1, .by_code = true});
 }
 
 UnitTallies tallies_add_unit(Tallies *tallies, const Field *per, const Condition *where)
@@ -106,8 +107,8 @@ Reading tallies_add(Tallies *tallies, const Measure *measure)
     const Field *field = measure->field;
     MeasureKind kind = measure->kind;
     Reading reading = {.measure = measure};
- if (measure->per)
- reading.unit = tallies_add_unit(tallies, measure->per, measure->where);
+    if (measure->per)
+        reading.unit = tallies_add_unit(tallies, measure->per, measure->where);
     bool blanks = field && (tallies->thorough || tallies->cube->extremes[field->column->index].has_blank);
     if (kind == MEASURE_DISTINCT) {
         reading.figure = add(tallies, TALLY_DISTINCT, field, measure->where);

@@ -24,7 +24,7 @@ typedef struct {
     const Condition *where; /* or NULL */
     uint64_t id;            /* the same for the same figure in any model of these columns */
     size_t word;
- bool by_code; /* an extreme of text goes by its codes, which no later load changes, and not by ranks */
+    bool by_code; /* an extreme of text goes by its codes, which no later load changes, and not by ranks */
 } Tally;
 
 typedef struct {
@@ -44,7 +44,8 @@ static inline const Tally *tallies_at(const Tallies *tallies, size_t index)
     return &g_array_index(tallies->tallies, Tally, index);
 }
 
-/* What tells whether some rows agree in a `per` field. Those that the cube's extremes make needless have the id 0. */
+/* What tells whether some rows agree in a `per` field. Those that the cube's extremes make needless have the
+ * id 0. */
 typedef struct {
     Tally rows, values, least, greatest;
 } UnitTallies;
@@ -55,7 +56,7 @@ UnitTallies tallies_add_unit(Tallies *tallies, const Field *per, const Condition
 typedef struct {
     const Measure *measure;
     Tally rows, values, figure;
- UnitTallies unit;
+    UnitTallies unit;
 } Reading;
 
 /* Adds what a measure needs, unless it is there. The measure is not a formula. */

@@ -1,11 +1,11 @@
 #include "mart/lifecycle/summaries.h"
 
-#include "model/per.h"
 #include "base/file.h"
 #include "base/period.h"
 #include "mart/collector.h"
 #include "mart/lifecycle/summary_fields.h"
 #include "mart/lifecycle/summary_sql.h"
+#include "model/per.h"
 #include "query/summary_plan.h"
 
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "mart/lifecycle/summary_fields.h"
 
-#include "model/per.h"
 #include "mart/catalog_sql.h"
 #include "mart/part_sql.h"
 #include "model/names.h"
+#include "model/per.h"
 #include "model/role.h"
 #include "query/sql/expression.h"
 #include "query/summary_plan.h"

@@ -104,7 +104,7 @@ void sql_field(GString *sql, const SqlDialect *dialect, const Field *field)
 
 bool sql_measure_has_state(const Measure *measure)
 {
- return measure->at || measure_per(measure);
+    return measure->at || measure_per(measure);
 }
 
 void sql_state_of(GString *sql, const Field *field, const Measure *measure, MeasureWriter write_measure,

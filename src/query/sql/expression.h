@@ -57,7 +57,8 @@ void sql_aggregate(GString *sql, const SqlDialect *dialect, const Measure *measu
 /* Aggregates a group's rows of (day, n_days, `daily`): one for each of the n_days on which it has rows. */
 void sql_fold(GString *sql, const SqlDialect *dialect, const Measure *measure, const char *daily);
 
-/* Aggregates the least or the greatest unit of the rows of `facts` that a measure with a measure_per reads. */
+/* Aggregates the least or the greatest unit of the rows of `facts` that a measure with a measure_per reads.
+ */
 void sql_unit_bound(GString *sql, const SqlDialect *dialect, const Measure *measure, bool is_least);
 /* From such a bound to the text that a query gives. */
 void sql_unit_spelled(GString *sql, const char *bound);

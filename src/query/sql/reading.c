@@ -6,7 +6,8 @@
  *   folded    one row per group, with the parts that are computed on each date and then folded
  *
  * A part, named p0, p1, ..., is a measure with a rule of its own for dates. Other measures are formulas of
- * parts. A measure with a `per` also has the bounds of its units in `pooled`, and m0, m1, ... say if it is mixed. */
+ * parts. A measure with a `per` also has the bounds of its units in `pooled`, and m0, m1, ... say if it is
+ * mixed. */
 #include "query/sql/reading.h"
 
 #include "model/per.h"
@@ -24,8 +25,8 @@ typedef struct {
     const SqlDialect *dialect;
     const char *groups; /* the group columns, with commas between */
     GPtrArray *parts;
- GPtrArray *bounded; /* the measures whose units are needed */
- GArray *calendar; /* its cells, for SqlDialect.constants */
+    GPtrArray *bounded; /* the measures whose units are needed */
+    GArray *calendar;   /* its cells, for SqlDialect.constants */
     Reads reads;
     Reads appears_on; /* a group appears if it has rows on these dates */
     GString *sql;
@@ -85,8 +86,8 @@ static void plan(Reading *reading, const GPtrArray *measures, GString *columns)
         if (measure->at != reading->at) {
             if (!reading->dialect->unites_by_name)
                 g_string_append_printf(columns, "NULL AS v%u, ", i);
- if (!reading->dialect->unites_by_name && measure_per(measure))
- g_string_append_printf(columns, "CAST(NULL AS BOOLEAN) AS m%u, ", i);
+            if (!reading->dialect->unites_by_name && measure_per(measure))
+                g_string_append_printf(columns, "CAST(NULL AS BOOLEAN) AS m%u, ", i);
             continue;
         }
         add_reads(&reading->reads, measure);
@@ -234,14 +235,15 @@ void sql_reading(GString *sql, const Query *query, const Grouping *grouping, con
     g_autofree char *groups = g_strjoinv(", ", names);
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     g_autoptr(GPtrArray) bounded = g_ptr_array_new();
- g_autoptr(GString) columns = g_string_new(NULL);
+    g_autoptr(GString) columns = g_string_new(NULL);
     g_autoptr(GArray) calendar = g_array_new(FALSE, FALSE, sizeof(int32_t));
     Reading reading = {.query = query,
                        .grouping = grouping,
                        .at = at,
                        .dialect = target->dialect,
                        .groups = groups,
-                       .parts = parts, .bounded = bounded,
+                       .parts = parts,
+                       .bounded = bounded,
                        .calendar = calendar,
                        .sql = sql};
     plan(&reading, measures, columns);

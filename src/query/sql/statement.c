@@ -43,10 +43,10 @@ static void append_readings(const Statement *statement)
     if (dates->len > 1) {
         g_string_append_printf(sql, "SELECT %s, ", groups);
         for (guint i = 0; i < statement->measures->len; i++) {
- g_string_append_printf(sql, "any_value(v%u) AS v%u, ", i, i);
- if (measure_per(statement->measures->pdata[i]))
- g_string_append_printf(sql, "bool_or(m%u) AS m%u, ", i, i);
- }
+            g_string_append_printf(sql, "any_value(v%u) AS v%u, ", i, i);
+            if (measure_per(statement->measures->pdata[i]))
+                g_string_append_printf(sql, "bool_or(m%u) AS m%u, ", i, i);
+        }
         g_string_append(sql, "bool_or(appears) AS appears FROM (");
     }
     for (guint i = 0; i < dates->len; i++) {
@@ -180,7 +180,8 @@ static void append_select(const Statement *statement, bool only_count)
     } else {
         g_string_append(sql, is_list ? "SELECT CAST(NULL AS BIGINT)" : "SELECT count(*) OVER ()");
         append_columns(statement, append_value);
-        if (sql_statement_has_states(statement->query)) append_columns(statement, append_state);
+        if (sql_statement_has_states(statement->query))
+            append_columns(statement, append_state);
     }
     if (is_list)
         append_listed(statement);

@@ -25,7 +25,8 @@ static void add_test(GArray *sources, const Field *per, const char *test)
         g_ptr_array_add(tests, g_strdup(test));
 }
 
-static void add_measure(GArray *sources, const SqlDialect *dialect, const Measure *measure, const char *dates);
+static void add_measure(GArray *sources, const SqlDialect *dialect, const Measure *measure,
+                        const char *dates);
 
 static void add_formula(GArray *sources, const SqlDialect *dialect, const Formula *formula, const char *dates)
 {
@@ -62,9 +63,10 @@ void sql_unit_bound(GString *sql, const SqlDialect *dialect, const Measure *meas
     for (guint i = 0; i < sources->len; i++) {
         const Source *source = &g_array_index(sources, Source, i);
         g_autofree char *any = g_strjoinv(" OR ", (char **)source->tests->pdata);
-        g_ptr_array_add(bounds, g_strdup_printf("%s(coalesce('=' || CAST(%s AS VARCHAR), '')) FILTER (WHERE %s)",
-                                                is_least ? "min" : "max",
-                                                sql_column(source->per->column, NULL).text, any));
+        g_ptr_array_add(bounds,
+                        g_strdup_printf("%s(coalesce('=' || CAST(%s AS VARCHAR), '')) FILTER (WHERE %s)",
+                                        is_least ? "min" : "max", sql_column(source->per->column, NULL).text,
+                                        any));
     }
     /* In pairs, as a dialect may write each side twice. */
     for (guint i = 0; i + 1 < bounds->len; i += 2) {
@@ -77,5 +79,6 @@ void sql_unit_bound(GString *sql, const SqlDialect *dialect, const Measure *meas
 
 void sql_unit_spelled(GString *sql, const char *bound)
 {
-    g_string_append_printf(sql, "CASE WHEN %s = '' THEN '" UNIT_OF_BLANK "' ELSE substr(%s, 2) END", bound, bound);
+    g_string_append_printf(sql, "CASE WHEN %s = '' THEN '" UNIT_OF_BLANK "' ELSE substr(%s, 2) END", bound,
+                           bound);
 }

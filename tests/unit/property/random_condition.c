@@ -85,7 +85,8 @@ const char *random_measure_name(World *world, const Measure *measure)
 static json_t *random_state_test(World *world, const Field *field)
 {
     GRand *dice = world->dice;
-    json_t *test = json_pack("{ss}", "is", PICK(dice, const char *, "absent", "absent", "unloaded", "blank", "mixed"));
+    json_t *test =
+        json_pack("{ss}", "is", PICK(dice, const char *, "absent", "absent", "unloaded", "blank", "mixed"));
     if (chance(dice, 40))
         test =
             json_pack("[oo]", test, field && chance(dice, 70) ? random_operand(world, field) : json_null());

@@ -245,7 +245,8 @@ static void add_measures(World *world, json_t *measures)
             json_object_set_new(
                 measure, "over_time",
                 json_string(PICK(dice, const char *, "last", "sum", "sum", "average", "min", "max")));
-        bool is_amount = is_numeric && !json_object_get(measure, "count") && !json_object_get(measure, "distinct") && !json_object_get(measure, "formula");
+        bool is_amount = is_numeric && !json_object_get(measure, "count") &&
+                         !json_object_get(measure, "distinct") && !json_object_get(measure, "formula");
         const char *per = is_amount && chance(dice, 30) ? random_per(world) : NULL;
         if (per)
             json_object_set_new(measure, "per", json_string(per));

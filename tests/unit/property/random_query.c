@@ -96,8 +96,8 @@ static void add_pivot(World *world, json_t *query, GPtrArray *sortable)
     if (chance(dice, 30))
         json_object_set_new(query, "totals", random_totals(dice, by));
     if (chance(dice, 15))
- json_object_set_new(query, "units", json_true());
- const Measure *tested = pick_from(dice, world->cube->measures);
+        json_object_set_new(query, "units", json_true());
+    const Measure *tested = pick_from(dice, world->cube->measures);
     if (chance(dice, 20) && is_stable(tested))
         json_object_set_new(query, "having", random_having(world, tested));
 }

@@ -1,4 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
+import { withCurrencies } from "../currencies/currencies";
 import { words } from "../words";
 import { readingHistory } from "./historyReads";
 import { withSummarisedDates } from "./store";
@@ -100,7 +101,10 @@ export function api<T = unknown>(route: string, call: Call = {}): Promise<T> {
 
 export async function fetchModel(signal: AbortSignal): Promise<Model> {
   const model = await api<Model>("model", { signal });
-  return { ...model, cubes: model.cubes.map(withSummarisedDates) };
+  const cubes = model.cubes.map((cube) =>
+    withCurrencies(withSummarisedDates(cube), (query) => runQuery(query, signal)),
+  );
+  return { ...model, cubes: await Promise.all(cubes) };
 }
 
 export function runQuery(query: Query, signal: AbortSignal): Promise<Reply> {

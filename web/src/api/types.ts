@@ -1,8 +1,8 @@
 /** The shapes that the server sends and takes. */
 
-/** Why a field or a measure has no value at another date. */
+/** Why a field or a measure has no value: at another date, or since its rows differ in their currency. */
 export interface Missing {
-  is: "absent" | "moved" | "unloaded";
+  is: "absent" | "moved" | "unloaded" | "mixed";
 }
 
 /** Decimals are strings, and so are integers that a double cannot hold. Null is a blank. */
@@ -57,6 +57,8 @@ export interface Measure {
   where?: Where;
   over_time: "last" | "pool" | "operands" | "sum" | "average" | "min" | "max";
   operands?: string[];
+  /** The field across which it is never added up. A formula has that of an operand. */
+  per?: string;
   /** A formula of the user's own. */
   own?: true;
 }
@@ -74,7 +76,8 @@ export type LoanPart =
   | "ever_late"
   | "exit_reason"
   | "overdue"
-  | "paid";
+  | "paid"
+  | "currency";
 
 export interface DateMark {
   /** When its rows last changed. */
@@ -119,6 +122,8 @@ export interface Cube {
   /** The names that every summary holds. */
   summarised?: { fields: string[]; measures: string[] };
   marks?: Marks;
+  /** If the user sees several: their field, and its members, the one with the most rows first. See `withCurrencies`. */
+  currencies?: { field: string; members: Value[] };
   fields: Field[];
   hierarchies: Hierarchy[];
   measures: Measure[];
@@ -262,6 +267,8 @@ export interface FigureType {
   format?: string;
   /** Whether, on one date, the members' figures of its measure add up. */
   linear?: boolean;
+  /** For a measure with a `per`, the currencies of the figures in the window. */
+  units?: string[];
   /** For a change, the date with which the total compares, or the dates if its measure reads several. */
   since?: string;
   since_dates?: string[];

@@ -11,6 +11,7 @@ import type {
   PivotReply,
   Value,
 } from "../api/types";
+import { isMixed } from "../currencies/currencies";
 import { markLabel, markSentences } from "../dates/marks";
 import { describeKeep } from "../fields/keeps";
 import { formatDay, formatMember, formatShown, trimScale } from "../format";
@@ -66,6 +67,7 @@ export interface Series {
   /** The exact figure. */
   text: (spot: Spot) => string;
   hasRows: (spot: Spot) => boolean;
+  isMixed: (spot: Spot) => boolean;
 }
 
 export interface Plot {
@@ -143,6 +145,8 @@ function hasOneWhole(value: ValueSpec, along: AxisName): boolean {
   return isPlain(value) || ["change", "share_of_total", ...ofBar].includes(value.show ?? "");
 }
 
+const spansCurrencies = (reply: PivotReply, index: number) => (reply.values[index]?.units?.length ?? 0) > 1;
+
 function seriesOf(
   cube: Cube,
   plan: Plan,
@@ -167,12 +171,14 @@ function seriesOf(
     isWhole: written.type === "integer",
     stacks:
       reply.values[index]?.linear === true &&
+      !spansCurrencies(reply, index) &&
       foldAddsUp(cube, measure, overDates) &&
       hasOneWhole(value, plan.along),
     number: (spot) => Number(figure(spot) ?? NaN),
     text: (spot) =>
       figure(spot) === undefined ? words.charts.noRows : formatShown(value, written, figure(spot) ?? null),
     hasRows: (spot) => figure(spot) !== undefined,
+    isMixed: (spot) => isMixed(figure(spot)),
   };
 }
 
@@ -190,11 +196,25 @@ export function spotsOf({ along, across }: Plot): Spot[] {
   return along.members.flatMap((member) => across.members.map((other) => ({ along: member, across: other })));
 }
 
+/** A percentage has no currency, so those of several may share a scale. */
+function currencyNotes(cube: Cube, plot: Plot, reply: PivotReply): string[] {
+  return plot.series.flatMap((series, index) => {
+    const { per } = named(cube.measures, series.value.measure);
+    const notes = [];
+    if (per && spotsOf(plot).some(series.isMixed))
+      notes.push(words.currencies.leftOut(series.label, named(cube.fields, per).label));
+    if (spansCurrencies(reply, index) && !series.isPercent)
+      notes.push(words.currencies.sharedAxis(series.label, reply.values[index]?.units ?? []));
+    return notes;
+  });
+}
+
 /** What the chart leaves out or puts together. */
 export function notesOf(cube: Cube, plot: Plot, reply: PivotReply): string[] {
   const { plan } = plot;
   const notes = [
     ...(reply.narrowed ? [words.pivot.narrowed] : []),
+    ...currencyNotes(cube, plot, reply),
     ...grainSentences(reply.grain ?? (plan.startsLate ? cube.grain : undefined)),
     ...markSentences(reply.marks),
   ];

@@ -19,7 +19,7 @@ function fieldsTested(where: Where): string[] {
 }
 
 export function fieldsRead(cube: Cube, measure: Measure): string[] {
-  const own = [measure.field ?? [], fieldsTested(measure.where ?? {})].flat();
+  const own = [measure.field ?? [], measure.per ?? [], fieldsTested(measure.where ?? {})].flat();
   return [...own, ...operandsOf(cube, measure).flatMap((operand) => fieldsRead(cube, operand))];
 }
 

@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import type { Cube, Measure, PivotReply } from "../api/types";
 import { hrefs } from "../app/place";
 import { Sparkline } from "../charts/Sparkline";
@@ -62,7 +63,7 @@ function captionOf({ dates, compare }: View, last: string, reply?: PivotReply): 
   return [words.home.asOf(formatDay(last)), since && words.home.since(formatDay(since))];
 }
 
-export function Headlines({ cube }: { cube: Cube }) {
+export function Headlines({ cube, children }: { cube: Cube; children: ReactNode }) {
   const latest = latestView(cube);
   const measures = headlineMeasures(cube);
   const view = totalsView(latest, measures);
@@ -83,6 +84,7 @@ export function Headlines({ cube }: { cube: Cube }) {
     <section aria-label={words.home.headlines} aria-busy={isPending || trend.isPending}>
       <header className="page-heading">
         <h2>{title}</h2>
+        {children}
         <p className="hint">
           {hint} {totals?.narrowed && words.home.narrowed} {markSentences(totals?.marks).join(" ")}
         </p>

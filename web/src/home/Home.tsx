@@ -1,10 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import type { ReactNode } from "react";
 import { meQuery } from "../api/client";
 import { named } from "../api/cube";
 import { inStore } from "../api/store";
-import type { Cube, Model } from "../api/types";
+import type { Cube, Model, Value } from "../api/types";
 import { hrefs } from "../app/place";
+import { CurrencyChoice } from "../currencies/CurrencyChoice";
 import { formatSpan } from "../format";
 import { ErrorNotice } from "../ui/Notice";
 import { cubeOf } from "../view/cube";
@@ -172,10 +174,18 @@ function Views({ model, cube }: { model: Model; cube: Cube }) {
 }
 
 export function Home({ model, cube: current }: { model: Model; cube: Cube }) {
-  const cube = isAllArchived(current) ? inStore(current, "both") : current;
+  const whole = isAllArchived(current) ? inStore(current, "both") : current;
+  const { currencies } = whole;
+  const [wanted, setWanted] = useState<Value>();
+  const [chosen = null] =
+    wanted !== undefined && currencies?.members.includes(wanted) ? [wanted] : (currencies?.members ?? []);
+  // The page shows one currency at a time.
+  const cube = currencies ? { ...whole, currencies: { ...currencies, members: [chosen] } } : whole;
   return (
     <main className="page">
-      <Headlines cube={cube} />
+      <Headlines cube={cube}>
+        <CurrencyChoice cube={whole} chosen={chosen} onChoose={setWanted} />
+      </Headlines>
       <Views model={model} cube={cube} />
     </main>
   );

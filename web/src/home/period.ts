@@ -3,6 +3,7 @@ import { isNumeric, named, spansDates } from "../api/cube";
 import { coarseness, isGone, withArchived } from "../api/store";
 import type { Cube, Measure } from "../api/types";
 import { addDays, daysBetween, monthEnd, monthStart } from "../app/times";
+import { inOneCurrency } from "../currencies/currencies";
 import { firstByMonth } from "../view/grain";
 import { closedAxis, defaultView } from "../view/view";
 import type { View } from "../view/view";
@@ -31,7 +32,7 @@ function snapshotStep(cube: Cube, last: string): string | undefined {
 /** The latest snapshot, or the latest month of events, with what to compare it with if anything. */
 export function latestView(cube: Cube): View {
   const [first = "", last = ""] = [cube.dates[0], cube.dates.at(-1)];
-  const view = { ...defaultView(cube), dates: undefined };
+  const view = { ...defaultView(cube), dates: undefined, filters: inOneCurrency(cube, []) };
   if (cube.kind === "snapshots") return { ...view, compare: snapshotStep(cube, last) };
   const from = monthStart(last);
   const hasMonthBefore = first < from && (cube.store ?? !coarseness(cube.grain, monthStart(last, -1)));
@@ -60,6 +61,7 @@ export function trendView(cube: Cube, measures: Measure[]): View {
     ...defaultView(cube),
     rows: closedAxis([isLong ? month.name : cube.date]),
     values: measures.map(({ name }) => ({ measure: name })),
+    filters: inOneCurrency(cube, []),
     dates: { from: start < earliest ? earliest : start, to: last },
   };
 }
@@ -69,7 +71,7 @@ export function breakdownViews(cube: Cube, measure: Measure): View[] {
   const latest = latestView(cube);
   const isGroup = (name: string) => {
     const { column, kind, type } = named(cube.fields, name);
-    return column !== cube.date && (kind === "band" || type === "text");
+    return column !== cube.date && name !== cube.currencies?.field && (kind === "band" || type === "text");
   };
   const tops = cube.hierarchies.map(({ levels }) => levels).filter(([top = ""]) => isGroup(top));
   const others = cube.fields

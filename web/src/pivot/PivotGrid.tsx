@@ -1,5 +1,6 @@
 import { useRef, useState } from "react";
 import type { PivotLine } from "../api/types";
+import { isMixed } from "../currencies/currencies";
 import { formatShown } from "../format";
 import { copyTable } from "../ui/clipboard";
 import { GridTable } from "../ui/GridTable";
@@ -88,6 +89,12 @@ export function PivotGrid({ moveWindow, ...props }: PivotProps & { moveWindow?: 
       return { className: classes.join(" "), content: cell === undefined && pending };
     const figure = cell[index] ?? null;
     const content = formatShown(value, size.type, figure);
+    if (isMixed(figure))
+      return {
+        className: `${classes.join(" ")} missing`,
+        content: <span title={words.currencies.mixedHint}>{content}</span>,
+        onOpen: () => openCell(props, line, across, value),
+      };
     if (figure !== null && typeof figure === "object")
       return { className: `${classes.join(" ")} missing`, content };
     classes.push(isChange(value) ? trendOf(content) : "", heatOf(line, across, index, figure));

@@ -1,5 +1,6 @@
 import { useIsFetching } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { MixedNote } from "../currencies/MixedNote";
 import { datesCaption, hasDateAxis } from "../dates/captions";
 import { MarksNote, MarkTag } from "../dates/marks";
 import { GrainNote } from "../history/grain";
@@ -76,6 +77,7 @@ export function PivotPanel({ view, onChange, question }: ViewProps & { question:
       <GrainNote grain={pivot?.grain} />
       <MarksNote marks={pivot?.marks} />
       {pivot && <Remarks pivot={pivot} />}
+      {pivot && <MixedNote pivot={pivot} edit={edit} />}
     </Section>
   );
 }

@@ -6,12 +6,15 @@ import type { Report, ReportRequest } from "../api/reports";
 import { withArchived } from "../api/store";
 import type { Cube } from "../api/types";
 import { goTo } from "../app/place";
+import { onlyCurrency } from "../currencies/currencies";
+import { CurrencyChoice } from "../currencies/CurrencyChoice";
 import { MarksNote } from "../dates/marks";
 import { ExportMenu } from "../export/ExportMenu";
 import { formatNote } from "../format";
 import { AskRestore } from "../history/ways";
 import { Icon } from "../ui/Icon";
 import { ErrorNotice, Loading, WayToArchived } from "../ui/Notice";
+import { setFilter } from "../view/edits";
 import { allOf, filterCondition } from "../view/where";
 import { words } from "../words";
 import { bridge } from "./bridge/Bridge";
@@ -68,6 +71,23 @@ function Rights({ reply: { restricted, narrowed } }: { reply: Report<unknown> })
       <Icon name="lock" />
       {[restricted && words.reports.restricted, narrowed && words.reports.narrowed].filter(Boolean).join(" ")}
     </p>
+  );
+}
+
+function Currency({ cube, state, onChange }: Editing) {
+  const field = cube.loans?.currency;
+  if (!field) return null;
+  const filter = state.filters.find((each) => each.field === field);
+  const isOne = filter && "values" in filter && !filter.exclude && filter.values.length === 1;
+  return (
+    <CurrencyChoice
+      cube={cube}
+      chosen={isOne ? filter.values[0] : undefined}
+      offersAll
+      onChoose={(member) =>
+        onChange(setFilter(state, field, member === undefined ? undefined : onlyCurrency(field, member)))
+      }
+    />
   );
 }
 
@@ -133,6 +153,7 @@ function Framed<Rows>({ kind, ...editing }: FramedProps<Rows>) {
         />
       </div>
       <div className="report-bar settings">
+        <Currency {...editing} />
         <Filters {...editing} from={kind.comparesDates ? reply?.from : cube.dates[0]} />
         {kind.Settings && <kind.Settings {...editing} reply={reply} />}
       </div>

@@ -2,6 +2,7 @@
 import { isWorkedOut, named } from "../api/cube";
 import { inStore, withArchived } from "../api/store";
 import type { Cube, Definitions, Field, Model, Value } from "../api/types";
+import { inOneCurrency } from "../currencies/currencies";
 import { cubeWith } from "../view/cube";
 import { rangeOf } from "../view/dates";
 import * as shapes from "../view/shapes";
@@ -90,10 +91,14 @@ export function readReportLink(model: Model, fragment: string): { cube: Cube; st
   return { cube, state };
 }
 
+/** A report on amounts in several currencies starts with the largest. */
+const reportFilters = (cube: Cube, filters: Filter[]) =>
+  cube.loans?.currency ? inOneCurrency(cube, filters) : filters;
+
 export const freshState = (cube: Cube): ReportState => ({
   report: "roll",
   cube: cube.name,
-  filters: [],
+  filters: reportFilters(cube, []),
   settings: {},
 });
 
@@ -118,7 +123,10 @@ export function carriedFrom(cube: Cube, view: View, state: ReportState): ReportS
     ...state,
     from: undefined,
     to: last ? withArchived(inStore(cube)).dates.findLast((date) => date <= last) : undefined,
-    filters: view.filters.filter(({ field }) => fields.some(({ name }) => name === field)),
+    filters: reportFilters(
+      cube,
+      view.filters.filter(({ field }) => fields.some(({ name }) => name === field)),
+    ),
     define: bands && { bands },
     settings: {},
     drill: undefined,

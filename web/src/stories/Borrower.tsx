@@ -7,7 +7,7 @@ import { words } from "../words";
 import { hrefOf } from "./address";
 import { Episodes } from "./Episodes";
 import { StoryLink } from "./links";
-import { amountText, Key, Section, useSome } from "./parts";
+import { Key, moneyText, Section, useSome } from "./parts";
 import type { StoryProps } from "./parts";
 import { shadesOf } from "./shades";
 import type { Shade } from "./shades";
@@ -72,7 +72,7 @@ function Timeline({ cube, story, to, contracts }: BorrowerProps) {
   function line({ contract: { key, summary, history }, stretches }: (typeof lines)[number]) {
     const told = stretches.map(({ from, last, shade }) => `${shade.label}: ${formatSpan([from, last])}`);
     const amount = (field: Field) =>
-      amountText(field, isPresent(summary) ? history.get(summary.last_seen)?.[field.name] : null);
+      moneyText(cube, field, isPresent(summary) ? history.get(summary.last_seen) : undefined);
     const moved = isPartial ? loans.movedOrUnseen : loans.movedOn;
     return (
       <tr key={JSON.stringify(key)}>

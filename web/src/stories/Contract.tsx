@@ -9,7 +9,7 @@ import { Course } from "./Course";
 import { Episodes, worstText } from "./Episodes";
 import { History } from "./History";
 import { BorrowerLink } from "./links";
-import { amountText } from "./parts";
+import { amountText, moneyText } from "./parts";
 import type { StoryProps } from "./parts";
 import { State } from "./State";
 import { fieldNamed, fieldsOf, keyText, partOf, textOf } from "./story";
@@ -90,7 +90,11 @@ function Facts({ cube, story, contract, fields }: ContractProps & { fields: Fiel
         <Fact
           key={field.name}
           label={field.label}
-          value={amountText(field, history.get(summary.last_seen)?.[field.name])}
+          value={
+            field.name === cube.loans?.dpd
+              ? amountText(field, history.get(summary.last_seen)?.[field.name])
+              : moneyText(cube, field, history.get(summary.last_seen))
+          }
           note={noteOf(field)}
         />
       ))}

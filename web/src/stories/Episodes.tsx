@@ -3,7 +3,7 @@ import { formatDay, formatSpan } from "../format";
 import { words } from "../words";
 import { hrefOf } from "./address";
 import { StoryLink } from "./links";
-import { amountText, Section, useSome } from "./parts";
+import { amountText, moneyText, Section, useSome } from "./parts";
 import type { StoryProps } from "./parts";
 import { withReason } from "./State";
 import { keyText, partOf } from "./story";
@@ -64,8 +64,16 @@ export function Episodes({ cube, story, to, contracts, of }: EpisodesProps) {
         <td>{formatDay(episode.missed_due)}</td>
         <td>{formatSpan([episode.first_seen, episode.last_seen])}</td>
         <td className="number">{worstText(episode)}</td>
-        {overdue && <td className="number">{amountText(overdue, episode.peak_overdue)}</td>}
-        {paid && <td className="number">{amountText(paid, episode.paid_down)}</td>}
+        {overdue && (
+          <td className="number">
+            {moneyText(cube, overdue, contract.history.get(episode.last_seen), episode.peak_overdue ?? null)}
+          </td>
+        )}
+        {paid && (
+          <td className="number">
+            {moneyText(cube, paid, contract.history.get(episode.last_seen), episode.paid_down ?? null)}
+          </td>
+        )}
         <td className="ending">{endingText(cube, episode)}</td>
       </tr>
       {of === "contract" && contract.paydowns.filter((each) => each.episode === episode.episode).map(step)}

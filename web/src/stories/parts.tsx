@@ -1,8 +1,9 @@
 /** Small pieces of the stories' pages. */
 import { useState } from "react";
 import type { ReactNode } from "react";
+import type { Row } from "../api/reports";
 import type { Cube, Field, Value } from "../api/types";
-import { formatFigure } from "../format";
+import { formatFigure, formatMember } from "../format";
 import { words } from "../words";
 import type { Story } from "./story";
 
@@ -15,6 +16,14 @@ export interface StoryProps {
 
 export const amountText = (field: Field | undefined, value: Value | undefined) =>
   formatFigure(field ?? { type: "integer" }, value ?? null);
+
+/** An amount, by default the row's own, followed by the row's currency if the book has any. */
+export function moneyText(cube: Cube, field: Field, row: Row | undefined, value = row?.[field.name]): string {
+  const per = cube.fields.find(({ name }) => name === cube.loans?.currency);
+  const currency = per && row?.[per.name];
+  const hasUnit = per && currency !== undefined && value !== undefined && typeof value !== "object";
+  return hasUnit ? `${amountText(field, value)} ${formatMember(per, currency)}` : amountText(field, value);
+}
 
 export function Section({ title, hint, children }: { title: string; hint?: ReactNode; children: ReactNode }) {
   return (

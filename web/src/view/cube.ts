@@ -57,6 +57,7 @@ function withFormulas(modelled: Measure[], { measures: formulas = {} }: Definiti
       kind: "formula",
       over_time: "operands",
       operands: operands.map((operand) => operand.name),
+      per: operands.find(({ per }) => per)?.per,
       own: true,
       ...formulaType(operands, formula.replace(OPERAND, "")),
     });

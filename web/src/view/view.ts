@@ -1,6 +1,6 @@
 /** A view is all that the user has chosen. It lives in the URL, and the screen is a function of it. */
 import { isNumeric, named } from "../api/cube";
-import type { Axis, Cube, Definitions, Figure, Line, Path, Store, Value } from "../api/types";
+import type { Axis, Cube, Definitions, Figure, Line, Measure, Path, Store, Value } from "../api/types";
 import { isAllArchived, outlastsDays, readsSeveralDates } from "./grain";
 
 export type { Axis, Keep, Line, Path, Show, Sort } from "../api/types";
@@ -120,11 +120,19 @@ function defaultRows(cube: Cube): string[] {
   return [field?.name ?? cube.date];
 }
 
+/** Several currencies stand above the other levels, so that each has its own figures and subtotal. */
+function defaultAxis(cube: Cube, measures: Measure[]): Axis {
+  const [rows, currency] = [defaultRows(cube), cube.currencies?.field];
+  if (!currency || !measures.some(({ per }) => per)) return closedAxis(rows);
+  const fields = [...new Set([currency, ...rows])];
+  return { ...closedAxis(fields), depth: Math.min(2, fields.length) };
+}
+
 /** The dates or the store with which figures that the summaries lack are not refused. */
 function withinGrain(cube: Cube, view: View): View {
   if (isAllArchived(cube)) return { ...view, store: "both" };
   const needs = { measures: measureNames(view), fields: view.rows.fields };
-  const top = named(cube.fields, view.rows.fields[0] ?? cube.date);
+  const top = named(cube.fields, defaultRows(cube)[0] ?? cube.date);
   const splitsSummaries =
     cube.grain && top.column === cube.date && top.kind !== "year" && readsSeveralDates(cube, needs);
   return outlastsDays(cube, needs) && !splitsSummaries ? view : { ...view, dates: { quick: "keptDays" } };
@@ -140,7 +148,7 @@ export function defaultView(cube: Cube): View {
   const measures = modelled.filter((measure) => measure === ratio || others.includes(measure));
   return withinGrain(cube, {
     cube: cube.name,
-    rows: closedAxis(defaultRows(cube)),
+    rows: defaultAxis(cube, measures),
     columns: closedAxis([]),
     values: measures.map(({ name }) => ({ measure: name })),
     filters: [],

@@ -5,6 +5,7 @@ import { app } from "./app";
 import { audit } from "./audit";
 import { charts } from "./charts";
 import { compare } from "./compare";
+import { currencies } from "./currencies";
 import { dates } from "./dates";
 import { define } from "./define";
 import { drill } from "./drill";
@@ -34,6 +35,7 @@ export const words = {
   audit,
   charts,
   compare,
+  currencies,
   dates,
   define,
   drill,

@@ -6,6 +6,7 @@ export const values = {
     absent: "(not there then)",
     moved: "(outside your rights then)",
     unloaded: "(date not loaded)",
+    mixed: "(mixed)",
   },
   step: (count: number, unit: "d" | "m" | "y") =>
     `${Math.abs(count)} ${{ d: "day", m: "month", y: "year" }[unit]}${Math.abs(count) === 1 ? "" : "s"} ${count < 0 ? "earlier" : "later"}`,
