@@ -59,5 +59,5 @@ bool cmd_log(Call *call, GError **error)
     LogStyle style = call->format == OUTPUT_TABLE && !is_wide ? LOG_BRIEF : LOG_FULL;
     g_autoptr(Catalog) catalog = catalog_open(model->home, error);
     g_autoptr(Table) table = catalog ? report_log(catalog, &filter, style, error) : NULL;
-    return table && print_table(table, call->format, error);
+    return table && print_with_details(table, call->format, error);
 }

@@ -4,6 +4,7 @@
 #include "model/timetable.h"
 #include "schedule/alerts.h"
 
+#include "mart/rehearsal.h"
 #include "replica/open_day.h"
 
 #include <stdio.h>
@@ -18,7 +19,7 @@ enum {
 typedef struct {
     Console console;
     const char *cube;
-    size_t problems, notices;
+    size_t most, problems, notices;
 } Telling;
 
 static void on_progress(const char *message, size_t done, size_t total, void *data)
@@ -33,61 +34,68 @@ static void on_problem(const GError *problem, void *data)
 {
     Telling *telling = data;
     console_erase(&telling->console);
-    if (++telling->problems <= MOST_MESSAGES)
+    if (++telling->problems <= telling->most)
         print_error(problem);
 }
 
 static void on_notice(const char *message, void *data)
 {
     Telling *telling = data;
-    if (++telling->notices <= MOST_MESSAGES)
+    if (++telling->notices <= telling->most)
         console_line(&telling->console, "note", message);
 }
 
-static bool print_summary(const Telling *telling, const RefreshSummary *summary, GError **error)
+static bool print_summary(const Telling *telling, const RefreshSummary *summary, const Rehearsal *rehearsal,
+                          GError **error)
 {
     console_erase(&telling->console);
-    if (telling->problems > MOST_MESSAGES || telling->notices > MOST_MESSAGES)
+    if (telling->problems > telling->most || telling->notices > telling->most)
         console_line(&telling->console, "note",
                      "there is more than is shown here; `daybook status` lists it all");
     g_autofree char *counts = run_describe(summary);
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%s: %s\n", telling->cube, counts);
-    return print_text(line, error);
+    g_string_printf(line, "%s%s: %s\n", telling->cube, rehearsal ? " (dry run, nothing is stored)" : "",
+                    counts);
+    return (!rehearsal || rehearsal_describe(rehearsal, telling->cube, line, error)) &&
+           print_text(line, error);
 }
 
 /* Clears `clean` if any date was held or failed. */
-static bool refresh_one(const Model *model, const CubeModel *cube, RefreshOptions options, bool *clean,
-                        GError **error)
+static bool refresh_one(const Model *model, const CubeModel *cube, RefreshOptions options,
+                        const Rehearsal *rehearsal, bool *clean, GError **error)
 {
-    Telling telling = {console_new(), .cube = cube->name};
+    const Model *acted = rehearsal ? rehearsal_model(rehearsal) : model;
+    Telling telling = {console_new(), cube->name, .most = rehearsal ? SIZE_MAX : MOST_MESSAGES};
     if (options.today == NO_DATE)
         options.today = zone_date(cube->schedule.zone, instant_now());
-    else if (!open_day_write(model, cube, options.today, options.stop, error))
+    else if (!open_day_write(model, cube, options.today, acted->home, options.stop, error))
         return false;
     options.on_progress = on_progress;
     options.on_problem = on_problem;
     options.on_notice = on_notice;
     options.data = &telling;
     RefreshSummary summary;
-    if (!refresh_cube(model, cube, &options, &summary, error)) {
+    if (!refresh_cube(acted, cube, &options, &summary, error)) {
         console_erase(&telling.console);
         return false;
     }
     *clean &= summary.held == 0 && summary.failed == 0;
-    return print_summary(&telling, &summary, error);
+    return print_summary(&telling, &summary, rehearsal, error);
 }
 
 /* One cube's failure does not stop the others. The last one decides the exit status. */
 static bool refresh_cubes(const Model *model, const CubeModel *only, const RefreshOptions *options,
                           GError **error)
 {
+    g_autoptr(Rehearsal) rehearsal = NULL;
+    if (options->is_dry_run && !(rehearsal = rehearsal_open(model, options->stop, error)))
+        return false;
     bool clean = true;
     g_autoptr(GError) last = NULL;
     for (guint i = 0; i < model->cubes->len; i++) {
         const CubeModel *cube = model->cubes->pdata[i];
         GError *failure = NULL;
-        if ((only && cube != only) || refresh_one(model, cube, *options, &clean, &failure))
+        if ((only && cube != only) || refresh_one(model, cube, *options, rehearsal, &clean, &failure))
             continue;
         if (last)
             print_error(last);
@@ -117,12 +125,13 @@ static bool alert_after(const Model *model, const CubeModel *only, unsigned kind
 
 bool cmd_refresh(Call *call, GError **error)
 {
-    gboolean accept = false, restate = false, missing = false, is_retry = false;
+    gboolean accept = false, restate = false, missing = false, is_retry = false, is_dry_run = false;
     gboolean alerts = !isatty(STDIN_FILENO) && !isatty(STDERR_FILENO);
     g_autofree char *from = NULL;
     g_autofree char *to = NULL;
     g_autofree char *today = NULL;
     const GOptionEntry entries[] = {
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry_run, "Check everything and store nothing", NULL},
         {"accept", 0, 0, G_OPTION_ARG_NONE, &accept, "Publish the dates that are held", NULL},
         {"restate", 0, 0, G_OPTION_ARG_NONE, &restate, "Apply today's lookups to dates that are loaded",
          NULL},
@@ -142,6 +151,7 @@ bool cmd_refresh(Call *call, GError **error)
                               .restate = restate,
                               .missing = missing,
                               .is_retry = is_retry,
+                              .is_dry_run = is_dry_run,
                               .from = DATE_MIN,
                               .to = DATE_MAX,
                               .today = NO_DATE};
@@ -163,5 +173,5 @@ bool cmd_refresh(Call *call, GError **error)
     bool clean = refresh_cubes(model, only, &options, error);
     /* What is overdue on the real day says nothing about the one that is acted. */
     unsigned kinds = today ? ALERT_ANY & ~ALERT_OVERDUE : ALERT_ANY;
-    return alert_after(model, only, alerts ? kinds : 0) && clean;
+    return (is_dry_run || alert_after(model, only, alerts ? kinds : 0)) && clean;
 }

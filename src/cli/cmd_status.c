@@ -124,5 +124,5 @@ bool cmd_status(Call *call, GError **error)
     if (catalog && watch)
         watch_jobs(catalog, model, cube, call->format == OUTPUT_TABLE ? stdout : stderr);
     g_autoptr(Table) table = catalog ? outlook_status(catalog, model, cube, error) : NULL;
-    return table && print_table(table, call->format, error);
+    return table && print_with_details(table, call->format, error);
 }

@@ -182,6 +182,21 @@ static void append_labelled(GString *out, const char *label, const char *text)
     g_string_append_c(out, '\n');
 }
 
+bool print_with_details(Table *table, OutputFormat format, GError **error)
+{
+    g_autoptr(GString) details = g_string_new(NULL);
+    for (size_t row = 0; row < table->n_rows && format == OUTPUT_TABLE; row++) {
+        Value *detail = (Value *)table_cell(table, row, "detail");
+        const char *end = detail->state == VALUE_SET ? strchr(detail->text, '\n') : NULL;
+        if (!end)
+            continue;
+        append_labelled(details, "\n", detail->text);
+        g_autofree char *first = g_strdup_printf("%.*s; see below", (int)(end - detail->text), detail->text);
+        *detail = table_text(table, first, -1);
+    }
+    return print_table(table, format, error) && print_text(details, error);
+}
+
 void print_error(const GError *error)
 {
     g_autoptr(GString) text = g_string_new(NULL);

@@ -56,6 +56,8 @@ GString *call_read_argument(const char *argument, GError **error);
 /* These write to stdout, and fail if it cannot take the text. */
 bool print_text(const GString *text, GError **error);
 bool print_table(const Table *table, OutputFormat format, GError **error);
+/* The same, but a table for people keeps one line of each `detail`, and longer ones follow it whole. */
+bool print_with_details(Table *table, OutputFormat format, GError **error);
 
 /* Writes `error:` and `hint:` lines to stderr, with control characters escaped. */
 void print_error(const GError *error);

@@ -27,6 +27,7 @@ struct HistoryStore {
     char *place;      /* the address of the cube's files, which ends in a slash */
     char *local;      /* the folder in the home for what this machine remembers of them */
     int64_t cache_bytes;
+    bool is_read_only;
     bool has_files;
 };
 

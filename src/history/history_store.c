@@ -5,6 +5,20 @@
 #include "history/history_cache.h"
 #include "history/history_driver.h"
 
+#define READ_ONLY_MARK "history-is-read-only"
+
+bool history_forbid_changes(const char *home, GError **error)
+{
+    g_autofree char *mark = g_build_filename(home, READ_ONLY_MARK, NULL);
+    return file_make_folder(mark, error);
+}
+
+static bool check_changeable(const HistoryStore *store, GError **error)
+{
+    return !store->is_read_only ||
+           error_set(error, DAYBOOK_ERROR_FAILED, "a dry run cannot change %s", store->place);
+}
+
 HistoryStore *history_store_open(const Model *model, const CubeModel *cube, GError **error)
 {
     if (!cube->keep) {
@@ -14,6 +28,8 @@ HistoryStore *history_store_open(const Model *model, const CubeModel *cube, GErr
     }
     g_autoptr(HistoryStore) store = g_new0(HistoryStore, 1);
     store->local = g_build_filename(model->home, "cache", cube->name, NULL);
+    g_autofree char *mark = g_build_filename(model->home, READ_ONLY_MARK, NULL);
+    store->is_read_only = g_file_test(mark, G_FILE_TEST_EXISTS);
     if (cube->keep->history.folder)
         history_open_folder(store, cube);
     else if (!history_open_bucket(store, model, cube, error))
@@ -47,7 +63,7 @@ unsigned history_store_retries(const HistoryStore *store)
 
 bool history_store_put(HistoryStore *store, const char *path, const char *key, GError **error)
 {
-    return store->driver->put(store, path, key, error);
+    return check_changeable(store, error) && store->driver->put(store, path, key, error);
 }
 
 bool history_store_fetch(HistoryStore *store, const HistoryFile *file, const char *path, bool is_kept,
@@ -70,10 +86,12 @@ bool history_store_get(HistoryStore *store, const HistoryFile *file, const char 
 
 bool history_store_move(HistoryStore *store, const char *key, const char *new_key, GError **error)
 {
-    return store->driver->move(store, key, new_key, error) && history_cache_forget(store->local, key, error);
+    return check_changeable(store, error) && store->driver->move(store, key, new_key, error) &&
+           history_cache_forget(store->local, key, error);
 }
 
 bool history_store_delete(HistoryStore *store, const char *key, GError **error)
 {
-    return store->driver->delete (store, key, error) && history_cache_forget(store->local, key, error);
+    return check_changeable(store, error) && store->driver->delete (store, key, error) &&
+           history_cache_forget(store->local, key, error);
 }

@@ -52,3 +52,6 @@ HistoryLease *history_store_lease(HistoryStore *store, const GPtrArray *files, B
 const char *history_lease_path(const HistoryLease *lease, size_t index);
 void history_lease_free(HistoryLease *lease);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryLease, history_lease_free)
+
+/* From now on, no store that is opened for this home can be changed. */
+bool history_forbid_changes(const char *home, GError **error);

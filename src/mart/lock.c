@@ -81,6 +81,8 @@ Lock *lock_writer(const char *home, const char *cube, GError **error)
     struct flock range = {.l_type = F_WRLCK, .l_len = 1};
     if (fcntl(lock->fd, F_OFD_SETLK, &range) == 0) {
         lock_post(lock, "");
+        /* So that a reader, such as a dry run, adds no file to the home. */
+        g_autoptr(Lock) readers = open_lock(home, READERS, NULL);
         return g_steal_pointer(&lock);
     }
     if (errno == EAGAIN || errno == EACCES) {

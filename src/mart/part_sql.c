@@ -51,23 +51,37 @@ static void append_fits(GString *sql, const char *value, const char *cast, Type 
                                cast, cast, value, cast);
 }
 
+/* For the caller to free. */
+static char *cast_to_stored(const char *value, Type type)
+{
+    GString *cast = g_string_new(NULL);
+    type.precision = MIN(type.precision, DECIMAL_DIGITS);
+    g_string_printf(cast, "TRY_CAST(%s AS ", value);
+    sql_type(cast, type);
+    return g_string_free(g_string_append_c(cast, ')'), false);
+}
+
+/* A text that follows a value. */
+static void append_misfit_words(GString *sql, Type type)
+{
+    g_string_append_printf(sql, "' does not fit the type %s", type_kind_name(type.kind));
+    if (type.kind == TYPE_DECIMAL)
+        g_string_append_printf(sql, "(%d,%d)", MIN(type.precision, DECIMAL_DIGITS), type.scale);
+    g_string_append_c(sql, '\'');
+}
+
 /* The column `value`, of any type, as `type`, or else a failure that begins with `place`. */
 static void append_fitted(GString *sql, const char *value, Type type, const char *place)
 {
-    g_autoptr(GString) type_name = g_string_new(NULL);
-    type.precision = MIN(type.precision, DECIMAL_DIGITS);
-    sql_type(type_name, type);
-    g_autofree char *cast = g_strdup_printf("TRY_CAST(%s AS %s)", value, type_name->str);
-
+    g_autofree char *cast = cast_to_stored(value, type);
     g_string_append_printf(sql, "CASE WHEN %s IS NULL THEN NULL WHEN ", value);
     append_fits(sql, value, cast, type);
     /* Adding zero turns -0 into 0. */
     g_string_append_printf(sql, " THEN %s%s ELSE error(", cast, type.kind == TYPE_FLOAT ? " + 0.0" : "");
     sql_text(sql, place);
-    g_autofree char *spelling =
-        type.kind == TYPE_DECIMAL ? g_ascii_strdown(type_name->str, -1) : g_strdup(type_kind_name(type.kind));
-    g_string_append_printf(sql, " || ': ' || %s::VARCHAR || ' does not fit the type %s') END", value,
-                           spelling);
+    g_string_append_printf(sql, " || ': ' || %s::VARCHAR || ", value);
+    append_misfit_words(sql, type);
+    g_string_append(sql, ") END");
 }
 
 static void append_slot(GString *sql, const Slot *wanted, const Slot *stored)
@@ -201,4 +215,46 @@ void part_select_whole(const Part *part, const CubeModel *cube, const Schema *de
     g_string_append(sql, OWN_ROW "." LINE_COLUMN " AS " LINE_COLUMN " FROM (");
     select_columns(NULL, part, cube, cube->columns->len, sql);
     g_string_append_c(sql, ')');
+}
+
+/* Like select_columns, with LINE_COLUMN, but a derived value that cannot be had is blank. */
+static void select_leniently(const Part *part, const CubeModel *cube, size_t n_columns, GString *sql)
+{
+    for (size_t i = n_columns; i > cube->n_stored; i--) {
+        const Column *column = cube->columns->pdata[i - 1];
+        g_autofree char *cast = cast_to_stored(RESULT, column->type);
+        g_string_append_printf(sql, "SELECT * EXCLUDE (" RESULT "), %s", cast);
+        append_as_column(sql, column);
+        g_string_append_printf(sql, " FROM (SELECT *, TRY(%s\n) AS " RESULT " FROM (", column->sql);
+    }
+    g_string_append(sql,
+                    "SELECT * EXCLUDE (" OWN_ROW "), " OWN_ROW "." LINE_COLUMN " AS " LINE_COLUMN " FROM (");
+    select_stored(NULL, part, cube, sql);
+    g_string_append_c(sql, ')');
+    for (size_t i = n_columns; i > cube->n_stored; i--)
+        g_string_append(sql, "))");
+}
+
+void part_select_lined(const Part *part, const CubeModel *cube, GString *sql)
+{
+    g_string_append(sql,
+                    "SELECT * EXCLUDE (" OWN_ROW "), " OWN_ROW "." LINE_COLUMN " AS " LINE_COLUMN " FROM (");
+    select_columns(NULL, part, cube, cube->columns->len, sql);
+    g_string_append_c(sql, ')');
+}
+
+void part_select_misfits(const Part *part, const CubeModel *cube, size_t index, GString *sql)
+{
+    const Column *column = cube->columns->pdata[index];
+    g_autofree char *cast = cast_to_stored(RESULT, column->type);
+    g_string_append(sql, "SELECT line, left(" RESULT "::VARCHAR, 60) || ");
+    append_misfit_words(sql, column->type);
+    g_string_append_printf(sql,
+                           " AS misfit FROM (SELECT " LINE_COLUMN " AS line, TRY(%s\n) AS " RESULT
+                           ", TRY((%s\n) IS NULL) AS \"is blank\" FROM (",
+                           column->sql, column->sql);
+    select_leniently(part, cube, index, sql);
+    g_string_append(sql, ")) WHERE \"is blank\" IS NOT true AND TRY(");
+    append_fits(sql, RESULT, cast, column->type);
+    g_string_append(sql, ") IS NOT true");
 }

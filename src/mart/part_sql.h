@@ -17,3 +17,10 @@ void parts_select_columns(const GPtrArray *parts, const CubeModel *cube, size_t 
 /* A SELECT of one part's slots, under the names and types that its file has; of the cube's derived columns,
  * for which `derived` has a slot each; and of LINE_COLUMN. */
 void part_select_whole(const Part *part, const CubeModel *cube, const Schema *derived, GString *sql);
+
+/* A SELECT of all the cube's columns and of LINE_COLUMN, from one part. */
+void part_select_lined(const Part *part, const CubeModel *cube, GString *sql);
+
+/* A SELECT of `line` and `misfit` for each row on which the derived column at that index fails. `misfit` says
+ * what does not fit, or is NULL where the column's SQL itself fails. */
+void part_select_misfits(const Part *part, const CubeModel *cube, size_t index, GString *sql);

@@ -3,6 +3,7 @@
 #include "mart/refresh.h"
 
 #include "mart/collector.h"
+#include "mart/feed/misfits.h"
 #include "mart/job/access.h"
 #include "mart/job/asking.h"
 #include "mart/job/carry.h"
@@ -55,6 +56,7 @@ static bool publish_days(Job *job, Group *group, guint start, guint count, GErro
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }
+    misfits_elaborate(job->loader, job->cube, g_array_index(group->changes, Change, start).parts, &problem);
     job->summary->failed++;
     journal_problem(job->journal, OUTCOME_FAILED, days[0]->date, days[0]->date, problem);
     return true;
@@ -65,7 +67,10 @@ static bool publish_period(Job *job, Date last, GError **error)
     g_auto(Group) group = {g_ptr_array_new(), g_array_new(false, false, sizeof(Change))};
     for (Day *day; (day = job_first_day(job)) && day->date <= last;) {
         Verdict verdict;
-        if (!job_start_loader(job, error) || !review_day(job, day, &verdict, error))
+        job->passed = group.changes;
+        bool is_reviewed = job_start_loader(job, error) && review_day(job, day, &verdict, error);
+        job->passed = NULL;
+        if (!is_reviewed)
             return false;
         job_take_day(job, day);
         if (!verdict.parts) {

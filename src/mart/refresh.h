@@ -5,13 +5,14 @@
 #include "model/model.h"
 
 typedef struct {
-    bool accept;   /* publish what would be held */
-    bool restate;  /* apply today's lookups to dates that are already loaded */
-    bool missing;  /* leave the dates that are loaded unchecked */
-    bool is_retry; /* log a problem even if the last refresh had it too */
-    Date from, to; /* only these dates; DATE_MIN and DATE_MAX for all */
-    Date today;    /* databases are asked for the dates before it */
-    Stop *stop;    /* through which it can be cancelled, or NULL */
+    bool accept;     /* publish what would be held */
+    bool restate;    /* apply today's lookups to dates that are already loaded */
+    bool missing;    /* leave the dates that are loaded unchecked */
+    bool is_retry;   /* log a problem even if the last refresh had it too */
+    bool is_dry_run; /* in a Rehearsal's home: archive nothing again */
+    Date from, to;   /* only these dates; DATE_MIN and DATE_MAX for all */
+    Date today;      /* databases are asked for the dates before it */
+    Stop *stop;      /* through which it can be cancelled, or NULL */
     /* Each may be NULL. A problem stops some dates, and the refresh goes on with the others. */
     void (*on_progress)(const char *message, size_t done, size_t total, void *data);
     void (*on_problem)(const GError *problem, void *data);

@@ -51,7 +51,7 @@ AND id = (SELECT max(id) FROM batches WHERE cube = ?1 AND job IN ('archive', 'su
 
 UNION ALL SELECT * FROM (
     SELECT ?1, outcome, first_date, last_date, CASE WHEN first_date = last_date THEN 1 END, NULL,
-           message || coalesce('; ' || hint, '')
+           message || coalesce(iif(instr(message, char(10)), char(10), '; ') || hint, '')
     FROM problems WHERE cube = ?1 ORDER BY first_date, rowid
 )
 

@@ -292,6 +292,8 @@ static bool add_test(ConditionParser *parser, Condition *into, const Condition *
 static bool check_date_is_allowed(const ConditionParser *parser, const Field *field, Place place,
                                   GError **error)
 {
+    if (parser->use == CONDITION_FOR_CHECK)
+        return true;
     const char *forbidden = parser->use == CONDITION_FOR_MEASURE ? "a measure's \"where\""
                             : parser->use == CONDITION_FOR_ROLE  ? "a role"
                             : place.in_any                       ? "\"any\""

@@ -12,6 +12,7 @@ typedef enum {
     CONDITION_FOR_HAVING,
     CONDITION_FOR_MEASURE,
     CONDITION_FOR_ROLE,
+    CONDITION_FOR_CHECK,
 } ConditionUse;
 
 typedef struct {

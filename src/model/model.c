@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "model/check.h"
 #include "model/names.h"
 #include "model/role.h"
 #include "model/sections.h"
@@ -37,7 +38,7 @@ static CubeModel *cube_model_new(const char *name)
         .key = g_ptr_array_new(),
         .cluster = g_ptr_array_new(),
         .flows = g_ptr_array_new(),
-        .checks = g_ptr_array_new(),
+        .checks = g_ptr_array_new_with_free_func((GDestroyNotify)check_free),
         .fields = g_ptr_array_new_with_free_func((GDestroyNotify)field_free),
         .feeds = g_ptr_array_new_with_free_func((GDestroyNotify)feed_free),
         .lookups = g_ptr_array_new_with_free_func((GDestroyNotify)lookup_free),
@@ -56,7 +57,7 @@ static bool read_cube(const Node *node, void *data, GError **error)
         !node_check_keys(node,
                          WORDS("kind", "label", "date", "key", "cluster", "columns", "feeds", "lookups",
                                "derived", "bands", "hierarchies", "measures", "loans", "identifying", "start",
-                               "look_back", "undo_for", "flows", "schedule", "timezone", "keep"),
+                               "look_back", "undo_for", "flows", "schedule", "timezone", "keep", "checks"),
                          NULL, error))
         return false;
     if (!node_require(node, "kind", error))
@@ -73,7 +74,7 @@ static bool read_cube(const Node *node, void *data, GError **error)
            read_measures(cube, node, error) && read_loans(cube, node, error) &&
            read_flows(cube, node, error) && read_identifying(cube, node, error) &&
            read_schedule(&cube->schedule, node, "schedule", model->zone, error) &&
-           read_keep(model, cube, node, error);
+           read_keep(model, cube, node, error) && read_checks(cube, node, error);
 }
 
 /* A model may have only sources, to extract from or to replicate. */

@@ -22,6 +22,7 @@ bool read_format(Measure *measure, const Node *node, GError **error);
 /* `loans` and `identifying`. */
 bool read_loans(CubeModel *cube, const Node *node, GError **error);
 bool read_identifying(CubeModel *cube, const Node *node, GError **error);
+bool read_checks(CubeModel *cube, const Node *node, GError **error);
 bool read_flows(CubeModel *cube, const Node *node, GError **error);
 bool read_keep(const Model *model, CubeModel *cube, const Node *node, GError **error);
 /* Given the value of `keep`. */

@@ -14,7 +14,7 @@ static bool find_stopped(Catalog *catalog, const CubeModel *cube, GError **error
     return catalog_run(
         catalog,
         "INSERT INTO " FOUND " SELECT outcome, coalesce(first_date, ''), first_date, last_date,"
-        " message || coalesce('; ' || hint, '') FROM problems"
+        " message || coalesce(iif(instr(message, char(10)), char(10), '; ') || hint, '') FROM problems"
         " WHERE cube = ?1 AND outcome IN ('failed', 'held')"
         " UNION ALL SELECT outcome, job, NULL, NULL, 'the archive failed: ' || detail FROM runs"
         " WHERE cube = ?1 AND job = 'archive' AND outcome = 'failed' AND ?2",

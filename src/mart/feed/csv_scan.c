@@ -16,6 +16,10 @@ struct CsvScan {
     bool opaque;
     GMutex mutex; /* of the problem and of every Pass */
     GError *problem;
+    int64_t totals_line;
+    /* Rows with the wrong number of cells. */
+    int64_t n_ragged, last_ragged;
+    GError *ragged[CASES_SHOWN];
 };
 
 /* One reading of the file. A query may make several. */
@@ -86,8 +90,13 @@ static bool check_width(CsvScan *scan, Pass *pass, const CsvRecord *record)
     if (as_header || (filled == header->n_named && count == pass->width))
         return true;
 
+    if (record->line <= scan->last_ragged) /* Another pass has counted it. */
+        return false;
+    scan->last_ragged = record->line;
+    if (++scan->n_ragged > CASES_SHOWN)
+        return false;
     size_t expected = pass->width ? pass->width : header->names->len;
-    GError **error = first_problem(scan);
+    GError **error = &scan->ragged[scan->n_ragged - 1];
     error_set(error, DAYBOOK_ERROR_INPUT, "%s, line %" G_GINT64_FORMAT ": the row has %zu %s, but %s has %zu",
               scan->input->name, record->line, count, count == 1 ? "cell" : "cells",
               expected == header->names->len ? "the header" : "the first row", expected);
@@ -116,6 +125,7 @@ static void check_last_row(CsvScan *scan, const Pass *pass)
 {
     if (!pass->totals_line)
         return;
+    scan->totals_line = pass->totals_line;
     GError **error = first_problem(scan);
     error_set(error, DAYBOOK_ERROR_INPUT, "%s, line %" G_GINT64_FORMAT ": the last row is a line of totals",
               scan->input->name, pass->totals_line);
@@ -194,11 +204,19 @@ static void produce(duckdb_function_info info, duckdb_data_chunk chunk)
     duckdb_data_chunk_set_size(chunk, rows);
 }
 
+static void forget_faults(CsvScan *scan)
+{
+    g_clear_error(&scan->problem);
+    for (size_t i = 0; i < CASES_SHOWN; i++)
+        g_clear_error(&scan->ragged[i]);
+    scan->totals_line = scan->n_ragged = scan->last_ragged = 0;
+}
+
 static void csv_scan_free(void *data)
 {
     CsvScan *scan = data;
     g_clear_pointer(&scan->header, csv_header_free);
-    g_clear_error(&scan->problem);
+    forget_faults(scan);
     g_mutex_clear(&scan->mutex);
     g_free(scan);
 }
@@ -214,13 +232,24 @@ CsvScan *csv_scan_register(Duck *duck, GError **error)
 void csv_scan_point(CsvScan *scan, const Input *input, CsvHeader *header, bool opaque)
 {
     g_clear_pointer(&scan->header, csv_header_free);
-    g_clear_error(&scan->problem);
+    forget_faults(scan);
     scan->input = input;
     scan->header = header;
     scan->opaque = opaque;
 }
 
-GError *csv_scan_take_problem(CsvScan *scan)
+int64_t csv_scan_take_faults(CsvScan *scan, Faults *faults)
 {
-    return g_steal_pointer(&scan->problem);
+    if (scan->n_ragged) {
+        g_autoptr(GString) line = g_string_new(scan->ragged[0]->message);
+        faults_append_count(line, scan->n_ragged, "rows with the wrong number of cells");
+        faults_add(faults, line->str, error_get_hint(scan->ragged[0]));
+    }
+    for (int64_t i = 1; i < MIN(scan->n_ragged, CASES_SHOWN); i++)
+        faults_add_case(faults, scan->ragged[i]->message);
+    if (scan->problem)
+        faults_add_error(faults, scan->problem);
+    int64_t totals_line = scan->totals_line;
+    forget_faults(scan);
+    return totals_line;
 }

@@ -4,6 +4,8 @@
 #include "base/duck.h"
 #include "mart/feed/csv_header.h"
 
+#include "mart/feed/faults.h"
+
 /* It belongs to the Duck. */
 typedef struct CsvScan CsvScan;
 
@@ -15,5 +17,6 @@ CsvScan *csv_scan_register(Duck *duck, GError **error);
  * the query is the user's own: it gets the rows in order, and such a cell is a problem of the whole file. */
 void csv_scan_point(CsvScan *scan, const Input *input, CsvHeader *header, bool opaque);
 
-/* Why the queries since the last call left rows out, as with a row that has too few cells; or NULL. */
-GError *csv_scan_take_problem(CsvScan *scan);
+/* Adds why the queries since the last call left rows out, as with a row that has too few cells. Returns the
+ * line of a last row of totals, which they did not leave out, or 0. */
+int64_t csv_scan_take_faults(CsvScan *scan, Faults *faults);

@@ -9,7 +9,7 @@
 static const char *const ENDINGS[] = {
     [DAY_ENDED] = ".parquet", [DAY_OPEN] = ".open", [DAY_MISSING] = ".missing"};
 
-static char *tables_folder(const char *home, const char *replica)
+char *day_files_root(const char *home, const char *replica)
 {
     g_autofree char *own = replica_folder(home, replica);
     return g_build_filename(own, "days", NULL);
@@ -17,7 +17,7 @@ static char *tables_folder(const char *home, const char *replica)
 
 char *day_files_folder(const char *home, const char *replica, const char *table)
 {
-    g_autofree char *tables = tables_folder(home, replica);
+    g_autofree char *tables = day_files_root(home, replica);
     g_autofree char *escaped = g_uri_escape_string(table, NULL, true);
     return g_strconcat(tables, "/", escaped, ".days", NULL);
 }
@@ -53,7 +53,7 @@ void day_files_free(DayFiles *files)
 static GPtrArray *tables_meant(const Model *model, const Feed *feed)
 {
     GPtrArray *tables = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *folder = tables_folder(model->home, feed->replica->name);
+    g_autofree char *folder = day_files_root(model->home, feed->replica->name);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *entry; listing && (entry = g_dir_read_name(listing));) {
         g_autofree char *table = g_uri_unescape_segment(entry, strrchr(entry, '.'), NULL);

@@ -39,3 +39,6 @@ GPtrArray *day_files_inputs(const DayFiles *files, Date today);
 
 /* The Feeds of all cubes that load the snapshots of a table, given the source's whole name for it. */
 GPtrArray *day_files_readers(const Model *model, const ReplicaSetting *replica, const char *table);
+
+/* The folder that holds all of a replica's snapshots, for the caller to free. */
+char *day_files_root(const char *home, const char *replica);

@@ -1,6 +1,7 @@
 #include "mart/feed/import.h"
 
 #include "base/sql.h"
+#include "mart/feed/diagnosis.h"
 #include "mart/feed/typing.h"
 
 #include <string.h>
@@ -8,6 +9,7 @@
 enum {
     LONGEST_SHOWN = 60, /* characters of a cell */
     MOST_NAMES_SHOWN = 12,
+    MOST_DATES_DIAGNOSED = 20, /* of one input, since each takes a pass over it */
 };
 
 struct Import {
@@ -19,6 +21,8 @@ struct Import {
     Evidence *evidence;
     Date only_date;     /* that `set` or the file's name gives, or NO_DATE */
     GPtrArray *missing; /* the names of columns that the input lacks; borrowed */
+    const char *path;   /* of the latest run; borrowed */
+    size_t n_diagnosed;
 };
 
 void import_close(Import *import)
@@ -164,41 +168,6 @@ static bool report_missing(const Import *import, GError **error)
                       input_is_file(source->input) ? "file" : "reshape", keys);
 }
 
-static bool run_pass(Import *import, const char *select, const char *path, GError **error)
-{
-    Loader *loader = import->loader;
-    const Source *source = import->source;
-    memset(import->evidence, 0, import->n_slots * sizeof(Evidence));
-    loader->converter.rules = import->rules;
-    loader->converter.evidence = import->evidence;
-    tally_reset(&loader->tally, source->reading->lookups ? source->reading->lookups->len : 0);
-    if (import->only_date != NO_DATE && !source->reading->is_lookup)
-        tally_date(&loader->tally, import->only_date);
-
-    g_autoptr(GError) failure = NULL;
-    bool written = loader_write(loader, select, source->reading->schema, path, &failure);
-    g_autoptr(GError) left_out = csv_scan_take_problem(loader->csv);
-    if (!input_check_steady(source->input, error))
-        return false;
-    if (import->missing->len)
-        return report_missing(import, error);
-    if (left_out) {
-        g_propagate_error(error, g_steal_pointer(&left_out));
-        return false;
-    }
-    return written || source_fail(source, failure, error);
-}
-
-bool import_run(Import *import, const char *path, GError **error)
-{
-    g_autoptr(GString) select = g_string_new(NULL);
-    typing_append_select(select, import->source, import->supplies);
-    if (!run_pass(import, select->str, path, error))
-        return false;
-    return !cell_rules_settle(import->rules, import->evidence, import->n_slots) ||
-           run_pass(import, select->str, path, error);
-}
-
 static void append_shown(GString *out, const GString *text)
 {
     /* The reader of text files marks a cell that is not UTF-8 with a NUL at its end. */
@@ -235,31 +204,108 @@ static const char *append_cause(GString *out, const Import *import, const BadCel
     return cell_fault_hint(rule, fault);
 }
 
-bool import_check_date(const Import *import, const DateTally *date, GError **error)
+/* Returns the hint, for the caller to free. */
+static char *describe_cell(GString *out, const Import *import, const BadCell *cell)
+{
+    const Input *input = import->source->input;
+    const SourceColumn *column = import->supplies[cell->column].column;
+    input_append_place(out, input->name, cell->line);
+    if (cell->key)
+        g_string_append_printf(out, ", key %s", cell->key->str);
+    g_string_append_printf(out, ", column %s: ",
+                           column ? column->name : import->source->reading->schema->slots[cell->column].name);
+    const char *hint = append_cause(out, import, cell);
+    if (column && column->type == DUCKDB_TYPE_TIMESTAMP_TZ &&
+        import->rules[cell->column].type.kind == TYPE_DATE && cell->text)
+        return g_strdup_printf(
+            "a timestamp with a zone is read in UTC: select its date in your own zone, with `%s`",
+            input->is_fetched ? "sql" : "reshape");
+    if (input->is_snapshot)
+        return g_strdup(
+            "a snapshot stays as the source was, so put the value right with the feed's `reshape`");
+    return g_strdup(input->is_fetched ? "correct the row in the source, the query, or the model" : hint);
+}
+
+static void add_bad_cells(const Import *import, const BadCells *kind, Faults *faults)
+{
+    for (size_t i = 0; i < kind->n_first; i++) {
+        g_autoptr(GString) line = g_string_new(NULL);
+        g_autofree char *hint = describe_cell(line, import, &kind->first[i]);
+        if (i > 0) {
+            faults_add_case(faults, line->str);
+            continue;
+        }
+        faults_append_count(line, kind->count, kind->fault ? "bad cells" : "blank cells");
+        faults_add(faults, line->str, hint);
+    }
+}
+
+/* Whether a fault of the whole file has told of these cells already. */
+static bool is_told(const Import *import, const BadCells *kind, int64_t totals_line)
+{
+    const Source *source = import->source;
+    return (import->missing->len && !import->supplies[kind->column].column) ||
+           (totals_line && kind->first->line == totals_line) ||
+           (kind->fault == CELL_NOT_TEXT && source->reading->reshape && source->delimiter);
+}
+
+static bool report_file(Import *import, Faults *faults, int64_t totals_line, bool is_written, GError **error)
+{
+    g_autoptr(GArray) kinds = tally_bad_cells(&import->loader->tally, NULL);
+    for (guint i = 0; i < kinds->len; i++)
+        if (!is_told(import, &g_array_index(kinds, BadCells, i), totals_line))
+            add_bad_cells(import, &g_array_index(kinds, BadCells, i), faults);
+    if (is_written)
+        diagnose_rows(import->loader, import->source, import->path, NULL, faults);
+    return faults_check(faults, error);
+}
+
+static bool write_rows(Import *import, const char *select, GError **error)
+{
+    Loader *loader = import->loader;
+    const Reading *reading = import->source->reading;
+    memset(import->evidence, 0, import->n_slots * sizeof(Evidence));
+    loader->tally.rules = loader->converter.rules = import->rules;
+    loader->converter.evidence = import->evidence;
+    tally_reset(&loader->tally, reading->lookups ? reading->lookups->len : 0);
+    if (import->only_date != NO_DATE && !reading->is_lookup)
+        tally_date(&loader->tally, import->only_date);
+    return loader_write(loader, select, reading->schema, import->path, error);
+}
+
+/* The notation is settled for a file at fault too, or sound cells would be reported. */
+bool import_run(Import *import, const char *path, GError **error)
+{
+    g_autoptr(GString) select = g_string_new(NULL);
+    typing_append_select(select, import->source, import->supplies);
+    import->path = path;
+    g_autoptr(GError) failure = NULL;
+    if (write_rows(import, select->str, &failure) &&
+        cell_rules_settle(import->rules, import->evidence, import->n_slots))
+        write_rows(import, select->str, &failure);
+
+    g_auto(Faults) faults = faults_new();
+    g_autoptr(GError) missing = NULL;
+    if (import->missing->len && !report_missing(import, &missing))
+        faults_add_error(&faults, missing);
+    int64_t totals_line = csv_scan_take_faults(import->loader->csv, &faults);
+    if (!input_check_steady(import->source->input, error))
+        return false;
+    if (faults.n_kinds)
+        return report_file(import, &faults, totals_line, !failure, error);
+    return !failure || source_fail(import->source, failure, error);
+}
+
+bool import_check_date(Import *import, const DateTally *date, GError **error)
 {
     if (date->n_bad == 0)
         return true;
-    const BadCell *cell = &date->first_bad;
-    const SourceColumn *column = import->supplies[cell->column].column;
-    g_autoptr(GString) message = g_string_new(NULL);
-    input_append_place(message, import->source->input->name, cell->line);
-    if (cell->key)
-        g_string_append_printf(message, ", key %s", cell->key->str);
-    g_string_append_printf(message, ", column %s: ",
-                           column ? column->name : import->source->reading->schema->slots[cell->column].name);
-    const char *hint = append_cause(message, import, cell);
-    if (date->n_bad > 1)
-        g_string_append_printf(message, " (the first of %" G_GINT64_FORMAT " bad cells)", date->n_bad);
-    error_set(error, DAYBOOK_ERROR_INPUT, "%s", message->str);
-    if (column && column->type == DUCKDB_TYPE_TIMESTAMP_TZ &&
-        import->rules[cell->column].type.kind == TYPE_DATE && cell->text)
-        return error_hint(
-            error, "a timestamp with a zone is read in UTC: select its date in your own zone, with `%s`",
-            import->source->input->is_fetched ? "sql" : "reshape");
-    if (import->source->input->is_snapshot)
-        return error_hint(
-            error, "a snapshot stays as the source was, so put the value right with the feed's `reshape`");
-    return error_hint(
-        error, "%s",
-        import->source->input->is_fetched ? "correct the row in the source, the query, or the model" : hint);
+    const DateTally *only = date->date == NO_DATE ? NULL : date;
+    g_auto(Faults) faults = faults_new();
+    g_autoptr(GArray) kinds = tally_bad_cells(&import->loader->tally, only);
+    for (guint i = 0; i < kinds->len; i++)
+        add_bad_cells(import, &g_array_index(kinds, BadCells, i), &faults);
+    if (import->n_diagnosed++ < MOST_DATES_DIAGNOSED)
+        diagnose_rows(import->loader, import->source, import->path, only, &faults);
+    return faults_check(&faults, error);
 }

@@ -17,5 +17,6 @@ void import_narrow_dates(Import *import, Date *first, Date *last);
  * whole file fails with DAYBOOK_ERROR_INPUT, and the tally then has the dates that were seen. */
 bool import_run(Import *import, const char *path, GError **error);
 
-/* After a run, fails if a date of the tally has a bad cell. */
-bool import_check_date(const Import *import, const DateTally *date, GError **error);
+/* After a run, and while its file is there, fails if a date of the tally has a bad cell. It then tells of all
+ * that is wrong with the date or, for NO_DATE, with the input. */
+bool import_check_date(Import *import, const DateTally *date, GError **error);

@@ -50,7 +50,8 @@ static bool count_hashes(Loader *loader, const GPtrArray *parts, const Schema *s
     return true;
 }
 
-/* One text: how many keys repeat, then the first places of one of them as PART:LINE, then that key. */
+/* One text for each of the first keys: how many keys repeat, then the first places of this one as PART LINE,
+ * then that key. */
 static void append_search(GString *sql, const GPtrArray *parts, const Schema *schema, const GPtrArray *key)
 {
     g_string_append(
@@ -69,14 +70,19 @@ static void append_search(GString *sql, const GPtrArray *parts, const Schema *sc
         parts_select(one, schema, sql);
         g_string_append_c(sql, ')');
     }
-    g_string_append(sql, ") FROM numbered QUALIFY count(*) OVER (PARTITION BY ");
+    g_string_append(sql, ") FROM numbered WHERE true");
+    for (guint i = 0; i < key->len; i++) {
+        sql_name(g_string_append(sql, " AND "), key->pdata[i]);
+        g_string_append(sql, " IS NOT NULL");
+    }
+    g_string_append(sql, " QUALIFY count(*) OVER (PARTITION BY ");
     keys_append_names(sql, key);
     g_string_append(sql, ") > 1) GROUP BY ");
     keys_append_names(sql, key);
-    g_string_append(sql, " ORDER BY min((\"part number\", " LINE_COLUMN ")), 1 LIMIT 1");
+    g_string_append_printf(sql, " ORDER BY min((\"part number\", " LINE_COLUMN ")), 1 LIMIT %d", CASES_SHOWN);
 }
 
-static bool report_duplicate(const GPtrArray *parts, char *found, GError **error)
+static void add_duplicate(const GPtrArray *parts, char *found, bool is_first, Faults *faults)
 {
     int64_t repeated = g_ascii_strtoll(found, &found, 10);
     g_autoptr(GString) message = g_string_new(NULL);
@@ -89,14 +95,17 @@ static bool report_duplicate(const GPtrArray *parts, char *found, GError **error
         input_append_place(message, part->input, line);
     }
     g_string_append_printf(message, ": duplicate key%s", found);
-    if (repeated > 1)
-        g_string_append_printf(message, " (the first of %" G_GINT64_FORMAT " keys that repeat)", repeated);
-    error_set(error, DAYBOOK_ERROR_INPUT, "%s", message->str);
-    return error_hint(error, "remove the extra row, or add to the key the column that tells the rows apart");
+    if (!is_first) {
+        faults_add_case(faults, message->str);
+        return;
+    }
+    faults_append_count(message, repeated, "keys that repeat");
+    faults_add(faults, message->str,
+               "remove the extra row, or add to the key the column that tells the rows apart");
 }
 
-bool keys_check_unique(Loader *loader, const GPtrArray *parts, const Schema *schema, const GPtrArray *key,
-                       GError **error)
+bool keys_find_repeated(Loader *loader, const GPtrArray *parts, const Schema *schema, const GPtrArray *key,
+                        Faults *faults, GError **error)
 {
     if (key->len == 0 || parts_rows(parts) < 2)
         return true;
@@ -109,13 +118,17 @@ bool keys_check_unique(Loader *loader, const GPtrArray *parts, const Schema *sch
 
     g_autoptr(GString) sql = g_string_new(NULL);
     append_search(sql, parts, schema, key);
-    g_autoptr(GError) failure = NULL;
-    g_autofree char *found = loader_ask(loader, sql->str, &failure);
-    if (failure) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
-    return !found || report_duplicate(parts, found, error);
+    g_autoptr(GPtrArray) found = loader_ask_rows(loader, sql->str, error);
+    for (guint i = 0; found && i < found->len; i++)
+        add_duplicate(parts, *(char **)found->pdata[i], i == 0, faults);
+    return found != NULL;
+}
+
+bool keys_check_unique(Loader *loader, const GPtrArray *parts, const Schema *schema, const GPtrArray *key,
+                       GError **error)
+{
+    g_auto(Faults) faults = faults_new();
+    return keys_find_repeated(loader, parts, schema, key, &faults, error) && faults_check(&faults, error);
 }
 
 bool keys_count_shared(Loader *loader, Part *part, const GPtrArray *others, const Schema *schema,

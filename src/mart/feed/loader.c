@@ -123,6 +123,28 @@ char *loader_ask(Loader *loader, const char *select, GError **error)
     return text ? g_strndup(text, length) : NULL;
 }
 
+GPtrArray *loader_ask_rows(Loader *loader, const char *select, GError **error)
+{
+    g_auto(duckdb_result) result = {0};
+    if (!duck_query(loader->duck, select, &result, error))
+        return NULL;
+    GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    idx_t n_columns = duckdb_column_count(&result);
+    for (duckdb_data_chunk chunk; (chunk = duckdb_fetch_chunk(result)); duckdb_destroy_data_chunk(&chunk)) {
+        for (idx_t row = 0; row < duckdb_data_chunk_get_size(chunk); row++) {
+            char **cells = g_new0(char *, n_columns + 1);
+            for (idx_t i = 0; i < n_columns; i++) {
+                Argument column = function_argument(chunk, i);
+                size_t length = 0;
+                const char *text = argument_is_set(&column, row) ? argument_text(&column, row, &length) : "";
+                cells[i] = g_strndup(text, length);
+            }
+            g_ptr_array_add(rows, cells);
+        }
+    }
+    return rows;
+}
+
 bool duck_error_is_system(const GError *error)
 {
     return g_str_has_prefix(error->message, "Out of Memory") || g_str_has_prefix(error->message, "FATAL") ||

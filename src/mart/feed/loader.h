@@ -31,6 +31,9 @@ bool loader_write(Loader *loader, const char *select, const Schema *schema, cons
 /* The first column of the first row as text, for the caller to free. NULL with no error means no value. */
 char *loader_ask(Loader *loader, const char *select, GError **error);
 
+/* Each row as a GStrv, with "" for NULL. Every column must be text. */
+GPtrArray *loader_ask_rows(Loader *loader, const char *select, GError **error);
+
 /* Whether DuckDB failed for want of disk or memory, and not for what it was given. */
 bool duck_error_is_system(const GError *error);
 /* Its message without the generated SQL that it quotes. For the caller to free. */

@@ -18,7 +18,10 @@ static void bad_cell_clear(BadCell *cell)
 
 static void date_tally_free(void *data)
 {
-    bad_cell_clear(&((DateTally *)data)->first_bad);
+    g_autoptr(GArray) bad = ((DateTally *)data)->bad;
+    for (guint i = 0; bad && i < bad->len; i++)
+        for (size_t k = 0; k < g_array_index(bad, BadCells, i).n_first; k++)
+            bad_cell_clear(&g_array_index(bad, BadCells, i).first[k]);
     g_free(data);
 }
 
@@ -107,6 +110,81 @@ static GString *copy_text(const Argument *texts, idx_t row)
     return text ? g_string_new_len(text, (gssize)length) : NULL;
 }
 
+static BadCells *find_kind(GArray *kinds, size_t column, CellFault fault)
+{
+    for (guint i = 0; i < kinds->len; i++) {
+        BadCells *kind = &g_array_index(kinds, BadCells, i);
+        if (kind->column == column && kind->fault == fault)
+            return kind;
+    }
+    g_array_append_vals(kinds, &(BadCells){.column = column, .fault = fault}, 1);
+    return &g_array_index(kinds, BadCells, kinds->len - 1);
+}
+
+/* Rows that have no lines go by their keys, so that each refresh names the same ones. */
+static bool comes_before(const BadCell *a, const BadCell *b)
+{
+    return a->line != b->line ? a->line < b->line : a->key && b->key && strcmp(a->key->str, b->key->str) < 0;
+}
+
+/* Returns the cell that is not among the first, which may be an empty one. */
+static BadCell keep_first(BadCells *kind, BadCell cell)
+{
+    for (size_t i = 0; i < kind->n_first; i++) {
+        if (comes_before(&cell, &kind->first[i])) {
+            BadCell later = kind->first[i];
+            kind->first[i] = cell;
+            cell = later;
+        }
+    }
+    if (kind->n_first == CASES_SHOWN)
+        return cell;
+    kind->first[kind->n_first++] = cell;
+    return (BadCell){0};
+}
+
+static void note_fault(const Tally *tally, DateTally *totals, BadCell cell)
+{
+    CellFault fault = cell.text ? cell_read(&tally->rules[cell.column], cell.text->str, cell.text->len,
+                                            &(Value){0}, &(Evidence){0})
+                                : CELL_GOOD;
+    if (totals->n_bad++ == 0)
+        totals->bad = g_array_new(false, false, sizeof(BadCells));
+    BadCells *kind = find_kind(totals->bad, cell.column, fault);
+    kind->count++;
+    BadCell dropped = keep_first(kind, cell);
+    bad_cell_clear(&dropped);
+}
+
+static int compare_kinds(const void *a, const void *b)
+{
+    const BadCells *left = a, *right = b;
+    int order = comes_before(right->first, left->first) - comes_before(left->first, right->first);
+    return order ? order : (int)left->column - (int)right->column;
+}
+
+static void merge_kinds(GArray *kinds, const DateTally *date)
+{
+    for (guint i = 0; date->bad && i < date->bad->len; i++) {
+        const BadCells *own = &g_array_index(date->bad, BadCells, i);
+        BadCells *kind = find_kind(kinds, own->column, own->fault);
+        kind->count += own->count;
+        for (size_t k = 0; k < own->n_first; k++)
+            keep_first(kind, own->first[k]);
+    }
+}
+
+GArray *tally_bad_cells(const Tally *tally, const DateTally *date)
+{
+    GArray *kinds = g_array_new(false, false, sizeof(BadCells));
+    if (date)
+        merge_kinds(kinds, date);
+    for (GTreeNode *node = g_tree_node_first(tally->dates); node && !date; node = g_tree_node_next(node))
+        merge_kinds(kinds, g_tree_node_value(node));
+    g_array_sort(kinds, compare_kinds);
+    return kinds;
+}
+
 static void note_faults(duckdb_function_info info, duckdb_data_chunk chunk, duckdb_vector output)
 {
     Tally *tally = duckdb_scalar_function_get_extra_info(info);
@@ -119,12 +197,9 @@ static void note_faults(duckdb_function_info info, duckdb_data_chunk chunk, duck
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tally->mutex);
     for (idx_t row = 0, count = duckdb_data_chunk_get_size(chunk); row < count; row++) {
-        DateTally *totals = tally_date(tally, date_at(&dates, row));
-        if (totals->n_bad++ == 0 || lines[row] < totals->first_bad.line) {
-            bad_cell_clear(&totals->first_bad);
-            totals->first_bad =
-                (BadCell){lines[row], (size_t)columns[row], copy_text(&texts, row), copy_text(&keys, row)};
-        }
+        note_fault(
+            tally, tally_date(tally, date_at(&dates, row)),
+            (BadCell){lines[row], (size_t)columns[row], copy_text(&texts, row), copy_text(&keys, row)});
         duckdb_validity_set_row_invalid(duckdb_vector_get_validity(output), row);
     }
 }

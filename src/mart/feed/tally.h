@@ -7,6 +7,8 @@
 #pragma once
 
 #include "base/duck.h"
+#include "mart/feed/cell.h"
+#include "mart/feed/faults.h"
 #include "mart/feed/input.h"
 
 typedef struct {
@@ -16,19 +18,29 @@ typedef struct {
     GString *key;  /* spelled for a message, or NULL */
 } BadCell;
 
+/* Those of one column that have one fault. */
+typedef struct {
+    size_t column;
+    CellFault fault; /* CELL_GOOD for a blank */
+    int64_t count;
+    size_t n_first;
+    BadCell first[CASES_SHOWN]; /* by line */
+} BadCells;
+
 typedef struct {
     Date date; /* NO_DATE for the rows that have none */
     int64_t rows;
     uint64_t digest;
     int64_t n_bad;
-    BadCell first_bad;
+    GArray *bad;         /* of BadCells; NULL with none */
     int64_t unmatched[]; /* by lookup */
 } DateTally;
 
 typedef struct {
     GMutex mutex;
     size_t n_lookups;
-    GTree *dates; /* of DateTally */
+    const CellRule *rules; /* by column, for a query that notes faults */
+    GTree *dates;          /* of DateTally */
 } Tally;
 
 /* The tally must outlive the Duck. */
@@ -41,3 +53,7 @@ void tally_clear(Tally *tally);
 DateTally *tally_date(Tally *tally, Date date);
 /* Its DateTally, by date. They last until the next reset. */
 GPtrArray *tally_list(const Tally *tally);
+
+/* Of BadCells, in the order of their first lines: those of one date or, with NULL, of all. They borrow their
+ * texts from the tally. */
+GArray *tally_bad_cells(const Tally *tally, const DateTally *date);

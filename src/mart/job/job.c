@@ -84,7 +84,8 @@ bool job_settle(Job *job, GError **error)
     g_clear_pointer(&job->lookups, lookups_free);
     g_clear_pointer(&job->loader, loader_close);
     LifecycleOptions options = {.today = DATE_MIN, .on_progress = show_progress, .data = job->journal};
-    return !is_whole || lifecycle_settle(job->model, job->cube, job->catalog, &options, error);
+    return !is_whole || job->options->is_dry_run ||
+           lifecycle_settle(job->model, job->cube, job->catalog, &options, error);
 }
 
 bool job_start_loader(Job *job, GError **error)

@@ -42,7 +42,9 @@ typedef struct {
     GHashTable *given_up, *warned; /* sets of Feed: see access.h, and those whose slow fetch was told of */
     GPtrArray *offered;            /* staged parts of dates that are not published; see carry.h */
     GArray *gaps;                  /* of Gap */
-    Date bound_until;              /* changes up to this date are published as one batch; or NO_DATE */
+    const GArray
+        *passed;      /* of Change: the dates that have passed their review and await publishing; or NULL */
+    Date bound_until; /* changes up to this date are published as one batch; or NO_DATE */
 } Job;
 
 /* Takes the cube's writer lock. The arguments must outlive the job. */

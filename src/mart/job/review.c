@@ -1,8 +1,10 @@
 #include "mart/job/review.h"
 
 #include "mart/feed/keys.h"
+#include "mart/feed/misfits.h"
 #include "mart/gaps.h"
 #include "mart/job/carry.h"
+#include "mart/job/checks.h"
 #include "mart/job/holds.h"
 #include "mart/job/undone.h"
 #include "mart/job/withheld.h"
@@ -166,7 +168,7 @@ static bool is_closed(const Job *job, Date date)
     return date <= job->closed_through && !job->options->accept;
 }
 
-/* A closed date that was held still has to catch up with the model, with the values that it had. */
+/* A date that was held still has to catch up with the model, with the values that it had. */
 static bool is_restated(const Job *job, Date date)
 {
     g_autoptr(GPtrArray) stored = job_stored(job, date);
@@ -174,7 +176,7 @@ static bool is_restated(const Job *job, Date date)
     for (guint i = 0; i < stored->len; i++)
         is_covered |= job_revisits(job, ((const Part *)stored->pdata[i])->carried_from);
     return job->options->restate && is_covered &&
-           !(is_closed(job, date) && journal_has_problem(job->journal, date));
+           !((is_closed(job, date) || job->cube->checks->len) && journal_has_problem(job->journal, date));
 }
 
 /* Staged parts have today's lookup values, and stored ones those that their date first got. */
@@ -216,13 +218,58 @@ static bool needs_publishing(const Review *review)
            (review->after->len && !publisher_has_segment(review->job->publisher, review->day->date));
 }
 
+/* False where the date only catches up with the model. */
+static bool may_change(const Review *review)
+{
+    const Day *day = review->day;
+    return day->staged->len || day->withdrawn->len || day->follows || is_restated(review->job, day->date);
+}
+
+static bool check_keys(Review *review)
+{
+    Job *job = review->job;
+    g_auto(Faults) faults = faults_new();
+    if (!keys_find_repeated(job->loader, review->after, job->schema, job->key, &faults, &review->problem))
+        return false;
+    if (faults.n_kinds)
+        misfits_find(job->loader, job->cube, review->after, NULL, &faults);
+    return faults_check(&faults, &review->problem);
+}
+
+/* A file that is only read again for a changed model is no news, so it is not held. */
+static bool check_declared(Review *review)
+{
+    Job *job = review->job;
+    Date date = review->day->date;
+    if (job->cube->checks->len == 0 || job->options->accept || !may_change(review))
+        return true;
+    g_auto(Faults) failed = faults_new();
+    if (!checks_judge(job, date, review->before, review->after, &failed, &review->problem)) {
+        misfits_elaborate(job->loader, job->cube, review->after, &review->problem);
+        return false;
+    }
+    if (failed.n_kinds == 0)
+        return true;
+    Difference difference;
+    if (!difference_find(job->loader, job->cube, review->before, review->after, &difference,
+                         &review->problem))
+        return false;
+    if (!difference.is_revision)
+        return true;
+    review->outcome = OUTCOME_HELD;
+    faults_check(&failed, &review->problem);
+    return error_hint(
+        &review->problem,
+        "correct the rows or, if they are right, run `daybook refresh --accept%s --from %s --to %s`",
+        is_restated(job, date) ? " --restate" : "", date_text(date).text, date_text(date).text);
+}
+
 static bool check_closed(Review *review)
 {
     Job *job = review->job;
     Date date = review->day->date;
     bool restate = is_restated(job, date);
-    if (!is_closed(job, date) ||
-        (review->day->staged->len + review->day->withdrawn->len == 0 && !review->day->follows && !restate))
+    if (!is_closed(job, date) || !may_change(review))
         return true;
     Difference difference;
     if (!difference_find(job->loader, job->cube, review->before, review->after, &difference,
@@ -276,8 +323,7 @@ static bool run_steps(Review *review)
         return false;
     review->outcome = OUTCOME_FAILED;
     return parts_check_present(review->after, &review->problem) && align_lookups(review) &&
-           (!needs_publishing(review) ||
-            keys_check_unique(job->loader, review->after, job->schema, job->key, &review->problem)) &&
+           (!needs_publishing(review) || (check_keys(review) && check_declared(review))) &&
            check_closed(review) && check_moved(review);
 }
 

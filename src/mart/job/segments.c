@@ -2,6 +2,7 @@
 
 #include "base/period.h"
 #include "base/sql.h"
+#include "mart/feed/misfits.h"
 #include "mart/part_sql.h"
 
 #include <stdlib.h>
@@ -17,8 +18,7 @@ static bool fail_in_derived(const Column *column, DaybookError code, const GErro
     g_autofree char *cause = duck_error_cause(failure);
     if (g_str_has_prefix(cause, "daybook.yaml")) {
         error_set(error, code, "%s", cause);
-        return error_hint(error, "change the column's type, or its SQL: round(x, 2) rounds, and "
-                                 "x / nullif(y, 0) is blank where y is 0");
+        return error_hint(error, MISFIT_HINT);
     }
     error_set(error, code, "daybook.yaml, line %d: derived column %s: %s", column->line, column->name, cause);
     return error_hint(error,
@@ -55,9 +55,8 @@ bool segments_check_fit(const CubeModel *cube, const GError *failure, GError **e
     return true;
 }
 
-/* Finds the column that made a segment fail, since DuckDB does not say. */
-static bool explain(Loader *loader, const CubeModel *cube, const GPtrArray *parts, GError *failure,
-                    GError **error)
+bool segments_explain(Loader *loader, const CubeModel *cube, const GPtrArray *parts, GError *failure,
+                      GError **error)
 {
     for (size_t i = 0; i < cube->columns->len && !duck_error_is_system(failure); i++) {
         const Column *column = cube->columns->pdata[i];
@@ -87,7 +86,7 @@ static bool build_one(CubeWriter *writer, Loader *loader, const CubeModel *cube,
     parts_select_columns(parts, cube, cube->columns->len, select);
     g_autoptr(GError) failure = NULL;
     return cube_writer_add(writer, loader->duck, select->str, first, last, &failure) ||
-           (parts_check_present(parts, error) && explain(loader, cube, parts, failure, error));
+           (parts_check_present(parts, error) && segments_explain(loader, cube, parts, failure, error));
 }
 
 bool segments_fill(CubeWriter *writer, Loader *loader, const CubeModel *cube, const GPtrArray *all, Date date,
@@ -98,7 +97,7 @@ bool segments_fill(CubeWriter *writer, Loader *loader, const CubeModel *cube, co
     parts_select_columns(parts, cube, cube->columns->len, select);
     g_autoptr(GError) failure = NULL;
     return cube_writer_fill(writer, loader->duck, select->str, date, &failure) ||
-           explain(loader, cube, parts, failure, error);
+           segments_explain(loader, cube, parts, failure, error);
 }
 
 static bool is_away(const GPtrArray *all, Date date)

@@ -24,3 +24,7 @@ bool segments_check_derived(Loader *loader, const CubeModel *cube, GError **erro
 /* Fails with the model's line if DuckDB's `failure` is a stored value that its column's new type cannot hold.
  */
 bool segments_check_fit(const CubeModel *cube, const GError *failure, GError **error);
+
+/* Finds the column that made a query of the parts fail, since DuckDB does not say. Returns false. */
+bool segments_explain(Loader *loader, const CubeModel *cube, const GPtrArray *parts, GError *failure,
+                      GError **error);

@@ -21,7 +21,8 @@ Reading staging_reading(const Job *job, const Feed *feed)
                      .date_format = feed->notation.date_format,
                      .line = feed->line,
                      .joins = job->lookups ? lookups_joins(job->lookups) : NULL,
-                     .lookups = job->cube->lookups};
+                     .lookups = job->cube->lookups,
+                     .cube = job->cube};
 }
 
 void staging_survey(Job *job, Delivery *delivery)
@@ -82,13 +83,13 @@ static bool is_stored(const Job *job, const Delivery *delivery, const DateTally 
 }
 
 /* Sets `needs_part`. A database's `ready` was asked before its rows were fetched. */
-static bool sort_out_date(ReadyAsker *asker, Delivery *delivery, const Import *import, const DateTally *tally,
+static bool sort_out_date(ReadyAsker *asker, Delivery *delivery, Import *import, const DateTally *tally,
                           bool *needs_part, GError **error)
 {
     Job *job = asker->job;
     Date date = tally->date;
     g_autoptr(GError) problem = NULL;
-    bool is_sound = import_check_date(import, tally, &problem), is_ready = true;
+    bool is_sound = tally->n_bad == 0, is_ready = true;
     *needs_part = false;
     if (date < job->frozen_before)
         return true;
@@ -103,7 +104,7 @@ static bool sort_out_date(ReadyAsker *asker, Delivery *delivery, const Import *i
     if (!is_ready) {
         job_day(job, date, delivery);
         access_wait(job, delivery->feed, date);
-    } else if (!is_sound) {
+    } else if (!import_check_date(import, tally, &problem)) {
         job_day(job, date, delivery)->failed = true;
         journal_problem(job->journal, OUTCOME_FAILED, date, date, problem);
     }
@@ -119,7 +120,7 @@ static void begin_staged(Delivery *delivery)
 }
 
 /* Returns those of the tally's dates that need a part. */
-static GPtrArray *sort_out_dates(Job *job, Delivery *delivery, const Import *import, GError **error)
+static GPtrArray *sort_out_dates(Job *job, Delivery *delivery, Import *import, GError **error)
 {
     g_autoptr(GPtrArray) dates = tally_list(&job->loader->tally);
     g_autoptr(GPtrArray) changed = g_ptr_array_new();
@@ -221,7 +222,7 @@ static bool add_parts(Job *job, Delivery *delivery, char *whole, const GPtrArray
 }
 
 /* A row with no date could belong to any, so it is a fault of the whole file. */
-static bool check_all_dated(const Import *import, const Tally *tally, GError **error)
+static bool check_all_dated(Import *import, const Tally *tally, GError **error)
 {
     g_autoptr(GPtrArray) dates = tally_list(tally);
     const DateTally *first = dates->len ? dates->pdata[0] : NULL;
@@ -229,7 +230,7 @@ static bool check_all_dated(const Import *import, const Tally *tally, GError **e
 }
 
 /* Those of another date would be fetched again with it, and count twice. */
-static bool check_fetched(const Delivery *delivery, const Import *import, const Tally *tally, GError **error)
+static bool check_fetched(const Delivery *delivery, Import *import, const Tally *tally, GError **error)
 {
     g_autoptr(GPtrArray) dates = tally_list(tally);
     for (guint i = 0; delivery->input->is_fetched && i < dates->len; i++) {
