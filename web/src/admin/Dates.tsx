@@ -54,7 +54,8 @@ function Attention({ notes, gaps }: { notes: Status[]; gaps: string[] }) {
         <li key={index}>
           <State state={state} />
           <p>
-            <b>{first && last && formatSpan([first, last])}</b> {rows?.toLocaleString()} {detail}
+            <b>{first && last && formatSpan([first, last])}</b> {rows !== null && `${rows.toLocaleString()} `}
+            {detail}
           </p>
         </li>
       ))}
