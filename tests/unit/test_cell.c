@@ -75,7 +75,7 @@ static void integers_are_whole_and_fit(G_GNUC_UNUSED void **state)
 static void floats_are_finite_and_never_negative_zero(G_GNUC_UNUSED void **state)
 {
     CHECK(REAL, READS("0.1", "0.1"), READS("-1.5e300", "-1.5e+300"), READS("-0.0", "0"), READS("2,5", "2.5"),
-          FAILS("1e999", CELL_TOO_LARGE), FAILS("NaN", CELL_MALFORMED), FAILS("inf", CELL_MALFORMED),
+          FAILS("1e999", CELL_TOO_LARGE), FAILS("NaN", CELL_PLACEHOLDER), FAILS("inf", CELL_MALFORMED),
           FAILS("0x10", CELL_MALFORMED));
 }
 
@@ -84,14 +84,48 @@ static void numbers_are_read_as_people_write_them(G_GNUC_UNUSED void **state)
     CHECK(MONEY, READS("1,234.50", "1234.50"), READS("1.234,50", "1234.50"), READS("12,5", "12.50"),
           READS("1 234 567,89", "1234567.89"), READS("1'234.50", "1234.50"), READS("1,234,567", "1234567.00"),
           READS("12,34,567.00", "1234567.00"), READS("(1,200.00)", "-1200.00"), READS("1200.00-", "-1200.00"),
-          READS("\u22125", "-5.00"), FAILS("$5", CELL_HAS_UNIT), FAILS("5%", CELL_HAS_UNIT));
+          READS("\u22125", "-5.00"), FAILS("5%", CELL_HAS_UNIT), READS("'12.5", "12.50"),
+          READS("=\"007\"", "7.00"), READS("\u00a012.5\u00a0", "12.50"), FAILS("N/A", CELL_PLACEHOLDER),
+          FAILS("NULL", CELL_PLACEHOLDER), FAILS("-", CELL_PLACEHOLDER));
+}
+
+static void a_currency_may_stand_on_either_side(G_GNUC_UNUSED void **state)
+{
+    CHECK(MONEY, READS("$1,200.00", "1200.00"), READS("1\u00a0200,50\u00a0€", "1200.50"),
+          READS("USD 12", "12.00"), READS("12 руб.", "12.00"), READS("12EUR", "12.00"),
+          READS("R$ 1.200,50", "1200.50"), READS("Rs.50", "50.00"), READS("$.50", "0.50"),
+          READS("CHF 1'200.50", "1200.50"), READS("+£5", "5.00"), READS(" $-   ", "0.00"),
+          READS("- €", "0.00"));
+    const char *const negatives[] = {"-$5",  "$-5",  "($5)",  "$(5)",  "$ (5.00)", "$5-",    "-5 €",
+                                     "5- €", "5 €-", "(5 €)", "(5) €", "\u2212€5", "USD -5", "- $ 5"};
+    for (size_t i = 0; i < G_N_ELEMENTS(negatives); i++)
+        CHECK(MONEY, READS(negatives[i], "-5.00"));
+    CHECK(MONEY, FAILS("$", CELL_HAS_UNIT), FAILS("-$-5", CELL_HAS_UNIT), FAILS("(-$5)", CELL_HAS_UNIT),
+          FAILS("$5 €", CELL_HAS_UNIT), FAILS("$5M", CELL_HAS_UNIT), FAILS("50¢", CELL_HAS_UNIT),
+          FAILS("$5%", CELL_HAS_UNIT), FAILS("12 MLN", CELL_MALFORMED), FAILS("12 CR", CELL_MALFORMED),
+          FAILS("5 тыс. руб.", CELL_MALFORMED), FAILS("TOP100", CELL_MALFORMED),
+          FAILS("1.200 €", CELL_AMBIGUOUS),
+          FAILS("\x80"
+                "5",
+                CELL_NOT_TEXT));
+}
+
+static void evidence_tells_two_different_signs(G_GNUC_UNUSED void **state)
+{
+    const char *const cells[] = {"5", "1 руб.", "2 руб", "$3", "€4"};
+    Evidence seen = {0}, total = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
+        cell_read(&(CellRule){.type = MONEY}, cells[i], strlen(cells[i]), &(Value){0}, &seen);
+        evidence_add(&total, &seen);
+        assert_string_equal(total.signs[0].text, i < 1 ? "" : "руб");
+        assert_string_equal(total.signs[1].text, i < 3 ? "" : "$");
+    }
 }
 
 static void near_numbers_are_refused(G_GNUC_UNUSED void **state)
 {
-    const char *const texts[] = {"12,5O", "1.2.3",     "1,23,4", "12 5",    "-",  ".",
-                                 "--5",   "-5-",       "(5",     "()",      "1e", "e5",
-                                 "1_000", "1,234.5.6", "NULL",   "1.234.56"};
+    const char *const texts[] = {"12,5O", "1.2.3", "1,23,4", "12 5",  "--5",       "-5-",     "(5",
+                                 "()",    "1e",    "e5",     "1_000", "1,234.5.6", "1.234.56"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         CHECK(MONEY, FAILS(texts[i], CELL_MALFORMED));
 }
@@ -116,7 +150,22 @@ static void dates_are_read_in_every_clear_spelling(G_GNUC_UNUSED void **state)
                                  "Jan 27th, 1998",
                                  "1998-01-27 00:00:00.0",
                                  "1998-01-27T00:00Z",
-                                 "1/27/1998 12:00:00 AM"};
+                                 "1/27/1998 12:00:00 AM",
+                                 "Tuesday, January 27, 1998",
+                                 "Tue, 27 Jan 1998 00:00:00 GMT",
+                                 "Jan 27 1998 12:00AM",
+                                 "27JAN1998:00:00:00",
+                                 "1998-01-27-00.00.00.000000",
+                                 "27-JAN-1998 12.00.00.000000 AM",
+                                 "1/27/1998 12:00\u202fAM",
+                                 "27. Januar 1998",
+                                 "27 janv. 1998",
+                                 "27 de enero de 1998",
+                                 "27 января 1998 г.",
+                                 "27.01.1998г.",
+                                 "1998. 01. 27.",
+                                 "1998年1月27日",
+                                 "'1998-01-27"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         CHECK(DATE, READS(texts[i], "1998-01-27"));
     CHECK(DATE, READS("04/04/2026", "2026-04-04"), READS("0001-01-01", "0001-01-01"),
@@ -126,10 +175,11 @@ static void dates_are_read_in_every_clear_spelling(G_GNUC_UNUSED void **state)
 static void unclear_and_impossible_dates_are_refused(G_GNUC_UNUSED void **state)
 {
     CHECK(DATE, FAILS("03/04/2026", CELL_AMBIGUOUS), FAILS("27/01/98", CELL_SHORT_YEAR),
-          FAILS("2026-02-29", CELL_MALFORMED), FAILS("0000-00-00", CELL_MALFORMED),
-          FAILS("13/13/2026", CELL_MALFORMED), FAILS("2026-12", CELL_MALFORMED),
-          FAILS("46021", CELL_MALFORMED), FAILS("01021012", CELL_MALFORMED),
-          FAILS("2026-12-301", CELL_MALFORMED), FAILS("2026-12-30 08:00", CELL_HAS_TIME));
+          FAILS("2026-02-29", CELL_MALFORMED), FAILS("0000-00-00", CELL_PLACEHOLDER),
+          FAILS("3 jui 2026", CELL_MALFORMED), FAILS("13/13/2026", CELL_MALFORMED),
+          FAILS("2026-12", CELL_MALFORMED), FAILS("46021", CELL_SERIAL_DATE),
+          FAILS("01021012", CELL_MALFORMED), FAILS("2026-12-301", CELL_MALFORMED),
+          FAILS("2026-12-30 08:00", CELL_HAS_TIME));
 }
 
 static void a_stated_format_decides(G_GNUC_UNUSED void **state)
@@ -152,13 +202,16 @@ static void timestamps_keep_microseconds_and_become_utc(G_GNUC_UNUSED void **sta
           READS("12/30/2026 1:05 PM", "2026-12-30 13:05:00"),
           READS("1969-12-31 23:59:59.999999000", "1969-12-31 23:59:59.999999"),
           FAILS("2026-12-30 08:15:00.1234567", CELL_TOO_PRECISE), FAILS("2026-12-30 24:00", CELL_MALFORMED),
+          FAILS("2026-12-30-05:00", CELL_MALFORMED), FAILS("2026-12-30 08.5", CELL_MALFORMED),
           FAILS("9999-12-31 23:00-05", CELL_MALFORMED));
 }
 
 static void booleans_have_their_usual_spellings(G_GNUC_UNUSED void **state)
 {
     CHECK(BOOLEAN, READS("TRUE", "true"), READS("y", "true"), READS("1", "true"), READS("No", "false"),
-          READS("f", "false"), READS("0", "false"), FAILS("2", CELL_MALFORMED), FAILS("tr", CELL_MALFORMED));
+          READS("f", "false"), READS("0", "false"), READS("WAHR", "true"), READS("ЛОЖЬ", "false"),
+          READS("Да", "true"), READS("Não", "false"), FAILS("ja?", CELL_MALFORMED),
+          FAILS("2", CELL_MALFORMED), FAILS("tr", CELL_MALFORMED));
 }
 
 static void text_is_utf8_with_no_nul(G_GNUC_UNUSED void **state)
@@ -212,6 +265,8 @@ int main(void)
         cmocka_unit_test(integers_are_whole_and_fit),
         cmocka_unit_test(floats_are_finite_and_never_negative_zero),
         cmocka_unit_test(numbers_are_read_as_people_write_them),
+        cmocka_unit_test(a_currency_may_stand_on_either_side),
+        cmocka_unit_test(evidence_tells_two_different_signs),
         cmocka_unit_test(near_numbers_are_refused),
         cmocka_unit_test(one_mark_before_three_digits_follows_the_convention),
         cmocka_unit_test(dates_are_read_in_every_clear_spelling),

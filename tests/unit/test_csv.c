@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 /* Each record as LINE:cell|cell, then any error. */
-static char *read_all(const GString *content)
+static char *read_all(const GString *content, const char *encoding)
 {
     g_autofree char *path = NULL;
     close(g_file_open_tmp("daybook-csv-XXXXXX", &path, NULL));
     assert_true(g_file_set_contents_full(path, content->str, (gssize)content->len, 0, 0600, NULL));
-    Input input = {.name = "in.csv", .path = path};
+    Input input = {.name = "in.csv", .path = path, .notation = &(Notation){.encoding = (char *)encoding}};
     g_autoptr(GError) error = NULL;
     g_autoptr(CsvReader) reader = csv_open(&input, ',', &error);
     unlink(path);
@@ -28,8 +28,48 @@ static char *read_all(const GString *content)
 static void assert_reads(const char *text, const char *expected)
 {
     g_autoptr(GString) content = g_string_new(text);
-    g_autofree char *records = read_all(content);
+    g_autofree char *records = read_all(content, NULL);
     assert_string_equal(records, expected);
+}
+
+static void assert_converts(const char *text, const char *saved_as, size_t cut, const char *stated,
+                            const char *expected)
+{
+    size_t size;
+    g_autofree char *bytes = g_convert(text, -1, saved_as, "UTF-8", NULL, &size, NULL);
+    g_autoptr(GString) content = g_string_new_len(bytes, (gssize)(size - cut));
+    g_autofree char *records = read_all(content, stated);
+    assert_string_equal(records, expected);
+}
+
+static void a_mark_or_else_the_notation_names_the_encoding(G_GNUC_UNUSED void **state)
+{
+    const char *const marked[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"};
+    for (size_t i = 0; i < G_N_ELEMENTS(marked); i++)
+        assert_converts("\ufeffЯ,𝄞\r\nb", marked[i], 0, i % 2 ? NULL : "windows-1251", "1:Я|𝄞 2:b ");
+    assert_converts("Я,€", "windows-1251", 0, "windows-1251", "1:Я|€ ");
+    assert_converts("a,e", "windows-1258", 0, "windows-1258", "1:a|e ");
+    assert_converts("a,b", "UTF-16LE", 0, "UTF-16LE", "1:a|b ");
+    assert_converts("a,b", "UTF-16LE", 0, NULL, "in.csv is not UTF-8 text");
+    assert_converts("\ufeffa\r\nb", "UTF-16LE", 1, NULL, "in.csv, line 2: the bytes are not UTF-16LE");
+    assert_converts("a\n\nÁ", "UTF-8", 0, "windows-1252", "in.csv, line 3: the bytes are not windows-1252");
+}
+
+static void letters_are_converted_across_the_ends_of_buffers(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GString) cell = g_string_new(NULL);
+    while (cell->len < 600000)
+        g_string_append(cell, "𝄞Я€");
+    g_autofree char *text = g_strconcat("\ufeff", cell->str, "\nb", NULL);
+    g_autofree char *expected = g_strconcat("1:", cell->str, " 2:b ", NULL);
+    assert_converts(text, "UTF-16BE", 0, NULL, expected);
+}
+
+static void a_first_line_may_state_the_delimiter(G_GNUC_UNUSED void **state)
+{
+    assert_reads("sep=^\r\na,b^c", "2:a,b|c ");
+    assert_reads("\"sep=;\"\na;b", "2:a|b ");
+    assert_reads("sep=,x\na", "1:sep=|x 2:a ");
 }
 
 static void only_quotes_keep_spaces(G_GNUC_UNUSED void **state)
@@ -73,6 +113,9 @@ static void an_endless_record_is_refused(G_GNUC_UNUSED void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_mark_or_else_the_notation_names_the_encoding),
+        cmocka_unit_test(letters_are_converted_across_the_ends_of_buffers),
+        cmocka_unit_test(a_first_line_may_state_the_delimiter),
         cmocka_unit_test(only_quotes_keep_spaces),
         cmocka_unit_test(lines_are_those_of_the_file),
         cmocka_unit_test(misplaced_quotes_are_refused),

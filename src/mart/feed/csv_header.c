@@ -9,6 +9,8 @@ enum {
     MOST_COLUMNS = 16384, /* as in a spreadsheet */
 };
 
+#define DELIMITERS ",;\t|"
+
 typedef struct {
     CsvHeader *header;
     guint matches;
@@ -19,9 +21,14 @@ char *header_key(const char *name)
     g_autofree char *normal = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
     char *key = g_utf8_casefold(normal ? normal : "", -1);
     char *end = key;
-    for (const char *at = key; *at; at++)
-        if (!g_ascii_isspace(*at) && !strchr("_-.", *at))
-            *end++ = *at;
+    for (const char *at = key, *next; *at; at = next) {
+        next = g_utf8_next_char(at);
+        if (g_ascii_isspace(*at) || strchr("_-.", *at) ||
+            g_unichar_type(g_utf8_get_char(at)) == G_UNICODE_FORMAT)
+            continue;
+        memmove(end, at, (size_t)(next - at));
+        end += next - at;
+    }
     *end = '\0';
     return key;
 }
@@ -29,20 +36,44 @@ char *header_key(const char *name)
 void csv_header_free(CsvHeader *header)
 {
     g_ptr_array_unref(header->names);
+    g_array_unref(header->keys);
     g_free(header);
+}
+
+static CsvHeader *header_new(char delimiter, int64_t line)
+{
+    CsvHeader *header = g_new(CsvHeader, 1);
+    *header = (CsvHeader){delimiter, line, g_ptr_array_new_with_free_func(g_free),
+                          .keys = g_array_new(false, false, sizeof(guint))};
+    return header;
 }
 
 static CsvHeader *header_of(const CsvRecord *record, char delimiter)
 {
-    CsvHeader *header = g_new(CsvHeader, 1);
-    *header = (CsvHeader){delimiter, record->line, g_ptr_array_new_with_free_func(g_free), 0};
+    CsvHeader *header = header_new(delimiter, record->line);
     for (size_t i = 0; i < MIN(record->n_cells, MOST_COLUMNS + 1); i++) {
         const CsvCell *cell = &record->cells[i];
         g_ptr_array_add(header->names, g_strstrip(g_utf8_make_valid(cell->text, (gssize)cell->length)));
+        header->is_garbled |= !g_utf8_validate_len(cell->text, cell->length, NULL);
         if (cell->length)
             header->n_named = i + 1;
     }
     return header;
+}
+
+bool csv_header_is_repeated(const CsvHeader *header, const CsvRecord *record)
+{
+    g_autoptr(CsvHeader) again = header_of(record, header->delimiter);
+    for (guint i = 0; i < header->n_named; i++) {
+        /* After a byte-order mark, quotes were taken for text. */
+        g_autofree char *key = header_key(g_strdelimit(again->names->pdata[i], "\"", ' '));
+        g_autofree char *numbered = g_strdup_printf("%s(%u)", key, i + 1);
+        g_autofree char *name = g_strdup(header->names->pdata[i]);
+        g_autofree char *own = header_key(g_strdelimit(name, "\"", ' '));
+        if (strcmp(own, key) != 0 && strcmp(own, numbered) != 0)
+            return false;
+    }
+    return true;
 }
 
 static guint count_matches(const CsvHeader *header, GHashTable *expected)
@@ -74,7 +105,7 @@ static bool try_delimiter(const Input *input, char delimiter, GHashTable *expect
         const CsvRecord *record = csv_next(reader, error);
         if (!record)
             break;
-        g_autoptr(CsvHeader) header = header_of(record, delimiter);
+        g_autoptr(CsvHeader) header = header_of(record, csv_delimiter(reader));
         Candidate candidate = {header, count_matches(header, expected)};
         if (is_better(candidate, *best)) {
             g_clear_pointer(&best->header, csv_header_free);
@@ -107,11 +138,11 @@ static bool make_distinct(CsvHeader *header, const Input *input, GHashTable *exp
     return true;
 }
 
-CsvHeader *csv_header_find(const Input *input, GHashTable *expected, GError **error)
+static CsvHeader *find_best(const Input *input, GHashTable *expected, GError **error)
 {
     Candidate best = {0};
     g_autoptr(GError) failure = NULL;
-    for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
+    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
         /* A wrong delimiter can make quotes look misplaced, so a failure counts only if all else fails. */
         g_clear_error(&failure);
         if (!try_delimiter(input, *delimiter, expected, &best, &failure))
@@ -129,4 +160,105 @@ CsvHeader *csv_header_find(const Input *input, GHashTable *expected, GError **er
         return g_steal_pointer(&header);
     }
     return NULL;
+}
+
+/* The first rows of a file that is said to have no header, each as if it were one. */
+static GPtrArray *read_first_rows(const Input *input, char delimiter)
+{
+    GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)csv_header_free);
+    g_autoptr(CsvReader) reader = csv_open(input, delimiter, NULL);
+    for (const CsvRecord *record; reader && rows->len < ROWS_SEARCHED && (record = csv_next(reader, NULL));)
+        g_ptr_array_add(rows, header_of(record, csv_delimiter(reader)));
+    return rows;
+}
+
+/* By the delimiter that splits most of them in `width`, or else that splits most of them. */
+static GPtrArray *split_first_rows(const Input *input, guint width)
+{
+    GPtrArray *best = NULL;
+    guint best_score = 0;
+    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+        g_autoptr(GPtrArray) rows = read_first_rows(input, *delimiter);
+        guint score = 0;
+        for (guint i = 0; i < rows->len; i++) {
+            const CsvHeader *row = rows->pdata[i];
+            score += row->names->len >= width && row->n_named <= width ? ROWS_SEARCHED + 2
+                                                                       : 1 + (row->names->len > 1);
+        }
+        if (score > best_score) {
+            g_clear_pointer(&best, g_ptr_array_unref);
+            best = g_steal_pointer(&rows);
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static bool has_digit(const CsvHeader *row)
+{
+    for (guint i = 0; i < row->n_named; i++)
+        if (strpbrk(row->names->pdata[i], "0123456789"))
+            return true;
+    return false;
+}
+
+/* As a header with other names than those stated does. */
+static bool begins_with_only_words(const GPtrArray *rows)
+{
+    for (guint i = 1; i < rows->len; i++)
+        if (!has_digit(rows->pdata[i]))
+            return false;
+    return rows->len > 2 && !has_digit(rows->pdata[0]);
+}
+
+/* One cell of words, above rows that all have more. */
+static bool begins_with_title(const GPtrArray *rows)
+{
+    const CsvHeader *first = rows->pdata[0];
+    if (first->n_named != 1 || rows->len < 2 || ((const CsvHeader *)rows->pdata[rows->len - 1])->n_named < 2)
+        return false;
+    return strchr(first->names->pdata[0], ' ') || !has_digit(first);
+}
+
+static bool refuse_stated(const Input *input, int64_t line, const char *what, GError **error)
+{
+    g_autoptr(GString) place = g_string_new(NULL);
+    input_append_place(place, input->name, line);
+    error_set(error, DAYBOOK_ERROR_INPUT, "%s looks like %s, but `header` says that the file has only rows",
+              place->str, what);
+    return error_hint(error, "remove that line, or `header` and let `rename` map the file's own names");
+}
+
+/* A file that begins with just the stated names has its own header after all. */
+static CsvHeader *find_stated(const Input *input, const GPtrArray *names, GError **error)
+{
+    g_autoptr(GHashTable) stated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < names->len; i++)
+        g_hash_table_add(stated, header_key(names->pdata[i]));
+    g_autoptr(GPtrArray) rows = split_first_rows(input, names->len);
+    if (!rows || count_matches(rows->pdata[0], stated) == names->len)
+        return find_best(input, stated, error);
+    for (guint i = 0; i < rows->len; i++) {
+        const CsvHeader *row = rows->pdata[i];
+        if (count_matches(row, stated) > (i ? 1 : 0)) {
+            refuse_stated(input, row->line, "a header", error);
+            return NULL;
+        }
+    }
+    const CsvHeader *first = rows->pdata[0];
+    if (begins_with_title(rows) || begins_with_only_words(rows)) {
+        refuse_stated(input, first->line, first->n_named == 1 ? "a title" : "a header", error);
+        return NULL;
+    }
+    g_autoptr(CsvHeader) header = header_new(first->delimiter, 0);
+    for (guint i = 0; i < names->len; i++)
+        g_ptr_array_add(header->names, g_strdup(names->pdata[i]));
+    header->n_named = names->len;
+    return make_distinct(header, input, stated, error) ? g_steal_pointer(&header) : NULL;
+}
+
+CsvHeader *csv_header_find(const Input *input, GHashTable *expected, GError **error)
+{
+    const GPtrArray *names = input->notation ? input->notation->header : NULL;
+    return names ? find_stated(input, names, error) : find_best(input, expected, error);
 }

@@ -67,6 +67,27 @@ GHashTable *reading_expected_names(const Reading *reading)
     return expected;
 }
 
+static void add_key(CsvHeader *header, const Reading *reading, const char *slot)
+{
+    g_autofree char *wanted = header_key(reading_their_name(reading, slot));
+    for (guint i = 0; i < header->n_named && !reading_setting(reading, slot); i++) {
+        g_autofree char *key = header_key(header->names->pdata[i]);
+        if (strcmp(key, wanted) == 0)
+            g_array_append_val(header->keys, i);
+    }
+}
+
+/* A reshape may fill in what the file leaves blank. */
+static void add_keys(CsvHeader *header, const Reading *reading)
+{
+    if (reading->reshape)
+        return;
+    for (guint i = 0; i < reading->key->len; i++)
+        add_key(header, reading, reading->key->pdata[i]);
+    if (!reading->is_lookup)
+        add_key(header, reading, reading->date);
+}
+
 static bool open_text(Source *source, Loader *loader, GError **error)
 {
     g_autoptr(GHashTable) expected = reading_expected_names(source->reading);
@@ -75,6 +96,8 @@ static bool open_text(Source *source, Loader *loader, GError **error)
         return false;
     source->delimiter = header->delimiter;
     source->header_line = header->line;
+    source->is_header_garbled = header->is_garbled;
+    add_keys(header, source->reading);
     source->from = g_strdup("daybook_csv()");
     source->line = LINE_COLUMN;
     csv_scan_point(loader->csv, source->input, header, source->reading->reshape != NULL);
@@ -193,6 +216,31 @@ bool source_find(const Source *source, const char *slot, const SourceColumn **co
     return *column || is_renamed_away(source->reading, slot) || find_named(source, slot, column, error);
 }
 
+CellRule source_rule(const Source *source, Type type)
+{
+    const Notation *notation = source->input->notation;
+    /* Semicolons between cells are the mark of a country where 1.234 may be a thousand and more. */
+    CellRule rule = {type, source->delimiter == ';' ? CONVENTION_OPEN : CONVENTION_PLAIN,
+                     source->reading->date_format};
+    if (notation && notation->decimal && type_is_numeric(type))
+        rule.convention = notation->decimal == ',' ? CONVENTION_COMMA : CONVENTION_POINT;
+    return rule;
+}
+
+char *source_blank_markers(const Source *source, const char *slot)
+{
+    const GArray *blanks = source->input->notation ? source->input->notation->blanks : NULL;
+    g_autoptr(GString) sql = g_string_new(NULL);
+    for (guint i = 0; blanks && i < blanks->len; i++) {
+        const BlankMarker *marker = &g_array_index(blanks, BlankMarker, i);
+        if (marker->column && strcmp(marker->column, slot) != 0)
+            continue;
+        g_string_append(sql, sql->len ? ", " : "");
+        sql_text(sql, marker->text);
+    }
+    return sql->len ? g_strdup(sql->str) : NULL;
+}
+
 bool source_fail(const Source *source, const GError *failure, GError **error)
 {
     const Reading *reading = source->reading;
@@ -207,6 +255,8 @@ bool source_fail(const Source *source, const GError *failure, GError **error)
         error_set(error, DAYBOOK_ERROR_INPUT,
                   "%s: the reshape of the feed at line %d of daybook.yaml failed: %s", name, reading->line,
                   cause);
+        if (source->is_header_garbled)
+            return error_hint(error, "its header is not UTF-8: " CELL_ENCODING_HINT);
         return error_hint(
             error, source->input->is_snapshot ? "correct the reshape"
                    : source->input->is_fetched

@@ -33,6 +33,7 @@ typedef struct {
     GArray *columns;  /* of SourceColumn */
     char delimiter;   /* 0 for Parquet */
     int64_t header_line;
+    bool is_header_garbled; /* by bytes that are not UTF-8 */
 } Source;
 
 /* Only the source that was opened last can be queried. Fails with DAYBOOK_ERROR_INPUT if the file is at
@@ -50,6 +51,12 @@ const NamePair *reading_setting(const Reading *reading, const char *slot);
 
 /* Finds the column for a slot, or NULL. Fails if two columns could be meant. */
 bool source_find(const Source *source, const char *slot, const SourceColumn **column, GError **error);
+
+/* How the text of its cells is read as that type, until they show more. */
+CellRule source_rule(const Source *source, Type type);
+/* The texts that stand for a blank in a slot, as SQL literals with commas between; or NULL. For the caller to
+ * free. */
+char *source_blank_markers(const Source *source, const char *slot);
 
 /* Says what a failed query on the source means for the user, and returns false. */
 bool source_fail(const Source *source, const GError *failure, GError **error);

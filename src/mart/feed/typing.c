@@ -52,6 +52,27 @@ static void append_raw(GString *sql, const SourceColumn *column)
     g_string_append_c(sql, ')');
 }
 
+static bool is_required(const Reading *reading, const char *name)
+{
+    for (guint i = 0; i < reading->key->len; i++)
+        if (g_ascii_strcasecmp(reading->key->pdata[i], name) == 0)
+            return true;
+    return !reading->is_lookup && strcmp(name, reading->date) == 0;
+}
+
+/* A marker of blanks gives NULL, but not in a key. */
+static void append_cell(GString *sql, const Source *source, const char *slot, const SourceColumn *column)
+{
+    g_autofree char *markers = is_required(source->reading, slot) ? NULL : source_blank_markers(source, slot);
+    if (markers) {
+        g_string_append(sql, "CASE WHEN trim(");
+        append_raw(sql, column);
+        g_string_append_printf(sql, "::VARCHAR) NOT IN (%s) THEN ", markers);
+    }
+    append_raw(sql, column);
+    g_string_append(sql, markers ? " END" : "");
+}
+
 static void append_value(GString *sql, const Reading *reading, size_t index, const SourceColumn *column)
 {
     Type type = reading->schema->slots[index].type;
@@ -94,7 +115,7 @@ static void append_typed(GString *sql, const Source *source, const Supply *suppl
         if (!supplies[i].column)
             continue;
         g_string_append(sql, ", ");
-        append_raw(sql, supplies[i].column);
+        append_cell(sql, source, schema->slots[i].name, supplies[i].column);
         g_string_append_printf(sql, " AS " RAW_COLUMN, i);
     }
     g_string_append_printf(sql, " FROM %s)", source->from);
@@ -116,14 +137,6 @@ static char *range_test(TypeKind kind, const char *name)
     default:
         return NULL;
     }
-}
-
-static bool is_required(const Reading *reading, const char *name)
-{
-    for (guint i = 0; i < reading->key->len; i++)
-        if (g_ascii_strcasecmp(reading->key->pdata[i], name) == 0)
-            return true;
-    return !reading->is_lookup && strcmp(name, reading->date) == 0;
 }
 
 /* A test for a bad cell, or NULL if the slot can have none. */
