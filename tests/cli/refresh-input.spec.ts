@@ -87,7 +87,7 @@ test.describe("a bad file stops its own date, and says where and why", () => {
       Buffer.from(rows("Zürich,1"), "latin1"),
       ', line 2, column id: "Z\ufffdrich" has a NUL or bytes',
     ],
-    ["UTF-16", Buffer.from("\ufeff" + rows("a,1"), "utf16le"), " is UTF-16 text"],
+    ["UTF-16 with no mark", Buffer.from(rows("a,1"), "utf16le"), " is not UTF-8 text"],
     ["no bytes", "", " is empty"],
     ["half a gzip", gzipSync(contracts(500)).subarray(0, 400), " is half-written"],
   ];

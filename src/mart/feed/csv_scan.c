@@ -1,5 +1,7 @@
 #include "mart/feed/csv_scan.h"
 
+#include "mart/feed/cell.h"
+#include "mart/feed/csv_body.h"
 #include "mart/schema.h"
 
 #include <string.h>
@@ -24,9 +26,8 @@ struct CsvScan {
 
 /* One reading of the file. A query may make several. */
 typedef struct {
-    CsvReader *reader;
-    size_t width;        /* of the first row */
-    int64_t totals_line; /* of the latest row if it looks like a line of totals, else 0 */
+    CsvBody *body;
+    size_t width; /* of the first row */
     size_t n_columns;
     size_t columns[]; /* those that the query reads */
 } Pass;
@@ -56,7 +57,7 @@ static void bind(duckdb_bind_info info)
 static void pass_free(void *data)
 {
     Pass *pass = data;
-    g_clear_pointer(&pass->reader, csv_close);
+    g_clear_pointer(&pass->body, csv_body_close);
     g_free(pass);
 }
 
@@ -69,7 +70,7 @@ static void start(duckdb_init_info info)
     pass->n_columns = n_columns;
     for (size_t i = 0; i < n_columns; i++)
         pass->columns[i] = duckdb_init_get_column_index(info, i);
-    pass->reader = csv_open(scan->input, scan->header->delimiter, first_problem(scan));
+    pass->body = csv_body_open(scan->input, scan->header, first_problem(scan));
     duckdb_init_set_init_data(info, pass, pass_free);
     duckdb_init_set_max_threads(info, scan->opaque ? 1 : g_get_num_processors());
 }
@@ -99,37 +100,12 @@ static bool check_width(CsvScan *scan, Pass *pass, const CsvRecord *record)
     GError **error = &scan->ragged[scan->n_ragged - 1];
     error_set(error, DAYBOOK_ERROR_INPUT, "%s, line %" G_GINT64_FORMAT ": the row has %zu %s, but %s has %zu",
               scan->input->name, record->line, count, count == 1 ? "cell" : "cells",
-              expected == header->names->len ? "the header" : "the first row", expected);
+              expected != header->names->len ? "the first row"
+              : header->line                 ? "the header"
+                                             : "`header`",
+              expected);
     return error_hint(error, count < expected ? "the file may be half-written, or have a note below its rows"
                                               : "put quotes around a cell that holds the delimiter");
-}
-
-/* A row that begins with such a word, and leaves a cell empty. */
-static bool looks_like_totals(const CsvRecord *record)
-{
-    static const char *const words[] = {"total", "total:", "totals", "grand total"};
-    const CsvCell *first = record->cells;
-    while (first->length == 0)
-        first++;
-    bool named = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        named |=
-            first->length == strlen(words[i]) && !g_ascii_strncasecmp(first->text, words[i], first->length);
-    for (size_t i = 0; named && i < record->n_cells; i++)
-        if (record->cells[i].length == 0)
-            return true;
-    return false;
-}
-
-static void check_last_row(CsvScan *scan, const Pass *pass)
-{
-    if (!pass->totals_line)
-        return;
-    scan->totals_line = pass->totals_line;
-    GError **error = first_problem(scan);
-    error_set(error, DAYBOOK_ERROR_INPUT, "%s, line %" G_GINT64_FORMAT ": the last row is a line of totals",
-              scan->input->name, pass->totals_line);
-    error_hint(error, "remove it or, if it is data, move it up");
 }
 
 static bool is_plain_ascii(const CsvCell *cell)
@@ -152,7 +128,7 @@ static void put_invalid(CsvScan *scan, const CsvRecord *record, size_t column, c
     error_set(error, DAYBOOK_ERROR_INPUT,
               "%s, line %" G_GINT64_FORMAT ", column %s: the cell has a NUL or bytes that are not UTF-8",
               scan->input->name, record->line, (char *)scan->header->names->pdata[column]);
-    error_hint(error, "save the file as UTF-8");
+    error_hint(error, CELL_ENCODING_HINT);
 }
 
 static void put_cell(CsvScan *scan, const CsvRecord *record, size_t column, const Output *output, idx_t row)
@@ -188,15 +164,15 @@ static void produce(duckdb_function_info info, duckdb_data_chunk chunk)
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&scan->mutex);
     idx_t rows = 0;
-    for (idx_t most = duckdb_vector_size(); pass->reader && rows < most;) {
-        const CsvRecord *record = csv_next(pass->reader, first_problem(scan));
+    for (idx_t most = duckdb_vector_size(); pass->body && rows < most;) {
+        const CsvRecord *record = csv_body_next(pass->body, first_problem(scan));
         if (!record) {
-            check_last_row(scan, pass);
+            scan->totals_line = csv_body_doubted_line(pass->body);
             break;
         }
-        if (record->line <= scan->header->line || !check_width(scan, pass, record))
+        if (!check_width(scan, pass, record))
             continue;
-        pass->totals_line = looks_like_totals(record) ? record->line : 0;
+
         for (size_t i = 0; i < pass->n_columns; i++)
             put_cell(scan, record, pass->columns[i], &outputs[i], rows);
         rows++;

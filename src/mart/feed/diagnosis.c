@@ -30,7 +30,7 @@ static void diagnose_file(Loader *loader, const Source *source, const char *path
     if (by_date && key->len)
         g_ptr_array_add(key, (char *)reading->date);
     keys_find_repeated(loader, parts, reading->schema, key, faults, NULL);
-    if (reading->cube)
+    if (reading->cube && !reading->is_lookup)
         misfits_find(loader, reading->cube, parts, NULL, faults);
 }
 

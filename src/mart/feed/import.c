@@ -2,6 +2,7 @@
 
 #include "base/sql.h"
 #include "mart/feed/diagnosis.h"
+#include "mart/feed/signs.h"
 #include "mart/feed/typing.h"
 
 #include <string.h>
@@ -70,9 +71,7 @@ static bool supply_slot(Import *import, size_t index, GError **error)
     const Source *source = import->source;
     const Reading *reading = source->reading;
     const Slot *slot = &reading->schema->slots[index];
-    /* Semicolons between cells are the mark of a country where 1.234 may be a thousand and more. */
-    import->rules[index] = (CellRule){
-        slot->type, source->delimiter == ';' ? CONVENTION_OPEN : CONVENTION_PLAIN, reading->date_format};
+    import->rules[index] = source_rule(source, slot->type);
     const NamePair *setting = reading_setting(reading, slot->name);
     if (slot->origin || setting)
         return slot->origin || supply_setting(import, index, setting, error);
@@ -152,6 +151,8 @@ static bool report_missing(const Import *import, GError **error)
     append_names(message, (const char *const *)import->missing->pdata, import->missing->len);
     error_set(error, DAYBOOK_ERROR_INPUT, "%s", message->str);
 
+    if (source->is_header_garbled)
+        return error_hint(error, "its header is not UTF-8: " CELL_ENCODING_HINT);
     size_t count = source->columns->len;
     g_autofree const char **names = g_new(const char *, count);
     for (size_t i = 0; i < count; i++)
@@ -289,6 +290,7 @@ bool import_run(Import *import, const char *path, GError **error)
     if (import->missing->len && !report_missing(import, &missing))
         faults_add_error(&faults, missing);
     int64_t totals_line = csv_scan_take_faults(import->loader->csv, &faults);
+    signs_check_input(import->source, import->supplies, import->evidence, &faults);
     if (!input_check_steady(import->source->input, error))
         return false;
     if (faults.n_kinds)
@@ -308,4 +310,22 @@ bool import_check_date(Import *import, const DateTally *date, GError **error)
     if (import->n_diagnosed++ < MOST_DATES_DIAGNOSED)
         diagnose_rows(import->loader, import->source, import->path, only, &faults);
     return faults_check(&faults, error);
+}
+
+bool import_has_signs(const Import *import)
+{
+    for (size_t i = 0; i < import->n_slots; i++)
+        if (*import->evidence[i].signs[0].text)
+            return true;
+    return false;
+}
+
+void import_sample_signs(Import *import)
+{
+    signs_sample(import->loader, import->source, import->supplies, import->evidence);
+}
+
+bool import_check_signs(const Import *import, GError **error)
+{
+    return signs_agree(import->loader, import->source, import->evidence, error);
 }

@@ -20,3 +20,10 @@ bool import_run(Import *import, const char *path, GError **error);
 /* After a run, and while its file is there, fails if a date of the tally has a bad cell. It then tells of all
  * that is wrong with the date or, for NO_DATE, with the input. */
 bool import_check_date(Import *import, const DateTally *date, GError **error);
+
+/* After a run, whether any amount had a currency sign. */
+bool import_has_signs(const Import *import);
+/* In place of a run, finds the signs of the first rows. */
+void import_sample_signs(Import *import);
+/* After either, fails if a column's sign is not that of the inputs that this loader has checked so far. */
+bool import_check_signs(const Import *import, GError **error);

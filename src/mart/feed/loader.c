@@ -57,6 +57,7 @@ Loader *loader_open(const Model *model, const CubeModel *cube, const Schema *sch
     g_mutex_init(&loader->tally.mutex);
     loader->folder = home_folder(model->home, AREA_STAGING, cube->name);
     loader->column_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    loader->signs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
     if (!file_make_folder(loader->folder, error) ||
         !load_column_ids(loader, cube->name, schema, catalog, error))
         return NULL;
@@ -80,6 +81,7 @@ void loader_close(Loader *loader)
     g_mutex_clear(&loader->tally.mutex);
     g_hash_table_unref(loader->column_ids);
     g_free(loader->folder);
+    g_hash_table_unref(loader->signs);
     g_free(loader);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     Tally tally;
     char *folder;           /* for files that are not published yet */
     GHashTable *column_ids; /* by name; each is a Parquet field id */
+    GHashTable *signs;      /* by slot, a GStrv of its currency sign and an input that has it */
     unsigned n_files;
 } Loader;
 

@@ -94,6 +94,7 @@ static GPtrArray *read_files(const Lookups *lookups, const LoadedLookup *loaded,
                        .rename = lookup->take,
                        .date_format = lookup->notation.date_format,
                        .is_lookup = true,
+                       .cube = lookups->cube,
                        .line = lookup->line};
     if (!lookup->files)
         return read_database(lookups, loaded, &reading, model, error);

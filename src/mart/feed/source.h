@@ -15,7 +15,7 @@ typedef struct {
     int line;                 /* in the model */
     const char *joins;        /* which supply the other slots; see lookups_joins */
     const GPtrArray *lookups; /* of Lookup, or NULL */
-    const CubeModel *cube;    /* whose derived columns a report of faults also tries, or NULL */
+    const CubeModel *cube;    /* that it is read for, or NULL */
 } Reading;
 
 typedef struct {

@@ -53,15 +53,10 @@ static void take_mark(TextStream *stream)
 
 static bool check_is_text(const TextStream *stream, GError **error)
 {
-    static const struct {
-        const char *magic, *what;
-    } foreign[] = {{"\x28\xb5\x2f\xfd", "compressed with zstd"}};
     size_t size = (size_t)(stream->end - stream->at);
-    for (size_t i = 0; i < G_N_ELEMENTS(foreign) && size >= 4; i++) {
-        if (memcmp(stream->at, foreign[i].magic, 4) == 0) {
-            error_set(error, DAYBOOK_ERROR_INPUT, "%s is %s", stream->input->name, foreign[i].what);
-            return error_hint(error, "save it as CSV, which may be gzipped, as xlsx or as Parquet");
-        }
+    if (size >= 4 && memcmp(stream->at, "\x28\xb5\x2f\xfd", 4) == 0) {
+        error_set(error, DAYBOOK_ERROR_INPUT, "%s is compressed with zstd", stream->input->name);
+        return error_hint(error, "save it as CSV, which may be gzipped, as xlsx or as Parquet");
     }
     if (stream->encoding || !memchr(stream->at, 0, MIN(size, 2)))
         return true;

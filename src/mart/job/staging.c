@@ -247,6 +247,33 @@ static bool check_fetched(const Delivery *delivery, Import *import, const Tally 
     return true;
 }
 
+/* The mart keeps no currency signs, so the last file that each feed has loaded stands for it. */
+static void recall_signs(Job *job)
+{
+    const Feed *recalled = NULL;
+    for (guint i = job->deliveries->all->len; i-- > 0;) {
+        const Delivery *delivery = job->deliveries->all->pdata[i];
+        if (delivery->state != DELIVERY_LOADED || delivery->feed == recalled || !delivery->feed->files)
+            continue;
+        recalled = delivery->feed;
+        Reading reading = staging_reading(job, delivery->feed);
+        g_autoptr(Import) import = import_open(job->loader, &reading, delivery->input, NULL);
+        if (import) {
+            import_sample_signs(import);
+            import_check_signs(import, NULL);
+        }
+    }
+}
+
+static bool check_signs(Job *job, const Import *import, GError **error)
+{
+    if (!import_has_signs(import))
+        return true;
+    if (g_hash_table_size(job->loader->signs) == 0)
+        recall_signs(job);
+    return import_check_signs(import, error);
+}
+
 bool staging_read_nothing(Job *job, Delivery *delivery, GError **error)
 {
     g_autoptr(GPtrArray) stored = stored_of(job, delivery, delivery->first);
@@ -269,7 +296,7 @@ bool staging_read(Job *job, Delivery *delivery, GError **error)
     if (!import ||
         !(delivery->input->is_fetched || input_checksum(delivery->input, &delivery->checksum, &problem)) ||
         !import_run(import, path, &problem) || !check_all_dated(import, &loader->tally, &problem) ||
-        !check_fetched(delivery, import, &loader->tally, &problem)) {
+        !check_fetched(delivery, import, &loader->tally, &problem) || !check_signs(job, import, &problem)) {
         unlink(path);
         if (problem->code != DAYBOOK_ERROR_INPUT) {
             g_propagate_error(error, g_steal_pointer(&problem));
