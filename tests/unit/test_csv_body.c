@@ -61,6 +61,8 @@ static void a_row_named_total_is_kept(G_GNUC_UNUSED void **state)
     ROWS(BOOK "Total,,7,\nd,North,1,9\n", 0, "2 3 4 5 6");
     ROWS("branch,target\nNorth,10\nSouth,30\nTotal,20\n", 0, "2 3 4");
     ROWS("branch,region\nNorth,A\nTotal Energies,\n", 0, "2 3");
+    ROWS("id,branch\n1,North\n2,South\n3,Total\n", 0, "2 3 4");
+    ROWS("id,branch,amount\n1,North,5\n2,South,6\n4,Total,70\n", 0, "2 3 4");
     ROWS(PAYMENTS "cash,35,7\n", NO_KEY, "2 3 4 5");
     ROWS(PAYMENTS ",12,1\n", NO_KEY, "2 3 4 5");
     /* Its blank key is refused later. */

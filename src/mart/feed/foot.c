@@ -221,9 +221,20 @@ static Likeness read_words(const Above *above, const CsvRecord *record)
     }
     for (guint i = 0; i < above->header->keys->len; i++) {
         guint key = g_array_index(above->header->keys, guint, i);
-        likeness.has_blank_key |= key >= record->n_cells || record->cells[key].length == 0;
+        const CsvCell *cell = key < record->n_cells && record->cells[key].length ? &record->cells[key] : NULL;
+        likeness.has_blank_key |= !cell;
+        /* A key of digits is a name too, even if it is the sum of those above. */
+        likeness.other_words += cell && g_ascii_isalnum(*cell->text) && !totals_label(cell) && !is_date(cell);
     }
     return likeness;
+}
+
+static bool is_key(const CsvHeader *header, size_t column)
+{
+    for (guint i = 0; i < header->keys->len; i++)
+        if (g_array_index(header->keys, guint, i) == column)
+            return true;
+    return false;
 }
 
 static void compare_cells(Likeness *likeness, const Above *above, const CsvRecord *record, int64_t n_rows)
@@ -233,7 +244,7 @@ static void compare_cells(Likeness *likeness, const Above *above, const CsvRecor
         if (i >= record->n_cells || record->cells[i].length == 0) {
             likeness->has_blank = true;
             likeness->has_new_blank |= !above->columns[i].has_blank;
-        } else if (read_both_ways(&record->cells[i], readings)) {
+        } else if (!is_key(above->header, i) && read_both_ways(&record->cells[i], readings)) {
             compare_number(likeness, &above->columns[i], readings, n_rows);
         }
     }
