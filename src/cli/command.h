@@ -85,6 +85,7 @@ bool cmd_close(Call *call, GError **error);
 bool cmd_completion(Call *call, GError **error);
 bool cmd_demo(Call *call, GError **error);
 bool cmd_extract(Call *call, GError **error);
+bool cmd_init(Call *call, GError **error);
 bool cmd_log(Call *call, GError **error);
 bool cmd_query(Call *call, GError **error);
 bool cmd_reconcile(Call *call, GError **error);

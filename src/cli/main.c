@@ -19,6 +19,10 @@ static const Command commands[] = {
     {"demo", cmd_demo, "[DIR]", "Make a synthetic bank in DIR or demo/, load it and serve it", false,
      "demo\n"
      "demo bank --contracts 300000 --no-serve\n"},
+    {"init", cmd_init, "FILE... | URL", "Look at your files, or at a table, and write a model for them", false,
+     "init exports/\n"
+     "init loans.xlsx --sheet Book --print\n"
+     "init postgresql://report@db.example.com/dwh --table loan_balances\n"},
 
     {"refresh", cmd_refresh, "[CUBE]", "Load what is new or changed in the feeds", false,
      "refresh\n"

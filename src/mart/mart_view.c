@@ -11,6 +11,7 @@ typedef struct {
     GPtrArray *parts; /* by date */
     Stores *stores;
     char *manifest;
+    char *head;    /* the manifest without its lists of dates, which is quick to parse */
     GArray *marks; /* of DateMark */
 } StoredCube;
 
@@ -22,10 +23,11 @@ struct MartView {
     StoredCube *empty;
 };
 
-static StoredCube *stored_cube_new(GPtrArray *parts, Stores *stores, const char *manifest)
+static StoredCube *stored_cube_new(GPtrArray *parts, Stores *stores, const char *manifest, const char *head)
 {
     StoredCube *stored = g_new(StoredCube, 1);
-    *stored = (StoredCube){parts, stores, g_strdup(manifest), g_array_new(false, false, sizeof(DateMark))};
+    *stored = (StoredCube){parts, stores, g_strdup(manifest), g_strdup(head),
+                           g_array_new(false, false, sizeof(DateMark))};
     return stored;
 }
 
@@ -36,6 +38,7 @@ static void stored_cube_free(void *data)
     stores_free(stored->stores);
     g_array_unref(stored->marks);
     g_free(stored->manifest);
+    g_free(stored->head);
     g_free(stored);
 }
 
@@ -77,14 +80,18 @@ static bool load_marks(GArray *marks, Catalog *catalog, const char *cube, GError
 static bool load_cube(MartView *view, Catalog *catalog, const CubeModel *cube, GError **error)
 {
     g_auto(Rows) rows = catalog_rows(
-        catalog, "SELECT manifest FROM manifests WHERE cube = ? AND died IS NULL", BIND(TEXT(cube->name)));
+        catalog,
+        "SELECT manifest, json_replace(manifest, '$.segments', json('[]'), '$.summaries', json('[]'))"
+        " FROM manifests WHERE cube = ? AND died IS NULL",
+        BIND(TEXT(cube->name)));
     if (!rows_next(&rows))
         return rows_finish(&rows, error);
     g_autoptr(GPtrArray) parts = parts_load(catalog, cube, error);
     Stores *stores = parts ? stores_load(catalog, cube->name, parts, error) : NULL;
     if (!stores)
         return false;
-    StoredCube *stored = stored_cube_new(g_steal_pointer(&parts), stores, rows_text(&rows, 0));
+    StoredCube *stored =
+        stored_cube_new(g_steal_pointer(&parts), stores, rows_text(&rows, 0), rows_text(&rows, 1));
     g_hash_table_insert(view->cubes, g_strdup(cube->name), stored);
     return load_marks(stored->marks, catalog, cube->name, error);
 }
@@ -95,7 +102,7 @@ MartView *mart_view_open(Catalog *catalog, const Model *model, GError **error)
     view->home = g_strdup(catalog_home(catalog));
     view->cubes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, stored_cube_free);
     GPtrArray *none = parts_new();
-    view->empty = stored_cube_new(none, stores_load(NULL, NULL, none, NULL), NULL);
+    view->empty = stored_cube_new(none, stores_load(NULL, NULL, none, NULL), NULL, NULL);
     g_autoptr(Transaction) transaction = hold_newest(view, catalog, error);
     for (guint i = 0; transaction && i < model->cubes->len; i++)
         if (!load_cube(view, catalog, model->cubes->pdata[i], error))
@@ -155,7 +162,7 @@ GArray *mart_view_marks(const MartView *view, const CubeModel *cube, const GArra
 
 bool mart_view_check_current(const MartView *view, const CubeModel *cube, GError **error)
 {
-    const char *text = find(view, cube)->manifest;
+    const char *text = find(view, cube)->head;
     g_autoptr(GError) problem = NULL;
     g_autoptr(Manifest) manifest = text ? manifest_parse(cube, text, &problem) : NULL;
     if (manifest || !g_error_matches(problem, DAYBOOK_ERROR, DAYBOOK_ERROR_STALE))
