@@ -1,5 +1,6 @@
 #include "init/column_types.h"
 
+#include "mart/feed/input.h"
 #include "init/name_hints.h"
 #include "mart/feed/cell.h"
 #include "model/names.h"
@@ -123,9 +124,7 @@ static bool refuse_value(const SampleColumn *column, const char *place, CellRule
 {
     g_autofree char *cause = cell_fault_text(&rule, trial.fault);
     g_autofree char *shown = g_utf8_make_valid(trial.culprit, -1);
-    error_set(error, DAYBOOK_ERROR_INPUT, "%s, %s %s: %s %s", place,
-              column->origin == FROM_FILE_NAME ? "in its" : "column",
-              column->origin == FROM_FILE_NAME ? "name" : column->header, quoted(shown).text, cause);
+    error_set(error, DAYBOOK_ERROR_INPUT, "%s, column %s: %s %s", place, column->header, quoted(shown).text, cause);
     return error_hint(error, "%s", hint);
 }
 
@@ -172,10 +171,26 @@ static void settle_notation(const Sample *sample, Notation *notation)
         notation->date_format = format_like(example, orders[CONVENTION_DAY_FIRST] > 0);
 }
 
+static bool read_dates_in_names(SampleColumn *column, const Notation *notation, const char *place, GError **error)
+{
+    column->dates = g_array_new(false, true, sizeof(Date));
+    for (guint code = 0; code < column->values->len; code++) {
+        Date date = input_read_name_date(column->values->pdata[code], notation->date_format);
+        g_array_append_val(column->dates, date);
+        if (code == NO_VALUE || date != NO_DATE)
+            continue;
+        error_set(error, DAYBOOK_ERROR_INPUT, "%s: %s in a name is not one clear date", place, quoted(column->values->pdata[code]).text);
+        return error_hint(error, "state its order, as in `--date-format DD.MM.YYYY` or `--date-format DDMMYYYY`");
+    }
+    return true;
+}
+
 /* As the loader does, it falls back on the column's own proof where the file has no one order. */
 static bool read_dates(SampleColumn *column, const Notation *notation, const char *place, GError **error)
 {
-    CellRule rule = rule_for(column->type.kind, notation);
+    if (column->origin == FROM_FILE_NAME)
+ return read_dates_in_names(column, notation, place, error);
+ CellRule rule = rule_for(column->type.kind, notation);
     Trial trial = try_rule(column, rule);
     cell_rules_settle(&rule, &trial.evidence, 1);
     trial = try_rule(column, rule);

@@ -36,7 +36,7 @@ static SampleColumn *add_header(Reader *reader, const char *header)
 static void end_row(const Reader *reader)
 {
     if (reader->named && reader->date)
-        column_put(reader->named, reader->date, strlen(reader->date));
+ column_put(reader->named, reader->date, strlen(reader->date));
     if (reader->feed)
         column_put(reader->feed, reader->family, strlen(reader->family));
     sample_end_row(reader->sample, reader->number);
@@ -262,7 +262,8 @@ bool sample_family(const Proposal *proposal, Sample *sample, const Family *famil
         g_autoptr(Input) input =
             input_of_file(proposal->options->folder, family->paths->pdata[index], notation);
         g_autoptr(GPtrArray) columns = g_ptr_array_new();
-        Reader reader = {
+        g_autofree char *date = family->dates ? g_strdelimit(g_strdup(family->dates->pdata[index]), "_./", '-') : NULL;
+ Reader reader = {
             sample,
             input,
             sample_rows(sample),
@@ -270,7 +271,7 @@ bool sample_family(const Proposal *proposal, Sample *sample, const Family *famil
             columns,
             column_from(sample, FROM_FILE_NAME),
             column_from(sample, FROM_FEED),
-            family->dates ? family->dates->pdata[index] : NULL,
+            date,
             family->name};
         if (!input_check_steady(input, error))
             return false;

@@ -140,7 +140,7 @@ static void append_database_feed(GString *out, const Proposal *proposal)
 {
     static const char *const days[] = {"mon", "tue", "wed", "thu", "fri", "sat", "sun"};
     const char *time = proposal->quoted_time;
-    g_autofree char *by_time = time ? g_strdup_printf("SELECT * FROM %s WHERE %s >= :from AND %s < :to",
+    g_autofree char *by_time = time ? g_strdup_printf("SELECT * FROM %s WHERE %s >= :date AND %s < :to",
                                                       proposal->relation, time, time)
                                     : NULL;
     g_string_append(out, "      all:\n        source: db\n");

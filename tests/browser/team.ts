@@ -19,7 +19,7 @@ export async function serveTeam(project: Project): Promise<Server> {
   return project.serve();
 }
 
-export async function signInAt(page: Page, url: string, name: string): Promise<void> {
+export async function signInAt(page: Page, url: string, name: string, password?: string): Promise<void> {
   await page.goto("about:blank");
   await page.context().clearCookies();
   await page.goto(url);

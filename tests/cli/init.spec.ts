@@ -67,7 +67,7 @@ test("a folder of daily loan exports gives a book of loans, and the model is nev
 });
 
 test("FoodMart's facts, joined into one file, give its published sales by its own hierarchies", async ({ project }) => {
-  const table = (name: string) => `read_csv('${shared(`data/foodmart/${name}.csv`)}', all_varchar = true)`;
+  const table = (name: string) => `read_csv('${shared(`data/foodmart/${name}.csv`)}', all_varchar = true) AS ${name}`;
   const duck = await (await DuckDBInstance.create()).connect();
   await duck.run(`COPY (FROM ${table("sales_fact_1997")} JOIN ${table("time_by_day")} USING (time_id) JOIN ${table("product")} USING (product_id)
     JOIN ${table("product_class")} USING (product_class_id) JOIN ${table("store")} USING (store_id)

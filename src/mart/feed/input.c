@@ -108,7 +108,7 @@ static char *match_date(const GRegex *matcher, const char *name)
     return g_regex_match(matcher, name, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static Date read_name_date(const char *text, const char *date_format)
+Date input_read_name_date(const char *text, const char *date_format)
 {
     g_autofree char *plain = g_strdelimit(g_strdup(text), "_./", '-');
     g_autofree char *format = date_format ? g_strdelimit(g_strdup(date_format), "_./ ", '-') : NULL;
@@ -128,7 +128,7 @@ static Input *input_new(const char *path, const char *name, const char *date, co
     *input = (Input){.name = g_strdup(name),
                      .path = g_strdup(path),
                      .notation = notation,
-                     .named = date ? read_name_date(date, notation->date_format) : NO_DATE};
+                     .named = date ? input_read_name_date(date, notation->date_format) : NO_DATE};
     input->stamp = read_stamp(input, &input->problem);
     if (date && input->named == NO_DATE && !input->problem) {
         error_set(&input->problem, DAYBOOK_ERROR_INPUT, "%s: \"%s\" in its name is not one clear date", name,
@@ -252,7 +252,7 @@ Date input_likely_date(const Input *input)
         return input->named;
     g_autoptr(GRegex) matcher = g_regex_new(DATE_REGEX, G_REGEX_RAW, 0, NULL);
     g_autofree char *text = match_date(matcher, input->name);
-    return text ? read_name_date(text, NULL) : NO_DATE;
+    return text ? input_read_name_date(text, NULL) : NO_DATE;
 }
 
 const char *input_line_word(const char *name)

@@ -44,6 +44,8 @@ bool input_is_parquet(const Input *input);
 /* What {date} could match in a path, the last such text if there are several; or NULL. For the caller to
  * free. */
 char *input_date_in_name(const char *name);
+/* The date that such a text is, whatever its separators; NO_DATE unless it is one clear date. */
+Date input_read_name_date(const char *text, const char *date_format);
 /* The date that the file's name shows, also outside {date}, or NO_DATE. */
 Date input_likely_date(const Input *input);
 
