@@ -19,12 +19,12 @@ export async function serveTeam(project: Project): Promise<Server> {
   return project.serve();
 }
 
-export async function signInAt(page: Page, url: string, name: string, password?: string): Promise<void> {
+export async function signInAt(page: Page, url: string, name: string, password = PASSWORD): Promise<void> {
   await page.goto("about:blank");
   await page.context().clearCookies();
   await page.goto(url);
   await page.getByLabel("Name").fill(name);
-  await page.getByLabel("Password").fill(PASSWORD);
+  await page.getByLabel("Password").fill(password);
   await page.getByRole("button", { name: "Sign in" }).click();
   await expect(page.getByRole("button", { name, exact: true })).toBeVisible();
 }

@@ -25,6 +25,7 @@ test("the tutorial leads from an export to a shared view", async ({ app, page, p
   expect(printed).toContain(blocks("csv")[0]);
 
   const { origin } = await project.serve();
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await signInAt(page, origin, "office", passwordOf("office"));
   await follow(page, "Explore");
   await app.toggle("North");
