@@ -76,6 +76,7 @@ static void doubtful_totals_are_refused(G_GNUC_UNUSED void **state)
     ROWS(BOOK "Total for May,,9999,\nPage 1 of 1\n", 0, "line 5: " IN_DOUBT);
     ROWS("branch,target\nNorth,10\nTotal,10\n", 0, "line 3: " IN_DOUBT);
     ROWS("branch,target\nNorth,10\nSouth,30\nTotal,45\n", 0, "line 4: " IN_DOUBT);
+    ROWS("kind,id,amount\nloan,a,1\nloan,b,2\nloan,Total,3\n", 1, "line 4: " IN_DOUBT);
     ROWS(PAYMENTS ",35,1\n", NO_KEY, "line 5: " IN_DOUBT);
     ROWS(BOOK "North Total,,1300.25,\nd,South,1,9\n", 0, "line 5: a line of totals has more rows below it");
 }

@@ -99,20 +99,24 @@ bool foot_suspects(Above *above, const CsvRecord *record)
     const GArray *keys = above->header->keys;
     if (record->n_cells < above->header->n_named || lone_cell(record))
         return true;
-    for (guint i = 0; i < keys->len; i++) {
-        const CsvCell *key = &record->cells[g_array_index(keys, guint, i)];
-        if (key->length == 0 || (may_be_word(key) && totals_label(key)))
-            return true;
-    }
-    for (size_t i = 0; i < record->n_cells; i++) {
-        const CsvCell *cell = &record->cells[i];
+    size_t word = 0; /* the first cell of words. One that ends in a digit may be an amount */
+    for (; word < record->n_cells; word++) {
+        const CsvCell *cell = &record->cells[word];
         if (!may_be_word(cell))
             continue;
         if (totals_label(cell))
             return true;
         if (!g_ascii_isdigit(cell->text[cell->length - 1]))
-            return false;
+            break;
     }
+    for (guint i = 0; i < keys->len; i++) {
+        guint column = g_array_index(keys, guint, i);
+        const CsvCell *key = &record->cells[column];
+        if (key->length == 0 || (column > word && may_be_word(key) && totals_label(key)))
+            return true;
+    }
+    if (word < record->n_cells)
+        return false;
     Shows shows = record->cells->length ? SHOWS_NUMBERS : SHOWS_GAP_FIRST;
     bool is_new = shows < above->least_shown;
     above->least_shown = MIN(shows, above->least_shown);
