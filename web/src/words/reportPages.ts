@@ -246,8 +246,8 @@ export const worklist = {
   noBucket: "Not known",
   onlyThese: "Show only these, or all again",
   listHint: "List these contracts with all their columns",
-  heading: (contracts: number) =>
-    `${number(contracts)} ${contracts === 1 ? "contract" : "contracts"}, the largest balance first`,
+  heading: (contracts: number, byCurrency: boolean) =>
+    `${number(contracts)} ${contracts === 1 ? "contract" : "contracts"}, the largest balance first${byCurrency ? " in each currency" : ""}`,
   asList: "Sort, search or add columns",
   empty: "No contract got worse",
   emptyHint: "Start from an earlier date, or remove a filter.",

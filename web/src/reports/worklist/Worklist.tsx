@@ -134,7 +134,7 @@ function Page(props: PageProps<WorklistRows>) {
       <Headlines {...props} />
       {count > 0 && (
         <header>
-          <h2>{text.heading(count)}</h2>
+          <h2>{text.heading(count, props.cube.currencies !== undefined)}</h2>
           <button
             type="button"
             className="link"
