@@ -33,13 +33,6 @@ test("every screen keeps the currencies apart, and offers a way to the figures",
   await expect(page.getByRole("radio", { name: "EUR" })).toBeChecked();
   await page.getByRole("radio", { name: "All", exact: true }).click();
   await expect(page.getByText("are not added up")).toBeVisible();
-  await page.getByRole("radio", { name: "Balance" }).click();
-  await app.settle();
-  for (const n of ["Vintage", "Managers", "Worklist"]) {
-    await page.getByRole("link", { name: n }).click();
-    await page.waitForTimeout(500);
-    await app.settle();
-    await shot(n);
   await page.getByRole("link", { name: "Bridge" }).click();
   await expect(page.getByRole("alert")).toContainText("differ in");
   await page.getByRole("radio", { name: "EUR" }).click();

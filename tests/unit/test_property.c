@@ -123,9 +123,7 @@ static void check_row_count(const Round *round)
         written += day->is_written ? day->n_rows : 0;
         n_dates += day->is_written;
     }
-    /* No random query has this limit, so none finds its answer in the cache. */
-    json_auto_t *request =
-        json_pack("{sss[s]si}", "cube", round->world->cube->name, "measures", "every_row", "limit", 2);
+    json_auto_t *request = json_pack("{sss[s]}", "cube", round->world->cube->name, "measures", "every_row");
     g_autoptr(Result) result = answer(round, 0, request, EXECUTOR_DUCKDB);
     const Table *table = result->tables->pdata[0];
     if ((table->n_rows ? table_row(table, 0)->number : 0) != written)

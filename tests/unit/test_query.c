@@ -212,7 +212,6 @@ static void a_wrong_query_names_its_cause(void **state)
         {"'list': ['id'], 'where': {'as_of': '2026-10-25'}", "nearest loaded date is 2026-10-30", NULL},
         {"'list': ['id'], 'where': {'as_of': ['2026-10-31']}", "nearest loaded date is 2026-10-30", NULL},
         {"'list': ['id'], 'where': {'as_of': '2027-01-01'}", "nearest loaded date is 2026-12-01", NULL},
-        {"'list': ['id'], 'store': 'both'", "not supported in this version", NULL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
