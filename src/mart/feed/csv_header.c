@@ -37,6 +37,7 @@ void csv_header_free(CsvHeader *header)
 {
     g_ptr_array_unref(header->names);
     g_array_unref(header->keys);
+    g_free(header->slots);
     g_free(header);
 }
 
@@ -126,9 +127,8 @@ static bool make_distinct(CsvHeader *header, const Input *input, GHashTable *exp
         while (!g_hash_table_add(seen, g_ascii_strdown(*name, -1))) {
             g_autofree char *key = header_key(*name);
             if (*key && g_hash_table_contains(expected, key)) {
-                error_set(error, DAYBOOK_ERROR_INPUT,
-                          "%s, line %" G_GINT64_FORMAT ": two columns are named %s", input->name,
-                          header->line, *name);
+                error_set(error, DAYBOOK_ERROR_INPUT, "%s, %s %" G_GINT64_FORMAT ": two columns are named %s",
+                          input->name, input_line_word(input->name), header->line, *name);
                 return error_hint(error, "remove or rename one of them");
             }
             g_autofree char *taken = *name;

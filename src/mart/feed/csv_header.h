@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mart/feed/csv.h"
+#include "mart/schema.h"
 
 typedef struct {
     char delimiter;
@@ -10,6 +11,7 @@ typedef struct {
     size_t n_named;   /* the rest only come from delimiters at the end of the line */
     bool is_garbled;  /* it has bytes that are not UTF-8 */
     GArray *keys; /* of guint: the columns that no row leaves blank, as far as the caller has added them */
+    const Slot **slots; /* if the caller adds them: what each named column supplies, or NULL */
 } CsvHeader;
 
 /* Rows above the header, such as a title, are passed over. `expected` is a set of header_key. */

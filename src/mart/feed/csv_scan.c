@@ -2,6 +2,7 @@
 
 #include "mart/feed/cell.h"
 #include "mart/feed/csv_body.h"
+#include "mart/feed/excel/column.h"
 #include "mart/schema.h"
 
 #include <string.h>
@@ -18,6 +19,8 @@ struct CsvScan {
     bool opaque;
     GMutex mutex; /* of the problem and of every Pass */
     GError *problem;
+    CsvCell spelled;   /* a workbook's latest cell, */
+    GString *spelling; /* and its text */
     int64_t totals_line;
     /* Rows with the wrong number of cells. */
     int64_t n_ragged, last_ragged;
@@ -75,11 +78,22 @@ static void start(duckdb_init_info info)
     duckdb_init_set_max_threads(info, scan->opaque ? 1 : g_get_num_processors());
 }
 
+static bool has_named_cell(const CsvHeader *header, const CsvRecord *record)
+{
+    for (size_t i = 0; i < header->n_named; i++)
+        if (record->cells[i].length)
+            return true;
+    return false;
+}
+
 /* Some programs end every row with a delimiter. Only if all rows do is that told apart from a delimiter
  * inside a cell, which has pushed the others along. */
 static bool check_width(CsvScan *scan, Pass *pass, const CsvRecord *record)
 {
     const CsvHeader *header = scan->header;
+    /* A sheet's cells cannot be pushed along, so what stands beside its table is a note. */
+    if (record->kinds && header->line)
+        return has_named_cell(header, record);
     size_t count = record->n_cells;
     size_t filled = count;
     while (filled > header->n_named && record->cells[filled - 1].length == 0)
@@ -98,8 +112,9 @@ static bool check_width(CsvScan *scan, Pass *pass, const CsvRecord *record)
         return false;
     size_t expected = pass->width ? pass->width : header->names->len;
     GError **error = &scan->ragged[scan->n_ragged - 1];
-    error_set(error, DAYBOOK_ERROR_INPUT, "%s, line %" G_GINT64_FORMAT ": the row has %zu %s, but %s has %zu",
-              scan->input->name, record->line, count, count == 1 ? "cell" : "cells",
+    error_set(error, DAYBOOK_ERROR_INPUT, "%s, %s %" G_GINT64_FORMAT ": the row has %zu %s, but %s has %zu",
+              scan->input->name, input_line_word(scan->input->name), record->line, count,
+              count == 1 ? "cell" : "cells",
               expected != header->names->len ? "the first row"
               : header->line                 ? "the header"
                                              : "`header`",
@@ -131,13 +146,24 @@ static void put_invalid(CsvScan *scan, const CsvRecord *record, size_t column, c
     error_hint(error, CELL_ENCODING_HINT);
 }
 
+/* It lasts until the next call. */
+static const CsvCell *workbook_cell(CsvScan *scan, const CsvRecord *record, size_t column)
+{
+    const Slot *slot = scan->header->slots[column];
+    bool is_sound = excel_cell_check(scan->input, record, column, scan->header->names->pdata[column], slot,
+                                     first_problem(scan));
+    scan->spelled =
+        is_sound ? excel_cell_for(scan->input, record, column, slot, scan->spelling) : record->cells[column];
+    return &scan->spelled;
+}
+
 static void put_cell(CsvScan *scan, const CsvRecord *record, size_t column, const Output *output, idx_t row)
 {
     if (column >= scan->header->n_named) {
         ((int64_t *)output->data)[row] = record->line;
         return;
     }
-    const CsvCell *cell = &record->cells[column];
+    const CsvCell *cell = record->kinds ? workbook_cell(scan, record, column) : &record->cells[column];
     if (cell->length == 0) {
         duckdb_validity_set_row_invalid(output->validity, row);
     } else if (!is_plain_ascii(cell) && !g_utf8_validate_len(cell->text, cell->length, NULL)) {
@@ -193,6 +219,7 @@ static void csv_scan_free(void *data)
     CsvScan *scan = data;
     g_clear_pointer(&scan->header, csv_header_free);
     forget_faults(scan);
+    g_string_free(scan->spelling, true);
     g_mutex_clear(&scan->mutex);
     g_free(scan);
 }
@@ -200,6 +227,7 @@ static void csv_scan_free(void *data)
 CsvScan *csv_scan_register(Duck *duck, GError **error)
 {
     CsvScan *scan = g_new0(CsvScan, 1);
+    scan->spelling = g_string_new(NULL);
     g_mutex_init(&scan->mutex);
     DuckTableFunction function = {"daybook_csv", scan, csv_scan_free, bind, start, NULL, produce, true};
     return duck_register_table(duck, &function, error) ? scan : NULL;

@@ -1,6 +1,7 @@
 #include "mart/feed/foot.h"
 
 #include "mart/feed/cell.h"
+#include "mart/feed/excel/rows.h"
 #include "mart/feed/foot_words.h"
 
 #include <math.h>
@@ -277,12 +278,23 @@ static bool is_doubtful(const Likeness *row)
     return row->sums || (row->strays && row->has_new_blank);
 }
 
+/* A library that writes a workbook leaves its sums for the spreadsheet to work out. */
+static bool has_uncomputed(const CsvRecord *record)
+{
+    for (size_t i = 0; record->kinds && i < record->n_cells; i++)
+        if (record->kinds[i].kind == EXCEL_UNCOMPUTED)
+            return true;
+    return false;
+}
+
 static FootKind judge_totals(Above *above, const CsvRecord *record, int64_t end, int64_t n_rows)
 {
     Likeness likeness = read_words(above, record);
     bool is_sure_row = likeness.other_words && likeness.label != LABEL_WHOLLY && !likeness.has_blank_key;
     if (is_sure_row || (!likeness.label && n_rows == 0))
         return FOOT_NONE;
+    if (likeness.label == LABEL_WHOLLY && !likeness.other_words && has_uncomputed(record))
+        return FOOT_TOTALS;
     add_rows_before(above, end);
     compare_cells(&likeness, above, record, n_rows);
     if (is_unmistakable(&likeness, n_rows))

@@ -1,6 +1,7 @@
 #include "mart/feed/source.h"
 
 #include "base/sql.h"
+#include "mart/feed/excel/reader.h"
 #include "mart/part_sql.h"
 
 #include <string.h>
@@ -16,6 +17,7 @@ void source_close(Source *source)
 {
     g_array_unref(source->columns);
     g_free(source->from);
+    g_free(source->sheet_notation.sheet);
     g_free(source);
 }
 
@@ -88,10 +90,46 @@ static void add_keys(CsvHeader *header, const Reading *reading)
         add_key(header, reading, reading->date);
 }
 
+static const Input *choose_sheet(Source *source, GError **error)
+{
+    const Reading *reading = source->reading;
+    g_autoptr(GHashTable) expected = reading_expected_names(reading);
+    /* The file's name may give the date, so a sheet without one fits as well. */
+    if (source->input->named != NO_DATE) {
+        g_autofree char *date = header_key(reading_their_name(reading, reading->date));
+        g_hash_table_remove(expected, date);
+    }
+    source->sheet_notation = *source->input->notation;
+    source->sheet_notation.sheet = excel_choose_sheet(source->input, expected, error);
+    source->sheet_input = *source->input;
+    source->sheet_input.notation = &source->sheet_notation;
+    return source->sheet_notation.sheet ? &source->sheet_input : NULL;
+}
+
+static void add_slots(CsvHeader *header, const Reading *reading)
+{
+    header->slots = g_new0(const Slot *, header->n_named);
+    g_autoptr(GHashTable) slots = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    /* A name that `rename` gives to a slot wins over another slot's own. */
+    for (int renamed = 0; renamed < 2 && !reading->reshape; renamed++) {
+        for (size_t i = 0; i < reading->schema->n_slots; i++) {
+            Slot *slot = (Slot *)&reading->schema->slots[i];
+            if (!slot->origin)
+                g_hash_table_insert(
+                    slots, header_key(renamed ? reading_their_name(reading, slot->name) : slot->name), slot);
+        }
+    }
+    for (size_t i = 0; i < header->n_named; i++) {
+        g_autofree char *key = header_key(header->names->pdata[i]);
+        header->slots[i] = g_hash_table_lookup(slots, key);
+    }
+}
+
 static bool open_text(Source *source, Loader *loader, GError **error)
 {
     g_autoptr(GHashTable) expected = reading_expected_names(source->reading);
-    CsvHeader *header = csv_header_find(source->input, expected, error);
+    const Input *input = excel_is_book(source->input) ? choose_sheet(source, error) : source->input;
+    CsvHeader *header = input ? csv_header_find(input, expected, error) : NULL;
     if (!header)
         return false;
     source->delimiter = header->delimiter;
@@ -100,7 +138,8 @@ static bool open_text(Source *source, Loader *loader, GError **error)
     add_keys(header, source->reading);
     source->from = g_strdup("daybook_csv()");
     source->line = LINE_COLUMN;
-    csv_scan_point(loader->csv, source->input, header, source->reading->reshape != NULL);
+    add_slots(header, source->reading);
+    csv_scan_point(loader->csv, input, header, source->reading->reshape != NULL);
     return true;
 }
 

@@ -34,6 +34,9 @@ typedef struct {
     char delimiter;   /* 0 for Parquet */
     int64_t header_line;
     bool is_header_garbled; /* by bytes that are not UTF-8 */
+    /* Of a workbook: the input again, with its sheet stated. The notation owns only that name. */
+    Input sheet_input;
+    Notation sheet_notation;
 } Source;
 
 /* Only the source that was opened last can be queried. Fails with DAYBOOK_ERROR_INPUT if the file is at

@@ -67,12 +67,17 @@ static void on_link(void *data, ExcelPart *part, G_GNUC_UNUSED const char *name,
     g_hash_table_insert(contents->paths, key, g_strdup(path + 1));
 }
 
+static bool is_set(const char **attributes, const char *name)
+{
+    const char *value = excel_attribute(attributes, name);
+    return value && (g_str_equal(value, "1") || g_str_equal(value, "true"));
+}
+
 static void on_workbook(void *data, ExcelPart *part, const char *name, const char **attributes)
 {
     Contents *contents = data;
-    const char *system = g_str_equal(name, "workbookPr") ? excel_attribute(attributes, "date1904") : NULL;
-    if (system)
-        contents->book->from_1904 = g_str_equal(system, "1") || g_str_equal(system, "true");
+    contents->book->from_1904 |= is_set(attributes, "date1904");
+    contents->book->awaits_calculation |= is_set(attributes, "fullCalcOnLoad");
     if (!g_str_equal(name, "sheet") || !has_room(part, contents->book->tabs->len))
         return;
     g_autofree char *key = g_strconcat("#", excel_attribute(attributes, "id"), NULL);

@@ -18,6 +18,7 @@ typedef struct {
     GArray *formats; /* of ExcelFormat, by a cell's style */
     ExcelStrings *strings;
     bool from_1904;
+    bool awaits_calculation; /* so a formula's 0 only holds the place of its value */
 } ExcelBook;
 
 /* Whether the file starts like a workbook of any kind, or a zip archive. */

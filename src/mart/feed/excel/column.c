@@ -2,6 +2,8 @@
 
 #include "mart/feed/cell.h"
 
+#include <string.h>
+
 enum {
     DIGITS_KEPT = 15
 };
@@ -19,12 +21,25 @@ static bool has_lost_digits(const CsvCell *cell)
     return digits > DIGITS_KEPT + 1 || (digits > DIGITS_KEPT && cell->text[cell->length - 1] == '0');
 }
 
+static bool marks_blank(const Input *input, const CsvCell *cell, const Slot *slot)
+{
+    const GArray *blanks = input->notation->blanks;
+    for (guint i = 0; blanks && i < blanks->len; i++) {
+        const BlankMarker *marker = &g_array_index(blanks, BlankMarker, i);
+        if ((!slot || !marker->column || g_str_equal(marker->column, slot->name)) &&
+            strlen(marker->text) == cell->length && memcmp(marker->text, cell->text, cell->length) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool excel_cell_check(const Input *input, const CsvRecord *record, size_t column, const char *name,
-                      ExcelUse use, GError **error)
+                      const Slot *slot, GError **error)
 {
     const CsvCell *cell = &record->cells[column];
     ExcelKind kind = record->kinds[column].kind;
-    if (kind < EXCEL_ERROR && !(kind == EXCEL_NUMBER && use == EXCEL_FOR_TEXT && has_lost_digits(cell)))
+    bool is_cut = kind == EXCEL_NUMBER && slot && slot->type.kind == TYPE_TEXT && has_lost_digits(cell);
+    if ((kind < EXCEL_ERROR && !is_cut) || marks_blank(input, cell, slot))
         return true;
     g_autoptr(GString) place = g_string_new(NULL);
     input_append_place(place, input->name, record->line);
@@ -44,12 +59,15 @@ bool excel_cell_check(const Input *input, const CsvRecord *record, size_t column
     return error_hint(error, "export the column again, as text");
 }
 
-CsvCell excel_cell_for(const CsvRecord *record, size_t column, ExcelUse use, GString *buffer)
+CsvCell excel_cell_for(const Input *input, const CsvRecord *record, size_t column, const Slot *slot,
+                       GString *buffer)
 {
     const CsvCell *cell = &record->cells[column];
     const ExcelCell *stored = &record->kinds[column];
-    if (!(stored->kind == EXCEL_NUMBER && use == EXCEL_FOR_NUMBER) &&
-        !(stored->kind == EXCEL_DATE && use == EXCEL_FOR_DATE))
+    bool is_number = slot && stored->kind == EXCEL_NUMBER && type_is_numeric(slot->type);
+    bool is_date = slot && stored->kind == EXCEL_DATE &&
+                   (slot->type.kind == TYPE_DATE || slot->type.kind == TYPE_TIMESTAMP);
+    if (!(is_number || is_date) || marks_blank(input, cell, slot))
         return *cell;
     g_string_append_len(g_string_truncate(buffer, 0), cell->text, (gssize)cell->length);
     g_strdelimit(buffer->str, ",", '.');

@@ -2,18 +2,14 @@
 #pragma once
 
 #include "mart/feed/excel/rows.h"
+#include "mart/schema.h"
 
-/* What reads a column. */
-typedef enum {
-    EXCEL_FOR_ANY, /* a reshape, or a boolean */
-    EXCEL_FOR_TEXT,
-    EXCEL_FOR_NUMBER,
-    EXCEL_FOR_DATE,
-} ExcelUse;
+/* In these two, `slot` is what the column supplies, or NULL if a reshape reads it. */
 
-/* Fails if the cell of a workbook's record holds no value for that use. */
+/* Fails if the cell of a workbook's record holds no value for the slot. */
 bool excel_cell_check(const Input *input, const CsvRecord *record, size_t column, const char *name,
-                      ExcelUse use, GError **error);
+                      const Slot *slot, GError **error);
 
-/* The cell as that use must see it: a number or a date with CELL_EXACT_MARK, in `buffer`. */
-CsvCell excel_cell_for(const CsvRecord *record, size_t column, ExcelUse use, GString *buffer);
+/* The cell as the slot must see it. A number or a date is put in `buffer`, with CELL_EXACT_MARK. */
+CsvCell excel_cell_for(const Input *input, const CsvRecord *record, size_t column, const Slot *slot,
+                       GString *buffer);

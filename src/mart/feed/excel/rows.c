@@ -138,7 +138,8 @@ static ExcelCell spell(ExcelRows *rows)
     const Stored *cell = &rows->cell;
     bool is_text = g_str_equal(cell->type, "str") || *cell->type == 'i';
     const char *stored = is_text ? cell->value->str : g_strstrip(cell->value->str);
-    if (cell->has_formula && (is_text ? !cell->has_value : !*stored)) {
+    bool may_stand_in = rows->book->awaits_calculation && *cell->type == 'n' && g_str_equal(stored, "0");
+    if (cell->has_formula && (is_text ? !cell->has_value : !*stored || may_stand_in)) {
         g_string_append(rows->texts, "=?");
         return (ExcelCell){EXCEL_UNCOMPUTED, ""};
     }
@@ -153,6 +154,12 @@ static ExcelCell spell(ExcelRows *rows)
     return (ExcelCell){*cell->type == 'e' ? EXCEL_ERROR : *cell->type == 'd' ? EXCEL_DATE : EXCEL_TEXT, ""};
 }
 
+static void widen(CsvRecord *record, size_t width)
+{
+    for (; record->n_cells < width; record->n_cells++)
+        record->cells[record->n_cells].text = "";
+}
+
 static void end_cell(ExcelRows *rows, ExcelPart *part)
 {
     size_t start = rows->texts->len, index = rows->column - 1;
@@ -164,8 +171,7 @@ static void end_cell(ExcelRows *rows, ExcelPart *part)
         g_array_append_val(rows->filled, index);
         rows->kinds[index] = kind;
         rows->record.cells[index].length = rows->texts->len - start;
-        for (; rows->record.n_cells <= index; rows->record.n_cells++)
-            rows->record.cells[rows->record.n_cells].text = "";
+        widen(&rows->record, rows->column);
     }
 }
 
@@ -207,6 +213,8 @@ ExcelRows *excel_rows_open(ExcelBook *book, const ExcelTab *tab, GError **error)
                         .record.cells = g_new0(CsvCell, MOST_COLUMNS),
                         .kinds = g_new0(ExcelCell, MOST_COLUMNS)};
     rows->record.kinds = rows->kinds;
+    const GPtrArray *header = book->input->notation->header;
+    widen(&rows->record, header ? MIN(header->len, MOST_COLUMNS) : 0);
     rows->part =
         excel_part_open(book->input, book->zip, tab->path, (ExcelHandlers){on_start, on_end}, rows, error);
     return rows->part ? g_steal_pointer(&rows) : NULL;
