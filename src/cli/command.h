@@ -100,3 +100,4 @@ bool cmd_sql(Call *call, GError **error);
 bool cmd_status(Call *call, GError **error);
 bool cmd_undo(Call *call, GError **error);
 bool cmd_user(Call *call, GError **error);
+bool cmd_withdraw(Call *call, GError **error);

@@ -44,6 +44,9 @@ static const Command commands[] = {
      "retry 412\n"},
     {"undo", cmd_undo, "BATCH", "Put back what a batch replaced", false,
      "undo 412\n"},
+    {"withdraw", cmd_withdraw, "CUBE", "Take out dates that were loaded by mistake", false,
+     "withdraw portfolio --from 2026-12-25 --to 2026-12-25 --dry-run\n"
+     "withdraw portfolio --from 2026-12-25 --to 2026-12-27\n"},
     {"close", cmd_close, "CUBE", "Hold any later change to the dates up to one", false,
      "close portfolio --through 2026-11-30\n"
      "close portfolio --lift\n"},

@@ -3,6 +3,7 @@
 #include "engine/file_engines.h"
 #include "engine/result_cache.h"
 #include "loans/reports.h"
+#include "query/lacking_rights.h"
 #include "query/request_json.h"
 
 #include <inttypes.h>
@@ -207,6 +208,13 @@ static Result *run_query(Engine *engine, const Asker *asker, Plan *plan, const Q
                : NULL;
 }
 
+static bool fit_to_stored(Plan *plan, GError **error)
+{
+    const CubeModel *cube = plan->rights->cube;
+    return mart_view_check_names(plan->view, cube, error) &&
+           rights_bar_lacking(plan->rights, mart_view_lacking(plan->view, cube), error);
+}
+
 /* A plan with all but its query. */
 static Plan *plan_new(Engine *engine, const json_t *request, const Asker *asker, GError **error)
 {
@@ -218,7 +226,7 @@ static Plan *plan_new(Engine *engine, const json_t *request, const Asker *asker,
     plan->rights->is_export = asker->is_export;
     StoreKind store;
     if (!rights_check_grant(plan->rights, error) || !store_of_request(request, &store, error) ||
-        !take_view(engine, asker, plan, error))
+        !take_view(engine, asker, plan, error) || !fit_to_stored(plan, error))
         return NULL;
     plan->coverage = mart_view_coverage(plan->view, cube, store);
     bool is_on_cube = asker->executor == EXECUTOR_CUBE && store == STORE_CURRENT;

@@ -84,7 +84,9 @@ bool following_init(Following *following, const Survey *survey, Follow kind, con
 {
     const GPtrArray *grants = survey->rights->grants;
     *following = (Following){*survey->rights, g_ptr_array_new_with_free_func((GDestroyNotify)grant_free)};
-    following->rights.grants = grants ? g_ptr_array_copy((GPtrArray *)grants, NULL, NULL) : NULL;
+    following->rights.grants = grants ? g_ptr_array_new() : NULL;
+    if (grants)
+        g_ptr_array_extend(following->rights.grants, (GPtrArray *)grants, NULL, NULL);
     for (guint i = 0; grants && i < grants->len; i++) {
         const Grant *grant = grants->pdata[i];
         bool may = false;

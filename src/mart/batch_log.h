@@ -60,3 +60,5 @@ bool batch_log_refuse_unknown(int64_t id, GError **error);
 #define BATCH_OUTCOME "iif(outcome = 'running' AND NOT is_running(id), 'interrupted', outcome)"
 /* SQL for whether a row of `batches` made the version that it names. */
 #define BATCH_MADE_VERSION "job IN ('load', 'undo')"
+/* SQL for whether a row of `undone` is that of a withdrawal. */
+#define IS_WITHDRAWN "(SELECT outcome = 'withdrawn' FROM batches WHERE id = batch)"

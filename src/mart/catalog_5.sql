@@ -119,3 +119,15 @@ CREATE TABLE runs (
 );
 INSERT INTO runs SELECT *, 'refresh' FROM old_runs;
 DROP TABLE old_runs;
+
+-- The first names of the key, and the CubeKind, that a cube was last built for.
+ALTER TABLE cubes ADD COLUMN key_columns TEXT;
+ALTER TABLE cubes ADD COLUMN kind INTEGER;
+
+-- The changes of model that `refresh --accept` has let through. See model_change.h.
+CREATE TABLE accepted_changes (
+    cube TEXT NOT NULL,
+    stored TEXT NOT NULL,
+    wanted TEXT NOT NULL,
+    PRIMARY KEY (cube, stored, wanted)
+);

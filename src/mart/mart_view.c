@@ -3,6 +3,7 @@
 #include "cube/store/manifest.h"
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
+#include "mart/model_change.h"
 #include "mart/part_sql.h"
 #include "mart/stores.h"
 #include "query/marks.h"
@@ -11,8 +12,10 @@ typedef struct {
     GPtrArray *parts; /* by date */
     Stores *stores;
     char *manifest;
-    char *head;    /* the manifest without its lists of dates, which is quick to parse */
-    GArray *marks; /* of DateMark */
+    char *head;          /* the manifest without its lists of dates, which is quick to parse */
+    GArray *marks;       /* of DateMark */
+    GHashTable *lacking; /* see change_find_lacking; NULL if nothing is stored */
+    GError *refusal;     /* see change_check_names */
 } StoredCube;
 
 struct MartView {
@@ -27,7 +30,7 @@ static StoredCube *stored_cube_new(GPtrArray *parts, Stores *stores, const char 
 {
     StoredCube *stored = g_new(StoredCube, 1);
     *stored = (StoredCube){parts, stores, g_strdup(manifest), g_strdup(head),
-                           g_array_new(false, false, sizeof(DateMark))};
+                           .marks = g_array_new(false, false, sizeof(DateMark))};
     return stored;
 }
 
@@ -37,6 +40,8 @@ static void stored_cube_free(void *data)
     g_ptr_array_unref(stored->parts);
     stores_free(stored->stores);
     g_array_unref(stored->marks);
+    g_clear_pointer(&stored->lacking, g_hash_table_unref);
+    g_clear_error(&stored->refusal);
     g_free(stored->manifest);
     g_free(stored->head);
     g_free(stored);
@@ -93,6 +98,8 @@ static bool load_cube(MartView *view, Catalog *catalog, const CubeModel *cube, G
     StoredCube *stored =
         stored_cube_new(g_steal_pointer(&parts), stores, rows_text(&rows, 0), rows_text(&rows, 1));
     g_hash_table_insert(view->cubes, g_strdup(cube->name), stored);
+    stored->lacking = change_find_lacking(cube, stored->parts);
+    change_check_names(catalog, cube, stored->parts, &stored->refusal);
     return load_marks(stored->marks, catalog, cube->name, error);
 }
 
@@ -160,8 +167,23 @@ GArray *mart_view_marks(const MartView *view, const CubeModel *cube, const GArra
     return marks_among(find(view, cube)->marks, dates);
 }
 
+GHashTable *mart_view_lacking(const MartView *view, const CubeModel *cube)
+{
+    return find(view, cube)->lacking;
+}
+
+bool mart_view_check_names(const MartView *view, const CubeModel *cube, GError **error)
+{
+    const GError *refusal = find(view, cube)->refusal;
+    if (refusal)
+        g_propagate_error(error, g_error_copy(refusal));
+    return !refusal;
+}
+
 bool mart_view_check_current(const MartView *view, const CubeModel *cube, GError **error)
 {
+    if (!mart_view_check_names(view, cube, error))
+        return false;
     const char *text = find(view, cube)->head;
     g_autoptr(GError) problem = NULL;
     g_autoptr(Manifest) manifest = text ? manifest_parse(cube, text, &problem) : NULL;

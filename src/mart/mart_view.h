@@ -35,3 +35,8 @@ bool mart_view_check_files(const MartView *view, const CubeModel *cube, GError *
 /* What cube_open takes. The manifest is NULL until the first load; the caller frees the folder. */
 const char *mart_view_manifest(const MartView *view, const CubeModel *cube);
 char *mart_view_cube_folder(const MartView *view, const CubeModel *cube);
+
+/* These are as change_check_names and change_find_lacking, for a cube of the view's own model. The second is
+ * NULL if nothing is stored. */
+bool mart_view_check_names(const MartView *view, const CubeModel *cube, GError **error);
+GHashTable *mart_view_lacking(const MartView *view, const CubeModel *cube);

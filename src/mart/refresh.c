@@ -15,6 +15,7 @@
 #include "mart/job/snapshots.h"
 #include "mart/job/staging.h"
 #include "mart/job/undone.h"
+#include "mart/job/vetting.h"
 
 #include <unistd.h>
 
@@ -160,7 +161,8 @@ static GPtrArray *plan_reading(Job *job, GError **error)
                 return NULL;
             staging_survey(job, delivery);
         }
-        if (feed_is_fetched(delivery->feed) || is_wanted(job, delivery))
+        if (delivery->state == DELIVERY_PENDING &&
+            (feed_is_fetched(delivery->feed) || is_wanted(job, delivery)))
             g_ptr_array_add(plan, delivery);
     }
     g_ptr_array_sort_with_data(plan, compare_horizons, job);
@@ -333,7 +335,7 @@ static bool run(Job *job, GError **error)
     if (!collect_all(job->catalog, job->cube, error))
         return false;
     job->publisher = publisher_open(job->catalog, job->model, job->cube, job->summary, error);
-    if (!job->publisher)
+    if (!job->publisher || !vetting_run(job, error))
         return false;
     Date first, last;
     if (!asking_find_dates(job, &first, &last, error))

@@ -208,13 +208,27 @@ Table *report_dates(Catalog *catalog, const char *cube, GError **error)
 
 json_t *report_freshness(Catalog *catalog, const char *cube, GError **error)
 {
-    g_auto(Rows) rows = catalog_rows(
-        catalog,
-        "SELECT " INSTANT(
-            "finished") " FROM batches WHERE cube = ?"
-                        " AND outcome IN ('loaded', 'replaced', 'undone') ORDER BY id DESC LIMIT 1",
-        BIND(TEXT(cube)));
+    g_auto(Rows) rows =
+        catalog_rows(catalog,
+                     "SELECT " INSTANT("finished") " FROM batches WHERE cube = ?"
+                                                   " AND outcome IN ('loaded', 'replaced', 'undone', "
+                                                   "'withdrawn') ORDER BY id DESC LIMIT 1",
+                     BIND(TEXT(cube)));
     json_auto_t *json =
         json_pack("{ssss?}", "name", cube, "loaded", rows_next(&rows) ? rows_text(&rows, 0) : NULL);
     return rows_finish(&rows, error) ? json_incref(json) : NULL;
+}
+
+bool report_add_unnamed(Table *table, Catalog *catalog, const Model *model, GError **error)
+{
+    json_auto_t *names = json_array();
+    for (guint i = 0; i < model->cubes->len; i++)
+        json_array_append_new(names, json_string(((const CubeModel *)model->cubes->pdata[i])->name));
+    g_autofree char *named = json_dumps(names, 0);
+    return add_rows(
+        table, catalog,
+        "SELECT cube, 'unnamed', min(date), max(date), count(DISTINCT date), sum(rows),"
+        " 'the model no longer has this cube; its data is kept, and returns with its name'"
+        " FROM parts WHERE died IS NULL AND cube NOT IN (SELECT value FROM json_each(?)) GROUP BY cube",
+        BIND(TEXT(named)), error);
 }

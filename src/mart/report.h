@@ -48,3 +48,6 @@ json_t *report_freshness(Catalog *catalog, const char *cube, GError **error);
 /* Each loaded date: its rows, when they were loaded, which store has them, and until when they are restored.
  */
 Table *report_dates(Catalog *catalog, const char *cube, GError **error);
+
+/* Adds a row of `status` for each cube that has data and is no longer in the model. */
+bool report_add_unnamed(Table *table, Catalog *catalog, const Model *model, GError **error);

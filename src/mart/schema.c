@@ -1,6 +1,7 @@
 #include "mart/schema.h"
 
 #include "mart/catalog_sql.h"
+#include "model/former_names.h"
 
 #include <jansson.h>
 
@@ -52,14 +53,6 @@ const Slot *schema_find(const Schema *schema, const char *name)
     return NULL;
 }
 
-bool column_was_named(const Column *column, const char *name)
-{
-    for (guint i = 0; column->former && i < column->former->len; i++)
-        if (g_ascii_strcasecmp(column->former->pdata[i], name) == 0)
-            return true;
-    return g_ascii_strcasecmp(column->name, name) == 0;
-}
-
 /* The slot that has the newest of the column's names. */
 static const Slot *find_renamed(const Schema *stored, const Column *column)
 {
@@ -69,6 +62,31 @@ static const Slot *find_renamed(const Schema *stored, const Column *column)
     return slot;
 }
 
+static const char *oldest_name(const CubeModel *cube, const char *name)
+{
+    const Column *bearer = cube_stored_column(cube, name);
+    for (size_t i = 0; i < cube->n_stored; i++)
+        if (cube->columns->pdata[i] != bearer && column_was_named(cube->columns->pdata[i], name))
+            return column_first_name(cube->columns->pdata[i]);
+    return cube_first_name(cube, name);
+}
+
+/* The origin of the slot `name`, with the first names of its keys, and its own where the lookup has that. */
+static char *lasting_origin(const CubeModel *cube, const char *name, const char *origin)
+{
+    const char *by = origin ? g_strrstr(origin, " by ") : NULL;
+    if (!by)
+        return g_strdup(origin);
+    const Column *column = cube_stored_column(cube, name);
+    GString *lasting = g_string_new_len(origin, by - origin);
+    if (column && column->former && column_was_named(column, lasting->str))
+        g_string_assign(lasting, oldest_name(cube, lasting->str));
+    g_auto(GStrv) keys = g_strsplit(by + strlen(" by "), ", ", -1);
+    for (char **key = keys; *key; key++)
+        g_string_append_printf(lasting, "%s%s", key == keys ? " by " : ", ", oldest_name(cube, *key));
+    return g_string_free(lasting, false);
+}
+
 Schema *schema_renamed(const Schema *stored, const CubeModel *cube)
 {
     Schema *schema = schema_new();
@@ -76,10 +94,12 @@ Schema *schema_renamed(const Schema *stored, const CubeModel *cube)
         const char *name = slot->name;
         for (size_t i = 0; i < cube->n_stored; i++) {
             const Column *column = cube->columns->pdata[i];
-            if (column->former && find_renamed(stored, column) == slot)
+            if (column->former && g_ascii_strcasecmp(column->name, slot->name) != 0 &&
+                find_renamed(stored, column) == slot)
                 name = column->name;
         }
-        schema_add_stored(schema, name, slot->type, slot->origin, slot->stored_as);
+        g_autofree char *origin = lasting_origin(cube, name, slot->origin);
+        schema_add_stored(schema, name, slot->type, origin, slot->stored_as);
     }
     return schema;
 }
@@ -92,10 +112,10 @@ static char *origin_of(const CubeModel *cube, const char *name)
             const NamePair *take = &g_array_index(lookup->take, NamePair, t);
             if (g_ascii_strcasecmp(take->to, name) != 0)
                 continue;
-            GString *origin = g_string_new(take->from);
+            g_autoptr(GString) origin = g_string_new(take->from);
             for (guint k = 0; k < lookup->on->len; k++)
                 g_string_append_printf(origin, "%s%s", k ? ", " : " by ", (char *)lookup->on->pdata[k]);
-            return g_string_free(origin, false);
+            return lasting_origin(cube, name, origin->str);
         }
     }
     return NULL;
@@ -130,14 +150,23 @@ bool type_equal(Type a, Type b)
     return a.kind == b.kind && a.precision == b.precision && a.scale == b.scale;
 }
 
-static bool covers(const Schema *schema, const Schema *wanted, bool looked_up)
+static bool is_same_or_wider(Type wanted, Type stored)
+{
+    if (wanted.kind != TYPE_DECIMAL)
+        return type_equal(wanted, stored);
+    return stored.kind == TYPE_INTEGER ||
+           (stored.kind == TYPE_DECIMAL && wanted.precision >= stored.precision &&
+            wanted.scale >= stored.scale);
+}
+
+static bool covers(const Schema *schema, const Schema *wanted, bool looked_up, bool (*fits)(Type, Type))
 {
     for (size_t i = 0; i < wanted->n_slots; i++) {
         const Slot *want = &wanted->slots[i];
         if ((want->origin != NULL) != looked_up)
             continue;
         const Slot *have = schema_find(schema, want->name);
-        if (!have || !type_equal(have->type, want->type) || g_strcmp0(have->origin, want->origin) != 0)
+        if (!have || !fits(want->type, have->type) || g_strcmp0(have->origin, want->origin) != 0)
             return false;
     }
     return true;
@@ -145,12 +174,17 @@ static bool covers(const Schema *schema, const Schema *wanted, bool looked_up)
 
 bool schema_covers_feeds(const Schema *schema, const Schema *wanted)
 {
-    return covers(schema, wanted, false);
+    return covers(schema, wanted, false, type_equal);
+}
+
+bool schema_serves_feeds(const Schema *schema, const Schema *wanted)
+{
+    return covers(schema, wanted, false, is_same_or_wider);
 }
 
 bool schema_covers_lookups(const Schema *schema, const Schema *wanted)
 {
-    return covers(schema, wanted, true);
+    return covers(schema, wanted, true, is_same_or_wider);
 }
 
 bool schema_store(const Schema *schema, Catalog *catalog, int64_t *id, GError **error)

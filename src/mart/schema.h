@@ -38,14 +38,13 @@ const Slot *schema_find(const Schema *schema, const char *name);
 Schema *schema_of_cube(const CubeModel *cube);
 
 /* Whether `schema` has each of the slots of `wanted` that feeds supply, or that lookups do, just as they are
- * there. */
+ * there. What lookups supply may have been widened since. */
 bool schema_covers_feeds(const Schema *schema, const Schema *wanted);
 bool schema_covers_lookups(const Schema *schema, const Schema *wanted);
+/* The same, where a number may have been widened since. Digests of its rows then differ from today's. */
+bool schema_serves_feeds(const Schema *schema, const Schema *wanted);
 
 bool type_equal(Type a, Type b);
-
-/* Whether the column has that name, or once had it. */
-bool column_was_named(const Column *column, const char *name);
 
 /* Gives the schema's id in the catalog, and adds it there if it is new. */
 bool schema_store(const Schema *schema, Catalog *catalog, int64_t *id, GError **error);

@@ -74,7 +74,9 @@ SELECT ?1, 'closed', min(date), through, count(DISTINCT date), NULL,
 FROM closings LEFT JOIN live ON date <= through WHERE closings.cube = ?1 GROUP BY through
 
 UNION ALL
-SELECT ?1, 'undone', min(date), max(date), count(DISTINCT date), nullif(sum(rows), 0),
-       printf('rows of %s stay as batch %d left them, until the feed changes or you run `daybook refresh --accept`',
-              min(input) || iif(min(input) = max(input), '', ' and others'), batch)
-FROM undone WHERE cube = ?1 AND is_offered GROUP BY batch
+SELECT ?1, outcome, min(date), max(date), count(DISTINCT date), nullif(sum(undone.rows), 0),
+       printf('rows of %s stay as batch %d left them, until the feed changes or you run `daybook refresh --accept%s`',
+              min(input) || iif(min(input) = max(input), '', ' and others'), batch,
+              iif(outcome = 'withdrawn', printf(' --from %s --to %s', date(min(date) * 86400, 'unixepoch'),
+                                                date(max(date) * 86400, 'unixepoch')), ''))
+FROM undone JOIN batches ON id = batch WHERE undone.cube = ?1 AND is_offered GROUP BY batch

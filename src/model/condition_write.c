@@ -1,6 +1,8 @@
 /* The two ways to write a condition out: as a key that identifies it, and as JSON. */
 #include "model/measure.h"
 
+#include "model/former_names.h"
+
 #include <string.h>
 
 static const char *const KIND_NAMES[] = {"all", "any", "not", "in",       "is",    "lt",
@@ -37,7 +39,7 @@ static void describe_other_date(GString *out, const OtherDate *at)
 static void describe_field(GString *out, const Field *field)
 {
     g_string_append_printf(out, " field%d", field->kind);
-    describe_text(out, field->column->name);
+    describe_text(out, column_first_name(field->column));
     describe_other_date(out, field->at);
     if (field->kind == FIELD_BAND)
         describe_values(out, field->column->type, field->bounds, field->n_bounds);

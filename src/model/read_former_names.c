@@ -8,6 +8,13 @@ typedef struct {
     GHashTable *owners; /* the column that had each former name, likewise */
 } Renaming;
 
+static void add_former(Column *column, char *name)
+{
+    if (!column->former)
+        column->former = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(column->former, name);
+}
+
 static bool read_former_name(const Node *node, void *data, GError **error)
 {
     Renaming *renaming = data;
@@ -32,9 +39,7 @@ static bool read_former_name(const Node *node, void *data, GError **error)
         return error_hint(error, "old files could be read in two ways, so give that column another name");
     }
     g_hash_table_insert(renaming->owners, g_steal_pointer(&folded), renaming->column);
-    if (!renaming->column->former)
-        renaming->column->former = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(renaming->column->former, g_strdup(name));
+    add_former(renaming->column, g_strdup(name));
     return true;
 }
 
@@ -48,5 +53,12 @@ bool read_former_names(CubeModel *cube, const Node *columns, GError **error)
         if (!node_each_item(node_get(columns->children[i], "was"), read_former_name,
                             &(Renaming){cube->columns->pdata[i], places, owners}, error))
             return false;
+    /* A column that takes over a former name gets a first name that no file has. */
+    for (size_t i = 0; i < columns->n_children; i++) {
+        Column *column = cube->columns->pdata[i];
+        g_autofree char *folded = g_ascii_strdown(column->name, -1);
+        if (g_hash_table_contains(owners, folded))
+            add_former(column, g_strconcat(column->name, " (anew)", NULL));
+    }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "query/summary_plan.h"
 
+#include "model/former_names.h"
 #include "model/reach.h"
 
 #include <string.h>
@@ -12,25 +13,24 @@ static LastingId id_of(char kind, const GString *description)
     return id;
 }
 
-static void describe_name(GString *out, const Column *column)
+static void describe_name(GString *out, const CubeModel *cube, const Column *column)
 {
-    const GPtrArray *former = column->former;
-    g_autofree char *name =
-        g_ascii_strdown(former && former->len ? former->pdata[former->len - 1] : column->name, -1);
+    g_autofree char *name = g_ascii_strdown(column_first_name(column), -1);
+    g_autofree char *sql = column_lasting_sql(cube, column);
     g_string_append_printf(out, "[%s %s %d %s]", name, type_kind_name(column->type.kind), column->type.scale,
-                           column->sql ? column->sql : "");
+                           sql);
 }
 
 /* A derived column is also what the derived columns that it names are. */
 static void describe_column(GString *out, const CubeModel *cube, const Column *column)
 {
     g_autoptr(GString) sql = g_string_new(column->sql);
-    describe_name(out, column);
+    describe_name(out, cube, column);
     for (size_t i = column->sql ? column->index : 0; i-- > cube->n_stored;) {
         const Column *earlier = cube->columns->pdata[i];
         if (!strcasestr(sql->str, earlier->name))
             continue;
-        describe_name(out, earlier);
+        describe_name(out, cube, earlier);
         g_string_append(sql, earlier->sql);
     }
 }

@@ -1,5 +1,6 @@
 #include "schedule/due.h"
 
+#include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
 #include "mart/gaps.h"
 #include "model/timetable.h"
@@ -36,7 +37,7 @@ static const char LACKING[] =
     " SELECT day, (day, 'failed') IN known, (day, 'waiting') IN known, EXISTS (SELECT 1 FROM inputs"
     "  WHERE cube = ?1 AND definition <> '' AND instr(name, date(day * 86400, 'unixepoch'))) FROM days"
     " WHERE NOT EXISTS (SELECT 1 FROM parts WHERE cube = ?1 AND date = day AND died IS NULL)"
-    " AND day NOT IN (SELECT date FROM undone WHERE cube = ?1 AND is_offered)"
+    " AND day NOT IN (SELECT date FROM undone WHERE cube = ?1 AND (is_offered OR " IS_WITHDRAWN "))"
     " AND NOT EXISTS (SELECT 1 FROM horizons WHERE cube = ?1 AND day < purged)"
     " AND (day, 'held') NOT IN known ORDER BY day";
 

@@ -126,6 +126,8 @@ Table *outlook_status(Catalog *catalog, const Model *model, const char *cube, GE
         if (outlook.next.time != NEVER)
             add_next_run(table, model, each, &outlook);
     }
+    if (!cube && !report_add_unnamed(table, catalog, model, error))
+        return NULL;
     g_auto(GStrv) replicas = monitor_names(model);
     for (char **name = replicas; *name; name++)
         if ((!cube || g_str_equal(cube, *name)) && !add_replica(table, catalog, model, *name, error))

@@ -57,6 +57,8 @@ static SavedView *find_view(const Library *library, GError **error)
     int64_t id = 0;
     g_ascii_string_to_signed(library->visit->argument, 10, 1, INT64_MAX, &id, NULL);
     g_autoptr(SavedView) view = saved_views_get(library->catalog, library->user, id, error);
+    if (view)
+        view_state_follow_renames(library->visit->model, view->state);
     bool is_there =
         view && (view->may_change || check_state(library, view->state, NULL) || saved_views_unknown(error));
     return is_there ? g_steal_pointer(&view) : NULL;
@@ -72,6 +74,7 @@ Reply answer_list_views(const Visit *visit)
         return reply_error(error);
     json_t *list = json_array();
     for (guint i = 0; i < views->len; i++) {
+        view_state_follow_renames(visit->model, ((SavedView *)views->pdata[i])->state);
         json_t *view = describe(&library, views->pdata[i]);
         if (view)
             json_array_append_new(list, view);

@@ -12,3 +12,6 @@ bool view_state_check(const Model *model, const MartView *data, const User *user
 /* What a reader other than its author gets of a state that has passed that check for them. It names no member
  * but their own, and gives them the figures that the whole state would. The caller owns the result. */
 json_t *view_state_for_reader(Engine *engine, const Asker *reader, const json_t *state, GError **error);
+
+/* Gives the fields in a stored state the names that `was` has given them since. */
+void view_state_follow_renames(const Model *model, json_t *state);

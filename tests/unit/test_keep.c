@@ -1,4 +1,5 @@
 #include "history/s3_access.h"
+#include "model/former_names.h"
 #include "sample_model.h"
 
 static const Retention *keep_of(const Model *model)
@@ -65,7 +66,7 @@ static void a_new_column_may_take_a_former_name(G_GNUC_UNUSED void **state)
         "  sales: {kind: events, date: d, columns: {d: date, a: {type: text, was: [b, c]}, b: text}}");
     const GPtrArray *columns = ((const CubeModel *)model->cubes->pdata[1])->columns;
     assert_string_equal(((const Column *)columns->pdata[1])->former->pdata[1], "c");
-    assert_null(((const Column *)columns->pdata[2])->former);
+    assert_string_not_equal(column_first_name(columns->pdata[2]), "b");
 }
 
 static void assert_bucket_url(const char *bucket, const char *expected)

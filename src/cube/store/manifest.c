@@ -2,6 +2,7 @@
 
 #include "base/sql.h"
 #include "cube/store/stored_file.h"
+#include "model/former_names.h"
 
 #include <jansson.h>
 
@@ -27,19 +28,38 @@ static void summary_clear(void *data)
     g_free(summary->stamp);
 }
 
-static char *shape_of(const CubeModel *model)
+/* A digest, and then the precision of each decimal. Those of an `earlier` shape, unless it is NULL, stand in
+ * for any that have grown since, because a cube stores all precisions alike. */
+static char *shape_of(const CubeModel *model, const char *earlier)
 {
     g_autoptr(GString) shape = g_string_new(NULL);
+    g_autoptr(GString) precisions = g_string_new(NULL);
+    char *next = earlier ? strchr(earlier, ' ') : NULL;
     g_string_printf(shape, "%d %zu", (int)model->kind, model->date->index);
     for (guint i = 0; i < model->key->len; i++)
         g_string_append_printf(shape, " %zu", ((const Column *)model->key->pdata[i])->index);
     for (guint i = 0; i < model->columns->len; i++) {
         const Column *column = model->columns->pdata[i];
-        sql_name(shape, column->name);
-        sql_type(shape, column->type);
-        sql_text(shape, column->sql ? column->sql : "");
+        Type type = column->type;
+        if (type.kind == TYPE_DECIMAL) {
+            int before = next ? (int)g_ascii_strtoll(next, &next, 10) : type.precision;
+            type.precision = MIN(type.precision, before);
+            g_string_append_printf(precisions, " %d", type.precision);
+        }
+        g_autofree char *sql = column_lasting_sql(model, column);
+        sql_name(shape, column_first_name(column));
+        sql_type(shape, type);
+        sql_text(shape, sql);
     }
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, shape->str, -1);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, shape->str, -1);
+    return g_strconcat(digest, precisions->str, NULL);
+}
+
+/* Only the digests count, since a shape may have no precisions after it. */
+static bool shape_serves(const char *stored, const CubeModel *model)
+{
+    g_autofree char *shape = shape_of(model, stored);
+    return stored && strncmp(stored, shape, strcspn(shape, " ")) == 0;
 }
 
 static Manifest *manifest_of_shape(char *shape, size_t n_columns)
@@ -58,7 +78,7 @@ static Manifest *manifest_of_shape(char *shape, size_t n_columns)
 
 Manifest *manifest_new(const CubeModel *model)
 {
-    return manifest_of_shape(shape_of(model), model->columns->len);
+    return manifest_of_shape(shape_of(model, NULL), model->columns->len);
 }
 
 void manifest_free(Manifest *manifest)
@@ -244,7 +264,7 @@ static bool read_manifest(Manifest *manifest, const CubeModel *model, const json
     }
     if (format < CUBE_FORMAT)
         error_set(error, DAYBOOK_ERROR_STALE, "cube %s was built by an older daybook", model->name);
-    else if (g_strcmp0(json_string_value(json_object_get(json, "shape")), manifest->shape) != 0)
+    else if (!shape_serves(json_string_value(json_object_get(json, "shape")), model))
         error_set(error, DAYBOOK_ERROR_STALE, "the columns of cube %s have changed since it was built",
                   model->name);
     else if (!read_leaves(manifest, json_object_get(json, "leaves")) ||

@@ -114,3 +114,23 @@ char *difference_describe(const Difference *difference)
                            " removed",
                            difference->added, difference->changed, difference->removed);
 }
+
+bool difference_is_none_supplied(Loader *loader, const CubeModel *cube, const Part *stored, Part *staged,
+                                 bool *is_same, GError **error)
+{
+    g_autoptr(Schema) supplied = schema_new();
+    for (const Slot *slot = stored->schema->slots; slot < stored->schema->slots + stored->schema->n_slots;
+         slot++)
+        if (!slot->origin)
+            schema_add_stored(supplied, slot->name, slot->type, NULL, slot->stored_as);
+    g_autoptr(GPtrArray) before = parts_new();
+    g_autoptr(GPtrArray) after = parts_new();
+    g_ptr_array_add(before,
+                    part_new(&(Part){.path = stored->path, .rows = stored->rows, .schema = supplied}));
+    g_ptr_array_add(after, part_ref(staged));
+    Difference difference;
+    if (!difference_find(loader, cube, before, after, &difference, error))
+        return false;
+    *is_same = !difference.is_revision;
+    return true;
+}

@@ -17,3 +17,7 @@ bool difference_find(Loader *loader, const CubeModel *cube, const GPtrArray *bef
 
 /* As in "rows: 1 added, 2 changed, 0 removed", for the caller to free. */
 char *difference_describe(const Difference *difference);
+
+/* Whether two parts agree in the columns that feeds supplied to both. */
+bool difference_is_none_supplied(Loader *loader, const CubeModel *cube, const Part *stored, Part *staged,
+                                 bool *is_same, GError **error);

@@ -57,6 +57,9 @@ static bool narrow_to_date(Relation *relation, Db *db, const Reading *reading, D
 {
     const char *name = reading_their_name(reading, reading->date);
     const DbColumn *column = find_column(relation, name);
+    g_autoptr(GPtrArray) former = reading_former_names(reading, reading->date);
+    for (guint i = 0; !column && i < former->len; i++)
+        column = find_column(relation, former->pdata[i]);
     bool is_ordered = column && !(column->kind == DB_TEXT && reading->date_format &&
                                   g_ascii_strncasecmp(reading->date_format, "YYYY-MM-DD", 10) != 0);
     if (!is_ordered) {

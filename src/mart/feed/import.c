@@ -112,6 +112,18 @@ Import *import_open(Loader *loader, const Reading *reading, const Input *input, 
     return g_steal_pointer(&import);
 }
 
+bool import_lacks_only_others(const Import *import, const Schema *schema)
+{
+    const Reading *reading = import->source->reading;
+    for (size_t i = 0; i < import->n_slots; i++) {
+        const char *name = reading->schema->slots[i].name;
+        if (schema_find(schema, name) &&
+            g_ptr_array_find(import->missing, reading_their_name(reading, name), NULL))
+            return false;
+    }
+    return import->missing->len > 0;
+}
+
 void import_narrow_dates(Import *import, Date *first, Date *last)
 {
     const Source *source = import->source;

@@ -10,6 +10,9 @@ Import *import_open(Loader *loader, const Reading *reading, const Input *input, 
 void import_close(Import *import);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Import, import_close)
 
+/* Whether the input lacks columns, and none of them is among these. */
+bool import_lacks_only_others(const Import *import, const Schema *schema);
+
 /* Narrows the dates that the input may hold, where that is known without reading its rows. */
 void import_narrow_dates(Import *import, Date *first, Date *last);
 

@@ -4,6 +4,7 @@
 #include "base/sql.h"
 #include "mart/catalog_sql.h"
 #include "mart/feed/function.h"
+#include "model/former_names.h"
 
 #include <string.h>
 
@@ -22,20 +23,36 @@ static bool add_column(Catalog *catalog, const char *cube, const char *name, GEr
                        BIND(TEXT(cube), TEXT(name)), error);
 }
 
-static bool load_column_ids(Loader *loader, const char *cube, const Schema *schema, Catalog *catalog,
+/* A renamed column keeps the id that it first had. */
+static void pass_on_ids(Loader *loader, const CubeModel *cube)
+{
+    g_autofree void **ids = g_new(void *, cube->n_stored);
+    for (size_t i = 0; i < cube->n_stored; i++) {
+        g_autofree char *first = g_ascii_strdown(column_first_name(cube->columns->pdata[i]), -1);
+        ids[i] = g_hash_table_lookup(loader->column_ids, first);
+    }
+    for (size_t i = 0; i < cube->n_stored; i++)
+        g_hash_table_insert(loader->column_ids,
+                            g_ascii_strdown(((const Column *)cube->columns->pdata[i])->name, -1), ids[i]);
+}
+
+static bool load_column_ids(Loader *loader, const CubeModel *model, const Schema *schema, Catalog *catalog,
                             GError **error)
 {
+    const char *cube = model->name;
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
     if (!transaction || !add_column(catalog, cube, LINE_COLUMN, error))
         return false;
     for (size_t i = 0; i < schema->n_slots; i++)
-        if (!add_column(catalog, cube, schema->slots[i].name, error))
+        if (!add_column(catalog, cube, cube_first_name(model, schema->slots[i].name), error) ||
+            !add_column(catalog, cube, schema->slots[i].name, error))
             return false;
     g_auto(Rows) rows =
         catalog_rows(catalog, "SELECT name, id FROM columns WHERE cube = ?", BIND(TEXT(cube)));
     while (rows_next(&rows))
         g_hash_table_insert(loader->column_ids, g_strdup(rows_text(&rows, 0)),
                             GINT_TO_POINTER(rows_integer(&rows, 1)));
+    pass_on_ids(loader, model);
     return rows_finish(&rows, error) && transaction_commit(transaction, error);
 }
 
@@ -58,8 +75,7 @@ Loader *loader_open(const Model *model, const CubeModel *cube, const Schema *sch
     loader->folder = home_folder(model->home, AREA_STAGING, cube->name);
     loader->column_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     loader->signs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
-    if (!file_make_folder(loader->folder, error) ||
-        !load_column_ids(loader, cube->name, schema, catalog, error))
+    if (!file_make_folder(loader->folder, error) || !load_column_ids(loader, cube, schema, catalog, error))
         return NULL;
 
     g_autofree char *spill = g_build_filename(loader->folder, "spill", NULL);
@@ -90,10 +106,10 @@ char *loader_new_path(Loader *loader)
     return g_strdup_printf("%s/%u.parquet", loader->folder, ++loader->n_files);
 }
 
-static void append_id(GString *sql, const Loader *loader, const char *name)
+static void append_id(GString *sql, const Loader *loader, const char *name, const char *stored_as)
 {
     g_autofree char *key = g_ascii_strdown(name, -1);
-    sql_text(sql, name);
+    sql_text(sql, stored_as);
     g_string_append_printf(sql, ": %d, ", GPOINTER_TO_INT(g_hash_table_lookup(loader->column_ids, key)));
 }
 
@@ -104,8 +120,8 @@ bool loader_write(Loader *loader, const char *select, const Schema *schema, cons
     sql_text(sql, path);
     g_string_append(sql, " (" PARQUET_OPTIONS ", FIELD_IDS {");
     for (size_t i = 0; i < schema->n_slots; i++)
-        append_id(sql, loader, schema->slots[i].name);
-    append_id(sql, loader, LINE_COLUMN);
+        append_id(sql, loader, schema->slots[i].name, schema->slots[i].stored_as);
+    append_id(sql, loader, LINE_COLUMN, LINE_COLUMN);
     g_string_append(sql, "})");
     return duck_run(loader->duck, sql->str, error);
 }

@@ -7,6 +7,7 @@
 #include "mart/feed/keys.h"
 #include "mart/feed/typing.h"
 #include "mart/part_sql.h"
+#include "model/former_names.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -120,7 +121,8 @@ static char *version_of(const Lookups *lookups, const LoadedLookup *loaded, cons
     g_autoptr(GString) shape = g_string_new(NULL);
     for (size_t i = 0; i < loaded->schema->n_slots; i++) {
         const Slot *slot = schema_find(lookups->schema, loaded->schema->slots[i].name);
-        g_string_append_printf(shape, "%s %s ", slot->name, slot->origin ? slot->origin : "");
+        g_string_append_printf(shape, "%s %s ", cube_first_name(lookups->cube, slot->name),
+                               slot->origin ? slot->origin : "");
         sql_type(shape, slot->type);
     }
     uint64_t digest = 0;
@@ -130,15 +132,33 @@ static char *version_of(const Lookups *lookups, const LoadedLookup *loaded, cons
                            (guint64)XXH3_64bits(shape->str, shape->len), (guint64)digest);
 }
 
+Schema *lookup_version_schema(const Lookups *lookups, const LoadedLookup *loaded)
+{
+    Schema *schema = schema_new();
+    for (size_t i = 0; i < loaded->schema->n_slots; i++) {
+        const Slot *slot = &loaded->schema->slots[i];
+        schema_add_stored(schema, slot->name, slot->type, NULL, cube_first_name(lookups->cube, slot->name));
+    }
+    return schema;
+}
+
 static bool keep_version(const Lookups *lookups, const LoadedLookup *loaded, const char *select,
                          GError **error)
 {
     g_autofree char *path = g_build_filename(lookups->folder, loaded->version, NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
+    g_autoptr(Schema) schema = lookup_version_schema(lookups, loaded);
+    g_autoptr(GString) renamed = g_string_new("SELECT ");
+    for (size_t i = 0; i < schema->n_slots; i++) {
+        sql_name(renamed, schema->slots[i].name);
+        sql_name(g_string_append(renamed, " AS "), schema->slots[i].stored_as);
+        g_string_append(renamed, ", ");
+    }
+    g_string_append_printf(renamed, LINE_COLUMN " FROM (%s)", select);
     g_autofree char *staged = loader_new_path(lookups->loader);
     return file_make_folder(lookups->folder, error) &&
-           loader_write(lookups->loader, select, loaded->schema, staged, error) && file_sync(staged, error) &&
+           loader_write(lookups->loader, renamed->str, schema, staged, error) && file_sync(staged, error) &&
            (rename(staged, path) == 0 || error_from_errno(error, "create", path)) &&
            file_sync(lookups->folder, error);
 }

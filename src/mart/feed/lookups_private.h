@@ -35,3 +35,6 @@ const char *lookup_version_in(const json_t *described, const Lookup *lookup);
 char *lookups_describe_versions(const Lookups *lookups, const char *const *versions, const DateTally *tally);
 
 void lookup_append_join(GString *sql, const char *table, const Lookup *lookup);
+
+/* The columns of a version's file, which has their first names. */
+Schema *lookup_version_schema(const Lookups *lookups, const LoadedLookup *loaded);

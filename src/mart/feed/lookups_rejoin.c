@@ -59,9 +59,10 @@ static void append_pinned(GString *sql, const Lookups *lookups, const LoadedLook
                           const char *version)
 {
     g_autofree char *path = g_build_filename(lookups->folder, version, NULL);
+    g_autoptr(Schema) schema = lookup_version_schema(lookups, loaded);
     g_autoptr(GPtrArray) files = parts_new();
     if (strncmp(version, loaded->version, VERSION_SHAPE_LENGTH) == 0 && g_file_test(path, G_FILE_TEST_EXISTS))
-        g_ptr_array_add(files, part_new(&(Part){.path = path, .schema = loaded->schema}));
+        g_ptr_array_add(files, part_new(&(Part){.path = path, .schema = schema}));
     parts_select(files, loaded->schema, sql);
 }
 
@@ -96,6 +97,16 @@ static Schema *widened_schema(const Schema *today, const Schema *stored)
     return schema;
 }
 
+/* Without those that the feed never gave, which would pass for blanks that it did. */
+static Schema *written_schema(const Schema *widened, const Schema *stored)
+{
+    Schema *schema = schema_new();
+    for (const Slot *slot = widened->slots; slot < widened->slots + widened->n_slots; slot++)
+        if (slot->origin || schema_find(stored, slot->name))
+            schema_add(schema, slot->name, slot->type, slot->origin);
+    return schema;
+}
+
 /* A blank flow stays blank. */
 static void append_carried_values(GString *sql, const CubeModel *cube, const Schema *supplied,
                                   const char *date)
@@ -116,7 +127,8 @@ static void append_carried_values(GString *sql, const CubeModel *cube, const Sch
 }
 
 /* The rows get the date `to`, also where a lookup gave theirs. */
-static void append_select(GString *sql, const Lookups *lookups, Part *part, Date to, const Schema *schema)
+static void append_select(GString *sql, const Lookups *lookups, Part *part, Date to, const Schema *schema,
+                          const Schema *written)
 {
     g_autoptr(Schema) supplied = schema_new();
     g_autoptr(GString) date = g_string_new(NULL);
@@ -126,6 +138,8 @@ static void append_select(GString *sql, const Lookups *lookups, Part *part, Date
         const Slot *slot = &schema->slots[i];
         if (!slot->origin || i >= lookups->schema->n_slots)
             schema_add(supplied, slot->name, slot->type, NULL);
+        if (!schema_find(written, slot->name))
+            continue;
         if (i == lookups->cube->date->index)
             g_string_append_printf(sql, "%s AS ", date->str);
         sql_name(sql, slot->name);
@@ -147,10 +161,11 @@ Part *lookups_carry(Lookups *lookups, Part *part, Date date, const GPtrArray *fi
 {
     Loader *loader = lookups->loader;
     json_auto_t *described = first->len ? json_loads(((Part *)first->pdata[0])->lookups, 0, NULL) : NULL;
-    g_autoptr(Schema) schema = widened_schema(lookups->schema, part->schema);
+    g_autoptr(Schema) widened = widened_schema(lookups->schema, part->schema);
+    g_autoptr(Schema) schema = written_schema(widened, part->schema);
     g_autofree const char **versions = g_new(const char *, lookups->count);
     g_autoptr(GString) select = g_string_new(NULL);
-    append_select(select, lookups, part, date, schema);
+    append_select(select, lookups, part, date, widened, schema);
     for (size_t i = 0; i < lookups->count; i++) {
         const Lookup *lookup = lookups->loaded[i].lookup;
         bool keeps = keeps_any(lookups, lookup, first);

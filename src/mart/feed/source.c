@@ -3,6 +3,7 @@
 #include "base/sql.h"
 #include "mart/feed/excel/reader.h"
 #include "mart/part_sql.h"
+#include "model/former_names.h"
 
 #include <string.h>
 
@@ -29,6 +30,16 @@ const char *reading_their_name(const Reading *reading, const char *slot)
             return pair->from;
     }
     return slot;
+}
+
+GPtrArray *reading_former_names(const Reading *reading, const char *slot)
+{
+    GPtrArray *names = g_ptr_array_new();
+    const Column *column = reading->cube ? cube_stored_column(reading->cube, slot) : NULL;
+    for (guint i = 0; column && column->former && i < column->former->len; i++)
+        if (!schema_find(reading->schema, column->former->pdata[i]))
+            g_ptr_array_add(names, column->former->pdata[i]);
+    return names;
 }
 
 const NamePair *reading_setting(const Reading *reading, const char *slot)
@@ -63,6 +74,9 @@ GHashTable *reading_expected_names(const Reading *reading)
             continue;
         g_hash_table_add(expected, header_key(slot->name));
         g_hash_table_add(expected, header_key(reading_their_name(reading, slot->name)));
+        g_autoptr(GPtrArray) former = reading_former_names(reading, slot->name);
+        for (guint k = 0; k < former->len; k++)
+            g_hash_table_add(expected, header_key(former->pdata[k]));
     }
     if (reading->reshape)
         add_names_in_sql(expected, reading->reshape);
@@ -252,7 +266,13 @@ bool source_find(const Source *source, const char *slot, const SourceColumn **co
     *column = NULL;
     if (theirs != slot && !find_named(source, theirs, column, error))
         return false;
-    return *column || is_renamed_away(source->reading, slot) || find_named(source, slot, column, error);
+    g_autoptr(GPtrArray) names = reading_former_names(source->reading, slot);
+    g_ptr_array_insert(names, 0, (char *)slot);
+    for (guint i = 0; !*column && i < names->len; i++)
+        if (!is_renamed_away(source->reading, names->pdata[i]) &&
+            !find_named(source, names->pdata[i], column, error))
+            return false;
+    return true;
 }
 
 CellRule source_rule(const Source *source, Type type)

@@ -47,6 +47,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_close)
 
 /* The name that the input has for a slot. */
 const char *reading_their_name(const Reading *reading, const char *slot);
+/* The names that the column had before, newest first, but for those that another column now has. */
+GPtrArray *reading_former_names(const Reading *reading, const char *slot);
 /* The set of the header_key of each column that it may use. */
 GHashTable *reading_expected_names(const Reading *reading);
 /* The entry of `set` for a slot, or NULL. */

@@ -1,6 +1,7 @@
 #include "mart/feed/typing.h"
 
 #include "base/sql.h"
+#include "model/former_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -208,13 +209,16 @@ static void append_faults(GString *sql, const Source *source, const Supply *supp
 
 static int compare_slots(const void *a, const void *b)
 {
-    return g_ascii_strcasecmp(((const Slot *)a)->name, ((const Slot *)b)->name);
+    return g_ascii_strcasecmp(((const Slot *)a)->stored_as, ((const Slot *)b)->stored_as);
 }
 
-/* By name, so that the order of the model's columns does not change a digest. */
-static void append_hash(GString *sql, const Schema *schema)
+/* By first name, so that neither the order of the model's columns nor a new name changes a digest. */
+static void append_hash(GString *sql, const Reading *reading)
 {
+    const Schema *schema = reading->schema;
     g_autofree Slot *slots = g_memdup2(schema->slots, schema->n_slots * sizeof(Slot));
+    for (size_t i = 0; reading->cube && i < schema->n_slots; i++)
+        slots[i].stored_as = (char *)cube_first_name(reading->cube, slots[i].name);
     qsort(slots, schema->n_slots, sizeof(Slot), compare_slots);
     g_string_append(sql, "hash(1");
     for (size_t i = 0; i < schema->n_slots; i++) {
@@ -251,7 +255,7 @@ void typing_append_select(GString *sql, const Source *source, const Supply *supp
     g_string_append(sql, "daybook_tally(");
     append_place(sql, reading);
     g_string_append(sql, ", ");
-    append_hash(sql, reading->schema);
+    append_hash(sql, reading);
     g_string_append(sql, ", ");
     append_faults(sql, source, supplies);
     typing_append_unmatched(sql, reading->lookups);

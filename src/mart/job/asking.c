@@ -87,7 +87,7 @@ static bool is_inherited(const Job *job, const Delivery *delivery)
 {
     g_autoptr(GPtrArray) own = job_stored_of_feed(job, delivery->feed, delivery->first);
     for (guint i = 0; i < own->len; i++)
-        if (!schema_covers_feeds(((const Part *)own->pdata[i])->schema, job->schema) ||
+        if (!schema_serves_feeds(((const Part *)own->pdata[i])->schema, job->schema) ||
             part_is_lost(own->pdata[i]))
             return false;
     return own->len && !delivery->former;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
+#include "mart/model_change.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -108,9 +109,11 @@ static char *describe(const Batch *batch, const RefreshSummary *changes)
     if (g_hash_table_size(inputs) > INPUTS_SHOWN)
         g_string_append_printf(text, " and %u more", g_hash_table_size(inputs) - INPUTS_SHOWN);
     append_difference(text, batch);
-    g_autofree char *cause =
-        batch->undoing ? g_strdup_printf("undid batch %" G_GINT64_FORMAT ": ", batch->undoing->batch)
-                       : g_strdup("");
+    const Undoing *undoing = batch->undoing;
+    g_autofree char *cause = !undoing ? g_strdup("")
+                             : undoing->withdrawer
+                                 ? g_strdup_printf("withdrawn by %s: ", undoing->withdrawer)
+                                 : g_strdup_printf("undid batch %" G_GINT64_FORMAT ": ", undoing->batch);
     return g_utf8_make_valid(g_string_prepend(text, cause)->str, -1);
 }
 
@@ -134,12 +137,14 @@ static bool write_log(const Batch *batch, Catalog *catalog, int64_t version, con
 {
     if (batch->n_built == 0)
         return true;
-    const char *outcome = batch->undoing      ? "undone"
+    bool is_withdrawal = batch->undoing && batch->undoing->withdrawer;
+    const char *outcome = is_withdrawal       ? "withdrawn"
+                          : batch->undoing    ? "undone"
                           : changes->replaced ? "replaced"
                           : changes->loaded   ? "loaded"
                           : changes->removed  ? "removed"
                                               : "rebuilt";
-    bool is_removal = changes->removed && !changes->replaced && !changes->loaded;
+    bool is_removal = is_withdrawal || (changes->removed && !changes->replaced && !changes->loaded);
     bool is_from_mart = batch->undoing || g_str_equal(outcome, "rebuilt");
     g_autofree char *description = describe(batch, changes);
     g_autofree char *feeds = name_feeds(batch, is_removal);
@@ -149,7 +154,7 @@ static bool write_log(const Batch *batch, Catalog *catalog, int64_t version, con
     entry.source_store = is_from_mart ? "mart" : "feed";
     entry.source_table = is_from_mart ? batch->cube->name : feeds;
     entry.operation = is_removal ? "delete" : changes->loaded && !changes->replaced ? "insert" : "update";
-    entry.rows = changes->rows;
+    entry.rows = is_withdrawal ? parts_rows(batch->before) - parts_rows(batch->after) : changes->rows;
     BatchEnd end = {.outcome = outcome, .is_completed = true, .version = version, .started = batch->started};
     return batch_log_add(catalog, &entry, &end, id, error);
 }
@@ -219,6 +224,7 @@ bool batch_write_cube(Catalog *catalog, const CubeModel *model, const CubeWriter
         json_array_append_new(array, json_string(*name));
     g_autofree char *files = json_dumps(array, JSON_COMPACT);
     g_autofree char *manifest = cube_writer_manifest(writer);
+    g_autofree char *key = change_spell_key(model);
     const char *cube = model->name;
     return catalog_run(catalog,
                        "UPDATE cube_files SET died = ?2 WHERE cube = ?1 AND died IS NULL"
@@ -233,8 +239,9 @@ bool batch_write_cube(Catalog *catalog, const CubeModel *model, const CubeWriter
                        BIND(TEXT(cube), INTEGER(version)), error) &&
            catalog_run(catalog, "INSERT INTO manifests (cube, born, manifest) VALUES (?, ?, ?)",
                        BIND(TEXT(cube), INTEGER(version), TEXT(manifest)), error) &&
-           catalog_run(catalog, "REPLACE INTO cubes (name, date_column) VALUES (?, ?)",
-                       BIND(TEXT(cube), TEXT(model->date->name)), error);
+           catalog_run(catalog,
+                       "REPLACE INTO cubes (name, date_column, key_columns, kind) VALUES (?, ?, ?, ?)",
+                       BIND(TEXT(cube), TEXT(model->date->name), TEXT(key), INTEGER(model->kind)), error);
 }
 
 bool batch_commit(const Batch *batch, Catalog *catalog, RefreshSummary *summary, GError **error)

@@ -1,12 +1,13 @@
 #include "mart/job/carry.h"
 
+#include "model/former_names.h"
 #include "model/names.h"
 
 uint64_t carry_checksum(const CubeModel *cube)
 {
     uint64_t checksum = 1;
     for (guint i = 0; i < cube->flows->len; i++)
-        checksum += 2 * (uint64_t)g_str_hash(((const Column *)cube->flows->pdata[i])->name);
+        checksum += 2 * (uint64_t)g_str_hash(column_first_name(cube->flows->pdata[i]));
     return checksum;
 }
 

@@ -2,6 +2,7 @@
 
 #include "mart/catalog_sql.h"
 #include "mart/feed/day_files.h"
+#include "mart/job/wiring.h"
 #include "model/names.h"
 
 #include <jansson.h>
@@ -12,6 +13,7 @@ static void delivery_free(void *data)
     Delivery *delivery = data;
     g_clear_pointer(&delivery->dates, g_array_unref);
     g_clear_pointer(&delivery->former, g_array_unref);
+    schema_unref(delivery->loaded_as);
     g_free(delivery->original);
     g_free(delivery->recorded);
     g_free(delivery);
@@ -77,16 +79,7 @@ void delivery_reopen(Delivery *delivery)
     delivery->state = DELIVERY_PENDING;
     g_clear_pointer(&delivery->dates, g_array_unref);
     g_clear_pointer(&delivery->recorded, g_free);
-}
-
-static json_t *pairs_as_json(const GArray *pairs)
-{
-    json_t *object = json_object();
-    for (guint i = 0; i < pairs->len; i++) {
-        const NamePair *pair = &g_array_index(pairs, NamePair, i);
-        json_object_set_new(object, pair->from, pair->to ? json_string(pair->to) : json_null());
-    }
-    return object;
+    g_clear_pointer(&delivery->loaded_as, schema_unref);
 }
 
 /* Only what is stated, so that a feed which states nothing keeps its definition. */
@@ -115,10 +108,10 @@ static void append_notation(json_t *parts, const Notation *notation)
 
 /* All that decides how an input is read, but for the columns. `from` and `until` matter only if they cut it.
  */
-static char *definition_of(const Delivery *delivery, bool is_clipped)
+static char *digest_of(const Delivery *delivery, const json_t *wiring, bool is_clipped)
 {
     const Feed *feed = delivery->feed;
-    json_auto_t *parts = json_pack("[o o s? s? i]", pairs_as_json(feed->rename), pairs_as_json(feed->set),
+    json_auto_t *parts = json_pack("[O? O? s? s? i]", json_array_get(wiring, 0), json_array_get(wiring, 1),
                                    feed->reshape, feed->notation.date_format, delivery->input->named);
     append_notation(parts, &feed->notation);
     if (feed_is_fetched(feed))
@@ -127,6 +120,38 @@ static char *definition_of(const Delivery *delivery, bool is_clipped)
         json_array_append_new(parts, json_pack("[i i]", feed->calendar.from, feed->calendar.until));
     g_autofree char *text = json_dumps(parts, JSON_SORT_KEYS);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
+
+/* The digest, and then the wiring that went into it. */
+static char *definition_of(const Delivery *delivery)
+{
+    json_auto_t *wiring = wiring_of_feed(delivery->feed);
+    g_autofree char *digest = digest_of(delivery, wiring, delivery->is_clipped);
+    g_autofree char *text = json_dumps(wiring, JSON_COMPACT);
+    return g_strconcat(digest, text, NULL);
+}
+
+/* Sets `is_clipped`. */
+static bool has_digest(Delivery *delivery, const json_t *wiring, const char *definition)
+{
+    g_autofree char *whole = digest_of(delivery, wiring, false);
+    g_autofree char *clipped = digest_of(delivery, wiring, true);
+    delivery->is_clipped = g_str_has_prefix(definition, clipped);
+    return delivery->is_clipped || g_str_has_prefix(definition, whole);
+}
+
+/* Whether the columns that were loaded, and are still wanted, would be read the same way today. The wiring of
+ * a definition that is only a digest has to be guessed. */
+static bool is_read_alike(Delivery *delivery, const char *definition, const Schema *stored,
+                          const Schema *wanted)
+{
+    const char *text = strchr(definition, '[');
+    json_auto_t *wiring = text ? json_loads(text, 0, NULL) : wiring_for_schema(delivery->feed, stored);
+    if (text)
+        return wiring_agrees(wiring, delivery->feed, stored, wanted) &&
+               has_digest(delivery, wiring, definition);
+    json_auto_t *today = wiring_of_feed(delivery->feed);
+    return has_digest(delivery, today, definition) || has_digest(delivery, wiring, definition);
 }
 
 /* Events may happen on a day off, though none are waited for. */
@@ -170,11 +195,6 @@ static GArray *read_dates(const char *text)
 static void compare_record(Delivery *delivery, const Rows *record)
 {
     const Input *input = delivery->input;
-    g_autofree char *whole = definition_of(delivery, false);
-    g_autofree char *clipped = definition_of(delivery, true);
-    delivery->is_clipped = g_str_equal(clipped, rows_text(record, 3));
-    if (input->problem || !(delivery->is_clipped || g_str_equal(whole, rows_text(record, 3))))
-        return;
     const char *stamp = rows_text(record, 4);
     if (input->is_fetched) {
         delivery->recorded = g_strdup(stamp);
@@ -193,6 +213,20 @@ static void compare_record(Delivery *delivery, const Rows *record)
     delivery->dates = read_dates(rows_text(record, 6));
 }
 
+/* An unchanged file that was loaded with other columns is pending, unless it turns out not to have them. */
+static void compare_columns(Delivery *delivery, const Rows *record, Schema *stored, const Schema *wanted)
+{
+    bool is_served = schema_serves_feeds(stored, wanted);
+    if (delivery->input->problem || (!is_served && delivery->input->is_fetched) ||
+        !is_read_alike(delivery, rows_text(record, 3), stored, wanted))
+        return;
+    compare_record(delivery, record);
+    if (is_served || delivery->state == DELIVERY_PENDING)
+        return;
+    delivery_reopen(delivery);
+    delivery->loaded_as = schema_ref(stored);
+}
+
 static bool is_of_database(const Feed *feed, const char *input)
 {
     g_autofree char *any = feed_is_fetched(feed) ? fetched_name(feed, 0) : NULL;
@@ -207,6 +241,7 @@ static bool compare_records(Deliveries *deliveries, bool reread, GError **error)
     g_autoptr(GPtrArray) schemas = schemas_load(catalog, error);
     if (!schemas)
         return false;
+    g_autoptr(GHashTable) renamed = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)schema_unref);
     json_auto_t *gone = json_array();
     g_auto(Rows) rows = catalog_rows(
         catalog,
@@ -222,9 +257,13 @@ static bool compare_records(Deliveries *deliveries, bool reread, GError **error)
             continue;
         }
         delivery->former = read_dates(rows_text(&rows, 6));
-        if (!reread && schema < schemas->len &&
-            schema_covers_feeds(schemas->pdata[schema], deliveries->schema))
-            compare_record(delivery, &rows);
+        if (reread || schema >= schemas->len)
+            continue;
+        if (!g_hash_table_contains(renamed, schemas->pdata[schema]))
+            g_hash_table_insert(renamed, schemas->pdata[schema],
+                                schema_renamed(schemas->pdata[schema], deliveries->cube));
+        compare_columns(delivery, &rows, g_hash_table_lookup(renamed, schemas->pdata[schema]),
+                        deliveries->schema);
     }
     g_autofree char *ids = json_dumps(gone, 0);
     return rows_finish(&rows, error) &&
@@ -306,7 +345,7 @@ bool deliveries_record(Deliveries *deliveries, GError **error)
             if (!transaction || !schema_store(deliveries->schema, deliveries->catalog, &schema, error))
                 return false;
         }
-        g_autofree char *definition = definition_of(delivery, delivery->is_clipped);
+        g_autofree char *definition = definition_of(delivery);
         if (!write_record(deliveries, delivery, definition, delivery->dates, schema, error))
             return false;
         delivery->state = DELIVERY_LOADED;

@@ -27,8 +27,10 @@ typedef struct {
     Date first, last;  /* no date of it lies outside these */
     GArray *dates;     /* ascending; NULL if they are not known */
     GArray *former; /* ascending: those that it has had since it was last loaded in full; NULL if not known */
-    char *original; /* the input whose rows it was found to repeat on some date, or NULL */
-    size_t n_open;  /* of its dates, those on the agenda */
+    Schema
+        *loaded_as;  /* if it is pending only because of new columns or types, those that it has; else NULL */
+    char *original;  /* the input whose rows it was found to repeat on some date, or NULL */
+    size_t n_open;   /* of its dates, those on the agenda */
     bool is_clipped; /* it has dates outside its feed's `from` and `until`, which are not among `dates` */
 
     /* Only of a database's, which is for the one date `first`: */

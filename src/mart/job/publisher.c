@@ -6,6 +6,7 @@
 #include "mart/job/batch.h"
 #include "mart/job/segments.h"
 #include "mart/readable.h"
+#include "model/former_names.h"
 
 struct Publisher {
     Catalog *catalog;

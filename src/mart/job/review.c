@@ -47,6 +47,30 @@ static void apply_changes(Review *review)
         g_ptr_array_remove(review->after, review->day->withdrawn->pdata[i]);
 }
 
+/* Digests differ once a column is removed or widened. A part whose rows have not changed stays, with all its
+ * columns. */
+static bool keep_unchanged(Review *review)
+{
+    const Job *job = review->job;
+    for (guint i = 0; i < review->after->len; i++) {
+        Part *staged = review->after->pdata[i],
+             *stored = parts_find(review->before, staged->feed, staged->input);
+        if (!stored || stored == staged || stored->rows != staged->rows || part_is_missing(stored) ||
+            !schema_serves_feeds(stored->schema, job->schema) ||
+            (schema_covers_feeds(stored->schema, job->schema) &&
+             schema_covers_feeds(job->schema, stored->schema)))
+            continue;
+        bool is_same;
+        if (!difference_is_none_supplied(job->loader, job->cube, stored, staged, &is_same, &review->problem))
+            return false;
+        if (is_same) {
+            review->after->pdata[i] = part_ref(stored);
+            part_unref(staged);
+        }
+    }
+    return true;
+}
+
 /* The staged parts that could stand for a stored one whose file no longer holds it. */
 static GPtrArray *find_heirs(const Review *review, const Part *stored)
 {
@@ -316,7 +340,8 @@ static bool run_steps(Review *review)
 {
     Job *job = review->job;
     apply_changes(review);
-    if (!publisher_fetch(job->publisher, review->before, &review->problem) || !drop_superseded(review))
+    if (!publisher_fetch(job->publisher, review->before, &review->problem) || !keep_unchanged(review) ||
+        !drop_superseded(review))
         return false;
     drop_vanished(review);
     if (!apply_calendars(review) || !check_holds(review))

@@ -6,7 +6,7 @@
 static bool insert_revision(const Ledger *ledger, const Revision *revision, bool was_loaded, bool is_carrying,
                             GError **error)
 {
-    bool is_restored = ledger->undoing && !revision->is_follower;
+    bool is_restored = ledger->undoing && !ledger->undoing->withdrawer && !revision->is_follower;
     return catalog_run(
         ledger->catalog,
         "INSERT INTO revisions (cube, date, version, time, edition, former_edition, was_loaded, is_kept)"

@@ -11,10 +11,11 @@ typedef struct {
     bool is_follower; /* it changes only because its rows were carried from a date that is undone */
 } Revision;
 
-/* What a batch that undoes another says of itself. */
+/* What a batch that undoes another, or withdraws dates, says of itself. */
 typedef struct {
     int64_t batch;
-    bool is_of_undo;
+    bool is_of_undo;        /* or of a withdrawal */
+    const char *withdrawer; /* who withdraws the dates, or NULL in an undo */
 } Undoing;
 
 /* Where a revision is recorded. `before` and `after` are all the cube's parts. */

@@ -128,6 +128,11 @@ bool segments_build(CubeWriter *writer, Loader *loader, const CubeModel *cube, c
 {
     Date start, end;
     segment_period(cube, g_array_index(changed, Date, 0), &start, &end);
+    /* The loans' events must lead from the date before to the one after, and not through an empty book. */
+    if (cube->kind == CUBE_SNAPSHOTS && rows_on(parts, start) < 0) {
+        cube_writer_remove(writer, start, end);
+        return cube_writer_update_events(writer, start, error);
+    }
     Date first = NO_DATE, last = NO_DATE;
     int64_t total = 0;
     for (Date date = start; date <= end; date++) {

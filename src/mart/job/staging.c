@@ -29,8 +29,12 @@ void staging_survey(Job *job, Delivery *delivery)
 {
     Reading reading = staging_reading(job, delivery->feed);
     g_autoptr(Import) import = import_open(job->loader, &reading, delivery->input, NULL);
-    if (import)
+    if (import && delivery->loaded_as && import_lacks_only_others(import, delivery->loaded_as)) {
+        delivery->state = DELIVERY_LOADED;
+        delivery->dates = g_array_copy(delivery->former);
+    } else if (import) {
         import_narrow_dates(import, &delivery->first, &delivery->last);
+    }
 }
 
 /* Stops every date that the file was seen to have, since its other rows alone would make a small day. */

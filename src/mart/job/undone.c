@@ -1,5 +1,6 @@
 #include "mart/job/undone.h"
 
+#include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
 #include "mart/feed/difference.h"
 #include "mart/job/withheld.h"
@@ -13,6 +14,7 @@ typedef struct {
     char *feed, *input;
     int64_t rows; /* -1 if it was a removal */
     uint64_t digest;
+    bool is_withdrawn;
 } Undone;
 
 static void undone_clear(void *data)
@@ -29,17 +31,24 @@ static GArray *load_undone(const Job *job, GError **error)
     g_array_set_clear_func(all, undone_clear);
     g_auto(Rows) rows =
         catalog_rows(job->catalog,
-                     "SELECT rowid, batch, schema, date, feed, input, coalesce(rows, -1), digest FROM undone"
+                     "SELECT rowid, batch, schema, date, feed, input, coalesce(rows, -1), digest,"
+                     " " IS_WITHDRAWN " FROM undone"
                      " WHERE cube = ? AND date BETWEEN ? AND ?",
                      BIND(TEXT(job->cube->name), INTEGER(job->options->from), INTEGER(job->options->to)));
     while (rows_next(&rows)) {
-        Undone undone = {rows_integer(&rows, 0),        rows_integer(&rows, 1),
-                         rows_integer(&rows, 2),        (Date)rows_integer(&rows, 3),
-                         g_strdup(rows_text(&rows, 4)), g_strdup(rows_text(&rows, 5)),
-                         rows_integer(&rows, 6),        (uint64_t)rows_integer(&rows, 7)};
+        Undone undone = {
+            rows_integer(&rows, 0),       rows_integer(&rows, 1),           rows_integer(&rows, 2),
+            (Date)rows_integer(&rows, 3), g_strdup(rows_text(&rows, 4)),    g_strdup(rows_text(&rows, 5)),
+            rows_integer(&rows, 6),       (uint64_t)rows_integer(&rows, 7), rows_integer(&rows, 8)};
         g_array_append_val(all, undone);
     }
     return rows_finish(&rows, error) ? g_steal_pointer(&all) : NULL;
+}
+
+/* A withdrawn date comes back only by name, and never as a side effect of accepting something else. */
+static bool is_accepted(const Job *job, bool is_withdrawn)
+{
+    return is_withdrawn ? job_accepts_by_name(job) : job->options->accept;
 }
 
 static Delivery *delivery_of(const Job *job, const Undone *undone)
@@ -67,7 +76,7 @@ bool undone_plan(Job *job, GError **error)
         const Delivery *delivery = delivery_of(job, undone);
         if (!delivery && !set_offered(job, undone, undone->input, false, error))
             return false;
-        if (job->options->accept ||
+        if (is_accepted(job, undone->is_withdrawn) ||
             (job->cube->kind == CUBE_EVENTS && delivery && delivery->state == DELIVERY_PENDING))
             g_hash_table_add(stirred, &undone->batch);
     }
@@ -95,19 +104,7 @@ static bool compare_with_kept(Job *job, const Undone *undone, Part *staged, bool
     *is_same = true;
     if (!kept || part_is_missing(kept))
         return true;
-    g_autoptr(Schema) supplied = schema_new();
-    for (const Slot *slot = kept->schema->slots; slot < kept->schema->slots + kept->schema->n_slots; slot++)
-        if (!slot->origin)
-            schema_add_stored(supplied, slot->name, slot->type, NULL, slot->stored_as);
-    g_autoptr(GPtrArray) before = parts_new();
-    g_autoptr(GPtrArray) after = parts_new();
-    g_ptr_array_add(before, part_new(&(Part){.path = kept->path, .rows = kept->rows, .schema = supplied}));
-    g_ptr_array_add(after, part_ref(staged));
-    Difference difference;
-    if (!difference_find(job->loader, job->cube, before, after, &difference, error))
-        return false;
-    *is_same = !difference.is_revision;
-    return true;
+    return difference_is_none_supplied(job->loader, job->cube, kept, staged, is_same, error);
 }
 
 static bool is_undone_version(Job *job, const Undone *undone, Part *staged, bool *is_same, GError **error)
@@ -143,7 +140,7 @@ static bool keep_out(Job *job, const Undone *undone, Delivery *delivery, Part *s
     g_autoptr(GPtrArray) before = job_stored(job, undone->date);
     g_autoptr(GPtrArray) after = job_stored(job, undone->date);
     Part *stored = parts_find(before, undone->feed, input);
-    if (job->options->accept) {
+    if (is_accepted(job, undone->is_withdrawn)) {
         if (!staged && stored)
             g_ptr_array_add(job_day(job, undone->date, delivery)->withdrawn, part_ref(stored));
         return true;
@@ -192,10 +189,12 @@ bool undone_review(Job *job, Delivery *delivery, GError **error)
 
 bool undone_check_whole(const Job *job, Date date, GError **error)
 {
-    g_auto(Rows) rows = catalog_rows(
-        job->catalog, "SELECT input, batch FROM undone WHERE cube = ? AND date = ? AND is_offered AND rows",
-        BIND(TEXT(job->cube->name), INTEGER(date)));
-    if (job->options->accept || !rows_next(&rows))
+    g_auto(Rows) rows =
+        catalog_rows(job->catalog,
+                     "SELECT input, batch, " IS_WITHDRAWN
+                     " FROM undone WHERE cube = ? AND date = ? AND is_offered AND rows ORDER BY 3 DESC",
+                     BIND(TEXT(job->cube->name), INTEGER(date)));
+    if (!rows_next(&rows) || is_accepted(job, rows_integer(&rows, 2)))
         return rows_finish(&rows, error);
     DateText day = date_text(date);
     error_set(error, DAYBOOK_ERROR_INPUT, "%s waits: batch %s took out the rows of %s, which has not changed",

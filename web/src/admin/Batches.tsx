@@ -39,6 +39,7 @@ const outcomes = [
   "removed",
   "rebuilt",
   "undone",
+  "withdrawn",
   "closed",
   "reopened",
   "archived",

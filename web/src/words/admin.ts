@@ -42,6 +42,7 @@ export const admin = {
     removed: "Removed",
     rebuilt: "Rebuilt",
     undone: "Undone",
+    withdrawn: "Withdrawn",
     closed: "Closed",
     reopened: "Reopened",
     unmatched: "Unmatched",
