@@ -45,8 +45,8 @@ static void on_notice(const char *message, void *data)
         console_line(&telling->console, "note", message);
 }
 
-static bool print_summary(const Telling *telling, const RefreshSummary *summary, const Rehearsal *rehearsal,
-                          GError **error)
+static bool print_summary(const Telling *telling, const RefreshOptions *options,
+                          const RefreshSummary *summary, const Rehearsal *rehearsal, GError **error)
 {
     console_erase(&telling->console);
     if (telling->problems > telling->most || telling->notices > telling->most)
@@ -56,7 +56,8 @@ static bool print_summary(const Telling *telling, const RefreshSummary *summary,
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%s%s: %s\n", telling->cube, rehearsal ? " (dry run, nothing is stored)" : "",
                     counts);
-    return (!rehearsal || rehearsal_describe(rehearsal, telling->cube, line, error)) &&
+    return (!rehearsal ||
+            rehearsal_describe(rehearsal, telling->cube, options->from, options->to, line, error)) &&
            print_text(line, error);
 }
 
@@ -80,7 +81,7 @@ static bool refresh_one(const Model *model, const CubeModel *cube, RefreshOption
         return false;
     }
     *clean &= summary.held == 0 && summary.failed == 0;
-    return print_summary(&telling, &summary, rehearsal, error);
+    return print_summary(&telling, &options, &summary, rehearsal, error);
 }
 
 /* One cube's failure does not stop the others. The last one decides the exit status. */

@@ -27,7 +27,8 @@ static const Command commands[] = {
     {"refresh", cmd_refresh, "[CUBE]", "Load what is new or changed in the feeds", false,
      "refresh\n"
      "refresh portfolio --from 2026-12-01 --to 2026-12-31\n"
-     "refresh --accept\n"},
+     "refresh --dry-run\n"
+"refresh --accept\n"},
     {"status", cmd_status, "[CUBE|REPLICA]", "Show what is loaded, held or failed, and each replica", true,
      "status\n"
      "status portfolio --watch\n"},

@@ -150,7 +150,8 @@ const Model *rehearsal_model(const Rehearsal *rehearsal)
     return &rehearsal->model;
 }
 
-bool rehearsal_describe(const Rehearsal *rehearsal, const char *cube, GString *out, GError **error)
+bool rehearsal_describe(const Rehearsal *rehearsal, const char *cube, Date from, Date to, GString *out,
+                        GError **error)
 {
     g_autoptr(Catalog) catalog = catalog_open(rehearsal->model.home, error);
     if (!catalog)
@@ -158,12 +159,13 @@ bool rehearsal_describe(const Rehearsal *rehearsal, const char *cube, GString *o
     g_auto(Rows) rows = catalog_rows(
         catalog,
         "WITH found AS (SELECT outcome, first_date, last_date FROM batches WHERE cube = ?1 AND id > ?2"
-        "  AND completed UNION SELECT outcome, first_date, last_date FROM problems WHERE cube = ?1),"
+        "  AND completed UNION SELECT outcome, first_date, last_date FROM problems"
+        "  WHERE cube = ?1 AND last_date >= ?3 AND first_date <= ?4),"
         " runs AS (SELECT *, row_number() OVER (ORDER BY first_date, outcome)"
         "  - row_number() OVER (PARTITION BY outcome ORDER BY first_date) AS run"
         "  FROM found WHERE first_date IS NOT NULL)"
         " SELECT outcome, min(first_date), max(last_date) FROM runs GROUP BY outcome, run ORDER BY 2, 1",
-        BIND(TEXT(cube), INTEGER(rehearsal->last_batch)));
+        BIND(TEXT(cube), INTEGER(rehearsal->last_batch), INTEGER(from), INTEGER(to)));
     while (rows_next(&rows)) {
         Date first = (Date)rows_integer(&rows, 1), last = (Date)rows_integer(&rows, 2);
         g_string_append_printf(out, "  %-8s  %s%s%s\n", rows_text(&rows, 0), date_text(first).text,

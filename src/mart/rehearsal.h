@@ -15,5 +15,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rehearsal, rehearsal_close)
 /* The model, with the temporary home. */
 const Model *rehearsal_model(const Rehearsal *rehearsal);
 
-/* Appends a line for each run of dates that the cube's refresh has treated alike. */
-bool rehearsal_describe(const Rehearsal *rehearsal, const char *cube, GString *out, GError **error);
+/* Appends a line for each run of dates that the cube's refresh, of those dates, has treated alike. */
+bool rehearsal_describe(const Rehearsal *rehearsal, const char *cube, Date from, Date to, GString *out,
+                        GError **error);

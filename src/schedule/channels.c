@@ -34,7 +34,10 @@ static void append_line(GString *out, const json_t *alert)
         g_string_append_printf(out, " to %s", last);
     g_autofree char *shortened =
         g_utf8_substring(message, 0, MIN(g_utf8_strlen(message, -1), LINE_CHARACTERS));
-    output_printable(g_string_append(out, ": "), shortened);
+    /* A report of faults keeps its lines, indented so that none can pass for another alert. */
+    g_auto(GStrv) lines = g_strsplit(shortened, "\n", -1);
+    for (char **line = lines; *line; line++)
+        output_printable(g_string_append(out, line == lines ? ": " : "\n  "), *line);
 }
 
 static GString *describe(const Model *model, const json_t *alerts)

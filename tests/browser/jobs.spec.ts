@@ -9,13 +9,17 @@ test("an administrator watches and cancels a refresh, and starts one that accept
   page,
   project,
 }) => {
-  const more = 'schedule: "03:00"';
+  const more = 'schedule: "03:00"\n    checks: {sane: {every_row: {amount: {gte: 0}}}}';
   writeBook(project, { more });
-  project.write({ [`in/${daysAgo(3)}.csv`]: contracts(500), [`in/${daysAgo(2)}.csv`]: contracts(5) });
+  project.write({ [`in/${daysAgo(3)}.csv`]: contracts(6), [`in/${daysAgo(2)}.csv`]: contracts(5, -1) });
   await page.goto(`${(await project.serve()).link}#admin=dates`);
   const cube = page.getByRole("region", { name: "Book" });
   await expect(cube).toContainText(/Last refresh .*Held1 date loaded, 1 held.*Next look for late data/);
   await expect(page.getByRole("link", { name: /· Late/ })).toHaveCount(1);
+  expect(await cube.getByRole("listitem").filter({ hasText: "the check sane" }).innerText()).toMatch(
+    /fails on 5 of 5 rows\n {2}in\/.*, line 2, key id "c0": amount -1.00\n/,
+  );
+  await expect(page.getByRole("link", { name: /· Held · .*the check sane fails/ })).toHaveCount(1);
 
   writeBook(project, { more, feeds: ENDLESS_FEED });
   await page.getByRole("button", { name: "Refresh…" }).click();

@@ -41,7 +41,9 @@ function marksOf(dates: Loaded[], gaps: string[], problems: Status[]): (day: str
   }
   return (day) => {
     const problem = problems.find(({ first, last }) => first && last && first <= day && day <= last);
-    return problem ? { ...marks.get(day), state: problem.state } : marks.get(day);
+    if (!problem) return marks.get(day);
+    const reason = problem.state === "held" && problem.detail?.split("\n")[0];
+    return { state: problem.state, note: [marks.get(day)?.note, reason].filter(Boolean).join(" · ") };
   };
 }
 

@@ -98,7 +98,7 @@ function Ended({ job, run }: { job: Job["job"]; run: Run }) {
       <span>{`${words.jobs.last[job]} ${formatInstant(run.finished)}`}</span>
       <State state={run.outcome} />
       <span className="clip hint" title={run.detail}>
-        {run.detail}
+        {run.detail.split("\n")[0]}
       </span>
     </>
   );
