@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { takeYardstick } from "./crowd/yardstick.js";
 import { engines, type EngineName } from "./engines/index.js";
 import { timeExtracts } from "./extract/index.js";
+import { timeFiles } from "./files.js";
 import { timeHistory } from "./history/index.js";
 import { removeStore } from "./load.js";
 import { describeMachine, flushWrites, measureBandwidth } from "./machine.js";
@@ -230,12 +231,19 @@ async function benchmarkHistory(options: Options, began: string): Promise<void> 
   console.log(formatHistory(run));
 }
 
+async function benchmarkFiles(options: Options, began: string): Promise<void> {
+  const report = await timeFiles(options.folder, options.recipe.size, options.against);
+  saveReport(options, began, report);
+  console.log(report);
+}
+
 async function benchmark(options: Options): Promise<void> {
   const began = `${new Date().toISOString().slice(0, 19)}Z`;
   if (options.databasePart === "extract") return benchmarkExtract(options, began);
   if (options.databasePart === "replicate") return benchmarkReplicate(options, began);
   if (options.databasePart === "reconcile") return benchmarkReconcile(options, began);
   if (options.onlyHistory) return benchmarkHistory(options, began);
+  if (options.onlyFiles) return benchmarkFiles(options, began);
   const earlier = findEarlier(options);
   const dataset = await prepare(options);
   if (options.onlyGenerate) return;

@@ -18,6 +18,7 @@ export const USAGE = `Usage: ./dev bench [OPTION...]
   --only PART        engines; reports: the portfolio's loan reports, beside DuckDB; crowd: its 200 users, who
                      click while refreshes run; browser: its pivot in Chromium.
                      history runs only when named: archiving, restoring, and queries on the history store.
+                     files too: 'init' on two folders, and the load of a day of CSV.
                      These run only when named, with the defaults --contracts 3000000 and
                      --dir /var/tmp/daybook-bench:
                        extract: one day out of PostgreSQL and MariaDB
@@ -29,6 +30,7 @@ export const USAGE = `Usage: ./dev bench [OPTION...]
   --name NAME        Its folder there. Default: by size, such as p300k or e100m
   --keep             Do not delete a peer's store once it is timed
   --reuse            The same, and do not load again what is loaded
+  --against PROGRAM  With --only files: time the load by this other daybook as well
   --compare FOLDER   Show the growth since the run saved in that data folder
   --only-generate    Write the data, daybook.yaml and clicks.json, and stop
   --only-report      Print the report from the saved figures`;
@@ -53,6 +55,9 @@ export interface Options {
   browses: boolean;
   onlyBrowser: boolean;
   onlyHistory: boolean;
+  onlyFiles: boolean;
+  /** Another daybook. */
+  against: string | undefined;
   databasePart: (typeof DATABASE_PARTS)[number] | undefined;
   stages: readonly Stage[];
   keep: boolean;
@@ -66,7 +71,7 @@ function readFlags(args: string[]) {
   const flag = { type: "boolean" } as const;
   const options = {
     ...{ workload: text, contracts: text, rows: text, random: text, seed: text },
-    ...{ clicks: text, engines: text, dir: text, name: text, compare: text },
+    ...{ clicks: text, engines: text, dir: text, name: text, compare: text, against: text },
     ...{ only: text, stages: text, "crowd-seconds": text },
     ...{ help: flag, keep: flag, reuse: flag, "only-generate": flag, "only-report": flag },
   };
@@ -111,7 +116,7 @@ function readRecipe(flags: ReturnType<typeof readFlags>, usualContracts: string)
 
 export function parseOptions(args: string[]): Options {
   const flags = readFlags(args);
-  const parts = ["engines", "reports", "crowd", "browser", "history", ...DATABASE_PARTS] as const;
+  const parts = ["engines", "reports", "crowd", "browser", "history", "files", ...DATABASE_PARTS] as const;
   const only = flags.only && oneOf(parts, "part", flags.only);
   const databasePart = DATABASE_PARTS.find((part) => part === only);
   if (flags.stages !== undefined && only !== "replicate")
@@ -131,8 +136,8 @@ export function parseOptions(args: string[]): Options {
   const isIdle = flags["only-generate"] || flags["only-report"];
   if (databasePart && (!hasUsers || isIdle))
     throw new UsageError(`--only ${databasePart} takes --contracts, --reuse, --dir and --name`);
-  if (only === "history" && (!hasUsers || isIdle))
-    throw new UsageError("--only history takes --contracts, --dir and --name");
+  if ((only === "history" || only === "files") && (!hasUsers || isIdle))
+    throw new UsageError(`--only ${only} takes --contracts, --dir and --name`);
   const runs = (part: string) => hasUsers && !isIdle && (!only || only === part);
   const crowdSeconds = wholeNumber("crowd-seconds", flags["crowd-seconds"] ?? "120", 6, 600);
   // The database servers never run as root, so they could not reach root's home.
@@ -151,6 +156,8 @@ export function parseOptions(args: string[]): Options {
     browses: runs("browser"),
     onlyBrowser: only === "browser" && !isIdle,
     onlyHistory: only === "history",
+    onlyFiles: only === "files",
+    against: flags.against && resolve(flags.against),
     databasePart,
     stages: flags.stages?.split(",").map((name) => oneOf(STAGES, "stage", name)) ?? STAGES,
     keep: flags.keep ?? flags.reuse ?? false,

@@ -10,8 +10,11 @@ import { follow, pick, signInAt, submit } from "./team.js";
 
 const tutorial = readFileSync(join(repository, "docs/tutorial.md"), "utf8");
 const blocks = (language: string) =>
-  [...tutorial.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm"))].map((match) => match[1] ?? "");
-const passwordOf = (name: string) => new RegExp(`echo '(.*)' \\| daybook user add ${name} `).exec(tutorial)?.[1];
+  [...tutorial.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm"))].map(
+    (match) => match[1] ?? "",
+  );
+const passwordOf = (name: string) =>
+  new RegExp(`echo '(.*)' \\| daybook user add ${name} `).exec(tutorial)?.[1];
 
 test("the tutorial leads from an export to a shared view", async ({ app, page, project }) => {
   const commands = blocks("sh");
@@ -37,8 +40,15 @@ test("the tutorial leads from an export to a shared view", async ({ app, page, p
   await submit(page, "Save");
   await pick(page, "Arrears", "Copy link");
 
-  await signInAt(page, await page.evaluate(() => navigator.clipboard.readText()), "north", passwordOf("north"));
-  await expect.poll(async () => (await linesOf(app.pivot)).map((line) => line[0])).toEqual(["North", "Total"]);
+  await signInAt(
+    page,
+    await page.evaluate(() => navigator.clipboard.readText()),
+    "north",
+    passwordOf("north"),
+  );
+  await expect
+    .poll(async () => (await linesOf(app.pivot)).map((line) => line[0]))
+    .toEqual(["North", "Total"]);
   await expect(app.pivot).toContainText("4,000.00");
   await expect(app.pivot).not.toContainText("3,400.25");
 });

@@ -7,13 +7,25 @@ import { book, lines, report } from "./loading.js";
 import type { Book } from "./loading.js";
 
 const KEEP = "keep: {daily: 1 month, history: old/}";
-const DAYS = ["2020-01-01", "2020-01-15", "2020-01-31", "2020-02-03", "2020-02-14", "2020-02-28", "2020-04-01"];
+const DAYS = [
+  "2020-01-01",
+  "2020-01-15",
+  "2020-01-31",
+  "2020-02-03",
+  "2020-02-14",
+  "2020-02-28",
+  "2020-04-01",
+];
 
 const archive = (project: Project, today = "2020-04-02") => project.succeed(["archive", "--today", today]);
-const rows = async (project: Project, query: object) => (await project.query({ cube: "book", ...query })).rows;
+const rows = async (project: Project, query: object) =>
+  (await project.query({ cube: "book", ...query })).rows;
 const byDay = async (project: Project, store: string) =>
   Object.fromEntries(
-    (await rows(project, { by: ["as_of"], measures: ["amount"], store })).map(([day, sum]) => [day as string, sum]),
+    (await rows(project, { by: ["as_of"], measures: ["amount"], store })).map(([day, sum]) => [
+      day as string,
+      sum,
+    ]),
   );
 const martDays = (project: Project) =>
   [...new Set(readdirSync(project.path(".daybook/mart/book")).map((name) => name.slice(0, 10)))].sort();
@@ -46,7 +58,9 @@ async function readOutside(project: Project, select: string): Promise<unknown[][
 }
 
 for (const kind of ["snapshots", "events"] as const)
-  test(`a correction to an archived date of ${kind} makes a new version there, and can be undone`, async ({ project }) => {
+  test(`a correction to an archived date of ${kind} makes a new version there, and can be undone`, async ({
+    project,
+  }) => {
     await loadAndArchive(project, { kind });
     edit(project, "measures: {", "measures: {flow: {sum: amount, over_time: sum}, ");
     await project.succeed(["refresh"]);
@@ -59,9 +73,14 @@ for (const kind of ["snapshots", "events"] as const)
     project.write({ "in/2020-01-20.csv": lines("id,amount,branch", "a,1000,North", "b,0,South") });
     expect((await project.succeed(["refresh"])).stdout).toContain("1 date loaded, 1 replaced");
     expect(await january()).toEqual([["1348.50"]]);
-    expect(await byDay(project, "history")).toMatchObject({ "2020-01-15": "116.50", "2020-01-20": "1000.00" });
+    expect(await byDay(project, "history")).toMatchObject({
+      "2020-01-15": "116.50",
+      "2020-01-20": "1000.00",
+    });
     expect(await refusal(project, { list: ["id"], where: { as_of: "2020-01-20" } })).toContain("archived");
-    expect(await readOutside(project, "SELECT sum(amount)::TEXT FROM FILES WHERE month(as_of) = 1")).toEqual([["1348.50"]]);
+    expect(await readOutside(project, "SELECT sum(amount)::TEXT FROM FILES WHERE month(as_of) = 1")).toEqual([
+      ["1348.50"],
+    ]);
     expect(readdirSync(project.path("old/book/replaced/2020"))).toHaveLength(1);
 
     const batch = (await report(project, "log")).find(({ outcome }) => outcome === "replaced")?.batch;
@@ -71,7 +90,9 @@ for (const kind of ["snapshots", "events"] as const)
     expect(await refusal(project, { list: ["id"], where: { as_of: "2020-01-15" } })).toContain("archived");
   });
 
-test("old years read under columns that were renamed, widened, added and derived since", async ({ project }) => {
+test("old years read under columns that were renamed, widened, added and derived since", async ({
+  project,
+}) => {
   await loadAndArchive(project, { kind: "events" });
   rmSync(project.path("in"), { recursive: true });
   edit(project, "branch: text", "office: {type: text, was: branch}, branch: integer, fee: integer");
@@ -85,7 +106,11 @@ test("old years read under columns that were renamed, widened, added and derived
     ["North", "NORTH", 7, 5, "0.0001"],
     ["South", "SOUTH", null, null, "700.0000"],
   ];
-  const query = { by: ["office", "loud", "branch", "fee"], measures: ["amount"], order: ["office", "-amount"] };
+  const query = {
+    by: ["office", "loud", "branch", "fee"],
+    measures: ["amount"],
+    order: ["office", "-amount"],
+  };
   expect(await rows(project, { ...query, store: "both" })).toEqual(whole);
   expect(await rows(project, query)).toEqual(whole);
   await project.succeed(["restore", "book", "--from", "2020-01-15", "--to", "2020-01-15"]);
@@ -97,7 +122,8 @@ test("old years read under columns that were renamed, widened, added and derived
 
 test("days that were restored apart leave the day between them archived", async ({ project }) => {
   await loadAndArchive(project, { kind: "events" });
-  for (const day of ["2020-01-01", "2020-01-31"]) await project.succeed(["restore", "book", "--from", day, "--to", day]);
+  for (const day of ["2020-01-01", "2020-01-31"])
+    await project.succeed(["restore", "book", "--from", day, "--to", day]);
   expect(await rows(project, { by: ["as_of.month"], measures: ["amount"] })).toEqual([
     ["2020-01", "347.00"],
     ["2020-02", "345.00"],
@@ -110,12 +136,22 @@ test("days that were restored apart leave the day between them archived", async 
 
 test("a month shows its first day where only that is kept, and says so", async ({ project }) => {
   await loadAndArchive(project, { more: "keep: {daily: 1 month, period_days: [first], history: old/}" });
-  expect(await project.query({ by: ["as_of.month"], measures: ["amount", "amount@-1m"], where: { as_of: { lt: "2020-02-01" } } })).toMatchObject({
+  expect(
+    await project.query({
+      by: ["as_of.month"],
+      measures: ["amount", "amount@-1m"],
+      where: { as_of: { lt: "2020-02-01" } },
+    }),
+  ).toMatchObject({
     rows: [["2020-01", "101.00", { is: "unloaded" }]],
     dates: ["2020-01-01"],
     grain: { days: "2020-03-01" },
   });
-  expect(await byDay(project, "current")).toEqual({ "2020-01-01": "101.00", "2020-02-03": "103.00", "2020-04-01": "101.00" });
+  expect(await byDay(project, "current")).toEqual({
+    "2020-01-01": "101.00",
+    "2020-02-03": "103.00",
+    "2020-04-01": "101.00",
+  });
   expect(await project.query({ measures: ["amount"] })).not.toHaveProperty("grain");
   for (const as_of of ["2020-01-15", { lte: "2020-01-20" }, ["2020-01-15", "2020-04-01"]])
     expect(await refusal(project, { by: ["as_of.month"], measures: ["amount"], where: { as_of } })).toMatch(
@@ -124,14 +160,24 @@ test("a month shows its first day where only that is kept, and says so", async (
   const { stderr } = await project.succeed(["query", "--by", "as_of", "--measure", "amount"]);
   expect(stderr).toContain("days are kept from 2020-03-01, and only months before that");
   await project.succeed(["restore", "book", "--from", "2020-01-15", "--to", "2020-01-15"]);
-  expect(await rows(project, { measures: ["amount"], where: { "as_of.month": "2020-01" } })).toEqual([["101.00"]]);
+  expect(await rows(project, { measures: ["amount"], where: { "as_of.month": "2020-01" } })).toEqual([
+    ["101.00"],
+  ]);
 });
 
-test("a longer policy brings dates back, and a damaged copy is made again from its feed", async ({ project }) => {
+test("a longer policy brings dates back, and a damaged copy is made again from its feed", async ({
+  project,
+}) => {
   await loadAndArchive(project, {});
   const folder = project.path("old/book/2020");
-  writeFileSync(`${folder}/${readdirSync(folder).find((name) => name.startsWith("2020-01-15")) ?? ""}`, "PAR1");
-  const damaged = await project.run(["query", JSON.stringify({ measures: ["amount"], where: { as_of: "2020-01-15" }, store: "both" })]);
+  writeFileSync(
+    `${folder}/${readdirSync(folder).find((name) => name.startsWith("2020-01-15")) ?? ""}`,
+    "PAR1",
+  );
+  const damaged = await project.run([
+    "query",
+    JSON.stringify({ measures: ["amount"], where: { as_of: "2020-01-15" }, store: "both" }),
+  ]);
   expect(damaged).toMatchObject({ code: 1, stdout: "" });
   await project.succeed(["refresh", "--accept", "--from", "2020-01-01", "--to", "2020-02-29"]);
   expect(await byDay(project, "history")).toMatchObject({ "2020-01-15": "115.00" });
@@ -143,9 +189,11 @@ test("a longer policy brings dates back, and a damaged copy is made again from i
 });
 
 test("a day off that stays follows a correction to the archived day that it carries", async ({ project }) => {
-  const feeds = 'loans: {files: "l/{date}.csv", days: [mon, tue, wed, thu, fri]}, cards: {files: "c/{date}.csv"}';
+  const feeds =
+    'loans: {files: "l/{date}.csv", days: [mon, tue, wed, thu, fri]}, cards: {files: "c/{date}.csv"}';
   project.write(book({ feeds, more: KEEP }));
-  for (const day of ["2020-02-27", "2020-02-28", "2020-02-29"]) project.write({ [`c/${day}.csv`]: "id,amount\ncard,1\n" });
+  for (const day of ["2020-02-27", "2020-02-28", "2020-02-29"])
+    project.write({ [`c/${day}.csv`]: "id,amount\ncard,1\n" });
   for (const day of ["2020-02-27", "2020-02-28"]) project.write({ [`l/${day}.csv`]: "id,amount\nloan,10\n" });
   await project.succeed(["refresh"]);
   await archive(project);
@@ -156,11 +204,15 @@ test("a day off that stays follows a correction to the archived day that it carr
   expect(await byDay(project, "history")).toMatchObject({ "2020-02-28": "21.00", "2020-02-29": "21.00" });
 });
 
-test("a database is not asked again for dates that were archived or purged", async ({ project, newDatabase }) => {
+test("a database is not asked again for dates that were archived or purged", async ({
+  project,
+  newDatabase,
+}) => {
   const source = await newDatabase("sqlite");
   await source.run(`CREATE TABLE sales (as_of date, id text, amount int, fee int);
     INSERT INTO sales VALUES ('2020-01-30', 'a', 1, 9), ('2020-02-02', 'b', 2, 9), ('2020-03-01', 'c', 4, 9)`);
-  const more = "start: 2020-01-30\n    look_back: 1 day\n    keep: {daily: 1 day, purge_after: 1 month, history: old/}";
+  const more =
+    "start: 2020-01-30\n    look_back: 1 day\n    keep: {daily: 1 day, purge_after: 1 month, history: old/}";
   project.write(book({ kind: "events", feeds: "all: {source: core, table: sales}", more }));
   edit(project, "cubes:", `sources: {core: "${source.url}"}\ncubes:`);
   const refresh = (...options: string[]) => project.succeed(["refresh", "--today", "2020-03-02", ...options]);
@@ -174,15 +226,24 @@ test("a database is not asked again for dates that were archived or purged", asy
   await refresh("--from", "2020-01-01");
   expect(await byDay(project, "both")).toEqual({ "2020-02-02": "20.00", "2020-03-01": "40.00" });
   expect(await rows(project, { measures: ["n"] })).toEqual([[3]]);
-  expect(await refusal(project, { list: ["id"], where: { as_of: "2020-01-30" }, store: "both" })).toContain("purged");
+  expect(await refusal(project, { list: ["id"], where: { as_of: "2020-01-30" }, store: "both" })).toContain(
+    "purged",
+  );
 });
 
-test("a year that is partly purged can still be corrected, and a store that has gone is not begun anew", async ({ project }) => {
-  await loadAndArchive(project, { kind: "events", more: "keep: {daily: 1 month, monthly: 1 year, purge_after: 2 months, history: old/}" });
+test("a year that is partly purged can still be corrected, and a store that has gone is not begun anew", async ({
+  project,
+}) => {
+  await loadAndArchive(project, {
+    kind: "events",
+    more: "keep: {daily: 1 month, monthly: 1 year, purge_after: 2 months, history: old/}",
+  });
   edit(project, "purge_after: 2 months, ", "");
   rmSync(project.path(".daybook/cache"), { recursive: true, force: true });
   renameSync(project.path("old"), project.path("unmounted"));
-  expect((await project.run(["archive", "--today", "2023-01-01"])).stderr).toContain("cannot reach the history store");
+  expect((await project.run(["archive", "--today", "2023-01-01"])).stderr).toContain(
+    "cannot reach the history store",
+  );
   renameSync(project.path("unmounted"), project.path("old"));
   await archive(project, "2023-01-01");
 

@@ -33,7 +33,8 @@ async function start(project: Project, ...args: string[]): Promise<{ model: stri
   return { model: project.read("daybook.yaml"), told: stdout };
 }
 
-const ask = async (project: Project, by: string[], ...measures: string[]) => (await project.query({ by, measures })).rows;
+const ask = async (project: Project, by: string[], ...measures: string[]) =>
+  (await project.query({ by, measures })).rows;
 
 async function refusal(project: Project, ...args: string[]): Promise<string> {
   const outcome = await project.run(["init", ...args]);
@@ -42,23 +43,46 @@ async function refusal(project: Project, ...args: string[]): Promise<string> {
   return outcome.stderr;
 }
 
-test("a folder of daily loan exports gives a book of loans, and the model is never overwritten", async ({ project }) => {
+test("a folder of daily loan exports gives a book of loans, and the model is never overwritten", async ({
+  project,
+}) => {
   for (const day of DAYS)
     project.write({
       [`in/Loans ${day.split("-").reverse().join(".")}.csv`]: lines(
         "Loan book",
         "",
         "Contract No.;Client ID;Region;Branch;Manager;Open Date;Balance;Days past due;Fee (%)",
-        ...loans(day).map((l) => [l.no, l.client, l.region, l.branch, l.manager, l.opened, `1.${String(l.balance).slice(1)},00`, l.dpd, l.dpd ? "N/A" : "1,5"].join(";")),
+        ...loans(day).map((l) =>
+          [
+            l.no,
+            l.client,
+            l.region,
+            l.branch,
+            l.manager,
+            l.opened,
+            `1.${String(l.balance).slice(1)},00`,
+            l.dpd,
+            l.dpd ? "N/A" : "1,5",
+          ].join(";"),
+        ),
       ),
     });
   const { model, told } = await start(project, "in");
-  for (const line of ["kind: snapshots", "key: [contract_no]", "client_id: text", "balance: decimal(18,2)", "[region, branch, manager]", "borrower: client_id"])
+  for (const line of [
+    "kind: snapshots",
+    "key: [contract_no]",
+    "client_id: text",
+    "balance: decimal(18,2)",
+    "[region, branch, manager]",
+    "borrower: client_id",
+  ])
     expect(model).toContain(line);
   expect(told).toContain("comes from the files' names");
   expect(await ask(project, ["region"], "balance", "contracts", "late30")).toEqual(LOAN_FIGURES);
   expect(await ask(project, ["as_of"], "average_fee_pct")).toEqual(DAYS.map((day) => [day, 1.5]));
-  expect((await project.query({ list: ["contract_no", "open_date"], limit: 1 })).rows).toEqual([["00000", "2025-02-10"]]);
+  expect((await project.query({ list: ["contract_no", "open_date"], limit: 1 })).rows).toEqual([
+    ["00000", "2025-02-10"],
+  ]);
   await project.succeed(["report", "vintage", "loans"]);
 
   expect((await project.run(["init", "in"])).stderr).toContain("never overwrites");
@@ -66,8 +90,11 @@ test("a folder of daily loan exports gives a book of loans, and the model is nev
   expect(project.read("daybook.yaml")).toBe(model);
 });
 
-test("FoodMart's facts, joined into one file, give its published sales by its own hierarchies", async ({ project }) => {
-  const table = (name: string) => `read_csv('${shared(`data/foodmart/${name}.csv`)}', all_varchar = true) AS ${name}`;
+test("FoodMart's facts, joined into one file, give its published sales by its own hierarchies", async ({
+  project,
+}) => {
+  const table = (name: string) =>
+    `read_csv('${shared(`data/foodmart/${name}.csv`)}', all_varchar = true) AS ${name}`;
   const duck = await (await DuckDBInstance.create()).connect();
   await duck.run(`COPY (FROM ${table("sales_fact_1997")} JOIN ${table("time_by_day")} USING (time_id) JOIN ${table("product")} USING (product_id)
     JOIN ${table("product_class")} USING (product_class_id) JOIN ${table("store")} USING (store_id)
@@ -85,9 +112,15 @@ test("FoodMart's facts, joined into one file, give its published sales by its ow
   expect(await ask(project, [], "count", "customers")).toEqual([[86837, 5581]]);
 });
 
-test("a PostgreSQL table gives the same book, and its password is not stored", async ({ project, newDatabase }) => {
+test("a PostgreSQL table gives the same book, and its password is not stored", async ({
+  project,
+  newDatabase,
+}) => {
   const source = await newDatabase("postgres");
-  const values = DAYS.flatMap(loans).map((l) => `('${l.day}', ${l.no}, '${l.region}', '${l.branch}', DATE '2025-02-10', ${String(l.balance)}, ${String(l.dpd)})`);
+  const values = DAYS.flatMap(loans).map(
+    (l) =>
+      `('${l.day}', ${l.no}, '${l.region}', '${l.branch}', DATE '2025-02-10', ${String(l.balance)}, ${String(l.dpd)})`,
+  );
   await source.run(`CREATE TABLE balances (business_date date, loan_id int, region text, branch text, opened date, balance numeric, dpd int,
     PRIMARY KEY (business_date, loan_id)); INSERT INTO balances VALUES ${values.join(", ")};
     CREATE TABLE payments AS SELECT n AS payment_id, TIMESTAMP '2026-12-01 09:00' + n * INTERVAL '1 hour' AS paid_at, 2.5 AS amount FROM generate_series(1, 48) n`);
@@ -100,18 +133,27 @@ test("a PostgreSQL table gives the same book, and its password is not stored", a
 
   await project.succeed(["init", source.url, "--table", "payments", "-C", "paid"]);
   await project.succeed(["refresh", "--today", "2026-12-04", "-C", "paid"], { env });
-  expect((await project.succeed(["query", "-C", "paid", "--by", "day", "--measure", "amount", "--format", "csv"])).stdout).toBe(
-    lines("day,amount", "2026-12-01,35.00", "2026-12-02,60.00", "2026-12-03,25.00"),
-  );
+  expect(
+    (await project.succeed(["query", "-C", "paid", "--by", "day", "--measure", "amount", "--format", "csv"]))
+      .stdout,
+  ).toBe(lines("day,amount", "2026-12-01,35.00", "2026-12-02,60.00", "2026-12-03,25.00"));
 });
 
-test("monthly files of payments are events, with their lookup, their currency and their own dates", async ({ project }) => {
+test("monthly files of payments are events, with their lookup, their currency and their own dates", async ({
+  project,
+}) => {
   project.write({ "in/desks.csv": lines("desk,city", "A,Oslo", "B,Bergen") });
-  for (const [month, last] of [["10", "31"], ["11", "30"]] as const)
+  for (const [month, last] of [
+    ["10", "31"],
+    ["11", "30"],
+  ] as const)
     project.write({
       [`in/payments_2026${month}${last}.csv`]: lines(
         "contract,paid at,desk,ccy,amount",
-        ...range(20).map((i) => `C${String(i)},2026-${month}-${String(10 + i)} 10:15,${i % 2 ? "A" : "B"},${i < 5 ? "USD" : "EUR"},10`),
+        ...range(20).map(
+          (i) =>
+            `C${String(i)},2026-${month}-${String(10 + i)} 10:15,${i % 2 ? "A" : "B"},${i < 5 ? "USD" : "EUR"},10`,
+        ),
       ),
     });
   const { model } = await start(project, "in");
@@ -129,7 +171,12 @@ test("monthly files of payments are events, with their lookup, their currency an
 test("loans and cards that share numbers are two feeds of one book", async ({ project }) => {
   for (const day of DAYS)
     for (const kind of ["loans", "cards"])
-      project.write({ [`${kind}-${day}.csv`]: lines("account,balance", ...range(5).map((i) => `${String(i)},${kind === "loans" ? "10" : "1"}`)) });
+      project.write({
+        [`${kind}-${day}.csv`]: lines(
+          "account,balance",
+          ...range(5).map((i) => `${String(i)},${kind === "loans" ? "10" : "1"}`),
+        ),
+      });
   const { model } = await start(project, ".");
   expect(model).toContain("key: [source, account]");
   expect(await ask(project, ["source"], "balance")).toEqual([
@@ -142,7 +189,9 @@ test("a large file is sampled throughout, and a Parquet file keeps its types", a
   const duck = await (await DuckDBInstance.create()).connect();
   const rows = `SELECT DATE '2026-12-01' + (n // 400000)::INT AS as_of, n % 400000 AS loan_id, repeat('x', 60) AS note,
     CASE WHEN n > 900000 THEN 0.125 ELSE 1 END AS balance FROM range(1200000) t(n)`;
-  await duck.run(`COPY (${rows}) TO '${project.path("book.csv")}'; COPY (${rows} LIMIT 500000) TO '${project.path("book.parquet")}'`);
+  await duck.run(
+    `COPY (${rows}) TO '${project.path("book.csv")}'; COPY (${rows} LIMIT 500000) TO '${project.path("book.parquet")}'`,
+  );
   for (const file of ["book.csv", "book.parquet"]) {
     const { stdout } = await project.succeed(["init", file, "--print"]);
     expect(stdout).toMatch(/kind: snapshots.*\n {4}date: as_of\n {4}key: \[loan_id\]/);
@@ -150,7 +199,9 @@ test("a large file is sampled throughout, and a Parquet file keeps its types", a
   }
 });
 
-test("what only the user can settle is refused with the option, which then settles it", async ({ project }) => {
+test("what only the user can settle is refused with the option, which then settles it", async ({
+  project,
+}) => {
   project.write({
     "dates.csv": lines("day,item,amount", "03/04/2026,a,1", "04/03/2026,b,2"),
     "marks.csv": lines("day;item;amount", "2026-04-03;a;1,234"),
@@ -159,7 +210,9 @@ test("what only the user can settle is refused with the option, which then settl
     "twice-2026-04-03.csv": lines("loan,balance", "a,1", "a,1"),
     "undated.csv": lines("loan,balance", "a,1"),
   });
-  expect(await refusal(project, "dates.csv")).toMatch(/column day: "03\/04\/2026" is ambiguous[^]*--date-format/);
+  expect(await refusal(project, "dates.csv")).toMatch(
+    /column day: "03\/04\/2026" is ambiguous[^]*--date-format/,
+  );
   expect(await refusal(project, "marks.csv")).toMatch(/"1,234" is ambiguous[^]*--decimal/);
   expect(await refusal(project, "latin.csv")).toMatch(/not UTF-8[^]*--encoding/);
   expect(await refusal(project, "signs.csv")).toContain("both $ and €");

@@ -247,7 +247,10 @@ test("an administrator archives, restores, retries and releases over HTTP", asyn
   renameSync(project.path("old"), project.path("gone"));
   expect(await start("last_restore", "POST", "/restores", range)).toBe("failed");
   const [failed] = await read("/batches?job=restore&completed=false&to=2020-01-10");
-  expect(failed).toMatchObject({ last: "2020-01-20", error: expect.stringContaining("cannot reach the history store") });
+  expect(failed).toMatchObject({
+    last: "2020-01-20",
+    error: expect.stringContaining("cannot reach the history store"),
+  });
   renameSync(project.path("gone"), project.path("old"));
   expect(await start("last_restore", "POST", `/batches/${JSON.stringify(failed?.batch)}/retry`)).toBe("done");
   expect(await stores()).toEqual([...[1, 2, 3].map((rows) => [rows, "both", true]), archived[3]]);
