@@ -2,7 +2,6 @@
 
 #include "base/duck.h"
 #include "init/header_guess.h"
-#include "mart/feed/csv_header.h"
 #include "mart/part_sql.h"
 #include "model/names.h"
 
@@ -101,24 +100,26 @@ static bool read_stretch(const Reader *reader, CsvReader *csv, int64_t after_lin
 
 static bool read_text(Reader *reader, Notation *notation, GError **error)
 {
-    g_autoptr(CsvHeader) header = header_guess(reader->input, notation, error);
-    g_autoptr(CsvReader) csv = header ? csv_open(reader->input, header->delimiter, error) : NULL;
+    char delimiter = 0;
+ int64_t line = 0;
+ g_autoptr(GPtrArray) names = header_guess(reader->input, notation, &delimiter, &line, error);
+    g_autoptr(CsvReader) csv = names ? csv_open(reader->input, delimiter, error) : NULL;
     if (!csv)
         return false;
-    reader->sample->has_semicolons |= header->delimiter == ';';
-    for (guint i = 0; i < header->names->len; i++)
-        add_header(reader, header->names->pdata[i]);
+    reader->sample->has_semicolons |= csv_delimiter(csv) == ';';
+    for (guint i = 0; i < names->len; i++)
+        add_header(reader, names->pdata[i]);
 
     int64_t size = input_stamp_size(reader->input->stamp);
     bool is_large = size > reader->budget && csv_jump(csv, 0);
     if (is_large) {
         csv_close(csv);
-        if (!(csv = csv_open(reader->input, header->delimiter, error)))
+        if (!(csv = csv_open(reader->input, delimiter, error)))
             return false;
     }
     g_autoptr(GError) failure = NULL;
     int64_t stretch = is_large ? reader->budget / STRETCHES : reader->budget + 1;
-    bool goes_on = read_stretch(reader, csv, header->line, stretch, &failure);
+    bool goes_on = read_stretch(reader, csv, line, stretch, &failure);
     /* Quotes and spaces are not counted, so a stretch may be well over its budget. Two must not overlap. */
     for (int i = 1; is_large && !failure && i < STRETCHES && csv_jump(csv, (double)i / STRETCHES); i++)
         read_stretch(reader, csv, -1, stretch / 4, NULL);

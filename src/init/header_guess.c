@@ -111,10 +111,10 @@ static bool check_text(const Input *input, const Row *row, GError **error)
     return true;
 }
 
-CsvHeader *header_guess(const Input *input, Notation *notation, GError **error)
+GPtrArray *header_guess(const Input *input, Notation *notation, char *delimiter, int64_t *line, GError **error)
 {
     g_autoptr(GArray) best = NULL;
-    char delimiter = 0;
+    
     for (const char *tried = ",;\t|"; *tried; tried++) {
         g_autoptr(GArray) rows = read_rows(input, *tried, error);
         if (!rows)
@@ -123,7 +123,7 @@ CsvHeader *header_guess(const Input *input, Notation *notation, GError **error)
             continue;
         g_clear_pointer(&best, g_array_unref);
         best = g_steal_pointer(&rows);
-        delimiter = *tried;
+        *delimiter = *tried;
     }
     if (best->len == 0) {
         error_set(error, DAYBOOK_ERROR_INPUT, "%s is empty: it has no header", input->name);
@@ -135,11 +135,8 @@ CsvHeader *header_guess(const Input *input, Notation *notation, GError **error)
         make_up_names(notation, best);
     if (!notation->header && !check_text(input, row, error))
         return NULL;
-    CsvHeader *header = g_new(CsvHeader, 1);
-    *header = (CsvHeader){.delimiter = delimiter,
-                          .line = notation->header ? row->line - 1 : row->line,
-                          .names = g_ptr_array_ref(notation->header ? notation->header : row->cells)};
-    for (size_t i = header->names->len; !notation->header && i < row->width; i++)
-        g_ptr_array_add(header->names, g_strdup(""));
-    return header;
+    *line = notation->header ? row->line - 1 : row->line;
+    while (row->cells->len < row->width)
+        g_ptr_array_add(row->cells, g_strdup(""));
+    return g_ptr_array_ref(notation->header ? notation->header : row->cells);
 }

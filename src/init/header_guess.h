@@ -1,8 +1,8 @@
 /* Finds a text file's delimiter and header where no names are expected yet. */
 #pragma once
 
-#include "mart/feed/csv_header.h"
+#include "mart/feed/csv.h"
 
-/* A name may be empty, or come twice. If the first row is data, the line is the one before it, and the
- * notation gains made-up names. */
-CsvHeader *header_guess(const Input *input, Notation *notation, GError **error);
+/* Returns the names, of which any may be empty or come twice, and sets the header's line. If the first row is data,
+ * that is the line before it, and the notation gains made-up names. */
+GPtrArray *header_guess(const Input *input, Notation *notation, char *delimiter, int64_t *line, GError **error);
