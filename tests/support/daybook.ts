@@ -45,9 +45,12 @@ export interface Server {
   stop(): Promise<Outcome>;
 }
 
+/** A misused GLib call ends the program, and so fails the test. */
+const STRICT = { G_DEBUG: "fatal-criticals" };
+
 /** Starts a command in `folder`. `output` grows as it runs. */
 export function launch(folder: string, args: string[], options: RunOptions = {}) {
-  const child = spawn(binary, args, { cwd: folder, env: { ...process.env, ...options.env } });
+  const child = spawn(binary, args, { cwd: folder, env: { ...process.env, ...STRICT, ...options.env } });
   const output: Outcome = { code: null, stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text: string) => (output.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text: string) => (output.stderr += text));
