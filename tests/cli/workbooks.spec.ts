@@ -52,7 +52,7 @@ test("each workbook that cannot be trusted is refused with its cause", async ({ 
     'its sheets are "Cards", "Loans"\nhint: .*`sheet',
     "(\\$.*€|€.*\\$)",
     ", row 2: the cells C2:C3 are merged",
-    ', row 3, column amount: "1,234" is ambiguous',
+    ', row 3, column amount: "1.234" is ambiguous',
     "keeps only 15 digits",
     "old .xls workbook, or one that is encrypted",
     "OpenDocument",

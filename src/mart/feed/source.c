@@ -278,8 +278,11 @@ bool source_find(const Source *source, const char *slot, const SourceColumn **co
 CellRule source_rule(const Source *source, Type type)
 {
     const Notation *notation = source->input->notation;
+    /* A spreadsheet that took 1.234 for a fraction would have stored a number. A reshape sees both as text.
+     */
+    bool is_sheet_text = source->sheet_notation.sheet && !source->reading->reshape;
     /* Semicolons between cells are the mark of a country where 1.234 may be a thousand and more. */
-    CellRule rule = {type, source->delimiter == ';' ? CONVENTION_OPEN : CONVENTION_PLAIN,
+    CellRule rule = {type, source->delimiter == ';' || is_sheet_text ? CONVENTION_OPEN : CONVENTION_PLAIN,
                      source->reading->date_format};
     if (notation && notation->decimal && type_is_numeric(type))
         rule.convention = notation->decimal == ',' ? CONVENTION_COMMA : CONVENTION_POINT;
