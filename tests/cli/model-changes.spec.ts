@@ -18,7 +18,9 @@ async function refresh(project: Project, files: Files, ...flags: string[]): Prom
   return (await project.succeed(["refresh", ...flags])).stdout;
 }
 
-test("renaming every kind of column touches no file, and the old headers still correct", async ({ project }) => {
+test("renaming every kind of column touches no file, and the old headers still correct", async ({
+  project,
+}) => {
   const model = (n: string, precision: number) => {
     const column = (name: string, type: string) => `${name}${n}: {type: "${type}"${n && `, was: ${name}`}}`;
     return {
@@ -38,8 +40,15 @@ test("renaming every kind of column touches no file, and the old headers still c
     };
   };
   const day = (...rows: string[]) => lines("id,branch,late,amount", ...rows);
-  const branches = (region: string) => ({ "branches.csv": lines("branch,region", `B1,${region}`, `B2,${region}`) });
-  await refresh(project, { ...model("", 9), ...branches("North"), [file(D1)]: day("a,B1,0,1"), [file(D2)]: day("a,B1,5,2") });
+  const branches = (region: string) => ({
+    "branches.csv": lines("branch,region", `B1,${region}`, `B2,${region}`),
+  });
+  await refresh(project, {
+    ...model("", 9),
+    ...branches("North"),
+    [file(D1)]: day("a,B1,0,1"),
+    [file(D2)]: day("a,B1,5,2"),
+  });
   const before = storedFiles(project);
 
   expect(await refresh(project, model("_2", 12))).toBe("book: 2 dates unchanged\n");
@@ -61,7 +70,9 @@ test("renaming every kind of column touches no file, and the old headers still c
   expect(ids.stdout).toMatch(/^1,2\r?$/m);
 });
 
-test("a column is widened, removed, put back and added without a file being rewritten", async ({ project }) => {
+test("a column is widened, removed, put back and added without a file being rewritten", async ({
+  project,
+}) => {
   const model = (amount: string, columns: string, rename = "") =>
     book({ kind: "events", amount, columns, feeds: `all: {files: "in/*.csv", rename: {${rename}}}` });
   const rows = (last: string) => ({ "in/a.csv": lines("as_of,id,amount,remark", `${D1},a,100,x`, last) });
@@ -97,7 +108,10 @@ test("a rename without `was` is refused, and a role never sees the blanks", asyn
   most: {book: {where: {${name}: {not: secret}}}}
 `,
   });
-  await refresh(project, { ...model("branch: text", "branch"), [file(D1)]: lines("id,amount,branch", "a,1,open", "b,2,secret") });
+  await refresh(project, {
+    ...model("branch: text", "branch"),
+    [file(D1)]: lines("id,amount,branch", "a,1,open", "b,2,secret"),
+  });
   const [ann, admin] = [await addUser(project, "ann", "most"), await addUser(project, "boss", "admin")];
   const api = `${(await project.serve()).origin}/api/v1`;
   const state = viewOf({ rows: sideOf(["branch"]), values: [{ measure: "amount" }] });
@@ -106,11 +120,16 @@ test("a rename without `was` is refused, and a role never sees the blanks", asyn
   const before = storedFiles(project);
   const query = { cube: "book", by: ["as_of"], measures: ["amount"] };
 
-  project.write({ ...model("office: text", "office"), [file(D2)]: lines("id,amount,office", "a,4,open", "b,8,secret", "c,16,") });
+  project.write({
+    ...model("office: text", "office"),
+    [file(D2)]: lines("id,amount,office", "a,4,open", "b,8,secret", "c,16,"),
+  });
   expect(await refuse(project, 2)).toContain("`was: branch`");
   expect(storedFiles(project)).toEqual(before);
   for (const engine of ["cube", "duckdb"])
-    expect((await project.run(["query", JSON.stringify(query), "--engine", engine])).stderr).toContain("`was: branch`");
+    expect((await project.run(["query", JSON.stringify(query), "--engine", engine])).stderr).toContain(
+      "`was: branch`",
+    );
 
   const served = JSON.stringify(await ask(`${api}/query`, ann, JSON.stringify(query)));
   expect(served).toContain("not yet rebuilt");
@@ -119,7 +138,11 @@ test("a rename without `was` is refused, and a role never sees the blanks", asyn
   await refresh(project, {}, "--accept");
   // A new lookup rewrites the old date, which must still count as lacking the column.
   const lookup = "lookups: {names: {files: names.csv, on: id, take: [name]}}";
-  await refresh(project, { ...model("office: text, name: text", "office", lookup), "names.csv": lines("id,name", "a,A") }, "--accept");
+  await refresh(
+    project,
+    { ...model("office: text, name: text", "office", lookup), "names.csv": lines("id,name", "a,A") },
+    "--accept",
+  );
   for (const engine of ["cube", "duckdb"] as const)
     expect((await project.query(query, { as: "ann", engine })).rows).toEqual([[D2, "4.00"]]);
 
@@ -134,9 +157,15 @@ test("a rename without `was` is refused, and a role never sees the blanks", asyn
   expect(await refuse(project, 2)).toContain("`was: branch`");
 });
 
-test("archived dates refuse what they cannot hold, follow a rename, and can be withdrawn", async ({ project }) => {
+test("archived dates refuse what they cannot hold, follow a rename, and can be withdrawn", async ({
+  project,
+}) => {
   const [OLD, OLDER] = ["2020-01-15", "2020-01-14"];
-  const base = { kind: "events", columns: "code: text", more: "keep: {daily: 1 month, monthly: 99 years, history: archive}" } as const;
+  const base = {
+    kind: "events",
+    columns: "code: text",
+    more: "keep: {daily: 1 month, monthly: 99 years, history: archive}",
+  } as const;
   const day = lines("id,amount,code", "a,1.50,007", "b,2,007");
   await refresh(project, { ...book(base), [file(OLD)]: day, [file(OLDER)]: day });
   await project.succeed(["archive"]);
