@@ -164,8 +164,20 @@ static Part *part_of(const Job *job, const Delivery *delivery, const DateTally *
     return part_new(&part);
 }
 
+/* Once for each lookup, since `status` counts them all. */
+static void note_unmatched(Job *job, const Delivery *delivery, const DateTally *tally)
+{
+    for (guint i = 0; i < job->cube->lookups->len; i++) {
+        Lookup *lookup = job->cube->lookups->pdata[i];
+        if (tally->unmatched[i] && g_hash_table_add(job->warned, lookup))
+            journal_notice(job->journal, "%s has rows with no match in the lookup %s, which get blanks; `daybook status` counts them",
+                           delivery->input->name, lookup->name);
+    }
+}
+
 static void add_part(Job *job, Delivery *delivery, const DateTally *tally, char *path)
 {
+    note_unmatched(job, delivery, tally);
     g_ptr_array_add(job_day(job, tally->date, delivery)->staged, part_of(job, delivery, tally, path));
 }
 
