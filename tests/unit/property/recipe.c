@@ -6,7 +6,7 @@ static const char *const words[] = {
     "north",  "North",      "NORTH", "nortH", "Zebra",    "apple", "Apple pie", "Éclair",     "éclair",
     "eclair", "Ⅷ",          "ⅱ",     "Ⓩ",     "ⓐ",        "İz",    "Ärger",     "straße",     "Москва",
     "москва", "ΣΟΦΙΑ",      "σοφια", "東京",  "😀",        "007",   "7",         "=1+1",       "a,b",
-    "it's",   "say \"hi\"", "_x",    "50%",   "Subtotal", "null",  "[z]",       "back\\slash"};
+    "it's",   "say \"hi\"", "_x",    "50%",   "Subgroup", "null",  "[z]",       "back\\slash"};
 
 static void choose_numbers(GRand *dice, Recipe *recipe)
 {
