@@ -132,7 +132,8 @@ bool cmd_init(Call *call, GError **error)
         return print_text(g_string_assign(told, model), error);
     }
     g_autofree char *schema = g_build_filename(folder, SCHEMA_FILE, NULL);
-    if (!file_make_folder(folder, error) || !file_replace(schema, model_schema_text(), error) || !write_model(path, model, error))
+    if (!file_make_folder(folder, error) || !file_replace(schema, model_schema_text(), error) ||
+        !write_model(path, model, error))
         return false;
     bool is_here = g_str_equal(call->folder, ".");
     g_string_append_printf(told, "Wrote %s. Next%s: daybook refresh && daybook serve\n",

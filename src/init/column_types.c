@@ -1,8 +1,8 @@
 #include "init/column_types.h"
 
-#include "mart/feed/input.h"
 #include "init/name_hints.h"
 #include "mart/feed/cell.h"
+#include "mart/feed/input.h"
 #include "model/names.h"
 
 enum {
@@ -124,7 +124,8 @@ static bool refuse_value(const SampleColumn *column, const char *place, CellRule
 {
     g_autofree char *cause = cell_fault_text(&rule, trial.fault);
     g_autofree char *shown = g_utf8_make_valid(trial.culprit, -1);
-    error_set(error, DAYBOOK_ERROR_INPUT, "%s, column %s: %s %s", place, column->header, quoted(shown).text, cause);
+    error_set(error, DAYBOOK_ERROR_INPUT, "%s, column %s: %s %s", place, column->header, quoted(shown).text,
+              cause);
     return error_hint(error, "%s", hint);
 }
 
@@ -171,7 +172,8 @@ static void settle_notation(const Sample *sample, Notation *notation)
         notation->date_format = format_like(example, orders[CONVENTION_DAY_FIRST] > 0);
 }
 
-static bool read_dates_in_names(SampleColumn *column, const Notation *notation, const char *place, GError **error)
+static bool read_dates_in_names(SampleColumn *column, const Notation *notation, const char *place,
+                                GError **error)
 {
     column->dates = g_array_new(false, true, sizeof(Date));
     for (guint code = 0; code < column->values->len; code++) {
@@ -179,8 +181,10 @@ static bool read_dates_in_names(SampleColumn *column, const Notation *notation, 
         g_array_append_val(column->dates, date);
         if (code == NO_VALUE || date != NO_DATE)
             continue;
-        error_set(error, DAYBOOK_ERROR_INPUT, "%s: %s in a name is not one clear date", place, quoted(column->values->pdata[code]).text);
-        return error_hint(error, "state its order, as in `--date-format DD.MM.YYYY` or `--date-format DDMMYYYY`");
+        error_set(error, DAYBOOK_ERROR_INPUT, "%s: %s in a name is not one clear date", place,
+                  quoted(column->values->pdata[code]).text);
+        return error_hint(error,
+                          "state its order, as in `--date-format DD.MM.YYYY` or `--date-format DDMMYYYY`");
     }
     return true;
 }
@@ -189,8 +193,8 @@ static bool read_dates_in_names(SampleColumn *column, const Notation *notation, 
 static bool read_dates(SampleColumn *column, const Notation *notation, const char *place, GError **error)
 {
     if (column->origin == FROM_FILE_NAME)
- return read_dates_in_names(column, notation, place, error);
- CellRule rule = rule_for(column->type.kind, notation);
+        return read_dates_in_names(column, notation, place, error);
+    CellRule rule = rule_for(column->type.kind, notation);
     Trial trial = try_rule(column, rule);
     cell_rules_settle(&rule, &trial.evidence, 1);
     trial = try_rule(column, rule);
@@ -214,15 +218,16 @@ static bool read_dates(SampleColumn *column, const Notation *notation, const cha
     return true;
 }
 
-static bool check_one_currency(const SampleColumn *column, const Sample *sample, Evidence evidence, const char *place,
-                               GError **error)
+static bool check_one_currency(const SampleColumn *column, const Sample *sample, Evidence evidence,
+                               const char *place, GError **error)
 {
     for (guint i = 0; i < sample->columns->len; i++)
         if (name_hints(((const SampleColumn *)sample->columns->pdata[i])->name, HINT_CURRENCY))
             return true;
     if (!*evidence.signs[1].text)
         return true;
-    error_set(error, DAYBOOK_ERROR_INPUT, "%s, column %s: it has amounts in both %s and %s, which cannot be added up", place,
+    error_set(error, DAYBOOK_ERROR_INPUT,
+              "%s, column %s: it has amounts in both %s and %s, which cannot be added up", place,
               column->header, evidence.signs[0].text, evidence.signs[1].text);
     return error_hint(error, "export the currency in a column of its own, named currency");
 }
@@ -237,11 +242,14 @@ static bool choose_scale(SampleColumn *column, Type declared, const Sample *samp
     cell_rules_settle(&rule, &trial.evidence, 1);
     trial = try_rule(column, rule);
     if (trial.fault)
-        return refuse_value(column, place, rule, trial, "state `--decimal point` or `--decimal comma`", error);
+        return refuse_value(column, place, rule, trial, "state `--decimal point` or `--decimal comma`",
+                            error);
     if (!check_one_currency(column, sample, trial.evidence, place, error))
         return false;
 
-    bool is_money = *trial.evidence.signs[0].text || (name_hints(column->name, HINT_MONEY) && !name_hints(column->name, HINT_RATE) && !name_hints(column->name, HINT_COUNT));
+    bool is_money = *trial.evidence.signs[0].text ||
+                    (name_hints(column->name, HINT_MONEY) && !name_hints(column->name, HINT_RATE) &&
+                     !name_hints(column->name, HINT_COUNT));
     bool is_whole = declared.kind == TYPE_INTEGER ||
                     (!(column->is_declared && declared.kind == TYPE_FLOAT) && !declared.scale &&
                      !any_value(column, rule.convention == CONVENTION_COMMA ? ",\\d\\d" : "\\.\\d\\d"));

@@ -35,7 +35,7 @@ static SampleColumn *add_header(Reader *reader, const char *header)
 static void end_row(const Reader *reader)
 {
     if (reader->named && reader->date)
- column_put(reader->named, reader->date, strlen(reader->date));
+        column_put(reader->named, reader->date, strlen(reader->date));
     if (reader->feed)
         column_put(reader->feed, reader->family, strlen(reader->family));
     sample_end_row(reader->sample, reader->number);
@@ -101,8 +101,8 @@ static bool read_stretch(const Reader *reader, CsvReader *csv, int64_t after_lin
 static bool read_text(Reader *reader, Notation *notation, GError **error)
 {
     char delimiter = 0;
- int64_t line = 0;
- g_autoptr(GPtrArray) names = header_guess(reader->input, notation, &delimiter, &line, error);
+    int64_t line = 0;
+    g_autoptr(GPtrArray) names = header_guess(reader->input, notation, &delimiter, &line, error);
     g_autoptr(CsvReader) csv = names ? csv_open(reader->input, delimiter, error) : NULL;
     if (!csv)
         return false;
@@ -263,8 +263,9 @@ bool sample_family(const Proposal *proposal, Sample *sample, const Family *famil
         g_autoptr(Input) input =
             input_of_file(proposal->options->folder, family->paths->pdata[index], notation);
         g_autoptr(GPtrArray) columns = g_ptr_array_new();
-        g_autofree char *date = family->dates ? g_strdelimit(g_strdup(family->dates->pdata[index]), "_./", '-') : NULL;
- Reader reader = {
+        g_autofree char *date =
+            family->dates ? g_strdelimit(g_strdup(family->dates->pdata[index]), "_./", '-') : NULL;
+        Reader reader = {
             sample,
             input,
             sample_rows(sample),

@@ -111,10 +111,11 @@ static bool check_text(const Input *input, const Row *row, GError **error)
     return true;
 }
 
-GPtrArray *header_guess(const Input *input, Notation *notation, char *delimiter, int64_t *line, GError **error)
+GPtrArray *header_guess(const Input *input, Notation *notation, char *delimiter, int64_t *line,
+                        GError **error)
 {
     g_autoptr(GArray) best = NULL;
-    
+
     for (const char *tried = ",;\t|"; *tried; tried++) {
         g_autoptr(GArray) rows = read_rows(input, *tried, error);
         if (!rows)

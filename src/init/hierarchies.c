@@ -85,12 +85,16 @@ static bool share_prefix(const SampleColumn *a, const SampleColumn *b)
 }
 
 /* How much it adds to a hierarchy to have `fine` below `coarse`; 0 if it cannot be. */
-static int link_between(const Sample *sample, const GArray *rows, const SampleColumn *coarse, const SampleColumn *fine)
+static int link_between(const Sample *sample, const GArray *rows, const SampleColumn *coarse,
+                        const SampleColumn *fine)
 {
     bool is_kin = share_prefix(coarse, fine), is_country = g_str_has_suffix(coarse->name, "country");
     if (column_count(coarse) == 1)
-        return is_country && (is_kin || g_regex_match_simple("^(state|region|province)", fine->name, 0, 0)) ? 6 + 6 * is_kin : 0;
-    bool is_finer = column_count(fine) > column_count(coarse) || (is_kin && g_str_has_suffix(coarse->name, "city") && appeal(fine) == 2);
+        return is_country && (is_kin || g_regex_match_simple("^(state|region|province)", fine->name, 0, 0))
+                   ? 6 + 6 * is_kin
+                   : 0;
+    bool is_finer = column_count(fine) > column_count(coarse) ||
+                    (is_kin && g_str_has_suffix(coarse->name, "city") && appeal(fine) == 2);
     if (!is_finer || !determines(sample, rows, fine, coarse))
         return 0;
     return 6 + appeal(fine) + appeal(coarse) + 4 * is_kin;
@@ -101,8 +105,11 @@ static bool is_alias(const Sample *sample, const SampleColumn *id)
 {
     for (guint i = 0; i < sample->columns->len; i++) {
         const SampleColumn *other = sample->columns->pdata[i];
-        bool is_better = appeal(other) > 0 ? other->type.kind == TYPE_TEXT : name_hints(other->name, HINT_PARTY);
-        if (other != id && is_better && (share_prefix(id, other) || (column_count(other) * 10 >= column_count(id) * 9 && column_determines(sample, id, other))))
+        bool is_better =
+            appeal(other) > 0 ? other->type.kind == TYPE_TEXT : name_hints(other->name, HINT_PARTY);
+        if (other != id && is_better &&
+            (share_prefix(id, other) ||
+             (column_count(other) * 10 >= column_count(id) * 9 && column_determines(sample, id, other))))
             return true;
     }
     return false;
@@ -151,7 +158,8 @@ void propose_hierarchies(Proposal *proposal)
     g_autoptr(GArray) rows = telling_rows(proposal);
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     for (guint i = 0; i < sample->columns->len && columns->len < MOST_CANDIDATES; i++)
-        if (is_candidate(proposal, sample->columns->pdata[i]) && (appeal(sample->columns->pdata[i]) || !is_alias(sample, sample->columns->pdata[i])))
+        if (is_candidate(proposal, sample->columns->pdata[i]) &&
+            (appeal(sample->columns->pdata[i]) || !is_alias(sample, sample->columns->pdata[i])))
             g_ptr_array_add(columns, sample->columns->pdata[i]);
     g_ptr_array_sort(columns, compare_candidates);
     guint count = columns->len;
@@ -160,9 +168,9 @@ void propose_hierarchies(Proposal *proposal)
     for (guint fine = 0; fine < count; fine++) {
         is_free[fine] = true;
         for (guint coarse = 0; coarse < fine; coarse++)
-            
-                links[coarse * count + fine] =
-                    link_between(sample, rows, columns->pdata[coarse], columns->pdata[fine]);
+
+            links[coarse * count + fine] =
+                link_between(sample, rows, columns->pdata[coarse], columns->pdata[fine]);
     }
     while (proposal->hierarchies->len < MOST_HIERARCHIES) {
         g_autoptr(GPtrArray) levels = take_best_chain(columns, links, is_free);

@@ -91,8 +91,8 @@ char *trino_read_columns(const CubeModel *cube, const Part *part, GError **error
     g_autoptr(GString) sql = g_string_new(NULL);
     for (guint i = 0; i < cube->columns->len; i++) {
         const Column *column = cube->columns->pdata[i];
-        const Slot *slot = column->sql ? part_find_derived(part, cube, column)
-                                       : schema_find(part->schema, column->name);
+        const Slot *slot =
+            column->sql ? part_find_derived(part, cube, column) : schema_find(part->schema, column->name);
         if (column->sql && !slot) {
             error_set(error, DAYBOOK_ERROR_STALE, "the history of %s predates the derived column %s",
                       date_text(part->date).text, column->name);

@@ -39,7 +39,8 @@ typedef struct {
     bool has_withheld;             /* see withheld.h */
     Date start;                    /* the first date that databases are asked for */
     GHashTable *databases;         /* the Database of each SourceSetting that was needed */
-    GHashTable *given_up, *warned; /* sets of Feed: see access.h, and those whose slow fetch was told of, with each Lookup that missed */
+    GHashTable *given_up, *warned; /* sets of Feed: see access.h, and those whose slow fetch was told of, with
+                                      each Lookup that missed */
     GPtrArray *offered;            /* staged parts of dates that are not published; see carry.h */
     GArray *gaps;                  /* of Gap */
     const GArray

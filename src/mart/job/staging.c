@@ -170,8 +170,10 @@ static void note_unmatched(Job *job, const Delivery *delivery, const DateTally *
     for (guint i = 0; i < job->cube->lookups->len; i++) {
         Lookup *lookup = job->cube->lookups->pdata[i];
         if (tally->unmatched[i] && g_hash_table_add(job->warned, lookup))
-            journal_notice(job->journal, "%s has rows with no match in the lookup %s, which get blanks; `daybook status` counts them",
-                           delivery->input->name, lookup->name);
+            journal_notice(
+                job->journal,
+                "%s has rows with no match in the lookup %s, which get blanks; `daybook status` counts them",
+                delivery->input->name, lookup->name);
     }
 }
 

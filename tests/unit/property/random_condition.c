@@ -86,8 +86,8 @@ static json_t *random_state_test(World *world, const Field *field)
 {
     GRand *dice = world->dice;
     /* A test for a state that its subject cannot have reads nothing, so no role would refuse it. */
- const char *own = field ? "absent" : "mixed";
- json_t *test = json_pack("{ss}", "is", PICK(dice, const char *, own, own, "unloaded", "blank"));
+    const char *own = field ? "absent" : "mixed";
+    json_t *test = json_pack("{ss}", "is", PICK(dice, const char *, own, own, "unloaded", "blank"));
     if (chance(dice, 40))
         test =
             json_pack("[oo]", test, field && chance(dice, 70) ? random_operand(world, field) : json_null());

@@ -154,7 +154,7 @@ void world_correct_day(World *world)
     Day *day = random_day(world);
     int n_rows = size_near(world->dice, MAX(day->n_rows, 4));
     /* A day of very few rows could come out the same, and then nothing would be loaded. */
- day->n_rows = MAX(n_rows, 1) + (n_rows < 4 && MAX(n_rows, 1) == day->n_rows);
+    day->n_rows = MAX(n_rows, 1) + (n_rows < 4 && MAX(n_rows, 1) == day->n_rows);
     day->edition = g_rand_int(world->dice);
     if (chance(world->dice, 20))
         day->first_key += (uint64_t)day->n_rows;
