@@ -85,16 +85,22 @@ static const char *shown_path(const char *folder, const char *path)
     return g_str_has_prefix(path, folder) && path[length] == '/' ? path + length + 1 : path;
 }
 
-static void find_dates(Family *family)
+static bool find_dates(Family *family, char *(*find)(const char *name))
 {
     family->dates = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < family->paths->len && family->dates; i++) {
-        char *date = input_date_in_name(family->paths->pdata[i]);
+        char *date = find(family->paths->pdata[i]);
         if (date)
             g_ptr_array_add(family->dates, date);
         else
             g_clear_pointer(&family->dates, g_ptr_array_unref);
     }
+    return family->dates != NULL;
+}
+
+bool family_is_monthly(const Family *family)
+{
+    return family->dates && input_is_month(family->dates->pdata[0]);
 }
 
 static int compare_families(const void *a, const void *b)
@@ -131,7 +137,8 @@ GPtrArray *families_find(const InitOptions *options, GError **error)
         g_ptr_array_add(family->paths, g_strdup(shown_path(options->folder, path)));
     }
     for (guint i = 0; i < families->len; i++)
-        find_dates(families->pdata[i]);
+        if (!find_dates(families->pdata[i], input_date_in_name))
+            find_dates(families->pdata[i], input_month_in_name);
     g_ptr_array_sort(families, compare_families);
     return families;
 }
@@ -164,7 +171,9 @@ char *family_pattern(const Family *family, bool is_dated)
         size_t length = strspn(at, "0123456789");
         bool is_in_date = date && at >= date && at < date_end;
         if (at == date)
-            g_string_append(pattern, is_dated ? "{date}" : "[0-9]*");
+            g_string_append(pattern, !is_dated ? "[0-9]*" : family_is_monthly(family) ? "{month}" : "{date}");
+        else if (is_in_date && !is_dated && *at == '/')
+            g_string_append(pattern, "/[0-9]*");
         else if (!is_in_date && length && !is_alone &&
                  (at >= base || !is_fixed(family, run) || g_str_has_prefix(at, "20")))
             g_string_append(pattern, "[0-9]*");

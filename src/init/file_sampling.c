@@ -243,14 +243,6 @@ static void drop_columns_not_in(const Proposal *proposal, const Reader *reader, 
     }
 }
 
-static SampleColumn *column_from(const Sample *sample, SampleOrigin origin)
-{
-    for (guint i = 0; i < sample->columns->len; i++)
-        if (((SampleColumn *)sample->columns->pdata[i])->origin == origin)
-            return sample->columns->pdata[i];
-    return NULL;
-}
-
 /* The newest file comes first, and so decides the order of the columns. */
 bool sample_family(const Proposal *proposal, Sample *sample, const Family *family, Notation *notation,
                    int64_t budget, GError **error)
@@ -271,8 +263,8 @@ bool sample_family(const Proposal *proposal, Sample *sample, const Family *famil
             sample_rows(sample),
             sample->is_whole && family->bytes <= budget && chosen->len > 4 ? budget : budget / chosen->len,
             columns,
-            column_from(sample, FROM_FILE_NAME),
-            column_from(sample, FROM_FEED),
+            sample_column_from(sample, FROM_FILE_NAME),
+            sample_column_from(sample, FROM_FEED),
             date,
             family->name};
         if (!input_check_steady(input, error))

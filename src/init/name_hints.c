@@ -15,11 +15,12 @@ static const char *const PATTERNS[] = {
     [HINT_FLAG] = "^is|^has|^ever|flag|flg",
     [HINT_DATE] = "date|dt|day|on$|as_?of|opened|closed|closes|matures",
     [HINT_AS_OF] = "as_?of|as_?at|snapshot|report|reporting|business|balance|position|cut_?off|period|^date$|"
-                   "^day$|the_date",
+                   "^day$|the_date|(month|period|day)_end",
     [HINT_EVENT_DATE] =
         "paid|payment|posted|posting|transaction|txn|order|sales?|event|created|booking|value|time|timestamp",
     [HINT_OTHER_DATE] =
-        "open|opened|opening|issued?|origination|disburse[a-z]*|start|end|maturity|matures|closes|closed?|"
+        "open|opened|opening|issued?|origination|disburse[a-z]*|start|(?<!month_|period_|day_)end|maturity|"
+        "matures|closes|closed?|"
         "birth[a-z]*|dob|due|hire|first|last|next|expiry|contract|remodel|updated|modified|exported|"
         "extracted",
     [HINT_MONEY] = "balance|bal|amount|amt|principal|interest|outstanding|overdue|arrears|exposure|limit|"
@@ -28,14 +29,16 @@ static const char *const PATTERNS[] = {
     [HINT_CONVERTED] = "usd|eur|gbp|lcy|eq|equiv|equivalent|base|local|home",
     [HINT_STATE] = "balance|bal|outstanding|overdue|arrears|dpd|exposure|limit|owed|stock|inventory|on_hand|"
                    "headcount|past_due",
-    [HINT_FLOW] = "sales|revenue|quantity|qty|units|cost|amount|amt|paid|payment|fees?|spend|visits|orders",
+    [HINT_FLOW] = "sales|revenue|quantity|qty|units|cost|amount|amt|paid|payment|fees?|spend|visits|orders|"
+                  "hours|minutes|umsatz",
     [HINT_PAID] = "paid|repaid|payments?|repayments?|collected",
     [HINT_RUNNING] = "total|cum[a-z]*|to_date|ytd|mtd|last|next|monthly|due|scheduled|min|minimum|down",
     [HINT_RATE] = "rate|ratio|pct|percent|apr|ltv|score|price|age|term|tenor|days|dpd|months|years|lat|lon|"
-                  "latitude|longitude",
+                  "latitude|longitude|fico|unit_cost|zinssatz|taux|tasa|ставка",
     [HINT_COUNT] = "count|qty|quantity|units|items|stock|on_hand|headcount|visits|orders|sales|hours|minutes",
     [HINT_CALENDAR] = "year|month|week|quarter|day|hour|period",
-    [HINT_CURRENCY] = "(currency|ccy|curr?)(_code|_iso)?$",
+    [HINT_CURRENCY] =
+        "(currency|ccy|curr?|w(ä|ae)hrung|devise|moneda|moeda|[vw]aluta|валют[аы])(_code|_iso)?$",
     [HINT_DPD] = "^(dpd|days_(past_due|overdue|late|in_arrears|delinquent)|(overdue|late|arrears|delinquency|"
                  "past_due)_days)$",
     [HINT_BALANCE] = "balance|bal|outstanding|exposure|owed",

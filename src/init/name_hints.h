@@ -1,4 +1,4 @@
-/* What the English words in a column's name suggest. */
+/* What the words in a column's name suggest. Nearly all of them are English. */
 #pragma once
 
 #include <stdbool.h>

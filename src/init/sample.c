@@ -41,6 +41,14 @@ static bool has_name(const Sample *sample, const char *name)
     return false;
 }
 
+SampleColumn *sample_column_from(const Sample *sample, SampleOrigin origin)
+{
+    for (guint i = 0; i < sample->columns->len; i++)
+        if (((SampleColumn *)sample->columns->pdata[i])->origin == origin)
+            return sample->columns->pdata[i];
+    return NULL;
+}
+
 char *sample_free_name(const Sample *sample, const char *wanted)
 {
     char *name = g_strdup(wanted);

@@ -52,6 +52,8 @@ static inline guint sample_rows(const Sample *sample)
 SampleColumn *sample_add_column(Sample *sample, const char *header, SampleOrigin origin);
 /* By header_key, among the names and the headers. NULL if there is none. */
 SampleColumn *sample_find(const Sample *sample, const char *header);
+/* The first of that origin, or NULL. */
+SampleColumn *sample_column_from(const Sample *sample, SampleOrigin origin);
 /* `wanted`, or that with a number after it, so that no column has it. For the caller to free. */
 char *sample_free_name(const Sample *sample, const char *wanted);
 

@@ -1,6 +1,8 @@
 #include "init/structure.h"
 
+#include "init/families.h"
 #include "init/name_hints.h"
+#include "init/repeats.h"
 #include "model/names.h"
 
 enum {
@@ -165,7 +167,7 @@ static int score_as_date(const Sample *sample, const SampleColumn *date)
     Likeness like = likeness_of(sample, date, key);
     int score = like.recurs && !like.has_only_flows ? 8 : 0;
     if (date->origin == FROM_FILE_NAME)
-        return score + 4;
+        return score + 3 + like.has_key;
     score += name_hints(name, HINT_OTHER_DATE)   ? -4
              : name_hints(name, HINT_AS_OF)      ? 7
              : name_hints(name, HINT_EVENT_DATE) ? 6
@@ -211,6 +213,24 @@ static bool refuse_undated(const Proposal *proposal, GError **error)
                    : "give --sql a query that selects one");
 }
 
+/* A month's file of events has their own dates, nearly all in that month. */
+static bool has_days_of_month(const Sample *sample, const SampleColumn *month)
+{
+    for (guint i = 0; i < sample->columns->len; i++) {
+        const SampleColumn *column = sample->columns->pdata[i];
+        if (column == month || column->type.kind != TYPE_DATE || column->has_blank)
+            continue;
+        guint inside = 0;
+        for (guint row = 0; row < sample_rows(sample); row++) {
+            Date before_end = date_in_row(month, row) - date_in_row(column, row);
+            inside += before_end >= 0 && before_end <= 30;
+        }
+        if (inside >= 0.9 * sample_rows(sample))
+            return true;
+    }
+    return false;
+}
+
 bool choose_date(Proposal *proposal, GError **error)
 {
     Sample *sample = proposal->sample;
@@ -225,6 +245,9 @@ bool choose_date(Proposal *proposal, GError **error)
         const SampleColumn *column = sample->columns->pdata[i];
         if (column->type.kind != TYPE_DATE || column->has_blank ||
             (proposal->options->date && !is_stated_date(proposal, column)))
+            continue;
+        if (column->origin == FROM_FILE_NAME && family_is_monthly(proposal->feeds->pdata[0]) &&
+            !proposal->options->date && has_days_of_month(sample, column))
             continue;
         int score = score_as_date(sample, column);
         if (score > best) {
@@ -313,6 +336,21 @@ static void tell_kind(const Proposal *proposal, Likeness like)
                         like.has_key ? "" : " and --key");
 }
 
+/* One export of a book has dates, such as when each contract began, but they are not its own. */
+static bool check_date_is_own(const Proposal *proposal, Likeness like, bool is_snapshots, GError **error)
+{
+    const SampleColumn *date = proposal->date;
+    bool is_book = is_snapshots || (!proposal->options->kind && like.has_states && like.has_key);
+    if (!is_book || proposal->options->date || like.recurs || like.is_fixed_in_files ||
+        proposal->sample->share < 1 || !proposal->feeds->len || !name_hints(date->name, HINT_OTHER_DATE))
+        return true;
+    error_set(error, DAYBOOK_ERROR_INPUT,
+              "the rows are like a snapshot, but %s is not its date, and the files' names have none",
+              date->name);
+    return error_hint(error,
+                      "name each file like loans-2026-12-30.csv or loans-2026-12.csv, or give --kind events");
+}
+
 bool settle_structure(Proposal *proposal, GError **error)
 {
     const char *stated = proposal->options->kind;
@@ -327,6 +365,10 @@ bool settle_structure(Proposal *proposal, GError **error)
         stated ? g_str_equal(stated, "snapshots")
                : like.has_key && !like.has_only_flows &&
                      (like.recurs || (is_undecided && (like.has_states || like.is_fixed_in_files)));
+    if (!check_no_copies(proposal, error) || !check_no_hidden_totals(proposal, error) ||
+        (!stated && !is_snapshots && !check_no_repeated_book(proposal, error)) ||
+        !check_date_is_own(proposal, like, is_snapshots, error))
+        return false;
     /* A repeated key must not turn a book's balances into amounts that add up. */
     bool is_broken_book = !stated && !like.has_key && like.has_states && like.is_fixed_in_files;
     if ((is_snapshots && !like.has_key) || is_broken_book) {

@@ -222,3 +222,56 @@ test("what only the user can settle is refused with the option, which then settl
   expect(await ask(project, ["item"], "amount")).toEqual([["café", "1.00"]]);
   expect(readFileSync(project.path("daybook.schema.json"), "utf8")).toContain("json-schema.org");
 });
+
+/** Twenty contracts that began on days of their own. Contract i owes 100 + i, and `more`. */
+const contracts = (more: number) =>
+  range(20).map((i) => `V${String(i)},2025-03-${String(10 + i)},${String(100 + i + more)}.00`);
+const MONTHS = ["09", "10", "11"];
+const GERMAN = "Vertrag,Beginn,Restschuld";
+
+for (const [layout, pattern] of [
+  ["in/book_2026-MM.csv", "in/book_{month}.csv"],
+  ["in/book2026MM.csv", "in/book{month}.csv"],
+  ["in/2026/MM/book.csv", "in/{month}/book.csv"],
+  ["in/2026/MM/30/book.csv", "in/{date}/book.csv"],
+] as const)
+  test(`snapshots at ${layout} are dated by their paths, and not added up`, async ({ project }) => {
+    MONTHS.forEach((month, i) => {
+      project.write({ [layout.replace("MM", month)]: lines(GERMAN, ...contracts(i)) });
+    });
+    expect((await start(project, "in")).model).toContain(pattern);
+    expect(await ask(project, ["as_of"], "restschuld")).toEqual([
+      ["2026-09-30", "2190.00"],
+      [pattern.includes("month") ? "2026-10-31" : "2026-10-30", "2210.00"],
+      ["2026-11-30", "2230.00"],
+    ]);
+  });
+
+test("month-ends in a column win over the day of the export in the name", async ({ project }) => {
+  const rows = MONTHS.flatMap((month, i) => contracts(i).map((row) => `2026-${month}-30,${row}`));
+  project.write({ "book_20261203.csv": lines("month_end,loan,opened,market_value", ...rows) });
+  await start(project, "book_20261203.csv");
+  expect(await ask(project, [], "market_value")).toEqual([["2230.00"]]);
+});
+
+test("data that would be counted twice is refused", async ({ project }) => {
+  const book = lines(GERMAN, ...contracts(0));
+  project.write({
+    "copy/book_2026-11-30.csv": book,
+    "copy/book_2026-11-30 (1).csv": book,
+    "named/book Oct.csv": book,
+    "named/book Nov.csv": lines(GERMAN, ...contracts(1)),
+    "periods.csv": lines(
+      `Stand,${GERMAN}`,
+      ...MONTHS.flatMap((month, i) => contracts(i).map((row) => `2026-${month},${row}`)),
+    ),
+    "sum_2026-11-30.csv": lines(GERMAN, ...contracts(0), "Bestand,2026-11-30,2190.00"),
+    "once.csv": lines("loan,opened,balance", ...contracts(0)),
+  });
+  expect(await refusal(project, "copy")).toContain("repeats the rows of");
+  expect(await refusal(project, "named")).toContain("each file repeats the same vertrag");
+  expect(await refusal(project, "periods.csv")).toContain("each stand repeats the same vertrag");
+  expect(await refusal(project, "sum_2026-11-30.csv")).toContain('"2190.00", is the sum of the rows above');
+  for (const stated of [[], ["--kind", "snapshots"]])
+    expect(await refusal(project, "once.csv", ...stated)).toContain("opened is not its date");
+});

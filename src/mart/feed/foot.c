@@ -297,6 +297,9 @@ static FootKind judge_totals(Above *above, const CsvRecord *record, int64_t end,
         return FOOT_TOTALS;
     add_rows_before(above, end);
     compare_cells(&likeness, above, record, n_rows);
+    /* The totals of no rows are zeros or blanks. */
+    if (n_rows == 0 && !likeness.has_blank && likeness.strays)
+        return FOOT_NONE;
     if (is_unmistakable(&likeness, n_rows))
         return FOOT_TOTALS;
     return is_doubtful(&likeness) ? FOOT_MAYBE_TOTALS : FOOT_NONE;

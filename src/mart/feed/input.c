@@ -12,6 +12,8 @@
 #include <xxhash.h>
 
 #define DATE_MARK "{date}"
+#define MONTH_MARK "{month}"
+#define MONTH_REGEX "(?<!\\d)((?:19|20)\\d\\d[-_./]?(?:0[1-9]|1[0-2]))(?!\\d)"
 #define DATE_REGEX "(?<!\\d)(\\d{4}[-_./]\\d\\d?[-_./]\\d\\d?|\\d\\d?[-_.]\\d\\d?[-_.]\\d{4}|\\d{8})(?!\\d)"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
@@ -78,7 +80,7 @@ int64_t input_stamp_size(const char *stamp)
     return g_ascii_strtoll(stamp, NULL, 10);
 }
 
-/* Matches the names that the pattern does, and captures {date}. */
+/* Matches the names that the pattern does, and captures {date} or {month}. */
 static GRegex *date_matcher(const char *pattern)
 {
     g_autoptr(GString) regex = g_string_new("^");
@@ -87,6 +89,9 @@ static GRegex *date_matcher(const char *pattern)
         if (g_str_has_prefix(at, DATE_MARK)) {
             g_string_append(regex, DATE_REGEX);
             at += strlen(DATE_MARK) - 1;
+        } else if (g_str_has_prefix(at, MONTH_MARK)) {
+            g_string_append(regex, MONTH_REGEX);
+            at += strlen(MONTH_MARK) - 1;
         } else if (*at == '*' || *at == '?' || close) {
             g_string_append(regex, *at == '*' ? "[^/]*?" : "[^/]{1,4}?");
             at = close ? close : at;
@@ -108,8 +113,24 @@ static char *match_date(const GRegex *matcher, const char *name)
     return g_regex_match(matcher, name, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
+bool input_is_month(const char *text)
+{
+    return g_regex_match_simple("^" MONTH_REGEX "$", text, G_REGEX_RAW, 0);
+}
+
+bool input_pattern_is_dated(const char *pattern)
+{
+    return strstr(pattern, DATE_MARK) || strstr(pattern, MONTH_MARK);
+}
+
 Date input_read_name_date(const char *text, const char *date_format)
 {
+    if (input_is_month(text)) {
+        int year = (int)g_ascii_strtoll(text, NULL, 10),
+            month = (int)g_ascii_strtoll(text + strlen(text) - 2, NULL, 10);
+        year /= g_ascii_isdigit(text[4]) ? 100 : 1;
+        return date_from_civil((Civil){year, month, days_in_month(year, month)});
+    }
     g_autofree char *plain = g_strdelimit(g_strdup(text), "_./", '-');
     g_autofree char *format = date_format ? g_strdelimit(g_strdup(date_format), "_./ ", '-') : NULL;
     const CellRule rules[] = {{{.kind = TYPE_DATE}, CONVENTION_OPEN, format},
@@ -150,10 +171,18 @@ char *input_date_in_name(const char *name)
     return match_date(matcher, name);
 }
 
-static char *glob_pattern(const char *prefix, const char *pattern)
+char *input_month_in_name(const char *name)
+{
+    g_autoptr(GRegex) matcher = g_regex_new("^.*" MONTH_REGEX, G_REGEX_RAW, 0, NULL);
+    return match_date(matcher, name);
+}
+
+/* A date may be a folder for each of its parts, and a glob's star does not cross folders. */
+static char *glob_pattern(const char *prefix, const char *pattern, bool has_folders)
 {
     GString *glob = g_string_new(pattern);
-    g_string_replace(glob, DATE_MARK, "[0-9]*[0-9]", 0);
+    g_string_replace(glob, DATE_MARK, has_folders ? "[0-9]*/[0-9]*/*[0-9]" : "[0-9]*[0-9]", 0);
+    g_string_replace(glob, MONTH_MARK, has_folders ? "[0-9]*/[0-9][0-9]" : "[0-9]*[0-9]", 0);
     for (const char *at = prefix + strlen(prefix); at-- > prefix;) {
         g_string_prepend_c(glob, *at);
         if (strchr("*?[\\", *at))
@@ -179,12 +208,14 @@ GPtrArray *inputs_find(const char *folder, const char *pattern, const Notation *
         pattern += 2;
     g_autofree char *prefix =
         g_path_is_absolute(pattern) ? g_strdup("") : g_build_filename(folder, G_DIR_SEPARATOR_S, NULL);
-    g_autofree char *full = glob_pattern(prefix, pattern);
-    g_autoptr(GRegex) matcher = strstr(pattern, DATE_MARK) ? date_matcher(pattern) : NULL;
+
+    g_autoptr(GRegex) matcher = input_pattern_is_dated(pattern) ? date_matcher(pattern) : NULL;
     g_auto(glob_t) found = {0};
     GPtrArray *inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
-    if (glob(full, GLOB_MARK | GLOB_NOSORT, NULL, &found) != 0)
-        return inputs;
+    for (int has_folders = 0; has_folders <= (matcher != NULL); has_folders++) {
+        g_autofree char *full = glob_pattern(prefix, pattern, has_folders);
+        glob(full, GLOB_MARK | GLOB_NOSORT | (has_folders ? GLOB_APPEND : 0), NULL, &found);
+    }
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *path = found.gl_pathv[i];
         const char *name = path + strlen(prefix);

@@ -44,6 +44,11 @@ bool input_is_parquet(const Input *input);
 /* What {date} could match in a path, the last such text if there are several; or NULL. For the caller to
  * free. */
 char *input_date_in_name(const char *name);
+/* The same for {month}, which stands for the month's last day. */
+char *input_month_in_name(const char *name);
+bool input_is_month(const char *text);
+/* Whether it has {date} or {month}. */
+bool input_pattern_is_dated(const char *pattern);
 /* The date that such a text is, whatever its separators; NO_DATE unless it is one clear date. */
 Date input_read_name_date(const char *text, const char *date_format);
 /* The date that the file's name shows, also outside {date}, or NO_DATE. */

@@ -33,7 +33,7 @@ static bool has_passed(const Job *job, const Feed *feed, Date date)
 {
     if (feed_is_fetched(feed))
         return asking_found_no_events(job, feed, date);
-    if (job->cube->kind != CUBE_EVENTS || strstr(feed->files, "{date}"))
+    if (job->cube->kind != CUBE_EVENTS || input_pattern_is_dated(feed->files))
         return false;
     for (guint i = 0; i < job->deliveries->all->len; i++) {
         const Delivery *delivery = job->deliveries->all->pdata[i];
