@@ -58,6 +58,7 @@ static void a_row_named_total_is_kept(G_GNUC_UNUSED void **state)
 {
     ROWS(BOOK "Total,North,5000,9\n", 0, "2 3 4 5");
     ROWS("id,amount\nSubtotal,7\n", 0, "2");
+    ROWS("id,branch,note,amount\n1,North,a,5\n4,Total,,70\n", 0, "2 3");
     ROWS(BOOK "d,Total Energies,1300.25,9\n", 0, "2 3 4 5");
     ROWS(BOOK "Total,,7,\nd,North,1,9\n", 0, "2 3 4 5 6");
     ROWS("branch,target\nNorth,10\nSouth,30\nTotal,20\n", 0, "2 3 4");

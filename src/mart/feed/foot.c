@@ -45,7 +45,7 @@ typedef struct {
     int other_words;
     int sums, clear_sums, sure_sums; /* its numbers that are sums: of anything, of two numbers, of many */
     int counts, strays;              /* those that count the rows, and that no row above comes near */
-    bool has_blank, has_new_blank, has_blank_key;
+    bool has_blank, has_new_blank, has_blank_key, has_label_key, has_own_key;
 } Likeness;
 
 Above *above_new(const Input *input, const CsvHeader *header)
@@ -229,7 +229,10 @@ static Likeness read_words(const Above *above, const CsvRecord *record)
         const CsvCell *cell = key < record->n_cells && record->cells[key].length ? &record->cells[key] : NULL;
         likeness.has_blank_key |= !cell;
         /* A key of digits is a name too, even if it is the sum of those above. */
-        likeness.other_words += cell && g_ascii_isalnum(*cell->text) && !totals_label(cell) && !is_date(cell);
+        bool is_name = cell && g_ascii_isalnum(*cell->text) && !totals_label(cell) && !is_date(cell);
+        likeness.other_words += is_name;
+        likeness.has_own_key |= is_name;
+        likeness.has_label_key |= cell && totals_label(cell);
     }
     return likeness;
 }
@@ -271,6 +274,8 @@ static bool is_doubtful(const Likeness *row)
 {
     if (!row->label)
         return row->clear_sums && row->has_new_blank && !row->has_blank_key;
+    if (row->has_own_key && !row->has_label_key && !row->has_blank_key)
+        return row->clear_sums || (row->sums && row->has_new_blank);
     if (row->other_words)
         return row->clear_sums || row->has_new_blank;
     if (row->label == LABEL_WHOLLY)
