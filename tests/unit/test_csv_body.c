@@ -8,6 +8,9 @@
 #define BOOK "id,branch,amount,rate\na,North,100.50,9\nb,South,1200.00,12\nc,North,-0.25,10\n"
 #define PAYMENTS "channel,amount,fee\ncash,10,1\ncard,20,2\ncash,5,4\n"
 #define NO_KEY (-1)
+#define TEN_ROWS                                                                                             \
+    "id,branch,amount\n"                                                                                     \
+    "a,N,10\nb,N,11\nc,N,12\nd,N,13\ne,N,14\nf,N,15\ng,N,16\nh,N,17\ni,N,18\nj,N,19\n"
 #define IN_DOUBT "the last row is a line of totals, or looks like one"
 
 /* The lines of the rows, and then any error. */
@@ -74,6 +77,9 @@ static void a_row_named_total_is_kept(G_GNUC_UNUSED void **state)
 static void doubtful_totals_are_refused(G_GNUC_UNUSED void **state)
 {
     ROWS(BOOK "Total,,9999,\n", 0, "line 5: " IN_DOUBT);
+    ROWS(TEN_ROWS "Portfolio,All branches,145\n", 0, "line 12: " IN_DOUBT);
+    ROWS(TEN_ROWS "TRAILER,10,145\n", 0, "line 12: " IN_DOUBT);
+    ROWS(TEN_ROWS "k,South,146\n", 0, "2 3 4 5 6 7 8 9 10 11 12");
     ROWS(BOOK "Total,USD,1300.25,9\n", 0, "line 5: " IN_DOUBT);
     ROWS(BOOK "Total for May,,9999,\nPage 1 of 1\n", 0, "line 5: " IN_DOUBT);
     ROWS("branch,target\nNorth,10\nTotal,10\n", 0, "line 3: " IN_DOUBT);

@@ -15,11 +15,12 @@ struct CsvBody {
     CsvReader *reader;
     Above *above;
     GString *last_name; /* the header's, as the file has it; empty if the file has no header */
-    /* These three are of the table that is being read. A repeated header begins another. */
+    /* These four are of the table that is being read. A repeated header begins another. */
     int64_t n_rows;
-    FootLine foot;  /* the first line that was left out */
-    FootLine doubt; /* the latest row, if it may be of the foot */
-    FootLine fault; /* the first */
+    FootLine foot;     /* the first line that was left out */
+    FootLine doubt;    /* the latest row, if it may be of the foot */
+    bool has_outgrown; /* the latest row */
+    FootLine fault;    /* the first */
 };
 
 CsvBody *csv_body_open(const Input *input, const CsvHeader *header, GError **error)
@@ -77,9 +78,18 @@ static void add_fault(CsvBody *body, FootLine fault)
         body->fault = fault;
 }
 
+static void judge_last_row(CsvBody *body)
+{
+    FootLine *last = &body->doubt;
+    if (body->has_outgrown && !last->kind && foot_has_sum(body->above, last->line, last->n_rows))
+        last->kind = FOOT_MAYBE_TOTALS;
+    body->has_outgrown = false;
+    add_fault(body, *last);
+}
+
 static void end_table(CsvBody *body, int64_t line)
 {
-    add_fault(body, body->doubt);
+    judge_last_row(body);
     body->n_rows = 0;
     body->foot = body->doubt = (FootLine){0};
     above_restart(body->above, line);
@@ -103,6 +113,7 @@ static bool take_row(CsvBody *body, const CsvRecord *record)
         add_fault(body, body->foot);
     body->foot.kind = FOOT_NONE;
     body->doubt = line;
+    body->has_outgrown = foot_outgrows(body->above, record);
     body->n_rows++;
     return true;
 }
@@ -141,7 +152,7 @@ const CsvRecord *csv_body_next(CsvBody *body, GError **error)
         else if (!is_rule(record) && take_row(body, record))
             return record;
     }
-    add_fault(body, body->doubt);
+    judge_last_row(body);
     if (body->fault.kind && error && !*error)
         report_fault(body, error);
     return NULL;

@@ -25,6 +25,7 @@ typedef enum {
 typedef struct {
     double sum[2], least[2], most[2]; /* by Convention, since 1,234 has two readings */
     int64_t n_numbers, n_addends, n_words;
+    size_t longest; /* of all cells so far, not only those that were added */
     bool has_blank, has_space;
 } ColumnAbove;
 
@@ -342,4 +343,26 @@ FootKind foot_judge(Above *above, const CsvRecord *record, int64_t end, int64_t 
     if (lone && !totals_label(lone) && (may_be_word(lone) || lone == record->cells))
         return FOOT_NONE;
     return judge_totals(above, record, end, n_rows);
+}
+
+bool foot_outgrows(Above *above, const CsvRecord *record)
+{
+    bool is_longer = false;
+    for (size_t i = 0; i < MIN(record->n_cells, above->header->n_named); i++)
+        if (record->cells[i].length > above->columns[i].longest) {
+            above->columns[i].longest = record->cells[i].length;
+            is_longer = true;
+        }
+    return is_longer;
+}
+
+bool foot_has_sum(Above *above, int64_t line, int64_t n_rows)
+{
+    if (n_rows < MANY_ADDENDS)
+        return false;
+    add_rows_before(above, line);
+    Likeness likeness = {0};
+    if (above->waiting && above->waiting->line == line)
+        compare_cells(&likeness, above, above->waiting, n_rows);
+    return likeness.sure_sums > 0;
 }

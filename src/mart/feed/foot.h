@@ -28,3 +28,9 @@ bool foot_suspects(Above *above, const CsvRecord *record);
 /* May read the file again, as far as `end`: the line at which the table's `n_rows` rows are over if the
  * record is not one of them. In all, that is one more pass. */
 FootKind foot_judge(Above *above, const CsvRecord *record, int64_t end, int64_t n_rows);
+
+/* Quick, for every row in turn. Whether a cell is longer than all above it, as a sum of many is. */
+bool foot_outgrows(Above *above, const CsvRecord *record);
+
+/* Whether the row at this line has a sum of many rows above, whatever its words. May read the file again. */
+bool foot_has_sum(Above *above, int64_t line, int64_t n_rows);
