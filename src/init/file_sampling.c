@@ -202,7 +202,7 @@ static bool read_parquet(Reader *reader, GError **error)
     g_auto(duckdb_data_chunk) chunk = duckdb_fetch_chunk(result);
     int64_t rows =
         chunk ? *(const int64_t *)duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk, n_columns)) : 0;
-    int64_t most = MAX(reader->budget / (int64_t)(n_columns * BYTES_PER_CELL), STRETCHES);
+    int64_t most = MAX(reader->budget / (int64_t)MAX(n_columns, 1) / BYTES_PER_CELL, STRETCHES);
     if (rows <= most)
         return add_rows_of(reader, duck, from->str, 0, rows, error);
     reader->sample->is_whole = false;

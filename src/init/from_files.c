@@ -150,7 +150,7 @@ static void take_column(Sample *sample, const Family *lookup, const SampleColumn
         const char *text = theirs->values->pdata[their_code];
         guint32 code = g_array_index(column->codes, guint32, row) = column_code(column, text, strlen(text));
         column->has_blank |= code == NO_VALUE;
-        if (column->dates) {
+        if (theirs->dates && column->dates) {
             g_array_set_size(column->dates, column->values->len);
             g_array_index(column->dates, Date, code) = g_array_index(theirs->dates, Date, their_code);
         }

@@ -12,7 +12,7 @@ bool date_rules_apply(Query *query, const Condition *tests, bool all_dates, cons
 /* Whether a day, loaded or not, passes those tests. */
 bool date_rules_allow(const Condition *tests, Date day);
 /* A new array of those of some dates that do. */
-GArray *date_rules_allowed(const Condition *tests, const GArray *dates);
+GArray *date_rules_allowed(const Condition *tests, const GArray *loaded);
 /* Whether they set no first day. */
 bool date_rules_are_open(const Condition *tests);
 

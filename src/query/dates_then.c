@@ -72,7 +72,7 @@ static Calendar calendar_of(const Query *query, const Condition *tests)
         reach = MAX(reach, other->days + 31 * other->months);
     }
     calendar.start = MAX(calendar.first - reach - 2, DATE_MIN);
-    calendar.allows = g_new(bool, calendar.last + 2 - calendar.start);
+    calendar.allows = g_new0(bool, calendar.last + 2 - calendar.start);
     for (Date day = calendar.start; day <= calendar.last + 1; day++)
         calendar.allows[day - calendar.start] = date_rules_allow(tests, day);
     calendar.is_open = date_rules_are_open(tests);

@@ -213,7 +213,8 @@ static void a_home_of_format_3_opens_with_its_rows(void **state)
     g_autofree char *script = g_strdup_printf(
         "%s%s%s PRAGMA user_version = 3; ATTACH '%s' AS new; UPDATE state SET version = 1;"
         "INSERT INTO schemas SELECT * FROM new.schemas; INSERT INTO manifests SELECT * FROM new.manifests;"
-        "INSERT INTO cubes SELECT * FROM new.cubes; INSERT INTO cube_files SELECT * FROM new.cube_files;"
+        "INSERT INTO cubes SELECT name, date_column FROM new.cubes;"
+        "INSERT INTO cube_files SELECT * FROM new.cube_files;"
         "INSERT INTO parts SELECT id, cube, date, feed, input, file, rows, bytes, digest, schema, lookups,"
         " born, died FROM new.parts",
         mart_catalog_sql, mart_catalog_2_sql, mart_catalog_3_sql, path);

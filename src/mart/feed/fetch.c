@@ -25,6 +25,7 @@ static const DbColumn *find_column(const Relation *relation, const char *name)
 {
     int exact = db_columns_find(relation->columns, name);
     g_autofree char *wanted = header_key(name);
+    g_assert(relation->columns->data || relation->columns->len == 0);
     for (guint i = 0; exact < 0 && i < relation->columns->len; i++) {
         g_autofree char *key = header_key(DB_COLUMN(relation->columns, i)->name);
         if (g_str_equal(key, wanted))

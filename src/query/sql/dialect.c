@@ -123,6 +123,7 @@ static void trino_sum_by_day(GString *sql, const char *daily)
 
 static void trino_constants(GString *sql, const TypeKind *kinds, size_t n_columns, const GArray *cells)
 {
+    g_assert(n_columns > 0);
     if (cells->len <= TRINO_MOST_VALUES * n_columns) {
         append_values(sql, kinds, n_columns, cells);
         return;

@@ -16,6 +16,9 @@ uint32_t world_first_seed(void)
 
 uint32_t world_rounds(uint32_t usual)
 {
+#ifdef __SANITIZE_ADDRESS__
+    usual = (usual + 2) / 3; /* Each takes three times as long, and the plain build runs them all. */
+#endif
     return setting("DAYBOOK_PROPERTY_ROUNDS", usual);
 }
 
