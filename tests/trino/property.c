@@ -102,7 +102,7 @@ static void check_trino(const World *world, Engine *engine, const Question *ques
     count(tally, question);
 }
 
-static void play_round(uint32_t seed, bool has_loans, Tally *tally)
+static void play_round(uint32_t seed, bool has_loans, void *tally)
 {
     g_autoptr(GError) error = NULL;
     json_auto_t *trino = setting("DAYBOOK_TEST_TRINO");
@@ -130,18 +130,14 @@ static void play_round(uint32_t seed, bool has_loans, Tally *tally)
 static void test_trino_equals_the_cube(G_GNUC_UNUSED void **state)
 {
     Tally tally = {0};
-    uint32_t seed = world_first_seed();
-    for (uint32_t left = world_rounds(DEFAULT_ROUNDS); left > 0; left--)
-        play_round(seed++, false, &tally);
-    seed = world_first_seed();
-    for (uint32_t left = world_rounds(DEFAULT_LOAN_ROUNDS); left > 0; left--)
-        play_round(seed++, true, &tally);
+    bool played_all = world_play_rounds(DEFAULT_ROUNDS, DEFAULT_LOAN_ROUNDS, play_round, &tally);
     print_message(
         "%d queries agreed, %d with rows: %d of those at other dates, %d with the borrower's bucket "
         "and %d for a restricted user; %d were refused\n",
         tally.queries, tally.with_rows, tally.with_other_dates, tally.with_worst, tally.restricted,
         tally.refused);
-    assert_true(tally.with_other_dates > 0 && tally.with_worst > 0 && tally.restricted > 0);
+    if (played_all)
+        assert_true(tally.with_other_dates > 0 && tally.with_worst > 0 && tally.restricted > 0);
 }
 
 int main(void)

@@ -10,7 +10,8 @@
 
 #include <string.h>
 
-#define DEFAULT_ROUNDS 4
+#define DEFAULT_ROUNDS 3
+#define DEFAULT_LOAN_ROUNDS 1
 #define QUERIES_PER_ROUND 48
 
 typedef struct {
@@ -217,10 +218,10 @@ static void archive_and_ask_again(const Round *round, const GArray *questions)
         check_current(round, &g_array_index(questions, Question, i));
 }
 
-static void play_round(uint32_t seed, Tally *tally)
+static void play_round(uint32_t seed, bool has_loans, void *tally)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(World) world = world_new(seed, seed % 4 == 0);
+    g_autoptr(World) world = world_new(seed, has_loans);
     print_message("seed %u in %s\n", seed, world->folder);
     spread_days(world);
     g_auto(RandomUser) user = random_user(world);
@@ -240,13 +241,11 @@ static void play_round(uint32_t seed, Tally *tally)
 static void test_archiving_changes_no_answer(G_GNUC_UNUSED void **state)
 {
     Tally tally = {0};
-    uint32_t seed = world_first_seed(), rounds = world_rounds(DEFAULT_ROUNDS);
-    for (uint32_t i = 0; i < rounds; i++)
-        play_round(seed + i, &tally);
+    bool played_all = world_play_rounds(DEFAULT_ROUNDS, DEFAULT_LOAN_ROUNDS, play_round, &tally);
     print_message(
         "%d answers agreed, %d of them from summaries and %d on other dates; %d queries were refused\n",
         tally.answered, tally.summarised, tally.moved, tally.refused);
-    if (rounds >= DEFAULT_ROUNDS)
+    if (played_all)
         assert_true(tally.summarised * 5 > tally.answered && tally.moved > 0 && tally.refused > 0);
 }
 

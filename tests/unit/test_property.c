@@ -152,7 +152,7 @@ static void load_and_query(const Round *round, Tally *tally)
         check_new_query(round, tally);
 }
 
-static void play_round(uint32_t seed, bool has_loans, Tally *tally)
+static void play_round(uint32_t seed, bool has_loans, void *tally)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(World) world = world_new(seed, has_loans);
@@ -183,17 +183,13 @@ static void test_cube_equals_duckdb(G_GNUC_UNUSED void **state)
         print_message("DAYBOOK_SIMD=%s runs the %s kernels\n", instruction_sets[set], cube_instruction_set());
     }
     Tally tally = {0};
-    uint32_t seed = world_first_seed();
-    for (uint32_t left = world_rounds(DEFAULT_ROUNDS); left > 0; left--)
-        play_round(seed++, false, &tally);
-    seed = world_first_seed();
-    for (uint32_t left = world_rounds(DEFAULT_LOAN_ROUNDS); left > 0; left--)
-        play_round(seed++, true, &tally);
+    bool played_all = world_play_rounds(DEFAULT_ROUNDS, DEFAULT_LOAN_ROUNDS, play_round, &tally);
 
     print_message("%d queries agreed, %d with rows, %d of those at other dates and %d with the borrower's "
                   "bucket; the cache kept %d\n",
                   tally.queries, tally.with_rows, tally.with_other_dates, tally.with_worst, tally.cached);
-    assert_true(tally.with_rows > 0 && tally.with_worst > 0 && tally.cached > 0);
+    if (played_all)
+        assert_true(tally.with_rows > 0 && tally.with_worst > 0 && tally.cached > 0);
 }
 
 int main(void)

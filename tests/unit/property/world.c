@@ -9,17 +9,23 @@ static uint32_t setting(const char *name, uint32_t otherwise)
     return text ? (uint32_t)g_ascii_strtoull(text, NULL, 10) : otherwise;
 }
 
-uint32_t world_first_seed(void)
+static bool play_seeds(uint32_t usual, bool has_loans, PlayRound play, void *tally)
 {
-    return setting("DAYBOOK_PROPERTY_SEED", 1);
+    uint32_t rounds = usual;
+#ifdef __SANITIZE_ADDRESS__
+    rounds = (rounds + 2) / 3; /* Each takes three times as long, and the plain build runs them all. */
+#endif
+    rounds = setting("DAYBOOK_PROPERTY_ROUNDS", rounds);
+    uint32_t first = setting("DAYBOOK_PROPERTY_SEED", 1);
+    for (uint32_t i = 0; i < rounds; i++)
+        play(first + i, has_loans, tally);
+    return first == 1 && rounds >= usual;
 }
 
-uint32_t world_rounds(uint32_t usual)
+bool world_play_rounds(uint32_t plain, uint32_t with_loans, PlayRound play, void *tally)
 {
-#ifdef __SANITIZE_ADDRESS__
-    usual = (usual + 2) / 3; /* Each takes three times as long, and the plain build runs them all. */
-#endif
-    return setting("DAYBOOK_PROPERTY_ROUNDS", usual);
+    bool played_plain = play_seeds(plain, false, play, tally);
+    return play_seeds(with_loans, true, play, tally) && played_plain;
 }
 
 World *world_new(uint32_t seed, bool has_loans)

@@ -31,10 +31,12 @@ typedef struct {
     GStringChunk *names;
 } World;
 
-/* The first seed, and the number of rounds, unless DAYBOOK_PROPERTY_SEED and DAYBOOK_PROPERTY_ROUNDS say
- * otherwise. */
-uint32_t world_first_seed(void);
-uint32_t world_rounds(uint32_t usual);
+typedef void (*PlayRound)(uint32_t seed, bool has_loans, void *tally);
+
+/* Plays so many seeds from 1 without loans, and so many with, unless DAYBOOK_PROPERTY_SEED and
+ * DAYBOOK_PROPERTY_ROUNDS say otherwise. Returns whether it played all of the usual seeds, since only
+ * together are they known to meet every case. */
+bool world_play_rounds(uint32_t plain, uint32_t with_loans, PlayRound play, void *tally);
 
 /* Writes daybook.yaml, and no data yet. The cube has a measure `every_row`, which counts over all dates. */
 World *world_new(uint32_t seed, bool has_loans);
