@@ -148,6 +148,6 @@ bool catalog_mark_running(Catalog *catalog, int64_t batch, GError **error)
 
 char *home_folder(const char *home, Area area, const char *cube)
 {
-    static const char *const names[] = {"mart", "lookups", "cube", "summaries", "staging"};
+    static const char *const names[] = {"mart", "lookups", "cube", "summaries", "traces", "staging"};
     return g_build_filename(home, names[area], cube, NULL);
 }

@@ -24,8 +24,12 @@ typedef enum {
     AREA_LOOKUPS, /* the versions of lookups that parts were joined with */
     AREA_CUBE,    /* the cube's segments */
     AREA_SUMMARIES,
+    AREA_TRACES,  /* see job/traces.h */
     AREA_STAGING, /* the work of the running job */
 } Area;
+
+/* The one file in AREA_TRACES that is not named after a part. */
+#define TRACES_RECIPE "recipe"
 
 /* For the caller to free. */
 char *home_folder(const char *home, Area area, const char *cube);

@@ -74,6 +74,10 @@ bool collect_replaced(Catalog *catalog, const char *cube, GError **error)
 {
     return drop_unseen(catalog, cube, error) && sweep_mart(catalog, cube, error) &&
            sweep(catalog, cube, AREA_SUMMARIES, "SELECT file FROM summaries WHERE cube = ?", error) &&
+           sweep(catalog, cube, AREA_TRACES,
+                 "SELECT file FROM parts WHERE cube = ? AND died IS NULL AND departed UNION SELECT "
+                 "'" TRACES_RECIPE "'",
+                 error) &&
            sweep(catalog, cube, AREA_CUBE, "SELECT file FROM cube_files WHERE cube = ?", error);
 }
 

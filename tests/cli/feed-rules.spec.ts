@@ -1,4 +1,5 @@
 /** The rules of feeds in databases that do not depend on the driver. */
+import { renameSync } from "node:fs";
 import {
   CARDS,
   LOANS,
@@ -13,7 +14,7 @@ import {
   range,
   test,
 } from "./feeding.js";
-import { contracts, list, report, sums } from "./loading.js";
+import { contracts, list, martFiles, report, sums } from "./loading.js";
 
 const FROM_FIRST = `start: ${dec(1)}`;
 const BOTH = "loans: {source: dwh, table: loans}, cards: {source: dwh, table: cards}";
@@ -226,6 +227,48 @@ test.describe("events", () => {
       }
       await fed.refresh(4, ["--accept"]);
       expect(await sums(project)).toEqual(byDay({ 2: 2, 3: 1 }));
+    });
+
+    test(`an event that leaves an archived date counts once, ${key ? "by key" : "with no key"}`, async ({
+      open,
+      project,
+    }) => {
+      const old = [-60, -59].flatMap((day) => [1, 2, 4].map((n) => [dec(day), `e${n}${day}`, n]));
+      const fed = await open(
+        POSTGRES,
+        LOANS + insert("loans", [...old, [dec(-58), "alone", 8]]) + daily("loans", [1]),
+      );
+      const more = `start: ${dec(-60)}\n    look_back: 1 day\n    keep: {daily: 1 month, history: archive/}`;
+      fed.model({ kind: "events", key, more });
+      await fed.refresh(2);
+      await project.succeed(["archive", "--today", dec(2)]);
+      const move = (id: string, day: number) =>
+        fed.database.run(`UPDATE loans SET as_of = '${dec(day)}' WHERE id = '${id}'`);
+      const expectSums = async (amounts: Record<number, number>) => {
+        const ask = async (query: object) =>
+          (await project.query({ cube: "book", measures: ["amount"], ...query })).rows;
+        expect(await ask({ by: ["as_of"], store: "both" })).toEqual(Object.entries(byDay(amounts)).sort());
+        const total = Object.values(amounts).reduce((sum, amount) => sum + amount);
+        expect(await ask({})).toEqual([[total.toFixed(2)]]);
+      };
+
+      await move("e4-60", 2);
+      await fed.refresh(3);
+      await expectSums({ [-60]: 3, [-59]: 7, [-58]: 8, 1: 1, 2: 4 });
+      expect(martFiles(project).join()).not.toContain(dec(-59));
+
+      await move("alone", 3);
+      expect(await fed.fail(4)).toContain(`${dec(-58)} is held`);
+      await expectSums({ [-60]: 3, [-59]: 7, [-58]: 8, 1: 1, 2: 4 });
+      await fed.refresh(4, ["--accept"]);
+      await expectSums({ [-60]: 3, [-59]: 7, 1: 1, 2: 4, 3: 8 });
+
+      // Once each archived file has been read, events that are new need no history store.
+      await fed.database.run(insert("loans", [[dec(4), "new", 16]]));
+      renameSync(project.path("archive"), project.path("away"));
+      await fed.refresh(5);
+      renameSync(project.path("away"), project.path("archive"));
+      await expectSums({ [-60]: 3, [-59]: 7, 1: 1, 2: 4, 3: 8, 4: 16 });
     });
   }
 

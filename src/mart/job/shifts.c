@@ -28,7 +28,7 @@ static GPtrArray *find_candidates(const Job *job, const Feed *feed)
     for (guint i = 0; i < all->len; i++) {
         Part *part = all->pdata[i];
         const Delivery *delivery = deliveries_of_date(job->deliveries, feed, part->date);
-        if (delivery && g_str_equal(part->feed, feed->name) && !part_is_missing(part) &&
+        if (delivery && g_str_equal(part->feed, feed->name) && !part_is_lost(part) &&
             !(delivery->is_traced && !delivery->n_open && delivery->state != DELIVERY_PARTIAL))
             g_ptr_array_add(candidates, part_ref(part));
     }
