@@ -1,5 +1,6 @@
 /** The loan reports of a book that is archived, against those of a twin that never is. */
 import { readdirSync, rmSync } from "node:fs";
+import { extname } from "node:path";
 import { expect, Project, test, type Files } from "../support/index.js";
 import { plusDays } from "./reports/days.js";
 import { Desk, linesOf } from "./reports/desk.js";
@@ -117,8 +118,9 @@ test("archiving, and whatever follows it, changes no report", async ({ project }
     await test.step("a lost cube", async () => {
       const folder = project.path(".daybook/cube/book");
       const events = readdirSync(folder).filter((name) => name.startsWith(GONE));
-      expect(events).toEqual([expect.stringMatching(/\.events$/)]);
-      rmSync(`${folder}/${events[0]}`);
+      // The server may still hold the version before, and so its file.
+      expect(new Set(events.map((name) => extname(name)))).toEqual(new Set([".events"]));
+      for (const name of events) rmSync(`${folder}/${name}`);
       await project.succeed(["refresh"]);
       await expectSame();
     });

@@ -60,6 +60,9 @@ static void unmistakable_totals_are_left_out(G_GNUC_UNUSED void **state)
 static void a_row_named_total_is_kept(G_GNUC_UNUSED void **state)
 {
     ROWS(BOOK "Total,North,5000,9\n", 0, "2 3 4 5");
+    ROWS("id,note,amount\na,x,10\nb,y,20\nc,,30\n", 0, "2 3 4");
+    ROWS("id,amount\na,9\nb,-9\nc,1\nd,-1\ne,2\nf,-2\ng,3\nh,-3\ni,5\nj,-1\nk,4\n", 0,
+         "2 3 4 5 6 7 8 9 10 11 12");
     ROWS("id,amount\nSubtotal,7\n", 0, "2");
     ROWS("id,branch,note,amount\n1,North,a,5\n4,Total,,70\n", 0, "2 3");
     ROWS(BOOK "d,Total Energies,1300.25,9\n", 0, "2 3 4 5");
@@ -77,6 +80,8 @@ static void a_row_named_total_is_kept(G_GNUC_UNUSED void **state)
 static void doubtful_totals_are_refused(G_GNUC_UNUSED void **state)
 {
     ROWS(BOOK "Total,,9999,\n", 0, "line 5: " IN_DOUBT);
+    ROWS(BOOK "X,,1300.25,\n", 0, "line 5: " IN_DOUBT);
+    ROWS("id,amount\naa,100\nb,1\nc,1\nd,1\ne,1\nf,1\ng,1\nh,1\ni,1\nj,1\nSa,109\n", 0, "line 12: " IN_DOUBT);
     ROWS(TEN_ROWS "Portfolio,All branches,145\n", 0, "line 12: " IN_DOUBT);
     ROWS(TEN_ROWS "TRAILER,10,145\n", 0, "line 12: " IN_DOUBT);
     ROWS(TEN_ROWS "k,South,146\n", 0, "2 3 4 5 6 7 8 9 10 11 12");

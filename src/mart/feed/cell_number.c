@@ -224,8 +224,37 @@ static bool has_unit(Cursor text)
     return false;
 }
 
+/* Most cells are such as -1234.5, and need none of the above. Three decimals might be thousands. */
+static bool read_plain(const CellRule *rule, Cursor text, Value *value, Evidence *evidence)
+{
+    bool is_negative = *text.at == '-';
+    const char *first = text.at + is_negative, *point = NULL;
+    uint64_t units = 0;
+    for (text.at = first; text.at < text.end; text.at++) {
+        if (cursor_at_digit(&text))
+            units = units * 10 + (uint64_t)(*text.at - '0');
+        else if (*text.at == '.' && !point)
+            point = text.at;
+        else
+            return false;
+    }
+    ptrdiff_t whole = (point ? point : text.end) - first, decimals = point ? text.end - point - 1 : 0;
+    Type type = rule->type;
+    int most_digits = type.kind == TYPE_INTEGER ? DECIMAL_DIGITS : type.precision;
+    if (whole == 0 || whole + type.scale > most_digits || decimals > type.scale ||
+        (point && (decimals == 3 || rule->convention == CONVENTION_COMMA)))
+        return false;
+    evidence->proofs[CONVENTION_POINT] += point != NULL;
+    for (; decimals < type.scale; decimals++)
+        units *= 10;
+    value->number = is_negative ? -(Int128)units : units;
+    return true;
+}
+
 CellFault cell_read_number(const CellRule *rule, Cursor text, Value *value, Evidence *evidence)
 {
+    if (rule->type.kind != TYPE_FLOAT && read_plain(rule, text, value, evidence))
+        return CELL_GOOD;
     Spelling number;
     Convention convention = rule->convention;
     if (!scan(text, &number)) {

@@ -17,10 +17,10 @@ struct CsvBody {
     GString *last_name; /* the header's, as the file has it; empty if the file has no header */
     /* These four are of the table that is being read. A repeated header begins another. */
     int64_t n_rows;
-    FootLine foot;     /* the first line that was left out */
-    FootLine doubt;    /* the latest row, if it may be of the foot */
-    bool has_outgrown; /* the latest row */
-    FootLine fault;    /* the first */
+    FootLine foot;   /* the first line that was left out */
+    FootLine doubt;  /* the latest row, if it may be of the foot */
+    bool stands_out; /* the latest row */
+    FootLine fault;  /* the first */
 };
 
 CsvBody *csv_body_open(const Input *input, const CsvHeader *header, GError **error)
@@ -81,17 +81,17 @@ static void add_fault(CsvBody *body, FootLine fault)
 static void judge_last_row(CsvBody *body)
 {
     FootLine *last = &body->doubt;
-    if (body->has_outgrown && !last->kind && foot_has_sum(body->above, last->line, last->n_rows))
+    if (!last->kind && foot_has_sum(body->above, last->line, last->n_rows, body->stands_out))
         last->kind = FOOT_MAYBE_TOTALS;
-    body->has_outgrown = false;
     add_fault(body, *last);
+    *last = (FootLine){0};
 }
 
 static void end_table(CsvBody *body, int64_t line)
 {
     judge_last_row(body);
     body->n_rows = 0;
-    body->foot = body->doubt = (FootLine){0};
+    body->foot = (FootLine){0};
     above_restart(body->above, line);
 }
 
@@ -113,7 +113,7 @@ static bool take_row(CsvBody *body, const CsvRecord *record)
         add_fault(body, body->foot);
     body->foot.kind = FOOT_NONE;
     body->doubt = line;
-    body->has_outgrown = foot_outgrows(body->above, record);
+    body->stands_out = foot_stands_out(body->above, record);
     body->n_rows++;
     return true;
 }

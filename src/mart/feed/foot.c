@@ -11,6 +11,9 @@ enum {
     SCALE = 4,
     /* So many numbers do not add up to another by chance. */
     MANY_ADDENDS = 10,
+    SEVERAL_ADDENDS = 3,
+    /* A table of so many rows takes no time to read again. */
+    SHORT_TABLE = 1000,
     /* A column with so many more words than numbers has no sum. */
     MOST_WORDS = 100,
 };
@@ -25,8 +28,9 @@ typedef enum {
 typedef struct {
     double sum[2], least[2], most[2]; /* by Convention, since 1,234 has two readings */
     int64_t n_numbers, n_addends, n_words;
-    size_t longest; /* of all cells so far, not only those that were added */
     bool has_blank, has_space;
+    size_t longest; /* these two of all cells so far, not only those that were added */
+    bool was_blank;
 } ColumnAbove;
 
 struct Above {
@@ -45,6 +49,7 @@ typedef struct {
     TotalsLabel label;
     int other_words;
     int sums, clear_sums, sure_sums; /* its numbers that are sums: of anything, of two numbers, of many */
+    int peak_sums;                   /* sums of several, which lie beyond them all */
     int counts, strays;              /* those that count the rows, and that no row above comes near */
     bool has_blank, has_new_blank, has_blank_key, has_label_key, has_own_key;
 } Likeness;
@@ -200,6 +205,7 @@ static void compare_number(Likeness *likeness, const ColumnAbove *column, const 
         likeness->sums++;
         likeness->clear_sums += column->n_addends >= 2;
         likeness->sure_sums += column->n_addends >= MANY_ADDENDS;
+        likeness->peak_sums += column->n_addends >= SEVERAL_ADDENDS && !is_within;
     } else if (readings[0] == (double)n_rows) {
         likeness->counts += column->n_numbers == 0;
     } else {
@@ -345,24 +351,30 @@ FootKind foot_judge(Above *above, const CsvRecord *record, int64_t end, int64_t 
     return judge_totals(above, record, end, n_rows);
 }
 
-bool foot_outgrows(Above *above, const CsvRecord *record)
+bool foot_stands_out(Above *above, const CsvRecord *record)
 {
-    bool is_longer = false;
-    for (size_t i = 0; i < MIN(record->n_cells, above->header->n_named); i++)
-        if (record->cells[i].length > above->columns[i].longest) {
-            above->columns[i].longest = record->cells[i].length;
-            is_longer = true;
+    bool stands_out = false;
+    for (size_t i = 0, count = MIN(record->n_cells, above->header->n_named); i < count; i++) {
+        ColumnAbove *column = &above->columns[i];
+        size_t length = record->cells[i].length;
+        if (length > column->longest || (length == 0 && !column->was_blank)) {
+            column->longest = MAX(column->longest, length);
+            column->was_blank |= length == 0;
+            stands_out = true;
         }
-    return is_longer;
+    }
+    return stands_out;
 }
 
-bool foot_has_sum(Above *above, int64_t line, int64_t n_rows)
+bool foot_has_sum(Above *above, int64_t line, int64_t n_rows, bool stands_out)
 {
-    if (n_rows < MANY_ADDENDS)
+    if (n_rows < SEVERAL_ADDENDS || (n_rows > SHORT_TABLE && !stands_out))
         return false;
     add_rows_before(above, line);
-    Likeness likeness = {0};
-    if (above->waiting && above->waiting->line == line)
-        compare_cells(&likeness, above, above->waiting, n_rows);
-    return likeness.sure_sums > 0;
+    if (!above->waiting || above->waiting->line != line)
+        return false;
+    Likeness row = read_words(above, above->waiting);
+    compare_cells(&row, above, above->waiting, n_rows);
+    return (row.sure_sums && (stands_out || row.peak_sums)) ||
+           (row.peak_sums && row.has_new_blank && !row.has_blank_key);
 }

@@ -29,8 +29,10 @@ bool foot_suspects(Above *above, const CsvRecord *record);
  * record is not one of them. In all, that is one more pass. */
 FootKind foot_judge(Above *above, const CsvRecord *record, int64_t end, int64_t n_rows);
 
-/* Quick, for every row in turn. Whether a cell is longer than all above it, as a sum of many is. */
-bool foot_outgrows(Above *above, const CsvRecord *record);
+/* Quick, for every row in turn. Whether a cell is longer than all above it, as a sum of many is, or is its
+ * column's first blank. */
+bool foot_stands_out(Above *above, const CsvRecord *record);
 
-/* Whether the row at this line has a sum of many rows above, whatever its words. May read the file again. */
-bool foot_has_sum(Above *above, int64_t line, int64_t n_rows);
+/* Whether the row at this line has a sum of the rows above that is hardly chance, whatever its words. May
+ * read the file again. */
+bool foot_has_sum(Above *above, int64_t line, int64_t n_rows, bool stands_out);

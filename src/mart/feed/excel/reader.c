@@ -23,7 +23,7 @@ static const ExcelTab *refuse(const ExcelBook *book, const char *cause, GError *
                                tab_at(book, i)->hidden ? " (hidden)" : "");
     error_set(error, DAYBOOK_ERROR_INPUT, "%s %s; its sheets are %s%s", book->input->name, cause, names->str,
               book->tabs->len > SHEETS_LISTED ? " and more" : "");
-    error_hint(error, "name one with `sheet: NAME` beside `files`");
+    error_hint(error, "name one with `sheet: NAME` beside `files`, or give init `--sheet NAME`");
     return NULL;
 }
 
