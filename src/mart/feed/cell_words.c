@@ -35,7 +35,9 @@ static bool find_truth(const char *const (*pairs)[2], size_t count, Cursor text,
     size_t length = (size_t)(text.end - text.at);
     for (size_t i = 0; i < count; i++) {
         for (int truth = 0; truth < 2; truth++) {
-            if (strlen(pairs[i][truth]) == length && !g_ascii_strncasecmp(pairs[i][truth], text.at, length)) {
+            const char *word = pairs[i][truth];
+            if (strlen(word) == length &&
+                (!memcmp(word, text.at, length) || !g_ascii_strncasecmp(word, text.at, length))) {
                 value->number = truth;
                 return true;
             }

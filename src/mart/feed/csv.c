@@ -15,10 +15,11 @@ struct CsvReader {
     TextStream *stream;
     ExcelReader workbook; /* in its place */
     char delimiter;
-    bool ends_cell[256];
-    char *buffer; /* with a line feed after its last byte, which ends every search */
+
+    char *buffer; /* with line feeds after its last byte, which end every search */
     size_t capacity;
     char *at, *end;
+
     bool exhausted; /* the buffer holds the rest of the file */
     int64_t line;
     CsvRecord record;
@@ -40,19 +41,43 @@ static int64_t count_lines(const char *at, const char *end)
     return count;
 }
 
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (unsigned char)(byte))
+
+static uint64_t word_at(const char *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return GUINT64_FROM_LE(word);
+}
+
+/* Its lowest bit, if it has any, is in the word's first byte of 0. */
+static uint64_t zeros_in(uint64_t word)
+{
+    return (word - EACH_BYTE(1)) & ~word & EACH_BYTE(0x80);
+}
+
+static bool is_ascii(const char *at, const char *end)
+{
+    uint64_t seen = 0;
+    for (; at < end; at += sizeof seen)
+        seen |= word_at(at) | (word_at(at) - EACH_BYTE(1));
+    return !(seen & EACH_BYTE(0x80));
+}
+
 static bool fill(CsvReader *reader, GError **error)
 {
     size_t kept = (size_t)(reader->end - reader->at);
     memmove(reader->buffer, reader->at, kept);
     if (reader->capacity - kept < LONGEST_LETTER) {
         reader->capacity *= 2;
-        reader->buffer = g_realloc(reader->buffer, reader->capacity + 1);
+        reader->buffer = g_realloc(reader->buffer, reader->capacity + CSV_OVERRUN);
     }
     reader->at = reader->buffer;
     reader->end = reader->buffer + kept;
     StreamState state =
         text_stream_read(reader->stream, &reader->end, reader->buffer + reader->capacity, error);
-    *reader->end = '\n';
+    memset(reader->end, '\n', CSV_OVERRUN);
+    reader->record.is_ascii = is_ascii(reader->at, reader->end);
     reader->exhausted = state != STREAM_MORE;
     if (state == STREAM_BAD_BYTES)
         g_prefix_error(error, "%s, line %" G_GINT64_FORMAT ": ", reader->input->name,
@@ -80,15 +105,13 @@ CsvReader *csv_open(const Input *input, char delimiter, GError **error)
 {
     g_autoptr(CsvReader) reader = g_new(CsvReader, 1);
     *reader = (CsvReader){.input = input, .delimiter = delimiter, .capacity = FIRST_BUFFER, .line = 1};
-    reader->at = reader->end = reader->buffer = g_malloc(FIRST_BUFFER + 1);
+    reader->at = reader->end = reader->buffer = g_malloc0(FIRST_BUFFER + CSV_OVERRUN);
     if (excel_is_book(input))
         return excel_reader_open(&reader->workbook, input, error) ? g_steal_pointer(&reader) : NULL;
     reader->stream = text_stream_open(input, error);
     if (!reader->stream || !fill(reader, error))
         return NULL;
     take_stated_delimiter(reader);
-    reader->ends_cell[(unsigned char)reader->delimiter] = reader->ends_cell['\n'] = reader->ends_cell['\r'] =
-        true;
     return g_steal_pointer(&reader);
 }
 
@@ -121,6 +144,17 @@ static bool is_padding(const CsvReader *reader, char byte)
     return byte == ' ' || (byte == '\t' && reader->delimiter != '\t');
 }
 
+static char *find_cell_end(const CsvReader *reader, char *at)
+{
+    for (;; at += sizeof(uint64_t)) {
+        uint64_t word = word_at(at);
+        uint64_t ends = zeros_in(word ^ EACH_BYTE(reader->delimiter)) | zeros_in(word ^ EACH_BYTE('\n')) |
+                        zeros_in(word ^ EACH_BYTE('\r'));
+        if (ends)
+            return at + __builtin_ctzll(ends) / 8;
+    }
+}
+
 /* Returns where the cell ends, or NULL if its quote is still open at the end of the buffer. */
 static char *split_cell(const CsvReader *reader, char *at, CsvCell *cell)
 {
@@ -128,8 +162,7 @@ static char *split_cell(const CsvReader *reader, char *at, CsvCell *cell)
         at++;
     *cell = (CsvCell){.text = at, .quoted = *at == '"'};
     if (!cell->quoted) {
-        while (!reader->ends_cell[(unsigned char)*at])
-            at++;
+        at = find_cell_end(reader, at);
         cell->length = (size_t)(at - cell->text);
         while (cell->length && is_padding(reader, cell->text[cell->length - 1]))
             cell->length--;
@@ -165,7 +198,7 @@ static Split split_record(CsvReader *reader, char **stop)
             return SPLIT_OPEN_QUOTE;
         if (*at != reader->delimiter) {
             *stop = at;
-            return reader->ends_cell[(unsigned char)*at] ? SPLIT_DONE : SPLIT_STRAY_TEXT;
+            return *at == '\n' || *at == '\r' ? SPLIT_DONE : SPLIT_STRAY_TEXT;
         }
     }
 }

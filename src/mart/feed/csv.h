@@ -7,6 +7,9 @@
 /* The longest record, in bytes. */
 #define CSV_RECORD_LIMIT (16 << 20)
 
+/* So many bytes may be read from the start of any cell of a record that `is_ascii`. */
+#define CSV_OVERRUN 16
+
 typedef struct CsvReader CsvReader;
 
 /* Without its quotes or, if it had none, the spaces around it. It does not end in NUL. */
@@ -21,6 +24,7 @@ typedef struct {
     size_t n_cells;
     int64_t line;                  /* on which it starts */
     const struct ExcelCell *kinds; /* of a workbook's cells; else NULL */
+    bool is_ascii;                 /* if true, no cell has a NUL or a byte above 127 */
 } CsvRecord;
 
 /* The input must outlive the reader. */

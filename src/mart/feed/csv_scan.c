@@ -123,12 +123,18 @@ static bool check_width(CsvScan *scan, Pass *pass, const CsvRecord *record)
                                               : "put quotes around a cell that holds the delimiter");
 }
 
-static bool is_plain_ascii(const CsvCell *cell)
+/* DuckDB wants zeros after a short text. Copies of one size spare a call and a branch for each cell. */
+static void put_short(duckdb_string_t *string, const CsvCell *cell)
 {
-    for (size_t i = 0; i < cell->length; i++)
-        if ((signed char)cell->text[i] <= 0)
-            return false;
-    return true;
+    static const unsigned char masks[2 * INLINE_TEXT] = {255, 255, 255, 255, 255, 255,
+                                                         255, 255, 255, 255, 255, 255};
+    uint32_t words[INLINE_TEXT / 4], mask[INLINE_TEXT / 4];
+    memcpy(words, cell->text, sizeof words);
+    memcpy(mask, masks + INLINE_TEXT - cell->length, sizeof mask);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        words[i] &= mask[i];
+    string->value.inlined.length = (uint32_t)cell->length;
+    memcpy(string->value.inlined.inlined, words, sizeof words);
 }
 
 static void put_invalid(CsvScan *scan, const CsvRecord *record, size_t column, const Output *output,
@@ -166,7 +172,9 @@ static void put_cell(CsvScan *scan, const CsvRecord *record, size_t column, cons
     const CsvCell *cell = record->kinds ? workbook_cell(scan, record, column) : &record->cells[column];
     if (cell->length == 0) {
         duckdb_validity_set_row_invalid(output->validity, row);
-    } else if (!is_plain_ascii(cell) && !g_utf8_validate_len(cell->text, cell->length, NULL)) {
+    } else if (record->is_ascii && cell->length <= INLINE_TEXT) {
+        put_short((duckdb_string_t *)output->data + row, cell);
+    } else if (!record->is_ascii && !g_utf8_validate_len(cell->text, cell->length, NULL)) {
         put_invalid(scan, record, column, output, row);
     } else if (cell->length <= INLINE_TEXT) {
         duckdb_string_t *string = (duckdb_string_t *)output->data + row;
