@@ -1,6 +1,7 @@
 /** daybook on a real Trino and a real S3 server, which main.ts starts. */
 import { copyFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
+import { CURRENCY_MODEL, currencyFiles } from "../cli/currency-book.js";
 import { addPerson, send, tokenOf } from "../support/accounts.js";
 import { launch } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
@@ -180,4 +181,20 @@ test("one statement reads the tables of ten years, also at other dates", async (
   expect(await rowsOf(project, query)).toEqual(
     years.map((year) => [String(year), year, year === 2010 ? { is: "unloaded" } : `${year - 1}.00`]),
   );
+});
+
+test("currencies are never added up", async ({ project }) => {
+  const history = { ...BUCKET, url: `${BUCKET.url}/${basename(project.folder)}` };
+  const keep = `    keep: {daily: 1 month, history: ${JSON.stringify(history)}}\nroles:`;
+  const model = `trino: ${JSON.stringify(TRINO)}\n${CURRENCY_MODEL.replace("roles:", keep)}`;
+  project.write({ ...currencyFiles, "daybook.yaml": model });
+  await archive(project);
+  const MIXED = { is: "mixed" };
+  const query = { store: "both", by: ["region"], measures: ["owed", "late", "pooled", "daily", "owed@-1d"] };
+  expect(await rowsOf(project, query)).toEqual([
+    ["East", "60.00", "0.00", MIXED, MIXED, "70.00"],
+    ["North", MIXED, "180.00", MIXED, MIXED, MIXED],
+    ["South", "30.00", "30.00", "70.00", 35, "40.00"],
+    ["West", MIXED, "0.00", MIXED, MIXED, null],
+  ]);
 });
