@@ -78,7 +78,7 @@ export function mode(name: keyof typeof SKIPPED, connection: Connection): Mode {
 
 async function open(dataset: Dataset): Promise<Session> {
   const folder = inbox(dataset);
-  const version = (await succeed(folder, ["--version"])).stdout.trim().replaceAll("\n", ", ");
+  const version = (await succeed(folder, ["--version"])).stdout.replace(/\n.*/s, "");
   const admin = await adminHeader(folder);
   const started = performance.now();
   const server = await serve(dataset);

@@ -42,7 +42,7 @@ void draft_free(Draft *draft)
 static bool open_unnamed(Draft *draft, mode_t mode, Stop *stop, GError **error)
 {
     g_autofree char *unique = g_uuid_string_random();
-    draft->hidden = g_strdup_printf("%s/.daybook-%s", draft->folder, unique);
+    draft->hidden = g_strdup_printf("%s/" DRAFT_PREFIX "%s", draft->folder, unique);
     draft->hook = stop_add(stop, remove_hidden, draft);
     draft->fd = open(draft->folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     if (draft->fd < 0 && errno == EOPNOTSUPP)
@@ -79,6 +79,13 @@ Draft *draft_open(const char *path, bool needs_file, Stop *stop, GError **error)
     draft->folder = g_path_get_dirname(draft->path);
     return open_unnamed(draft, exists ? status.st_mode & 0777 : 0666, stop, error) ? g_steal_pointer(&draft)
                                                                                    : NULL;
+}
+
+Draft *draft_open_private(const char *path, GError **error)
+{
+    g_autoptr(Draft) draft = g_new(Draft, 1);
+    *draft = (Draft){g_strdup(path), g_path_get_dirname(path), .fd = -1, .stream = -1};
+    return open_unnamed(draft, 0600, NULL, error) ? g_steal_pointer(&draft) : NULL;
 }
 
 int draft_fd(const Draft *draft)

@@ -18,6 +18,7 @@ typedef enum {
     DAYBOOK_ERROR_INPUT,       /* bad data in a feed or lookup */
     DAYBOOK_ERROR_STALE,       /* what is stored predates the model, and a refresh mends it */
     DAYBOOK_ERROR_DAMAGED,     /* a stored file cannot be trusted */
+    DAYBOOK_ERROR_UNBUILT,     /* a file of the cube is missing or damaged, and a rebuild mends it */
     DAYBOOK_ERROR_DENIED,      /* the user's roles do not allow it */
     DAYBOOK_ERROR_BUSY,        /* others hold what the request needs, so it may pass later */
     DAYBOOK_ERROR_DIRECTORY,   /* the directory of users cannot be reached */

@@ -5,7 +5,14 @@
 #include <ftw.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
+#include <xxhash.h>
+
+#define MOST_AT_ONCE (1 << 30)
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
 
 bool file_make_folder(const char *path, GError **error)
 {
@@ -59,4 +66,54 @@ FILE *file_open_nameless(const char *folder)
     g_autofree char *path = g_build_filename(folder, ".daybook-XXXXXX", NULL);
     int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
     return fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w+") : NULL;
+}
+
+bool file_copy_into(const char *source, int fd, const char *target, GError **error)
+{
+    int from = open(source, O_RDONLY | O_CLOEXEC);
+    if (from < 0)
+        return error_from_errno(error, "read", source);
+    ssize_t sent;
+    while ((sent = TEMP_FAILURE_RETRY(sendfile(fd, from, NULL, MOST_AT_ONCE))) > 0)
+        continue;
+    if (sent < 0)
+        error_set(error, DAYBOOK_ERROR_FAILED, "cannot copy %s to %s: %s", source, target, g_strerror(errno));
+    close(from);
+    return sent == 0;
+}
+
+bool file_measure(const char *path, int64_t *bytes, uint64_t *checksum, GError **error)
+{
+    g_autoptr(FILE) stream = fopen(path, "re");
+    if (!stream)
+        return error_from_errno(error, "read", path);
+    g_autoptr(XXH3_state_t) state = XXH3_createState();
+    XXH3_64bits_reset(state);
+    *bytes = 0;
+    char block[1 << 16];
+    for (size_t size; (size = fread(block, 1, sizeof block, stream)) > 0; *bytes += (int64_t)size)
+        XXH3_64bits_update(state, block, size);
+    *checksum = XXH3_64bits_digest(state);
+    return !ferror(stream) ||
+           error_set(error, DAYBOOK_ERROR_DAMAGED, "cannot read %s: %s", path, g_strerror(errno));
+}
+
+static void list_below(const char *folder, const char *prefix, GPtrArray *names)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *below = g_build_filename(prefix, name, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            list_below(path, below, names);
+        else
+            g_ptr_array_add(names, g_steal_pointer(&below));
+    }
+}
+
+GPtrArray *file_list_tree(const char *folder)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    list_below(folder, "", names);
+    return names;
 }

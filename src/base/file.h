@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#include <stdint.h>
 #include <stdio.h>
 
 /* Makes a folder and its parents, for the owner alone. */
@@ -17,3 +18,9 @@ bool file_write_all(int fd, const void *bytes, size_t size, const char *path, GE
 bool file_replace(const char *path, const char *text, GError **error);
 /* For writing and then reading. It goes when it is closed. NULL leaves the cause in errno. */
 FILE *file_open_nameless(const char *folder);
+/* Appends a file to `fd`, which `target` names in a message. */
+bool file_copy_into(const char *source, int fd, const char *target, GError **error);
+/* Its size and XXH3 checksum. Fails with DAYBOOK_ERROR_DAMAGED if the disk cannot give its bytes. */
+bool file_measure(const char *path, int64_t *bytes, uint64_t *checksum, GError **error);
+/* The paths, within the folder, of all the files in and below it. None if it is not there. */
+GPtrArray *file_list_tree(const char *folder);

@@ -68,7 +68,8 @@ bool cmd_archive(Call *call, GError **error)
             continue;
         has_policy = true;
         g_autoptr(GError) failure = NULL;
-        if (lifecycle_archive(model, cube, &moving.options, &failure))
+        if ((is_dry_run || mend_if_unbuilt(model, cube, &failure)) &&
+            lifecycle_archive(model, cube, &moving.options, &failure))
             continue;
         console_erase(&moving.console);
         print_error(failure);
@@ -123,7 +124,7 @@ bool cmd_restore(Call *call, GError **error)
     const CubeModel *cube = model ? model_cube(model, call->arguments[0], error) : NULL;
     g_autoptr(Table) steps = lifecycle_table();
     moving.options = (LifecycleOptions){.is_dry_run = is_dry_run, .stop = stop, .steps = steps};
-    if (!cube || !turn_to(&moving, cube, error))
+    if (!cube || !turn_to(&moving, cube, error) || (!is_dry_run && !mend_if_unbuilt(model, cube, error)))
         return false;
 
     Date until = MIN(moving.options.today + (days == G_MININT ? cube->keep->restore_days : days), DATE_MAX);

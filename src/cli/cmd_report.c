@@ -174,6 +174,8 @@ bool cmd_report(Call *call, GError **error)
     if (engine && call->wants_xlsx)
         return query_answer(call, engine, request, &asker, flags.output, error);
     g_autoptr(LoanReport) report = engine ? engine_report(engine, request, &asker, error) : NULL;
+    if (engine && !report && mend_for_request(model, request, error))
+        report = engine_report(engine, request, &asker, error);
     return report && (!user || !report->is_followed || record_follow(model, request, report, user, error)) &&
            print_report(call, &flags, report, error);
 }

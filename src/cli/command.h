@@ -67,6 +67,13 @@ char *command_line_actor(void);
 /* Says on stderr which attributes the user's roles need and they lack. */
 void print_user_warnings(const Model *model, const User *user);
 
+/* If `*error` is that of a cube that has lost a file, rebuilds the request's cube and clears it. Else false.
+ */
+bool mend_for_request(const Model *model, const json_t *request, GError **error);
+
+/* For a job that needs the cube whole, before it takes its lock. */
+bool mend_if_unbuilt(const Model *model, const CubeModel *cube, GError **error);
+
 /* Does what `refresh` does with no options, and prints the same. */
 bool refresh_model(const Model *model, GError **error);
 
@@ -80,6 +87,7 @@ bool serve_folder(const char *folder, const ServerSettings *flags, GError **erro
 bool cmd_alert(Call *call, GError **error);
 bool cmd_archive(Call *call, GError **error);
 bool cmd_audit(Call *call, GError **error);
+bool cmd_backup(Call *call, GError **error);
 bool cmd_cancel(Call *call, GError **error);
 bool cmd_close(Call *call, GError **error);
 bool cmd_completion(Call *call, GError **error);
@@ -88,6 +96,7 @@ bool cmd_extract(Call *call, GError **error);
 bool cmd_init(Call *call, GError **error);
 bool cmd_log(Call *call, GError **error);
 bool cmd_query(Call *call, GError **error);
+bool cmd_rebuild(Call *call, GError **error);
 bool cmd_reconcile(Call *call, GError **error);
 bool cmd_refresh(Call *call, GError **error);
 bool cmd_replicate(Call *call, GError **error);
@@ -100,4 +109,5 @@ bool cmd_sql(Call *call, GError **error);
 bool cmd_status(Call *call, GError **error);
 bool cmd_undo(Call *call, GError **error);
 bool cmd_user(Call *call, GError **error);
+bool cmd_verify(Call *call, GError **error);
 bool cmd_withdraw(Call *call, GError **error);

@@ -1,8 +1,7 @@
 #include "base/text.h"
 #include "cli/command.h"
-#include "cube/cube.h"
-
 #include "cli/completion.h"
+#include "cli/version.h"
 
 #include <locale.h>
 #include <string.h>
@@ -28,7 +27,7 @@ static const Command commands[] = {
      "refresh\n"
      "refresh portfolio --from 2026-12-01 --to 2026-12-31\n"
      "refresh --dry-run\n"
-"refresh --accept\n"},
+     "refresh --accept\n"},
     {"status", cmd_status, "[CUBE|REPLICA]", "Show what is loaded, held or failed, and each replica", true,
      "status\n"
      "status portfolio --watch\n"},
@@ -57,6 +56,15 @@ static const Command commands[] = {
     {"restore", cmd_restore, "CUBE", "Bring archived dates back for a while", true,
      "restore portfolio --from 2025-03-01 --to 2025-03-31 --days 14\n"
      "restore portfolio --release\n"},
+    {"backup", cmd_backup, "DIR", "Copy what is new to a folder that then works as a home", false,
+     "backup /mnt/backup/daybook\n"
+     "backup /mnt/backup/2026-12\n"},
+    {"verify", cmd_verify, "[CUBE]", "Check every stored file, and mend what can be made again", true,
+     "verify\n"
+     "verify portfolio --format json\n"},
+    {"rebuild", cmd_rebuild, "[CUBE]", "Build what the cube has lost, without reading the feeds", false,
+     "rebuild\n"
+     "rebuild portfolio\n"},
 
     {"extract", cmd_extract, "SOURCE", "Read tables or queries in parallel, into Parquet or CSV", false,
      "extract core --table loans --out loans.parquet\n"
@@ -106,15 +114,8 @@ static bool print_help(GError **error)
         g_string_append_printf(text, "  %-9s %s\n", commands[i].name, commands[i].summary);
     g_string_append(text, "\nOptions:\n"
                           "  -C DIR     Read daybook.yaml in this folder, not the current one\n"
-                          "  --version  Show the version and the instruction set in use\n"
+                          "  --version  Show the version, the instruction set in use and the libraries\n"
                           "\n`daybook COMMAND --help` shows a command's own options, and examples.\n");
-    return print_text(text, error);
-}
-
-static bool print_version(GError **error)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "daybook %s (%s)\n", DAYBOOK_VERSION, cube_instruction_set());
     return print_text(text, error);
 }
 

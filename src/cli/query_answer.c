@@ -16,6 +16,7 @@ typedef struct {
     const Asker *asker;
     const char *output;
     OutputFormat format;
+    bool *has_started; /* to print */
 } Asking;
 
 static void note_empty_cube(const Asking *asking)
@@ -37,6 +38,7 @@ static void note_marks(const GArray *marks)
 static bool start_output(const Asking *asking, bool is_empty, bool is_narrowed, const GArray *marks,
                          GError **error)
 {
+    *asking->has_started = true;
     if (is_empty)
         note_empty_cube(asking);
     if (is_narrowed)
@@ -146,13 +148,21 @@ static bool print_workbook(const Asking *asking, GError **error)
     return is_printed;
 }
 
+static bool print_answer(const Call *call, const Asking *asking, GError **error)
+{
+    if (call->wants_xlsx)
+        return print_workbook(asking, error);
+    if (!pivot_is_request(asking->request))
+        return print_query(asking, error);
+    return call->format == OUTPUT_CSV ? print_pivot_csv(asking, error) : print_pivot(asking, error);
+}
+
 bool query_answer(const Call *call, Engine *engine, const json_t *request, const Asker *asker,
                   const char *output, GError **error)
 {
-    const Asking asking = {engine, request, asker, output, call->format};
-    if (call->wants_xlsx)
-        return print_workbook(&asking, error);
-    if (!pivot_is_request(request))
-        return print_query(&asking, error);
-    return call->format == OUTPUT_CSV ? print_pivot_csv(&asking, error) : print_pivot(&asking, error);
+    bool has_started = false;
+    const Asking asking = {engine, request, asker, output, call->format, &has_started};
+    return print_answer(call, &asking, error) ||
+           (!has_started && mend_for_request(engine_model(engine), request, error) &&
+            print_answer(call, &asking, error));
 }

@@ -8,13 +8,16 @@ typedef struct Cube Cube;
 
 /* Maps the files in `folder` that `manifest` names; a NULL manifest gives an empty cube. Files that
  * `previous` (which may be NULL) has mapped are shared with it. Fails with DAYBOOK_ERROR_STALE if the cube
- * was built for other columns than the model's, and with DAYBOOK_ERROR_DAMAGED if a file is missing or
+ * was built for other columns than the model's, and with DAYBOOK_ERROR_UNBUILT if a file is missing or
  * malformed. */
 Cube *cube_open(const CubeModel *model, const char *folder, const char *manifest, const Cube *previous,
                 GError **error);
 Cube *cube_ref(Cube *cube);
 void cube_unref(Cube *cube);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cube, cube_unref)
+
+/* Whether it has mapped the file of this name. */
+bool cube_has_file(const Cube *cube, const char *name);
 
 /* A NULL budget sets no limit. The result stays charged to the budget. */
 Result *cube_run(const Cube *cube, const Query *query, Budget *budget, GError **error);

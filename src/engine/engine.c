@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include "engine/file_engines.h"
+#include "engine/file_watch.h"
 #include "engine/result_cache.h"
 #include "loans/reports.h"
 #include "query/lacking_rights.h"
@@ -8,7 +9,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define CACHE_BYTES ((size_t)64 << 20)
 
@@ -16,10 +16,13 @@ struct Engine {
     const Model *model;
     ResultCache *cache;
 
-    GMutex lock; /* guards the next three, and is never held while a query runs */
+    GMutex lock; /* guards the next four, and is never held while a query runs */
     Catalog *catalog;
     MartView *view;
     Cube **cubes; /* of that view, in the model's order; NULL until first asked for */
+
+    FileWatch *watch;        /* or NULL */
+    atomic_bool *is_unbuilt; /* for each cube */
 
     FileEngines *files;
 };
@@ -34,6 +37,7 @@ Engine *engine_open(const Model *model, GError **error)
     engine->cache = result_cache_new(CACHE_BYTES);
     engine->catalog = catalog;
     engine->cubes = g_new0(Cube *, model->cubes->len);
+    engine->is_unbuilt = g_new0(atomic_bool, model->cubes->len);
     g_mutex_init(&engine->lock);
     engine->files = file_engines_new(model);
     return engine;
@@ -44,6 +48,8 @@ void engine_close(Engine *engine)
     for (guint i = 0; i < engine->model->cubes->len; i++)
         g_clear_pointer(&engine->cubes[i], cube_unref);
     g_free(engine->cubes);
+    g_free(engine->is_unbuilt);
+    g_clear_pointer(&engine->watch, file_watch_free);
     result_cache_free(engine->cache);
     file_engines_free(engine->files);
     g_clear_pointer(&engine->view, mart_view_unref);
@@ -53,15 +59,62 @@ void engine_close(Engine *engine)
     g_free(engine);
 }
 
-static Cube *open_cube(const MartView *view, const CubeModel *model, const Cube *previous, GError **error)
+void engine_watch_files(Engine *engine)
+{
+    engine->watch = file_watch_new();
+}
+
+static guint index_of(const Engine *engine, const CubeModel *cube)
+{
+    guint index = 0;
+    g_ptr_array_find(engine->model->cubes, cube, &index);
+    return index;
+}
+
+bool engine_take_unbuilt(Engine *engine, const CubeModel *cube)
+{
+    return atomic_exchange(&engine->is_unbuilt[index_of(engine, cube)], false);
+}
+
+/* Passes on a failure, which may be NULL, and remembers if a rebuild would mend it. */
+static void pass_on(Engine *engine, const Plan *plan, GError *failure, GError **error)
+{
+    if (g_error_matches(failure, DAYBOOK_ERROR, DAYBOOK_ERROR_UNBUILT))
+        engine->is_unbuilt[index_of(engine, plan->rights->cube)] = true;
+    if (failure)
+        g_propagate_error(error, failure);
+}
+
+static bool is_mapped(const char *name, void *data)
+{
+    const Engine *engine = data;
+    for (guint i = 0; i < engine->model->cubes->len; i++)
+        if (engine->cubes[i] && cube_has_file(engine->cubes[i], name))
+            return true;
+    return false;
+}
+
+/* Cubes that are opened anew check their files again. */
+static void close_tampered(Engine *engine)
+{
+    if (engine->watch && file_watch_has_news(engine->watch, is_mapped, engine))
+        for (guint i = 0; i < engine->model->cubes->len; i++)
+            g_clear_pointer(&engine->cubes[i], cube_unref);
+}
+
+static Cube *open_cube(const Engine *engine, const MartView *view, const CubeModel *model,
+                       const Cube *previous, GError **error)
 {
     g_autofree char *folder = mart_view_cube_folder(view, model);
-    return cube_open(model, folder, mart_view_manifest(view, model), previous, error);
+    if (engine->watch)
+        file_watch_add(engine->watch, folder);
+    return mart_view_open_cube(view, model, previous, error);
 }
 
 /* A cube that fails to follow is left closed, and the next query on it meets the error. */
 static bool follow_catalog(Engine *engine, GError **error)
 {
+    close_tampered(engine);
     int64_t version;
     if (!catalog_version(engine->catalog, &version, error))
         return false;
@@ -74,7 +127,7 @@ static bool follow_catalog(Engine *engine, GError **error)
     for (guint i = 0; i < engine->model->cubes->len; i++) {
         g_autoptr(Cube) previous = engine->cubes[i];
         if (previous)
-            engine->cubes[i] = open_cube(newest, engine->model->cubes->pdata[i], previous, NULL);
+            engine->cubes[i] = open_cube(engine, newest, engine->model->cubes->pdata[i], previous, NULL);
     }
     g_clear_pointer(&engine->view, mart_view_unref);
     engine->view = newest;
@@ -91,12 +144,11 @@ MartView *engine_view(Engine *engine, GError **error)
 static Cube *take_cube(Engine *engine, const CubeModel *model, const MartView *view, GError **error)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&engine->lock);
-    guint index = 0;
-    g_ptr_array_find(engine->model->cubes, model, &index);
+    guint index = index_of(engine, model);
     if (view != engine->view)
-        return open_cube(view, model, engine->cubes[index], error);
+        return open_cube(engine, view, model, engine->cubes[index], error);
     if (!engine->cubes[index])
-        engine->cubes[index] = open_cube(view, model, NULL, error);
+        engine->cubes[index] = open_cube(engine, view, model, NULL, error);
     return engine->cubes[index] ? cube_ref(engine->cubes[index]) : NULL;
 }
 
@@ -123,9 +175,11 @@ static bool take_view(Engine *engine, const Asker *asker, Plan *plan, GError **e
 static bool need_cube(Engine *engine, const Asker *asker, Plan *plan, GError **error)
 {
     Pin *pin = asker->pin;
+    GError *failure = NULL;
     if (!plan->cube)
-        plan->cube =
-            pin && pin->cube ? cube_ref(pin->cube) : take_cube(engine, plan->rights->cube, plan->view, error);
+        plan->cube = pin && pin->cube ? cube_ref(pin->cube)
+                                      : take_cube(engine, plan->rights->cube, plan->view, &failure);
+    pass_on(engine, plan, failure, error);
     if (pin && !pin->cube && plan->cube)
         pin->cube = cube_ref(plan->cube);
     return plan->cube != NULL;
@@ -139,9 +193,8 @@ void pin_clear(Pin *pin)
 
 Duck *engine_start_duck(const Model *model, GError **error)
 {
-    g_autofree char *name = g_strdup_printf("spill-%d", getpid());
-    g_autofree char *scratch = g_build_filename(model->home, name, NULL);
-    return duck_open(scratch, error);
+    g_autofree char *scratch = home_scratch(model->home, error);
+    return scratch ? duck_open(scratch, error) : NULL;
 }
 
 /* All that an answer depends on, beside the engine's one model: users share one only if their rights come to
@@ -265,10 +318,13 @@ static Query *plan_query(const Plan *plan, const json_t *request, const Asker *a
 Plan *engine_plan(Engine *engine, const json_t *request, const Asker *asker, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(engine, request, asker, error);
-    if (plan)
-        plan->query = request_get(request, "behind") ? plan_behind(plan, request, asker, error)
-                                                     : plan_query(plan, request, asker, error);
-    return plan && plan->query ? g_steal_pointer(&plan) : NULL;
+    if (!plan)
+        return NULL;
+    GError *failure = NULL;
+    plan->query = request_get(request, "behind") ? plan_behind(plan, request, asker, &failure)
+                                                 : plan_query(plan, request, asker, &failure);
+    pass_on(engine, plan, failure, error);
+    return plan->query ? g_steal_pointer(&plan) : NULL;
 }
 
 void plan_free(Plan *plan)
@@ -309,7 +365,9 @@ Result *engine_query(Engine *engine, const json_t *request, const Asker *asker, 
 {
     int64_t start = g_get_monotonic_time();
     g_autoptr(Plan) plan = engine_plan(engine, request, asker, error);
-    Result *result = plan ? answer(engine, plan, request, asker, error) : NULL;
+    GError *failure = NULL;
+    Result *result = plan ? answer(engine, plan, request, asker, &failure) : NULL;
+    pass_on(engine, plan, failure, error);
     if (result)
         result->ms = (double)(g_get_monotonic_time() - start) / 1000;
     return result;
@@ -338,7 +396,9 @@ LoanReport *engine_report(Engine *engine, const json_t *request, const Asker *as
     Survey survey = survey_of(plan, request, &turn);
     survey.run = run_for_report;
     survey.runner = &(Runner){engine, asker, plan};
-    LoanReport *report = reports_answer(&survey, error);
+    GError *failure = NULL;
+    LoanReport *report = reports_answer(&survey, &failure);
+    pass_on(engine, plan, failure, error);
     if (report) {
         report->version = mart_view_version(plan->view);
         g_autoptr(GArray) used = loan_report_dates_used(report, plan->coverage);

@@ -16,24 +16,6 @@
 /* A disk can decay without a change to a file's times, so no receipt outlasts its week. */
 #define RECEIPT_SECONDS (7 * 86400)
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
-
-bool history_file_measure(HistoryFile *file, const char *path, GError **error)
-{
-    g_autoptr(FILE) stream = fopen(path, "re");
-    if (!stream)
-        return error_from_errno(error, "read", path);
-    g_autoptr(XXH3_state_t) state = XXH3_createState();
-    XXH3_64bits_reset(state);
-    file->bytes = 0;
-    char block[1 << 16];
-    for (size_t size; (size = fread(block, 1, sizeof block, stream)) > 0; file->bytes += (int64_t)size)
-        XXH3_64bits_update(state, block, size);
-    file->checksum = XXH3_64bits_digest(state);
-    return !ferror(stream) || error_from_errno(error, "read", path);
-}
-
 bool history_file_missing(const char *address, GError **error)
 {
     error_set(error, DAYBOOK_ERROR_DAMAGED, "%s is missing from the history store", address);
@@ -52,7 +34,7 @@ bool history_file_check(const HistoryFile *file, const char *path, const char *a
     if (access(path, F_OK) != 0 && errno == ENOENT)
         return history_file_missing(address, error);
     HistoryFile found = {0};
-    return history_file_measure(&found, path, error) &&
+    return file_measure(path, &found.bytes, &found.checksum, error) &&
            ((found.bytes == file->bytes && found.checksum == file->checksum) ||
             history_file_differs(address, error));
 }

@@ -5,11 +5,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define MOST_AT_ONCE (1 << 30)
 
 bool history_folder_check(const HistoryStore *store, GError **error)
 {
@@ -58,27 +55,13 @@ static char *unfinished_path(const char *path)
     return g_strconcat(folder, "/.", name, ".part", NULL);
 }
 
-static bool copy_into(const char *source, int fd, const char *target, GError **error)
-{
-    int from = open(source, O_RDONLY | O_CLOEXEC);
-    if (from < 0)
-        return error_from_errno(error, "read", source);
-    ssize_t sent;
-    while ((sent = TEMP_FAILURE_RETRY(sendfile(fd, from, NULL, MOST_AT_ONCE))) > 0)
-        continue;
-    if (sent < 0)
-        error_set(error, DAYBOOK_ERROR_FAILED, "cannot copy %s to %s: %s", source, target, g_strerror(errno));
-    close(from);
-    return sent == 0;
-}
-
 static bool write_synced(const char *source, const char *path, mode_t mode, GError **error)
 {
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
     if (fd < 0)
         return error_from_errno(error, "create", path);
     bool is_written =
-        copy_into(source, fd, path, error) && (fsync(fd) == 0 || error_from_errno(error, "write", path));
+        file_copy_into(source, fd, path, error) && (fsync(fd) == 0 || error_from_errno(error, "write", path));
     /* So that the check which follows reads the disk, not the memory. */
     posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
     close(fd);
@@ -106,7 +89,7 @@ static bool download_file(HistoryStore *store, const HistoryDownload *download, 
     g_autofree char *path = history_store_address(store, download->file->key);
     if (access(path, F_OK) != 0 && errno == ENOENT)
         return history_file_missing(path, error);
-    return copy_into(path, download->fd, download->path, error);
+    return file_copy_into(path, download->fd, download->path, error);
 }
 
 static bool remove_file(const char *path, GError **error)

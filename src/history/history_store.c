@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "history/history_cache.h"
 #include "history/history_driver.h"
+#include "history/history_file.h"
+#include "history/history_folder.h"
 
 #define READ_ONLY_MARK "history-is-read-only"
 
@@ -70,7 +72,7 @@ bool history_store_fetch(HistoryStore *store, const HistoryFile *file, const cha
                          const atomic_bool *abandon, GError **error)
 {
     g_autofree char *address = history_store_address(store, file->key);
-    g_autoptr(Draft) draft = draft_open(path, true, NULL, error);
+    g_autoptr(Draft) draft = draft_open_private(path, error);
     return draft &&
            store->driver->download(store, &(HistoryDownload){file, draft_fd(draft), path, abandon}, error) &&
            history_file_check(file, draft_own_path(draft), address, error) &&
@@ -82,6 +84,18 @@ bool history_store_get(HistoryStore *store, const HistoryFile *file, const char 
     g_autofree char *folder = g_path_get_dirname(path);
     return file_make_folder(folder, error) && history_store_fetch(store, file, path, true, NULL, error) &&
            file_sync(folder, error);
+}
+
+bool history_store_check(HistoryStore *store, const HistoryFile *file, GError **error)
+{
+    g_autofree char *address = history_store_address(store, file->key);
+    if (!store->bucket)
+        return history_folder_check(store, error) && history_file_check(file, address, address, error);
+    g_autofree char *path = g_build_filename(store->local, "unpublished", NULL);
+    g_autoptr(Draft) draft = file_make_folder(store->local, error) ? draft_open_private(path, error) : NULL;
+    return draft &&
+           store->driver->download(store, &(HistoryDownload){file, draft_fd(draft), path, NULL}, error) &&
+           history_file_check(file, draft_own_path(draft), address, error);
 }
 
 bool history_store_move(HistoryStore *store, const char *key, const char *new_key, GError **error)

@@ -16,8 +16,8 @@ typedef struct {
     uint64_t checksum;
 } HistoryFile;
 
-/* Sets the size and the checksum from a local file. */
-bool history_file_measure(HistoryFile *file, const char *path, GError **error);
+/* Before the key of a file whose date was corrected. */
+#define HISTORY_REPLACED "replaced/"
 
 /* Touches neither the disk nor the network. Fails with DAYBOOK_ERROR_MODEL if the cube has no `keep:`. */
 HistoryStore *history_store_open(const Model *model, const CubeModel *cube, GError **error);
@@ -38,6 +38,8 @@ bool history_store_put(HistoryStore *store, const char *path, const char *key, G
  * synced.
  */
 bool history_store_get(HistoryStore *store, const HistoryFile *file, const char *path, GError **error);
+/* Reads it likewise, and keeps nothing. */
+bool history_store_check(HistoryStore *store, const HistoryFile *file, GError **error);
 /* Both also succeed if they have been done before, and remove what a killed put of the key left behind. */
 bool history_store_move(HistoryStore *store, const char *key, const char *new_key, GError **error);
 bool history_store_delete(HistoryStore *store, const char *key, GError **error);

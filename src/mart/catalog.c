@@ -9,9 +9,14 @@
 #include "base/text.h"
 #include "embedded.h"
 #include "mart/lock.h"
+#include "mart/sqlite_file.h"
+
+#include <errno.h>
+
+#include <sys/stat.h>
 
 enum {
-    CATALOG_FORMAT = 5,
+    CATALOG_FORMAT = 6,
     BUSY_TIMEOUT_MS = 30000,
 };
 
@@ -42,8 +47,9 @@ static bool start_catalog(Catalog *catalog, GError **error)
 /* A new catalog takes the same steps as an old one, so the two cannot come to differ. */
 static bool migrate(Catalog *catalog, int64_t format, GError **error)
 {
-    static const char *const steps[CATALOG_FORMAT] = {
-        mart_catalog_sql, mart_catalog_2_sql, mart_catalog_3_sql, mart_catalog_4_sql, mart_catalog_5_sql};
+    static const char *const steps[CATALOG_FORMAT] = {mart_catalog_sql,   mart_catalog_2_sql,
+                                                      mart_catalog_3_sql, mart_catalog_4_sql,
+                                                      mart_catalog_5_sql, mart_catalog_6_sql};
     g_autoptr(Transaction) transaction = catalog_begin_write(catalog, error);
     if (!transaction)
         return false;
@@ -75,6 +81,13 @@ static void sql_is_running(sqlite3_context *context, G_GNUC_UNUSED int count, sq
                        lock_batch_is_held(sqlite3_user_data(context), sqlite3_value_int64(values[0])));
 }
 
+/* SQLite gives the files that it makes later the same permissions. */
+static bool close_to_others(const Catalog *catalog, GError **error)
+{
+    g_autofree char *path = catalog_path(catalog->home);
+    return chmod(path, 0600) == 0 || errno == EPERM || error_from_errno(error, "write", path);
+}
+
 static bool check_format(Catalog *catalog, GError **error)
 {
     /* SQLite does not wait for another process while it changes the journal mode. */
@@ -85,7 +98,8 @@ static bool check_format(Catalog *catalog, GError **error)
     if (format == CATALOG_FORMAT)
         return true;
     if (format >= 0 && format < CATALOG_FORMAT)
-        return (format > 0 || start_catalog(catalog, error)) && migrate(catalog, format, error);
+        return close_to_others(catalog, error) && (format > 0 || start_catalog(catalog, error)) &&
+               migrate(catalog, format, error);
     error_set(error, DAYBOOK_ERROR_FAILED,
               "%s was written by a newer daybook: its format is %" G_GINT64_FORMAT ", and this one reads %d",
               catalog->home, format, CATALOG_FORMAT);
@@ -98,7 +112,7 @@ Catalog *catalog_open(const char *home, GError **error)
         return NULL;
     g_autoptr(Catalog) catalog = g_new0(Catalog, 1);
     catalog->home = g_strdup(home);
-    g_autofree char *path = g_build_filename(home, "catalog.db", NULL);
+    g_autofree char *path = catalog_path(home);
     if (sqlite3_open(path, &catalog->connection) != SQLITE_OK) {
         catalog_fail(catalog, error);
         return NULL;
@@ -146,8 +160,8 @@ bool catalog_mark_running(Catalog *catalog, int64_t batch, GError **error)
     return catalog->batch != NULL;
 }
 
-char *home_folder(const char *home, Area area, const char *cube)
+bool catalog_check(Catalog *catalog, GError **error)
 {
-    static const char *const names[] = {"mart", "lookups", "cube", "summaries", "traces", "staging"};
-    return g_build_filename(home, names[area], cube, NULL);
+    g_autofree char *path = catalog_path(catalog->home);
+    return sqlite_file_check(path, error) || error_hint(error, "restore %s from a backup", catalog->home);
 }

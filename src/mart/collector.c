@@ -89,12 +89,22 @@ static bool expire_revisions(Catalog *catalog, const CubeModel *cube, GError **e
         BIND(TEXT(cube->name), INTEGER(cube->undo_days)), error);
 }
 
+#define LOOKUP_VERSIONS "SELECT DISTINCT value ->> 'version' FROM parts, json_each(lookups) WHERE cube = ?1"
+
+static bool forget_checksums(Catalog *catalog, const char *cube, GError **error)
+{
+    return catalog_run(
+        catalog,
+        "DELETE FROM checksums WHERE cube = ?1 AND file NOT IN (SELECT file FROM parts WHERE cube = ?1"
+        " UNION ALL SELECT file FROM summaries WHERE cube = ?1 UNION ALL " LOOKUP_VERSIONS ")",
+        BIND(TEXT(cube)), error);
+}
+
 bool collect_all(Catalog *catalog, const CubeModel *model, GError **error)
 {
     const char *cube = model->name;
     g_autofree char *staging = home_folder(catalog_home(catalog), AREA_STAGING, cube);
     return expire_revisions(catalog, model, error) && collect_replaced(catalog, cube, error) &&
-           file_remove_tree(staging, error) &&
-           sweep(catalog, cube, AREA_LOOKUPS,
-                 "SELECT DISTINCT value ->> 'version' FROM parts, json_each(lookups) WHERE cube = ?", error);
+           file_remove_tree(staging, error) && sweep(catalog, cube, AREA_LOOKUPS, LOOKUP_VERSIONS, error) &&
+           forget_checksums(catalog, cube, error);
 }

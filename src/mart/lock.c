@@ -1,10 +1,13 @@
 #include "mart/lock.h"
 
 #include "base/file.h"
+#include "mart/home.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Version N is byte N of this file. */
@@ -42,17 +45,23 @@ static Lock *open_lock(const char *home, const char *name, GError **error)
     return g_steal_pointer(&lock);
 }
 
-static Lock *wait_for(const char *home, const char *name, short type, int64_t byte, GError **error)
+/* With a length of 0 the range has no end. */
+static Lock *wait_for_range(const char *home, const char *name, struct flock range, GError **error)
 {
     g_autoptr(Lock) lock = open_lock(home, name, error);
     if (!lock)
         return NULL;
-    struct flock range = {.l_type = type, .l_start = byte, .l_len = 1};
+
     if (TEMP_FAILURE_RETRY(fcntl(lock->fd, F_OFD_SETLKW, &range)) != 0) {
         error_from_errno(error, "lock", lock->path);
         return NULL;
     }
     return g_steal_pointer(&lock);
+}
+
+static Lock *wait_for(const char *home, const char *name, short type, int64_t byte, GError **error)
+{
+    return wait_for_range(home, name, (struct flock){.l_type = type, .l_start = byte, .l_len = 1}, error);
 }
 
 static bool is_held(const char *home, const char *name, int64_t first, int64_t end)
@@ -72,8 +81,24 @@ static char *writer_name(const char *cube)
     return g_strconcat("writer-", cube, NULL);
 }
 
+/* What root stored, the home's owner could neither read nor delete. */
+static bool check_not_intruding(const char *home, GError **error)
+{
+    g_autofree char *path = catalog_path(home);
+    struct stat status;
+    if (geteuid() != 0 || stat(path, &status) != 0 || status.st_uid == 0)
+        return true;
+    error_set(error, DAYBOOK_ERROR_USAGE,
+              "%s belongs to another user, who could not read what root stores there", home);
+    const struct passwd *owner = getpwuid(status.st_uid);
+    return error_hint(error, "run it as that user, with `sudo -u %s daybook ...`",
+                      owner ? owner->pw_name : "USER");
+}
+
 Lock *lock_writer(const char *home, const char *cube, GError **error)
 {
+    if (!check_not_intruding(home, error))
+        return NULL;
     g_autofree char *name = writer_name(cube);
     g_autoptr(Lock) lock = open_lock(home, name, error);
     if (!lock)
@@ -149,6 +174,16 @@ Lock *lock_alerts(const char *home, GError **error)
 Lock *lock_version(const char *home, int64_t version, GError **error)
 {
     return wait_for(home, READERS, F_RDLCK, version, error);
+}
+
+Lock *lock_all_versions(const char *home, GError **error)
+{
+    return wait_for_range(home, READERS, (struct flock){.l_type = F_RDLCK}, error);
+}
+
+Lock *lock_backup(const char *folder, GError **error)
+{
+    return wait_for(folder, "backup", F_WRLCK, 0, error);
 }
 
 bool lock_versions_are_held(const char *home, int64_t first, int64_t end)

@@ -35,9 +35,14 @@ Lock *lock_alerts(const char *home, GError **error);
 
 /* Keeps a version's files on disk. Any number of readers may hold one version. */
 Lock *lock_version(const char *home, int64_t version, GError **error);
+/* The same for every version, past and to come. */
+Lock *lock_all_versions(const char *home, GError **error);
 /* Whether a reader holds a version from `first` up to, but not including, `end`. In doubt, true. */
 bool lock_versions_are_held(const char *home, int64_t first, int64_t end);
 
 /* Shows that a batch of the log is running. */
 Lock *lock_batch(const char *home, int64_t batch, GError **error);
 bool lock_batch_is_held(const char *home, int64_t batch);
+
+/* Waits for the right to write the backup in a folder. */
+Lock *lock_backup(const char *folder, GError **error);

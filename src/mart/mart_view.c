@@ -212,3 +212,9 @@ char *mart_view_cube_folder(const MartView *view, const CubeModel *cube)
 {
     return home_folder(view->home, AREA_CUBE, cube->name);
 }
+
+Cube *mart_view_open_cube(const MartView *view, const CubeModel *cube, const Cube *previous, GError **error)
+{
+    g_autofree char *folder = mart_view_cube_folder(view, cube);
+    return cube_open(cube, folder, mart_view_manifest(view, cube), previous, error);
+}

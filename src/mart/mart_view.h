@@ -2,6 +2,7 @@
  * it. */
 #pragma once
 
+#include "cube/cube.h"
 #include "mart/catalog.h"
 #include "query/coverage.h"
 
@@ -35,6 +36,9 @@ bool mart_view_check_files(const MartView *view, const CubeModel *cube, GError *
 /* What cube_open takes. The manifest is NULL until the first load; the caller frees the folder. */
 const char *mart_view_manifest(const MartView *view, const CubeModel *cube);
 char *mart_view_cube_folder(const MartView *view, const CubeModel *cube);
+
+/* `previous` is as for cube_open. */
+Cube *mart_view_open_cube(const MartView *view, const CubeModel *cube, const Cube *previous, GError **error);
 
 /* These are as change_check_names and change_find_lacking, for a cube of the view's own model. The second is
  * NULL if nothing is stored. */

@@ -1,6 +1,7 @@
 #include "mart/part.h"
 
 #include "mart/catalog_sql.h"
+#include "mart/checksums.h"
 #include "query/summary_plan.h"
 
 #include <string.h>
@@ -14,6 +15,7 @@ Part *part_new(const Part *fields)
     part->path = g_strdup(fields->path);
     part->lookups = g_strdup(fields->lookups);
     part->copy.key = g_strdup(fields->copy.key);
+    part->checksums = g_strdup(fields->checksums);
     schema_ref(part->schema);
     if (part->derived)
         schema_ref(part->derived);
@@ -33,6 +35,7 @@ static void part_clear(void *data)
     g_free(part->path);
     g_free(part->lookups);
     g_free(part->copy.key);
+    g_free(part->checksums);
     schema_unref(part->schema);
     schema_unref(part->derived);
 }
@@ -174,6 +177,30 @@ bool parts_check_present(const GPtrArray *parts, GError **error)
     return true;
 }
 
+static bool check_each(const GPtrArray *parts, bool (*check)(const char *, const char *, GError **),
+                       GError **error)
+{
+    for (guint i = 0; i < parts->len; i++) {
+        Part *part = parts->pdata[i];
+        if (part->is_checked || !part->checksums || part->is_away || part_is_missing(part))
+            continue;
+        if (!check(part->path, part->checksums, error))
+            return false;
+        part->is_checked = true;
+    }
+    return true;
+}
+
+bool parts_vouch(const GPtrArray *parts, GError **error)
+{
+    return check_each(parts, checksum_vouch_path, error);
+}
+
+bool parts_check_sound(const GPtrArray *parts, GError **error)
+{
+    return check_each(parts, checksum_compare, error);
+}
+
 /* The file's schema is renamed when it is first met, and shared from then on. */
 static Schema *schema_at(const GPtrArray *stored, GHashTable *renamed, const CubeModel *cube, int64_t id)
 {
@@ -194,8 +221,9 @@ static GPtrArray *load_where(Catalog *catalog, const CubeModel *cube, const char
     g_autoptr(GPtrArray) parts = parts_new();
     g_autofree char *sql = g_strdup_printf(
         "SELECT id, parts.date, feed, input, file, rows, parts.bytes, digest, schema, lookups,"
-        " coalesce(carried_from, ?2), departed NOTNULL AND key NOTNULL, key, copies.bytes, checksum, "
-        "derived, ?4"
+        " coalesce(carried_from, ?2), departed NOTNULL AND key NOTNULL, key, copies.bytes, checksum, derived,"
+        " (SELECT iif(max(is_own), group_concat(checksum, ' '), NULL) FROM checksums"
+        "  WHERE (checksums.cube, area, checksums.file) = (?1, 'mart', parts.file)), ?4"
         " FROM parts LEFT JOIN copies ON part = id WHERE parts.cube = ?1 AND %s ORDER BY parts.date, id",
         condition);
     g_auto(Rows) rows =
@@ -221,7 +249,8 @@ static GPtrArray *load_where(Catalog *catalog, const CubeModel *cube, const char
                      .is_away = rows_integer(&rows, 11),
                      .copy = {(char *)rows_text(&rows, 12), rows_integer(&rows, 13),
                               (uint64_t)rows_integer(&rows, 14)},
-                     .derived = derived ? schemas->pdata[derived] : NULL};
+                     .derived = derived ? schemas->pdata[derived] : NULL,
+                     .checksums = (char *)rows_text(&rows, 16)};
         g_ptr_array_add(parts, part_new(&part));
     }
     return rows_finish(&rows, error) ? g_steal_pointer(&parts) : NULL;

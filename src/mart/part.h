@@ -4,6 +4,8 @@
 #include "history/history_store.h"
 #include "mart/schema.h"
 
+#include <stdatomic.h>
+
 /* Shared by counting references. */
 typedef struct {
     int64_t id; /* in the catalog; 0 until it is published */
@@ -22,6 +24,9 @@ typedef struct {
      * these derived ones, each with its lasting_id_of_field as its origin. NULL stands for none. */
     HistoryFile copy;
     Schema *derived;
+    char *checksums; /* as checksum_compare takes them; NULL if it has none, or this process wrote it */
+    atomic_bool is_checked;
+    uint64_t own_checksum; /* once this process has moved it into the mart; else 0 */
 } Part;
 
 /* Takes a copy of each string, and a reference to the schema. */
@@ -63,6 +68,11 @@ bool part_is_missing(const Part *part);
 GPtrArray *parts_present(const GPtrArray *parts);
 /* Fails with DAYBOOK_ERROR_INPUT, and names the first that is missing. */
 bool parts_check_present(const GPtrArray *parts, GError **error);
+
+/* Checks the files of those that are in the mart, each once. A job's is checksum_vouch, and a reader's
+ * checksum_compare. */
+bool parts_vouch(const GPtrArray *parts, GError **error);
+bool parts_check_sound(const GPtrArray *parts, GError **error);
 
 /* A cube's live parts, by date. Call it inside a transaction, or as the cube's writer. */
 GPtrArray *parts_load(Catalog *catalog, const CubeModel *cube, GError **error);

@@ -5,6 +5,8 @@
 Readable *readable_new(const Model *model, const CubeModel *cube, const GPtrArray *parts, Budget *budget,
                        GError **error)
 {
+    if (!parts_check_sound(parts, error))
+        return NULL;
     g_autoptr(Readable) readable = g_new0(Readable, 1);
     readable->parts = parts_new();
     g_autoptr(GPtrArray) files = g_ptr_array_new();

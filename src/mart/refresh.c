@@ -27,11 +27,9 @@ typedef struct {
 
 static void group_clear(Group *group)
 {
-    for (guint i = 0; i < group->days->len; i++) {
+    for (guint i = 0; i < group->days->len; i++)
         if (group->days->pdata[i])
             day_close(group->days->pdata[i], false);
-        g_ptr_array_unref(g_array_index(group->changes, Change, i).parts);
-    }
     g_ptr_array_unref(group->days);
     g_array_unref(group->changes);
 }
@@ -65,7 +63,7 @@ static bool publish_days(Job *job, Group *group, guint start, guint count, GErro
 
 static bool publish_period(Job *job, Date last, GError **error)
 {
-    g_auto(Group) group = {g_ptr_array_new(), g_array_new(false, false, sizeof(Change))};
+    g_auto(Group) group = {g_ptr_array_new(), changes_new()};
     for (Day *day; (day = job_first_day(job)) && day->date <= last;) {
         Verdict verdict;
         job->passed = group.changes;
@@ -332,10 +330,7 @@ static bool run(Job *job, GError **error)
     /* Rows can move between dates when a lookup gives their date. */
     bool reread = (options->restate && schema_find(job->schema, job->cube->date->name)->origin) ||
                   (options->accept && options->from == options->to);
-    if (!collect_all(job->catalog, job->cube, error))
-        return false;
-    job->publisher = publisher_open(job->catalog, job->model, job->cube, job->summary, error);
-    if (!job->publisher || !vetting_run(job, error))
+    if (!job_start_publisher(job, error) || !vetting_run(job, error))
         return false;
     Date first, last;
     if (!asking_find_dates(job, &first, &last, error))
@@ -362,10 +357,10 @@ static bool run(Job *job, GError **error)
     return snapshots_sweep(job, error) && job_settle(job, error);
 }
 
-bool refresh_cube(const Model *model, const CubeModel *cube, const RefreshOptions *options,
-                  RefreshSummary *summary, GError **error)
+static bool try_once(const Model *model, const CubeModel *cube, const RefreshOptions *options,
+                     RefreshSummary *summary, GError **error)
 {
-    *summary = (RefreshSummary){0};
+
     g_autoptr(Job) job = job_open(model, cube, options, summary, error);
     if (!job)
         return false;
@@ -379,7 +374,14 @@ bool refresh_cube(const Model *model, const CubeModel *cube, const RefreshOption
     }
     /* What stopped the job may stop these too, and it is the error to report. */
     collect_all(job->catalog, cube, NULL);
-    journal_save_failure(job->journal, job->catalog, failure, NULL);
+    if (failure->code != DAYBOOK_ERROR_UNBUILT)
+        journal_save_failure(job->journal, job->catalog, failure, NULL);
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
+}
+
+bool refresh_cube(const Model *model, const CubeModel *cube, const RefreshOptions *options,
+                  RefreshSummary *summary, GError **error)
+{
+    return job_try_past_damage(try_once, model, cube, options, summary, error);
 }

@@ -5,6 +5,7 @@
 #include "mart/catalog_sql.h"
 #include "mart/feed/day_files.h"
 #include "mart/lock.h"
+#include "mart/sqlite_file.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -19,9 +20,6 @@ struct Rehearsal {
     StopHook *hook;
     int64_t last_batch; /* of the real home */
 };
-
-typedef sqlite3 CatalogFile;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CatalogFile, sqlite3_close)
 
 static void remove_home(void *home)
 {
@@ -38,7 +36,7 @@ void rehearsal_close(Rehearsal *rehearsal)
 }
 
 /* 0 where the catalog has no such table yet. */
-static int64_t ask_number(CatalogFile *file, const char *sql)
+static int64_t ask_number(sqlite3 *file, const char *sql)
 {
     sqlite3_stmt *statement = NULL;
     sqlite3_prepare_v2(file, sql, -1, &statement, NULL);
@@ -49,7 +47,7 @@ static int64_t ask_number(CatalogFile *file, const char *sql)
 }
 
 /* Leaves a transaction open on a version whose files stay. */
-static bool hold_version(Rehearsal *rehearsal, const char *home, CatalogFile *real, GError **error)
+static bool hold_version(Rehearsal *rehearsal, const char *home, sqlite3 *real, GError **error)
 {
     for (int64_t locked = -1;; sqlite3_exec(real, "COMMIT", NULL, NULL, NULL)) {
         sqlite3_exec(real, "BEGIN", NULL, NULL, NULL);
@@ -66,12 +64,12 @@ static bool hold_version(Rehearsal *rehearsal, const char *home, CatalogFile *re
 /* Not through catalog_open, which would migrate an older one. */
 static bool copy_catalog(Rehearsal *rehearsal, const char *home, GError **error)
 {
-    g_autofree char *from = g_build_filename(home, "catalog.db", NULL);
-    g_autofree char *to = g_build_filename(rehearsal->model.home, "catalog.db", NULL);
+    g_autofree char *from = catalog_path(home);
+    g_autofree char *to = catalog_path(rehearsal->model.home);
     if (access(from, F_OK) != 0)
         return errno == ENOENT || error_from_errno(error, "read", from);
-    g_autoptr(CatalogFile) real = NULL;
-    g_autoptr(CatalogFile) copy = NULL;
+    g_autoptr(sqlite3) real = NULL;
+
     /* A connection that is read-only would leave SQLite's own two files behind. */
     if (sqlite3_open_v2(from, &real, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK)
         return error_set(error, DAYBOOK_ERROR_FAILED, "cannot read %s: %s", from, sqlite3_errmsg(real));
@@ -79,12 +77,7 @@ static bool copy_catalog(Rehearsal *rehearsal, const char *home, GError **error)
     if (!hold_version(rehearsal, home, real, error))
         return false;
     rehearsal->last_batch = ask_number(real, "SELECT max(id) FROM batches");
-    sqlite3_open(to, &copy);
-    sqlite3_backup *backup = sqlite3_backup_init(copy, "main", real, "main");
-    int result = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(copy);
-    sqlite3_backup_finish(backup);
-    return result == SQLITE_DONE || error_set(error, DAYBOOK_ERROR_FAILED, "cannot copy %s to %s: %s", from,
-                                              to, sqlite3_errstr(result));
+    return sqlite_file_copy(real, to, error);
 }
 
 /* Folders are made anew, so that nothing can be created or removed through a link. */

@@ -14,7 +14,7 @@ static const char *const OUTCOMES[] = {"done", "waiting", "held", "failed", "can
 
 const char *job_kind_name(JobKind job)
 {
-    static const char *const names[] = {"refresh", "archive", "restore"};
+    static const char *const names[] = {"refresh", "archive", "restore", "rebuild"};
     return names[job];
 }
 

@@ -9,6 +9,7 @@ typedef enum {
     JOB_REFRESH,
     JOB_ARCHIVE,
     JOB_RESTORE,
+    JOB_REBUILD,
 } JobKind;
 
 const char *job_kind_name(JobKind job);

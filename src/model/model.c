@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "model/backup_layout.h"
 #include "model/check.h"
 #include "model/names.h"
 #include "model/role.h"
@@ -96,7 +97,8 @@ static bool read_root(Model *model, const Node *root, GError **error)
                          NULL, error) ||
         !node_copy_text(root, "title", &model->title, error) || !node_copy_text(root, "home", &home, error))
         return false;
-    model->home = g_canonicalize_filename(home, model->folder);
+    g_autofree char *mark = g_build_filename(model->folder, BACKUP_MARK, NULL);
+    model->home = g_canonicalize_filename(g_file_test(mark, G_FILE_TEST_EXISTS) ? "." : home, model->folder);
     return read_timezone(root, &model->zone, error) &&
            read_alerts(&model->alerts, node_get(root, "alerts"), error) && read_sources(model, root, error) &&
            read_replicas(model, root, model->zone, error) && read_cubes(model, root, error) &&

@@ -2,6 +2,8 @@
  * repeats one. */
 #include "model/sections.h"
 
+#include "model/backup_layout.h"
+
 #include <string.h>
 
 #define MEGABYTE INT64_C(1000000)
@@ -38,10 +40,13 @@ static bool read_folder(const Model *model, const CubeModel *cube, const Node *n
         return error_hint(error,
                           "for another S3 server than Amazon's, write {url: s3://BUCKET, endpoint: URL}");
     }
-    char *folder = cube->keep->history.folder = g_canonicalize_filename(node->text, model->folder);
+    g_autofree char *backed_up = g_build_filename(model->home, BACKUP_HISTORY, cube->name, NULL);
+    char *folder = cube->keep->history.folder = g_file_test(backed_up, G_FILE_TEST_IS_DIR)
+                                                    ? g_path_get_dirname(backed_up)
+                                                    : g_canonicalize_filename(node->text, model->folder);
     g_autofree char *place = g_build_filename(folder, cube->name, "/", NULL);
-    for (const char *const *area =
-             WORDS("mart", "cube", "summaries", "staging", "lookups", "locks", "replicas", "cache");
+    for (const char *const *area = WORDS("mart", "cube", "summaries", "staging", "lookups", "locks",
+                                         "replicas", "cache", "traces", "scratch");
          *area; area++) {
         g_autofree char *own = g_build_filename(model->home, *area, "/", NULL);
         if (!g_str_has_prefix(place, own))

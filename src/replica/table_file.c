@@ -103,7 +103,7 @@ static GArray *file_columns(const Shape *shape, const bool *is_loose)
 static bool run_pass(Target *target, const char *table, const Shape *shape, const char *path, bool *is_odd,
                      bool *is_spoiled, GError **error)
 {
-    g_autoptr(Draft) draft = draft_open(path, true, NULL, error);
+    g_autoptr(Draft) draft = draft_open_private(path, error);
     if (!draft)
         return false;
     g_autofree bool *is_loose = g_memdup2(is_odd, shape->columns->len);

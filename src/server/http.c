@@ -143,6 +143,7 @@ static unsigned status_of(const GError *error)
     case DAYBOOK_ERROR_UNKNOWN:
         return MHD_HTTP_NOT_FOUND;
     case DAYBOOK_ERROR_STALE:
+    case DAYBOOK_ERROR_UNBUILT:
     case DAYBOOK_ERROR_DIRECTORY:
     case DAYBOOK_ERROR_BUSY:
     case DAYBOOK_ERROR_CANCELLED:
@@ -165,6 +166,8 @@ Reply reply_error(const GError *error)
     if (g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_STALE))
         return reply_discreetly(error, "the model has changed, and this cube is not yet rebuilt for it",
                                 "an administrator must run `daybook refresh`");
+    if (g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_UNBUILT))
+        return reply_discreetly(error, "this cube has lost a file, and is being rebuilt", "try again soon");
     if (g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_DIRECTORY))
         return reply_discreetly(error, "the directory of users cannot be reached",
                                 "try again soon; an administrator can read the cause in the server's log");

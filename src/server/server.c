@@ -19,7 +19,10 @@
 #define BODY_BYTES_PER_USER (2 * (size_t)QUERY_MAX_BYTES)
 #define BODY_BYTES_IN_ALL (6 * (size_t)QUERY_MAX_BYTES)
 
+#define REBUILD_PAUSE_MICROS 5000000
+
 struct Server {
+    int64_t next_rebuild; /* by the monotonic clock */
     Site site;
     unsigned most_connections;
     Listener listener;
@@ -202,6 +205,21 @@ const char *server_sign_in_link(const Server *server)
     return server->link;
 }
 
+/* A rebuild that fails is tried again only when another query needs it, and after a pause. */
+static void rebuild_if_needed(Server *server, const Edition *edition)
+{
+    int64_t now = g_get_monotonic_time();
+    if (now < server->next_rebuild)
+        return;
+    for (guint i = 0; i < edition->model->cubes->len; i++) {
+        const CubeModel *cube = edition->model->cubes->pdata[i];
+        if (!engine_take_unbuilt(edition->engine, cube))
+            continue;
+        scheduler_request(server->site.scheduler, cube->name, JOB_REBUILD, (const char *[]){NULL});
+        server->next_rebuild = now + REBUILD_PAUSE_MICROS;
+    }
+}
+
 void server_tick(Server *server)
 {
     Site *site = &server->site;
@@ -214,4 +232,6 @@ void server_tick(Server *server)
     MartView *view = edition ? engine_view(edition->engine, NULL) : NULL;
     if (view)
         mart_view_unref(view);
+    if (edition)
+        rebuild_if_needed(server, edition);
 }

@@ -1,17 +1,17 @@
 /** Archiving and restoring lose nothing and count nothing twice, whatever goes wrong. */
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { describeStep, watch } from "../support/faults/faults.js";
-import type { Step, Watched } from "../support/faults/faults.js";
-import { isExhaustive, Walk } from "../support/faults/walk.js";
+import type { Step } from "../support/faults/faults.js";
+import { checkEnding, isExhaustive, Walk } from "../support/faults/walk.js";
 import type { Trouble } from "../support/faults/walk.js";
 import { expect, test } from "../support/index.js";
-import type { Project } from "../support/index.js";
 import { CUBES } from "./archive/bank.js";
 import type { CubeName } from "./archive/bank.js";
+import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, checkFinishedInFolder, GONE } from "./archive/jobs.js";
 import { inventory, JOBS, load, restore, RESTORED } from "./archive/jobs.js";
 import type { Job } from "./archive/jobs.js";
-import { allRows, Counter, datesInMart, filesIn } from "./archive/stores.js";
+import { allRows, Counter, datesInMart } from "./archive/stores.js";
 
 test.describe.configure({ timeout: isExhaustive ? 3_600_000 : 240_000 });
 
@@ -30,15 +30,6 @@ const PLAN: [keyof typeof JOBS, CubeName, Trouble[]][] = [
   ["the end of a hold, and months into a year", "payments", [KILL]],
   ["a correction of an archived date", "book", [KILL, FULL_HISTORY]],
 ];
-
-/** It may also have got over the fault, or have met it only while it tidied up. */
-function checkEnding({ code, stderr }: Watched, { fault }: Trouble): void {
-  if (fault === "kill") expect(code).toBeNull();
-  if (fault === "kill" || code === 0) return;
-  expect(code).toBe(1);
-  expect(stderr).toMatch(/^error: /m);
-  if (fault === "full") expect(stderr).toMatch(/space|full|disk/i);
-}
 
 for (const [name, cube, troubles] of PLAN) {
   const faults = troubles.map(({ fault }) => fault).join(", ");
@@ -109,21 +100,14 @@ test("queries that race with archive and restore stay right", async ({ project }
   ]);
 });
 
-const flipped = (bytes: Buffer) => bytes.map((byte, at) => (at === 60 ? byte ^ 1 : byte));
-
-function copyOf(project: Project, cube: string, date: string): string {
-  const key = filesIn(project.path(`archive/${cube}`)).find((name) => name.includes(date));
-  return project.path(`archive/${cube}/${key ?? ""}`);
-}
-
 test("a copy that is damaged at rest is named, and never read or restored", async ({ project }) => {
   await load(project, "payments");
   await project.succeed(archive("payments"));
-  const path = copyOf(project, "payments", GONE);
-  const whole = readFileSync(path);
-  const another = readFileSync(copyOf(project, "payments", "2020-01-06"));
+  const path = findFile(project, "archive/payments", GONE);
+  const whole = flipBit(path);
+  const another = readFileSync(findFile(project, "archive/payments", "2020-01-06"));
 
-  for (const content of [flipped(whole), whole.subarray(0, -9), another, undefined]) {
+  for (const content of [readFileSync(path), whole.subarray(0, -9), another, undefined]) {
     if (content) writeFileSync(path, content);
     else rmSync(path);
     for (const args of [restore("payments"), ["query", JSON.stringify(allRows("payments", "both"))]]) {
@@ -141,8 +125,7 @@ test("a copy that is damaged at rest is named, and never read or restored", asyn
 test("a date does not leave the mart for a copy that was damaged during its hold", async ({ project }) => {
   await load(project, "book");
   for (const args of [archive("book"), restore("book")]) await project.succeed(args);
-  const path = copyOf(project, "book", GONE);
-  writeFileSync(path, flipped(readFileSync(path)));
+  flipBit(findFile(project, "archive/book", GONE));
   await project.succeed(archive("book", "2020-06-30"));
   await checkFinishedInFolder(project, "book", ARCHIVED);
 });

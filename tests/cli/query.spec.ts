@@ -157,7 +157,7 @@ test("a wrong call exits with 2, and says what to do", async ({ project }) => {
   }
 });
 
-test("--version names the instruction set in use", async ({ project }) => {
+test("--version names the instruction set in use, and the libraries", async ({ project }) => {
   const { stdout } = await project.succeed(["--version"], { env: { DAYBOOK_SIMD: "scalar" } });
-  expect(stdout).toMatch(/^daybook \d+\.\d+\.\d+ \(scalar\)\n$/);
+  expect(stdout).toMatch(/^daybook \d+\.\d+\.\d+ \(scalar\)\nDuckDB \d+\.\d+\.\d+\nSQLite 3\./);
 });

@@ -175,7 +175,7 @@ static void a_changed_byte_is_an_error_and_never_an_answer(void **state)
     g_autoptr(GError) error = NULL;
     g_autoptr(Cube) cube = open_cube(fixture, NULL);
     assert_int_equal(owed_on(cube, 1, &error), -1);
-    assert_true(g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_DAMAGED));
+    assert_true(g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_UNBUILT));
 }
 
 static void a_missing_file_is_built_again_with_those_that_lean_on_it(void **state)

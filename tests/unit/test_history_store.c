@@ -32,7 +32,8 @@ static int set_up(void **state)
     shelf->model = model_parse(shelf->folder, SAMPLE_CUBE "    keep: {daily: 1 day, history: old}", NULL);
     shelf->store = history_store_open(shelf->model, shelf->model->cubes->pdata[0], NULL);
     shelf->file.key = "2024/a.parquet";
-    assert_true(file_replace("rows", ROWS, NULL) && history_file_measure(&shelf->file, "rows", NULL));
+    assert_true(file_replace("rows", ROWS, NULL) &&
+                file_measure("rows", &shelf->file.bytes, &shelf->file.checksum, NULL));
     assert_true(history_store_put(shelf->store, "rows", shelf->file.key, NULL));
     return 0;
 }

@@ -28,7 +28,7 @@ static Cube *open_one(const CubeWriter *writer, const Manifest *manifest, const 
 static bool can_rebuild(const GError *error)
 {
     return g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_STALE) ||
-           g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_DAMAGED);
+           g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_UNBUILT);
 }
 
 static bool wants_events(const CubeWriter *writer)

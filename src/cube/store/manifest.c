@@ -270,7 +270,7 @@ static bool read_manifest(Manifest *manifest, const CubeModel *model, const json
     else if (!read_leaves(manifest, json_object_get(json, "leaves")) ||
              !read_entries(manifest, json_object_get(json, "segments")) ||
              !read_summaries(manifest, json_object_get(json, "summaries")))
-        error_set(error, DAYBOOK_ERROR_DAMAGED, "the list of the files of cube %s is damaged", model->name);
+        error_set(error, DAYBOOK_ERROR_UNBUILT, "the list of the files of cube %s is damaged", model->name);
     else
         return true;
     return error_hint(error, "run `daybook refresh`, which rebuilds it");

@@ -33,6 +33,7 @@ static bool read_strip(Part *part, const StripIndex *index, const StoredFile *fi
     Strip *strip = &part->strips[part->n_strips++];
     strip->extremes = (Extremes){index->min, index->max, index->has_blank};
     strip->id = index->id;
+    strip->rows = part->rows;
     if (index->column >= (int32_t)n_columns ||
         index->extent.size < blocks_of(part->rows) * sizeof(BlockHeader))
         return stored_file_damaged(file, error);

@@ -158,6 +158,14 @@ Cube *cube_open(const CubeModel *model, const char *folder, const char *manifest
     return parsed ? cube_open_manifest(model, folder, parsed, previous, error) : NULL;
 }
 
+bool cube_has_file(const Cube *cube, const char *name)
+{
+    for (guint i = 0; i < cube->manifest->leaves->len; i++)
+        if (g_ptr_array_find_with_equal_func(cube->manifest->leaves->pdata[i], name, g_str_equal, NULL))
+            return true;
+    return g_hash_table_contains(cube->files, name);
+}
+
 static bool is_gone(const Cube *cube, Date date)
 {
     return cube->gone && dates_through(cube->gone, date) > dates_through(cube->gone, date - 1);
@@ -202,7 +210,7 @@ static void verify_strip(void *data, size_t task, G_GNUC_UNUSED size_t worker)
 {
     const Verification *verification = data;
     if (budget_goes_on(verification->budget))
-        region_verify(&((Strip *)verification->strips->pdata[task])->region, NULL);
+        strip_verify(verification->strips->pdata[task], NULL);
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -232,7 +240,7 @@ bool cube_verify(const Cube *cube, GPtrArray *strips, size_t *bytes, GError **er
     if (!budget_check(cube->budget, error))
         return false;
     for (guint i = 0; i < strips->len; i++)
-        if (!region_verify(&((Strip *)strips->pdata[i])->region, error))
+        if (!strip_verify(strips->pdata[i], error))
             return false;
     return true;
 }

@@ -1,8 +1,10 @@
 #include "cube/store/stored_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -38,16 +40,29 @@ void stored_file_unref(StoredFile *file)
     g_atomic_rc_box_release_full(file, stored_file_clear);
 }
 
+static bool fail_unbuilt(const StoredFile *file, const char *state, GError **error)
+{
+    error_set(error, DAYBOOK_ERROR_UNBUILT, "the cube file %s is %s", file->path, state);
+    return error_hint(error, "run `daybook rebuild`, which builds it again from the mart");
+}
+
 bool stored_file_damaged(const StoredFile *file, GError **error)
 {
-    error_set(error, DAYBOOK_ERROR_DAMAGED, "the cube file %s is damaged", file->path);
-    return error_hint(error, "delete it and run `daybook refresh`, which rebuilds it from the mart");
+    unlink(file->path);
+    return fail_unbuilt(file, "damaged", error);
+}
+
+/* Reading a page that the disk cannot give, or that was cut off the file, would end the process. */
+static bool can_read(const void *data, size_t size)
+{
+    size_t before = (uintptr_t)data % (size_t)getpagesize();
+    return madvise((char *)data - before, before + size, MADV_POPULATE_READ) == 0 || errno != EFAULT;
 }
 
 static bool read_header(StoredFile *file, GError **error)
 {
     const Header *header = (const Header *)g_mapped_file_get_contents(file->mapping);
-    if (g_mapped_file_get_length(file->mapping) < sizeof *header ||
+    if (g_mapped_file_get_length(file->mapping) < sizeof *header || !can_read(header, sizeof *header) ||
         memcmp(header->magic, MAGIC, sizeof header->magic) != 0 || header->format != CUBE_FORMAT)
         return stored_file_damaged(file, error);
     Region index;
@@ -65,10 +80,10 @@ StoredFile *stored_file_open(const char *folder, const char *name, GError **erro
     file->path = g_build_filename(folder, name, NULL);
     file->mapping = g_mapped_file_new(file->path, FALSE, &cause);
     if (!file->mapping) {
-        bool missing = g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_NOENT);
-        error_set(error, missing ? DAYBOOK_ERROR_DAMAGED : DAYBOOK_ERROR_FAILED, "%s", cause->message);
-        if (missing)
-            error_hint(error, "run `daybook refresh`, which rebuilds the cube's files from the mart");
+        if (g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+            fail_unbuilt(file, "missing", error);
+        else
+            error_set(error, DAYBOOK_ERROR_FAILED, "%s", cause->message);
         return NULL;
     }
     return read_header(file, error) ? g_steal_pointer(&file) : NULL;
@@ -85,14 +100,17 @@ bool region_init(Region *region, const StoredFile *file, Extent extent, GError *
     return true;
 }
 
+bool region_has_checksum(const Region *region)
+{
+    return can_read(region->data, region->extent.size + OVERRUN) &&
+           XXH3_64bits(region->data, region->extent.size) == region->extent.checksum;
+}
+
 bool region_verify(Region *region, GError **error)
 {
-    if (region->verified)
-        return true;
-    if (XXH3_64bits(region->data, region->extent.size) != region->extent.checksum)
-        return stored_file_damaged(region->file, error);
-    region->verified = true;
-    return true;
+    if (!region->verified && region_has_checksum(region))
+        region->verified = true;
+    return region->verified || stored_file_damaged(region->file, error);
 }
 
 struct FileWriter {
@@ -120,7 +138,8 @@ FileWriter *file_writer_new(const char *folder, const char *stem, const char *su
 {
     g_autofree char *unique = g_uuid_string_random();
     g_autofree char *path = g_strdup_printf("%s/%s-%s.%s", folder, stem, strrchr(unique, '-') + 1, suffix);
-    FILE *stream = fopen(path, "wbxe");
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    FILE *stream = fd < 0 ? NULL : fdopen(fd, "wb");
     if (!stream) {
         error_from_errno(error, "create", path);
         return NULL;

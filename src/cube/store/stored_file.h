@@ -28,7 +28,7 @@ StoredFile *stored_file_ref(StoredFile *file);
 void stored_file_unref(StoredFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredFile, stored_file_unref)
 
-/* Sets DAYBOOK_ERROR_DAMAGED, and returns false. */
+/* Deletes the file, so that the next job builds it again. Sets DAYBOOK_ERROR_UNBUILT, and returns false. */
 bool stored_file_damaged(const StoredFile *file, GError **error);
 
 /* An extent in memory. At least a kilobyte after it may be read too, since kernels run over. */
@@ -42,6 +42,8 @@ typedef struct {
 bool region_init(Region *region, const StoredFile *file, Extent extent, GError **error);
 /* Must pass before the region's data is read. */
 bool region_verify(Region *region, GError **error);
+/* The same test, for a caller that has more to ask before it sets `verified`. */
+bool region_has_checksum(const Region *region);
 
 typedef struct FileWriter FileWriter;
 

@@ -43,6 +43,46 @@ static size_t packed_size(size_t n, unsigned bits)
     return (n * bits + 63) / 64 * 8;
 }
 
+static bool runs_cover(const Block *block, size_t rows)
+{
+    for (size_t run = 0; run < block->count; run++)
+        if (block->ends[run] <= (run ? block->ends[run - 1] : 0))
+            return false;
+    return block->count && block->ends[block->count - 1] == rows;
+}
+
+static bool is_well_formed(const Strip *strip, size_t index, const Kernels *kernels)
+{
+    const BlockHeader *header = (const BlockHeader *)strip->region.data + index;
+    size_t rows = MIN(strip->rows - index * BLOCK_ROWS, BLOCK_ROWS), size = strip->region.extent.size;
+    size_t before_codes = header->encoding == ENCODING_RUNS     ? header->count * sizeof(uint16_t)
+                          : header->encoding == ENCODING_SPARSE ? sizeof(Mask) + sizeof(uint64_t)
+                                                                : 0;
+    unsigned bits = header->bits;
+    if (header->encoding > ENCODING_WIDE || header->has_blank > 1 || bits > 64 ||
+        bits != bits_for(bits ? UINT64_MAX >> (64 - bits) : 0) ||
+        (bits == 0) != (header->encoding == ENCODING_CONSTANT) ||
+        (bits > 32) != (header->encoding == ENCODING_WIDE) || header->offset % 32 || header->offset > size ||
+        before_codes + packed_size(header->count, bits) > size - header->offset)
+        return false;
+    Block block = strip_block(strip, index);
+    if (block.encoding == ENCODING_SPARSE)
+        return kernels->count(block.exceptions->words) == block.count;
+    return block.encoding == ENCODING_RUNS ? runs_cover(&block, rows) : block.count == rows;
+}
+
+bool strip_verify(Strip *strip, GError **error)
+{
+    if (strip->region.verified)
+        return true;
+    const Kernels *kernels = kernels_choose();
+    bool is_sound = region_has_checksum(&strip->region);
+    for (size_t block = 0; is_sound && block < blocks_of(strip->rows); block++)
+        is_sound = is_well_formed(strip, block, kernels);
+    strip->region.verified = is_sound;
+    return is_sound || stored_file_damaged(strip->region.file, error);
+}
+
 static uint8_t *pack(uint8_t *out, const uint64_t *codes, size_t n, unsigned bits)
 {
     uint64_t pending = 0;

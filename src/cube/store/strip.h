@@ -30,7 +30,11 @@ typedef struct {
     Region region;
     Extremes extremes;
     uint64_t id;
+    size_t rows;
 } Strip;
+
+/* Must pass before its blocks are read: its checksum holds, and each block lies within it. */
+bool strip_verify(Strip *strip, GError **error);
 
 typedef struct {
     Encoding encoding;

@@ -70,6 +70,7 @@ Loader *loader_open(const Model *model, const CubeModel *cube, const Schema *sch
                     GError **error)
 {
     g_autoptr(Loader) loader = g_new0(Loader, 1);
+    loader->catalog = catalog;
     g_mutex_init(&loader->converter.mutex);
     g_mutex_init(&loader->tally.mutex);
     loader->folder = home_folder(model->home, AREA_STAGING, cube->name);

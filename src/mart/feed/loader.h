@@ -8,6 +8,7 @@
 
 typedef struct {
     Duck *duck;
+    Catalog *catalog; /* borrowed */
     CsvScan *csv;
     Converter converter;
     Tally tally;

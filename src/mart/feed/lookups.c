@@ -1,6 +1,7 @@
 #include "mart/feed/lookups_private.h"
 
-#include "base/file.h"
+#include "mart/checksums.h"
+
 #include "base/sql.h"
 #include "mart/feed/fetch.h"
 #include "mart/feed/import.h"
@@ -9,7 +10,6 @@
 #include "mart/part_sql.h"
 #include "model/former_names.h"
 
-#include <stdio.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -157,10 +157,9 @@ static bool keep_version(const Lookups *lookups, const LoadedLookup *loaded, con
     }
     g_string_append_printf(renamed, LINE_COLUMN " FROM (%s)", select);
     g_autofree char *staged = loader_new_path(lookups->loader);
-    return file_make_folder(lookups->folder, error) &&
-           loader_write(lookups->loader, renamed->str, schema, staged, error) && file_sync(staged, error) &&
-           (rename(staged, path) == 0 || error_from_errno(error, "create", path)) &&
-           file_sync(lookups->folder, error);
+    return loader_write(lookups->loader, renamed->str, schema, staged, error) &&
+           checksum_store(lookups->loader->catalog, AREA_LOOKUPS, lookups->cube->name, loaded->version,
+                          staged, error);
 }
 
 static bool load_one(Lookups *lookups, size_t index, const Model *model, GError **error)

@@ -1,6 +1,7 @@
 #include "mart/feed/lookups_private.h"
 
 #include "base/sql.h"
+#include "mart/checksums.h"
 #include "mart/feed/keys.h"
 #include "mart/feed/typing.h"
 #include "mart/part_sql.h"
@@ -69,6 +70,8 @@ static void append_pinned(GString *sql, const Lookups *lookups, const LoadedLook
 static bool create_kept_table(const Lookups *lookups, size_t index, const GPtrArray *first,
                               const char *version, GError **error)
 {
+    if (!checksum_vouch(lookups->loader->catalog, AREA_LOOKUPS, lookups->cube->name, version, error))
+        return false;
     const LoadedLookup *loaded = &lookups->loaded[index];
     g_autoptr(GString) on = g_string_new(NULL);
     keys_append_names(on, loaded->lookup->on);

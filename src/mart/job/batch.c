@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
+#include "mart/checksums.h"
 #include "mart/model_change.h"
 
 #include <jansson.h>
@@ -15,7 +16,7 @@ static bool move_into_mart(Part *part, const char *folder, GError **error)
     g_autofree char *unique = g_uuid_string_random();
     g_autofree char *path = g_strdup_printf("%s/%s-%s.parquet", folder, date_text(part->date).text, unique);
     struct stat status;
-    if (!file_sync(part->path, error))
+    if (!checksum_seal(part->path, &part->own_checksum, error))
         return false;
     if (rename(part->path, path) != 0 || stat(path, &status) != 0)
         return error_from_errno(error, "create", path);
@@ -173,6 +174,8 @@ static bool insert_part(Part *part, Catalog *catalog, const char *cube, int64_t 
     g_autofree char *file = g_path_get_basename(part->path);
     int64_t schema;
     return schema_store(part->schema, catalog, &schema, error) &&
+           (!part->own_checksum ||
+            checksum_note(catalog, AREA_MART, cube, file, part->own_checksum, error)) &&
            catalog_integer(
                catalog,
                "INSERT INTO parts (cube, date, feed, input, file, rows, bytes, digest, schema, lookups,"

@@ -2,6 +2,7 @@
 
 #include "mart/archive_state.h"
 #include "mart/closing.h"
+#include "mart/collector.h"
 #include "mart/gaps.h"
 #include "mart/job/segments.h"
 #include "mart/lifecycle/lifecycle.h"
@@ -70,6 +71,33 @@ void job_close(Job *job)
     g_ptr_array_unref(job->key);
     schema_unref(job->schema);
     g_free(job);
+}
+
+bool job_try_past_damage(JobAttempt attempt, const Model *model, const CubeModel *cube,
+                         const RefreshOptions *options, RefreshSummary *summary, GError **error)
+{
+    enum {
+        MOST_ATTEMPTS = 10
+    };
+    *summary = (RefreshSummary){0};
+    for (int attempts = 1;; attempts++) {
+        g_autoptr(GError) failure = NULL;
+        if (attempt(model, cube, options, summary, &failure))
+            return true;
+        if (failure->code != DAYBOOK_ERROR_UNBUILT || attempts == MOST_ATTEMPTS) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+        if (options->on_notice)
+            options->on_notice(failure->message, options->data);
+        summary->failed = summary->held = summary->waiting = 0;
+    }
+}
+
+bool job_start_publisher(Job *job, GError **error)
+{
+    return collect_all(job->catalog, job->cube, error) &&
+           (job->publisher = publisher_open(job->catalog, job->model, job->cube, job->summary, error));
 }
 
 static void show_progress(const char *message, size_t done, size_t total, void *journal)

@@ -54,6 +54,14 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
 void job_close(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_close)
 
+typedef bool (*JobAttempt)(const Model *model, const CubeModel *cube, const RefreshOptions *options,
+                           RefreshSummary *summary, GError **error);
+/* A job that meets a damaged file of the cube has deleted it, so the next attempt builds it again. */
+bool job_try_past_damage(JobAttempt attempt, const Model *model, const CubeModel *cube,
+                         const RefreshOptions *options, RefreshSummary *summary, GError **error);
+
+/* First collects what an earlier job left behind. */
+bool job_start_publisher(Job *job, GError **error);
 /* Closes the publisher, and archives again the archived dates that it has changed. */
 bool job_settle(Job *job, GError **error);
 

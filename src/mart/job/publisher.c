@@ -22,6 +22,18 @@ struct Publisher {
     HistoryStore *store; /* NULL until it is needed */
 };
 
+static void change_clear(void *change)
+{
+    g_ptr_array_unref(((Change *)change)->parts);
+}
+
+GArray *changes_new(void)
+{
+    GArray *changes = g_array_new(false, false, sizeof(Change));
+    g_array_set_clear_func(changes, change_clear);
+    return changes;
+}
+
 void publisher_close(Publisher *publisher)
 {
     g_clear_pointer(&publisher->writer, cube_writer_close);
@@ -111,7 +123,7 @@ bool publisher_fetch(Publisher *publisher, const GPtrArray *parts, GError **erro
                   date_text(part->date).text, failure->message);
         return error_hint(error, "run `daybook refresh` again once the history store can be read");
     }
-    return true;
+    return parts_vouch(parts, error);
 }
 
 bool publisher_is_settled(const Publisher *publisher)

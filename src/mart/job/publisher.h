@@ -16,6 +16,9 @@ typedef struct {
     bool is_follower;
 } Change;
 
+/* An array of Change that owns their `parts`. */
+GArray *changes_new(void);
+
 /* For the holder of the cube's writer lock. The arguments must outlive it. It counts into `summary`. */
 Publisher *publisher_open(Catalog *catalog, const Model *model, const CubeModel *cube,
                           RefreshSummary *summary, GError **error);

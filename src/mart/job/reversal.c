@@ -6,11 +6,6 @@
 #include "mart/job/review.h"
 #include "mart/model_change.h"
 
-static void change_clear(void *change)
-{
-    g_ptr_array_unref(((Change *)change)->parts);
-}
-
 void reversal_clear(Reversal *reversal)
 {
     g_clear_pointer(&reversal->changes, g_array_unref);
@@ -29,13 +24,9 @@ bool reversal_open(Reversal *reversal, const Model *model, const CubeModel *cube
 {
     reversal->options.from = DATE_MIN;
     reversal->options.to = DATE_MAX;
-    reversal->changes = g_array_new(false, false, sizeof(Change));
-    g_array_set_clear_func(reversal->changes, change_clear);
+    reversal->changes = changes_new();
     Job *job = reversal->job = job_open(model, cube, &reversal->options, &reversal->summary, error);
-    if (!job || !collect_all(job->catalog, cube, error))
-        return false;
-    job->publisher = publisher_open(job->catalog, model, cube, job->summary, error);
-    if (!job->publisher)
+    if (!job || !job_start_publisher(job, error))
         return false;
     reversal->parts = parts_between(publisher_parts(job->publisher), DATE_MIN, DATE_MAX);
     return true;

@@ -58,7 +58,8 @@ bool segments_check_fit(const CubeModel *cube, const GError *failure, GError **e
 bool segments_explain(Loader *loader, const CubeModel *cube, const GPtrArray *parts, GError *failure,
                       GError **error)
 {
-    for (size_t i = 0; i < cube->columns->len && !duck_error_is_system(failure); i++) {
+    bool is_of_rows = !duck_error_is_system(failure) && failure->code != DAYBOOK_ERROR_UNBUILT;
+    for (size_t i = 0; i < cube->columns->len && is_of_rows; i++) {
         const Column *column = cube->columns->pdata[i];
         g_autoptr(GString) sql = g_string_new("SELECT max(");
         sql_name(sql, column->name);
@@ -82,6 +83,8 @@ static bool build_one(CubeWriter *writer, Loader *loader, const CubeModel *cube,
                       Date first, Date last, GError **error)
 {
     g_autoptr(GPtrArray) parts = parts_between(all, first, last);
+    if (!parts_vouch(parts, error))
+        return false;
     g_autoptr(GString) select = g_string_new(NULL);
     parts_select_columns(parts, cube, cube->columns->len, select);
     g_autoptr(GError) failure = NULL;

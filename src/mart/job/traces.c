@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/sql.h"
+#include "mart/checksums.h"
 #include "mart/part_sql.h"
 
 #include <unistd.h>
@@ -46,7 +47,7 @@ static bool prepare_folder(const Job *job, const char *folder, GError **error)
 }
 
 /* Makes none of a part whose copy is damaged. */
-static bool make_trace(Job *job, Part *part, const char *path, GError **error)
+static bool make_trace(Job *job, Part *part, const char *name, GError **error)
 {
     g_autoptr(GPtrArray) alone = parts_new();
     g_ptr_array_add(alone, part_ref(part));
@@ -61,8 +62,7 @@ static bool make_trace(Job *job, Part *part, const char *path, GError **error)
     g_string_append(sql, " (FORMAT parquet, COMPRESSION zstd, PARQUET_VERSION V2, USE_TMP_FILE false)");
     bool is_written = duck_run(job->loader->duck, sql->str, error);
     unlink(part->path);
-    return is_written && file_sync(draft, error) &&
-           (rename(draft, path) == 0 || error_from_errno(error, "create", path));
+    return is_written && checksum_store(job->catalog, AREA_TRACES, job->cube->name, name, draft, error);
 }
 
 /* Of the paths of the traces of those parts that have no file in the mart. */
@@ -79,7 +79,9 @@ static GPtrArray *gather_traces(Job *job, const GPtrArray *parts, GError **error
             return NULL;
         g_autofree char *name = g_path_get_basename(part->path);
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (access(path, F_OK) != 0 && !make_trace(job, part, path, error))
+        bool is_sound =
+            access(path, F_OK) == 0 && checksum_vouch(job->catalog, AREA_TRACES, job->cube->name, name, NULL);
+        if (!is_sound && !make_trace(job, part, name, error))
             return NULL;
         if (access(path, F_OK) == 0)
             g_ptr_array_add(paths, g_steal_pointer(&path));

@@ -1,5 +1,6 @@
 #include "mart/lifecycle/copies.h"
 
+#include "base/file.h"
 #include "base/sql.h"
 #include "mart/catalog_sql.h"
 #include "mart/lock.h"
@@ -12,8 +13,6 @@
 #define COPY_OPTIONS                                                                                         \
     "FORMAT parquet, COMPRESSION zstd, PARQUET_VERSION V1, WRITE_BLOOM_FILTER false,"                        \
     " DICTIONARY_SIZE_LIMIT 10000, USE_TMP_FILE false"
-
-#define REPLACED "replaced/"
 
 static Schema *derived_slots(const CubeModel *cube, const Part *part)
 {
@@ -76,7 +75,7 @@ static bool make_copy(Keeper *keeper, Part *part, GError **error)
     schema_unref(part->derived);
     part->derived = derived_slots(keeper->cube, part);
     bool is_put = write_file(keeper, part, written, error) &&
-                  history_file_measure(&part->copy, written, error) &&
+                  file_measure(written, &part->copy.bytes, &part->copy.checksum, error) &&
                   history_store_put(keeper->store, written, part->copy.key, error);
     unlink(written);
     bool is_made = is_put && history_store_get(keeper->store, &part->copy, read_back, error) &&
@@ -117,18 +116,14 @@ bool copies_make(Keeper *keeper, const GPtrArray *parts, GError **error)
 
 bool copy_check(Keeper *keeper, Part *part, GError **error)
 {
-    if (!keeper_duck(keeper, error))
-        return false;
-    g_autofree char *path = loader_new_path(keeper->loader);
     g_autoptr(GError) failure = NULL;
-    if (history_store_get(keeper->store, &part->copy, path, &failure)) {
-        unlink(path);
-    } else if (failure->code == DAYBOOK_ERROR_DAMAGED) {
-        g_clear_pointer(&part->copy.key, g_free);
-    } else {
+    if (history_store_check(keeper->store, &part->copy, &failure))
+        return true;
+    if (failure->code != DAYBOOK_ERROR_DAMAGED) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
+    g_clear_pointer(&part->copy.key, g_free);
     return true;
 }
 
@@ -183,7 +178,7 @@ static GArray *find_leftovers(Keeper *keeper, GError **error)
 
 static bool clear_away(HistoryStore *store, const Leftover *leftover, GError **error)
 {
-    g_autofree char *aside = g_strconcat(REPLACED, leftover->key, NULL);
+    g_autofree char *aside = g_strconcat(HISTORY_REPLACED, leftover->key, NULL);
     if (leftover->is_kept)
         return history_store_move(store, leftover->key, aside, error);
     return history_store_delete(store, leftover->key, error) && history_store_delete(store, aside, error);

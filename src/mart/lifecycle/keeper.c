@@ -95,7 +95,7 @@ bool keeper_fetch(Keeper *keeper, const GPtrArray *parts, GError **error)
             !part_fetch(keeper->store, part, error))
             return false;
     }
-    return parts_check_present(parts, error);
+    return parts_check_present(parts, error) && parts_vouch(parts, error);
 }
 
 static bool has_dates(const Keeper *keeper, Date first, Date last)

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/period.h"
+#include "mart/checksums.h"
 #include "mart/collector.h"
 #include "mart/lifecycle/summary_fields.h"
 #include "mart/lifecycle/summary_sql.h"
@@ -48,6 +49,11 @@ static bool has_file(const Keeper *keeper, const StoredSummary *stored)
 {
     g_autofree char *path = stored->file ? path_of(keeper, stored->file) : NULL;
     return !path || g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static bool vouch_for(const Keeper *keeper, const StoredSummary *stored, GError **error)
+{
+    return checksum_vouch(keeper->catalog, AREA_SUMMARIES, keeper->cube->name, stored->file, error);
 }
 
 /* Leaves of the shape what the summary has. */
@@ -103,7 +109,7 @@ static bool add_to_cube(Keeper *keeper, const StoredSummary *stored, bool *is_ad
         return true;
     *is_added = true;
     CubeSummary summary = {stored->summary.first, stored->summary.last, stamp, shape.figures, select->str};
-    return keeper_duck(keeper, error) &&
+    return vouch_for(keeper, stored, error) && keeper_duck(keeper, error) &&
            cube_writer_add_summary(keeper->writer, keeper->loader->duck, &summary, error);
 }
 
@@ -185,8 +191,9 @@ static bool group_year(Keeper *keeper, const Making *making, const char *path, G
         if (!stored && parts->len == 0)
             continue;
         g_autofree char *own = stored ? path_of(keeper, stored->file) : loader_new_path(keeper->loader);
-        if (!stored && !(group_month(keeper, making->shape, parts, own, error) &&
-                         collect_replaced(keeper->catalog, keeper->cube->name, error)))
+        if (stored ? !vouch_for(keeper, stored, error)
+                   : !(group_month(keeper, making->shape, parts, own, error) &&
+                       collect_replaced(keeper->catalog, keeper->cube->name, error)))
             return false;
         summary_sql_of_file(g_string_append(select, select->len ? " UNION ALL " : ""), making->shape, own);
     }
@@ -227,13 +234,12 @@ static bool move_into_place(Keeper *keeper, StoredSummary *made, const char *sta
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *area = g_path_get_dirname(folder);
     struct stat status;
-    if (!file_sync(staged, error) || !file_make_folder(folder, error))
+    if (!checksum_store(keeper->catalog, AREA_SUMMARIES, keeper->cube->name, made->file, staged, error))
         return false;
-    if (rename(staged, path) != 0 || stat(path, &status) != 0)
+    if (stat(path, &status) != 0)
         return error_from_errno(error, "create", path);
     made->bytes = status.st_size;
-    return file_sync(folder, error) &&
-           (keeper->summaries->len || (file_sync(area, error) && file_sync(keeper->model->home, error)));
+    return keeper->summaries->len || (file_sync(area, error) && file_sync(keeper->model->home, error));
 }
 
 static bool make_summary(Keeper *keeper, Step *step, GError **error)

@@ -128,7 +128,7 @@ export async function checkFinishedInFolder(project: Project, cube: CubeName, st
 /** The files of the home and the store, without what is random in their names. Dictionaries merge as they go. */
 export function inventory(project: Project): string[] {
   return filesIn(project.folder)
-    .filter((path) => !/^\.daybook\/(catalog\.db|locks\/|cache\/)|\.leaf$/.test(path))
+    .filter((path) => !/catalog\.db|\/(locks|cache)\/|\.leaf$/.test(path))
     .map((path) => path.replace(/[\da-f]{8}-[-\da-f]{27}|[\da-f]{12,}/, "*"))
     .sort();
 }

@@ -1,4 +1,5 @@
 /** Runs one command again and again from the same files, with a fault at another step each time. */
+import { expect } from "@playwright/test";
 import { execFileSync } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
 import { Dice } from "../../../bench/workloads/dice.js";
@@ -117,4 +118,13 @@ export class Walk {
       console.log(`${name}: ${reached.length} of ${this.steps.length} steps, ${failures.length} failed`);
     return failures;
   }
+}
+
+/** It may also have got over the fault, or have met it only while it tidied up. */
+export function checkEnding({ code, stderr }: Watched, { fault }: Trouble): void {
+  if (fault === "kill") expect(code).toBeNull();
+  if (fault === "kill" || code === 0) return;
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/^error: /m);
+  if (fault === "full") expect(stderr).toMatch(/space|full|disk/i);
 }

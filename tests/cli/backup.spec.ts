@@ -1,0 +1,192 @@
+/** A backup stands alone, whatever went on while it was made, and no later one spoils it. */
+import { cpSync, rmSync } from "node:fs";
+import { send, tokenOf } from "../support/accounts.js";
+import { watch } from "../support/faults/faults.js";
+import { Project } from "../support/index.js";
+import { expect, test as base } from "../support/s3.js";
+import { CUBES, deliver, rowsOn } from "./archive/bank.js";
+import { findFile, flipBit } from "./archive/damage.js";
+import { archive, ARCHIVED, byCommand, checkAnswers, GONE, load, restore } from "./archive/jobs.js";
+import { allRows, Counter, filesIn, stampsOf } from "./archive/stores.js";
+import { book, sums } from "./loading.js";
+import { daysAgo, ZONE } from "./nights.js";
+import { sideOf, viewOf } from "./serving.js";
+
+const test = base.extend<{ copy: Project }>({
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  copy: async ({}, use) => {
+    const copy = new Project();
+    await use(copy);
+    await copy.dispose();
+  },
+});
+
+const backUp = (project: Project, copy: Project) => project.succeed(["backup", copy.folder]);
+const lose = (project: Project) => {
+  rmSync(project.folder, { recursive: true });
+};
+
+test("one taken under load has the same answers, users and views, and restores a day", async ({
+  project,
+  copy,
+}) => {
+  await load(project, "book");
+  await project.succeed(["refresh", "payments"]);
+  const counter = await Counter.open(project);
+  const nora = await tokenOf(project, "nora");
+  const view = { name: "By product", state: viewOf({ rows: sideOf(["product"]) }) };
+  expect((await send(counter.server, "POST /api/v1/views", nora, view)).status).toBe(201);
+  const vintage = async (home: Project) =>
+    (await home.succeed(["report", "vintage", "book", "--format", "csv"])).stdout;
+  const before = await vintage(project);
+  await project.succeed(archive("book"));
+
+  // Between two of its files, others come and go: months become a year, and dates leave the mart.
+  const jobs = [
+    archive("payments"),
+    restore("book"),
+    ["restore", "book", "--release"],
+    archive("book", "2020-06-30"),
+  ];
+  project.write({
+    "daybook.yaml": project.read("daybook.yaml").replaceAll('"daily"', '"monthly":"3 months","daily"'),
+  });
+  const { code, stderr } = await watch(project, ["backup", project.path("copy")], async ({ call, path }) => {
+    const job = call === "rename" && path.endsWith(".parquet") ? jobs.shift() : undefined;
+    if (job)
+      await Promise.all([
+        project.succeed(job),
+        checkAnswers((query) => counter.rows(query), "book", ARCHIVED),
+      ]);
+    return undefined;
+  });
+  expect({ code, jobs }, stderr).toEqual({ code: 0, jobs: [] });
+  await counter.server.stop();
+  cpSync(project.path("copy"), copy.folder, { recursive: true });
+  lose(project);
+
+  expect(filesIn(copy.path("cube"))).toEqual([]);
+  for (const cube of CUBES) await checkAnswers(byCommand(copy), cube, ARCHIVED);
+  expect(await vintage(copy)).toBe(before);
+  await copy.succeed(restore("book"));
+  expect(await byCommand(copy)(allRows("book", "current", { as_of: GONE }))).toEqual(rowsOn(GONE));
+  const views = await send(await copy.serve(), "GET /api/v1/views", nora);
+  expect(await views.json()).toMatchObject({ views: [view] });
+  await copy.succeed(["verify"]);
+});
+
+test("it copies only what is new, drops what has gone, and works as a `home:`", async ({ project, copy }) => {
+  await load(project, "payments");
+  expect((await backUp(project, copy)).stdout).toContain("new: 5 of 5 files");
+  const stamps = stampsOf(copy, "mart");
+  deliver(project, ["2020-06-02"]);
+  await project.succeed(["refresh", "payments"]);
+  expect((await backUp(project, copy)).stdout).toContain("new: 1 of 6 files");
+  expect(stampsOf(copy, "mart")).toEqual(expect.arrayContaining(stamps));
+
+  await project.succeed(archive("payments"));
+  await backUp(project, copy);
+  expect(filesIn(copy.path("mart"))).toEqual(filesIn(project.path(".daybook/mart")));
+  expect(filesIn(copy.path("backed-up-history"))).toEqual(filesIn(project.path("archive")));
+
+  // What it then archives stays out of the original's history store.
+  const history = stampsOf(project, "archive");
+  project.write({ "daybook.yaml": `home: ${copy.folder}\n${project.read("daybook.yaml")}` });
+  expect(await byCommand(project)(allRows("payments", "both", { as_of: GONE }))).toEqual(rowsOn(GONE));
+  await project.succeed(archive("payments", "2021-01-01"));
+  expect(stampsOf(project, "archive")).toEqual(history);
+});
+
+test("it never takes the place of what it should not", async ({ project, copy }) => {
+  const refusal = async (folder: string) => {
+    const { code, stderr } = await project.run(["backup", folder]);
+    expect(code, stderr).toBe(2);
+    return stderr;
+  };
+  const loadDay = (home: Project, date: string) => {
+    deliver(home, [date]);
+    return home.succeed(["refresh", "payments"]);
+  };
+  await load(project, "payments");
+  expect(await refusal("in")).toContain("is not empty, and holds no backup");
+  expect(await refusal(".daybook/mart/copy")).toContain("cannot lie in the home");
+  cpSync(project.path(".daybook"), project.path("older"), { recursive: true });
+  await loadDay(project, "2020-06-02");
+  await backUp(project, copy);
+  const stamps = stampsOf(copy, "mart");
+
+  const model = project.read("daybook.yaml");
+  const withHome = (home: string) => {
+    project.write({ "daybook.yaml": `home: ${home}\n${model}` });
+  };
+  withHome("older");
+  expect(await refusal(copy.folder)).toContain("is newer than this home");
+  withHome("unmounted");
+  expect(await refusal(copy.folder)).toContain("there is nothing to back up");
+  await project.succeed(["refresh", "payments"]);
+  expect(await refusal(copy.folder)).toContain("is of another home");
+  expect(stampsOf(copy, "mart")).toEqual(stamps);
+  withHome(".daybook");
+  await loadDay(copy, "2020-06-03");
+  expect(await refusal(copy.folder)).toContain("has been used as a home");
+});
+
+test("a damaged file is not copied, and does not replace a good copy", async ({ project, copy }) => {
+  await load(project, "payments");
+  await backUp(project, copy);
+  flipBit(findFile(project, ".daybook/mart", GONE));
+  await backUp(project, copy);
+  await checkAnswers(byCommand(copy, "duckdb"), "payments", ARCHIVED);
+  expect(await project.run(["backup", "fresh"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(new RegExp(`the backup lacks a file: .*${GONE}.* is damaged`)),
+  });
+});
+
+test("it says that it leaves a bucket out, which `verify` reads", async ({ project, copy, bucket }) => {
+  await load(project, "payments", bucket.setting(""));
+  await project.succeed(archive("payments"));
+  expect((await backUp(project, copy)).stderr).toMatch(
+    new RegExp(
+      `the history of payments was not copied: its 4 files .* are in the bucket s3://${bucket.name}`,
+    ),
+  );
+  await checkAnswers(byCommand(copy), "payments", ARCHIVED);
+  await project.succeed(["verify"]);
+  const [key = ""] = await bucket.list();
+  await bucket.damage(key);
+  expect(await project.run(["verify"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`${key} is damaged`),
+  });
+});
+
+test("a replica goes on from a backup, by copying its tables again", async ({
+  project,
+  copy,
+  newDatabase,
+}) => {
+  const source = await newDatabase("postgres");
+  await source.run(
+    "CREATE TABLE cards (id text PRIMARY KEY, amount numeric(9,2)); INSERT INTO cards VALUES ('a', 1)",
+  );
+  const cube = book({ feeds: "cards: {replica: core, table: cards}" })["daybook.yaml"] ?? "";
+  const replicas = "replicas: {core: {from: core, to: mart, tables: [cards]}}";
+  project.write({
+    "daybook.yaml": `${cube}sources: {core: "${source.url}"}\n${replicas}\ntimezone: ${ZONE}\n`,
+  });
+  const sumsAfterCatchingUp = async (home: Project) => {
+    await home.succeed(["replicate", "--until-caught-up"]);
+    await home.succeed(["refresh", "--today", daysAgo(-1)]);
+    return sums(home);
+  };
+  expect(await sumsAfterCatchingUp(project)).toEqual({ [daysAgo(0)]: "1.00" });
+  await project.succeed(["verify"]);
+  await backUp(project, copy);
+  await source.run("INSERT INTO cards VALUES ('b', 2)");
+  await project.succeed(["replicate", "--until-caught-up"]);
+  lose(project);
+  expect(await sums(copy)).toEqual({ [daysAgo(0)]: "1.00" });
+  expect(await sumsAfterCatchingUp(copy)).toEqual({ [daysAgo(0)]: "3.00" });
+  await copy.succeed(["replicate", "core", "--remove"]);
+});

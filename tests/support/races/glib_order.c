@@ -1,0 +1,116 @@
+/* Linked into the program under ThreadSanitizer, which cannot see into GLib: its locks are futexes, and its
+ * counts of references are its own. Each of these says what the real function orders, and calls it. */
+#include <dlfcn.h>
+#include <glib.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizer's names. */
+void __tsan_acquire(void *address);
+void __tsan_release(void *address);
+const char *__tsan_default_options(void);
+
+/* What a library does within itself is not judged. */
+const char *__tsan_default_options(void)
+{
+    return "ignore_noninstrumented_modules=1 halt_on_error=1";
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+#define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+
+void g_mutex_lock(GMutex *mutex)
+{
+    REAL(g_mutex_lock)(mutex);
+    __tsan_acquire(mutex);
+}
+
+gboolean g_mutex_trylock(GMutex *mutex)
+{
+    gboolean is_locked = REAL(g_mutex_trylock)(mutex);
+    if (is_locked)
+        __tsan_acquire(mutex);
+    return is_locked;
+}
+
+void g_mutex_unlock(GMutex *mutex)
+{
+    __tsan_release(mutex);
+    REAL(g_mutex_unlock)(mutex);
+}
+
+void g_cond_wait(GCond *cond, GMutex *mutex)
+{
+    __tsan_release(mutex);
+    REAL(g_cond_wait)(cond, mutex);
+    __tsan_acquire(mutex);
+}
+
+gboolean g_cond_wait_until(GCond *cond, GMutex *mutex, gint64 end_time)
+{
+    __tsan_release(mutex);
+    gboolean is_signalled = REAL(g_cond_wait_until)(cond, mutex, end_time);
+    __tsan_acquire(mutex);
+    return is_signalled;
+}
+
+gboolean(g_once_init_enter)(volatile void *location)
+{
+    gboolean is_first = REAL(g_once_init_enter)(location);
+    __tsan_acquire((void *)location);
+    return is_first;
+}
+
+void(g_once_init_leave)(volatile void *location, gsize result)
+{
+    __tsan_release((void *)location);
+    REAL(g_once_init_leave)(location, result);
+}
+
+/* An item is ordered after whoever queued it. */
+void g_async_queue_push(GAsyncQueue *queue, gpointer data)
+{
+    __tsan_release(queue);
+    REAL(g_async_queue_push)(queue, data);
+}
+
+void g_async_queue_push_front(GAsyncQueue *queue, gpointer item)
+{
+    __tsan_release(queue);
+    REAL(g_async_queue_push_front)(queue, item);
+}
+
+static gpointer taken_from(GAsyncQueue *queue, gpointer item)
+{
+    __tsan_acquire(queue);
+    return item;
+}
+
+gpointer g_async_queue_pop(GAsyncQueue *queue)
+{
+    return taken_from(queue, REAL(g_async_queue_pop)(queue));
+}
+
+gpointer g_async_queue_try_pop(GAsyncQueue *queue)
+{
+    return taken_from(queue, REAL(g_async_queue_try_pop)(queue));
+}
+
+gpointer g_async_queue_timeout_pop(GAsyncQueue *queue, guint64 timeout)
+{
+    return taken_from(queue, REAL(g_async_queue_timeout_pop)(queue, timeout));
+}
+
+static _Thread_local GDestroyNotify clear_box;
+
+/* Only the last to let go of a box is ordered after the others. */
+static void clear_after_others(gpointer box)
+{
+    __tsan_acquire(box);
+    clear_box(box);
+}
+
+void g_atomic_rc_box_release_full(gpointer mem_block, GDestroyNotify clear_func)
+{
+    __tsan_release(mem_block);
+    clear_box = clear_func;
+    REAL(g_atomic_rc_box_release_full)(mem_block, clear_after_others);
+}
