@@ -70,8 +70,8 @@ test("one taken under load has the same answers, users and views, and restores a
   expect(await vintage(copy)).toBe(before);
   await copy.succeed(restore("book"));
   expect(await byCommand(copy)(allRows("book", "current", { as_of: GONE }))).toEqual(rowsOn(GONE));
-  const views = await send(await copy.serve(), "GET /api/v1/views", nora);
-  expect(await views.json()).toMatchObject({ views: [view] });
+  const saved = await send(await copy.serve(), "GET /api/v1/views/1", nora);
+  expect(await saved.json()).toMatchObject(view);
   await copy.succeed(["verify"]);
 });
 
