@@ -166,8 +166,8 @@ static bool check_closed(const char *catalog, GError **error)
 
 static bool prune(const BackupFolder *folder, GError **error)
 {
-    static const char *const areas[] = {"mart/",     "lookups/",         "summaries/",
-                                        "replicas/", BACKUP_HISTORY "/", DRAFT_PREFIX};
+    static const char *const areas[] = {"mart/",     "lookups/",           "summaries/",
+                                        "replicas/", (BACKUP_HISTORY "/"), DRAFT_PREFIX};
     g_autoptr(GPtrArray) names = file_list_tree(folder->path);
     for (guint i = 0; i < names->len; i++) {
         bool is_ours = false;

@@ -11,7 +11,9 @@ export async function checkAccess(page: Page, what: string): Promise<void> {
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
     await page.evaluate(() => document.getAnimations().forEach((animation) => animation.cancel()));
-    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+    // Sending axe to the page again would take longer than most checks.
+    const axeSource = (await page.evaluate(() => "axe" in window)) ? ";" : undefined;
+    const axe = new AxeBuilder({ page, axeSource }).setLegacyMode().options({ resultTypes: ["violations"] });
     if (hasOverlay) axe.include(overlay);
     if (colorScheme === "dark") axe.withRules("color-contrast");
     const grave = (await axe.analyze()).violations.filter(

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <glib.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizer's names. */
+/* NOLINTBEGIN(clang-diagnostic-reserved-identifier): the sanitizer's names. */
 void __tsan_acquire(void *address);
 void __tsan_release(void *address);
 const char *__tsan_default_options(void);
@@ -13,7 +13,7 @@ const char *__tsan_default_options(void)
 {
     return "ignore_noninstrumented_modules=1 halt_on_error=1";
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTEND(clang-diagnostic-reserved-identifier) */
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
