@@ -113,3 +113,19 @@ export function formatForPasting(type: FigureType, value: Value): string | undef
   const text = formatNumber(value, { ...options, useGrouping: false, numberingSystem: "latn" });
   return text.replace("−", "-").replace(/[\s\p{Cf}]/gu, "");
 }
+
+const instantFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+export const formatInstant = (instant: string) => instantFormat.format(new Date(instant.replace(" ", "T")));
+
+const relativeFormat = new Intl.RelativeTimeFormat("en");
+
+/** It stands inside a sentence of the catalogue, so it is in the catalogue's language. */
+export function formatAgo(instant: string, now: number): string | undefined {
+  const minutes = Math.floor((now - Date.parse(instant)) / 60_000);
+  if (minutes < 1) return undefined;
+  if (minutes < 60) return relativeFormat.format(-minutes, "minute");
+  const hours = Math.floor(minutes / 60);
+  return hours < 48
+    ? relativeFormat.format(-hours, "hour")
+    : relativeFormat.format(-Math.floor(hours / 24), "day");
+}

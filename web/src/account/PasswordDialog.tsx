@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { changePassword } from "../api/client";
-import { Fault } from "../app/ChangeDialog";
-import { TextInput } from "../app/inputs";
+import { Fault } from "../ui/ChangeDialog";
 import { FormDialog } from "../ui/FormDialog";
+import { TextInput } from "../ui/inputs";
 import { words } from "../words";
 
 const FIELDS = ["current", "new", "repeat"] as const;

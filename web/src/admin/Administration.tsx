@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { meQuery } from "../api/client";
 import type { Model } from "../api/types";
-import { adminPages, hrefs } from "../app/place";
-import type { AdminPage } from "../app/place";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
+import { adminPages, hrefs } from "../view/hrefs";
+import type { AdminPage } from "../view/hrefs";
 import { words } from "../words";
 import { Audit } from "./Audit";
 import { Batches } from "./Batches";

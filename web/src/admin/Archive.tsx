@@ -1,12 +1,12 @@
 /** What an administrator can do with a cube that has `keep:`. */
 import { useState } from "react";
+import { releaseDates, restoreDates, startArchive } from "../api/jobs";
 import type { Cube } from "../api/types";
-import { ChangeDialog } from "../app/ChangeDialog";
-import { TextInput } from "../app/inputs";
 import { formatDay, formatSpan } from "../format";
 import { grainSentences } from "../history/grain";
+import { ChangeDialog } from "../ui/ChangeDialog";
+import { TextInput } from "../ui/inputs";
 import { words } from "../words";
-import { releaseDates, restoreDates, startArchive } from "./archiving";
 import { ArchiveRuns } from "./Jobs";
 import type { Status } from "./listing";
 import { StartButton } from "./StartButton";

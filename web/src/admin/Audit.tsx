@@ -1,4 +1,4 @@
-import { formatInstant } from "../app/times";
+import { formatInstant } from "../format";
 import { words } from "../words";
 import { factsOf } from "./auditDetail";
 import { Facts } from "./Facts";

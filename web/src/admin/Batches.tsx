@@ -1,8 +1,7 @@
+import { retryBatch } from "../api/jobs";
 import type { Model } from "../api/types";
-import { formatInstant } from "../app/times";
-import { formatSpan } from "../format";
+import { formatInstant, formatSpan } from "../format";
 import { words } from "../words";
-import { retryBatch } from "./archiving";
 import { Facts } from "./Facts";
 import { Log } from "./Log";
 import type { LogColumn, LogFilter } from "./Log";

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import type { Cube, Model } from "../api/types";
-import { hrefs } from "../app/place";
-import { daysBetween, formatInstant } from "../app/times";
-import { formatDay, formatSpan } from "../format";
+import { formatDay, formatInstant, formatSpan } from "../format";
+import { daysBetween } from "../times";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
+import { hrefs } from "../view/hrefs";
 import { words } from "../words";
 import { Archive } from "./Archive";
 import { Calendar } from "./Calendar";

@@ -1,12 +1,12 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
+import { cancelJob, jobsQuery } from "../api/jobs";
+import type { Job, Outlook, Run } from "../api/jobs";
 import type { Model } from "../api/types";
-import { Fault } from "../app/ChangeDialog";
-import { formatInstant } from "../app/times";
+import { formatInstant } from "../format";
+import { Fault } from "../ui/ChangeDialog";
 import { words } from "../words";
 import { RefreshDialog } from "./RefreshDialog";
-import { cancelJob, jobsQuery } from "./refreshes";
-import type { Job, Outlook, Run } from "./refreshes";
 import { State } from "./State";
 import "./jobs.css";
 

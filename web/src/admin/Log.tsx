@@ -1,12 +1,13 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { ReactNode } from "react";
-import { TextInput } from "../app/inputs";
-import { goTo, hrefs } from "../app/place";
 import { Select } from "../ui/FormDialog";
 import { Icon } from "../ui/Icon";
+import { TextInput } from "../ui/inputs";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { useSettled } from "../ui/useSettled";
+import { hrefs } from "../view/hrefs";
+import { goTo } from "../view/location";
 import { words } from "../words";
 import { fetchListing } from "./listing";
 

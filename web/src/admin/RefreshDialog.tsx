@@ -1,11 +1,11 @@
 import { useState } from "react";
+import { startRefresh } from "../api/jobs";
 import type { Model } from "../api/types";
-import { ChangeDialog } from "../app/ChangeDialog";
-import { TextInput } from "../app/inputs";
+import { ChangeDialog } from "../ui/ChangeDialog";
 import { Check } from "../ui/controls";
 import { Select } from "../ui/FormDialog";
+import { TextInput } from "../ui/inputs";
 import { words } from "../words";
-import { startRefresh } from "./refreshes";
 
 export function RefreshDialog({ model, onClose }: { model: Model; onClose: () => void }) {
   const [cube, setCube] = useState("");

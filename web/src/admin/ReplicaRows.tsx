@@ -1,7 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
-import { ChangeDialog, Fault } from "../app/ChangeDialog";
-import { formatInstant } from "../app/times";
+import { formatInstant } from "../format";
+import { ChangeDialog, Fault } from "../ui/ChangeDialog";
 import { words } from "../words";
 import { askOfTable, replicasQuery } from "./replication";
 import type { Complaint, ReplicaTable, Stream, TableAction } from "./replication";

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { formatInstant } from "../app/times";
+import { formatInstant } from "../format";
 import { Icon } from "../ui/Icon";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
 import { words } from "../words";

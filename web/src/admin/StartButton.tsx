@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { Fault } from "../app/ChangeDialog";
-import { jobsQuery } from "./refreshes";
+import { jobsQuery } from "../api/jobs";
+import { Fault } from "../ui/ChangeDialog";
 
 /** Starts a job, or says why it cannot. `name` tells it from others with the same label. */
 export function StartButton(props: { label: string; name?: string; start: () => Promise<unknown> }) {

@@ -1,9 +1,9 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { Fault } from "../app/ChangeDialog";
-import { TextInput } from "../app/inputs";
-import { formatInstant } from "../app/times";
+import { formatInstant } from "../format";
+import { Fault } from "../ui/ChangeDialog";
 import { FormDialog } from "../ui/FormDialog";
+import { TextInput } from "../ui/inputs";
 import { words } from "../words";
 import { useChange } from "./accounts";
 import type { AccountDialogProps } from "./accounts";

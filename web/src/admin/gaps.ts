@@ -1,4 +1,4 @@
-import { addDays, daysBetween, monthEnd } from "../app/times";
+import { addDays, daysBetween, monthEnd } from "../times";
 
 const weekdayOf = (day: string) => new Date(day).getUTCDay();
 const isMonthEnd = (day: string) => day === monthEnd(day);

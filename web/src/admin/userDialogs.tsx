@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { meQuery, rolesQuery } from "../api/client";
-import { ChangeDialog } from "../app/ChangeDialog";
-import { Checks, TextInput } from "../app/inputs";
+import { ChangeDialog } from "../ui/ChangeDialog";
 import { Labelled } from "../ui/FormDialog";
+import { Checks, TextInput } from "../ui/inputs";
 import { words } from "../words";
 import { addFirstUser, ADMIN_ROLE, routeOf, useChange } from "./accounts";
 import type { Account, AccountDialogProps } from "./accounts";

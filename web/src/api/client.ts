@@ -1,9 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
-import { withCurrencies } from "../currencies/currencies";
 import { words } from "../words";
 import { readingHistory } from "./historyReads";
-import { withSummarisedDates } from "./store";
-import type { Me, Model, Query, Reply, Role } from "./types";
+import type { Me, Query, Reply, Role } from "./types";
 import { forgetViewedUser, viewedUser } from "./viewAs";
 
 export class ApiError extends Error {
@@ -97,14 +95,6 @@ export function api<T = unknown>(route: string, call: Call = {}): Promise<T> {
   if (!store || route.startsWith("export")) return readJson(route, call);
   const stopped = new ApiError(words.history.stopped, words.history.stoppedHint);
   return readingHistory((signal) => readJson<T>(route, { ...call, signal }), call.signal, stopped);
-}
-
-export async function fetchModel(signal: AbortSignal): Promise<Model> {
-  const model = await api<Model>("model", { signal });
-  const cubes = model.cubes.map((cube) =>
-    withCurrencies(withSummarisedDates(cube), (query) => runQuery(query, signal)),
-  );
-  return { ...model, cubes: await Promise.all(cubes) };
 }
 
 export function runQuery(query: Query, signal: AbortSignal): Promise<Reply> {

@@ -1,10 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Administration } from "../admin/Administration";
-import { fetchModel, isSignedOut, meQuery } from "../api/client";
+import { api, isSignedOut, meQuery, runQuery } from "../api/client";
 import { named } from "../api/cube";
-import { withArchived } from "../api/store";
+import { withArchived, withSummarisedDates } from "../api/store";
 import type { Cube, Model } from "../api/types";
+import { withCurrencies } from "../currencies/currencies";
 import { DatePicker } from "../dates/DatePicker";
 import { Home } from "../home/Home";
 import { Reports } from "../reports/Reports";
@@ -12,14 +13,15 @@ import { freshState, hasReports, readReportLink, reportHref } from "../reports/s
 import type { ReportState } from "../reports/state";
 import { StoryPage } from "../stories/StoryPage";
 import { ErrorNotice, Loading, Notice } from "../ui/Notice";
-import { navigate, useFragment } from "../view/location";
+import { hrefs } from "../view/hrefs";
+import { goTo, navigate, useFragment } from "../view/location";
 import { decodeView } from "../view/url";
 import { defaultView } from "../view/view";
 import type { View } from "../view/view";
 import { OpenView } from "../views/OpenView";
 import { words } from "../words";
 import { Frame } from "./Frame";
-import { goTo, hrefs, placeOf } from "./place";
+import { placeOf } from "./place";
 import type { Place } from "./place";
 import { Workspace } from "./Workspace";
 import "./app.css";
@@ -31,6 +33,14 @@ interface Screen {
   report?: ReportState;
   tools?: ReactNode;
   content: ReactNode;
+}
+
+async function fetchModel(signal: AbortSignal): Promise<Model> {
+  const model = await api<Model>("model", { signal });
+  const cubes = model.cubes.map((cube) =>
+    withCurrencies(withSummarisedDates(cube), (query) => runQuery(query, signal)),
+  );
+  return { ...model, cubes: await Promise.all(cubes) };
 }
 
 function CubeSelect({ model, cube, hrefOf }: { model: Model; cube: Cube; hrefOf: (cube: Cube) => string }) {

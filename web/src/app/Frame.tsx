@@ -13,11 +13,11 @@ import type { ReportState } from "../reports/state";
 import { hasStories } from "../stories/address";
 import { Find } from "../stories/Find";
 import { Icon } from "../ui/Icon";
+import { hrefs } from "../view/hrefs";
 import { defaultView } from "../view/view";
 import type { View } from "../view/view";
 import { words } from "../words";
 import { Freshness } from "./Freshness";
-import { hrefs } from "./place";
 import type { Place } from "./place";
 import { ThemeButton } from "./ThemeButton";
 

@@ -2,10 +2,10 @@ import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { api } from "../api/client";
 import type { Cube } from "../api/types";
-import { formatDay } from "../format";
+import { formatAgo, formatDay, formatInstant } from "../format";
+import { daysBetween, today } from "../times";
 import { Icon } from "../ui/Icon";
 import { words } from "../words";
-import { daysBetween, formatAgo, formatInstant, today } from "./times";
 
 interface Loads {
   version: number;

@@ -1,11 +1,8 @@
 /** Which screen the URL's fragment names. Any that names none of the others is a view to explore. */
 import { readStoryAddress } from "../stories/address";
 import type { StoryAddress } from "../stories/address";
-import { encodeView } from "../view/url";
-import type { View } from "../view/view";
-
-export const adminPages = ["dates", "batches", "replicas", "users", "audit"] as const;
-export type AdminPage = (typeof adminPages)[number];
+import { adminPages } from "../view/hrefs";
+import type { AdminPage } from "../view/hrefs";
 
 export type Place =
   | { screen: "home"; cube: string | null }
@@ -24,21 +21,4 @@ export function placeOf(fragment: string): Place {
   if (view !== undefined) return { screen: "saved", id: view };
   if (admin === undefined) return { screen: "explore", fragment };
   return { screen: "admin", page: adminPages.find((page) => page === admin) ?? "dates", filters };
-}
-
-function hrefOf(params: Record<string, string>): string {
-  return `#${new URLSearchParams(Object.entries(params).filter(([, value]) => value))}`;
-}
-
-export const hrefs = {
-  home: (cube = "") => hrefOf({ home: cube }),
-  saved: (id: number) => hrefOf({ view: String(id) }),
-  admin: (page: AdminPage, filters: Record<string, string> = {}) => hrefOf({ admin: page, ...filters }),
-  explore: (view?: View) => `#${view ? encodeView(view) : "explore"}`,
-};
-
-/** With `replace`, it adds no step to the browser's history. */
-export function goTo(href: string, replace = false): void {
-  window.history[replace ? "replaceState" : "pushState"](null, "", href);
-  window.dispatchEvent(new PopStateEvent("popstate"));
 }

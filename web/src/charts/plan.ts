@@ -2,7 +2,7 @@
 import { isNumeric, named } from "../api/cube";
 import { coarseness } from "../api/store";
 import type { Cube, Field, PivotRequest } from "../api/types";
-import { monthStart } from "../app/times";
+import { monthStart } from "../times";
 import { rangeOf } from "../view/dates";
 import { otherAxis } from "../view/edits";
 import { firstByMonth, readsSeveralDates } from "../view/grain";

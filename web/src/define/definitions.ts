@@ -1,8 +1,8 @@
 /** The edits of a view's own bands and formulas. Each leaves nothing behind that names what has gone. */
 import type { Cube, Definitions, Ranking } from "../api/types";
-import { placeFields, placeValue, removeFields } from "../fields/moves";
 import { fieldsUsed } from "../view/cube";
 import { setFields, setFilter, setKeep, setSort, setValues } from "../view/edits";
+import { placeFields, placeValue, removeFields } from "../view/moves";
 import { axisNames } from "../view/view";
 import type { View } from "../view/view";
 

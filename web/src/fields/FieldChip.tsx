@@ -1,18 +1,18 @@
 import { named } from "../api/cube";
 import type { Figure } from "../api/types";
 import { useSinceMenu } from "../dates/useSinceMenu";
-import type { Action } from "../ui/controls";
 import { Icon } from "../ui/Icon";
+import type { Action } from "../ui/Menu";
 import { fieldAt } from "../view/cube";
 import { otherAxis, setDepth, setSort } from "../view/edits";
 import { valueLabel } from "../view/labels";
+import { placeFields, removeFields } from "../view/moves";
 import { figureOf, shownValues } from "../view/request";
 import { figureKey } from "../view/view";
 import type { AxisName, Keep, ViewProps } from "../view/view";
 import { words } from "../words";
 import type { KeepChoice } from "./KeepDialog";
 import { describeKeep } from "./keeps";
-import { placeFields, removeFields } from "./moves";
 import { ShelfChip } from "./ShelfChip";
 
 interface FieldChipProps extends ViewProps {

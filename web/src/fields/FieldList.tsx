@@ -5,16 +5,17 @@ import type { Cube, Field, Measure } from "../api/types";
 import { BandDialog } from "../define/BandDialog";
 import { FormulaDialog } from "../define/FormulaDialog";
 import { takesRange } from "../filters/ValueInput";
-import { ActionMenu, IconButton } from "../ui/controls";
-import type { Action } from "../ui/controls";
+import { IconButton } from "../ui/controls";
 import { Icon } from "../ui/Icon";
 import type { IconName } from "../ui/Icon";
+import { ActionMenu } from "../ui/Menu";
+import type { Action } from "../ui/Menu";
 import { setValues } from "../view/edits";
+import { placeFields, placeValue } from "../view/moves";
 import { axisNames } from "../view/view";
 import type { ViewProps } from "../view/view";
 import { words } from "../words";
 import { dragSource } from "./dragging";
-import { placeFields, placeValue } from "./moves";
 import "./fields.css";
 
 /** The band or formula whose dialog is open. A new one has no name. */

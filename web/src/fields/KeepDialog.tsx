@@ -5,13 +5,13 @@ import { readNumber, writeNumber } from "../filters/typed";
 import { Check } from "../ui/controls";
 import { FormDialog, Labelled, Select } from "../ui/FormDialog";
 import { valueLabel } from "../view/labels";
+import { replaceKeep } from "../view/moves";
 import { figureOf, shownValues } from "../view/request";
 import { figureKey } from "../view/view";
 import type { AxisName, Keep, View, ViewProps } from "../view/view";
 import { words } from "../words";
 import { isPercentage, operators, partsOf, readLimit, testOf, writeLimit } from "./keeps";
 import type { Operator } from "./keeps";
-import { replaceKeep } from "./moves";
 
 const MOST_RANKED = 10_000;
 const ends = ["top", "bottom"] as const;

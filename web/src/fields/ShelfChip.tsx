@@ -1,6 +1,7 @@
 import type { KeyboardEvent, ReactNode } from "react";
-import { ActionMenu, Chip } from "../ui/controls";
-import type { Action } from "../ui/controls";
+import { Chip } from "../ui/controls";
+import { ActionMenu } from "../ui/Menu";
+import type { Action } from "../ui/Menu";
 import { words } from "../words";
 import { isOwnEvent, useChipDrag } from "./dragging";
 import type { Cargo } from "./dragging";

@@ -1,13 +1,13 @@
 import { isNumeric, named } from "../api/cube";
 import { useSinceMenu } from "../dates/useSinceMenu";
-import type { Action } from "../ui/controls";
 import { Icon } from "../ui/Icon";
+import type { Action } from "../ui/Menu";
 import { valueLabel } from "../view/labels";
+import { placeValue, removeValue, replaceValue } from "../view/moves";
 import { figureKey } from "../view/view";
 import type { Show, ValueSpec, View, ViewProps } from "../view/view";
 import { words } from "../words";
 import type { KeepChoice } from "./KeepDialog";
-import { placeValue, removeValue, replaceValue } from "./moves";
 import { ShelfChip } from "./ShelfChip";
 
 const undated: Show[] = ["value", "share_of_row", "share_of_column", "share_of_parent", "share_of_total"];

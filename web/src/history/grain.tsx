@@ -1,8 +1,8 @@
 /** Tells where days give way to months, and months to years. */
 import { coarseness } from "../api/store";
 import type { Cube, Field, Grain } from "../api/types";
-import { monthStart } from "../app/times";
 import { formatDay } from "../format";
+import { monthStart } from "../times";
 import { words } from "../words";
 
 export function grainSentences(grain?: Grain): string[] {

@@ -1,13 +1,12 @@
 /** The ways to answer what was refused because its dates are archived. */
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { restoreDates } from "../admin/archiving";
-import { jobsQuery } from "../admin/refreshes";
 import { meQuery } from "../api/client";
 import type { ApiError } from "../api/client";
+import { jobsQuery, restoreDates } from "../api/jobs";
 import type { Cube } from "../api/types";
-import { Fault } from "../app/ChangeDialog";
 import { formatSpan } from "../format";
+import { Fault } from "../ui/ChangeDialog";
 import type { DateRange } from "../view/view";
 import { words } from "../words";
 

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import type { Cube, Measure, PivotReply } from "../api/types";
-import { hrefs } from "../app/place";
 import { Sparkline } from "../charts/Sparkline";
 import { markSentences } from "../dates/marks";
 import { formatDay, formatFigure, formatShown, formatSpan, trimScale } from "../format";
 import { ErrorNotice } from "../ui/Notice";
+import { hrefs } from "../view/hrefs";
 import { shownValues } from "../view/request";
 import { closedAxis, isChange } from "../view/view";
 import type { View } from "../view/view";

@@ -2,8 +2,8 @@
 import { isNumeric, named, spansDates } from "../api/cube";
 import { coarseness, isGone, withArchived } from "../api/store";
 import type { Cube, Measure } from "../api/types";
-import { addDays, daysBetween, monthEnd, monthStart } from "../app/times";
 import { inOneCurrency } from "../currencies/currencies";
+import { addDays, daysBetween, monthEnd, monthStart } from "../times";
 import { firstByMonth } from "../view/grain";
 import { closedAxis, defaultView } from "../view/view";
 import type { View } from "../view/view";

@@ -1,6 +1,5 @@
 import { useIsFetching } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { MixedNote } from "../currencies/MixedNote";
 import { datesCaption, hasDateAxis } from "../dates/captions";
 import { MarksNote, MarkTag } from "../dates/marks";
 import { GrainNote } from "../history/grain";
@@ -9,6 +8,7 @@ import { Caption } from "../ui/Toolbar";
 import { axisNames, measureNames } from "../view/view";
 import type { View, ViewProps } from "../view/view";
 import { words } from "../words";
+import { MixedNote } from "./MixedNote";
 import { PivotGrid } from "./PivotGrid";
 import { usePivot } from "./usePivot";
 import type { Pivot, PivotQuestion } from "./usePivot";

@@ -2,9 +2,9 @@ import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-quer
 import { useEffect, useId, useRef, useState } from "react";
 import type { KeyboardEvent, RefObject } from "react";
 import type { Cube } from "../api/types";
-import { goTo } from "../app/place";
 import { Icon } from "../ui/Icon";
 import { useSettled } from "../ui/useSettled";
+import { goTo } from "../view/location";
 import { words } from "../words";
 import { findQuery, isCutShort, matchesOf } from "./matches";
 import { State } from "./State";

@@ -2,8 +2,8 @@
 import type { ReactNode } from "react";
 import type { Row } from "../api/reports";
 import type { Cube, Value } from "../api/types";
-import { goTo } from "../app/place";
 import type { GridCell } from "../ui/Grid";
+import { goTo } from "../view/location";
 import { hrefOf, keyOf } from "./address";
 import "./links.css";
 

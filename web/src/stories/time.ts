@@ -1,8 +1,8 @@
 /** The dates that a story covers, and its stretches without rows. */
 import type { Cube } from "../api/types";
-import { daysBetween } from "../app/times";
 import type { Box } from "../charts/drawing";
 import { timeAxis } from "../charts/trend";
+import { daysBetween } from "../times";
 import type { Contract } from "./story";
 
 /** Longer than a long weekend. */

@@ -20,9 +20,6 @@ export function IconButton(props: {
   );
 }
 
-export { ActionMenu } from "./Menu";
-export type { Action } from "./Menu";
-
 interface ChipProps extends ComponentProps<"li"> {
   label: string;
   onRemove: () => void;

@@ -17,13 +17,19 @@ export function useFragment(): string {
   return useSyncExternalStore(subscribe, currentFragment);
 }
 
-/** Makes the view a step in the browser's history. With none, goes to the default view. */
-export function navigate(view?: View): void {
-  const fragment = view ? encodeView(view) : "";
+/** Makes the view a step in the browser's history.  */
+export function navigate(view: View): void {
+  const fragment = encodeView(view);
   if (fragment === currentFragment()) return;
   // A new address keeps the browser busy for a frame or more, so the view and its request go first.
   ahead = fragment;
   flushSync(() => window.dispatchEvent(new PopStateEvent("popstate")));
   ahead = undefined;
   window.history.pushState(null, "", `#${fragment}`);
+}
+
+/** With `replace`, it adds no step to the browser's history. */
+export function goTo(href: string, replace = false): void {
+  window.history[replace ? "replaceState" : "pushState"](null, "", href);
+  window.dispatchEvent(new PopStateEvent("popstate"));
 }

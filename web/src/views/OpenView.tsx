@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { ApiError } from "../api/client";
-import { goTo, hrefs } from "../app/place";
 import { Loading, Notice } from "../ui/Notice";
+import { hrefs } from "../view/hrefs";
+import { goTo } from "../view/location";
 import { words } from "../words";
 import { viewQuery } from "./saved";
 

@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { goTo, hrefs } from "../app/place";
 import { formatSpan } from "../format";
 import { IconButton } from "../ui/controls";
 import { Icon } from "../ui/Icon";
 import { ActionMenu } from "../ui/Menu";
 import type { Action } from "../ui/Menu";
+import { hrefs } from "../view/hrefs";
+import { goTo } from "../view/location";
 import { encodeView } from "../view/url";
 import type { View, ViewProps } from "../view/view";
 import { words } from "../words";

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import { createPortal } from "react-dom";
-import { hrefs } from "../app/place";
 import type { Action } from "../ui/Menu";
+import { hrefs } from "../view/hrefs";
 import { words } from "../words";
 import { RemoveDialog, RenameDialog, ShareDialog } from "./dialogs";
 import { isShared, useViewChanges } from "./saved";

@@ -1,10 +1,10 @@
 import { named } from "../api/cube";
-import { placeFields } from "../fields/moves";
-import type { Pivot } from "../pivot/usePivot";
+import { isMixed } from "../currencies/currencies";
 import { setDepth } from "../view/edits";
+import { placeFields } from "../view/moves";
 import type { View } from "../view/view";
 import { words } from "../words";
-import { isMixed } from "./currencies";
+import type { Pivot } from "./usePivot";
 
 /** Currencies go across if the columns are free, and else above the rows, where each gets its subtotal. */
 function splitBy(view: View, field: string): View {

@@ -1,8 +1,8 @@
 /** The edits that put things on the shelves. A place counts the chips as they stand before the move. */
-import { otherAxis, setFields, setKeep, setSort, setValues } from "../view/edits";
-import { figureOf } from "../view/request";
-import { figureKey } from "../view/view";
-import type { AxisName, Keep, ValueSpec, View } from "../view/view";
+import { otherAxis, setFields, setKeep, setSort, setValues } from "./edits";
+import { figureOf } from "./request";
+import { figureKey } from "./view";
+import type { AxisName, Keep, ValueSpec, View } from "./view";
 
 function spliceAt<T>(
   items: T[],

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { ApiError } from "../api/client";
-import { FormDialog } from "../ui/FormDialog";
+import { FormDialog } from "./FormDialog";
 
 export function Fault({ error }: { error: Error | null }) {
   if (!error) return null;

@@ -1,6 +1,6 @@
 import type { ComponentProps } from "react";
-import { Check } from "../ui/controls";
-import { Labelled } from "../ui/FormDialog";
+import { Check } from "./controls";
+import { Labelled } from "./FormDialog";
 
 interface TextInputProps extends Omit<ComponentProps<"input">, "onChange"> {
   label: string;

@@ -1,6 +1,6 @@
 /** The jobs that are running, due and over. */
 import { queryOptions } from "@tanstack/react-query";
-import { api } from "../api/client";
+import { api } from "./client";
 
 export interface Job {
   cube: string;
@@ -37,6 +37,12 @@ export interface RefreshRequest {
   accept: boolean;
 }
 
+interface Dates {
+  cube: string;
+  from: string;
+  to: string;
+}
+
 const POLL_MS = 1000;
 
 export const jobsQuery = queryOptions({
@@ -45,5 +51,12 @@ export const jobsQuery = queryOptions({
   refetchInterval: POLL_MS,
 });
 
-export const startRefresh = (request: RefreshRequest) => api("jobs", { body: request });
 export const cancelJob = (cube: string) => api("jobs/cancel", { body: { cube } });
+
+// Each of these starts a job, and does not wait for it.
+export const startRefresh = (request: RefreshRequest) => api("jobs", { body: request });
+export const startArchive = (cube: string) => api("archives", { body: { cube } });
+export const restoreDates = (body: Dates & { days?: number }) => api("restores", { body });
+export const releaseDates = (dates: Dates) =>
+  api(`restores?${new URLSearchParams({ ...dates })}`, { method: "DELETE" });
+export const retryBatch = (batch: number) => api(`batches/${batch}/retry`, { method: "POST" });

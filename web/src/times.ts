@@ -1,0 +1,16 @@
+/** Arithmetic on days, which are written as YYYY-MM-DD. */
+
+const DAY = 86_400_000;
+
+export const dayOf = (time: number) => new Date(time).toISOString().slice(0, 10);
+export const addDays = (day: string, count: number) => dayOf(Date.parse(day) + count * DAY);
+export const daysBetween = (from: string, to: string) => (Date.parse(to) - Date.parse(from)) / DAY;
+export const today = () => dayOf(Date.now() - new Date().getTimezoneOffset() * 60_000);
+
+/** The first day of the month that lies `count` months after the day's own. */
+export function monthStart(day: string, count = 0): string {
+  const date = new Date(`${day.slice(0, 7)}-01`);
+  return dayOf(date.setUTCMonth(date.getUTCMonth() + count));
+}
+
+export const monthEnd = (day: string) => addDays(monthStart(day, 1), -1);
