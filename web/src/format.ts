@@ -42,6 +42,9 @@ export function formatSpan(dates: string[]): string {
   return first === last ? formatDay(first) : words.dates.span(formatDay(first), formatDay(last));
 }
 
+/** A blank, an empty text or a missing value. It is set in italics, so that no real member can pass for one. */
+export const isAbsent = (value: Value) => typeof value === "object" || value === "";
+
 export function formatMember({ type, scale }: FigureType, value: Value): string {
   if (value === null) return words.values.blank;
   if (typeof value === "object") return words.values.missing[value.is];

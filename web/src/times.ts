@@ -1,8 +1,8 @@
 /** Arithmetic on days, which are written as YYYY-MM-DD. */
 
-const DAY = 86_400_000;
+export const DAY = 86_400_000;
 
-export const dayOf = (time: number) => new Date(time).toISOString().slice(0, 10);
+const dayOf = (time: number) => new Date(time).toISOString().slice(0, 10);
 export const addDays = (day: string, count: number) => dayOf(Date.parse(day) + count * DAY);
 export const daysBetween = (from: string, to: string) => (Date.parse(to) - Date.parse(from)) / DAY;
 export const today = () => dayOf(Date.now() - new Date().getTimezoneOffset() * 60_000);
@@ -14,3 +14,14 @@ export function monthStart(day: string, count = 0): string {
 }
 
 export const monthEnd = (day: string) => addDays(monthStart(day, 1), -1);
+
+export const isMonthEnd = (day: string) => day === monthEnd(day);
+
+/** The calendar's part of the server's rule for a step such as "-1m": a month's last day steps to a last day. */
+export function stepDay(day: string, step: string): string {
+  const count = parseInt(step);
+  if (step.endsWith("d")) return addDays(day, count);
+  const end = monthEnd(monthStart(day, step.endsWith("y") ? 12 * count : count));
+  const same = end.slice(0, 8) + day.slice(8);
+  return isMonthEnd(day) || same > end ? end : same;
+}

@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useRef, useState } from "react";
+import { useRef, useState } from "react";
 import { meQuery } from "../api/client";
 import type { Me } from "../api/types";
 import { viewedUser } from "../api/viewAs";
 import { Icon } from "../ui/Icon";
 import { ActionMenu } from "../ui/Menu";
 import type { Action } from "../ui/Menu";
+import { useOnChange } from "../ui/useOnChange";
 import { words } from "../words";
 import { PasswordDialog } from "./PasswordDialog";
 import "./account.css";
@@ -13,11 +14,7 @@ import "./account.css";
 /** Another tab may sign in as someone else, who must not find the answers that this one has kept. */
 function useReloadOnChange(me: Me | undefined): void {
   const rights = me && JSON.stringify([me.name, me.roles, me.attributes]);
-  const first = useRef(rights);
-  useEffect(() => {
-    first.current ??= rights;
-    if (rights !== first.current) window.location.reload();
-  }, [rights]);
+  useOnChange(rights, () => window.location.reload());
 }
 
 export function AccountMenu() {

@@ -1,10 +1,11 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { useEffect, useRef, useState } from "react";
+import { useState } from "react";
 import { cancelJob, jobsQuery } from "../api/jobs";
 import type { Job, Outlook, Run } from "../api/jobs";
 import type { Model } from "../api/types";
 import { formatInstant } from "../format";
 import { Fault } from "../ui/ChangeDialog";
+import { useOnChange } from "../ui/useOnChange";
 import { words } from "../words";
 import { RefreshDialog } from "./RefreshDialog";
 import { State } from "./State";
@@ -53,12 +54,9 @@ function useReloadAfterRuns(cubes: Outlook[] | undefined) {
   const runs = cubes
     ?.flatMap((each) => [each.last, each.last_archive, each.last_restore].map((run) => run?.number))
     .join();
-  const seen = useRef(runs);
-  useEffect(() => {
-    if (seen.current !== undefined && seen.current !== runs)
-      for (const key of ["admin", "model"]) void client.invalidateQueries({ queryKey: [key] });
-    seen.current = runs;
-  }, [client, runs]);
+  useOnChange(runs, () => {
+    for (const key of ["admin", "model"]) void client.invalidateQueries({ queryKey: [key] });
+  });
 }
 
 export function Jobs({ model }: { model: Model }) {

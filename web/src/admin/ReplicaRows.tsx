@@ -3,6 +3,7 @@ import { useState } from "react";
 import { formatInstant } from "../format";
 import { ChangeDialog, Fault } from "../ui/ChangeDialog";
 import { words } from "../words";
+import { Facts } from "./Facts";
 import { askOfTable, replicasQuery } from "./replication";
 import type { Complaint, ReplicaTable, Stream, TableAction } from "./replication";
 import { State } from "./State";
@@ -112,7 +113,7 @@ function TableRows({ replica, table }: { replica: string; table: ReplicaTable })
 export function StreamRows({ replica, stream }: { replica: string; stream: Stream }) {
   const amounts = (["backlog", "retained"] as const).flatMap((key) => {
     const amount = stream[key];
-    return amount === null ? [] : [{ label: replicas[key], text: replicas.amount(amount, stream.unit) }];
+    return amount === null ? [] : [[replicas[key], replicas.amount(amount, stream.unit)]];
   });
   return (
     <tbody>
@@ -123,13 +124,7 @@ export function StreamRows({ replica, stream }: { replica: string; stream: Strea
         </td>
         <Pace part={stream} />
         <td colSpan={2}>
-          <dl className="facts">
-            {amounts.map(({ label, text }) => (
-              <div key={label}>
-                <dt>{label}</dt> <dd>{text}</dd>
-              </div>
-            ))}
-          </dl>
+          <Facts facts={amounts} />
         </td>
       </tr>
       <ErrorRow part={stream} />

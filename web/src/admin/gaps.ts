@@ -1,7 +1,6 @@
-import { addDays, daysBetween, monthEnd } from "../times";
+import { addDays, daysBetween, isMonthEnd } from "../times";
 
 const weekdayOf = (day: string) => new Date(day).getUTCDay();
-const isMonthEnd = (day: string) => day === monthEnd(day);
 const WEEK = 7;
 
 /**

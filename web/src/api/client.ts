@@ -1,7 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import { words } from "../words";
 import { readingHistory } from "./historyReads";
-import type { Me, Query, Reply, Role } from "./types";
+import type { Me, PivotReply, PivotRequest, Query, Reply, Role } from "./types";
 import { forgetViewedUser, viewedUser } from "./viewAs";
 
 export class ApiError extends Error {
@@ -14,6 +14,8 @@ export class ApiError extends Error {
     super(message);
   }
 }
+
+export const hintOf = (error: unknown) => (error instanceof ApiError ? error.hint : undefined);
 
 export function isSignedOut(error: unknown): boolean {
   return error instanceof ApiError && error.status === 401;
@@ -71,7 +73,7 @@ async function reaching<T>(step: Promise<T>, signal?: AbortSignal): Promise<T> {
 }
 
 /** Calls a route under api/v1/, as the user being viewed if any. Throws ApiError unless it succeeds. */
-export async function send(route: string, { method, body, signal, polling }: Call = {}): Promise<Response> {
+async function send(route: string, { method, body, signal, polling }: Call = {}): Promise<Response> {
   const headers = new Headers();
   if (body) headers.set("Content-Type", "application/json");
   if (polling) headers.set("Daybook-Polling", "true");
@@ -99,6 +101,10 @@ export function api<T = unknown>(route: string, call: Call = {}): Promise<T> {
 
 export function runQuery(query: Query, signal: AbortSignal): Promise<Reply> {
   return api("query", { body: { ...query, version: true }, signal });
+}
+
+export function runPivot(body: PivotRequest, signal: AbortSignal): Promise<PivotReply> {
+  return api("pivot", { body, signal });
 }
 
 export const meQuery = queryOptions({ queryKey: ["me"], queryFn: ({ signal }) => api<Me>("me", { signal }) });

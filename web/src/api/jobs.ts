@@ -30,7 +30,7 @@ export interface Outlook {
   last_restore: Run | null;
 }
 
-export interface RefreshRequest {
+interface RefreshRequest {
   cube?: string;
   from?: string;
   to?: string;

@@ -63,6 +63,5 @@ export function reportQuery<Rows = Record<string, Row>>(request: ReportRequest) 
   return queryOptions({
     queryKey: ["report", request],
     queryFn: ({ signal }) => runReport<Rows>(request, signal),
-    structuralSharing: false,
   });
 }

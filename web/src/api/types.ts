@@ -1,14 +1,14 @@
 /** The shapes that the server sends and takes. */
 
 /** Why a field or a measure has no value: at another date, or since its rows differ in their currency. */
-export interface Missing {
+interface Missing {
   is: "absent" | "moved" | "unloaded" | "mixed";
 }
 
 /** Decimals are strings, and so are integers that a double cannot hold. Null is a blank. */
 export type Value = string | number | boolean | null | Missing;
 
-export type TypeName =
+type TypeName =
   | "text"
   | "float"
   | "integer"
@@ -40,7 +40,7 @@ export interface Field {
   at?: string;
 }
 
-export interface Hierarchy {
+interface Hierarchy {
   name: string;
   label: string;
   levels: string[];
@@ -254,7 +254,7 @@ export interface PivotLine extends Line {
   date?: string;
 }
 
-export interface PivotSide {
+interface PivotSide {
   count: number;
   first: number;
   left_out: number;

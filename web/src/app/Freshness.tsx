@@ -1,10 +1,10 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { useEffect, useRef } from "react";
 import { api } from "../api/client";
 import type { Cube } from "../api/types";
 import { formatAgo, formatDay, formatInstant } from "../format";
 import { daysBetween, today } from "../times";
 import { Icon } from "../ui/Icon";
+import { useOnChange } from "../ui/useOnChange";
 import { words } from "../words";
 
 interface Loads {
@@ -23,12 +23,7 @@ function useLoads() {
     queryFn: ({ signal }) => api<Loads>("freshness", { signal, polling: true }),
     refetchInterval: POLL_MS,
   });
-  const version = loads.data?.version;
-  const seen = useRef(version);
-  useEffect(() => {
-    if (seen.current !== undefined && seen.current !== version) void client.invalidateQueries();
-    seen.current = version;
-  }, [client, version]);
+  useOnChange(loads.data?.version, () => client.invalidateQueries());
   return loads;
 }
 

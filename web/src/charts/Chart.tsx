@@ -1,9 +1,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
-import { api } from "../api/client";
+import { runPivot } from "../api/client";
 import { named, picksSnapshot, readsLastDate } from "../api/cube";
 import { coarseness } from "../api/store";
-import type { Cube, PivotReply } from "../api/types";
+import type { Cube } from "../api/types";
 import { datesCaption } from "../dates/captions";
 import { MarkTag } from "../dates/marks";
 import { formatSpan } from "../format";
@@ -50,7 +50,7 @@ function Panels({ plot: whole, ...props }: ViewProps & { plot: Plot }) {
 }
 
 async function loadChart(cube: Cube, plan: Plan, signal: AbortSignal) {
-  const reply = await api<PivotReply>("pivot", { body: chartRequest(cube, plan), signal });
+  const reply = await runPivot(chartRequest(cube, plan), signal);
   const plot = plotOf(cube, plan, reply);
   const isEmpty = !spotsOf(plot).some((spot) => plot.series[0]?.hasRows(spot));
   const caption = captionOf(cube, plot, reply.dates);
@@ -76,7 +76,6 @@ export function Chart({ kind, ...props }: ViewProps & { kind: ChartKind }) {
     queryKey: ["chart", cube.dates, plan],
     queryFn: ({ signal }) => loadChart(cube, plan, signal),
     placeholderData: keepPreviousData,
-    structuralSharing: false,
     enabled: hasValues,
   });
   // While a newer chart loads, the points on screen are not the view's.

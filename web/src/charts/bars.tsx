@@ -4,6 +4,7 @@ import {
   extent,
   figureAxis,
   figureScale,
+  gap,
   labelsBeside,
   labelsOver,
   nearest,
@@ -92,7 +93,6 @@ export const drawBars: Draw = (plot, series, size) => {
     spotAt(x, y) {
       const along = bars[Math.floor((upright ? x - box.x : y - box.y) / band)];
       if (!along) return undefined;
-      const gap = (at: number, start: number, length: number) => Math.max(0, start - at, at - start - length);
       const spots = parts.map((across) => ({ along, across })).filter(series.hasRows);
       return nearest(spots, (spot) => {
         const mark = boxOf(spot);

@@ -14,7 +14,7 @@ export interface Box extends Size {
   y: number;
 }
 
-export interface Drawing {
+interface Drawing {
   /** The height that its rows need, whatever it was given. */
   leastHeight?: number;
   height: number;
@@ -40,6 +40,10 @@ export function extent(numbers: number[]): [number, number] {
   if (!finite.length) return [0, 0];
   return [finite.reduce((a, b) => Math.min(a, b)), finite.reduce((a, b) => Math.max(a, b))];
 }
+
+/** How far a place lies outside a stretch. */
+export const gap = (at: number, start: number, length: number) =>
+  Math.max(0, start - at, at - start - length);
 
 export function nearest<T>(items: T[], distance: (item: T) => number): T | undefined {
   const distances = items.map(distance);
@@ -93,6 +97,12 @@ export function figureAxis({ scale, ticks }: ReturnType<typeof figureScale>, box
   ));
 }
 
+/** As much of the label as fits so many pixels. */
+export function cut(label: string, room: number): string {
+  const [letters, most] = [[...label], Math.max(2, Math.floor(room / LETTER))];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : label;
+}
+
 function memberText(
   { key, label, isAbsent }: Member,
   room: number,
@@ -100,11 +110,9 @@ function memberText(
   y: number,
   anchor: "end" | "middle",
 ) {
-  const letters = [...label];
-  const most = Math.max(2, Math.floor(room / LETTER));
   return (
     <text key={key} className={isAbsent ? "member absent" : "member"} x={x} y={y} textAnchor={anchor}>
-      {letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : label}
+      {cut(label, room)}
     </text>
   );
 }

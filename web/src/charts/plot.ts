@@ -14,7 +14,7 @@ import type {
 import { isMixed } from "../currencies/currencies";
 import { markLabel, markSentences } from "../dates/marks";
 import { describeKeep } from "../fields/keeps";
-import { formatDay, formatMember, formatShown, trimScale } from "../format";
+import { formatDay, formatMember, formatShown, isAbsent, trimScale } from "../format";
 import { firstDay, grainSentences, keptLabelOf } from "../history/grain";
 import { otherAxis } from "../view/edits";
 import { valueLabel } from "../view/labels";
@@ -100,7 +100,7 @@ function memberOf(
     ].join(" · "),
     mark,
     kept,
-    isAbsent: field !== undefined && (typeof value === "object" || value === ""),
+    isAbsent: field !== undefined && isAbsent(value),
     time: typeof value === "string" ? Date.parse(line.date ?? firstDay(value)) : NaN,
   };
 }

@@ -1,11 +1,11 @@
 import { scaleUtc } from "d3-scale";
+import { DAY } from "../times";
 import { AXIS_HEIGHT, extent, figureAxis, figureScale, nearest } from "./drawing";
 import type { Box, Draw } from "./drawing";
 import { grainLines, roomAbove } from "./grainLines";
 import { spotsOf } from "./plot";
 import type { Member } from "./plot";
 
-const DAY = 86_400_000;
 /** Each date has a dot while there are at least this many pixels for each. */
 const DOT_ROOM = 10;
 

@@ -8,7 +8,7 @@ const { marks: said } = words.dates;
 const TOLD_SINGLY = 3;
 const timeFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export const markKinds = ["restated", "carried"] as const;
+const markKinds = ["restated", "carried"] as const;
 
 /** For a `data-marks` attribute, which draws the signs that `MarkKeys` explains. */
 export const kindsOf = (mark?: DateMark) => markKinds.filter((kind) => mark?.[kind]).join(" ") || undefined;

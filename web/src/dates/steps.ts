@@ -1,10 +1,10 @@
 /** The earlier dates that a view can be compared with. Only what is loaded is offered. */
-import { endOfMonth, parseDate } from "@internationalized/date";
 import { named } from "../api/cube";
 import { withArchived } from "../api/store";
 import type { Cube } from "../api/types";
 import { formatDay, formatSpan, formatWhen } from "../format";
-import { isMonthEnd, rangeOf } from "../view/dates";
+import { addDays, stepDay } from "../times";
+import { rangeOf } from "../view/dates";
 import { setCompare } from "../view/edits";
 import type { QuickRange, View } from "../view/view";
 import { words } from "../words";
@@ -18,18 +18,11 @@ const steps: Record<string, QuickRange> = {
 };
 const FALLBACK_DAYS = 5;
 
-/** The calendar's part of the server's rule: a month's last day steps to a last day. */
-function stepDay(day: string, step: string): string {
-  const [start, count] = [parseDate(day), parseInt(step)];
-  if (step.endsWith("d")) return start.add({ days: count }).toString();
-  const moved = start.add({ months: step.endsWith("y") ? 12 * count : count });
-  return (isMonthEnd(start) ? endOfMonth(moved) : moved).toString();
-}
-
-function snapshotAt(cube: Cube, day: string, step: string): string | undefined {
+/** The loaded date on which a step from `day` lands. */
+export function snapshotAt(cube: Cube, day: string, step: string): string | undefined {
   const target = stepDay(day, step);
   const found = cube.dates.findLast((date) => date <= target);
-  return found && found >= stepDay(target, `-${FALLBACK_DAYS}d`) ? found : undefined;
+  return found && found >= addDays(target, -FALLBACK_DAYS) ? found : undefined;
 }
 
 const groupsByDate = (cube: Cube, { rows, columns }: View) =>
@@ -56,7 +49,7 @@ export function takesOneDay(cube: Cube, view: View): boolean {
   );
 }
 
-export interface Comparison {
+interface Comparison {
   since: string;
   label: string;
   /** The days that it lands on. */
@@ -73,7 +66,7 @@ function earlierSnapshot(cube: Cube, view: View, step: string): Comparison[] {
   const found = snapshotAt(cube, day, step);
   if (found) return [{ since: step, label, note: formatDay(found), view }];
   const target = stepDay(day, step);
-  const near = cube.dates.find((date) => date > target && date <= stepDay(target, `+${FALLBACK_DAYS}d`));
+  const near = cube.dates.find((date) => date > target && date <= addDays(target, FALLBACK_DAYS));
   return near && !step.endsWith("d")
     ? [{ since: near, label: words.compare.about(label), note: formatDay(near), view }]
     : [];

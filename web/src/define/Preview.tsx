@@ -20,7 +20,6 @@ export function usePreview(query: Query | undefined) {
   });
   const check = useMutation({
     mutationFn: (each: Query) => client.fetchQuery(queryOptionsFor(each)),
-    networkMode: "always",
   });
   const isCurrent = text === settledText && !preview.isFetching;
   return {

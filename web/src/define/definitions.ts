@@ -7,7 +7,7 @@ import { axisNames } from "../view/view";
 import type { View } from "../view/view";
 
 export type Band = NonNullable<Definitions["bands"]>[string];
-export type Formula = NonNullable<Definitions["measures"]>[string];
+type Formula = NonNullable<Definitions["measures"]>[string];
 
 /** A name that no field or measure has. It stays when the label changes, so other formulas go on working. */
 export function freeName({ fields, measures }: Cube, label: string): string {

@@ -2,7 +2,7 @@ import { runQuery } from "../api/client";
 import { isNumeric } from "../api/cube";
 import type { Field } from "../api/types";
 import { withKey, withLinks } from "../stories/listed";
-import { IconButton, MemberLabel } from "../ui/controls";
+import { alignment, IconButton, MemberLabel } from "../ui/controls";
 import { Grid } from "../ui/Grid";
 import type { GridRow } from "../ui/Grid";
 import { Icon } from "../ui/Icon";
@@ -27,8 +27,6 @@ function nextSort(field: Field, current: ListChoices["sort"]): ListChoices["sort
   if (current?.field !== field.name) return { field: field.name, descending };
   return current.descending === descending ? { ...current, descending: !descending } : undefined;
 }
-
-const alignment = (field: Field) => (isNumeric(field) ? "number" : undefined);
 
 function ColumnHeading({ listing, field, onSort, onFilter }: DrillListProps & { field: Field }) {
   const { sort, filters = [] } = listing.source.choices;

@@ -2,7 +2,7 @@ import { Heading } from "react-aria-components";
 import { named } from "../api/cube";
 import type { Field, Value } from "../api/types";
 import { describeFilter } from "../filters/describe";
-import { formatMember } from "../format";
+import { formatMember, isAbsent } from "../format";
 import type { Filter } from "../view/view";
 import { words } from "../words";
 import type { Source, TitlePart } from "./source";
@@ -10,7 +10,7 @@ import type { Source, TitlePart } from "./source";
 const NAMED_MEMBERS = 3;
 
 export function memberPart(field: Field, value: Value, label = field.label): TitlePart {
-  return { label, text: formatMember(field, value), isAbsent: value === null || value === "" };
+  return { label, text: formatMember(field, value), isAbsent: isAbsent(value) };
 }
 
 export function othersPart(field: Field, except: Value[]): TitlePart {

@@ -1,5 +1,5 @@
 /** The listing of a pivot's cell. */
-import { api, runQuery } from "../api/client";
+import { runPivot, runQuery } from "../api/client";
 import type { FigureType, Measure, PivotReply, PivotRequest, Query, Value } from "../api/types";
 import { datesCaption } from "../dates/captions";
 import { formatFigure, formatShown, formatSpan, trimScale } from "../format";
@@ -50,7 +50,7 @@ export function loadCell(cell: Cell, source: Source, signal: AbortSignal): Promi
   const { cube, drill, measure } = cell;
   return fromOneVersion(async (noted) => {
     const ask = (query: Query) => noted(runQuery(query, signal));
-    const askPivot = (body: PivotRequest) => noted(api<PivotReply>("pivot", { body, signal }));
+    const askPivot = (body: PivotRequest) => noted(runPivot(body, signal));
 
     async function loadRows() {
       const compared = isChange(drill.value)

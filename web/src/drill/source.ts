@@ -68,7 +68,7 @@ export function sameRoles(cube: Cube, fields: Field[]): Where[] {
 
 export const orderOf = ({ sort }: ListChoices) => sort && [(sort.descending ? "-" : "") + sort.field];
 
-export type Noted = <T extends { version: number }>(asked: Promise<T>) => Promise<T>;
+type Noted = <T extends { version: number }>(asked: Promise<T>) => Promise<T>;
 
 /** Loads again if a load was published between the replies that pass through `noted`. */
 export async function fromOneVersion(load: (noted: Noted) => Promise<Listing>): Promise<Listing> {

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { Button, Menu, MenuItem, MenuTrigger, Popover, Text } from "react-aria-components";
-import { ApiError } from "../api/client";
+import { hintOf } from "../api/client";
 import type { Cube } from "../api/types";
 import { markSentences } from "../dates/marks";
 import { Icon } from "../ui/Icon";
@@ -58,7 +58,7 @@ function useExport(name: string) {
       );
     } catch (error) {
       if (signal.aborted) return;
-      const hint = error instanceof ApiError ? error.hint : undefined;
+      const hint = hintOf(error);
       setNote({ kind: "refused", title: words.export.refused((error as Error).message), hint });
     }
   }

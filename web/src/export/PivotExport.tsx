@@ -1,18 +1,16 @@
+import { named } from "../api/cube";
+import { distinct } from "../lists";
 import { pivotRequest } from "../view/request";
+import { measureNames } from "../view/view";
 import type { ViewProps } from "../view/view";
 import { words } from "../words";
 import { ExportMenu } from "./ExportMenu";
 
-function labelsOf(items: { name: string; label: string }[], names: string[]): string[] {
-  return [...new Set(names)].map((name) => items.find((item) => item.name === name)?.label ?? name);
-}
-
 export function PivotExport({ cube, view }: ViewProps) {
-  const measures = labelsOf(
-    cube.measures,
-    view.values.map(({ measure }) => measure),
+  const measures = measureNames(view).map((name) => named(cube.measures, name).label);
+  const fields = distinct([...view.rows.fields, ...view.columns.fields]).map(
+    (name) => named(cube.fields, name).label,
   );
-  const fields = labelsOf(cube.fields, [...view.rows.fields, ...view.columns.fields]);
   const request = measures.length ? pivotRequest(cube, view) : undefined;
   return <ExportMenu cube={cube} request={request} name={words.export.name(measures, fields)} />;
 }

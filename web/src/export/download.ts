@@ -8,7 +8,7 @@ import { markLabel } from "../dates/marks";
 
 export type Format = "xlsx" | "csv";
 
-export interface Download {
+interface Download {
   id: string;
   rows: number;
   /** The first and the last date that the rows come from, or the only one. */

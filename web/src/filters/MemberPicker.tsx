@@ -50,7 +50,6 @@ export function MemberPicker({
   const setKeys = (keys: Iterable<unknown>) =>
     onChange([...keys].map((key) => JSON.parse(String(key)) as Value));
   const bulk = useMutation({
-    networkMode: "always",
     mutationFn: async (inverts: boolean) => {
       const keys = new Set(chosenKeys);
       for (const key of (await fetchAll()).map(memberKey)) if (!(inverts && keys.delete(key))) keys.add(key);

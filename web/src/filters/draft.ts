@@ -8,7 +8,7 @@ import { MOST_MEMBERS } from "./scope";
 import { writeNumber } from "./typed";
 import { readBound, takesRange, writeBound } from "./ValueInput";
 
-export type Mode = "list" | "paste" | "text" | "range";
+type Mode = "list" | "paste" | "text" | "range";
 
 export interface Draft {
   mode: Mode;

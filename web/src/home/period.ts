@@ -3,30 +3,22 @@ import { isNumeric, named, spansDates } from "../api/cube";
 import { coarseness, isGone, withArchived } from "../api/store";
 import type { Cube, Measure } from "../api/types";
 import { inOneCurrency } from "../currencies/currencies";
-import { addDays, daysBetween, monthEnd, monthStart } from "../times";
+import { snapshotAt } from "../dates/steps";
+import { addDays, daysBetween, monthStart } from "../times";
 import { firstByMonth } from "../view/grain";
 import { closedAxis, defaultView } from "../view/view";
 import type { View } from "../view/view";
 
 const TREND_MONTHS = 12;
 const TREND_DAYS = 90;
-/** A step may land this many days before its target. */
-const STEP_SLACK = 5;
-
-function monthBefore(day: string): string {
-  const end = addDays(monthStart(day), -1);
-  const same = end.slice(0, 8) + day.slice(8);
-  return day === monthEnd(day) || same > end ? end : same;
-}
 
 /** A month back if that has its rows, or else a week, or else the date before the latest. */
 function snapshotStep(cube: Cube, last: string): string | undefined {
-  function lands(target: string) {
-    const date = withArchived(cube).dates.findLast((each) => each <= target);
-    return date && daysBetween(date, target) <= STEP_SLACK && !isGone(cube, date);
+  function lands(step: string) {
+    const date = snapshotAt(withArchived(cube), last, step);
+    return date && !isGone(cube, date);
   }
-  if (lands(monthBefore(last))) return "-1m";
-  return lands(addDays(last, -7)) ? "-7d" : cube.dates.at(-2);
+  return ["-1m", "-7d"].find(lands) ?? cube.dates.at(-2);
 }
 
 /** The latest snapshot, or the latest month of events, with what to compare it with if anything. */

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { api } from "../api/client";
-import type { Cube, PivotLine, PivotReply, PivotWindow } from "../api/types";
+import { runPivot } from "../api/client";
+import type { Cube, PivotLine, PivotWindow } from "../api/types";
 import { firstDay } from "../history/grain";
 import { pivotRequest } from "../view/request";
 import type { View } from "../view/view";
@@ -10,7 +10,7 @@ export function usePivot(cube: Cube, view: View, { rows, columns }: Pick<PivotWi
   const body = { ...pivotRequest(cube, view), window: { row: 0, column: 0, rows, columns } };
   return useQuery({
     queryKey: ["home", body],
-    queryFn: ({ signal }) => api<PivotReply>("pivot", { body, signal }),
+    queryFn: ({ signal }) => runPivot(body, signal),
   });
 }
 

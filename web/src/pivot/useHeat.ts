@@ -2,13 +2,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import type { PivotReply, Value } from "../api/types";
+import { HEAT_STEPS, heatClasses } from "../ui/heat";
 import { isChange } from "../view/view";
 import type { AxisName, Line } from "../view/view";
 import { fetchWindow, firstWindow } from "./usePivot";
 import type { Pivot } from "./usePivot";
-
-/** pivot.css has a colour for each. */
-const STEPS = 6;
 
 type Ranges = Map<string, { least: number; greatest: number }>;
 
@@ -82,8 +80,7 @@ export function useHeat(pivot: Pivot): (row: Line, column: Line, index: number, 
     const share = diverges
       ? Math.abs(number) / Math.max(-least, greatest)
       : (number - least) / (greatest - least);
-    const step = Math.min(STEPS, Math.round(share * STEPS));
     const hue = !diverges ? "level" : number < 0 ? "below" : "above";
-    return step > 0 ? `heat heat-${hue} heat-${step}` : "";
+    return heatClasses(hue, Math.round(share * HEAT_STEPS));
   };
 }

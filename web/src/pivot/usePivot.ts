@@ -1,7 +1,7 @@
 /** Fetches a pivot, a window at a time. Only one window is held, so memory stays flat and versions never mix. */
 import { keepPreviousData, queryOptions, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useCallback, useEffect, useRef, useState } from "react";
-import { api } from "../api/client";
+import { runPivot } from "../api/client";
 import type { Axis, Cube, PivotReply, PivotRequest } from "../api/types";
 import type { Span } from "../ui/useGridWindow";
 import { useSettled } from "../ui/useSettled";
@@ -32,7 +32,7 @@ const FRESH_MS = 1000;
 
 export function fetchWindow(request: PivotRequest, { rows, columns }: Spans, signal: AbortSignal) {
   const window = { row: rows.first, rows: rows.size, column: columns.first, columns: columns.size };
-  return api<PivotReply>("pivot", { body: { ...request, window }, signal });
+  return runPivot({ ...request, window }, signal);
 }
 
 export function firstWindow({ values }: PivotRequest): Spans {

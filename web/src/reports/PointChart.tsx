@@ -1,6 +1,6 @@
 import { useId, useMemo, useState } from "react";
 import type { KeyboardEvent, MouseEvent, ReactNode } from "react";
-import { nearest } from "../charts/drawing";
+import { gap, nearest } from "../charts/drawing";
 import type { Box, Size } from "../charts/drawing";
 import { besideBox, useSize } from "../charts/frame";
 import { words } from "../words";
@@ -35,7 +35,6 @@ const REACH = 40;
 const NOTHING: Picture = { marks: null, series: [] };
 
 function spotNear({ series }: Picture, x: number, y: number): Spot | undefined {
-  const gap = (at: number, start: number, length: number) => Math.max(0, start - at, at - start - length);
   let [found, least]: [Spot | undefined, number] = [undefined, REACH];
   series.forEach((points, place) =>
     points.forEach((point, index) => {
@@ -153,7 +152,7 @@ export function PointChart({ title, help, aside, draw }: PointChartProps) {
   );
 }
 
-export const placeOf = ({ x, y }: { x: number; y: number }) => `${x.toFixed(1)} ${y.toFixed(1)}`;
+const placeOf = ({ x, y }: { x: number; y: number }) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 export const pathThrough = (points: { x: number; y: number }[]) =>
   points.map((point, index) => (index ? "L" : "M") + placeOf(point)).join("");
 export const dotsAt = (points: { x: number; y: number }[]) =>

@@ -2,60 +2,17 @@
 import { useState } from "react";
 import { Button, Dialog, DialogTrigger, Popover } from "react-aria-components";
 import { named } from "../api/cube";
-import type { Cube } from "../api/types";
-import { LoadedCalendar } from "../dates/LoadedCalendar";
+import { DayPicker } from "../dates/DayPicker";
 import { FilterChip } from "../filters/FilterChip";
-import { formatDay } from "../format";
+import { distinct } from "../lists";
 import { Icon } from "../ui/Icon";
 import { ActionMenu } from "../ui/Menu";
 import { setFilter } from "../view/edits";
 import { filterCondition } from "../view/where";
 import { words } from "../words";
-import { distinct } from "./figures";
 import type { Editing } from "./kind";
 import { reportFields } from "./state";
 import type { ReportName } from "./state";
-
-interface DayPickerProps {
-  label: string;
-  /** With only the dates that may be chosen. */
-  cube: Cube;
-  day?: string;
-  /** What no date of the user's own stands for. */
-  usual: string;
-  onChoose: (day?: string) => void;
-}
-
-function DayPicker({ label, cube, day, usual, onChoose }: DayPickerProps) {
-  return (
-    <DialogTrigger>
-      <Button className="button" isDisabled={!cube.dates.length}>
-        <Icon name="calendar" />
-        <small>{label}</small> {day ? formatDay(day) : usual}
-        <Icon name="down" />
-      </Button>
-      <Popover className="popover" placement="bottom end">
-        <Dialog className="panel" aria-label={label}>
-          {({ close }) => {
-            function choose(chosen?: string) {
-              close();
-              onChoose(chosen);
-            }
-            const chosen = day ? { from: day, to: day } : undefined;
-            return (
-              <>
-                <LoadedCalendar cube={cube} picks="day" chosen={chosen} onChoose={({ to }) => choose(to)} />
-                <button type="button" className="button" onClick={() => choose()}>
-                  {usual}
-                </button>
-              </>
-            );
-          }}
-        </Dialog>
-      </Popover>
-    </DialogTrigger>
-  );
-}
 
 /** `from` is the date that the server chose, if the user has not. */
 export function Dates({

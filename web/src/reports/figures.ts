@@ -1,6 +1,8 @@
 /** The reports' figures as text. */
 import type { Cube, FigureType, Value } from "../api/types";
 import { formatFigure, formatShown, trimScale } from "../format";
+import { HEAT_STEPS, heatClasses } from "../ui/heat";
+import type { Hue } from "../ui/heat";
 import { partOf } from "./kind";
 
 const SHARE: FigureType = { type: "float", format: "percent" };
@@ -28,23 +30,6 @@ export const changeText = (cube: Cube, amount: Value) =>
 export const roughly = (figure: Value | undefined) =>
   figure === null || figure === undefined ? NaN : Number(figure);
 
-/** Each value once, in the order given. */
-export const distinct = <T>(values: T[]) => [...new Set(values)];
-
-export function groupBy<T, K>(items: T[], keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    groups.set(keyOf(item), group);
-    group.push(item);
-  }
-  return groups;
-}
-
-const HEAT_STEPS = 6;
-
 /** `part` runs from 0 to 1. The root keeps small figures apart beside a few large ones. */
-export function heatClass(hue: "level" | "above" | "below", part: number): string {
-  const step = Math.ceil(Math.sqrt(Math.min(part, 1)) * HEAT_STEPS);
-  return step > 0 ? `heat heat-${hue} heat-${step}` : "";
-}
+export const heatClass = (hue: Hue, part: number) =>
+  heatClasses(hue, Math.ceil(Math.sqrt(part) * HEAT_STEPS));

@@ -25,7 +25,7 @@ export interface PageProps<Rows> extends Editing {
 }
 
 /** The dates and the splitting field of the figures on screen. */
-export interface FigureContext {
+interface FigureContext {
   cube: Cube;
   from: string;
   to: string;

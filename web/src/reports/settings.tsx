@@ -1,6 +1,6 @@
 /** The controls for a report's own settings, and how their values are read from the URL. */
-import { parseDate, startOfMonth } from "@internationalized/date";
 import type { ReactNode } from "react";
+import { monthStart } from "../times";
 import { Segments } from "../ui/controls";
 import { words } from "../words";
 import type { Asked, Editing } from "./kind";
@@ -20,11 +20,7 @@ export function countOf({ settings }: ReportState, name: string, otherwise: numb
 /** The first day of the months of issue that count. A setting of 0 months is all of them. */
 export function firstIssueDay({ state, to }: Asked, otherwise: number): string | undefined {
   const months = countOf(state, "issued", otherwise);
-  return months
-    ? startOfMonth(parseDate(to))
-        .subtract({ months: months - 1 })
-        .toString()
-    : undefined;
+  return months ? monthStart(to, 1 - months) : undefined;
 }
 
 type Setter = Pick<Editing, "state" | "onChange">;
@@ -55,7 +51,7 @@ export function ChoiceSetting(props: SettingProps & { options: Record<string, st
   );
 }
 
-export function SelectSetting(props: SettingProps & { value: string; children: ReactNode }) {
+function SelectSetting(props: SettingProps & { value: string; children: ReactNode }) {
   const { name, label, value, children } = props;
   return (
     <label className="setting">

@@ -73,12 +73,11 @@ export function readReportLink(model: Model, fragment: string): { cube: Cube; st
   if (!modelled || !hasReports(modelled)) throw new Error(words.reports.none);
   const report = reportNames.find((name) => name === params.get("report"));
   if (!report) throw new Error(words.errors.damagedLink);
-  const isDay = (value: unknown): value is string => shapes.isDay(value);
   const state: ReportState = {
     report,
     cube: modelled.name,
-    from: readText(params, "from", isDay),
-    to: readText(params, "to", isDay),
+    from: readText(params, "from", shapes.isDay),
+    to: readText(params, "to", shapes.isDay),
     filters: readJson(params, "filter", shapes.isFilter),
     define: readJson(params, "define", shapes.isDefinitions)[0],
     settings: Object.fromEntries([...params].filter(([key]) => !SHARED_KEYS.includes(key))),

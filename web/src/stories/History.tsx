@@ -1,6 +1,5 @@
-import { isNumeric } from "../api/cube";
 import type { Field } from "../api/types";
-import { MemberLabel } from "../ui/controls";
+import { alignment, MemberLabel } from "../ui/controls";
 import { Grid } from "../ui/Grid";
 import { ROW_HEIGHT } from "../ui/useGridWindow";
 import { words } from "../words";
@@ -12,8 +11,6 @@ import type { Contract } from "./story";
 const MOST_IN_SIGHT = 16;
 /** For the header, the caption and a scroll bar. */
 const EDGES = 70;
-
-const alignment = (field: Field) => (isNumeric(field) ? "number" : undefined);
 
 /** The date and what the chart draws come first. The key is in the page's heading. */
 export function History({

@@ -6,6 +6,7 @@ import { ApiError } from "../api/client";
 import { reportQuery } from "../api/reports";
 import { inStore, readFrom, withArchived } from "../api/store";
 import type { Cube } from "../api/types";
+import { DayPicker } from "../dates/DayPicker";
 import { MarksNote } from "../dates/marks";
 import { ExportMenu } from "../export/ExportMenu";
 import { formatDay, formatNote } from "../format";
@@ -16,7 +17,6 @@ import { goTo } from "../view/location";
 import { words } from "../words";
 import { hasStories, storyHref } from "./address";
 import type { StoryAddress } from "./address";
-import { AsOf } from "./AsOf";
 import { BorrowerHeading, BorrowerStory } from "./Borrower";
 import { ContractHeading, ContractStory } from "./Contract";
 import { contractsOf } from "./story";
@@ -144,7 +144,14 @@ function Told({ cube, address }: { cube: Cube; address: StoryAddress }) {
         ) : (
           <ContractHeading {...told} contract={contract} />
         )}
-        <AsOf cube={withArchived(cube)} day={to} onChange={setDate} />
+        <DayPicker
+          label={stories.asOf}
+          cube={withArchived(cube)}
+          day={to ?? withArchived(cube).dates.at(-1)}
+          usual={stories.latest}
+          isUsual={!to}
+          onChoose={(day) => day !== to && setDate(day)}
+        />
         <ExportMenu cube={cube} request={request} name={name} formats={["xlsx"]} />
       </header>
       <Reach cube={cube} story={data} onStore={setStore} />

@@ -9,7 +9,7 @@ import type { Summary } from "./story";
 
 const MOST_OF_EACH = 8;
 
-export interface Match {
+interface Match {
   href: string;
   name: string;
   detail: string;

@@ -17,7 +17,7 @@ export interface Shade {
   colour: string;
 }
 
-export interface Shades {
+interface Shades {
   /** In order, from the best. */
   all: Shade[];
   of: (row: Row) => Shade;

@@ -2,6 +2,7 @@
 import type { Report, ReportTable, Row } from "../api/reports";
 import type { Cube, Field, LoanPart, Value } from "../api/types";
 import { formatMember } from "../format";
+import { groupBy } from "../lists";
 
 export interface Summary {
   borrower?: Value;
@@ -66,14 +67,11 @@ export interface Contract {
 
 /** A table's rows by their key, which stands in the columns from `start` on. */
 function byKey<R>(cube: Cube, table: ReportTable | undefined, start = 0): (key: Value[]) => R[] {
-  const groups = new Map<string, R[]>();
-  table?.values.forEach((values, index) => {
-    const id = JSON.stringify(values.slice(start, start + cube.key.length));
-    const group = groups.get(id) ?? [];
-    groups.set(id, group);
-    group.push(table.rows[index] as R);
-  });
-  return (key) => groups.get(JSON.stringify(key)) ?? [];
+  const { rows = [], values = [] } = table ?? {};
+  const groups = groupBy([...rows.keys()], (index) =>
+    JSON.stringify(values[index]?.slice(start, start + cube.key.length)),
+  );
+  return (key) => (groups.get(JSON.stringify(key)) ?? []).map((index) => rows[index] as R);
 }
 
 export function contractsOf(cube: Cube, { tables }: Story): Contract[] {

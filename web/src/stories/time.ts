@@ -8,7 +8,7 @@ import type { Contract } from "./story";
 /** Longer than a long weekend. */
 const LEAST_GAP_DAYS = 5;
 
-export interface Stretch<T> {
+interface Stretch<T> {
   from: string;
   /** The first date after it, or the last of all. */
   until: string;

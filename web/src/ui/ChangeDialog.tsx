@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { ApiError } from "../api/client";
+import { hintOf } from "../api/client";
 import { FormDialog } from "./FormDialog";
 
 export function Fault({ error }: { error: Error | null }) {
   if (!error) return null;
-  const hint = error instanceof ApiError && error.hint;
+  const hint = hintOf(error);
   return (
     <p className="fault form-note" role="alert">
       {hint ? `${error.message}: ${hint}` : error.message}

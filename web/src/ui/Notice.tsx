@@ -1,6 +1,6 @@
 import { createContext, useContext } from "react";
 import type { ReactNode } from "react";
-import { ApiError, isSignedOut, needsArchived } from "../api/client";
+import { ApiError, hintOf, isSignedOut, needsArchived } from "../api/client";
 import { words } from "../words";
 
 interface NoticeProps {
@@ -42,7 +42,7 @@ export function ErrorNotice({ error, onRetry }: { error: Error; onRetry: () => v
     );
   const [title, hint] = isSignedOut(error)
     ? [words.errors.signedOut, words.errors.signedOutHint]
-    : [error.message, error instanceof ApiError ? error.hint : undefined];
+    : [error.message, hintOf(error)];
   return (
     <Notice role="alert" title={title} hint={hint}>
       <button type="button" className="button" onClick={onRetry}>

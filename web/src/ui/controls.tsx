@@ -1,7 +1,8 @@
 import type { ComponentProps } from "react";
 import { ToggleButton, ToggleButtonGroup } from "react-aria-components";
+import { isNumeric } from "../api/cube";
 import type { Field, Value } from "../api/types";
-import { formatMember } from "../format";
+import { formatMember, isAbsent } from "../format";
 import { words } from "../words";
 import { Icon } from "./Icon";
 import type { IconName } from "./Icon";
@@ -62,11 +63,13 @@ export function Segments<T extends string>({ label, options, value, onChange }: 
   );
 }
 
-/** A blank and an empty text are set in italics, so that no real member can pass for one. */
+/** The class of a field's column in a grid. */
+export const alignment = (field: Field) => (isNumeric(field) ? "number" : undefined);
+
 export function MemberLabel({ field, value }: { field: Field; value: Value }) {
   const text = formatMember(field, value);
   return (
-    <bdi className={value === null || value === "" ? "clip absent" : "clip"} title={text}>
+    <bdi className={isAbsent(value) ? "clip absent" : "clip"} title={text}>
       {text}
     </bdi>
   );

@@ -12,7 +12,7 @@ type Shape = Record<string, Test>;
 const isText = (value: unknown) => typeof value === "string";
 const isFlag = (value: unknown) => typeof value === "boolean";
 const isObject = (value: unknown) => typeof value === "object" && value !== null;
-export const isDay = (value: unknown) => isText(value) && /^\d{4}-\d\d-\d\d$/.test(value);
+export const isDay = (value: unknown): value is string => isText(value) && /^\d{4}-\d\d-\d\d$/.test(value);
 export const optional = (test: Test) => (value: unknown) => value === undefined || test(value);
 const listOf = (test: Test) => (value: unknown) => Array.isArray(value) && value.every(test);
 export const recordOf = (test: Test) => (value: unknown) =>

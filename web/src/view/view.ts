@@ -12,7 +12,7 @@ export interface ValueSpec extends Figure {
   heat?: boolean;
 }
 
-export interface MemberFilter {
+interface MemberFilter {
   field: string;
   values: Value[];
   exclude: boolean;

@@ -27,7 +27,7 @@ export function viewConditions(cube: Cube, view: View): Where[] {
   return [dateCondition(cube, view), ...view.filters.map(filterCondition)];
 }
 
-export function pathConditions(axis: Axis, path: Path): Where[] {
+function pathConditions(axis: Axis, path: Path): Where[] {
   return axis.fields.slice(0, path.length).map((field, level) => ({ [field]: path[level] }));
 }
 

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { ApiError } from "../api/client";
+import { hintOf } from "../api/client";
 import { Loading, Notice } from "../ui/Notice";
 import { hrefs } from "../view/hrefs";
 import { goTo } from "../view/location";
@@ -16,7 +16,7 @@ export function OpenView({ id }: { id: string }) {
   }, [href]);
   if (!error || isFetching) return <Loading />;
   return (
-    <Notice role="alert" title={error.message} hint={error instanceof ApiError ? error.hint : undefined}>
+    <Notice role="alert" title={error.message} hint={hintOf(error)}>
       <a className="link" href={hrefs.home()}>
         {words.views.goHome}
       </a>

@@ -2,10 +2,11 @@
 import { queryOptions, useQueryClient } from "@tanstack/react-query";
 import { api } from "../api/client";
 import type { Cube } from "../api/types";
+import { distinct } from "../lists";
 import type { View } from "../view/view";
 import { words } from "../words";
 
-export interface Outline extends Pick<View, "cube" | "values" | "define" | "chart"> {
+interface Outline extends Pick<View, "cube" | "values" | "define" | "chart"> {
   rows: string[];
   columns: string[];
 }
@@ -67,10 +68,9 @@ export function describeOutline(cube: Cube | undefined, { rows, columns, values,
   ) => {
     return (name: string) => own[name]?.label ?? items.find((item) => item.name === name)?.label ?? name;
   };
-  const unique = (names: string[]) => [...new Set(names)];
   const fields = [...rows.slice(0, 1), ...columns.slice(0, 1)].map((name) => name.replace(/@.*/, ""));
   return words.views.outline(
-    unique(values.map(({ measure }) => measure)).map(labelOf(cube?.measures, define?.measures)),
-    unique(fields).map(labelOf(cube?.fields, define?.bands)),
+    distinct(values.map(({ measure }) => measure)).map(labelOf(cube?.measures, define?.measures)),
+    distinct(fields).map(labelOf(cube?.fields, define?.bands)),
   );
 }

@@ -1,6 +1,4 @@
-import { number } from "./number";
-
-const count = (value: number, noun: string) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+import { counted, number } from "./number";
 
 export const admin = {
   pages: {
@@ -16,8 +14,8 @@ export const admin = {
   noCubesHint: "Add “cubes:” to daybook.yaml to have something to explore.",
   noDates: "Nothing is loaded yet. “Refresh…” loads the data.",
 
-  summary: (dates: number, rows: number) => `${count(dates, "date")}, ${count(rows, "row")}`,
-  rows: (rows: number) => count(rows, "row"),
+  summary: (dates: number, rows: number) => `${counted(dates, "date")}, ${counted(rows, "row")}`,
+  rows: (rows: number) => counted(rows, "row"),
   loadedAt: (time: string) => `loaded ${time}`,
   earlierYear: "Earlier months",
   laterYear: "Later months",

@@ -1,4 +1,4 @@
-import { number } from "./number";
+import { counted, number } from "./number";
 
 export const dates = {
   title: "Date",
@@ -20,8 +20,7 @@ export const dates = {
   month: "Month",
   previous: "Previous month",
   next: "Next month",
-  loaded: (count: number, span: string) =>
-    `${number(count)} ${count === 1 ? "date" : "dates"} loaded: ${span}`,
+  loaded: (count: number, span: string) => `${counted(count, "date")} loaded: ${span}`,
   rangeHint: "Pick the first day, then the last.",
   span: (from: string, to: string) => `${from} – ${to}`,
   asOf: (day: string) => `As of ${day}`,

@@ -1,4 +1,4 @@
-import { number } from "./number";
+import { counted, number } from "./number";
 import { shelves } from "./shelves";
 
 export const drill = {
@@ -8,7 +8,7 @@ export const drill = {
     `Others: all but ${first.join(", ")}${more ? ` and ${number(more)} more` : ""}`,
   rowNumber: "#",
   sortBy: (label: string) => `Sort by ${label}`,
-  count: (count: number) => `${number(count)} ${count === 1 ? "row" : "rows"}`,
+  count: (count: number) => counted(count, "row"),
   listed: "Listed",
   cell: "Whole cell",
   then: "then",

@@ -1,4 +1,4 @@
-import { number } from "./number";
+import { counted } from "./number";
 
 export const exporting = {
   title: "Export",
@@ -16,7 +16,7 @@ export const exporting = {
   cancel: "Cancel the export",
   dismiss: "Dismiss",
   done: (file: string, rows: number) =>
-    `Downloading “${file}”` + (rows ? `, with ${number(rows)} ${rows === 1 ? "row" : "rows"}` : ""),
+    `Downloading “${file}”` + (rows ? `, with ${counted(rows, "row")}` : ""),
   narrowed: "The file leaves out rows that your roles let you see in totals, but not export.",
   refused: (cause: string) => `Nothing was exported: ${cause}`,
 };

@@ -1,4 +1,4 @@
-import { number } from "./number";
+import { number, rowsSoFar } from "./number";
 
 export const jobs = {
   list: "Running refreshes",
@@ -9,10 +9,7 @@ export const jobs = {
   },
   started: (time: string) => `Started ${time}`,
   idle: "No refresh is running",
-  rows: (rows: number, expected: number | null) =>
-    expected && expected > rows
-      ? `${number(rows)} of about ${number(expected)} rows`
-      : `${number(rows)} rows`,
+  rows: rowsSoFar,
   rate: (rate: number) => `${number(rate)} a second`,
   left: (seconds: number) =>
     seconds < 100 ? `${seconds} s left` : `${number(Math.round(seconds / 60))} min left`,

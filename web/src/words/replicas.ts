@@ -1,4 +1,4 @@
-import { number } from "./number";
+import { counted, number, rowsSoFar } from "./number";
 
 const rounded = (value: number) => number(value < 10 ? Math.round(value * 10) / 10 : Math.round(value));
 const BYTES = ["bytes", "kB", "MB", "GB", "TB"];
@@ -26,16 +26,13 @@ export const replicas = {
     return seconds < 172_800 ? `${rounded(seconds / 3600)} h` : `${rounded(seconds / 86_400)} days`;
   },
   amount: (amount: number, unit: string | null) => {
-    if (unit !== "bytes") return `${number(amount)} ${amount === 1 ? "change" : "changes"}`;
+    if (unit !== "bytes") return counted(amount, "change");
     const power = Math.min(Math.floor(Math.log10(Math.max(amount, 1)) / 3), BYTES.length - 1);
     return `${rounded(amount / 1000 ** power)} ${BYTES[power] ?? ""}`;
   },
   backlog: "Backlog",
   retained: "Kept by the source",
-  copied: (rows: number, expected: number | null) =>
-    expected && expected > rows
-      ? `${number(rows)} of about ${number(expected)} rows`
-      : `${number(rows)} rows`,
+  copied: rowsSoFar,
   never: "Never",
   lastError: (time?: string) => (time ? `Last error, ${time}:` : "Last error:"),
   asked: { pause: "Will pause", resume: "Will resume", copy: "Will be copied again" },

@@ -1,5 +1,5 @@
 /** The words of each report. Its `terms` are its figures' names and definitions. */
-import { number } from "./number";
+import { counted, number } from "./number";
 
 const terms = <Name extends string>(all: Record<Name, [name: string, meaning: string]>) => all;
 
@@ -247,7 +247,7 @@ export const worklist = {
   onlyThese: "Show only these, or all again",
   listHint: "List these contracts with all their columns",
   heading: (contracts: number, byCurrency: boolean) =>
-    `${number(contracts)} ${contracts === 1 ? "contract" : "contracts"}, the largest balance first${byCurrency ? " in each currency" : ""}`,
+    `${counted(contracts, "contract")}, the largest balance first${byCurrency ? " in each currency" : ""}`,
   asList: "Sort, search or add columns",
   empty: "No contract got worse",
   emptyHint: "Start from an earlier date, or remove a filter.",

@@ -1,7 +1,7 @@
-import { number } from "./number";
+import { counted, number } from "./number";
 import { bridge, managers, roll, vintage, worklist } from "./reportPages";
 
-const count = (contracts: number) => `${number(contracts)} ${contracts === 1 ? "contract" : "contracts"}`;
+const count = (contracts: number) => counted(contracts, "contract");
 
 export const reports = {
   title: "Reports",

@@ -48,6 +48,4 @@ export const shelves = {
   later: "Move right",
   moveTo: { rows: "Move to rows", columns: "Move to columns" },
   remove: (label: string) => `Remove ${label}`,
-  swap: "Swap rows and columns",
-  collapse: "Collapse all",
 };

@@ -1,6 +1,4 @@
-import { number } from "./number";
-
-const count = (n: number, noun: string) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+import { counted, number } from "./number";
 
 /** For any snapshot cube, so none of these speaks of loans. */
 const plain = {
@@ -28,7 +26,7 @@ const plain = {
   before: "Before",
   after: "After",
   seen: "Seen on",
-  dates: (n: number) => count(n, "date"),
+  dates: (n: number) => counted(n, "date"),
   on: (day: string) => `on ${day}`,
   lastSeen: (day: string) => `last seen ${day}`,
   states: { open: "Present", closed: "Closed", gone: "No longer present", moved: "Out of your sight" },
@@ -62,11 +60,11 @@ const loans = {
   open: "Open",
   current: "Current",
   late: "Late",
-  lateBy: (days: number) => `${count(days, "day")} late`,
+  lateBy: (days: number) => `${counted(days, "day")} late`,
   unknown: "Days past due unknown",
   noReason: "reason unknown",
   worst: "Most days past due",
-  spells: (n: number) => (n ? `in ${count(n, "episode")}` : "no episodes"),
+  spells: (n: number) => (n ? `in ${counted(n, "episode")}` : "no episodes"),
   atLeast: (days: string) => `${days} or more`,
   partly: "on the dates that are not archived",
   episodes: "Episodes",
@@ -92,7 +90,7 @@ const loans = {
   timeline: "Timeline",
   timelineHint: (day: string) => `Each colour holds until the next loaded date. Amounts are those of ${day}.`,
   summary: (all: number, open: number, late: number) =>
-    `${count(all, "contract")}: ${number(open)} open` + (late ? `, ${number(late)} of them late` : ""),
+    `${counted(all, "contract")}: ${number(open)} open` + (late ? `, ${number(late)} of them late` : ""),
 };
 
 export const stories = { ...plain, loans };

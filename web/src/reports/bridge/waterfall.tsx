@@ -1,5 +1,5 @@
 import type { Cube, Value } from "../../api/types";
-import { extent, figureAxis, figureScale, LETTER } from "../../charts/drawing";
+import { cut, extent, figureAxis, figureScale, LETTER } from "../../charts/drawing";
 import type { Size } from "../../charts/drawing";
 import { words } from "../../words";
 import { amountText, changeText, countText, roughly } from "../figures";
@@ -19,8 +19,7 @@ const LABELS_HEIGHT = 40;
 const WIDEST = 110;
 const THINNEST = 2;
 
-export const stepText = (cube: Cube, { isLevel, amount }: Step) =>
-  (isLevel ? amountText : changeText)(cube, amount);
+const stepText = (cube: Cube, { isLevel, amount }: Step) => (isLevel ? amountText : changeText)(cube, amount);
 
 function spansOf(steps: Step[]): { start: number; end: number }[] {
   let level = 0;
@@ -34,11 +33,6 @@ function spansOf(steps: Step[]): { start: number; end: number }[] {
 /** Where the steps are small beside the balances, the axis starts just below the lowest level that they reach. */
 function floorOf([least, greatest]: [number, number]): number {
   return least > greatest / 2 && greatest > least ? least - (greatest - least) * 0.6 : Math.min(0, least);
-}
-
-function cut(label: string, room: number): string {
-  const [letters, most] = [[...label], Math.max(2, Math.floor(room / LETTER))];
-  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : label;
 }
 
 const compact = (signDisplay: "auto" | "exceptZero") =>

@@ -1,3 +1,4 @@
+import { isNumeric } from "../../api/cube";
 import type { Field, Value } from "../../api/types";
 import { MemberLabel } from "../../ui/controls";
 import { words } from "../../words";
@@ -31,8 +32,7 @@ function Interval({ lender: { ratio, ratio_low, ratio_high, verdict } }: { lende
 export function sorted(lenders: Lender[], sort: string | undefined, by: Field): Lender[] {
   if (!sort) return lenders;
   const [name, sign] = sort.startsWith("-") ? [sort.slice(1), -1] : [sort, 1];
-  const isWords =
-    name === "verdict" || (name === "member" && !["integer", "decimal", "float"].includes(by.type));
+  const isWords = name === "verdict" || (name === "member" && !isNumeric(by));
   const { compare } = new Intl.Collator(undefined, { numeric: true }) as {
     compare: (a: string, b: string) => number;
   };

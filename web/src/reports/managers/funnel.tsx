@@ -12,7 +12,7 @@ const LIMITS = ["low95", "high95", "low998", "high998"] as const;
 /** With more points than this, they are drawn small. */
 const CROWD = 1000;
 
-export interface Funnel {
+interface Funnel {
   limits: ManagersRows["funnel"][];
   /** The scales are those of all, so that a search does not move them. */
   all: Lender[];

@@ -15,7 +15,7 @@ export interface Share extends Sums {
   by_balance: Value;
 }
 
-export type Basis = keyof typeof words.reports.roll.bases;
+type Basis = keyof typeof words.reports.roll.bases;
 
 /** Each rate, and the outcome that it counts. */
 export const rateOutcomes = { cure: "cured", forward: "worse", exit: "exit" } as const;

@@ -1,8 +1,8 @@
 import type { Report } from "../../api/reports";
 import type { Field, Value } from "../../api/types";
 import { formatMember } from "../../format";
+import { distinct, groupBy } from "../../lists";
 import { words } from "../../words";
-import { distinct, groupBy } from "../figures";
 import { choiceOf } from "../settings";
 import type { ReportState } from "../state";
 
