@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { PASSWORD } from "../support/accounts.js";
 import { launch } from "../support/daybook.js";
 import { expect } from "../support/index.js";
@@ -57,6 +58,8 @@ test("the link's visitor becomes the first user, adds another, and views the app
   await expect(app.dialog).toContainText("The printed link stops working");
   await page.getByLabel("Name").fill("ann");
   for (const input of await page.getByLabel("Password").all()) await input.fill(PASSWORD);
+  // The page polls every second, and must not do so between the link's end and the sign-in.
+  await page.route("**/signin", (route) => delay(1100).then(() => route.continue()), { times: 1 });
   await page.keyboard.press("Enter");
   await expect(page.getByRole("rowheader")).toHaveText(["ann you"]);
 

@@ -97,6 +97,14 @@ test("the list behind a figure is exported with its own columns", async ({ app: 
     ["007", 300],
     ["مرحبا", 100],
   ]);
+
+  // The rows of a search never come, so the list before it stays on screen.
+  await page.route("**/api/v1/query", () => undefined);
+  const searching = page.waitForRequest("**/api/v1/query");
+  await page.getByRole("searchbox", { name: "Search these rows" }).fill("007");
+  await searching;
+  const searched = await download(page, "CSV");
+  expect(readFileSync(await searched.path(), "utf8")).toBe("\ufeffowner,balance\n007,300.00\n");
 });
 
 test("a user who may not export is told why", async ({ app: { page } }) => {

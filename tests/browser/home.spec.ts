@@ -41,6 +41,25 @@ test("the home page gives the latest figures, leads into Explore, and notices a 
   await page.clock.setSystemTime(new Date("2026-05-29T12:00:00"));
   await page.clock.fastForward(20_000);
   await expect(page.getByRole("banner")).toContainText("90 days old");
+
+  // A view that names a measure which is newer than this page's model.
+  await follow(page, "Explore");
+  const model = project.read("daybook.yaml");
+  project.write({ "daybook.yaml": model.replace("measures:\n", "$&      twice: {formula: value * 2}\n") });
+  const axis = { fields: [], depth: 1, open: [], closed: [], keep: [] };
+  const state = { cube: "stock", rows: axis, columns: axis, values: [{ measure: "twice" }], filters: [] };
+  await page.evaluate(
+    (body) =>
+      fetch("api/v1/views", { method: "POST", headers: { "Content-Type": "application/json" }, body }),
+    JSON.stringify({ name: "Twice", pinned: true, state }),
+  );
+  await follow(page, "Home");
+  await expect(page.getByRole("alert")).toContainText("nothing named “twice”");
+  await page.getByRole("button", { name: "Try again" }).click();
+  await expect(page.getByRole("table")).toContainText("388.00");
+
+  await app.follow({ cube: "stock", measures: "value", dates: { from: "2026-02-01", to: "2026-02-30" } });
+  await expect(page.getByRole("alert")).toContainText("This link is damaged");
 });
 
 test("for events it compares the latest month with the same days of the one before", async ({

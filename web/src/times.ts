@@ -2,6 +2,10 @@
 
 export const DAY = 86_400_000;
 
+/** 30 February is none. */
+export const isCalendarDay = (text: string) =>
+  /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.slice(0, 10) === text;
+
 const dayOf = (time: number) => new Date(time).toISOString().slice(0, 10);
 export const addDays = (day: string, count: number) => dayOf(Date.parse(day) + count * DAY);
 export const daysBetween = (from: string, to: string) => (Date.parse(to) - Date.parse(from)) / DAY;

@@ -1,5 +1,6 @@
 /** Users on the server. */
-import { useQueryClient } from "@tanstack/react-query";
+import { focusManager, useQueryClient } from "@tanstack/react-query";
+import type { QueryClient } from "@tanstack/react-query";
 import { api } from "../api/client";
 import type { Call } from "../api/client";
 
@@ -31,10 +32,21 @@ export function useChange() {
   };
 }
 
-/** The first user ends the printed link, so this browser signs in as them before it asks for anything else. */
-export async function addFirstUser(name: string, password: string): Promise<void> {
-  await api("users", { body: { name, password, roles: [ADMIN_ROLE] } });
-  const headers = { "Content-Type": "application/json" };
-  await fetch("signin", { method: "POST", headers, body: JSON.stringify({ name, password }) });
+/**
+ * The first user ends the printed link, so this browser signs in as them before it asks for anything else. Any other
+ * request meanwhile would be refused, and lead to the sign-in page.
+ */
+export async function addFirstUser(client: QueryClient, name: string, password: string): Promise<void> {
+  // A page without the focus does not poll.
+  focusManager.setFocused(false);
+  await client.cancelQueries();
+  try {
+    await api("users", { body: { name, password, roles: [ADMIN_ROLE] } });
+    const headers = { "Content-Type": "application/json" };
+    await fetch("signin", { method: "POST", headers, body: JSON.stringify({ name, password }) });
+  } catch (error) {
+    focusManager.setFocused(undefined);
+    throw error;
+  }
   window.location.reload();
 }

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
 import { meQuery, rolesQuery } from "../api/client";
 import { ChangeDialog } from "../ui/ChangeDialog";
@@ -77,12 +77,13 @@ function useRights(account?: Account) {
 
 export function AddUserDialog({ isFirst, onClose }: { isFirst: boolean; onClose: () => void }) {
   const change = useChange();
+  const client = useQueryClient();
   const [name, setName] = useState("");
   const rights = useRights();
   const password = usePassword(isFirst ? users.passwordRule : users.passwordOptional, isFirst);
   const add = async () =>
     isFirst
-      ? addFirstUser(name.trim(), password.read())
+      ? addFirstUser(client, name.trim(), password.read())
       : change("users", {
           body: { name: name.trim(), ...rights.read(), password: password.read() || undefined },
         });

@@ -21,6 +21,7 @@ import type { View } from "../view/view";
 import { OpenView } from "../views/OpenView";
 import { words } from "../words";
 import { Frame } from "./Frame";
+import { Guard } from "./Guard";
 import { placeOf } from "./place";
 import type { Place } from "./place";
 import { Workspace } from "./Workspace";
@@ -170,20 +171,30 @@ function screenAt(place: Place, model: Model, retry: () => void): Screen {
 }
 
 export function App() {
-  const place = placeOf(useFragment());
+  const fragment = useFragment();
+  const place = placeOf(fragment);
   const {
     data: model,
     error,
     refetch,
   } = useQuery({ queryKey: ["model"], queryFn: ({ signal }) => fetchModel(signal) });
   const retry = () => void refetch();
-  const { content, ...rest }: Screen =
-    model && !isSignedOut(error)
-      ? screenAt(place, model, retry)
-      : { content: error ? <ErrorNotice error={error} onRetry={retry} /> : <Loading /> };
-  return (
+  const framed = ({ content, ...rest }: Screen) => (
     <Frame place={place} model={model} {...rest}>
       {content}
     </Frame>
+  );
+  const failed = (cause: Error): Screen => ({ content: <ErrorNotice error={cause} onRetry={retry} /> });
+  const screen =
+    model && !isSignedOut(error)
+      ? screenAt(place, model, retry)
+      : error
+        ? failed(error)
+        : { content: <Loading /> };
+  // A saved view may name what this page's model lacks, so trying again fetches the model.
+  return (
+    <Guard inputs={[fragment, model]} fallback={(cause) => framed(failed(cause))}>
+      {framed(screen)}
+    </Guard>
   );
 }

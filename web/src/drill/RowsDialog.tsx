@@ -134,7 +134,7 @@ function Rows({ question, source, filters, load, onChange, onColumns, onClose }:
         <SearchBox source={source} edit={edit} />
         <ListFilters source={source} edit={edit} dates={dates} editing={editing} onEditing={setEditing} />
         <ColumnPicker cube={cube} fields={fields} onChange={setColumns} />
-        <ExportMenu cube={cube} request={listing?.query} name={listName(source)} />
+        <ExportMenu cube={cube} request={listing && source.query(choices, dates)} name={listName(source)} />
       </div>
       <div className="listing" aria-busy={isFetching} data-outdated={isPlaceholderData || undefined}>
         {content()}

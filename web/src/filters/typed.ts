@@ -1,4 +1,5 @@
 /** Reads what a user types or pastes in the browser's locale. Numbers stay text, so that no digit is lost. */
+import { isCalendarDay } from "../times";
 
 const sample = new Intl.NumberFormat().formatToParts(1234567.5);
 export const decimalMark = sample.find(({ type }) => type === "decimal")?.value ?? ".";
@@ -61,7 +62,7 @@ export function readDay(typed: string): string | undefined {
   const parts = /^(\d+)[-./] ?(\d+)[-./] ?(\d+)\.?$/.exec(plain(typed))?.slice(1) ?? [];
   const order: string[] = parts[0]?.length === 4 ? ["year", "month", "day"] : dayOrder;
   const day = ["year", "month", "day"].map((type) => parts[order.indexOf(type)]?.padStart(2, "0")).join("-");
-  return /^\d{4}-\d\d-\d\d$/.test(day) && new Date(day).toJSON()?.startsWith(day) ? day : undefined;
+  return isCalendarDay(day) ? day : undefined;
 }
 
 /** The cells of a pasted column or row, each once. A spreadsheet quotes a cell that holds a tab or a line break. */

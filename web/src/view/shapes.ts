@@ -1,6 +1,7 @@
 /** Checks that JSON from a link has the shape of a part of a view. */
 import { shows } from "../api/types";
 import type { Definitions } from "../api/types";
+import { isCalendarDay } from "../times";
 import { quickRanges } from "./dates";
 import { chartKinds } from "./view";
 import type { DateRange, Drill, Filter, Keep, Path, RelativeDates, Sort, ValueSpec } from "./view";
@@ -12,7 +13,7 @@ type Shape = Record<string, Test>;
 const isText = (value: unknown) => typeof value === "string";
 const isFlag = (value: unknown) => typeof value === "boolean";
 const isObject = (value: unknown) => typeof value === "object" && value !== null;
-export const isDay = (value: unknown): value is string => isText(value) && /^\d{4}-\d\d-\d\d$/.test(value);
+export const isDay = (value: unknown): value is string => isText(value) && isCalendarDay(value);
 export const optional = (test: Test) => (value: unknown) => value === undefined || test(value);
 const listOf = (test: Test) => (value: unknown) => Array.isArray(value) && value.every(test);
 export const recordOf = (test: Test) => (value: unknown) =>
