@@ -1,6 +1,15 @@
 /** A damaged file is never read as if it were whole: it is made again, or named with the way to get it back. */
 import { execFileSync } from "node:child_process";
-import { chownSync, copyFileSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  chownSync,
+  copyFileSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { basename } from "node:path";
 import { expect, test } from "../support/index.js";
 import type { Project, Reply } from "../support/index.js";
@@ -92,6 +101,18 @@ test("a refresh that meets a damaged cube file builds it again and goes on", asy
   project.write({ [`in/${D2}.csv`]: lines("id,branch,amount", "a,B1,4", "b,B1,16") });
   expect((await project.succeed(["refresh"])).stderr).toContain(".leaf is damaged");
   expect(await sums(project)).toEqual({ ...SUMS, [D2]: "20.00" });
+});
+
+test("the only currency of a cube is not read from a damaged file", async ({ project }) => {
+  project.write({
+    "daybook.yaml": `cubes: {book: {kind: events, date: day, columns: {day: date, currency: text, paid: integer},
+      feeds: {all: {files: paid.csv}}, measures: {paid: {sum: paid, per: currency}}}}`,
+    "paid.csv": lines("day,currency,paid", `${D1},EUR,5`),
+  });
+  await project.succeed(["refresh"]);
+  const texts = findFile(project, CUBE, ".leaf");
+  flipBit(texts, readFileSync(texts).indexOf("EUR"));
+  expect((await project.query({ measures: ["paid"], units: true })).rows).toEqual([[5, "EUR"]]);
 });
 
 test("a server notices a file that changes or shrinks under it, and rebuilds it", async ({ project }) => {

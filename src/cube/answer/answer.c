@@ -2,6 +2,7 @@
 
 #include "cube/join/borrowers.h"
 #include "cube/join/rewrite.h"
+#include "model/per.h"
 
 static bool verify_texts(const Cube *cube, const Grouping *grouping, GError **error)
 {
@@ -18,9 +19,19 @@ static bool verify_texts(const Cube *cube, const Grouping *grouping, GError **er
     return true;
 }
 
+/* No scan reads the currency of a cube that has only one, but its text is still shown and compared. */
+static bool verify_units(const Cube *cube, GError **error)
+{
+    g_autoptr(GPtrArray) pers = cube_model_pers(cube->model);
+    for (guint i = 0; i < pers->len; i++)
+        if (!dictionary_verify(cube->dictionaries[((const Field *)pers->pdata[i])->column->index], error))
+            return false;
+    return true;
+}
+
 static Result *answer(const Cube *cube, const Query *query, GError **error)
 {
-    if (!verify_texts(cube, query->groupings->pdata[0], error))
+    if (!verify_texts(cube, query->groupings->pdata[0], error) || !verify_units(cube, error))
         return NULL;
     g_autoptr(Result) result = result_new(query);
     if (!(query->is_list ? answer_list : answer_pivot)(cube, query, result, error))
