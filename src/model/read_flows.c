@@ -2,6 +2,7 @@
  * wrong guess would repeat a payment or wipe out a balance, so a model that leaves room for doubt must state
  * them. */
 #include "model/names.h"
+#include "model/reach.h"
 #include "model/sections.h"
 
 typedef enum {
@@ -82,21 +83,14 @@ static bool is_state_of_loan(const CubeModel *cube, const Column *column)
 /* Whether each amount that a derived column names, also through others, is a flow. */
 static bool follows_flows(const CubeModel *cube, const Column *derived)
 {
-    g_autofree bool *is_named = g_new0(bool, derived->index + 1);
-    is_named[derived->index] = true;
-    for (size_t i = derived->index + 1; i-- > 0;) {
+    g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < cube->n_stored; i++) {
         const Column *column = cube->columns->pdata[i];
-        if (is_named[i] && is_amount_of_feed(cube, column) && !g_ptr_array_find(cube->flows, column, NULL))
-            return false;
-        if (!is_named[i] || !column->sql)
-            continue;
-        g_auto(GStrv) words = g_regex_split_simple("\\W+", column->sql, 0, 0);
-        for (char **word = words; *word; word++)
-            for (size_t k = 0; k < i; k++)
-                is_named[k] |=
-                    g_ascii_strcasecmp(*word, ((const Column *)cube->columns->pdata[k])->name) == 0;
+        if (is_amount_of_feed(cube, column) && !g_ptr_array_find(cube->flows, column, NULL))
+            g_hash_table_add(others, cube->fields->pdata[i]);
     }
-    return true;
+    reach_add_dependents(cube, others);
+    return !g_hash_table_contains(others, cube->fields->pdata[derived->index]);
 }
 
 /* Returns a column that is in doubt, or NULL. */

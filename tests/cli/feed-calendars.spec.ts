@@ -102,6 +102,17 @@ test("flows are told from the measures, or must be stated, and a change reaches 
   expect(await paid()).toEqual([7, null, 7, null, 2]);
 });
 
+test("a flow that is derived from a balance is in doubt, whatever the balance is called", async ({
+  project,
+}) => {
+  const more = `derived: {interest: {type: float, sql: '"loan balance" / 100'}}`;
+  const yaml = model(WEEKDAYS, { columns: "loan balance: float", more })["daybook.yaml"] ?? "";
+  project.write({
+    "daybook.yaml": yaml.replace("measures: {", "measures: {interest: {sum: interest, over_time: sum}, "),
+  });
+  expect(await refuse(project, 2)).toContain("is derived from amounts that may be balances");
+});
+
 test("carried rows are checked for keys, mended when lost, and held on a closed date", async ({
   project,
 }) => {
