@@ -66,8 +66,10 @@ static bool refuse_write(GError **error)
 
 static bool run_statements(Duck *duck, const char *text, duckdb_result *last, GError **error)
 {
-    /* EXPORT makes its folder while it is prepared, before its type can be asked for. */
-    if (g_regex_match_simple("(^|;)\\s*EXPORT\\s", text, G_REGEX_CASELESS, 0))
+    /* EXPORT makes its folder while it is prepared, before its type can be asked for. The logger takes a
+     * path in what counts as a query. */
+    if (g_regex_match_simple("(^|;)(?>\\s|--[^\\n]*|/\\*.*?\\*/)*+EXPORT\\b|\\benable_logging\"?\\s*\\(",
+                             text, G_REGEX_CASELESS | G_REGEX_DOTALL | G_REGEX_RAW, 0))
         return refuse_write(error);
     g_auto(duckdb_extracted_statements) statements = NULL;
     idx_t count = duckdb_extract_statements(duck->connection, text, &statements);
@@ -174,7 +176,7 @@ Table *user_sql_run(const Model *model, const MartView *view, const char *text, 
     /* Some settings name a file to write. */
     g_auto(duckdb_result) rows = {0};
     g_autoptr(GError) failure = NULL;
-    if (!duck_run(duck, "SET lock_configuration = true", &failure) ||
+    if (!duck_run(duck, "SET allow_persistent_secrets = false; SET lock_configuration = true", &failure) ||
         !run_statements(duck, text, &rows, &failure)) {
         explain_failure(model, view, failure, error);
         return NULL;

@@ -62,6 +62,9 @@ test("it changes no data and writes no file", async ({ project }) => {
     "SELECT 1; COPY book TO 'out'",
     "EXPLAIN ANALYZE COPY book TO 'out'",
     "EXPORT DATABASE 'out'",
+    "/* all */ -- of it\nEXPORT DATABASE 'out'",
+    "FROM enable_logging(storage = 'file', storage_path = 'out')",
+    "CREATE PERSISTENT SECRET out (TYPE http)",
     "ATTACH 'out'",
     "SET log_query_path = 'out'; SELECT 1",
   ]) {
