@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -11,7 +12,7 @@
 
 #define MOST_AT_ONCE (1 << 30)
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
 
 bool file_make_folder(const char *path, GError **error)
@@ -98,22 +99,43 @@ bool file_measure(const char *path, int64_t *bytes, uint64_t *checksum, GError *
            error_set(error, DAYBOOK_ERROR_DAMAGED, "cannot read %s: %s", path, g_strerror(errno));
 }
 
-static void list_below(const char *folder, const char *prefix, GPtrArray *names)
+/* What a running job has just removed is no failure. */
+static void note_unreadable(const char *path, GError **error)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+    if (errno != ENOENT && error && !*error)
+        error_from_errno(error, "read", path);
+}
+
+static const char *next_name(DIR *listing)
+{
+    errno = 0;
+    const struct dirent *entry = readdir(listing);
+    return entry ? entry->d_name : NULL;
+}
+
+static void list_below(const char *folder, const char *prefix, GPtrArray *names, GError **error)
+{
+    g_autoptr(DIR) listing = opendir(folder);
+    for (const char *name; listing && (name = next_name(listing));) {
+        if (g_str_equal(name, ".") || g_str_equal(name, ".."))
+            continue;
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *below = g_build_filename(prefix, name, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-            list_below(path, below, names);
+        struct stat status;
+        if (lstat(path, &status) != 0)
+            note_unreadable(path, error);
+        else if (S_ISDIR(status.st_mode))
+            list_below(path, below, names, error);
         else
             g_ptr_array_add(names, g_steal_pointer(&below));
     }
+    if (errno)
+        note_unreadable(folder, error);
 }
 
-GPtrArray *file_list_tree(const char *folder)
+GPtrArray *file_list_tree(const char *folder, GError **error)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    list_below(folder, "", names);
+    list_below(folder, "", names, error);
     return names;
 }

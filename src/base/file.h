@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
 /* Makes a folder and its parents, for the owner alone. */
 bool file_make_folder(const char *path, GError **error);
 /* Flushes a file, or a folder's list of names, to the disk. */
@@ -22,5 +24,6 @@ FILE *file_open_nameless(const char *folder);
 bool file_copy_into(const char *source, int fd, const char *target, GError **error);
 /* Its size and XXH3 checksum. Fails with DAYBOOK_ERROR_DAMAGED if the disk cannot give its bytes. */
 bool file_measure(const char *path, int64_t *bytes, uint64_t *checksum, GError **error);
-/* The paths, within the folder, of all the files in and below it. None if it is not there. */
-GPtrArray *file_list_tree(const char *folder);
+/* The paths, within the folder, of all the files in and below it. None if it is not there. What cannot be
+ * read is left out, and the first such failure sets `error`. */
+GPtrArray *file_list_tree(const char *folder, GError **error);

@@ -1,4 +1,5 @@
 /* A history store in an S3 bucket. An object appears whole or not at all, so a kill leaves nothing there. */
+#include "base/file.h"
 #include "base/variables.h"
 #include "history/history_driver.h"
 
@@ -7,8 +8,6 @@
 
 /* S3's limit for one request. */
 #define MOST_OBJECT_BYTES INT64_C(5000000000)
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 /* With it the server refuses what was spoilt on the way. A bucket with Object Lock demands it. */
 static char *md5_of(FILE *stream)

@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "base/file.h"
 #include "model/backup_layout.h"
 #include "model/check.h"
 #include "model/names.h"
@@ -11,8 +12,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 static void cube_model_free(CubeModel *cube)
 {

@@ -96,7 +96,12 @@ static bool is_same_file(const char *source, const char *target)
 static bool copy_replicas(Backup *backup, GError **error)
 {
     g_autofree char *root = replica_folder(backup->model->home, NULL);
-    g_autoptr(GPtrArray) names = file_list_tree(root);
+    g_autoptr(GError) unlisted = NULL;
+    g_autoptr(GPtrArray) names = file_list_tree(root, &unlisted);
+    if (unlisted) {
+        g_propagate_error(error, g_steal_pointer(&unlisted));
+        return false;
+    }
     for (guint i = 0; i < names->len; i++) {
         if (!is_replica_record(names->pdata[i]))
             continue;

@@ -168,7 +168,7 @@ static bool prune(const BackupFolder *folder, GError **error)
 {
     static const char *const areas[] = {"mart/",     "lookups/",           "summaries/",
                                         "replicas/", (BACKUP_HISTORY "/"), DRAFT_PREFIX};
-    g_autoptr(GPtrArray) names = file_list_tree(folder->path);
+    g_autoptr(GPtrArray) names = file_list_tree(folder->path, NULL);
     for (guint i = 0; i < names->len; i++) {
         bool is_ours = false;
         for (size_t k = 0; k < G_N_ELEMENTS(areas); k++)

@@ -141,7 +141,10 @@ static bool check_replica_file(const Verification *verification, const char *pat
 void verify_replica(Verification *verification, const char *name, FileCounts *counts)
 {
     g_autofree char *folder = replica_folder(verification->model->home, name);
-    g_autoptr(GPtrArray) names = file_list_tree(folder);
+    GError *unlisted = NULL;
+    g_autoptr(GPtrArray) names = file_list_tree(folder, &unlisted);
+    if (unlisted)
+        verification_report(verification, counts, unlisted);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
         g_autoptr(GError) problem = NULL;

@@ -1,5 +1,5 @@
 /** A backup stands alone, whatever went on while it was made, and no later one spoils it. */
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, rmSync, symlinkSync } from "node:fs";
 import { send, tokenOf } from "../support/accounts.js";
 import { watch } from "../support/faults/faults.js";
 import { Project } from "../support/index.js";
@@ -140,6 +140,16 @@ test("a damaged file is not copied, and does not replace a good copy", async ({ 
   expect(await project.run(["backup", "fresh"])).toMatchObject({
     code: 1,
     stderr: expect.stringMatching(new RegExp(`the backup lacks a file: .*${GONE}.* is damaged`)),
+  });
+});
+
+test("a folder that cannot be read is not taken for an empty one", async ({ project }) => {
+  project.write({ ...book(), "in/2026-12-01.csv": "id,amount\na,1\n" });
+  await project.succeed(["refresh"]);
+  symlinkSync("replicas", project.path(".daybook/replicas"));
+  expect(await project.run(["backup", "fresh"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/cannot read .*replicas/),
   });
 });
 

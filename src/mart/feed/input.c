@@ -1,5 +1,6 @@
 #include "mart/feed/input.h"
 
+#include "base/file.h"
 #include "mart/feed/cell.h"
 
 #include <errno.h>
@@ -16,7 +17,6 @@
 #define MONTH_REGEX "(?<!\\d)((?:19|20)\\d\\d[-_./]?(?:0[1-9]|1[0-2]))(?!\\d)"
 #define DATE_REGEX "(?<!\\d)(\\d{4}[-_./]\\d\\d?[-_./]\\d\\d?|\\d\\d?[-_.]\\d\\d?[-_.]\\d{4}|\\d{8})(?!\\d)"
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glob_t, globfree)
 

@@ -1,5 +1,6 @@
 #include "mart/feed/excel/book.h"
 
+#include "base/file.h"
 #include "mart/feed/excel/strings.h"
 
 #include <stdio.h>
@@ -11,8 +12,6 @@
 enum {
     MOST_ENTRIES = 1 << 16 /* of sheets, links and styles */
 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 typedef struct {
     ExcelBook *book;
