@@ -1,6 +1,6 @@
 #include "model/calendar.h"
 
-#include <stdlib.h>
+#include "base/dates.h"
 
 enum {
     WEEK = 7,
@@ -14,10 +14,9 @@ bool calendar_spans(const FeedCalendar *calendar, Date date)
 
 bool calendar_is_due(const FeedCalendar *calendar, Date date)
 {
-    const GArray *holidays = calendar->holidays;
     return calendar_spans(calendar, date) &&
            calendar->days >> (date % WEEK + WEEK + EPOCH_WEEKDAY) % WEEK & 1 &&
-           !(holidays->len && bsearch(&date, holidays->data, holidays->len, sizeof(Date), date_compare));
+           !dates_has(calendar->holidays, date);
 }
 
 bool calendar_has_days_off(const FeedCalendar *calendar)

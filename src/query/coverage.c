@@ -1,9 +1,8 @@
 #include "query/coverage.h"
 
+#include "base/dates.h"
 #include "model/names.h"
 #include "query/request_json.h"
-
-#include <stdlib.h>
 
 bool store_of_request(const json_t *request, StoreKind *store, GError **error)
 {
@@ -13,11 +12,6 @@ bool store_of_request(const json_t *request, StoreKind *store, GError **error)
         request_text(request, "store", &name, error) ? name_choose("store", name, choices, error) : -1;
     *store = (StoreKind)MAX(chosen, 0);
     return chosen >= 0;
-}
-
-static bool has_date(const GArray *dates, Date date)
-{
-    return dates && dates->len && bsearch(&date, dates->data, dates->len, sizeof date, date_compare);
 }
 
 GArray *coverage_all_dates(const Coverage *coverage)
@@ -31,8 +25,8 @@ GArray *coverage_all_dates(const Coverage *coverage)
 
 bool coverage_is_gone(const Coverage *coverage, Date date)
 {
-    return !has_date(coverage->detailed, date) &&
-           (has_date(coverage->known, date) || has_date(coverage->expired, date));
+    return !dates_has(coverage->detailed, date) &&
+           (dates_has(coverage->known, date) || dates_has(coverage->expired, date));
 }
 
 bool coverage_refuse(const Coverage *coverage, const CubeModel *cube, Date first, Date last,

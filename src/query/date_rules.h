@@ -19,6 +19,12 @@ bool date_rules_are_open(const Condition *tests);
 /* A new array of the query's measures, and of those that `having` tests. */
 GPtrArray *query_measures_read(const Query *query);
 
+/* The dates that a cell reads at another date or, with NULL, its own. */
+static inline DatesThen date_cell_at(const DateCell *cell, const OtherDate *at)
+{
+    return at ? g_array_index(cell->then, DatesThen, at->index) : (DatesThen){true, cell->last, cell->dates};
+}
+
 /* A grouping's fields that are functions of the cube's date. All but the day of the month rise with it, so
  * together they cut the calendar into periods. Within one period, only that day can tell cells apart. */
 typedef struct {

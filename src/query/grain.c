@@ -1,7 +1,6 @@
 #include "query/grain.h"
 
 #include "model/names.h"
-#include "model/reach.h"
 #include "query/date_rules.h"
 #include "query/summary_plan.h"
 
@@ -258,8 +257,7 @@ static bool check_pooled(const Pooling *pooling, const GArray *dates, GError **e
 static bool check_cell(const Pooling *pooling, const DateCell *cell, GError **error)
 {
     const Measure *measure = pooling->measure;
-    DatesThen read = measure && measure->at ? g_array_index(cell->then, DatesThen, measure->at->index)
-                                            : (DatesThen){true, cell->last, cell->dates};
+    DatesThen read = date_cell_at(cell, measure ? measure->at : NULL);
     if (measure && measure_reads_last_date(measure) && read.has_last &&
         !coverage_check_rows(pooling->coverage, pooling->query->cube, read.last, error))
         return false;

@@ -1,13 +1,13 @@
 #include "query/marks.h"
 
-#include <stdlib.h>
+#include "base/dates.h"
 
 GArray *marks_among(const GArray *marks, const GArray *dates)
 {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(DateMark));
-    for (guint i = 0; i < marks->len && dates->len; i++) {
+    for (guint i = 0; i < marks->len; i++) {
         const DateMark *mark = &g_array_index(marks, DateMark, i);
-        if (bsearch(&mark->date, dates->data, dates->len, sizeof(Date), date_compare))
+        if (dates_has(dates, mark->date))
             g_array_append_vals(found, mark, 1);
     }
     return found;
@@ -31,9 +31,7 @@ json_t *marks_to_json(const GArray *marks)
                                 json_string(date_text(mark->carried_from).text));
             continue;
         }
-        g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(mark->restated);
-        g_autofree char *text = g_date_time_format_iso8601(time);
-        json_object_set_new(own, "restated", json_string(text));
+        json_object_set_new(own, "restated", json_string(instant_text(mark->restated).text));
     }
     return json;
 }

@@ -1,5 +1,4 @@
 /* A request's text, made into JSON without losing a digit. */
-#include "model/names.h"
 #include "query/query.h"
 
 #include <float.h>

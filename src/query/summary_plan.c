@@ -1,7 +1,6 @@
 #include "query/summary_plan.h"
 
 #include "model/former_names.h"
-#include "model/reach.h"
 
 #include <string.h>
 
@@ -162,13 +161,6 @@ typedef struct {
     GPtrArray *figures;
 } Search;
 
-static bool reads_worst(const CubeModel *cube, const Measure *measure)
-{
-    g_autoptr(GHashTable) fields = g_hash_table_new(NULL, NULL);
-    reach_add_measure(measure, fields);
-    return g_hash_table_contains(fields, cube_model_worst(cube));
-}
-
 static const char *add_figure(const Measure *measure, G_GNUC_UNUSED bool is_folded, void *data)
 {
     const Search *search = data;
@@ -176,8 +168,8 @@ static const char *add_figure(const Measure *measure, G_GNUC_UNUSED bool is_fold
     for (guint i = 0; i < search->figures->len; i++)
         if (g_str_equal(id.text, lasting_id_of_figure(search->cube, search->figures->pdata[i]).text))
             return NULL;
-    if (!reads_worst(search->cube, measure))
-        g_ptr_array_add(search->figures, (void *)measure);
+
+    g_ptr_array_add(search->figures, (void *)measure);
     return NULL;
 }
 

@@ -2,6 +2,7 @@
  */
 #include "cube/answer/answer.h"
 #include "cube/answer/sheet.h"
+#include "query/date_rules.h"
 
 typedef struct {
     const Query *query;
@@ -17,16 +18,7 @@ typedef struct {
 
 static void add_measure(Pivot *pivot, const Measure *measure)
 {
-    if (!g_hash_table_contains(pivot->by_measure, measure))
-        g_hash_table_insert(pivot->by_measure, (void *)measure, (void *)terms_add(&pivot->terms, measure));
-}
-
-static void add_tested(Pivot *pivot, const Condition *condition)
-{
-    if (!condition->children)
-        add_measure(pivot, condition->measure);
-    for (guint i = 0; condition->children && i < condition->children->len; i++)
-        add_tested(pivot, condition->children->pdata[i]);
+    g_hash_table_insert(pivot->by_measure, (void *)measure, (void *)terms_add(&pivot->terms, measure));
 }
 
 static void pivot_init(Pivot *pivot, const Cube *cube, const Query *query)
@@ -39,8 +31,9 @@ static void pivot_init(Pivot *pivot, const Cube *cube, const Query *query)
         terms_add_pass(&pivot->terms, query->members == OVER_TIME_POOL ? PASS_POOL : PASS_LAST, NULL);
     for (guint i = 0; i < pivot->terms.passes->len; i++)
         terms_pass(&pivot->terms, i)->shown = true;
-    if (query->having)
-        add_tested(pivot, query->having);
+    g_autoptr(GPtrArray) read = query_measures_read(query);
+    for (guint i = query->measures->len; i < read->len; i++)
+        add_measure(pivot, read->pdata[i]);
 }
 
 static void pivot_clear(Pivot *pivot)

@@ -152,7 +152,7 @@ static bool digest_part(Digest *digest, const Cube *cube, const Part *part, GErr
     for (size_t block = 0; block < blocks_of(part->rows); block++) {
         uint64_t hashes[BLOCK_ROWS] = {0};
         Datum data[BLOCK_ROOM];
-        size_t n = MIN(part->rows - block * BLOCK_ROWS, BLOCK_ROWS);
+        size_t n = rows_in_block(part->rows, block);
         for (size_t i = 0; i < cube->n_columns; i++) {
             strip_decode(part->columns[i], block, n, cube->kernels, data);
             mix_column(hashes, data, n);

@@ -26,11 +26,6 @@ void lean_free(Lean *lean)
     g_free(lean);
 }
 
-static size_t rows_in_block(size_t rows, size_t block)
-{
-    return MIN(BLOCK_ROWS, rows - block * BLOCK_ROWS);
-}
-
 static const Column *key_column(const Match *match, size_t index)
 {
     return match->cube->model->key->pdata[index];

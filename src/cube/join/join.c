@@ -257,7 +257,7 @@ static void gather(void *data, size_t task, G_GNUC_UNUSED size_t worker)
     for (size_t block = stretch.first; block < stretch.end && budget_goes_on(join->cube->budget); block++) {
         if (filter_verdict(join->filters.wanted, part, block) == VERDICT_NONE)
             continue;
-        mask_fill(&selection.mask, 0, MIN(BLOCK_ROWS, part->rows - block * BLOCK_ROWS));
+        mask_fill(&selection.mask, 0, rows_in_block(part->rows, block));
         size_t n = selection_begin(&selection, join->cube->kernels);
         g_autofree uint32_t *numbers = key_numbers_of(&join->numbers, part, block, &selection);
         gather_block(fetch, numbers, n, strip_room(fetch->strips[index], block),

@@ -27,7 +27,7 @@ uint32_t *key_numbers_of(const KeyNumbers *numbers, const Part *part, size_t blo
 static void add_tile(KeyNumbers *numbers, const Part *part, size_t block, const Kernels *kernels)
 {
     Selection selection;
-    mask_fill(&selection.mask, 0, MIN(BLOCK_ROWS, part->rows - block * BLOCK_ROWS));
+    mask_fill(&selection.mask, 0, rows_in_block(part->rows, block));
     if (!part_keep_present(part, block, &selection.mask) ||
         !charge_set(&numbers->charge, key_table_bytes(numbers->table, BLOCK_ROWS)))
         return;

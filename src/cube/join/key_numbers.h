@@ -22,7 +22,6 @@ void key_numbers_init_members(KeyNumbers *numbers, const Field *field, const Fie
                               const Roster *roster, const Roster *other);
 /* It may also be given zeros. */
 void key_numbers_clear(KeyNumbers *numbers);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KeyNumbers, key_numbers_clear)
 
 /* The numbers of some rows of any date, for the caller to free. */
 uint32_t *key_numbers_of(const KeyNumbers *numbers, const Part *part, size_t block, Selection *selection);

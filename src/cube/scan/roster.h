@@ -60,7 +60,7 @@ Datum roster_get(const Roster *roster, size_t slot, const Field *field);
 /* How many rows its block has, present or not. */
 static inline size_t tile_rows(const Tile *tile)
 {
-    return MIN(BLOCK_ROWS, tile->part->rows - tile->block * BLOCK_ROWS);
+    return rows_in_block(tile->part->rows, tile->block);
 }
 
 /* Sets `mask` to those of some rows that pass, and says whether there are any. */

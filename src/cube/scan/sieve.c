@@ -146,7 +146,7 @@ static bool base_block(const Sieve *sieve, BaseMasks *masks, size_t block, Mask 
     if (state == VERDICT_SOME || state == VERDICT_NONE)
         return state == VERDICT_SOME;
 
-    mask_fill(mask, 0, MIN(BLOCK_ROWS, masks->base->rows - block * BLOCK_ROWS));
+    mask_fill(mask, 0, rows_in_block(masks->base->rows, block));
     bool any = keep_tests(sieve, masks->base, block, masks->tests, true, mask);
     state = MASK_UNKNOWN;
     if (atomic_compare_exchange_strong(&masks->states[block], &state, MASK_BEING_STORED)) {

@@ -16,7 +16,7 @@ static void dictionary_clear(void *data)
 {
     Dictionary *dictionary = data;
     for (size_t i = 0; i < dictionary->n_leaves; i++)
-        g_clear_pointer(&dictionary->files[i], stored_file_unref);
+        g_clear_pointer(&dictionary->files[i], stored_file_close);
     g_free(dictionary->files);
     g_free(dictionary->regions);
     g_free(dictionary->leaves);

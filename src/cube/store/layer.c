@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#define OVERRUN 1024
-
 void *layer_keep(Layer *layer, void *memory)
 {
     g_ptr_array_add(layer->memory, memory);
@@ -50,9 +48,9 @@ Strip *strip_in_memory(size_t rows, Extremes extremes, unsigned bits, Charge *ch
 {
     size_t blocks = blocks_of(rows), each = (size_t)bits * BLOCK_ROWS / 8;
     size_t size = blocks * (sizeof(BlockHeader) + each);
-    if (!charge_add(charge, size + OVERRUN))
+    if (!charge_add(charge, size + REGION_OVERRUN))
         return NULL;
-    Strip *strip = large_alloc(sizeof *strip + size + OVERRUN, 1);
+    Strip *strip = large_alloc(sizeof *strip + size + REGION_OVERRUN, 1);
     *strip = (Strip){{.data = (const uint8_t *)(strip + 1), .extent = {.size = size}, .verified = true},
                      extremes,
                      0,

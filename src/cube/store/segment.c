@@ -9,7 +9,7 @@ static void segment_clear(void *data)
     }
     g_free(segment->parts);
     g_clear_pointer(&segment->base, segment_unref);
-    g_clear_pointer(&segment->file, stored_file_unref);
+    g_clear_pointer(&segment->file, stored_file_close);
 }
 
 Segment *segment_ref(Segment *segment)

@@ -1,5 +1,7 @@
 #include "cube/store/store.h"
 
+#include "base/dates.h"
+
 static void cube_clear(void *data)
 {
     Cube *cube = data;
@@ -166,14 +168,9 @@ bool cube_has_file(const Cube *cube, const char *name)
     return g_hash_table_contains(cube->files, name);
 }
 
-static bool is_gone(const Cube *cube, Date date)
-{
-    return cube->gone && dates_through(cube->gone, date) > dates_through(cube->gone, date - 1);
-}
-
 bool cube_check_built(const Cube *cube, Date date, GError **error)
 {
-    return (manifest_has_rows(cube->manifest, date) && !is_gone(cube, date)) ||
+    return (manifest_has_rows(cube->manifest, date) && !dates_has(cube->gone, date)) ||
            cube_not_built(cube, date, error);
 }
 
@@ -191,7 +188,7 @@ DateRun cube_date_run(const Cube *cube, const Date *dates, size_t n_dates)
     DateRun run = {0};
     for (; run.n_dates < n_dates && manifest_find_summary(manifest, dates[run.n_dates]) == summary;
          run.n_dates++)
-        if (summary && !run.summary && is_gone(cube, dates[run.n_dates]))
+        if (summary && !run.summary && dates_has(cube->gone, dates[run.n_dates]))
             run.summary = &cube->summaries[summary - manifest_summary(manifest, 0)];
     return run;
 }

@@ -11,8 +11,7 @@
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 enum {
-    ALIGNMENT = 64,
-    OVERRUN = 1024,
+    ALIGNMENT = 64
 };
 
 typedef struct {
@@ -23,21 +22,11 @@ typedef struct {
 
 #define MAGIC "daybook"
 
-static void stored_file_clear(void *data)
+void stored_file_close(StoredFile *file)
 {
-    StoredFile *file = data;
     g_clear_pointer(&file->mapping, g_mapped_file_unref);
     g_free(file->path);
-}
-
-StoredFile *stored_file_ref(StoredFile *file)
-{
-    return g_atomic_rc_box_acquire(file);
-}
-
-void stored_file_unref(StoredFile *file)
-{
-    g_atomic_rc_box_release_full(file, stored_file_clear);
+    g_free(file);
 }
 
 static bool fail_unbuilt(const StoredFile *file, const char *state, GError **error)
@@ -75,7 +64,7 @@ static bool read_header(StoredFile *file, GError **error)
 
 StoredFile *stored_file_open(const char *folder, const char *name, GError **error)
 {
-    g_autoptr(StoredFile) file = g_atomic_rc_box_new0(StoredFile);
+    g_autoptr(StoredFile) file = g_new0(StoredFile, 1);
     g_autoptr(GError) cause = NULL;
     file->path = g_build_filename(folder, name, NULL);
     file->mapping = g_mapped_file_new(file->path, FALSE, &cause);
@@ -94,7 +83,7 @@ bool region_init(Region *region, const StoredFile *file, Extent extent, GError *
     size_t length = g_mapped_file_get_length(file->mapping);
     *region = (Region){.file = file, .extent = extent};
     if (extent.offset % ALIGNMENT || extent.offset > length || extent.size > length ||
-        extent.offset + extent.size + OVERRUN > length)
+        extent.offset + extent.size + REGION_OVERRUN > length)
         return stored_file_damaged(file, error);
     region->data = (const uint8_t *)g_mapped_file_get_contents(file->mapping) + extent.offset;
     return true;
@@ -102,7 +91,7 @@ bool region_init(Region *region, const StoredFile *file, Extent extent, GError *
 
 bool region_has_checksum(const Region *region)
 {
-    return can_read(region->data, region->extent.size + OVERRUN) &&
+    return can_read(region->data, region->extent.size + REGION_OVERRUN) &&
            XXH3_64bits(region->data, region->extent.size) == region->extent.checksum;
 }
 
@@ -130,7 +119,7 @@ static void put(FileWriter *writer, const void *data, size_t size)
 
 static void pad(FileWriter *writer, size_t size)
 {
-    static const char zeros[OVERRUN];
+    static const char zeros[REGION_OVERRUN];
     put(writer, zeros, size);
 }
 
@@ -171,7 +160,7 @@ Extent file_writer_add(FileWriter *writer, const void *data, size_t size)
 char *file_writer_finish(FileWriter *writer, const void *index, size_t size, GError **error)
 {
     Header header = {MAGIC, CUBE_FORMAT, file_writer_add(writer, index, size)};
-    pad(writer, OVERRUN);
+    pad(writer, REGION_OVERRUN);
     if (!writer->failure && fseek(writer->stream, 0, SEEK_SET) != 0)
         writer->failure = errno;
     put(writer, &header, sizeof header);

@@ -24,14 +24,16 @@ typedef struct {
 } StoredFile;
 
 StoredFile *stored_file_open(const char *folder, const char *name, GError **error);
-StoredFile *stored_file_ref(StoredFile *file);
-void stored_file_unref(StoredFile *file);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredFile, stored_file_unref)
+void stored_file_close(StoredFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredFile, stored_file_close)
 
 /* Deletes the file, so that the next job builds it again. Sets DAYBOOK_ERROR_UNBUILT, and returns false. */
 bool stored_file_damaged(const StoredFile *file, GError **error);
 
-/* An extent in memory. At least a kilobyte after it may be read too, since kernels run over. */
+/* This many bytes after a region may be read too, since kernels run over. */
+#define REGION_OVERRUN 1024
+
+/* An extent in memory. */
 typedef struct {
     const StoredFile *file; /* borrowed */
     const uint8_t *data;

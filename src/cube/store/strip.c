@@ -54,7 +54,7 @@ static bool runs_cover(const Block *block, size_t rows)
 static bool is_well_formed(const Strip *strip, size_t index, const Kernels *kernels)
 {
     const BlockHeader *header = (const BlockHeader *)strip->region.data + index;
-    size_t rows = MIN(strip->rows - index * BLOCK_ROWS, BLOCK_ROWS), size = strip->region.extent.size;
+    size_t rows = rows_in_block(strip->rows, index), size = strip->region.extent.size;
     size_t before_codes = header->encoding == ENCODING_RUNS     ? header->count * sizeof(uint16_t)
                           : header->encoding == ENCODING_SPARSE ? sizeof(Mask) + sizeof(uint64_t)
                                                                 : 0;

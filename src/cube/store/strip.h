@@ -52,6 +52,12 @@ static inline size_t blocks_of(size_t rows)
     return (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
 }
 
+/* How many of some rows lie in one of their blocks. */
+static inline size_t rows_in_block(size_t rows, size_t block)
+{
+    return MIN(BLOCK_ROWS, rows - block * BLOCK_ROWS);
+}
+
 static inline Extremes strip_extremes(const Strip *strip, size_t index)
 {
     const BlockHeader *header = (const BlockHeader *)strip->region.data + index;

@@ -1,5 +1,6 @@
 #include "mart/job/delivery.h"
 
+#include "base/dates.h"
 #include "mart/catalog_sql.h"
 #include "mart/feed/day_files.h"
 #include "mart/job/wiring.h"
@@ -58,20 +59,15 @@ void delivery_set_stamp(Delivery *delivery, const char *stamp)
     delivery->answer = ANSWER_GIVEN;
 }
 
-static bool has_date(const GArray *dates, Date date)
-{
-    return dates->len && bsearch(&date, dates->data, dates->len, sizeof(Date), date_compare);
-}
-
 bool delivery_may_hold(const Delivery *delivery, Date date)
 {
-    return delivery->dates ? has_date(delivery->dates, date)
+    return delivery->dates ? dates_has(delivery->dates, date)
                            : date >= delivery->first && date <= delivery->last;
 }
 
 bool delivery_may_have_held(const Delivery *delivery, Date date)
 {
-    return !delivery->former || has_date(delivery->former, date);
+    return !delivery->former || dates_has(delivery->former, date);
 }
 
 void delivery_reopen(Delivery *delivery)
@@ -324,7 +320,6 @@ bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, const G
 
 bool deliveries_keep_asking(Deliveries *deliveries, const Delivery *delivery, GError **error)
 {
-
     g_autoptr(GArray) dates = g_array_new(false, false, sizeof(Date));
     g_array_append_val(dates, delivery->first);
     int64_t schema;

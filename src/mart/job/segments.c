@@ -1,5 +1,6 @@
 #include "mart/job/segments.h"
 
+#include "base/dates.h"
 #include "base/period.h"
 #include "base/sql.h"
 #include "mart/feed/misfits.h"
@@ -140,7 +141,7 @@ bool segments_build(CubeWriter *writer, Loader *loader, const CubeModel *cube, c
     int64_t total = 0;
     for (Date date = start; date <= end; date++) {
         int64_t rows = rows_on(parts, date);
-        if (rows < 0 && !bsearch(&date, changed->data, changed->len, sizeof(Date), date_compare))
+        if (rows < 0 && !dates_has(changed, date))
             continue;
         bool is_gap = is_away(parts, date);
         if (first != NO_DATE &&

@@ -11,6 +11,7 @@
 #include "query/sql/reading.h"
 
 #include "model/per.h"
+#include "query/date_rules.h"
 #include "query/sql/expression.h"
 #include "query/sql/rows.h"
 
@@ -110,8 +111,7 @@ static void append_day(const Reading *reading, guint cell, Date day, bool is_las
 static void append_cell(const Reading *reading, guint index, GArray *dates)
 {
     const DateCell *cell = &g_array_index(reading->grouping->cells, DateCell, index);
-    DatesThen read = reading->at ? g_array_index(cell->then, DatesThen, reading->at->index)
-                                 : (DatesThen){true, cell->last, cell->dates};
+    DatesThen read = date_cell_at(cell, reading->at);
     bool lacks_last = reading->reads.last && read.has_last;
     for (guint i = 0; reading->reads.all && i < read.dates->len; i++) {
         Date day = g_array_index(read.dates, Date, i);
