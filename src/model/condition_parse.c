@@ -68,16 +68,9 @@ static bool read_literal(const Condition *subject, const json_t *json, GString *
                          GError **error)
 {
     g_string_truncate(spelling, 0);
-    if (json_is_integer(json)) {
-        value_append(spelling, (Type){.kind = TYPE_INTEGER}, &VALUE_NUMBER(json_integer_value(json)));
-    } else if (json_is_real(json)) {
-        value_append(spelling, (Type){.kind = TYPE_FLOAT}, &VALUE_REAL(json_real_value(json)));
-    } else if (json_is_boolean(json)) {
-        g_string_append(spelling, json_is_true(json) ? "true" : "false");
-    } else if (!json_is_string(json)) {
+    if (!json_is_string(json) && !literal_spell(spelling, json))
         return error_set(error, DAYBOOK_ERROR_QUERY, "expected one value, not %s",
                          json_is_null(json) ? "null" : "a list or an object");
-    }
     Type type = condition_leaf_type(subject);
     if (json_is_real(json) && type.kind == TYPE_TEXT) {
         error_set(error, DAYBOOK_ERROR_QUERY, "expected text, not the number %s", spelling->str);

@@ -2,6 +2,7 @@
 #include "model/definitions.h"
 
 #include "model/formula.h"
+#include "model/literal.h"
 #include "model/names.h"
 #include "model/sections.h"
 
@@ -15,11 +16,8 @@ static const char *spelling_of(const json_t *json, GPtrArray *memory)
 {
     if (json_is_string(json))
         return json_string_value(json);
-    GString *text = g_string_new(json_is_boolean(json) ? (json_is_true(json) ? "true" : "false") : NULL);
-    if (json_is_integer(json))
-        value_append(text, (Type){.kind = TYPE_INTEGER}, &VALUE_NUMBER(json_integer_value(json)));
-    if (json_is_real(json))
-        value_append(text, (Type){.kind = TYPE_FLOAT}, &VALUE_REAL(json_real_value(json)));
+    GString *text = g_string_new(NULL);
+    literal_spell(text, json);
     return keep(memory, g_string_free(text, FALSE));
 }
 
@@ -91,7 +89,7 @@ static bool read_own_formula(const Node *node, void *data, GError **error)
     Definitions *definitions = data;
     CubeModel *names = &definitions->names;
     if (!node_check_name(node, error) || !node_check_unique(node, names->measures, error) ||
-        !node_check_keys(node, WORDS("formula", "label", "format"), NULL, error))
+        !node_check_keys(node, WORDS("formula", "label", "format"), error))
         return false;
     Measure *measure = g_new(Measure, 1);
     *measure =
@@ -146,7 +144,7 @@ Definitions *definitions_read(const CubeModel *shown, const json_t *json, GError
     g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(Definitions) definitions = definitions_new(shown);
     const Node *root = node_of(json, "define", memory);
-    if (node_check_keys(root, WORDS("bands", "measures"), NULL, error) &&
+    if (node_check_keys(root, WORDS("bands", "measures"), error) &&
         read_own_bands(definitions, root, error) &&
         node_each_entry(node_get(root, "measures"), read_own_formula, definitions, error))
         return g_steal_pointer(&definitions);

@@ -191,3 +191,14 @@ bool literal_parse(Type type, LiteralRange range, const char *text, Literal *lit
     }
     return false;
 }
+
+bool literal_spell(GString *out, const json_t *json)
+{
+    if (json_is_integer(json))
+        value_append(out, (Type){.kind = TYPE_INTEGER}, &VALUE_NUMBER(json_integer_value(json)));
+    else if (json_is_real(json))
+        value_append(out, (Type){.kind = TYPE_FLOAT}, &VALUE_REAL(json_real_value(json)));
+    else if (json_is_boolean(json))
+        value_append(out, (Type){.kind = TYPE_BOOLEAN}, &VALUE_NUMBER(json_is_true(json)));
+    return json_is_number(json) || json_is_boolean(json);
+}

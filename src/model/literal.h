@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/value.h"
 
+#include <jansson.h>
+
 /* Where the literal lies against the value that it was read as. No value of the type lies between the two. */
 typedef enum {
     LITERAL_EXACT,
@@ -25,3 +27,5 @@ typedef enum {
 /* Reads what value_append writes, and also exponents, a T before a time, and times cut short.
  * Fails with DAYBOOK_ERROR_QUERY. */
 bool literal_parse(Type type, LiteralRange range, const char *text, Literal *literal, GError **error);
+/* Appends the spelling of a JSON number or boolean. Returns false for anything else. */
+bool literal_spell(GString *out, const json_t *json);

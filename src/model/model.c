@@ -58,7 +58,7 @@ static bool read_cube(const Node *node, void *data, GError **error)
                          WORDS("kind", "label", "date", "key", "cluster", "columns", "feeds", "lookups",
                                "derived", "bands", "hierarchies", "measures", "loans", "identifying", "start",
                                "look_back", "undo_for", "flows", "schedule", "timezone", "keep", "checks"),
-                         NULL, error))
+                         error))
         return false;
     if (!node_require(node, "kind", error))
         return error_hint(error, "write `kind: snapshots` for a state on each date, or `kind: events`");
@@ -93,14 +93,14 @@ static bool read_root(Model *model, const Node *root, GError **error)
     if (!node_check_keys(root,
                          WORDS("title", "home", "sources", "cubes", "roles", "server", "sign_in", "timezone",
                                "alerts", "replicas", "trino"),
-                         NULL, error) ||
+                         error) ||
         !node_copy_text(root, "title", &model->title, error) || !node_copy_text(root, "home", &home, error))
         return false;
     g_autofree char *mark = g_build_filename(model->folder, BACKUP_MARK, NULL);
     model->home = g_canonicalize_filename(g_file_test(mark, G_FILE_TEST_EXISTS) ? "." : home, model->folder);
     return read_timezone(root, &model->zone, error) &&
            read_alerts(&model->alerts, node_get(root, "alerts"), error) && read_sources(model, root, error) &&
-           read_replicas(model, root, model->zone, error) && read_cubes(model, root, error) &&
+           read_replicas(model, root, error) && read_cubes(model, root, error) &&
            read_roles(model, root, error) && read_server(model, root, error) &&
            read_sign_in(model, node_get(root, "sign_in"), error) &&
            read_trino(model, node_get(root, "trino"), error);

@@ -32,16 +32,12 @@ static bool check_is_map(const Node *node, GError **error)
     return error_hint(error, "indent `key: value` lines under it, or write {key: value}");
 }
 
-bool node_check_keys(const Node *map, const char *const *known, const char *const *later, GError **error)
+bool node_check_keys(const Node *map, const char *const *known, GError **error)
 {
     if (!check_is_map(map, error))
         return false;
     for (size_t i = 0; i < map->n_children; i++) {
         const Node *entry = map->children[i];
-        if (later && g_strv_contains(later, entry->key)) {
-            mistake(error, entry->line, "\"%s\" is not supported in this version", entry->key);
-            return error_hint(error, "remove it");
-        }
         if (name_choose("key", entry->key, known, error) >= 0)
             continue;
         const Node *before = i ? map->children[i - 1] : NULL;
@@ -50,6 +46,19 @@ bool node_check_keys(const Node *map, const char *const *known, const char *cons
         return mistake_at(error, entry->line);
     }
     return true;
+}
+
+/* Inside {...}, a comma or a missing space turns part of a secret into a key without a value. */
+bool node_check_secret_keys(const Node *map, const char *const *known, GError **error)
+{
+    for (size_t i = 0; map->kind == NODE_MAP && i < map->n_children; i++) {
+        const Node *entry = map->children[i];
+        if (entry->kind != NODE_NULL || g_strv_contains(known, entry->key))
+            continue;
+        mistake(error, entry->line, "%s has an unknown key without a value", quoted(map->key).text);
+        return error_hint(error, "put a space after each colon, and quote a value that holds a comma");
+    }
+    return node_check_keys(map, known, error);
 }
 
 const char *node_text(const Node *node, GError **error)

@@ -12,8 +12,10 @@
 const Node *node_get(const Node *map, const char *key);
 const Node *node_require(const Node *map, const char *key, GError **error);
 
-/* Checks for a map with only `known` keys. `later`, which may be NULL, names keys that are not supported. */
-bool node_check_keys(const Node *map, const char *const *known, const char *const *later, GError **error);
+/* Checks for a map with only `known` keys. */
+bool node_check_keys(const Node *map, const char *const *known, GError **error);
+/* The same for a map that may hold a secret, which no mistake may repeat. */
+bool node_check_secret_keys(const Node *map, const char *const *known, GError **error);
 
 /* The text of a scalar that is not empty. A NULL node gives NULL and leaves the error as it is. */
 const char *node_text(const Node *node, GError **error);

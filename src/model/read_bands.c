@@ -99,7 +99,7 @@ static bool read_band(const Node *node, void *data, GError **error)
 {
     CubeModel *cube = data;
     if (!node_check_name(node, error) || !node_check_unique(node, cube->fields, error) ||
-        !node_check_keys(node, WORDS("of", "from", "labels", "label"), NULL, error))
+        !node_check_keys(node, WORDS("of", "from", "labels", "label"), error))
         return false;
     const Node *of = node_require(node, "of", error);
     const Column *column = column_named(cube, of, error);

@@ -31,7 +31,7 @@ static bool read_leeway(Leeway *leeway, Type type, const Node *node, GError **er
 static bool read_moves(Check *check, const Node *node, GError **error)
 {
     bool is_map = node->kind == NODE_MAP;
-    if (is_map && !node_check_keys(node, WORDS("down", "up"), NULL, error))
+    if (is_map && !node_check_keys(node, WORDS("down", "up"), error))
         return false;
     const Node *down = is_map ? node_get(node, "down") : node, *up = is_map ? node_get(node, "up") : node;
     if (!down && !up)
@@ -65,7 +65,7 @@ static bool read_check(const Node *node, void *data, GError **error)
 {
     CubeModel *cube = data;
     if (!node_check_plain_name(node, error) || !node_check_unique(node, cube->checks, error) ||
-        !node_check_keys(node, WORDS("every_row", "rows", "measure", "moves"), NULL, error))
+        !node_check_keys(node, WORDS("every_row", "rows", "measure", "moves"), error))
         return false;
     const Node *every_row = node_get(node, "every_row"), *rows = node_get(node, "rows");
     const Node *measure = node_get(node, "measure"), *moves = node_get(node, "moves");

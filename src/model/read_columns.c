@@ -77,7 +77,7 @@ static Column *add_column(CubeModel *cube, const Node *node, const char *const *
     bool is_map = node->kind == NODE_MAP;
     Type type = {0};
     if (!node_check_name(node, error) || !node_check_unique(node, cube->columns, error) ||
-        (is_map && !node_check_keys(node, keys, NULL, error)) ||
+        (is_map && !node_check_keys(node, keys, error)) ||
         !read_type(is_map ? node_require(node, "type", error) : node, &type, error))
         return NULL;
     Column *column = g_new(Column, 1);
@@ -98,7 +98,7 @@ static bool read_stored(const Node *node, void *cube, GError **error)
 static bool read_derived(const Node *node, void *cube, GError **error)
 {
     const char *const *keys = WORDS("type", "sql", "label");
-    Column *column = node_check_keys(node, keys, NULL, error) ? add_column(cube, node, keys, error) : NULL;
+    Column *column = node_check_keys(node, keys, error) ? add_column(cube, node, keys, error) : NULL;
     return column && node_require(node, "sql", error) && node_copy_text(node, "sql", &column->sql, error);
 }
 
@@ -173,7 +173,7 @@ static bool read_cluster_column(const Node *node, void *data, GError **error)
 static bool read_key(CubeModel *cube, const Node *node, GError **error)
 {
     const Node *key = node_get(node, "key");
-    if (cube->kind == CUBE_EVENTS && (!key || (key->kind == NODE_LIST && !key->n_children)))
+    if (cube->kind == CUBE_EVENTS && (!key || node_is_empty_list(key)))
         return true;
     if (!node_require(node, "key", error))
         return error_hint(error,
@@ -227,9 +227,8 @@ static bool read_hierarchy(const Node *node, void *data, GError **error)
     g_ptr_array_add(cube->hierarchies, hierarchy);
     const Node *levels = node;
     if (node->kind == NODE_MAP)
-        levels = node_check_keys(node, WORDS("levels", "label"), NULL, error)
-                     ? node_require(node, "levels", error)
-                     : NULL;
+        levels = node_check_keys(node, WORDS("levels", "label"), error) ? node_require(node, "levels", error)
+                                                                        : NULL;
     return levels && node_copy_label(node, &hierarchy->label, error) &&
            node_each_item(levels, read_level, cube, error);
 }

@@ -103,7 +103,7 @@ static bool read_lookup(const Node *node, void *data, GError **error)
     FeedReader *reader = data;
     if (!node_check_plain_name(node, error) || !node_check_unique(node, reader->cube->lookups, error) ||
         !node_check_keys(node, WORDS("files", "on", "take", "source", "table", "sql", "split", NOTATION_KEYS),
-                         NULL, error))
+                         error))
         return false;
     Lookup *lookup = reader->lookup = g_new(Lookup, 1);
     *lookup = (Lookup){.name = g_strdup(node->key),
@@ -220,7 +220,7 @@ static bool read_feed(const Node *node, void *data, GError **error)
         !node_check_keys(node,
                          WORDS("files", "rename", "set", "reshape", "source", "sql", "table", "split",
                                "ready", "days", "holidays", "from", "until", "replica", NOTATION_KEYS),
-                         NULL, error))
+                         error))
         return false;
     Feed *feed = reader->feed = g_new(Feed, 1);
     *feed = (Feed){.name = g_strdup(node->key),

@@ -10,19 +10,6 @@
 #define CACHE_BYTES (20000 * MEGABYTE)
 #define S3_SCHEME "s3://"
 
-/* Inside {...}, a comma or a missing space turns part of a secret into a key without a value. */
-static bool check_secret_keys(const Node *map, const char *const *known, GError **error)
-{
-    for (size_t i = 0; map->kind == NODE_MAP && i < map->n_children; i++) {
-        const Node *entry = map->children[i];
-        if (entry->kind != NODE_NULL || g_strv_contains(known, entry->key))
-            continue;
-        mistake(error, entry->line, "\"%s\" has an unknown key without a value", map->key);
-        return error_hint(error, "put a space after each colon, and quote a value that holds a comma");
-    }
-    return node_check_keys(map, known, NULL, error);
-}
-
 static bool read_http_url(const Node *map, const char *key, char **url, GError **error)
 {
     if (!node_copy_text(map, key, url, error))
@@ -95,7 +82,7 @@ static bool read_cache(const Node *node, int64_t *bytes, GError **error)
 
 static bool read_bucket(HistorySetting *history, const Node *map, GError **error)
 {
-    return check_secret_keys(
+    return node_check_secret_keys(
                map, WORDS("url", "endpoint", "region", "access_key", "secret_key", "ca_file", "cache"),
                error) &&
            read_bucket_url(history, node_require(map, "url", error), error) &&
@@ -132,7 +119,7 @@ bool read_trino(Model *model, const Node *map, GError **error)
         return true;
     TrinoSetting *trino = model->trino = g_new(TrinoSetting, 1);
     *trino = (TrinoSetting){.catalog = g_strdup("hive"), .schema = g_strdup("daybook"), .line = map->line};
-    return check_secret_keys(
+    return node_check_secret_keys(
                map,
                WORDS("url", "catalog", "schema", "user", "password", "token", "ca_file", "answers_history"),
                error) &&

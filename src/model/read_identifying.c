@@ -1,5 +1,4 @@
 /* The fields that tell single contracts or borrowers apart, and so fall under a role's `detail`. */
-#include "model/names.h"
 #include "model/reach.h"
 #include "model/sections.h"
 

@@ -135,7 +135,7 @@ bool read_keep(const Model *model, CubeModel *cube, const Node *node, GError **e
     return node_check_keys(map,
                            WORDS("daily", "monthly", "yearly", "period_days", "summary_by", "restore_for",
                                  "purge_after", "history"),
-                           NULL, error) &&
+                           error) &&
            read_ages(cube->keep, map, error) &&
            read_restore_for(cube->keep, node_get(map, "restore_for"), error) &&
            read_period_days(cube, node_get(map, "period_days"), error) &&

@@ -132,7 +132,7 @@ bool read_loans(CubeModel *cube, const Node *node, GError **error)
     for (LoanPart part = 0; part < N_LOAN_PARTS; part++)
         keys[part] = loan_part_name(part);
     cube->loans = g_new0(Loans, 1);
-    if (!node_check_keys(entry, keys, NULL, error) || !node_each_entry(entry, read_entry, cube, error))
+    if (!node_check_keys(entry, keys, error) || !node_each_entry(entry, read_entry, cube, error))
         return false;
     if (cube->loans->fields[LOAN_BORROWER])
         cube->borrower = cube->loans->fields[LOAN_BORROWER];

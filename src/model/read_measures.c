@@ -153,7 +153,7 @@ static bool read_measure(const Node *node, void *data, GError **error)
 {
     CubeModel *cube = data;
     Measure *measure = name_find(cube->measures, node->key);
-    return node_check_keys(node, WORDS(KINDS, "where", "label", "format", "over_time", "per"), NULL, error) &&
+    return node_check_keys(node, WORDS(KINDS, "where", "label", "format", "over_time", "per"), error) &&
            read_subject(cube, measure, read_kind(measure, node, error), error) &&
            read_where(cube, measure, node_get(node, "where"), error) &&
            read_over_time(cube, measure, node_get(node, "over_time"), error) &&

@@ -51,7 +51,7 @@ static bool read_table_entry(const Node *node, void *replica, GError **error)
     if (node->kind == NODE_NULL)
         return read_names(NULL, &table->skip, error);
     const Node *key = node->kind == NODE_MAP ? node_get(node, "key") : NULL;
-    if (!node_check_keys(node, WORDS("stream", "as", "skip", "key"), NULL, error) ||
+    if (!node_check_keys(node, WORDS("stream", "as", "skip", "key"), error) ||
         !node_count(node, "stream", REPLICA_MOST_STREAMS, &table->stream, error) ||
         !node_copy_text(node, "as", &table->as, error) ||
         !read_names(node_get(node, "skip"), &table->skip, error) ||
@@ -106,20 +106,14 @@ static bool read_capture(ReplicaSetting *replica, const Node *node, GError **err
     return true;
 }
 
-typedef struct {
-    Model *model;
-    GTimeZone *zone;
-} ReplicaReader;
-
 static bool read_replica(const Node *node, void *data, GError **error)
 {
-    const ReplicaReader *reader = data;
-    Model *model = reader->model;
+    Model *model = data;
     if (!node_check_plain_name(node, error) || !node_check_unique(node, model->replicas, error) ||
         !node_check_keys(node,
                          WORDS("from", "to", "tables", "capture", "queue", "serve", "timezone", "reconcile",
                                "alert_after"),
-                         NULL, error))
+                         error))
         return false;
     ReplicaSetting *replica = g_new(ReplicaSetting, 1);
     *replica = (ReplicaSetting){.name = g_strdup(node->key),
@@ -128,14 +122,14 @@ static bool read_replica(const Node *node, void *data, GError **error)
                                 .alert_after = ALERT_AFTER_SECONDS,
                                 .line = node->line};
     g_ptr_array_add(model->replicas, replica);
-    return read_schedule(&replica->reconcile, node, "reconcile", reader->zone, error) &&
+    return read_schedule(&replica->reconcile, node, "reconcile", model->zone, error) &&
            read_ends(model, replica, node, error) && read_capture(replica, node, error) &&
            node_flag(node, "serve", &replica->is_served, error) &&
            node_duration(node, "alert_after", &replica->alert_after, error) &&
            read_tables(replica, node, error);
 }
 
-bool read_replicas(Model *model, const Node *root, GTimeZone *zone, GError **error)
+bool read_replicas(Model *model, const Node *root, GError **error)
 {
-    return node_each_entry(node_get(root, "replicas"), read_replica, &(ReplicaReader){model, zone}, error);
+    return node_each_entry(node_get(root, "replicas"), read_replica, model, error);
 }

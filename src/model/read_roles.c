@@ -65,20 +65,12 @@ static void hide_worst(Grant *grant)
 
 static bool read_hide(Grant *grant, const Node *node, GError **error)
 {
-    bool is_empty = node && node->kind == NODE_LIST && !node->n_children;
-    if (!is_empty && !node_each_item(node, read_hidden, grant, error))
+    if (!node_is_empty_list(node) && !node_each_item(node, read_hidden, grant, error))
         return false;
     reach_add_dependents(grant->cube, grant->hidden);
     if (cube_model_worst(grant->cube))
         hide_worst(grant);
     return true;
-}
-
-static bool read_export(Grant *grant, const Node *node, GError **error)
-{
-    int chosen = node ? node_choose(node, WORDS("false", "true"), error) : 1;
-    grant->may_export = chosen == 1;
-    return chosen >= 0;
 }
 
 static bool read_followed(const Node *node, void *data, GError **error)
@@ -114,16 +106,16 @@ static bool read_grant(const Node *node, void *data, GError **error)
         return error_hint(error, "write {} for all of it");
     }
     Grant *grant = g_new(Grant, 1);
-    *grant = (Grant){.cube = cube, .hidden = g_hash_table_new(NULL, NULL)};
+    *grant = (Grant){.cube = cube, .hidden = g_hash_table_new(NULL, NULL), .may_export = true};
     g_ptr_array_add(reading->role->grants, grant);
-    if (!node_check_keys(node, WORDS("where", "detail", "hide", "export", "follow"), NULL, error) ||
+    if (!node_check_keys(node, WORDS("where", "detail", "hide", "export", "follow"), error) ||
         !check_values(node, error) ||
         !read_rows(reading->role, grant, node_get(node, "where"), &grant->where, error) ||
         !read_rows(reading->role, grant, node_get(node, "detail"), &grant->detail, error) ||
         !read_hide(grant, node_get(node, "hide"), error))
         return false;
 
-    return read_export(grant, node_get(node, "export"), error) &&
+    return node_flag(node, "export", &grant->may_export, error) &&
            node_each_item(node_get(node, "follow"), read_followed, grant, error);
 }
 

@@ -84,7 +84,7 @@ bool read_schedule(Schedule *schedule, const Node *owner, const char *key, GTime
     if (!node || node->kind != NODE_MAP)
         return node_each_item(node, read_time, schedule->times, error);
     return node_check_keys(node, WORDS("at", "timezone", "poll", "retries", "retry_after", "overdue_after"),
-                           NULL, error) &&
+                           error) &&
            node_each_item(node_get(node, "at"), read_time, schedule->times, error) &&
            read_timezone(node, &schedule->zone, error) &&
            node_duration(node, "poll", &schedule->poll, error) &&
@@ -98,7 +98,7 @@ bool read_alerts(AlertSettings *alerts, const Node *node, GError **error)
     *alerts = (AlertSettings){.timeout = 20, .retry_after = MINUTE};
     if (!node)
         return true;
-    if (!node_check_keys(node, WORDS("webhook", "command", "timeout", "retry_after"), NULL, error) ||
+    if (!node_check_secret_keys(node, WORDS("webhook", "command", "timeout", "retry_after"), error) ||
         !node_copy_text(node, "webhook", &alerts->webhook, error) ||
         !node_copy_text(node, "command", &alerts->command, error) ||
         !node_duration(node, "timeout", &alerts->timeout, error) ||

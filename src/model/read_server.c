@@ -66,7 +66,7 @@ bool read_server(Model *model, const Node *root, GError **error)
            (node_check_keys(node,
                             WORDS("listen", "url", "certificate", "key", "proxies", "metrics_role",
                                   "query_seconds", "query_megabytes"),
-                            NULL, error) &&
+                            error) &&
             node_copy_text(node, "listen", &settings->listen, error) && read_url(settings, node, error) &&
             read_path(model, node, "certificate", &settings->certificate, error) &&
             read_path(model, node, "key", &settings->key, error) &&

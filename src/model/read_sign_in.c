@@ -1,5 +1,6 @@
 #include "model/sign_in.h"
 
+#include "base/address.h"
 #include "model/names.h"
 #include "model/node.h"
 #include "model/role.h"
@@ -8,7 +9,6 @@
 
 #define MINUTE INT64_C(60)
 #define HOUR (60 * MINUTE)
-#define DAY (24 * HOUR)
 
 static bool copy_required(const Node *map, const char *key, char **text, GError **error)
 {
@@ -17,19 +17,19 @@ static bool copy_required(const Node *map, const char *key, char **text, GError 
 
 static bool read_url(Directory *directory, const Node *node, GError **error)
 {
-    const Node *tls = node_get(node, "start_tls");
-    int starts_tls = tls ? node_choose(tls, WORDS("false", "true"), error) : 0;
-    if (starts_tls < 0 || !copy_required(node, "url", &directory->url, error))
+    if (!node_flag(node, "start_tls", &directory->starts_tls, error) ||
+        !copy_required(node, "url", &directory->url, error))
         return false;
-    directory->starts_tls = starts_tls;
+    bool starts_tls = directory->starts_tls;
     const char *url = directory->url;
     int line = node_get(node, "url")->line;
     if (!g_regex_match_simple("^ldaps?://([\\w.-]+|\\[[\\da-fA-F:]+\\])(:\\d{1,5})?/?\\z", url, 0, 0))
         return mistake(error, line, "\"url\" must be ldaps://HOST[:PORT] or ldap://HOST[:PORT]");
     if (g_str_has_prefix(url, "ldaps:"))
         return !starts_tls || mistake(error, line, "ldaps:// is encrypted already, and takes no start_tls");
-    if (starts_tls ||
-        g_regex_match_simple("^ldap://(localhost|127(\\.\\d{1,2}){3}|\\[::1\\])(:\\d+)?/?\\z", url, 0, 0))
+    const char *start = url + strlen("ldap://");
+    g_autofree char *host = g_strndup(start, strcspn(start, "/"));
+    if (starts_tls || host_is_loopback(host))
         return true;
     mistake(error, line, "ldap:// would carry passwords over the network in the clear");
     return error_hint(error, "use ldaps://, or add `start_tls: true`");
@@ -131,7 +131,7 @@ static bool read_group(const Node *node, void *data, GError **error)
     json_t *roles = json_array();
     json_t *set = json_object();
     json_object_set_new(reading->into, node->key, json_pack("{soso}", "roles", roles, "set", set));
-    return node_check_keys(node, WORDS("roles", "set"), NULL, error) &&
+    return node_check_keys(node, WORDS("roles", "set"), error) &&
            node_each_item(node_get(node, "roles"), read_role, &(Reading){reading->model, roles}, error) &&
            node_each_entry(node_get(node, "set"), read_setting, &(Reading){reading->model, set}, error);
 }
@@ -145,11 +145,11 @@ static bool read_attribute(const Node *node, void *attributes, GError **error)
 static bool read_directory(const Model *model, Directory *directory, const Node *node, GError **error)
 {
     g_autofree char *ca = g_strdup("/etc/ssl/certs/ca-certificates.crt");
-    if (!node_check_keys(node,
-                         WORDS("url", "kind", "start_tls", "ca", "bind", "password", "bind_as", "base",
-                               "user_filter", "name_attribute", "group_base", "group_filter", "groups",
-                               "attributes", "recheck", "timeout"),
-                         NULL, error) ||
+    if (!node_check_secret_keys(node,
+                                WORDS("url", "kind", "start_tls", "ca", "bind", "password", "bind_as", "base",
+                                      "user_filter", "name_attribute", "group_base", "group_filter", "groups",
+                                      "attributes", "recheck", "timeout"),
+                                error) ||
         !read_url(directory, node, error) || !node_copy_text(node, "ca", &ca, error) ||
         !read_binding(directory, node, error) || !read_searches(directory, node, error))
         return false;
@@ -169,7 +169,7 @@ bool read_sign_in(Model *model, const Node *node, GError **error)
     *sign_in = (SignIn){.idle = 2 * HOUR, .lifetime = 12 * HOUR};
     if (!node)
         return true;
-    if (!node_check_keys(node, WORDS("idle", "lifetime", "ldap"), NULL, error) ||
+    if (!node_check_keys(node, WORDS("idle", "lifetime", "ldap"), error) ||
         !node_duration(node, "idle", &sign_in->idle, error) ||
         !node_duration(node, "lifetime", &sign_in->lifetime, error))
         return false;

@@ -11,6 +11,11 @@ void source_setting_free(SourceSetting *source)
 static bool read_source(const Node *node, void *data, GError **error)
 {
     Model *model = data;
+    /* Such a key may be a URL or, inside {...}, what follows a comma in one, so it is not repeated. */
+    if (node->kind == NODE_NULL) {
+        mistake(error, node->line, "a source lacks its URL");
+        return error_hint(error, "write `NAME: URL`, and quote a URL that holds a comma");
+    }
     if (!node_check_plain_name(node, error) || !node_check_unique(node, model->sources, error))
         return false;
     SourceSetting *source = g_new(SourceSetting, 1);
@@ -20,7 +25,7 @@ static bool read_source(const Node *node, void *data, GError **error)
         source->url = g_strdup(node_text(node, error));
         return source->url != NULL;
     }
-    if (!node_check_keys(node, WORDS("url", "jobs", "snapshot"), NULL, error) ||
+    if (!node_check_secret_keys(node, WORDS("url", "jobs", "snapshot"), error) ||
         !node_require(node, "url", error) || !node_copy_text(node, "url", &source->url, error) ||
         !node_count(node, "jobs", SOURCE_MOST_JOBS, &source->jobs, error))
         return false;
@@ -119,7 +124,7 @@ bool read_ready(const Model *model, const Node *node, Feed *feed, GError **error
         return true;
     bool is_map = ready->kind == NODE_MAP;
     if (is_map &&
-        !(node_check_keys(ready, WORDS("source", "sql"), NULL, error) && node_require(ready, "sql", error)))
+        !(node_check_keys(ready, WORDS("source", "sql"), error) && node_require(ready, "sql", error)))
         return false;
     const Node *source = is_map ? node_get(ready, "source") : NULL;
     if (!source && !feed->query.source) {

@@ -42,7 +42,7 @@ bool read_notation(const CubeModel *cube, const Node *node, Notation *notation, 
 bool read_ready(const Model *model, const Node *node, Feed *feed, GError **error);
 /* Given the model's own node, before its cubes are read. */
 bool read_sources(Model *model, const Node *root, GError **error);
-bool read_replicas(Model *model, const Node *root, GTimeZone *zone, GError **error);
+bool read_replicas(Model *model, const Node *root, GError **error);
 /* Given the model's own node, once its cubes are read. */
 bool read_roles(Model *model, const Node *root, GError **error);
 bool read_server(Model *model, const Node *root, GError **error);

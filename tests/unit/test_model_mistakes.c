@@ -336,6 +336,10 @@ static void a_misplaced_secret_is_not_repeated(G_GNUC_UNUSED void **state)
         "    keep: {daily: 1 day, history: {url: 's3://b', secret_key:hunter2}}",
         "trino: {url: 'https://me:hunter2@h'}",
         "trino: {url: 'https://h', password: a,hunter2}",
+        "sources: {core: {url: postgres://me:a,hunter2@h/db}}",
+        "sources: {core: postgres://me:a,hunter2@h/db}",
+        "alerts: {webhook:https://h/hunter2}",
+        "sign_in: {ldap: {password:hunter2}}",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
