@@ -68,15 +68,24 @@ bool history_store_put(HistoryStore *store, const char *path, const char *key, G
     return check_changeable(store, error) && store->driver->put(store, path, key, error);
 }
 
-bool history_store_fetch(HistoryStore *store, const HistoryFile *file, const char *path, bool is_kept,
-                         const atomic_bool *abandon, GError **error)
+/* Gives the checked file, as a draft for `path`. */
+static Draft *download(HistoryStore *store, const HistoryFile *file, const char *path,
+                       const atomic_bool *abandon, GError **error)
 {
     g_autofree char *address = history_store_address(store, file->key);
     g_autoptr(Draft) draft = draft_open_private(path, error);
-    return draft &&
-           store->driver->download(store, &(HistoryDownload){file, draft_fd(draft), path, abandon}, error) &&
-           history_file_check(file, draft_own_path(draft), address, error) &&
-           (!is_kept || file_sync(draft_own_path(draft), error)) && draft_publish(draft, error);
+    bool is_sound =
+        draft &&
+        store->driver->download(store, &(HistoryDownload){file, draft_fd(draft), path, abandon}, error) &&
+        history_file_check(file, draft_own_path(draft), address, error);
+    return is_sound ? g_steal_pointer(&draft) : NULL;
+}
+
+bool history_store_fetch(HistoryStore *store, const HistoryFile *file, const char *path, bool is_kept,
+                         const atomic_bool *abandon, GError **error)
+{
+    g_autoptr(Draft) draft = download(store, file, path, abandon, error);
+    return draft && (!is_kept || file_sync(draft_own_path(draft), error)) && draft_publish(draft, error);
 }
 
 bool history_store_get(HistoryStore *store, const HistoryFile *file, const char *path, GError **error)
@@ -92,10 +101,9 @@ bool history_store_check(HistoryStore *store, const HistoryFile *file, GError **
     if (!store->bucket)
         return history_folder_check(store, error) && history_file_check(file, address, address, error);
     g_autofree char *path = g_build_filename(store->local, "unpublished", NULL);
-    g_autoptr(Draft) draft = file_make_folder(store->local, error) ? draft_open_private(path, error) : NULL;
-    return draft &&
-           store->driver->download(store, &(HistoryDownload){file, draft_fd(draft), path, NULL}, error) &&
-           history_file_check(file, draft_own_path(draft), address, error);
+    g_autoptr(Draft) draft =
+        file_make_folder(store->local, error) ? download(store, file, path, NULL, error) : NULL;
+    return draft != NULL;
 }
 
 bool history_store_move(HistoryStore *store, const char *key, const char *new_key, GError **error)

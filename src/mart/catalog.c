@@ -12,12 +12,10 @@
 #include "mart/sqlite_file.h"
 
 #include <errno.h>
-
 #include <sys/stat.h>
 
 enum {
-    CATALOG_FORMAT = 6,
-    BUSY_TIMEOUT_MS = 30000,
+    CATALOG_FORMAT = 6
 };
 
 struct Catalog {

@@ -4,7 +4,6 @@
 #include "mart/catalog_sql.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 bool checksum_seal(const char *path, uint64_t *checksum, GError **error)
@@ -30,6 +29,13 @@ bool checksum_store(Catalog *catalog, Area area, const char *cube, const char *f
     return file_make_folder(folder, error) && checksum_seal(staged, &checksum, error) &&
            checksum_note(catalog, area, cube, file, checksum, error) &&
            (rename(staged, path) == 0 || error_from_errno(error, "create", path)) && file_sync(folder, error);
+}
+
+bool checksum_stat(const char *path, struct stat *status, GError **error)
+{
+    return stat(path, status) == 0 ||
+           (errno == ENOENT ? error_set(error, DAYBOOK_ERROR_DAMAGED, "%s is missing", path)
+                            : error_from_errno(error, "read", path));
 }
 
 bool checksum_compare(const char *path, const char *known, GError **error)

@@ -4,6 +4,8 @@
 
 #include "mart/catalog.h"
 
+#include <sys/stat.h>
+
 /* Closes a finished file to other users, syncs it, and works out its checksum. */
 bool checksum_seal(const char *path, uint64_t *checksum, GError **error);
 /* Must come before any row names the file. */
@@ -13,6 +15,8 @@ bool checksum_note(Catalog *catalog, Area area, const char *cube, const char *fi
 bool checksum_store(Catalog *catalog, Area area, const char *cube, const char *file, const char *staged,
                     GError **error);
 
+/* Fails with DAYBOOK_ERROR_DAMAGED if the file is missing. */
+bool checksum_stat(const char *path, struct stat *status, GError **error);
 /* `known` is a file's `checksums` in the view sealed_files. Fails with DAYBOOK_ERROR_DAMAGED if the file at
  * `path` has none of them, or the disk cannot give it. */
 bool checksum_compare(const char *path, const char *known, GError **error);

@@ -3,7 +3,9 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <pwd.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *area_name(Area area)
@@ -20,6 +22,19 @@ char *home_folder(const char *home, Area area, const char *cube)
 char *catalog_path(const char *home)
 {
     return g_build_filename(home, "catalog.db", NULL);
+}
+
+bool home_check_not_intruding(const char *home, GError **error)
+{
+    g_autofree char *path = catalog_path(home);
+    struct stat status;
+    if (geteuid() != 0 || stat(path, &status) != 0 || status.st_uid == 0)
+        return true;
+    error_set(error, DAYBOOK_ERROR_USAGE,
+              "%s belongs to another user, who could not read what root stores there", home);
+    const struct passwd *owner = getpwuid(status.st_uid);
+    return error_hint(error, "run it as that user, with `sudo -u %s daybook ...`",
+                      owner ? owner->pw_name : "USER");
 }
 
 char *home_scratch(const char *home, GError **error)

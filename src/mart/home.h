@@ -24,3 +24,6 @@ char *catalog_path(const char *home);
 /* Where this process may make a folder for what it needs only while it runs. Removes those of dead processes.
  */
 char *home_scratch(const char *home, GError **error);
+
+/* Fails for root in another user's home: what root stored, the owner could neither read nor delete. */
+bool home_check_not_intruding(const char *home, GError **error);

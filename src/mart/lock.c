@@ -5,9 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pwd.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Version N is byte N of this file. */
@@ -81,23 +79,9 @@ static char *writer_name(const char *cube)
     return g_strconcat("writer-", cube, NULL);
 }
 
-/* What root stored, the home's owner could neither read nor delete. */
-static bool check_not_intruding(const char *home, GError **error)
-{
-    g_autofree char *path = catalog_path(home);
-    struct stat status;
-    if (geteuid() != 0 || stat(path, &status) != 0 || status.st_uid == 0)
-        return true;
-    error_set(error, DAYBOOK_ERROR_USAGE,
-              "%s belongs to another user, who could not read what root stores there", home);
-    const struct passwd *owner = getpwuid(status.st_uid);
-    return error_hint(error, "run it as that user, with `sudo -u %s daybook ...`",
-                      owner ? owner->pw_name : "USER");
-}
-
 Lock *lock_writer(const char *home, const char *cube, GError **error)
 {
-    if (!check_not_intruding(home, error))
+    if (!home_check_not_intruding(home, error))
         return NULL;
     g_autofree char *name = writer_name(cube);
     g_autoptr(Lock) lock = open_lock(home, name, error);

@@ -22,6 +22,19 @@ Part *part_new(const Part *fields)
     return part;
 }
 
+Part part_fields_anew(const Part *part, char *path)
+{
+    return (Part){.date = part->date,
+                  .feed = part->feed,
+                  .input = part->input,
+                  .path = path,
+                  .rows = part->rows,
+                  .digest = part->digest,
+                  .schema = part->schema,
+                  .lookups = part->lookups,
+                  .carried_from = part->carried_from};
+}
+
 Part *part_ref(Part *part)
 {
     return g_atomic_rc_box_acquire(part);
@@ -48,6 +61,13 @@ void part_unref(Part *part)
 GPtrArray *parts_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)part_unref);
+}
+
+GPtrArray *parts_of_one(Part *part)
+{
+    GPtrArray *parts = parts_new();
+    g_ptr_array_add(parts, part_ref(part));
+    return parts;
 }
 
 void parts_add_all(GPtrArray *parts, const GPtrArray *more)
@@ -201,14 +221,6 @@ bool parts_check_sound(const GPtrArray *parts, GError **error)
     return check_each(parts, checksum_compare, error);
 }
 
-/* The file's schema is renamed when it is first met, and shared from then on. */
-static Schema *schema_at(const GPtrArray *stored, GHashTable *renamed, const CubeModel *cube, int64_t id)
-{
-    if (!g_hash_table_contains(renamed, stored->pdata[id]))
-        g_hash_table_insert(renamed, stored->pdata[id], schema_renamed(stored->pdata[id], cube));
-    return g_hash_table_lookup(renamed, stored->pdata[id]);
-}
-
 /* The condition may use `date` and `version` as ?3 and ?4. */
 static GPtrArray *load_where(Catalog *catalog, const CubeModel *cube, const char *condition, Date date,
                              int64_t version, GError **error)
@@ -216,7 +228,7 @@ static GPtrArray *load_where(Catalog *catalog, const CubeModel *cube, const char
     g_autoptr(GPtrArray) schemas = schemas_load(catalog, error);
     if (!schemas)
         return NULL;
-    g_autoptr(GHashTable) renamed = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)schema_unref);
+    g_autoptr(GPtrArray) renamed = schemas_renamed(schemas, cube);
     g_autofree char *folder = home_folder(catalog_home(catalog), AREA_MART, cube->name);
     g_autoptr(GPtrArray) parts = parts_new();
     g_autofree char *sql = g_strdup_printf(
@@ -243,7 +255,7 @@ static GPtrArray *load_where(Catalog *catalog, const CubeModel *cube, const char
                      .rows = rows_integer(&rows, 5),
                      .bytes = rows_integer(&rows, 6),
                      .digest = (uint64_t)rows_integer(&rows, 7),
-                     .schema = schema_at(schemas, renamed, cube, schema),
+                     .schema = renamed->pdata[schema],
                      .lookups = (char *)rows_text(&rows, 9),
                      .carried_from = (Date)rows_integer(&rows, 10),
                      .is_away = rows_integer(&rows, 11),
@@ -292,6 +304,12 @@ GPtrArray *parts_between(const GPtrArray *parts, Date first, Date last)
     for (guint i = count_before(parts, first); i < parts->len && date_at(parts, i) <= last; i++)
         g_ptr_array_add(found, part_ref(parts->pdata[i]));
     return found;
+}
+
+bool parts_date_is_away(const GPtrArray *parts, Date date)
+{
+    g_autoptr(GPtrArray) own = parts_between(parts, date, date);
+    return parts_are_away(own);
 }
 
 GPtrArray *parts_on(const GPtrArray *parts, const Date *dates, size_t n_dates)

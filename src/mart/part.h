@@ -31,12 +31,16 @@ typedef struct {
 
 /* Takes a copy of each string, and a reference to the schema. */
 Part *part_new(const Part *fields);
+/* The fields of an unpublished part with the same rows in the file at `path`. They are borrowed. Nothing that
+ * is known of the old file comes along: its size, its checksums or its copy. */
+Part part_fields_anew(const Part *part, char *path);
 Part *part_ref(Part *part);
 void part_unref(Part *part);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Part, part_unref)
 
 /* An array that holds a reference to each of its parts. */
 GPtrArray *parts_new(void);
+GPtrArray *parts_of_one(Part *part);
 void parts_add_all(GPtrArray *parts, const GPtrArray *more);
 /* The one from this input of this feed, or NULL. */
 Part *parts_find(const GPtrArray *parts, const char *feed, const char *input);
@@ -81,6 +85,7 @@ GPtrArray *parts_load_before(Catalog *catalog, const CubeModel *cube, Date date,
                              GError **error);
 /* A new array of those from `first` to `last`. Here and below, `parts` is ordered by date. */
 GPtrArray *parts_between(const GPtrArray *parts, Date first, Date last);
+bool parts_date_is_away(const GPtrArray *parts, Date date);
 /* A new array of those of some ascending dates. */
 GPtrArray *parts_on(const GPtrArray *parts, const Date *dates, size_t n_dates);
 /* Puts `replacement` in place of those of the date. */

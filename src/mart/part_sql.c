@@ -17,6 +17,12 @@ void sql_path(GString *sql, const char *path)
     sql_text(sql, pattern->str);
 }
 
+void sql_parquet(GString *sql, const char *path)
+{
+    sql_path(g_string_append(sql, "read_parquet("), path);
+    g_string_append(sql, ", hive_partitioning = false)");
+}
+
 /* DuckDB's casts round, so a number fits only if it comes back from the cast as it was. A double may differ
  * by its noise, as long as it is small enough to tell one unit of the type from the next. */
 static void append_number_fits(GString *sql, const char *value, const char *cast, Type type)
@@ -149,9 +155,8 @@ static void append_own_row(GString *sql, const Part *part, const Schema *schema)
     g_string_append(sql, ", " OWN_ROW " FROM (SELECT ");
     for (size_t i = 0; i < schema->n_slots; i++)
         append_slot(sql, &schema->slots[i], schema_find(part->schema, schema->slots[i].name));
-    g_string_append(sql, FILE_NAME " AS " OWN_ROW " FROM read_parquet(");
-    sql_path(sql, part->path);
-    g_string_append(sql, ", hive_partitioning = false) AS " FILE_NAME ")");
+    sql_parquet(g_string_append(sql, FILE_NAME " AS " OWN_ROW " FROM "), part->path);
+    g_string_append(sql, " AS " FILE_NAME ")");
 }
 
 /* From `parts` or, with OWN_ROW after them, from one `alone`. */

@@ -5,6 +5,8 @@
 
 /* A string literal that read_parquet takes for this one file, though it reads patterns. */
 void sql_path(GString *sql, const char *path);
+/* The call of read_parquet for one of daybook's own files. */
+void sql_parquet(GString *sql, const char *path);
 
 /* A SELECT of the slots of `schema`, then LINE_COLUMN, from any number of parts. A column that a part lacks
  * is blank there, and one of another type is converted if it fits. */

@@ -1,7 +1,5 @@
 #include "mart/readable.h"
 
-#include "base/file.h"
-
 Readable *readable_new(const Model *model, const CubeModel *cube, const GPtrArray *parts, Budget *budget,
                        GError **error)
 {
@@ -35,9 +33,6 @@ void readable_free(Readable *readable)
 
 bool part_fetch(HistoryStore *store, const Part *part, GError **error)
 {
-    if (!part->is_away || !part_is_missing(part))
-        return true;
-    g_autofree char *folder = g_path_get_dirname(part->path);
-    return file_make_folder(folder, error) && history_store_get(store, &part->copy, part->path, error) &&
-           file_sync(folder, error);
+    return !part->is_away || !part_is_missing(part) ||
+           history_store_get(store, &part->copy, part->path, error);
 }

@@ -215,8 +215,7 @@ static bool find_damaged_copies(Job *job, GError **error)
         parts_between(publisher_parts(job->publisher), job->options->from, job->options->to);
     for (guint i = 0; i < parts->len && job_accepts_by_name(job); i++) {
         Part *part = parts->pdata[i];
-        g_autoptr(GPtrArray) alone = parts_new();
-        g_ptr_array_add(alone, part_ref(part));
+        g_autoptr(GPtrArray) alone = parts_of_one(part);
         if (!part->is_away || !part_is_missing(part))
             continue;
         if (!publisher_fetch(job->publisher, alone, error))
@@ -360,7 +359,6 @@ static bool run(Job *job, GError **error)
 static bool try_once(const Model *model, const CubeModel *cube, const RefreshOptions *options,
                      RefreshSummary *summary, GError **error)
 {
-
     g_autoptr(Job) job = job_open(model, cube, options, summary, error);
     if (!job)
         return false;

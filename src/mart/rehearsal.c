@@ -10,10 +10,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum {
-    BUSY_TIMEOUT_MS = 30000
-};
-
 struct Rehearsal {
     Model model; /* it owns only `home` */
     Lock *version;

@@ -11,12 +11,7 @@
 
 #define INSTANT(seconds) "strftime('%Y-%m-%dT%H:%M:%SZ', " seconds ", 'unixepoch')"
 
-typedef struct {
-    const char *name;
-    TypeKind kind;
-} Heading;
-
-static Table *table_with(const Heading *headings, size_t count)
+Table *report_table(const Heading *headings, size_t count)
 {
     Table *table = table_new();
     for (size_t i = 0; i < count; i++)
@@ -90,7 +85,7 @@ Table *report_status_table(void)
     static const Heading headings[] = {{"cube", TYPE_TEXT},  {"state", TYPE_TEXT},    {"first", TYPE_DATE},
                                        {"last", TYPE_DATE},  {"dates", TYPE_INTEGER}, {"rows", TYPE_INTEGER},
                                        {"detail", TYPE_TEXT}};
-    return table_with(headings, G_N_ELEMENTS(headings));
+    return report_table(headings, G_N_ELEMENTS(headings));
 }
 
 bool report_add_status(Table *table, Catalog *catalog, const Model *model, const CubeModel *cube,
@@ -118,9 +113,7 @@ void report_add_note(Table *table, const char *cube, const char *state, const Da
                            count ? VALUE_NUMBER((int64_t)count) : VALUE_NONE,
                            VALUE_NONE,
                            table_text(table, detail, -1)};
-    Value *row = table_add_rows(table, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
-        row[i] = cells[i];
+    memcpy(table_add_rows(table, 1), cells, sizeof cells);
 }
 
 /* A day or, if `takes_time`, also a minute or a second of one. */
@@ -172,7 +165,7 @@ Table *report_log(Catalog *catalog, const BatchFilter *filter, LogStyle style, G
                                 {"completed", TYPE_BOOLEAN}, {"error", TYPE_TEXT},
                                 {"retries", TYPE_INTEGER}};
     g_autoptr(Table) table =
-        table_with(headings, style == LOG_BRIEF ? BRIEF_COLUMNS : G_N_ELEMENTS(headings));
+        report_table(headings, style == LOG_BRIEF ? BRIEF_COLUMNS : G_N_ELEMENTS(headings));
     bool is_read = check_filter(filter, error) &&
                    add_rows(table, catalog, mart_log_sql,
                             BIND(TEXT(filter->cube), TEXT(filter->job), TEXT(filter->outcome),
@@ -202,7 +195,7 @@ Table *report_dates(Catalog *catalog, const char *cube, GError **error)
                          " LEFT JOIN copies ON copies.part = parts.id AND state = 'live'"
                          " WHERE parts.cube = ?1 AND parts.died IS NULL GROUP BY parts.date ORDER BY "
                          "parts.date";
-    g_autoptr(Table) table = table_with(headings, G_N_ELEMENTS(headings));
+    g_autoptr(Table) table = report_table(headings, G_N_ELEMENTS(headings));
     return add_rows(table, catalog, sql, BIND(TEXT(cube)), error) ? g_steal_pointer(&table) : NULL;
 }
 

@@ -7,6 +7,14 @@
 
 #include <jansson.h>
 
+typedef struct {
+    const char *name;
+    TypeKind kind;
+} Heading;
+
+/* With no rows. */
+Table *report_table(const Heading *headings, size_t count);
+
 /* The columns of `status`, with no rows. */
 Table *report_status_table(void);
 /* Rows of what is in the mart and the history store, and then one for each thing that needs attention. */

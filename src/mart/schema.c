@@ -87,7 +87,7 @@ static char *lasting_origin(const CubeModel *cube, const char *name, const char 
     return g_string_free(lasting, false);
 }
 
-Schema *schema_renamed(const Schema *stored, const CubeModel *cube)
+static Schema *schema_renamed(const Schema *stored, const CubeModel *cube)
 {
     Schema *schema = schema_new();
     for (const Slot *slot = stored->slots; slot < stored->slots + stored->n_slots; slot++) {
@@ -102,6 +102,14 @@ Schema *schema_renamed(const Schema *stored, const CubeModel *cube)
         schema_add_stored(schema, name, slot->type, origin, slot->stored_as);
     }
     return schema;
+}
+
+GPtrArray *schemas_renamed(const GPtrArray *stored, const CubeModel *cube)
+{
+    GPtrArray *schemas = g_ptr_array_new_with_free_func((GDestroyNotify)schema_unref);
+    for (guint i = 0; i < stored->len; i++)
+        g_ptr_array_add(schemas, schema_renamed(stored->pdata[i], cube));
+    return schemas;
 }
 
 static char *origin_of(const CubeModel *cube, const char *name)

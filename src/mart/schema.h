@@ -29,8 +29,6 @@ void schema_add(Schema *schema, const char *name, Type type, const char *origin)
 /* The same for a file that has the slot under another name. */
 void schema_add_stored(Schema *schema, const char *name, Type type, const char *origin,
                        const char *stored_as);
-/* A new schema of the same file, whose slots have the names that the cube's columns have today. */
-Schema *schema_renamed(const Schema *stored, const CubeModel *cube);
 /* NULL if there is none. */
 const Slot *schema_find(const Schema *schema, const char *name);
 
@@ -50,3 +48,5 @@ bool type_equal(Type a, Type b);
 bool schema_store(const Schema *schema, Catalog *catalog, int64_t *id, GError **error);
 /* Every stored schema, at the index of its id. */
 GPtrArray *schemas_load(Catalog *catalog, GError **error);
+/* A new array of those of the same files, whose slots have the names that the cube's columns have today. */
+GPtrArray *schemas_renamed(const GPtrArray *stored, const CubeModel *cube);

@@ -2,10 +2,6 @@
 
 #include <sys/stat.h>
 
-enum {
-    BUSY_TIMEOUT_MS = 30000
-};
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
 bool sqlite_file_copy(sqlite3 *from, const char *path, GError **error)

@@ -5,6 +5,10 @@
 
 #include <sqlite3.h>
 
+enum {
+    BUSY_TIMEOUT_MS = 30000
+};
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 
 /* Writes one state of an open database to a new file, for its owner alone. */

@@ -2,6 +2,7 @@
 
 #include "mart/batch_log.h"
 #include "mart/catalog_sql.h"
+#include "mart/checksums.h"
 #include "mart/job/reversal.h"
 
 /* NULL for a job that is not one of archiving's. */
@@ -82,12 +83,12 @@ static Part *bring_back(Reversal *undo, Part *kept, const GPtrArray *then, const
         reversal_refuse(undo, error, "restore it from a backup", "the mart has lost %s", kept->path);
         return NULL;
     }
+    if (!checksum_vouch_path(kept->path, kept->checksums, error))
+        return NULL;
     if (!schema_covers_lookups(kept->schema, job->schema))
         return job_start_lookups(job, error) ? lookups_rejoin(job->lookups, kept, then, error) : NULL;
-    Part copy = *kept;
-    copy.id = 0;
-    copy.is_away = false;
-    copy.copy.key = NULL;
+    Part copy = part_fields_anew(kept, kept->path);
+    copy.bytes = kept->bytes;
     return part_new(&copy);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "mart/catalog_sql.h"
+#include "mart/checksums.h"
 #include "mart/sqlite_file.h"
 #include "model/backup_layout.h"
 #include "upkeep/backup_folder.h"
@@ -24,6 +25,7 @@ typedef struct {
     Catalog *catalog;
     BackupFolder *folder;
     GPtrArray *problems; /* of GError, in this round */
+    GPtrArray *lacking;  /* the StoredItem of each; borrowed */
     bool is_outdated;    /* the round's catalog names a file that a job has since dropped */
 } Backup;
 
@@ -54,6 +56,22 @@ static char *source_of(const Backup *backup, const StoredItem *item)
     return history ? g_build_filename(history, item->cube, item->name, NULL) : NULL;
 }
 
+static bool is_same_file(const char *source, const char *target)
+{
+    struct stat from, to;
+    return stat(source, &from) == 0 && stat(target, &to) == 0 && from.st_size == to.st_size &&
+           memcmp(&from.st_mtim, &to.st_mtim, sizeof to.st_mtim) == 0;
+}
+
+/* A lookup's version is named by its rows, so one that was written anew may have them in another order. */
+static bool is_held(const StoredItem *item, const char *source, const char *target)
+{
+    bool may_differ =
+        !item->is_copy && item->area == AREA_LOOKUPS && item->checksums && !is_same_file(source, target);
+    return may_differ ? checksum_compare(target, item->checksums, NULL)
+                      : g_file_test(target, G_FILE_TEST_EXISTS);
+}
+
 static bool copy_item(Backup *backup, const StoredItem *item, GError **error)
 {
     g_autofree char *name = g_build_filename(item->is_copy ? BACKUP_HISTORY : area_name(item->area),
@@ -62,7 +80,7 @@ static bool copy_item(Backup *backup, const StoredItem *item, GError **error)
     g_autofree char *source = source_of(backup, item);
     g_autofree char *known =
         item->is_copy ? g_strdup_printf("%" PRId64, (int64_t)item->copy.checksum) : g_strdup(item->checksums);
-    bool is_new = source && !g_file_test(target, G_FILE_TEST_EXISTS);
+    bool is_new = source && !is_held(item, source, target);
     g_autoptr(GError) failure = NULL;
     if (!is_new || backup_folder_copy(backup->folder, source, target, known, &failure)) {
         count_file(backup, target, is_new);
@@ -75,6 +93,7 @@ static bool copy_item(Backup *backup, const StoredItem *item, GError **error)
         g_prefix_error(&failure, "the backup lacks a file: ");
         error_hint(&failure, "run `daybook verify`, which says how to get it back");
         g_ptr_array_add(backup->problems, g_steal_pointer(&failure));
+        g_ptr_array_add(backup->lacking, (void *)item);
     }
     return true;
 }
@@ -84,13 +103,6 @@ static bool is_replica_record(const char *name)
 {
     g_autofree char *last = g_path_get_basename(name);
     return *last != '.' && (strstr(name, "/days/") || g_str_has_prefix(last, "stream-"));
-}
-
-static bool is_same_file(const char *source, const char *target)
-{
-    struct stat from, to;
-    return stat(source, &from) == 0 && stat(target, &to) == 0 && from.st_size == to.st_size &&
-           memcmp(&from.st_mtim, &to.st_mtim, sizeof to.st_mtim) == 0;
 }
 
 static bool copy_replicas(Backup *backup, GError **error)
@@ -120,6 +132,45 @@ static bool copy_replicas(Backup *backup, GError **error)
     return true;
 }
 
+/* Files are named after their dates, and a year's summary takes the place of its months'. */
+static bool may_be_forerunner(const char *name, const StoredItem *item)
+{
+    g_auto(GStrv) steps = g_strsplit(name, "/", -1);
+    bool is_summary = !item->is_copy && item->area == AREA_SUMMARIES;
+    DateText date = date_text(item->date);
+    return g_strcmp0(steps[1], item->cube) == 0 &&
+           g_str_equal(steps[0], area_name(AREA_SUMMARIES)) == is_summary &&
+           strncmp(strrchr(name, '/') + 1, date.text, is_summary ? strlen("YYYY") : strlen(date.text)) == 0;
+}
+
+/* A date that was archived since the last backup, and whose copy is lost, has its only rows in that backup.
+ */
+static bool check_loses_nothing(const Backup *backup, GError **error)
+{
+    if (backup->lacking->len == 0 || backup->is_outdated)
+        return true;
+    g_autoptr(GPtrArray) unwanted = backup_folder_unwanted(backup->folder);
+    for (guint i = 0; i < backup->lacking->len; i++) {
+        for (guint k = 0; k < unwanted->len; k++) {
+            if (!may_be_forerunner(unwanted->pdata[k], backup->lacking->pdata[i]))
+                continue;
+            backup->upkeep->on_problem(backup->problems->pdata[i], backup->upkeep->data);
+            error_set(error, DAYBOOK_ERROR_DAMAGED,
+                      "the backup in %s is left as it is, since it would give up %s for that file",
+                      backup->folder->path, (const char *)unwanted->pdata[k]);
+            return error_hint(error, "until the file is back, name another folder");
+        }
+    }
+    return true;
+}
+
+/* A copy that a running job has yet to finish is the original's. Any job in the backup would take it for
+ * litter, and delete it from a bucket that the two share. */
+static bool disown_pending(Catalog *staged, GError **error)
+{
+    return catalog_run(staged, "DELETE FROM copies WHERE state = 'pending'", NULL, error);
+}
+
 static Catalog *stage_catalog(const Backup *backup, GError **error)
 {
     const char *staging = backup->folder->staging;
@@ -129,7 +180,7 @@ static Catalog *stage_catalog(const Backup *backup, GError **error)
         return NULL;
     g_autoptr(Catalog) staged = catalog_open(staging, error);
     if (staged && catalog_check(staged, error))
-        return g_steal_pointer(&staged);
+        return disown_pending(staged, error) ? g_steal_pointer(&staged) : NULL;
     g_prefix_error(error, "the copy of the catalog is not sound: ");
     error_hint(error, "run `daybook verify`, and check the disk of the backup");
     return NULL;
@@ -141,6 +192,7 @@ static Catalog *copy_round(Backup *backup, GError **error)
     backup->is_outdated = false;
     backup->summary->files = backup->summary->bytes = 0;
     g_ptr_array_set_size(backup->problems, 0);
+    g_ptr_array_set_size(backup->lacking, 0);
     g_hash_table_remove_all(backup->folder->wanted);
     g_autoptr(Catalog) staged = stage_catalog(backup, error);
     g_autoptr(GPtrArray) items = staged ? inventory_load(staged, error) : NULL;
@@ -151,7 +203,9 @@ static Catalog *copy_round(Backup *backup, GError **error)
         if (!copy_item(backup, item, error))
             return NULL;
     }
-    return items && copy_replicas(backup, error) ? g_steal_pointer(&staged) : NULL;
+    return items && copy_replicas(backup, error) && check_loses_nothing(backup, error)
+               ? g_steal_pointer(&staged)
+               : NULL;
 }
 
 /* Each folder store gets its place, even if it is empty, so that the backup never uses the original's. */
@@ -200,23 +254,15 @@ static Catalog *copy_all(Backup *backup, GError **error)
     return NULL;
 }
 
-static bool check_has_data(const Model *model, GError **error)
-{
-    g_autofree char *path = catalog_path(model->home);
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return true;
-    error_set(error, DAYBOOK_ERROR_USAGE, "there is nothing to back up in %s", model->home);
-    return error_hint(error, "if that is on another disk, mount it");
-}
-
 bool upkeep_backup(const Model *model, const GString *model_text, const char *path, const Upkeep *upkeep,
                    BackupSummary *summary, GError **error)
 {
     *summary = (BackupSummary){0};
-    g_autoptr(Catalog) catalog = check_has_data(model, error) ? catalog_open(model->home, error) : NULL;
+    g_autoptr(Catalog) catalog = inventory_open_catalog(model->home, "back up", error);
     g_auto(BackupFolder) folder = {0};
     g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
-    Backup backup = {model, upkeep, summary, catalog, &folder, problems, false};
+    g_autoptr(GPtrArray) lacking = g_ptr_array_new();
+    Backup backup = {model, upkeep, summary, catalog, &folder, problems, lacking, false};
     if (!catalog || !backup_folder_open(&folder, path, catalog, error) || !prepare_histories(&backup, error))
         return false;
     Catalog *staged = copy_all(&backup, error);

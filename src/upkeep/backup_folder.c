@@ -7,10 +7,8 @@
 #include "mart/checksums.h"
 #include "model/backup_layout.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool write_whole(const char *folder, const char *name, const char *text, size_t length, GError **error)
@@ -125,9 +123,8 @@ bool backup_folder_copy(BackupFolder *folder, const char *source, const char *ta
 {
     g_autofree char *parent = g_path_get_dirname(target);
     struct stat status;
-    if (stat(source, &status) != 0)
-        return errno == ENOENT ? error_set(error, DAYBOOK_ERROR_DAMAGED, "%s is missing", source)
-                               : error_from_errno(error, "read", source);
+    if (!checksum_stat(source, &status, error))
+        return false;
     g_autoptr(Draft) draft = file_make_folder(parent, error) ? draft_open_private(target, error) : NULL;
     if (!draft || !file_copy_into(source, draft_fd(draft), target, error))
         return false;
@@ -164,18 +161,28 @@ static bool check_closed(const char *catalog, GError **error)
     return error_hint(error, "stop what uses the backup as its home");
 }
 
-static bool prune(const BackupFolder *folder, GError **error)
+GPtrArray *backup_folder_unwanted(const BackupFolder *folder)
 {
     static const char *const areas[] = {"mart/",     "lookups/",           "summaries/",
                                         "replicas/", (BACKUP_HISTORY "/"), DRAFT_PREFIX};
     g_autoptr(GPtrArray) names = file_list_tree(folder->path, NULL);
+    GPtrArray *unwanted = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < names->len; i++) {
         bool is_ours = false;
         for (size_t k = 0; k < G_N_ELEMENTS(areas); k++)
             is_ours |= g_str_has_prefix(names->pdata[i], areas[k]);
+        if (is_ours && !g_hash_table_contains(folder->wanted, names->pdata[i]))
+            g_ptr_array_add(unwanted, g_strdup(names->pdata[i]));
+    }
+    return unwanted;
+}
+
+static bool prune(const BackupFolder *folder, GError **error)
+{
+    g_autoptr(GPtrArray) names = backup_folder_unwanted(folder);
+    for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder->path, names->pdata[i], NULL);
-        if (is_ours && !g_hash_table_contains(folder->wanted, names->pdata[i]) &&
-            !file_remove_tree(path, error))
+        if (!file_remove_tree(path, error))
             return false;
     }
     return true;

@@ -21,6 +21,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BackupFolder, backup_folder_close)
 /* Says that a file is to stay, and gives its whole path, for the caller to free. */
 char *backup_folder_want(BackupFolder *folder, const char *name);
 
+/* The paths, within the folder, of the files that publishing would delete. */
+GPtrArray *backup_folder_unwanted(const BackupFolder *folder);
+
 /* Copies a file so that it appears whole and synced, with its time. `known` is as checksum_compare takes it,
  * or NULL. */
 bool backup_folder_copy(BackupFolder *folder, const char *source, const char *target, const char *known,

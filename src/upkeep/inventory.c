@@ -3,6 +3,21 @@
 #include "embedded.h"
 #include "mart/catalog_sql.h"
 
+#include <errno.h>
+#include <unistd.h>
+
+Catalog *inventory_open_catalog(const char *home, const char *verb, GError **error)
+{
+    g_autofree char *catalog = catalog_path(home), *mart = home_folder(home, AREA_MART, NULL),
+                    *replicas = replica_folder(home, NULL);
+    if (access(catalog, F_OK) == 0 || errno != ENOENT || access(mart, F_OK) == 0 ||
+        access(replicas, F_OK) == 0)
+        return catalog_open(home, error);
+    error_set(error, DAYBOOK_ERROR_USAGE, "there is nothing to %s in %s", verb, home);
+    error_hint(error, "if that is on another disk, mount it");
+    return NULL;
+}
+
 static void stored_item_free(void *data)
 {
     StoredItem *item = data;
@@ -39,6 +54,11 @@ GPtrArray *inventory_load(Catalog *catalog, GError **error)
     return rows_finish(&rows, error) ? g_steal_pointer(&items) : NULL;
 }
 
+const char *stored_item_place(const StoredItem *item)
+{
+    return item->is_copy ? "history" : area_name(item->area);
+}
+
 char *stored_item_path(const StoredItem *item, const char *home)
 {
     return g_build_filename(home, area_name(item->area), item->cube, item->name, NULL);
@@ -50,9 +70,9 @@ bool inventory_has_dropped(Catalog *catalog, const StoredItem *item)
         "WITH listed (cube, area, file, a, b, c, d, e, f, is_aside) AS (%s) SELECT 1 FROM listed"
         " WHERE cube = ? AND area = ? AND iif(is_aside, '" HISTORY_REPLACED "', '') || file = ?",
         upkeep_inventory_sql);
-    const char *area = item->is_copy ? "history" : area_name(item->area);
     int64_t is_listed;
-    return catalog_integer(catalog, sql, BIND(TEXT(item->cube), TEXT(area), TEXT(item->name)), &is_listed,
-                           NULL) &&
+    return catalog_integer(catalog, sql,
+                           BIND(TEXT(item->cube), TEXT(stored_item_place(item)), TEXT(item->name)),
+                           &is_listed, NULL) &&
            !is_listed;
 }

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "mart/catalog_sql.h"
-
+#include "mart/report.h"
 #include "upkeep/inventory.h"
 
 static void verification_clear(Verification *verification)
@@ -25,11 +25,10 @@ void verification_report(const Verification *verification, FileCounts *counts, G
 
 static Table *table_of_places(void)
 {
-    Table *table = table_new();
-    static const char *const names[] = {"name", "place", "files", "bytes", "mended", "lost"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        table_add_column(table, names[i], (Type){.kind = i < 2 ? TYPE_TEXT : TYPE_INTEGER}, NULL);
-    return table;
+    static const Heading headings[] = {{"name", TYPE_TEXT},      {"place", TYPE_TEXT},
+                                       {"files", TYPE_INTEGER},  {"bytes", TYPE_INTEGER},
+                                       {"mended", TYPE_INTEGER}, {"lost", TYPE_INTEGER}};
+    return report_table(headings, G_N_ELEMENTS(headings));
 }
 
 static void add_place(Table *table, const char *name, const char *place, FileCounts counts)
@@ -53,25 +52,21 @@ static bool verify_catalog(const Verification *verification, Table *table, GErro
     return true;
 }
 
-static const char *place_of(const StoredItem *item)
-{
-    return item->is_copy ? "history" : area_name(item->area);
-}
-
-static bool verify_one(Verification *verification, const CubeModel *cube, const GPtrArray *all, Table *table,
-                       GError **error)
+/* A place that cannot be read counts as one loss, and the others are still checked. */
+static void verify_one(Verification *verification, const CubeModel *cube, const GPtrArray *all, Table *table)
 {
     static const char *const places[] = {"mart", "lookups", "summaries", "history"};
     for (size_t place = 0; place < G_N_ELEMENTS(places); place++) {
         g_autoptr(GPtrArray) items = g_ptr_array_new();
         for (guint i = 0; i < all->len; i++) {
             StoredItem *item = all->pdata[i];
-            if (g_str_equal(item->cube, cube->name) && g_str_equal(place_of(item), places[place]))
+            if (g_str_equal(item->cube, cube->name) && g_str_equal(stored_item_place(item), places[place]))
                 g_ptr_array_add(items, item);
         }
         FileCounts counts = {0};
-        if (!verify_items(verification, cube, items, &counts, error))
-            return false;
+        GError *failure = NULL;
+        if (!verify_items(verification, cube, items, &counts, &failure))
+            verification_report(verification, &counts, failure);
         add_place(table, cube->name, places[place], counts);
     }
     FileCounts counts = {0};
@@ -79,13 +74,13 @@ static bool verify_one(Verification *verification, const CubeModel *cube, const 
     if (!verify_cube(verification, cube, &counts, &failure))
         verification_report(verification, &counts, failure);
     add_place(table, cube->name, "cube", counts);
-    return true;
 }
 
 static bool begin(Verification *verification, GError **error)
 {
     const char *home = verification->model->home;
-    verification->catalog = catalog_open(home, error);
+    verification->catalog =
+        home_check_not_intruding(home, error) ? inventory_open_catalog(home, "verify", error) : NULL;
     verification->scratch = verification->catalog ? home_scratch(home, error) : NULL;
     if (!verification->scratch || !file_make_folder(verification->scratch, error))
         return false;
@@ -120,8 +115,8 @@ Table *upkeep_verify(const Model *model, const CubeModel *only, const Upkeep *up
         return NULL;
     for (guint i = 0; i < model->cubes->len; i++) {
         const CubeModel *cube = model->cubes->pdata[i];
-        if ((!only || cube == only) && !verify_one(&verification, cube, items, table, error))
-            return NULL;
+        if (!only || cube == only)
+            verify_one(&verification, cube, items, table);
     }
     for (guint i = 0; !only && i < model->replicas->len; i++) {
         const char *name = ((const ReplicaSetting *)model->replicas->pdata[i])->name;

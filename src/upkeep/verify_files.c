@@ -2,22 +2,19 @@
 #include "upkeep/verification.h"
 
 #include "base/file.h"
-#include "mart/sqlite_file.h"
-
 #include "mart/checksums.h"
-
 #include "mart/part_sql.h"
+#include "mart/sqlite_file.h"
 #include "upkeep/inventory.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 
 /* All that can be asked of a file that has no checksum. */
 static bool read_through(const Verification *verification, const char *path, GError **error)
 {
-    g_autoptr(GString) sql = g_string_new("SELECT sum(hash(cells)) FROM read_parquet(");
-    sql_path(sql, path);
-    g_string_append(sql, ", hive_partitioning = false) AS cells");
+    g_autoptr(GString) sql = g_string_new("SELECT sum(hash(cells)) FROM ");
+    sql_parquet(sql, path);
+    g_string_append(sql, " AS cells");
     return duck_run(verification->duck, sql->str, NULL) ||
            error_set(error, DAYBOOK_ERROR_DAMAGED, "%s is damaged: it cannot be read as Parquet", path);
 }
@@ -37,9 +34,8 @@ static bool check_own(const Verification *verification, const StoredItem *item, 
                       FileCounts *counts, GError **error)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return errno == ENOENT ? error_set(error, DAYBOOK_ERROR_DAMAGED, "%s is missing", path)
-                               : error_from_errno(error, "read", path);
+    if (!checksum_stat(path, &status, error))
+        return false;
     counts->bytes += status.st_size;
     if (item->checksums ? checksum_compare(path, item->checksums, error)
                         : check_unsealed(verification, item, path, error))

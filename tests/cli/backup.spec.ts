@@ -1,5 +1,5 @@
 /** A backup stands alone, whatever went on while it was made, and no later one spoils it. */
-import { cpSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { send, tokenOf } from "../support/accounts.js";
 import { watch } from "../support/faults/faults.js";
 import { Project } from "../support/index.js";
@@ -8,7 +8,7 @@ import { CUBES, deliver, rowsOn } from "./archive/bank.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, GONE, load, restore } from "./archive/jobs.js";
 import { allRows, Counter, filesIn, stampsOf } from "./archive/stores.js";
-import { book, sums } from "./loading.js";
+import { book, D1, lines, sums } from "./loading.js";
 import { daysAgo, ZONE } from "./nights.js";
 import { sideOf, viewOf } from "./serving.js";
 
@@ -141,6 +141,33 @@ test("a damaged file is not copied, and does not replace a good copy", async ({ 
     code: 1,
     stderr: expect.stringMatching(new RegExp(`the backup lacks a file: .*${GONE}.* is damaged`)),
   });
+
+  // Nor does it give up its rows of a date for an archived copy that is lost.
+  cpSync(findFile(copy, "mart", GONE), findFile(project, ".daybook/mart", GONE));
+  await project.succeed(archive("payments"));
+  flipBit(findFile(project, "archive", GONE));
+  expect(await project.run(["backup", copy.folder])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/is damaged.*is left as it is/s),
+  });
+  expect(await byCommand(copy)(allRows("payments", "current", { as_of: GONE }))).toEqual(rowsOn(GONE));
+});
+
+test("a lookup's version that was written anew replaces the backup's", async ({ project, copy }) => {
+  project.write({
+    ...book({
+      columns: "region: text",
+      more: "lookups: {branches: {files: b.csv, on: branch, take: [region]}}\n    undo_for: 0 days",
+    }),
+    [`in/${D1}.csv`]: lines("id,branch,amount", "a,B1,1"),
+  });
+  for (const rows of ["B1,North\nB2,South", "B1,West", "B2,South\nB1,North"]) {
+    project.write({ "b.csv": lines("branch,region", rows) });
+    await project.succeed(["refresh", "--restate"]);
+    if (rows.includes("North")) await backUp(project, copy);
+  }
+  const [own, copied] = [findFile(project, ".daybook/lookups"), findFile(copy, "lookups")];
+  expect(readFileSync(copied)).toEqual(readFileSync(own));
 });
 
 test("a folder that cannot be read is not taken for an empty one", async ({ project }) => {
@@ -155,7 +182,14 @@ test("a folder that cannot be read is not taken for an empty one", async ({ proj
 
 test("it says that it leaves a bucket out, which `verify` reads", async ({ project, copy, bucket }) => {
   await load(project, "payments", bucket.setting(""));
-  await project.succeed(archive("payments"));
+  const { code, stderr } = await watch(project, archive("payments"), async ({ path }) => {
+    // The second month's copies are noted, and not yet live. The backup must not take them for litter.
+    if (path.includes("staging") && !filesIn(copy.folder).length && (await bucket.list()).length > 2)
+      await backUp(project, copy);
+    return undefined;
+  });
+  expect(code, stderr).toBe(0);
+  await copy.succeed(["verify"]);
   expect((await backUp(project, copy)).stderr).toMatch(
     new RegExp(
       `the history of payments was not copied: its 4 files .* are in the bucket s3://${bucket.name}`,

@@ -36,11 +36,11 @@ async function verify(project: Project, code: number) {
   return { said: outcome.stderr, found, rows };
 }
 
-async function loadTwoDays(project: Project): Promise<void> {
+async function loadTwoDays(project: Project, more = ""): Promise<void> {
   project.write({
     ...book({
       columns: "region: text",
-      more: "lookups: {branches: {files: b.csv, on: branch, take: [region]}}",
+      more: `lookups: {branches: {files: b.csv, on: branch, take: [region]}}\n    ${more}`,
     }),
     "b.csv": lines("branch,region", "B1,North"),
     [`in/${D1}.csv`]: lines("id,branch,amount", "a,B1,1", "b,B1,2"),
@@ -191,6 +191,17 @@ test("the history store is checked, and mends a date that is also in the mart", 
   await project.succeed(["refresh", "book"]);
   expect((await verify(project, 0)).found).toEqual({});
   await checkAnswers(byCommand(project, "duckdb"), "book", ARCHIVED);
+
+  // A disk that is not mounted fails the check, and one that holds the history does not end it.
+  rmSync(project.path("archive"), { recursive: true });
+  const unmounted = await verify(project, 1);
+  expect(unmounted.found).toEqual({ history: "0/1" });
+  expect(unmounted.rows.map(([, place]) => place)).toContain("cube");
+  rmSync(project.path(".daybook"), { recursive: true });
+  expect(await project.run(["verify"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("there is nothing to verify"),
+  });
 });
 
 test("a cube with other rows than the mart is rebuilt, though its checksums hold", async ({ project }) => {
@@ -221,9 +232,19 @@ test("a file from before there were checksums gets one if the cube agrees with i
   expect((await verify(project, 1)).said).toContain(`${first} is damaged: it is not what was written`);
 });
 
+test("a file that is joined anew is not held against its original's checksum", async ({ project }) => {
+  await loadTwoDays(project, "keep: {daily: 1 month, period_days: [last], history: archive}");
+  await project.succeed(archive("book", "2027-06-01"));
+  project.write({ "b.csv": lines("branch,region", "B1,South") });
+  await project.succeed(["refresh", "--restate", "--from", D1, "--to", D1]);
+  const query = { cube: "book", store: "both", list: ["region"], where: { as_of: D1 } };
+  expect((await project.query(query)).rows).toEqual([["South"], ["South"]]);
+});
+
 test("root does not write to another user's home", async ({ project }) => {
   test.skip(process.getuid?.() !== 0, "only root could");
   await loadTwoDays(project);
   chownSync(project.path(".daybook/catalog.db"), 65534, 65534);
   expect(await refuse(project, 2)).toContain("sudo -u nobody daybook");
+  expect((await project.run(["verify"])).stderr).toContain("sudo -u nobody daybook");
 });

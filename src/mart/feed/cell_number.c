@@ -217,7 +217,6 @@ static CellFault to_scaled(const Spelling *number, int whole, Type type, Value *
 
 static bool has_unit(Cursor text)
 {
-
     for (; text.at < text.end; text.at = g_utf8_next_char(text.at))
         if (*text.at == '%' || g_unichar_type(g_utf8_get_char(text.at)) == G_UNICODE_CURRENCY_SYMBOL)
             return true;

@@ -9,9 +9,9 @@
 
 static bool write_date(Loader *loader, const Reading *reading, const char *whole, Date date, const char *path)
 {
-    g_autoptr(GString) sql = g_string_new("FROM read_parquet(");
-    sql_path(sql, whole);
-    sql_name(g_string_append(sql, ", hive_partitioning = false) WHERE "), reading->date);
+    g_autoptr(GString) sql = g_string_new("FROM ");
+    sql_parquet(sql, whole);
+    sql_name(g_string_append(sql, " WHERE "), reading->date);
     sql_value(g_string_append(sql, " = "), (Type){.kind = TYPE_DATE}, &VALUE_NUMBER(date));
     return loader_write(loader, sql->str, reading->schema, path, NULL);
 }

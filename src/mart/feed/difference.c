@@ -124,10 +124,9 @@ bool difference_is_none_supplied(Loader *loader, const CubeModel *cube, const Pa
         if (!slot->origin)
             schema_add_stored(supplied, slot->name, slot->type, NULL, slot->stored_as);
     g_autoptr(GPtrArray) before = parts_new();
-    g_autoptr(GPtrArray) after = parts_new();
+    g_autoptr(GPtrArray) after = parts_of_one(staged);
     g_ptr_array_add(before,
                     part_new(&(Part){.path = stored->path, .rows = stored->rows, .schema = supplied}));
-    g_ptr_array_add(after, part_ref(staged));
     Difference difference;
     if (!difference_find(loader, cube, before, after, &difference, error))
         return false;

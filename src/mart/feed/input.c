@@ -10,14 +10,12 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #define DATE_MARK "{date}"
 #define MONTH_MARK "{month}"
 #define MONTH_REGEX "(?<!\\d)((?:19|20)\\d\\d[-_./]?(?:0[1-9]|1[0-2]))(?!\\d)"
 #define DATE_REGEX "(?<!\\d)(\\d{4}[-_./]\\d\\d?[-_./]\\d\\d?|\\d\\d?[-_.]\\d\\d?[-_.]\\d{4}|\\d{8})(?!\\d)"
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glob_t, globfree)
 
 Input *input_to_fetch(char *name, Date named)
@@ -256,16 +254,7 @@ bool input_check_steady(const Input *input, GError **error)
 
 bool input_checksum(const Input *input, uint64_t *checksum, GError **error)
 {
-    g_autoptr(FILE) file = fopen(input->path, "re");
-    if (!file)
-        return cannot_read(input, error);
-    g_autoptr(XXH3_state_t) state = XXH3_createState();
-    XXH3_64bits_reset(state);
-    char block[1 << 16];
-    for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;)
-        XXH3_64bits_update(state, block, size);
-    *checksum = XXH3_64bits_digest(state);
-    return !ferror(file) || cannot_read(input, error);
+    return file_measure(input->path, &(int64_t){0}, checksum, NULL) || cannot_read(input, error);
 }
 
 bool input_is_parquet(const Input *input)

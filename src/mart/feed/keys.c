@@ -61,8 +61,7 @@ static void append_search(GString *sql, const GPtrArray *parts, const Schema *sc
     typing_append_key(sql, key);
     g_string_append(sql, " FROM (WITH numbered AS (");
     for (guint i = 0; i < parts->len; i++) {
-        g_autoptr(GPtrArray) one = parts_new();
-        g_ptr_array_add(one, part_ref(parts->pdata[i]));
+        g_autoptr(GPtrArray) one = parts_of_one(parts->pdata[i]);
         g_string_append_printf(sql, "%sSELECT %u AS \"part number\", " LINE_COLUMN ", ",
                                i ? " UNION ALL " : "", i);
         keys_append_names(sql, key);
@@ -134,8 +133,7 @@ bool keys_check_unique(Loader *loader, const GPtrArray *parts, const Schema *sch
 bool keys_count_shared(Loader *loader, Part *part, const GPtrArray *others, const Schema *schema,
                        const GPtrArray *key, int64_t *count, GError **error)
 {
-    g_autoptr(GPtrArray) one = parts_new();
-    g_ptr_array_add(one, part_ref(part));
+    g_autoptr(GPtrArray) one = parts_of_one(part);
     g_autoptr(GString) sql = g_string_new("SELECT count(*) FROM (");
     append_hashes(sql, one, schema, key);
     g_string_append(sql, " INTERSECT ALL ");

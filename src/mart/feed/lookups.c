@@ -1,8 +1,7 @@
 #include "mart/feed/lookups_private.h"
 
-#include "mart/checksums.h"
-
 #include "base/sql.h"
+#include "mart/checksums.h"
 #include "mart/feed/fetch.h"
 #include "mart/feed/import.h"
 #include "mart/feed/keys.h"

@@ -151,8 +151,7 @@ static void append_select(GString *sql, const Lookups *lookups, Part *part, Date
     g_string_append_printf(sql, "daybook_tally(%s, " LINE_COLUMN ", 0, false", date->str);
     typing_append_unmatched(sql, lookups->cube->lookups);
     g_string_append(sql, ") AS " LINE_COLUMN " FROM (");
-    g_autoptr(GPtrArray) one = parts_new();
-    g_ptr_array_add(one, part_ref(part));
+    g_autoptr(GPtrArray) one = parts_of_one(part);
     if (to != part->date)
         append_carried_values(sql, lookups->cube, supplied, date->str);
     g_string_append_c(sql, '(');
@@ -184,13 +183,9 @@ Part *lookups_carry(Lookups *lookups, Part *part, Date date, const GPtrArray *fi
     if (!loader_write(loader, select->str, schema, path, error))
         return NULL;
     g_autofree char *used = lookups_describe_versions(lookups, versions, tally_date(&loader->tally, date));
-    Part copy = *part;
-    copy.id = 0;
-    copy.is_away = false;
-    copy.copy.key = NULL;
+    Part copy = part_fields_anew(part, path);
     copy.date = date;
     copy.carried_from = date == part->date ? part->carried_from : part->date;
-    copy.path = path;
     copy.schema = schema;
     copy.lookups = used;
     return part_new(&copy);

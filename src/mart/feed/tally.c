@@ -27,7 +27,12 @@ static void date_tally_free(void *data)
 
 static int compare_dates(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
-    return (*(const Date *)a > *(const Date *)b) - (*(const Date *)a < *(const Date *)b);
+    return date_compare(a, b);
+}
+
+GTree *date_tree_new(GDestroyNotify free_value)
+{
+    return g_tree_new_full(compare_dates, NULL, NULL, free_value);
 }
 
 void tally_clear(Tally *tally)
@@ -39,7 +44,7 @@ void tally_reset(Tally *tally, size_t n_lookups)
 {
     tally_clear(tally);
     tally->n_lookups = n_lookups;
-    tally->dates = g_tree_new_full(compare_dates, NULL, NULL, date_tally_free);
+    tally->dates = date_tree_new(date_tally_free);
 }
 
 DateTally *tally_date(Tally *tally, Date date)

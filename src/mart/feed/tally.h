@@ -1,8 +1,7 @@
 /* What rows add up to on each date, gathered while a query writes them, so that they are read only once.
  *
  *     daybook_tally(date, line, hash, anything BOOLEAN, unmatched BOOLEAN...) counts a row, and gives `line`
- *     daybook_fault(date, line, column, text, key)                            notes a bad cell, and gives
- * NULL
+ *     daybook_fault(date, line, column, text, key)                            notes a bad cell; gives NULL
  */
 #pragma once
 
@@ -42,6 +41,9 @@ typedef struct {
     const CellRule *rules; /* by column, for a query that notes faults */
     GTree *dates;          /* of DateTally */
 } Tally;
+
+/* Each key points to a Date within its value. */
+GTree *date_tree_new(GDestroyNotify free_value);
 
 /* The tally must outlive the Duck. */
 bool tally_register(Tally *tally, Duck *duck, GError **error);

@@ -6,11 +6,6 @@
 #include "mart/job/checking.h"
 #include "mart/job/holds.h"
 
-static bool has_range(const Job *job)
-{
-    return job->options->from != DATE_MIN || job->options->to != DATE_MAX;
-}
-
 static Date start_of_look_back(const Job *job)
 {
     return MAX(job->options->today - job->cube->look_back, DATE_MIN);
@@ -21,7 +16,7 @@ static bool is_looked_back_on(const Job *job, Date date)
 {
     const GPtrArray *parts = publisher_parts(job->publisher);
     Date newest = parts->len ? ((const Part *)parts->pdata[parts->len - 1])->date : DATE_MIN;
-    return has_range(job) || date >= start_of_look_back(job) ||
+    return job_has_range(job) || date >= start_of_look_back(job) ||
            (date <= newest && date >= newest + 2 - job->cube->look_back);
 }
 

@@ -67,14 +67,6 @@ static bool may_stay(const Job *job, const GPtrArray *all, const GPtrArray *part
            (originals->len || then->len == 0);
 }
 
-static bool has_delivered_part(const GPtrArray *parts)
-{
-    for (guint i = 0; i < parts->len; i++)
-        if (((const Part *)parts->pdata[i])->carried_from == NO_DATE)
-            return true;
-    return false;
-}
-
 /* What must change among a date's parts. */
 typedef struct {
     GPtrArray *stale;     /* carried parts that are to go */
@@ -92,7 +84,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Carrying, carrying_clear)
 static Carrying compare(const Job *job, const GPtrArray *all, Date date, const GPtrArray *parts)
 {
     Carrying carrying = {parts_new(), parts_new()};
-    bool is_date = has_delivered_part(parts);
+    bool is_date = !parts_are_carried(parts);
     g_autoptr(GPtrArray) current = g_ptr_array_new();
     g_autoptr(GPtrArray) renewed = g_ptr_array_new(); /* of Feed */
     for (guint i = 0; is_date && i < job->cube->feeds->len; i++) {

@@ -237,7 +237,7 @@ static bool compare_records(Deliveries *deliveries, bool reread, GError **error)
     g_autoptr(GPtrArray) schemas = schemas_load(catalog, error);
     if (!schemas)
         return false;
-    g_autoptr(GHashTable) renamed = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)schema_unref);
+    g_autoptr(GPtrArray) renamed = schemas_renamed(schemas, deliveries->cube);
     json_auto_t *gone = json_array();
     g_auto(Rows) rows = catalog_rows(
         catalog,
@@ -253,13 +253,8 @@ static bool compare_records(Deliveries *deliveries, bool reread, GError **error)
             continue;
         }
         delivery->former = read_dates(rows_text(&rows, 6));
-        if (reread || schema >= schemas->len)
-            continue;
-        if (!g_hash_table_contains(renamed, schemas->pdata[schema]))
-            g_hash_table_insert(renamed, schemas->pdata[schema],
-                                schema_renamed(schemas->pdata[schema], deliveries->cube));
-        compare_columns(delivery, &rows, g_hash_table_lookup(renamed, schemas->pdata[schema]),
-                        deliveries->schema);
+        if (!reread && schema < renamed->len)
+            compare_columns(delivery, &rows, renamed->pdata[schema], deliveries->schema);
     }
     g_autofree char *ids = json_dumps(gone, 0);
     return rows_finish(&rows, error) &&
@@ -307,24 +302,28 @@ static bool write_record(const Deliveries *deliveries, const Delivery *delivery,
                        error);
 }
 
+static bool record_unloaded(const Deliveries *deliveries, const Delivery *delivery, const GArray *dates,
+                            GError **error)
+{
+    int64_t schema;
+    return schema_store(deliveries->schema, deliveries->catalog, &schema, error) &&
+           write_record(deliveries, delivery, "", dates, schema, error);
+}
+
 bool deliveries_forget(Deliveries *deliveries, const Delivery *delivery, const GPtrArray *lost,
                        GError **error)
 {
     g_autoptr(GArray) dates = parts_dates(lost);
     g_array_append_vals(dates, delivery->dates->data, delivery->dates->len);
     g_array_sort(dates, date_compare);
-    int64_t schema;
-    return schema_store(deliveries->schema, deliveries->catalog, &schema, error) &&
-           write_record(deliveries, delivery, "", dates, schema, error);
+    return record_unloaded(deliveries, delivery, dates, error);
 }
 
 bool deliveries_keep_asking(Deliveries *deliveries, const Delivery *delivery, GError **error)
 {
     g_autoptr(GArray) dates = g_array_new(false, false, sizeof(Date));
     g_array_append_val(dates, delivery->first);
-    int64_t schema;
-    return schema_store(deliveries->schema, deliveries->catalog, &schema, error) &&
-           write_record(deliveries, delivery, "", dates, schema, error);
+    return record_unloaded(deliveries, delivery, dates, error);
 }
 
 bool deliveries_record(Deliveries *deliveries, GError **error)

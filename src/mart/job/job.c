@@ -18,11 +18,6 @@ static void day_free(void *data)
     g_free(day);
 }
 
-static int compare_days(const void *a, const void *b, G_GNUC_UNUSED void *data)
-{
-    return date_compare(a, b);
-}
-
 Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *options,
               RefreshSummary *summary, GError **error)
 {
@@ -39,7 +34,7 @@ Job *job_open(const Model *model, const CubeModel *cube, const RefreshOptions *o
                  .offered = parts_new(),
                  .gaps = gaps_find(model, cube),
                  .bound_until = NO_DATE,
-                 .agenda = g_tree_new_full(compare_days, NULL, NULL, day_free)};
+                 .agenda = date_tree_new(day_free)};
     for (guint i = 0; i < cube->key->len; i++)
         g_ptr_array_add(job->key, ((const Column *)cube->key->pdata[i])->name);
     job->catalog = catalog_open(model->home, error);
@@ -144,6 +139,11 @@ bool job_expects(const Job *job, Date date)
     return false;
 }
 
+bool job_has_range(const Job *job)
+{
+    return job->options->from != DATE_MIN || job->options->to != DATE_MAX;
+}
+
 bool job_covers(const Job *job, Date date)
 {
     return date >= job->options->from && date <= job->options->to;
@@ -151,9 +151,8 @@ bool job_covers(const Job *job, Date date)
 
 bool job_revisits(const Job *job, Date date)
 {
-    bool has_range = job->options->from != DATE_MIN || job->options->to != DATE_MAX;
     return job_covers(job, date) && date >= job->frozen_before &&
-           (has_range || !publisher_is_away(job->publisher, date));
+           (job_has_range(job) || !parts_date_is_away(publisher_parts(job->publisher), date));
 }
 
 bool job_accepts_by_name(const Job *job)

@@ -69,6 +69,8 @@ bool job_settle(Job *job, GError **error);
 bool job_start_loader(Job *job, GError **error);
 bool job_start_lookups(Job *job, GError **error);
 
+/* Whether the user gave --from or --to. */
+bool job_has_range(const Job *job);
 bool job_covers(const Job *job, Date date);
 /* The same, but an archived date only if --from or --to names it. */
 bool job_revisits(const Job *job, Date date);

@@ -55,10 +55,8 @@ static bool open_writer(Publisher *publisher, GError **error)
 
 static void begin_batch(Publisher *publisher)
 {
-    publisher->batch = (Batch){.cube = publisher->cube,
-                               .first_built = DATE_MAX,
-                               .last_built = DATE_MIN,
-                               .started = g_get_real_time() / G_USEC_PER_SEC};
+    publisher->batch = (Batch){
+        .cube = publisher->cube, .first_built = DATE_MAX, .last_built = DATE_MIN, .started = instant_now()};
 }
 
 static bool load_manifest(Publisher *publisher, GError **error)
@@ -100,13 +98,7 @@ const GPtrArray *publisher_parts(const Publisher *publisher)
 
 bool publisher_has_segment(const Publisher *publisher, Date date)
 {
-    return cube_writer_has(publisher->writer, date, NULL, NULL) || publisher_is_away(publisher, date);
-}
-
-bool publisher_is_away(const Publisher *publisher, Date date)
-{
-    g_autoptr(GPtrArray) parts = parts_between(publisher->parts, date, date);
-    return parts_are_away(parts);
+    return cube_writer_has(publisher->writer, date, NULL, NULL) || parts_date_is_away(publisher->parts, date);
 }
 
 bool publisher_fetch(Publisher *publisher, const GPtrArray *parts, GError **error)

@@ -28,7 +28,6 @@ void publisher_close(Publisher *publisher);
 const GPtrArray *publisher_parts(const Publisher *publisher);
 /* True also of a date that is away, and so needs none. */
 bool publisher_has_segment(const Publisher *publisher, Date date);
-bool publisher_is_away(const Publisher *publisher, Date date);
 /* Makes parts that are away readable until the next change is published. One whose copy is damaged stays
  * missing; any other failure is DAYBOOK_ERROR_INPUT. */
 bool publisher_fetch(Publisher *publisher, const GPtrArray *parts, GError **error);

@@ -20,6 +20,11 @@ typedef struct {
     GError *problem;
 } Review;
 
+static Review review_of(Job *job, const Day *day)
+{
+    return (Review){job, day, job_stored(job, day->date), job_stored(job, day->date), OUTCOME_FAILED, NULL};
+}
+
 static void review_clear(Review *review)
 {
     g_ptr_array_unref(review->before);
@@ -260,6 +265,13 @@ static bool check_keys(Review *review)
     return faults_check(&faults, &review->problem);
 }
 
+static bool find_difference(Review *review, Difference *difference)
+{
+    const Job *job = review->job;
+    return difference_find(job->loader, job->cube, review->before, review->after, difference,
+                           &review->problem);
+}
+
 /* A file that is only read again for a changed model is no news, so it is not held. */
 static bool check_declared(Review *review)
 {
@@ -275,8 +287,7 @@ static bool check_declared(Review *review)
     if (failed.n_kinds == 0)
         return true;
     Difference difference;
-    if (!difference_find(job->loader, job->cube, review->before, review->after, &difference,
-                         &review->problem))
+    if (!find_difference(review, &difference))
         return false;
     if (!difference.is_revision)
         return true;
@@ -296,8 +307,7 @@ static bool check_closed(Review *review)
     if (!is_closed(job, date) || !may_change(review))
         return true;
     Difference difference;
-    if (!difference_find(job->loader, job->cube, review->before, review->after, &difference,
-                         &review->problem))
+    if (!find_difference(review, &difference))
         return false;
     if (!difference.is_revision)
         return true;
@@ -354,8 +364,7 @@ static bool run_steps(Review *review)
 
 bool review_would_pass(Job *job, const Day *day)
 {
-    g_auto(Review)
-        review = {job, day, job_stored(job, day->date), job_stored(job, day->date), OUTCOME_FAILED, NULL};
+    g_auto(Review) review = review_of(job, day);
     return !day->failed && !day->held && !day->waiting && run_steps(&review);
 }
 
@@ -375,8 +384,7 @@ bool review_day(Job *job, const Day *day, Verdict *verdict, GError **error)
         count_stopped(job, day, day->failed ? OUTCOME_FAILED : day->held ? OUTCOME_HELD : OUTCOME_WAITING);
         return true;
     }
-    g_auto(Review)
-        review = {job, day, job_stored(job, day->date), job_stored(job, day->date), OUTCOME_FAILED, NULL};
+    g_auto(Review) review = review_of(job, day);
     if (run_steps(&review)) {
         *verdict = (Verdict){needs_publishing(&review) ? g_ptr_array_ref(review.after) : NULL, true};
         return true;

@@ -104,12 +104,6 @@ bool segments_fill(CubeWriter *writer, Loader *loader, const CubeModel *cube, co
            segments_explain(loader, cube, parts, failure, error);
 }
 
-static bool is_away(const GPtrArray *all, Date date)
-{
-    g_autoptr(GPtrArray) parts = parts_between(all, date, date);
-    return parts_are_away(parts);
-}
-
 static int64_t rows_on(const GPtrArray *all, Date date)
 {
     g_autoptr(GPtrArray) parts = parts_between(all, date, date);
@@ -143,7 +137,7 @@ bool segments_build(CubeWriter *writer, Loader *loader, const CubeModel *cube, c
         int64_t rows = rows_on(parts, date);
         if (rows < 0 && !dates_has(changed, date))
             continue;
-        bool is_gap = is_away(parts, date);
+        bool is_gap = parts_date_is_away(parts, date);
         if (first != NO_DATE &&
             (is_gap || (total > 0 && rows > 0 && total + rows > cube_segment_rows(cube)))) {
             if (!is_built(writer, changed, first, last) &&

@@ -204,9 +204,9 @@ static bool split_by_date(Job *job, Delivery *delivery, const char *whole, const
     Loader *loader = job->loader;
     g_autoptr(GString) date = g_string_new(NULL);
     sql_name(date, job->cube->date->name);
-    g_autoptr(GString) sql = g_string_new("CREATE TABLE sorted AS FROM read_parquet(");
-    sql_path(sql, whole);
-    g_string_append_printf(sql, ", hive_partitioning = false) WHERE %s IN (", date->str);
+    g_autoptr(GString) sql = g_string_new("CREATE TABLE sorted AS FROM ");
+    sql_parquet(sql, whole);
+    g_string_append_printf(sql, " WHERE %s IN (", date->str);
     for (guint i = 0; i < changed->len; i++) {
         g_string_append(sql, i ? ", " : "");
         sql_value(sql, job->cube->date->type, &VALUE_NUMBER(((const DateTally *)changed->pdata[i])->date));

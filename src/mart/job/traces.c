@@ -49,8 +49,7 @@ static bool prepare_folder(const Job *job, const char *folder, GError **error)
 /* Makes none of a part whose copy is damaged. */
 static bool make_trace(Job *job, Part *part, const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) alone = parts_new();
-    g_ptr_array_add(alone, part_ref(part));
+    g_autoptr(GPtrArray) alone = parts_of_one(part);
     if (!publisher_fetch(job->publisher, alone, error))
         return false;
     if (part_is_missing(part))

@@ -94,8 +94,7 @@ static bool surely_holds(Type wanted, Type stored)
 static bool ask_column(Job *job, Part *part, const Slot *slot, const char *question, char **answer,
                        GError **error)
 {
-    g_autoptr(GPtrArray) alone = parts_new();
-    g_ptr_array_add(alone, part_ref(part));
+    g_autoptr(GPtrArray) alone = parts_of_one(part);
     g_autoptr(Readable) readable = readable_new(job->model, job->cube, alone, NULL, error);
     if (!readable || !job_start_loader(job, error))
         return false;

@@ -50,8 +50,8 @@ static char *fingerprint(Keeper *keeper, const Part *part, const char *path, GEr
     g_autoptr(GString) sql = g_string_new("SELECT count(*) || ' ' || coalesce(sum(hash(hash(" LINE_COLUMN);
     for (size_t i = 0; i < part->schema->n_slots; i++)
         sql_name(g_string_append(sql, ", "), part->schema->slots[i].stored_as);
-    sql_path(g_string_append(sql, "))), 0) FROM read_parquet("), path);
-    return loader_ask(keeper->loader, g_string_append(sql, ", hive_partitioning = false)")->str, error);
+    sql_parquet(g_string_append(sql, "))), 0) FROM "), path);
+    return loader_ask(keeper->loader, sql->str, error);
 }
 
 static bool compare_rows(Keeper *keeper, const Part *part, const char *path, GError **error)

@@ -6,6 +6,7 @@
 #include "mart/job/batch.h"
 #include "mart/job/segments.h"
 #include "mart/readable.h"
+#include "mart/report.h"
 
 static bool load_held(Keeper *keeper, GError **error)
 {
@@ -132,16 +133,10 @@ static const struct {
 
 Table *lifecycle_table(void)
 {
-    static const struct {
-        const char *name;
-        TypeKind kind;
-    } columns[] = {{"cube", TYPE_TEXT},     {"step", TYPE_TEXT},     {"first", TYPE_DATE},
-                   {"last", TYPE_DATE},     {"dates", TYPE_INTEGER}, {"rows", TYPE_INTEGER},
-                   {"bytes", TYPE_INTEGER}, {"detail", TYPE_TEXT}};
-    Table *table = table_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-        table_add_column(table, columns[i].name, (Type){.kind = columns[i].kind}, NULL);
-    return table;
+    static const Heading headings[] = {
+        {"cube", TYPE_TEXT},     {"step", TYPE_TEXT},    {"first", TYPE_DATE},    {"last", TYPE_DATE},
+        {"dates", TYPE_INTEGER}, {"rows", TYPE_INTEGER}, {"bytes", TYPE_INTEGER}, {"detail", TYPE_TEXT}};
+    return report_table(headings, G_N_ELEMENTS(headings));
 }
 
 Step step_of_parts(StepKind kind, const GPtrArray *parts, const char *detail)

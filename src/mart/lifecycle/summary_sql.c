@@ -61,12 +61,6 @@ void summary_sql_of_parts(GString *sql, const SummaryShape *shape, const GPtrArr
     sql_column_aliases(g_string_append_c(sql, ')'), shape->cube);
 }
 
-static void append_file(GString *sql, const char *path)
-{
-    sql_path(g_string_append(sql, " FROM read_parquet("), path);
-    g_string_append(sql, ", hive_partitioning = false)");
-}
-
 void summary_sql_of_file(GString *sql, const SummaryShape *shape, const char *path)
 {
     append_columns(sql, shape, true);
@@ -76,7 +70,7 @@ void summary_sql_of_file(GString *sql, const SummaryShape *shape, const char *pa
         g_string_append_printf(sql, ", %s_rows AS m%u, %s_values AS v%u, %s AS f%u", id.text, i, id.text, i,
                                id.text, i);
     }
-    append_file(sql, path);
+    sql_parquet(g_string_append(sql, " FROM "), path);
 }
 
 static void append_merged(GString *sql, const Measure *figure, guint index)
@@ -127,5 +121,5 @@ void summary_sql_describe(GString *sql, const SummaryShape *shape, const char *p
         g_string_append_printf(sql, " || (count(*) FILTER (%s_rows <> %s_values) = 0)::INTEGER", id.text,
                                id.text);
     }
-    append_file(sql, path);
+    sql_parquet(g_string_append(sql, " FROM "), path);
 }
