@@ -235,6 +235,18 @@ static void spell_url(Proposal *proposal, const char *url)
         proposal->report->variable = g_strdup(PASSWORD_VARIABLE);
 }
 
+/* A database's texts may hold dates. The rest of a notation is of files. */
+static bool take_date_format(Proposal *proposal, GError **error)
+{
+    const Notation *stated = proposal->options->notation;
+    proposal->notation.date_format = g_strdup(stated->date_format);
+    if (!stated->decimal && !stated->encoding && !stated->sheet && !stated->blanks && !stated->header)
+        return true;
+    error_set(error, DAYBOOK_ERROR_USAGE,
+              "--decimal, --encoding, --sheet, --blank and --header are for files");
+    return error_hint(error, "give --sql a query that converts such values");
+}
+
 bool propose_from_database(Proposal *proposal, GError **error)
 {
     const InitOptions *options = proposal->options;
@@ -243,6 +255,8 @@ bool propose_from_database(Proposal *proposal, GError **error)
     if (options->arguments[1] || !strchr(url, ':'))
         return error_set(error, DAYBOOK_ERROR_USAGE,
                          "--table and --sql go with one URL, such as postgresql://HOST/DATABASE");
+    if (!take_date_format(proposal, error))
+        return false;
     g_autofree char *here = g_get_current_dir();
     if (!(visit.database = database_of_argument(url, here, NULL, error)) || !connect_again(&visit, error) ||
         !(visit.relation = relation_open(

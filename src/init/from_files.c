@@ -142,6 +142,7 @@ static void take_column(Sample *sample, const Family *lookup, const SampleColumn
     g_free(column->header);
     column->header = g_strdup(theirs->header);
     column->lookup = lookup;
+    column->name_in_lookup = g_strdup(theirs->name);
     column->type = theirs->type;
     column->dates = theirs->dates ? g_array_new(false, true, sizeof(Date)) : NULL;
     for (guint row = 0; row < sample_rows(sample); row++) {
@@ -157,14 +158,16 @@ static void take_column(Sample *sample, const Family *lookup, const SampleColumn
     }
 }
 
-/* A lookup is joined on a column of the same name, whose values it has once each. */
+/* A lookup is joined on a column of the same name, whose values it has once each. The model cannot rename
+ * that one. */
 static bool join(Proposal *proposal, Family *lookup, const Sample *table)
 {
     for (guint i = 0; i < table->columns->len && table->columns->len > 1; i++) {
         const SampleColumn *theirs = table->columns->pdata[i],
                            *ours = sample_find(proposal->sample, theirs->header);
-        g_autofree guint *rows =
-            ours && g_str_equal(ours->name, theirs->name) ? match_rows(ours, theirs) : NULL;
+        g_autofree guint *rows = ours && g_str_equal(ours->name, theirs->name) && !column_is_renamed(theirs)
+                                     ? match_rows(ours, theirs)
+                                     : NULL;
         if (!rows)
             continue;
         lookup->on = ours;
@@ -176,6 +179,17 @@ static bool join(Proposal *proposal, Family *lookup, const Sample *table)
         return true;
     }
     return false;
+}
+
+static char *why_unjoined(const Sample *sample, const Sample *table)
+{
+    for (guint i = 0; i < table->columns->len; i++) {
+        const SampleColumn *theirs = table->columns->pdata[i];
+        if (column_is_renamed(theirs) && sample_find(sample, theirs->header))
+            return g_strdup_printf("to be a lookup, its column %s must be named %s",
+                                   quoted(theirs->header).text, theirs->name);
+    }
+    return g_strdup("it has other columns, and none to join it on");
 }
 
 /* One lookup may bring the key of another. */
@@ -204,8 +218,10 @@ static void join_lookups(Proposal *proposal, GPtrArray *families)
         g_ptr_array_remove_index(tables, i);
         i = 0;
     }
-    for (guint i = 0; i < families->len; i++)
-        leave_out(proposal, families->pdata[i], "it has other columns, and none to join it on");
+    for (guint i = 0; i < families->len; i++) {
+        g_autofree char *why = why_unjoined(proposal->sample, tables->pdata[i]);
+        leave_out(proposal, families->pdata[i], why);
+    }
 }
 
 static void tell_feeds(const Proposal *proposal)

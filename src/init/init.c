@@ -6,7 +6,6 @@
 #include "init/hierarchies.h"
 #include "init/measures.h"
 #include "init/model_text.h"
-#include "init/name_hints.h"
 
 InitReport init_report_new(void)
 {

@@ -28,8 +28,8 @@ static bool is_date(const SampleColumn *column)
 
 static bool is_whole_balance(const SampleColumn *column)
 {
-    return column_is_money(column) && !name_hints(column->name, HINT_OVERDUE) &&
-           !name_hints(column->name, HINT_CONVERTED) &&
+    return column->origin != FROM_LOOKUP && column_is_money(column) &&
+           !name_hints(column->name, HINT_OVERDUE) && !name_hints(column->name, HINT_CONVERTED) &&
            !g_regex_match_simple("interest|fee|penalty|opening|previous|average|avg", column->name, 0, 0);
 }
 

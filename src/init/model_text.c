@@ -1,7 +1,6 @@
 #include "init/model_text.h"
 
 #include "init/families.h"
-#include "mart/feed/csv_header.h"
 
 #include <jansson.h>
 
@@ -32,15 +31,13 @@ static void append_setting(GString *out, const char *key, const char *text)
     g_string_append_c(out, '\n');
 }
 
-static const SampleColumn *marked_column(const Proposal *proposal, const Family *lookup, const char *name)
+static bool is_marked(const SampleColumn *column, const Family *lookup, const BlankMarker *marker)
 {
-    for (guint i = 0; i < proposal->sample->columns->len; i++) {
-        const SampleColumn *column = proposal->sample->columns->pdata[i];
-        if (column->lookup == lookup &&
-            (lookup ? g_str_has_suffix(column->name, name) : g_str_equal(column->name, name)))
-            return column;
-    }
-    return NULL;
+    if (column->lookup != lookup)
+        return false;
+    if (!marker->column)
+        return lookup || column->origin == FROM_ROWS;
+    return g_str_equal(lookup ? column->name_in_lookup : column->name, marker->column);
 }
 
 /* A marker that the user stated holds for every column. */
@@ -55,9 +52,7 @@ static void append_blanks(GString *out, const Proposal *proposal, const Family *
         g_autoptr(GString) own = g_string_new(NULL);
         for (guint i = 0; i < blanks->len; i++) {
             const BlankMarker *marker = &g_array_index(blanks, BlankMarker, i);
-            if (marker->column
-                    ? marked_column(proposal, lookup, marker->column) == column
-                    : !is_by_column || (column->lookup == lookup && (lookup || column->origin == FROM_ROWS)))
+            if (!is_by_column || is_marked(column, lookup, marker))
                 append_scalar(g_string_append(own, own->len ? ", " : ""), marker->text);
         }
         if (is_by_column && own->len)
@@ -85,19 +80,12 @@ static void append_notation(GString *out, const Proposal *proposal, const Family
     }
 }
 
-static bool is_renamed(const SampleColumn *column)
-{
-    g_autofree char *theirs = header_key(column->header);
-    g_autofree char *ours = header_key(column->name);
-    return !g_str_equal(theirs, ours);
-}
-
 static void append_renames(GString *out, const Sample *sample)
 {
     bool has_any = false;
     for (guint i = 0; i < sample->columns->len; i++) {
         const SampleColumn *column = sample->columns->pdata[i];
-        if (column->origin != FROM_ROWS || !is_renamed(column))
+        if (column->origin != FROM_ROWS || !column_is_renamed(column))
             continue;
         append_scalar(g_string_append(out, has_any ? ", " : "        rename: {"), column->header);
         g_string_append_printf(out, ": %s", column->name);
@@ -170,7 +158,7 @@ static void append_lookup(GString *out, const Proposal *proposal, const Family *
             continue;
         g_autofree char *theirs = scalar(column->header);
         g_string_append(out, taken++ ? ", " : "");
-        if (is_renamed(column))
+        if (column_is_renamed(column))
             g_string_append_printf(out, "{%s: %s}", theirs, column->name);
         else
             g_string_append(out, column->name);

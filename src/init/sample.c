@@ -8,6 +8,7 @@ static void sample_column_free(void *data)
     SampleColumn *column = data;
     g_free(column->name);
     g_free(column->header);
+    g_free(column->name_in_lookup);
     g_ptr_array_unref(column->values);
     g_hash_table_unref(column->codes_by_text);
     g_array_unref(column->codes);
@@ -87,6 +88,13 @@ SampleColumn *sample_find(const Sample *sample, const char *header)
         by_name = g_str_equal(column->name, header) ? column : by_name;
     }
     return by_name;
+}
+
+bool column_is_renamed(const SampleColumn *column)
+{
+    g_autofree char *theirs = header_key(column->header);
+    g_autofree char *ours = header_key(column->name);
+    return !g_str_equal(theirs, ours);
 }
 
 guint32 column_code(SampleColumn *column, const char *text, size_t length)

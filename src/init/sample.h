@@ -19,8 +19,9 @@ typedef struct SampleColumn {
     char *header; /* as the data has it */
     SampleOrigin origin;
     const struct SampleColumn *of;
-    const void *lookup; /* with FROM_LOOKUP, the Family that gives it */
-    GPtrArray *values;  /* of char *, by code */
+    const void *lookup;   /* with FROM_LOOKUP, the Family that gives it, */
+    char *name_in_lookup; /* and the name by which its blank markers know it */
+    GPtrArray *values;    /* of char *, by code */
     GHashTable *codes_by_text;
     GArray *codes; /* of guint32, by row */
     bool has_blank;
@@ -56,6 +57,9 @@ SampleColumn *sample_find(const Sample *sample, const char *header);
 SampleColumn *sample_column_from(const Sample *sample, SampleOrigin origin);
 /* `wanted`, or that with a number after it, so that no column has it. For the caller to free. */
 char *sample_free_name(const Sample *sample, const char *wanted);
+
+/* Whether the loader would not find its header by its name. */
+bool column_is_renamed(const SampleColumn *column);
 
 /* The code of a text, which is added if it is new. */
 guint32 column_code(SampleColumn *column, const char *text, size_t length);

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, OWNER, test } from "../support/databases.js";
+import { openSqlite } from "../support/databases/sqlite.js";
 import { shared } from "../support/index.js";
 import type { Project } from "../support/index.js";
 import { lines } from "./loading.js";
@@ -166,6 +167,35 @@ test("monthly files of payments are events, with their lookup, their currency an
   ]);
   expect(await ask(project, [], "amount")).toEqual([[{ is: "mixed" }]]);
   expect((await ask(project, ["day"], "count"))[0]).toEqual(["2026-10-10", 1]);
+});
+
+test("a lookup keeps its blanks, never gives the balance, and is left out if its key needs renaming", async ({
+  project,
+}) => {
+  project.write({
+    "loans-2026-12-01.csv": lines(
+      "loan_no,branch_code,Desk #,outstanding_balance,dpd",
+      ...range(6).map((i) => `L${String(i)},B${String(i % 2)},D${String(i % 3)},10.50,${String(i * 10)}`),
+    ),
+    "branches.csv": lines("branch_code,max_exposure,exposure", "B0,1.50,N/A", "B1,2.50,3.25"),
+    "desks.csv": lines("Desk #,town", "D0,Oslo", "D1,Bergen", "D2,Oslo"),
+  });
+  const { told } = await start(project, ".");
+  expect(told).toContain('its column "Desk #" must be named desk');
+  expect(await ask(project, ["exposure"], "outstanding_balance", "late30")).toEqual([
+    ["3.25", "31.50", "10.50"],
+    [null, "31.50", "10.50"],
+  ]);
+});
+
+test("--date-format reads a database's dates that are texts", async ({ project }) => {
+  const source = await openSqlite(project.path("core.sqlite"));
+  await source.run(`CREATE TABLE loans (as_of date, loan_no text, opened text, balance numeric);
+    INSERT INTO loans VALUES ('2026-12-03', 'A', '03/04/2025', 1.5), ('2026-12-03', 'B', '03/04/2025', 2)`);
+  const table = ["sqlite:core.sqlite", "--table", "loans"];
+  expect(await refusal(project, ...table, "--blank", "N/A")).toContain("are for files");
+  await start(project, ...table, "--date-format", "DD/MM/YYYY");
+  expect(await ask(project, ["opened"], "balance")).toEqual([["2025-04-03", "3.50"]]);
 });
 
 test("loans and cards that share numbers are two feeds of one book", async ({ project }) => {
