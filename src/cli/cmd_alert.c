@@ -69,8 +69,6 @@ bool cmd_alert(Call *call, GError **error)
     int64_t count;
     if (!raise_alerts(model, NULL, ALERT_ANY, &count, error))
         return false;
-    g_autoptr(GString) text = g_string_new("nothing new to alert\n");
-    if (count)
-        g_string_printf(text, "%" G_GINT64_FORMAT " %s sent\n", count, count == 1 ? "alert" : "alerts");
-    return print_text(text, error);
+    return count ? print_line(error, "%" G_GINT64_FORMAT " %s sent", count, count == 1 ? "alert" : "alerts")
+                 : print_line(error, "nothing new to alert");
 }

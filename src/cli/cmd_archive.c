@@ -1,42 +1,33 @@
 /* `archive` and `restore`. */
 #include "cli/command.h"
-#include "cli/console.h"
+#include "cli/telling.h"
 #include "mart/lifecycle/lifecycle.h"
 #include "model/timetable.h"
 
 typedef struct {
-    Console console;
-    const CubeModel *cube;
+    Telling telling;
     LifecycleOptions options;
     Date today; /* as given, or NO_DATE */
 } Moving;
 
-static void on_progress(const char *message, size_t done, size_t total, void *data)
-{
-    Moving *moving = data;
-    g_autofree char *line =
-        g_strdup_printf("%s: %3zu%% %s", moving->cube->name, total ? done * 100 / total : 0, message);
-    console_progress(&moving->console, line);
-}
-
 static bool turn_to(Moving *moving, const CubeModel *cube, GError **error)
 {
-    moving->cube = cube;
+    moving->telling.cube = cube->name;
     moving->options.today =
         moving->today == NO_DATE ? zone_date(cube->schedule.zone, instant_now()) : moving->today;
-    moving->options.on_progress = on_progress;
-    moving->options.data = moving;
+    moving->options.on_progress = tell_progress;
+    moving->options.data = &moving->telling;
     return lifecycle_check_kept(cube, error);
 }
 
 static bool print_steps(const Call *call, const Moving *moving, const char *when_idle, GError **error)
 {
     const Table *steps = moving->options.steps;
-    console_erase(&moving->console);
+    console_erase(&moving->telling.console);
     if (steps->n_rows == 0 && when_idle)
-        console_line(&moving->console, "note", when_idle);
+        console_line(&moving->telling.console, "note", when_idle);
     else if (moving->options.is_dry_run)
-        console_line(&moving->console, "note", "this is a dry run; nothing has moved");
+        console_line(&moving->telling.console, "note", "this is a dry run; nothing has moved");
     return (steps->n_rows == 0 && call->format == OUTPUT_TABLE) || print_table(steps, call->format, error);
 }
 
@@ -49,32 +40,30 @@ bool cmd_archive(Call *call, GError **error)
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry_run,
          "Show the plan, with rows and bytes, and move nothing", NULL},
         G_OPTION_ENTRY_NULL};
-    Moving moving = {console_new(), .today = NO_DATE};
+    Moving moving = {telling_new(NULL), .today = NO_DATE};
     if (!call_parse(call, entries, 0, 1, error) || !option_date("--today", today, &moving.today, error))
         return false;
     lower_priority();
     g_autoptr(Stop) stop = stop_new();
     g_autoptr(Model) model = model_read(call->folder, error);
-    const CubeModel *only = model && call->n_arguments ? model_cube(model, call->arguments[0], error) : NULL;
-    if (!model || (call->n_arguments && !only))
+    const CubeModel *only;
+    if (!model || !call_only_cube(call, model, &only, error))
         return false;
 
     g_autoptr(Table) steps = lifecycle_table();
     moving.options = (LifecycleOptions){.is_dry_run = is_dry_run, .stop = stop, .steps = steps};
-    bool is_clean = true, has_policy = false;
+    bool has_policy = false;
     for (guint i = 0; i < model->cubes->len; i++) {
         const CubeModel *cube = model->cubes->pdata[i];
         if ((only && cube != only) || !turn_to(&moving, cube, NULL))
             continue;
         has_policy = true;
         g_autoptr(GError) failure = NULL;
-        if ((is_dry_run || mend_if_unbuilt(model, cube, &failure)) &&
-            lifecycle_archive(model, cube, &moving.options, &failure))
-            continue;
-        console_erase(&moving.console);
-        print_error(failure);
-        is_clean = false;
+        if ((!is_dry_run && !mend_if_unbuilt(model, cube, &failure)) ||
+            !lifecycle_archive(model, cube, &moving.options, &failure))
+            tell_problem(failure, &moving.telling);
     }
+    bool is_clean = moving.telling.problems == 0;
     const char *when_idle = !has_policy ? "without `keep:` in daybook.yaml, nothing moves"
                             : is_clean  ? "nothing is due to move"
                                         : NULL;
@@ -87,9 +76,6 @@ static bool check_range(Date from, Date to, bool is_release, int days, GError **
         error_set(error, DAYBOOK_ERROR_USAGE, "restore needs --from and --to");
         return error_hint(error, "for one day, give both the same date");
     }
-    if (from > to)
-        return error_set(error, DAYBOOK_ERROR_USAGE, "--from %s is after --to %s", date_text(from).text,
-                         date_text(to).text);
     return days == G_MININT || (!is_release && days >= 0 && days <= MOST_DAYS_HELD) ||
            error_set(error, DAYBOOK_ERROR_USAGE,
                      "--days takes a number from 0 to %d, and cannot go with --release", MOST_DAYS_HELD);
@@ -112,10 +98,10 @@ bool cmd_restore(Call *call, GError **error)
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry_run,
          "Show the plan, with rows and bytes, and move nothing", NULL},
         G_OPTION_ENTRY_NULL};
-    Moving moving = {console_new(), .today = NO_DATE};
+    Moving moving = {telling_new(NULL), .today = NO_DATE};
     Date from = DATE_MIN, to = DATE_MAX;
-    if (!call_parse(call, entries, 1, 1, error) || !option_date("--from", first, &from, error) ||
-        !option_date("--to", last, &to, error) || !option_date("--today", today, &moving.today, error) ||
+    if (!call_parse(call, entries, 1, 1, error) || !option_range(first, last, &from, &to, error) ||
+        !option_date("--today", today, &moving.today, error) ||
         !check_range(from, to, is_release, days, error))
         return false;
     lower_priority();

@@ -5,10 +5,10 @@ bool cmd_cancel(Call *call, GError **error)
 {
     if (!call_parse(call, NULL, 0, 1, error))
         return false;
-    const char *name = call->arguments[0];
     g_autoptr(Model) model = model_read(call->folder, error);
-    const CubeModel *only = model && name ? model_cube(model, name, error) : NULL;
-    g_autoptr(GPtrArray) stopped = model && (only || !name) ? runs_cancel(model, only, error) : NULL;
+    const CubeModel *only;
+    g_autoptr(GPtrArray) stopped =
+        model && call_only_cube(call, model, &only, error) ? runs_cancel(model, only, error) : NULL;
     if (!stopped)
         return false;
     g_autoptr(GString) text = g_string_new(stopped->len ? "" : "nothing is running\n");

@@ -1,8 +1,6 @@
 #include "cli/command.h"
 #include "mart/closing.h"
 
-#include <string.h>
-
 bool cmd_close(Call *call, GError **error)
 {
     gboolean reopen = false, lift = false;
@@ -24,9 +22,5 @@ bool cmd_close(Call *call, GError **error)
     g_autoptr(Model) model = model_read(call->folder, error);
     const CubeModel *cube = model ? model_cube(model, call->arguments[0], error) : NULL;
     g_autofree char *done = cube ? closing_set(model, cube, through, reopen || lift, error) : NULL;
-    if (!done)
-        return false;
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%s: %s\n", cube->name, done);
-    return print_text(line, error);
+    return done && print_line(error, "%s: %s", cube->name, done);
 }

@@ -44,10 +44,7 @@ static void print_verdict(const Reconciliation *run, const GError *failure, void
         console_line(&tidings->console, "reconciled", line);
         return;
     }
-    if (tidings->failure)
-        print_error(tidings->failure);
-    g_clear_error(&tidings->failure);
-    tidings->failure = g_error_copy(failure);
+    keep_last_failure(&tidings->failure, g_error_copy(failure));
     if (run->replica)
         g_prefix_error(&tidings->failure, "%s: ", run->table);
 }

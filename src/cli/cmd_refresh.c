@@ -1,49 +1,16 @@
 #include "cli/command.h"
-#include "cli/console.h"
+#include "cli/telling.h"
+#include "mart/rehearsal.h"
 #include "mart/run.h"
 #include "model/timetable.h"
+#include "replica/open_day.h"
 #include "schedule/alerts.h"
 
-#include "mart/rehearsal.h"
-#include "replica/open_day.h"
-
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 enum {
     MOST_MESSAGES = 20, /* of each kind, for one cube; `status` has them all */
 };
-
-/* What is told of one cube's refresh. */
-typedef struct {
-    Console console;
-    const char *cube;
-    size_t most, problems, notices;
-} Telling;
-
-static void on_progress(const char *message, size_t done, size_t total, void *data)
-{
-    Telling *telling = data;
-    g_autofree char *line =
-        g_strdup_printf("%s: %3zu%% %s", telling->cube, total ? done * 100 / total : 0, message);
-    console_progress(&telling->console, line);
-}
-
-static void on_problem(const GError *problem, void *data)
-{
-    Telling *telling = data;
-    console_erase(&telling->console);
-    if (++telling->problems <= telling->most)
-        print_error(problem);
-}
-
-static void on_notice(const char *message, void *data)
-{
-    Telling *telling = data;
-    if (++telling->notices <= telling->most)
-        console_line(&telling->console, "note", message);
-}
 
 static bool print_summary(const Telling *telling, const RefreshOptions *options,
                           const RefreshSummary *summary, const Rehearsal *rehearsal, GError **error)
@@ -66,14 +33,16 @@ static bool refresh_one(const Model *model, const CubeModel *cube, RefreshOption
                         const Rehearsal *rehearsal, bool *clean, GError **error)
 {
     const Model *acted = rehearsal ? rehearsal_model(rehearsal) : model;
-    Telling telling = {console_new(), cube->name, .most = rehearsal ? SIZE_MAX : MOST_MESSAGES};
+    Telling telling = telling_new(cube->name);
+    if (!rehearsal)
+        telling.most = MOST_MESSAGES;
     if (options.today == NO_DATE)
         options.today = zone_date(cube->schedule.zone, instant_now());
     else if (!open_day_write(model, cube, options.today, acted->home, options.stop, error))
         return false;
-    options.on_progress = on_progress;
-    options.on_problem = on_problem;
-    options.on_notice = on_notice;
+    options.on_progress = tell_progress;
+    options.on_problem = tell_problem;
+    options.on_notice = tell_notice;
     options.data = &telling;
     RefreshSummary summary;
     if (!refresh_cube(acted, cube, &options, &summary, error)) {
@@ -98,10 +67,7 @@ static bool refresh_cubes(const Model *model, const CubeModel *only, const Refre
         GError *failure = NULL;
         if ((only && cube != only) || refresh_one(model, cube, *options, rehearsal, &clean, &failure))
             continue;
-        if (last)
-            print_error(last);
-        g_clear_error(&last);
-        last = failure;
+        keep_last_failure(&last, failure);
         clean = false;
     }
     if (last)
@@ -156,20 +122,16 @@ bool cmd_refresh(Call *call, GError **error)
                               .from = DATE_MIN,
                               .to = DATE_MAX,
                               .today = NO_DATE};
-    if (!option_date("--from", from, &options.from, error) || !option_date("--to", to, &options.to, error) ||
+    if (!option_range(from, to, &options.from, &options.to, error) ||
         !option_date("--today", today, &options.today, error))
         return false;
-    if (options.from > options.to)
-        return error_set(error, DAYBOOK_ERROR_USAGE, "--from %s is after --to %s", from, to);
 
     lower_priority();
     g_autoptr(Stop) stop = stop_new();
     options.stop = stop;
     g_autoptr(Model) model = model_read(call->folder, error);
-    if (!model)
-        return false;
-    const CubeModel *only = call->n_arguments ? model_cube(model, call->arguments[0], error) : NULL;
-    if (!only && call->n_arguments)
+    const CubeModel *only;
+    if (!model || !call_only_cube(call, model, &only, error))
         return false;
     bool clean = refresh_cubes(model, only, &options, error);
     /* What is overdue on the real day says nothing about the one that is acted. */

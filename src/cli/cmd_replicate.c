@@ -89,11 +89,8 @@ static bool print_schema(const Replica *replica, const char *dialect, GError **e
 static bool check(Charter *charter, bool overwrites, GError **error)
 {
     g_autoptr(GPtrArray) findings = replica_check(charter, overwrites, error);
-    if (!findings || !print_findings(findings))
-        return false;
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%s: ready\n", charter->replica->setting->name);
-    return print_text(line, error);
+    return findings && print_findings(findings) &&
+           print_line(error, "%s: ready", charter->replica->setting->name);
 }
 
 /* Those that it last reported, so that a table can be paused while the source is down. */

@@ -1,4 +1,3 @@
-#include "accounts/audit.h"
 #include "cli/command.h"
 #include "cli/query_answer.h"
 #include "cli/query_flags.h"
@@ -7,8 +6,6 @@
 #include "export/export.h"
 #include "loans/report_output.h"
 #include "loans/reports.h"
-
-#include <stdio.h>
 
 typedef struct {
     QueryFlags query; /* --where, --limit, --offset and --store */
@@ -132,28 +129,14 @@ static json_t *request_of(const Call *call, const ReportFlags *flags, const Mode
     return is_read ? json_incref(request) : NULL;
 }
 
-static bool record_follow(const Model *model, const json_t *request, const LoanReport *report,
-                          const User *user, GError **error)
-{
-    g_autoptr(Catalog) catalog = catalog_open(model->home, error);
-    if (!catalog)
-        return false;
-    g_autofree char *name = command_line_actor();
-    json_t *detail = report_audit_detail(request, report);
-    json_object_set_new(detail, "as", json_string(user->name));
-    return audit_record(catalog, (Actor){name, NULL}, AUDIT_FOLLOW, report->cube->name, detail, error);
-}
-
 static bool print_report(const Call *call, const ReportFlags *flags, const LoanReport *report, GError **error)
 {
     const ReportTable *table = report_table_named(report, flags->table, error);
-    if (!table || (flags->output && !freopen(flags->output, "we", stdout) &&
-                   !error_from_errno(error, "write", flags->output)))
+    if (!table || !print_into(flags->output, error))
         return false;
     if (flags->table || call->format == OUTPUT_CSV) {
         g_auto(GStrv) sentences = report_sentences(report);
-        for (char **sentence = sentences; *sentence; sentence++)
-            (void)fprintf(stderr, "note: %s\n", *sentence);
+        print_notes(sentences);
         return print_table(table->table, call->format, error);
     }
     g_autoptr(GString) text = g_string_new(NULL);
@@ -176,6 +159,8 @@ bool cmd_report(Call *call, GError **error)
     g_autoptr(LoanReport) report = engine ? engine_report(engine, request, &asker, error) : NULL;
     if (engine && !report && mend_for_request(model, request, error))
         report = engine_report(engine, request, &asker, error);
-    return report && (!user || !report->is_followed || record_follow(model, request, report, user, error)) &&
+    return report &&
+           (!report->is_followed || record_look(model, user, AUDIT_FOLLOW, report->cube->name,
+                                                report_audit_detail(request, report), error)) &&
            print_report(call, &flags, report, error);
 }

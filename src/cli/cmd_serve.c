@@ -20,9 +20,8 @@ static gboolean on_tick(void *server)
 
 static bool print_link(const Server *server, GError **error)
 {
-    g_autoptr(GString) line = g_string_new(server_sign_in_link(server));
     (void)fputs("Serving until Ctrl-C. Open this link to sign in:\n", stderr);
-    return print_text(g_string_append_c(line, '\n'), error);
+    return print_line(error, "%s", server_sign_in_link(server));
 }
 
 bool serve_folder(const char *folder, const ServerSettings *flags, GError **error)

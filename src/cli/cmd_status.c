@@ -1,8 +1,7 @@
 #include "cli/command.h"
 #include "mart/report.h"
-#include "schedule/outlook.h"
-
 #include "schedule/monitor_status.h"
+#include "schedule/outlook.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>

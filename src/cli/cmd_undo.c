@@ -16,9 +16,5 @@ bool cmd_undo(Call *call, GError **error)
     g_autoptr(Stop) stop = stop_new();
     g_autoptr(Model) model = model_read(call->folder, error);
     g_autofree char *done = model ? undo_batch(model, batch, accept, stop, error) : NULL;
-    if (!done)
-        return false;
-    g_autoptr(GString) line = g_string_new(NULL);
-    output_printable(line, done);
-    return print_text(g_string_append_c(line, '\n'), error);
+    return done && print_line(error, "%s", done);
 }

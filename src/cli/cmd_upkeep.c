@@ -1,39 +1,14 @@
 /* `verify`, `rebuild` and `backup`. */
 #include "cli/command.h"
-#include "cli/console.h"
+#include "cli/telling.h"
 #include "mart/rebuild.h"
-
 #include "query/query.h"
 #include "upkeep/upkeep.h"
 
-typedef struct {
-    Console console;
-    size_t problems;
-} Telling;
-
-static void on_progress(const char *message, size_t done, size_t total, void *data)
-{
-    g_autofree char *line = g_strdup_printf("%3zu%% %s", total ? done * 100 / total : 0, message);
-    console_progress(&((Telling *)data)->console, line);
-}
-
-static void on_problem(const GError *problem, void *data)
-{
-    Telling *telling = data;
-    console_erase(&telling->console);
-    telling->problems++;
-    print_error(problem);
-}
-
-static void on_notice(const char *message, void *data)
-{
-    console_line(&((Telling *)data)->console, "note", message);
-}
-
 static Upkeep upkeep_of(Telling *telling, Stop *stop)
 {
-    *telling = (Telling){console_new(), 0};
-    return (Upkeep){stop, on_progress, on_problem, on_notice, telling};
+    *telling = telling_new(NULL);
+    return (Upkeep){stop, tell_progress, tell_problem, tell_notice, telling};
 }
 
 static bool mend(const Model *model, const CubeModel *cube, GError **error)
@@ -61,9 +36,8 @@ bool mend_if_unbuilt(const Model *model, const CubeModel *cube, GError **error)
 static Model *read_with_cube(Call *call, const CubeModel **only, GError **error)
 {
     g_autoptr(Model) model = call_parse(call, NULL, 0, 1, error) ? model_read(call->folder, error) : NULL;
-    *only = model && call->n_arguments ? model_cube(model, call->arguments[0], error) : NULL;
     lower_priority();
-    return *only || !call->n_arguments ? g_steal_pointer(&model) : NULL;
+    return model && call_only_cube(call, model, only, error) ? g_steal_pointer(&model) : NULL;
 }
 
 bool cmd_verify(Call *call, GError **error)
@@ -87,8 +61,8 @@ bool cmd_rebuild(Call *call, GError **error)
     if (!model)
         return false;
     g_autoptr(Stop) stop = stop_new();
-    Telling telling = {console_new(), 0};
-    RefreshOptions options = {.stop = stop, .on_progress = on_progress, .data = &telling};
+    Telling telling = telling_new(NULL);
+    RefreshOptions options = {.stop = stop, .on_progress = tell_progress, .data = &telling};
     for (guint i = 0; i < model->cubes->len; i++) {
         const CubeModel *cube = model->cubes->pdata[i];
         RefreshSummary summary;
@@ -96,14 +70,12 @@ bool cmd_rebuild(Call *call, GError **error)
         if (only && cube != only)
             continue;
         if (!rebuild_cube(model, cube, &options, &summary, &failure)) {
-            on_problem(failure, &telling);
+            tell_problem(failure, &telling);
             continue;
         }
         console_erase(&telling.console);
-        g_autoptr(GString) line = g_string_new(NULL);
-        g_string_printf(line, "%s: %zu %s rebuilt\n", cube->name, summary.rebuilt,
-                        summary.rebuilt == 1 ? "date" : "dates");
-        if (!print_text(line, error))
+        if (!print_line(error, "%s: %zu %s rebuilt", cube->name, summary.rebuilt,
+                        summary.rebuilt == 1 ? "date" : "dates"))
             return false;
     }
     return telling.problems == 0;
@@ -127,11 +99,9 @@ bool cmd_backup(Call *call, GError **error)
         return false;
     g_autofree char *all = g_format_size((guint64)summary.bytes),
                     *copied = g_format_size((guint64)summary.copied_bytes);
-    g_autoptr(GString) line = g_string_new(NULL);
-    output_printable(line, folder);
-    g_string_append_printf(line,
-                           " has the model, the catalog and %s of data; new: %" G_GINT64_FORMAT
-                           " of %" G_GINT64_FORMAT " files, %s\n",
-                           all, summary.copied_files, summary.files, copied);
-    return print_text(line, error) && telling.problems == 0;
+    return print_line(error,
+                      "%s has the model, the catalog and %s of data; new: %" G_GINT64_FORMAT
+                      " of %" G_GINT64_FORMAT " files, %s",
+                      folder, all, summary.copied_files, summary.files, copied) &&
+           telling.problems == 0;
 }

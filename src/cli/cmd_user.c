@@ -166,10 +166,8 @@ static bool remove_user(const UserCall *user, GError **error)
 static bool print_token(const UserCall *user, GError **error)
 {
     Token token;
-    if (!tokens_add(user->catalog, user->actor, user->argument, user->flags->label, &token, error))
-        return false;
-    g_autoptr(GString) line = g_string_new(token.secret.text);
-    return print_text(g_string_append_c(line, '\n'), error);
+    return tokens_add(user->catalog, user->actor, user->argument, user->flags->label, &token, error) &&
+           print_line(error, "%s", token.secret.text);
 }
 
 static bool list_tokens(const UserCall *user, GError **error)

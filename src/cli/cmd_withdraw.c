@@ -21,16 +21,10 @@ bool cmd_withdraw(Call *call, GError **error)
     g_autoptr(Stop) stop = stop_new();
     g_autofree char *actor = command_line_actor();
     WithdrawOptions options = {.actor = actor, .accept = accept, .is_dry_run = is_dry_run, .stop = stop};
-    if (!option_date("--from", from, &options.from, error) || !option_date("--to", to, &options.to, error))
+    if (!option_range(from, to, &options.from, &options.to, error))
         return false;
-    if (options.from > options.to)
-        return error_set(error, DAYBOOK_ERROR_USAGE, "--from %s is after --to %s", from, to);
     g_autoptr(Model) model = model_read(call->folder, error);
     const CubeModel *cube = model ? model_cube(model, call->arguments[0], error) : NULL;
     g_autofree char *done = cube ? withdraw_dates(model, cube, &options, error) : NULL;
-    if (!done)
-        return false;
-    g_autoptr(GString) line = g_string_new(NULL);
-    output_printable(line, done);
-    return print_text(g_string_append_c(line, '\n'), error);
+    return done && print_line(error, "%s", done);
 }

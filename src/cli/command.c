@@ -156,11 +156,27 @@ GString *call_read_argument(const char *argument, GError **error)
     return read ? g_steal_pointer(&text) : NULL;
 }
 
+bool print_into(const char *path, GError **error)
+{
+    return !path || freopen(path, "we", stdout) || error_from_errno(error, "write", path);
+}
+
 bool print_text(const GString *text, GError **error)
 {
     if (fwrite(text->str, 1, text->len, stdout) != text->len || fflush(stdout) != 0)
         return error_from_errno(error, "write", "the output");
     return true;
+}
+
+bool print_line(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(GString) line = g_string_new(NULL);
+    output_printable(line, text);
+    return print_text(g_string_append_c(line, '\n'), error);
 }
 
 bool print_table(const Table *table, OutputFormat format, GError **error)
@@ -206,12 +222,38 @@ void print_error(const GError *error)
     (void)fputs(text->str, stderr);
 }
 
+void print_notes(char *const *sentences)
+{
+    for (; *sentences; sentences++)
+        (void)fprintf(stderr, "note: %s\n", *sentences);
+}
+
+void keep_last_failure(GError **last, GError *failure)
+{
+    if (*last)
+        print_error(*last);
+    g_clear_error(last);
+    *last = failure;
+}
+
 bool option_date(const char *option, const char *text, Date *date, GError **error)
 {
     if (!text || date_parse(text, strlen(text), date))
         return true;
     error_set(error, DAYBOOK_ERROR_USAGE, "%s: \"%s\" is not a date", option, text);
     return error_hint(error, "write it as YYYY-MM-DD");
+}
+
+bool option_range(const char *first, const char *last, Date *from, Date *to, GError **error)
+{
+    return option_date("--from", first, from, error) && option_date("--to", last, to, error) &&
+           (*from <= *to || error_set(error, DAYBOOK_ERROR_USAGE, "--from %s is after --to %s", first, last));
+}
+
+bool call_only_cube(const Call *call, const Model *model, const CubeModel **only, GError **error)
+{
+    *only = call->n_arguments ? model_cube(model, call->arguments[0], error) : NULL;
+    return *only || !call->n_arguments;
 }
 
 /* So that a server's queries come first. Each thread has its own priorities and inherits them, so this must

@@ -1,4 +1,4 @@
-/* What the commands share. Each is a function in its own cmd_NAME.c, listed in main.c:
+/* What the commands share. Each is a function in a cmd_*.c, listed in main.c:
  *
  *     bool cmd_log(Call *call, GError **error)
  *     {
@@ -46,6 +46,10 @@ bool call_parse(Call *call, const GOptionEntry *options, size_t least, size_t mo
 
 /* Leaves `date` as it is if the option's text is NULL. */
 bool option_date(const char *option, const char *text, Date *date, GError **error);
+/* The same for --from and --to, which must be in order. */
+bool option_range(const char *first, const char *last, Date *from, Date *to, GError **error);
+/* The cube that a [CUBE] argument names, or NULL for all. */
+bool call_only_cube(const Call *call, const Model *model, const CubeModel **only, GError **error);
 
 /* For a job, before it starts any thread. */
 void lower_priority(void);
@@ -53,14 +57,23 @@ void lower_priority(void);
 /* The text that an argument stands for: itself, or what `@FILE` or `-` (standard input) holds. */
 GString *call_read_argument(const char *argument, GError **error);
 
+/* Sends stdout to a file from now on, unless `path` is NULL. */
+bool print_into(const char *path, GError **error);
 /* These write to stdout, and fail if it cannot take the text. */
 bool print_text(const GString *text, GError **error);
+/* One line, with control characters escaped. */
+bool print_line(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool print_table(const Table *table, OutputFormat format, GError **error);
 /* The same, but a table for people keeps one line of each `detail`, and longer ones follow it whole. */
 bool print_with_details(Table *table, OutputFormat format, GError **error);
 
 /* Writes `error:` and `hint:` lines to stderr, with control characters escaped. */
 void print_error(const GError *error);
+/* Writes a `note:` to stderr for each. */
+void print_notes(char *const *sentences);
+/* For a command that goes on after a failure, and ends in the last. It prints the one before, and takes over
+ * `failure`, which may be NULL. */
+void keep_last_failure(GError **last, GError *failure);
 
 /* How the audit trail names whoever runs the command, for the caller to free. */
 char *command_line_actor(void);

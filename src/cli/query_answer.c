@@ -1,6 +1,6 @@
 #include "cli/query_answer.h"
 
-#include "accounts/audit.h"
+#include "cli/view_as.h"
 #include "export/text.h"
 #include "export/xlsx.h"
 #include "query/marks.h"
@@ -27,13 +27,6 @@ static void note_empty_cube(const Asking *asking)
         (void)fprintf(stderr, "note: %s has no loaded date; run `daybook refresh`\n", cube->name);
 }
 
-static void note_marks(const GArray *marks)
-{
-    g_auto(GStrv) sentences = marks_sentences(marks, MARKS_TOLD_SINGLY);
-    for (char **sentence = sentences; *sentence; sentence++)
-        (void)fprintf(stderr, "note: %s\n", *sentence);
-}
-
 /* Once there is an answer, so that a mistake in the query costs nobody their earlier file. */
 static bool start_output(const Asking *asking, bool is_empty, bool is_narrowed, const GArray *marks,
                          GError **error)
@@ -45,10 +38,11 @@ static bool start_output(const Asking *asking, bool is_empty, bool is_narrowed, 
         (void)fprintf(stderr, "note: %s leaves out rows that this user's plain totals may include\n",
                       asking->asker->is_export ? "`detail`, a hidden field or a role that may not export"
                                                : "`detail` or a hidden field");
-    if (asking->format != OUTPUT_JSON)
-        note_marks(marks);
-    return !asking->output || freopen(asking->output, "we", stdout) ||
-           error_from_errno(error, "write", asking->output);
+    if (asking->format != OUTPUT_JSON) {
+        g_auto(GStrv) sentences = marks_sentences(marks, MARKS_TOLD_SINGLY);
+        print_notes(sentences);
+    }
+    return print_into(asking->output, error);
 }
 
 static bool print_query(const Asking *asking, GError **error)
@@ -103,17 +97,15 @@ static bool print_pivot_csv(const Asking *asking, GError **error)
 
 static bool record_export(const Asking *asking, const Export *export, GError **error)
 {
-    g_autoptr(Catalog) catalog = catalog_open(engine_model(asking->engine)->home, error);
-    if (!catalog)
-        return false;
-    json_auto_t *detail = request_audit_detail(asking->request, export->dates, export->count);
-    if (asking->asker->user)
-        json_object_set_new(detail, "as", json_string(asking->asker->user->name));
-    Actor actor = {export->recipient.name, NULL};
-    bool is_followed = export->report && export->report->is_followed;
-    return (!is_followed ||
-            audit_record(catalog, actor, AUDIT_FOLLOW, export->cube->name, json_incref(detail), error)) &&
-           audit_record(catalog, actor, AUDIT_EXPORT, export->cube->name, json_incref(detail), error);
+    const Model *model = engine_model(asking->engine);
+    const User *as = asking->asker->user;
+    const char *cube = export->cube->name;
+    const LoanReport *report = export->report;
+    return (!report || !report->is_followed ||
+            record_look(model, as, AUDIT_FOLLOW, cube, report_audit_detail(asking->request, report),
+                        error)) &&
+           record_look(model, as, AUDIT_EXPORT, cube,
+                       request_audit_detail(asking->request, export->dates, export->count), error);
 }
 
 static bool print_file(int file, GError **error)

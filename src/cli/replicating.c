@@ -56,14 +56,10 @@ bool print_findings(const GPtrArray *findings)
     return is_well;
 }
 
-/* The last failure decides the exit status. */
 static void note_failure(Service *service, GError *failure)
 {
     console_erase(&service->console);
-    if (service->failure)
-        print_error(service->failure);
-    g_clear_error(&service->failure);
-    service->failure = failure;
+    keep_last_failure(&service->failure, failure);
 }
 
 /* All the streams of a new replica are checked before any of them touches the source. A service waits for a
