@@ -167,9 +167,8 @@ static Account *vouched(Accounts *accounts, const Model *model, Account *found, 
     if (!directory)
         return NULL;
     /* Without a service account, only a sign-in can ask. */
-    bool is_current = directory->bind
-                          ? recheck(accounts, directory, &account, error)
-                          : g_get_real_time() / G_USEC_PER_SEC - account->signed_in <= directory->recheck;
+    bool is_current = directory->bind ? recheck(accounts, directory, &account, error)
+                                      : instant_now() - account->signed_in <= directory->recheck;
     return is_current && account->user->roles[0] ? g_steal_pointer(&account) : NULL;
 }
 

@@ -21,7 +21,7 @@ static bool check_in_directory(Accounts *accounts, const Directory *directory, C
     proof->account = finding.account;
     if (!answered || !finding.is_proven)
         return answered;
-    proof->account->signed_in = g_get_real_time() / G_USEC_PER_SEC;
+    proof->account->signed_in = instant_now();
     g_autoptr(GError) cause = NULL;
     g_auto(Lease) writer = accounts_writer(accounts);
     if (users_follow_directory(writer.catalog, proof->account, &cause)) {

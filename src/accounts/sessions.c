@@ -54,7 +54,7 @@ bool sessions_find(Catalog *catalog, const SignIn *rules, const char *hash, Acco
                                      BIND(TEXT(hash)));
     *account = NULL;
     if (rows_next(&rows)) {
-        int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+        int64_t now = instant_now();
         *idle = now - rows_integer(&rows, ACCOUNT_N_COLUMNS + 1);
         if (*idle <= rules->idle && now - rows_integer(&rows, ACCOUNT_N_COLUMNS) <= rules->lifetime)
             *account = account_from_row(&rows);

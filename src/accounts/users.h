@@ -30,7 +30,7 @@ bool user_name_is_valid(const char *name);
 
 /* `*account` is NULL if there is no such user. */
 bool users_find(Catalog *catalog, const char *name, Account **account, GError **error);
-/* Fails with DAYBOOK_ERROR_USAGE and the nearest name. */
+/* Fails with DAYBOOK_ERROR_UNKNOWN and the nearest name. */
 Account *users_get(Catalog *catalog, const char *name, GError **error);
 /* Of Account, by name. */
 GPtrArray *users_all(Catalog *catalog, GError **error);

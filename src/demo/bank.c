@@ -1,6 +1,7 @@
 #include "demo/bank.h"
 
 #include "base/file.h"
+#include "base/period.h"
 #include "demo/demo.h"
 
 #include <string.h>
@@ -57,18 +58,13 @@ bool bank_claim_folder(Bank *bank, const char *folder, GError **error)
     return file_make_folder(folder, error) && write_marker(bank, marker, error);
 }
 
-static Date end_of_month_before(Date date)
-{
-    return date - date_to_civil(date).day;
-}
-
 GArray *bank_dates(const Bank *bank, Date through)
 {
     GArray *dates = g_array_new(false, false, sizeof(Date));
     Date first_day = bank->anchor - FIRST_DAYS + 1;
     Date month_end = first_day;
     for (int i = 0; i <= MONTH_ENDS; i++) {
-        month_end = end_of_month_before(month_end);
+        month_end = date_start_of_month(month_end) - 1;
         g_array_prepend_val(dates, month_end);
     }
     for (Date day = first_day; day <= through; day++)

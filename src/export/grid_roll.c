@@ -1,7 +1,6 @@
 #include "export/cells.h"
 #include "export/grids.h"
 #include "export/report_words.h"
-#include "export/sheets.h"
 #include "loans/report_output.h"
 
 /* Where contracts went, in the order of the grid's columns. */

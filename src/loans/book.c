@@ -14,15 +14,6 @@ static size_t count_parts(const LoanPart *parts)
     return n;
 }
 
-/* A field that only some roles show would cost the report the other roles' rows. */
-static bool every_role_shows(const Rights *rights, const Field *field)
-{
-    for (guint i = 0; rights->grants && i < rights->grants->len; i++)
-        if (g_hash_table_contains(((const Grant *)rights->grants->pdata[i])->hidden, field))
-            return false;
-    return true;
-}
-
 static void read_field(Book *book, const Field *field)
 {
     if (field && !g_ptr_array_find(book->fields, field, NULL))
@@ -44,8 +35,9 @@ static bool choose_fields(Book *book, const BookUse *use, GError **error)
         return false;
     for (const LoanPart *part = use->needed; *part != N_LOAN_PARTS; part++)
         read_field(book, book->parts[*part] = loans->fields[*part]);
+    /* A field that only some roles show would cost the report the other roles' rows. */
     for (const LoanPart *part = use->optional; *part != N_LOAN_PARTS; part++)
-        if (every_role_shows(&book->rights, loans->fields[*part]))
+        if (!survey_role_hides(book->survey, NULL, loans->fields[*part]))
             read_field(book, book->parts[*part] = loans->fields[*part]);
     for (guint i = 0; use->is_detail && i < model->key->len; i++)
         read_field(book, cube_model_key_field(model, i));

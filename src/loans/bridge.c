@@ -4,10 +4,9 @@
 #include "loans/lines.h"
 #include "loans/settings.h"
 #include "loans/steps.h"
+#include "model/names.h"
 #include "model/node.h"
 #include "query/request_json.h"
-
-#include "model/names.h"
 
 #define MOST_MEMBERS 100000
 

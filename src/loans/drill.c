@@ -80,7 +80,6 @@ bool drill_check_first_rows(const Drill *drill, GError **error)
 
 void drill_start(Drill *drill, const Roster *roster)
 {
-    g_free(drill->marks);
     drill->roster = roster;
     drill->marks = g_new0(Mask, roster_blocks(roster) + 1);
 }
@@ -96,19 +95,13 @@ static void sift(void *data, const Tile *tile)
     tile_filter(tile, &sifting->marks[tile->number], sifting->filter, &sifting->marks[tile->number]);
 }
 
-bool drill_sift(Drill *drill, GError **error)
+bool drill_finish(Drill *drill, Date date, GError **error)
 {
     g_autoptr(Filter) filter = filter_new(drill->book->cube, drill->narrow, error);
     if (!filter)
         return false;
     roster_walk(drill->roster, sift, &(Sifting){drill->marks, filter});
-    g_ptr_array_set_size(drill->narrow->children, 0);
-    return budget_check(drill->book->cube->budget, error);
-}
-
-bool drill_finish(Drill *drill, Date date, GError **error)
-{
-    if (!drill_sift(drill, error))
+    if (!budget_check(drill->book->cube->budget, error))
         return false;
     const Survey *survey = drill->book->survey;
     Narrowed *rows = *survey->behind = narrowed_new(survey->cube, date);

@@ -31,9 +31,7 @@ bool drill_narrow(Drill *drill, const char *key, const Field *field, GError **er
 /* Fails if the query that reads the figure asks for what contracts' first rows cannot give. */
 bool drill_check_first_rows(const Drill *drill, GError **error);
 
-/* Starts with no marks on these rows, and drops any earlier ones. */
+/* Starts with no marks on these rows. */
 void drill_start(Drill *drill, const Roster *roster);
-/* Takes the marks off the rows that fail `narrow`, and empties it. */
-bool drill_sift(Drill *drill, GError **error);
-/* Sifts the marked rows, and hands them to the survey as those of a date. */
+/* Hands the marked rows that pass `narrow` to the survey, as those of a date. */
 bool drill_finish(Drill *drill, Date date, GError **error);

@@ -1,6 +1,7 @@
 #include "loans/follow.h"
 
 #include "loans/story.h"
+#include "model/value_json.h"
 
 static Grant opened_copy(const Grant *grant)
 {
@@ -42,7 +43,7 @@ static bool list_one(const Survey *survey, const Grant *grant, const char *field
     g_autoptr(Result) result = survey_ask(&limited, query, &failure);
     const Table *table = result ? result->tables->pdata[0] : NULL;
     if (table && table->n_rows && table_row(table, 0)->state == VALUE_SET)
-        *value = value_spelled(g_array_index(table->columns, TableColumn, 0).type, table_row(table, 0));
+        *value = value_to_json(g_array_index(table->columns, TableColumn, 0).type, table_row(table, 0));
     if (result || g_error_matches(failure, DAYBOOK_ERROR, DAYBOOK_ERROR_DENIED))
         return true;
     g_propagate_error(error, g_steal_pointer(&failure));

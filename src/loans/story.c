@@ -1,6 +1,7 @@
 #include "loans/story.h"
 
 #include "model/reach.h"
+#include "model/value_json.h"
 #include "query/request_json.h"
 
 json_t *key_names(const CubeModel *cube)
@@ -9,13 +10,6 @@ json_t *key_names(const CubeModel *cube)
     for (guint i = 0; i < cube->key->len; i++)
         json_array_append_new(names, json_string(((const Column *)cube->key->pdata[i])->name));
     return names;
-}
-
-json_t *value_spelled(Type type, const Value *value)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    value_append(text, type, value);
-    return value->state == VALUE_SET ? json_string(text->str) : json_null();
 }
 
 json_t *where_through(const CubeModel *cube, Date to, json_t *test, const json_t *other)
@@ -40,7 +34,7 @@ json_t *test_of_key(const CubeModel *cube, const Value *key)
     json_t *test = json_object();
     for (guint i = 0; i < cube->key->len; i++) {
         const Column *column = cube->key->pdata[i];
-        json_object_set_new(test, column->name, value_spelled(column->type, &key[i]));
+        json_object_set_new(test, column->name, value_to_json(column->type, &key[i]));
     }
     return test;
 }
@@ -53,7 +47,7 @@ static json_t *test_of_keys(const CubeModel *cube, const Table *keys)
         const Column *column = cube->key->pdata[i];
         json_t *values = json_array();
         for (size_t row = 0; row < keys->n_rows; row++)
-            json_array_append_new(values, value_spelled(column->type, &table_row(keys, row)[i]));
+            json_array_append_new(values, value_to_json(column->type, &table_row(keys, row)[i]));
         json_object_set_new(test, column->name, values);
     }
     for (size_t row = 0; row < keys->n_rows; row++)
@@ -62,18 +56,10 @@ static json_t *test_of_keys(const CubeModel *cube, const Table *keys)
     return test;
 }
 
-static bool is_hidden_by(const GPtrArray *grants, guint from, guint to, const Field *field)
+/* The columns that one grant shows or, given NULL, all of them do; after the date and the key. */
+static GPtrArray *fields_shown(const Survey *survey, const Grant *only, bool needs_borrower)
 {
-    for (guint i = from; i < to; i++)
-        if (g_hash_table_contains(((const Grant *)grants->pdata[i])->hidden, field))
-            return true;
-    return false;
-}
-
-/* The columns that all of some grants show, after the date and the key. */
-static GPtrArray *fields_shown(const Rights *rights, guint from, guint to, bool needs_borrower)
-{
-    const CubeModel *cube = rights->cube;
+    const CubeModel *cube = survey->rights->cube;
     GPtrArray *fields = g_ptr_array_new();
     g_ptr_array_add(fields, cube->fields->pdata[cube->date->index]);
     for (guint i = 0; i < cube->key->len; i++)
@@ -81,7 +67,7 @@ static GPtrArray *fields_shown(const Rights *rights, guint from, guint to, bool 
     for (guint i = 0; i < cube->columns->len; i++)
         if (!g_ptr_array_find(fields, cube->fields->pdata[i], NULL) &&
             ((needs_borrower && cube->fields->pdata[i] == cube->borrower) ||
-             !is_hidden_by(rights->grants, from, to, cube->fields->pdata[i])))
+             !survey_role_hides(survey, only, cube->fields->pdata[i])))
             g_ptr_array_add(fields, cube->fields->pdata[i]);
     return fields;
 }
@@ -102,10 +88,10 @@ static bool read_rows(Story *story, const Table *keys, bool needs_borrower, GErr
 {
     const Rights *rights = story->survey->rights;
     guint n_grants = rights->grants ? rights->grants->len : 0;
-    story->fields = fields_shown(rights, 0, n_grants, needs_borrower);
+    story->fields = fields_shown(story->survey, NULL, needs_borrower);
     story->result = list_rows(story, story->fields, keys, error);
     for (guint i = 0; story->result && i < n_grants; i++) {
-        g_autoptr(GPtrArray) more = fields_shown(rights, i, i + 1, needs_borrower);
+        g_autoptr(GPtrArray) more = fields_shown(story->survey, rights->grants->pdata[i], needs_borrower);
         g_autoptr(Result) wider = more->len > story->fields->len ? list_rows(story, more, keys, NULL) : NULL;
         if (!wider || wider->count < story->result->count)
             continue;

@@ -27,9 +27,6 @@ typedef struct {
 
 /* The fields of a cube's key, as JSON, for the caller to own. */
 json_t *key_names(const CubeModel *cube);
-/* A value as a condition spells it. */
-json_t *value_spelled(Type type, const Value *value);
-
 /* A test of the key's fields, given their values. */
 json_t *test_of_key(const CubeModel *cube, const Value *key);
 /* A condition for `where` in a query on all dates through `to`. It takes `test`; `other` may be NULL. */

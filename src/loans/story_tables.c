@@ -36,13 +36,18 @@ static void add_keyed(const Story *story, const Lines *lines, const Value *row, 
     lines_add(lines, all);
 }
 
-/* Left out if the story lacks the part, or if the key has its name. */
-static TableColumn column_of_part(const Story *story, LoanPart part)
+/* Left out if the field is NULL, or if the key has that name. */
+static TableColumn column_beside_key(const Story *story, const char *name, const Field *field)
 {
     for (guint i = 1; i <= key_length(story); i++)
-        if (g_str_equal(((const Field *)story->fields->pdata[i])->name, loan_part_name(part)))
+        if (g_str_equal(((const Field *)story->fields->pdata[i])->name, name))
             return (TableColumn){0};
-    return column_of_field(loan_part_name(part), story_part(story, part));
+    return column_of_field(name, field);
+}
+
+static TableColumn column_of_part(const Story *story, LoanPart part)
+{
+    return column_beside_key(story, loan_part_name(part), story_part(story, part));
 }
 
 static Value part_of(const Story *story, const Value *row, LoanPart part)
@@ -55,14 +60,6 @@ static const Field *currency_field(const Story *story)
 {
     const Field *per = loans_per(story->survey->rights->cube, LOAN_BALANCE);
     return per && g_ptr_array_find(story->fields, per, NULL) ? per : NULL;
-}
-
-static TableColumn column_of_currency(const Story *story)
-{
-    for (guint i = 1; i <= key_length(story); i++)
-        if (g_str_equal(((const Field *)story->fields->pdata[i])->name, "currency"))
-            return (TableColumn){0};
-    return column_of_field("currency", currency_field(story));
 }
 
 /* An amount that is worked out from some of a contract's rows, unless they differ in their currency. */
@@ -136,7 +133,7 @@ void story_write_contracts(const Story *story, LoanReport *report)
                              column_of_field("worst_dpd", story_part(story, LOAN_DPD)),
                              column_of_part(story, LOAN_OVERDUE),
                              column_of_part(story, LOAN_BALANCE),
-                             column_of_currency(story),
+                             column_beside_key(story, "currency", currency_field(story)),
                              column_of_closing(story),
                              column_of_gaps(story)};
     Lines lines = start_keyed(story, report, "contracts", columns, G_N_ELEMENTS(columns));

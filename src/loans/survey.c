@@ -62,6 +62,17 @@ const Field *survey_part(const Survey *survey, LoanPart part)
     return field && rights_show_field(survey->rights, field) ? field : NULL;
 }
 
+bool survey_role_hides(const Survey *survey, const Grant *only, const Field *field)
+{
+    const GPtrArray *grants = survey->rights->grants;
+    for (guint i = 0; grants && i < grants->len; i++) {
+        const Grant *grant = grants->pdata[i];
+        if ((!only || grant == only) && g_hash_table_contains(grant->hidden, field))
+            return true;
+    }
+    return false;
+}
+
 bool survey_hint_restore(GError **error)
 {
     bool is_archived = error && g_error_matches(*error, DAYBOOK_ERROR, DAYBOOK_ERROR_ARCHIVED);

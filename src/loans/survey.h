@@ -27,6 +27,8 @@ bool survey_check_shown(const Survey *survey, const Field *field, GError **error
 
 /* The field of an optional part, or NULL if the model has none or no role of the user's shows it. */
 const Field *survey_part(const Survey *survey, LoanPart part);
+/* Whether one of the user's grants hides the field: `only` or, if that is NULL, any. */
+bool survey_role_hides(const Survey *survey, const Grant *only, const Field *field);
 
 /* What a date that a request names must be. */
 typedef enum {

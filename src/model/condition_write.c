@@ -2,6 +2,7 @@
 #include "model/measure.h"
 
 #include "model/former_names.h"
+#include "model/value_json.h"
 
 #include <string.h>
 
@@ -88,25 +89,6 @@ void condition_describe(GString *out, const Condition *condition)
         describe_values(out, condition_leaf_type(condition), condition->values, condition->n_values);
     }
     g_string_append_c(out, ')');
-}
-
-static json_t *value_to_json(Type type, const Value *value)
-{
-    /* A browser would round a larger integer. */
-    const int64_t safe = INT64_C(1) << 53;
-    if (value->state == VALUE_BLANK)
-        return json_null();
-    if (value->state != VALUE_SET)
-        return json_pack("{ss}", "is", value_state_name(value->state));
-    if (type.kind == TYPE_BOOLEAN)
-        return json_boolean(value->number);
-    if (type.kind == TYPE_FLOAT)
-        return json_real(value->real);
-    if (type.kind == TYPE_INTEGER && value->number > -safe && value->number < safe)
-        return json_integer((json_int_t)value->number);
-    g_autoptr(GString) text = g_string_new(NULL);
-    value_append(text, type, value);
-    return json_string(text->str);
 }
 
 static json_t *test_to_json(const Condition *leaf)

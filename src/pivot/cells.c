@@ -1,5 +1,7 @@
 #include "pivot/cells.h"
 
+#include "model/value_json.h"
+
 /* Members that one query serves: all of one depth, or one line of others. */
 typedef struct {
     GArray *members;
@@ -94,7 +96,7 @@ static void ask_for_band(json_t *question, const Outline *outline, const GPtrArr
     for (uint32_t sibling = outline_member(outline, outline_member(outline, first)->parent)->first_child;
          sibling < first; sibling++) {
         Value value = member_value(outline_member(outline, sibling), field->type);
-        json_array_append_new(kept, path_value_to_json(field->type, &value));
+        json_array_append_new(kept, value_to_json(field->type, &value));
     }
     question_where(question, field, json_pack("{so}", "not", kept));
 }

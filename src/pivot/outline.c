@@ -1,6 +1,7 @@
 #include "pivot/outline.h"
 
 #include "base/memory.h"
+#include "model/value_json.h"
 
 #include <string.h>
 
@@ -120,7 +121,7 @@ void outline_narrow(const Outline *outline, const GPtrArray *fields, const GArra
             const Member *member = outline_member(outline, ids[i]);
             Value value = member_value(member, field->type);
             if (values)
-                json_array_append_new(values, path_value_to_json(field->type, &value));
+                json_array_append_new(values, value_to_json(field->type, &value));
             if (!n_parents || ids[n_parents - 1] != member->parent)
                 ids[n_parents++] = member->parent;
         }

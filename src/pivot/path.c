@@ -72,12 +72,3 @@ int path_compare(const GPtrArray *fields, const Value *a, const Value *b, size_t
     }
     return 0;
 }
-
-json_t *path_value_to_json(Type type, const Value *value)
-{
-    if (value->state != VALUE_SET)
-        return json_pack("{ss}", "is", value_state_name(value->state));
-    g_autoptr(GString) text = g_string_new(NULL);
-    value_append(text, type, value);
-    return json_stringn(text->str, text->len);
-}

@@ -14,6 +14,3 @@ void path_key(GString *key, const GPtrArray *fields, const Value *path, size_t d
 bool path_read(const GPtrArray *fields, const json_t *json, Value path[PATH_MAX_DEPTH], GError **error);
 /* In the order that a query gives. */
 int path_compare(const GPtrArray *fields, const Value *a, const Value *b, size_t depth);
-
-/* The value as a condition names it. The caller owns the result. */
-json_t *path_value_to_json(Type type, const Value *value);

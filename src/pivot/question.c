@@ -1,6 +1,7 @@
 #include "pivot/question.h"
 
 #include "model/names.h"
+#include "model/value_json.h"
 #include "query/request_json.h"
 
 #include <string.h>
@@ -60,7 +61,7 @@ void question_where_path(json_t *question, const GPtrArray *fields, const Value 
 {
     for (size_t level = 0; level < depth; level++) {
         const Field *field = fields->pdata[level];
-        question_where(question, field, path_value_to_json(field->type, &path[level]));
+        question_where(question, field, value_to_json(field->type, &path[level]));
     }
 }
 
@@ -87,11 +88,8 @@ static json_t *without_dates(const Layout *layout, json_t *condition)
 
 void question_on_dates(json_t *question, const Layout *layout, const GArray *dates)
 {
-    json_t *days = json_array();
-    for (guint i = 0; i < dates->len; i++)
-        json_array_append_new(days, json_string(date_text(g_array_index(dates, Date, i)).text));
     json_object_set_new(question, "where", without_dates(layout, json_object_get(question, "where")));
-    question_where(question, layout->cube->fields->pdata[layout->cube->date->index], days);
+    question_where(question, layout->cube->fields->pdata[layout->cube->date->index], dates_to_json(dates));
     json_object_set_new(question, "dates", json_string("all"));
 }
 

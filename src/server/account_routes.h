@@ -21,7 +21,3 @@ Reply answer_list_tokens(const Visit *visit);
 Reply answer_add_token(const Visit *visit);
 Reply answer_revoke_token(const Visit *visit);
 Reply answer_audit(const Visit *visit);
-
-/* Reads the body as json_unpack does, where `shape` shows a person what it should be. The result owns what
- * the arguments then point to. No error repeats any of the body, which may hold a password. */
-json_t *account_read_body(const Request *request, const char *shape, GError **error, const char *format, ...);

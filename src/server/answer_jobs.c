@@ -4,7 +4,6 @@
 #include "mart/lifecycle/lifecycle.h"
 #include "mart/retry.h"
 #include "schedule/outlook.h"
-#include "server/account_routes.h"
 #include "server/site.h"
 
 #include <string.h>
@@ -120,7 +119,7 @@ Reply answer_start_job(const Visit *visit)
     g_autoptr(GError) error = NULL;
     const char *name = NULL, *from = NULL, *to = NULL;
     int accept = false;
-    json_auto_t *body = account_read_body(
+    json_auto_t *body = request_read_body(
         visit->request, "{\"cube\": TEXT, \"from\": DATE, \"to\": DATE, \"accept\": BOOLEAN}", &error,
         "{s?ss?ss?ss?b}", "cube", &name, "from", &from, "to", &to, "accept", &accept);
     const CubeModel *only = NULL;
@@ -146,7 +145,7 @@ Reply answer_archive(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     const char *name = NULL;
-    json_auto_t *body = account_read_body(visit->request, "{\"cube\": TEXT}", &error, "{ss}", "cube", &name);
+    json_auto_t *body = request_read_body(visit->request, "{\"cube\": TEXT}", &error, "{ss}", "cube", &name);
     const CubeModel *cube = body ? find_kept_cube(visit->model, name, &error) : NULL;
     return cube ? start_job(visit, cube, JOB_ARCHIVE, (char *[]){NULL}, AUDIT_ARCHIVE_STARTED, json_object())
                 : reply_error(error);
@@ -174,7 +173,7 @@ Reply answer_restore(const Visit *visit)
     const char *name = NULL, *from = NULL, *to = NULL;
     json_int_t days = 0;
     json_auto_t *body =
-        account_read_body(visit->request, "{\"cube\": TEXT, \"from\": DATE, \"to\": DATE, \"days\": NUMBER}",
+        request_read_body(visit->request, "{\"cube\": TEXT, \"from\": DATE, \"to\": DATE, \"days\": NUMBER}",
                           &error, "{sssssss?I}", "cube", &name, "from", &from, "to", &to, "days", &days);
     const CubeModel *cube = body ? find_kept_cube(visit->model, name, &error) : NULL;
     if (!cube)
@@ -217,7 +216,7 @@ Reply answer_cancel_job(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     const char *name = NULL;
-    json_auto_t *body = account_read_body(visit->request, "{\"cube\": TEXT}", &error, "{s?s}", "cube", &name);
+    json_auto_t *body = request_read_body(visit->request, "{\"cube\": TEXT}", &error, "{s?s}", "cube", &name);
     const CubeModel *only;
     if (!body || !find_cube(visit->model, name, &only, &error) ||
         !gate_record(visit->gate, visit->visitor, AUDIT_REFRESH_CANCELLED, name, json_object(), &error))

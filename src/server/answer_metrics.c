@@ -1,9 +1,8 @@
 /* GET /metrics. It names no user and no member. */
-#include "schedule/outlook.h"
-#include "server/site.h"
-
 #include "schedule/monitor.h"
+#include "schedule/outlook.h"
 #include "server/replica_metrics.h"
+#include "server/site.h"
 
 #include <unistd.h>
 

@@ -4,7 +4,6 @@
 #include "replica/replica.h"
 #include "replica/wishes.h"
 #include "schedule/monitor.h"
-#include "server/account_routes.h"
 #include "server/site.h"
 
 static void spell_times(json_t *json)
@@ -59,7 +58,7 @@ Reply answer_replica_table(const Visit *visit)
     g_autoptr(GError) error = NULL;
     const char *replica = NULL, *table = NULL, *action = NULL;
     json_auto_t *body =
-        account_read_body(visit->request, "{\"replica\": TEXT, \"table\": TEXT, \"action\": TEXT}", &error,
+        request_read_body(visit->request, "{\"replica\": TEXT, \"table\": TEXT, \"action\": TEXT}", &error,
                           "{ssssss}", "replica", &replica, "table", &table, "action", &action);
     int choice = body ? name_choose("action", action, WORDS("pause", "resume", "copy"), &error) : -1;
     if (choice < 0 || !check_table(visit, replica, table, &error) ||

@@ -6,24 +6,7 @@
 
 #include <string.h>
 
-#define LONGEST_BODY (1 << 20)
 #define LONGEST_NEXT 4096
-
-json_t *account_read_body(const Request *request, const char *shape, GError **error, const char *format, ...)
-{
-    const GString *text = request->body;
-    json_auto_t *body =
-        text->len <= LONGEST_BODY ? json_loadb(text->str, text->len, JSON_REJECT_DUPLICATES, NULL) : NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    bool fits = body && json_vunpack_ex(body, NULL, JSON_STRICT, format, arguments) == 0;
-    va_end(arguments);
-    if (fits)
-        return json_incref(body);
-    error_set(error, DAYBOOK_ERROR_USAGE, "the body is not what this route takes");
-    error_hint(error, "send %s, in at most 1 MB of JSON", shape);
-    return NULL;
-}
 
 /* A browser reads `//host` and `/\host` as another site, and drops tabs and line ends before it looks. */
 static char *destination(const Request *request, const char *next)
@@ -39,7 +22,7 @@ static char *destination(const Request *request, const char *next)
 static Reply redirect(const Request *request, const char *next)
 {
     g_autofree char *location = destination(request, next);
-    return reply_with_header(reply_static(MHD_HTTP_SEE_OTHER, "text/plain", "", 0), "Location", location);
+    return reply_see_other("", location);
 }
 
 static Reply with_cookie(const Visit *visit, Reply reply, const char *cookie)
@@ -128,7 +111,7 @@ static Reply sign_in_by_json(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     const char *name, *password;
-    json_auto_t *body = account_read_body(visit->request, "{\"name\": TEXT, \"password\": TEXT}", &error,
+    json_auto_t *body = request_read_body(visit->request, "{\"name\": TEXT, \"password\": TEXT}", &error,
                                           "{ssss}", "name", &name, "password", &password);
     g_auto(Proof) proof = {0};
     Secret cookie;
@@ -148,8 +131,9 @@ static const char *form_value(GHashTable *form, const char *name)
 static Reply sign_in_by_form(const Visit *visit)
 {
     const Request *request = visit->request;
-    g_autoptr(GHashTable) form = g_uri_parse_params(
-        request->body->str, MIN((gssize)request->body->len, LONGEST_BODY), "&", G_URI_PARAMS_WWW_FORM, NULL);
+    g_autoptr(GHashTable) form =
+        g_uri_parse_params(request->body->str, MIN((gssize)request->body->len, REQUEST_SHORT_BODY), "&",
+                           G_URI_PARAMS_WWW_FORM, NULL);
     const char *name = form_value(form, "name");
     g_autofree char *next = destination(request, form_value(form, "next"));
     g_autoptr(GError) error = NULL;
@@ -190,9 +174,7 @@ Reply answer_sign_out(const Visit *visit)
     const char *cookie = gate_cookie(visit->gate, visit->request);
     if (cookie && !end_session(visit, cookie, &error))
         return reply_error(error);
-    g_autofree char *page = g_strconcat(visit->request->prefix, "/signin", NULL);
-    Reply reply = reply_with_header(reply_static(MHD_HTTP_SEE_OTHER, "text/plain", "", 0), "Location", page);
-    return with_cookie(visit, reply, NULL);
+    return with_cookie(visit, reply_see_other(visit->request->prefix, "/signin"), NULL);
 }
 
 Reply answer_me(const Visit *visit)
@@ -228,7 +210,7 @@ Reply answer_change_password(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     const char *current, *new;
-    json_auto_t *body = account_read_body(visit->request, "{\"current\": TEXT, \"new\": TEXT}", &error,
+    json_auto_t *body = request_read_body(visit->request, "{\"current\": TEXT, \"new\": TEXT}", &error,
                                           "{ssss}", "current", &current, "new", &new);
     g_auto(Proof) proof = {0};
     if (!body || !prove(visit, visit->visitor->name, current, &proof, &error))

@@ -60,7 +60,7 @@ static Account *change_user(const Visit *visit, GError **error)
     const char *name = NULL;
     json_t *password = NULL;
     UserChange change = {0};
-    json_auto_t *body = account_read_body(
+    json_auto_t *body = request_read_body(
         visit->request,
         "{\"name\": TEXT, \"roles\": [TEXT], \"attributes\": {KEY: [TEXT]}, \"password\": TEXT}", error,
         "{s?ss?os?os?o}", "name", &name, "roles", &change.roles, "attributes", &change.attributes, "password",
@@ -116,7 +116,7 @@ Reply answer_add_token(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     const char *user, *label = NULL;
-    json_auto_t *body = account_read_body(visit->request, "{\"user\": TEXT, \"label\": TEXT}", &error,
+    json_auto_t *body = request_read_body(visit->request, "{\"user\": TEXT, \"label\": TEXT}", &error,
                                           "{sss?s}", "user", &user, "label", &label);
     g_autoptr(Catalog) catalog = body ? catalog_open(visit->model->home, &error) : NULL;
     Token token;

@@ -1,5 +1,4 @@
 /* The routes of saved views. A view's state leaves the server only through answer_view. */
-#include "server/account_routes.h"
 #include "server/site.h"
 #include "views/saved_views.h"
 #include "views/view_state.h"
@@ -125,7 +124,7 @@ Reply answer_save_view(const Visit *visit)
 {
     g_autoptr(GError) error = NULL;
     ViewChange change = {0};
-    json_auto_t *body = account_read_body(visit->request,
+    json_auto_t *body = request_read_body(visit->request,
                                           "{\"name\": TEXT, \"state\": VIEW, \"roles\": [TEXT], "
                                           "\"everyone\", \"featured\", \"pinned\": BOOLEAN}",
                                           &error, "{s?os?os?os?os?os?o}", "name", &change.name, "state",

@@ -52,19 +52,6 @@ static bool refuse(Reply *refusal, Reply reply)
     return false;
 }
 
-/* The app's links are relative, so its own address must end in a slash. */
-static Reply redirect_to_app(const Request *request)
-{
-    g_autofree char *location = g_strconcat(request->prefix, "/", NULL);
-    return reply_with_header(reply_static(MHD_HTTP_SEE_OTHER, "text/plain", "", 0), "Location", location);
-}
-
-static bool has_token(const Request *request)
-{
-    const char *authorization = request_header(request, "Authorization");
-    return authorization && g_ascii_strncasecmp(authorization, "Bearer ", strlen("Bearer ")) == 0;
-}
-
 bool dispatch_admit(Site *site, const Request *request, Admission *admission, Reply *refusal)
 {
     const Route *route = admission->route = find_route(request, &admission->argument);
@@ -75,10 +62,11 @@ bool dispatch_admit(Site *site, const Request *request, Admission *admission, Re
     if (route && route->answer == answer_health)
         return true;
     bool is_open = route && route->access == ACCESS_OPEN;
-    if (!front_allows(site->front, request, !is_open && has_token(request), refusal))
+    if (!front_allows(site->front, request, !is_open && request_bearer(request), refusal))
         return false;
+    /* The app's links are relative, so its own address must end in a slash. */
     if (!*request->path)
-        return refuse(refusal, redirect_to_app(request));
+        return refuse(refusal, reply_see_other(request->prefix, "/"));
 
     g_autoptr(GError) error = NULL;
     admission->edition = editions_take(site->editions, site->gate, &error);

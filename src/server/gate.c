@@ -155,11 +155,9 @@ static User *holder_of(Gate *gate, const Model *model, const Visitor *visitor, G
 
 static bool read_pass(const Gate *gate, const Request *request, Visitor *visitor)
 {
-    static const char scheme[] = "Bearer ";
-    const char *authorization = request_header(request, "Authorization");
-    bool is_bearer = authorization && g_ascii_strncasecmp(authorization, scheme, strlen(scheme)) == 0;
-    const char *secret = is_bearer ? authorization + strlen(scheme) : gate_cookie(gate, request);
-    if (!secret || (authorization && !is_bearer))
+    bool is_bearer = request_header(request, "Authorization") != NULL;
+    const char *secret = is_bearer ? request_bearer(request) : gate_cookie(gate, request);
+    if (!secret)
         return false;
     visitor->secret = g_strdup(secret_hash(secret + strspn(secret, " ")).text);
     visitor->pass = is_bearer ? PASS_TOKEN : PASS_SESSION;

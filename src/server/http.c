@@ -28,6 +28,31 @@ bool request_only_reads(const Request *request)
     return g_str_equal(request->method, "GET") || g_str_equal(request->method, "HEAD");
 }
 
+const char *request_bearer(const Request *request)
+{
+    static const char scheme[] = "Bearer ";
+    const char *authorization = request_header(request, "Authorization");
+    bool is_bearer = authorization && g_ascii_strncasecmp(authorization, scheme, strlen(scheme)) == 0;
+    return is_bearer ? authorization + strlen(scheme) : NULL;
+}
+
+json_t *request_read_body(const Request *request, const char *shape, GError **error, const char *format, ...)
+{
+    const GString *text = request->body;
+    json_auto_t *body = text->len <= REQUEST_SHORT_BODY
+                            ? json_loadb(text->str, text->len, JSON_REJECT_DUPLICATES, NULL)
+                            : NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    bool fits = body && json_vunpack_ex(body, NULL, JSON_STRICT, format, arguments) == 0;
+    va_end(arguments);
+    if (fits)
+        return json_incref(body);
+    error_set(error, DAYBOOK_ERROR_USAGE, "the body is not what this route takes");
+    error_hint(error, "send %s, in at most 1 MB of JSON", shape);
+    return NULL;
+}
+
 int client_socket(struct MHD_Connection *connection)
 {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
@@ -92,6 +117,12 @@ Reply reply_compressible(const Request *request, const char *content_type, GStri
 Reply reply_done(void)
 {
     return reply_static(MHD_HTTP_NO_CONTENT, "text/plain", "", 0);
+}
+
+Reply reply_see_other(const char *prefix, const char *path)
+{
+    g_autofree char *location = g_strconcat(prefix, path, NULL);
+    return reply_with_header(reply_static(MHD_HTTP_SEE_OTHER, "text/plain", "", 0), "Location", location);
 }
 
 Reply reply_json(unsigned status, GString *json)

@@ -8,6 +8,8 @@
 
 /* For the log and the metrics: the client left before its reply. */
 #define STATUS_CLIENT_GONE 499
+/* The most that is read of a body that holds no query. */
+#define REQUEST_SHORT_BODY (1 << 20)
 
 typedef struct {
     struct MHD_Connection *connection;
@@ -34,6 +36,11 @@ const char *request_cookie(const Request *request, const char *name);
 const char *request_parameter(const Request *request, const char *name);
 /* Whether its method is GET or HEAD. */
 bool request_only_reads(const Request *request);
+/* What follows `Authorization: Bearer`, or NULL. */
+const char *request_bearer(const Request *request);
+/* Reads the body as json_unpack does, where `shape` shows a person what it should be. The result owns what
+ * the arguments then point to. No error repeats any of the body, which may hold a password. */
+json_t *request_read_body(const Request *request, const char *shape, GError **error, const char *format, ...);
 
 int client_socket(struct MHD_Connection *connection);
 /* Never blocks. */
@@ -45,6 +52,8 @@ json_t *complaint_to_json(const char *message, const char *hint);
 /* The bytes must outlive the server. */
 Reply reply_static(unsigned status, const char *content_type, const void *bytes, size_t size);
 Reply reply_done(void);
+/* A 303, to `prefix` followed by `path`. */
+Reply reply_see_other(const char *prefix, const char *path);
 /* These four take over their last argument. */
 Reply reply_text(unsigned status, const char *content_type, GString *text);
 /* A 200, in gzip if it is large and has a network to cross. */

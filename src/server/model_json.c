@@ -1,6 +1,7 @@
 #include "server/model_json.h"
 
 #include "model/per.h"
+#include "model/value_json.h"
 #include "query/marks.h"
 #include "query/rights.h"
 #include "query/summary_plan.h"
@@ -141,14 +142,6 @@ static json_t *loans_to_json(const Rights *rights)
     return parts;
 }
 
-static json_t *days_to_json(const GArray *dates)
-{
-    json_t *days = json_array();
-    for (guint i = 0; i < dates->len; i++)
-        json_array_append_new(days, json_string(date_text(g_array_index(dates, Date, i)).text));
-    return days;
-}
-
 /* Whether there are summaries, and all of them hold the field, or else the measure. */
 static bool is_summarised(const Coverage *coverage, const CubeModel *cube, const Field *field,
                           const Measure *measure)
@@ -191,8 +184,8 @@ static void set_archive(json_t *json, const Rights *rights, const MartView *view
         return;
     json_object_set_new(json, "grain", horizons_to_json(current->horizons));
     json_object_set_new(json, "stores",
-                        json_pack("{sososo}", "current", days_to_json(current->detailed), "history",
-                                  days_to_json(history), "purged", days_to_json(purged)));
+                        json_pack("{sososo}", "current", dates_to_json(current->detailed), "history",
+                                  dates_to_json(history), "purged", dates_to_json(purged)));
     json_object_set_new(json, "summarised", summarised_to_json(rights, current));
 }
 
@@ -208,7 +201,7 @@ static json_t *cube_to_json(const Rights *rights, const MartView *view)
     json_object_set_new(json, "rights", summary_to_json(rights_summary(rights)));
     if (cube->loans)
         json_object_set_new(json, "loans", loans_to_json(rights));
-    json_object_set_new(json, "dates", days_to_json(mart_view_dates(view, cube)));
+    json_object_set_new(json, "dates", dates_to_json(mart_view_dates(view, cube)));
     set_archive(json, rights, view);
     g_autoptr(GArray) marks =
         mart_view_marks(view, cube, mart_view_coverage(view, cube, STORE_BOTH)->detailed);

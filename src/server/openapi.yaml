@@ -374,7 +374,8 @@ paths:
           schema:
             enum: [sign_in, sign_in_failed, sign_in_throttled, sign_out, drill_through, follow, export, view_as,
                    user_added, user_changed, user_removed, token_added, token_revoked, roles_changed,
-                   refresh_started, refresh_cancelled, archive_started, restore_started, restore_released, batch_retried]
+                   refresh_started, refresh_cancelled, archive_started, restore_started, restore_released, batch_retried,
+                   table_paused, table_resumed, table_copied]
         - {name: from, in: query, schema: {type: string}}
         - {name: to, in: query, schema: {type: string}}
         - {name: text, in: query, schema: {type: string}}
