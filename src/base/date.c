@@ -74,7 +74,9 @@ Date date_today(void)
 
 int date_compare(const void *a, const void *b)
 {
-    return *(const Date *)a - *(const Date *)b;
+    /* A difference would overflow with NO_DATE. */
+    Date left = *(const Date *)a, right = *(const Date *)b;
+    return (left > right) - (left < right);
 }
 
 int64_t instant_now(void)
