@@ -110,7 +110,7 @@ static bool recover(Worker *worker, size_t task, GError *failure)
     g_mutex_unlock(&run->mutex);
     bool is_back = pool_reconnect(run->pool, worker->seat);
     g_mutex_lock(&run->mutex);
-    if (!is_back && run->n_workers == 1) {
+    if (!is_back && run->n_workers == 1 && !is_over(run)) {
         error_hint(&failure, "the snapshot was lost with the last connection, so the read must start again");
         fail_run(run, failure);
     } else {
