@@ -74,8 +74,15 @@ static bool uninstall(const Model *model, const json_t *note, Stop *stop, GError
 bool install_remove(const Model *model, const char *replica, unsigned stream, Stop *stop, GError **error)
 {
     g_autofree char *path = note_path(model->home, replica, stream);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
     json_auto_t *note = json_load_file(path, 0, NULL);
-    return (!note || uninstall(model, note, stop, error)) && file_remove_tree(path, error);
+    if (text_in(note, "from") && text_in(note, "name"))
+        return uninstall(model, note, stop, error) && file_remove_tree(path, error);
+    error_set(error, DAYBOOK_ERROR_DAMAGED,
+              "cannot read %s, which names what the source keeps for the replica", path);
+    return error_hint(error, "running the replica writes it again; or drop its slot or its triggers "
+                             "yourself, and delete the file");
 }
 
 bool install_note(const Replica *replica, unsigned stream, const char *name, GError **error)

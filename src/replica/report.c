@@ -1,6 +1,10 @@
 #include "replica/report.h"
 
+#include "base/file.h"
 #include "replica/installs.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #define POLL_MICROS 50000
 
@@ -33,7 +37,13 @@ void replica_tell(const char *home, const char *name, json_t *streams)
     g_autofree char *path = report_path(home, name);
     json_auto_t *report = json_pack("{sI so*}", "told", (json_int_t)g_get_real_time(), "streams", streams);
     g_autofree char *draft = g_strconcat(path, "~", NULL);
-    if (json_dump_file(report, draft, JSON_COMPACT) == 0)
+    g_autofree char *text = json_dumps(report, JSON_COMPACT);
+    /* Several times a second, so without the sync of file_replace. */
+    int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return;
+    bool is_written = text && file_write_all(fd, text, strlen(text), draft, NULL);
+    if (close(fd) == 0 && is_written)
         (void)rename(draft, path);
 }
 

@@ -66,6 +66,7 @@ Database *database_of_file(const char *name, const char *path, Stop *stop)
         database_new(&(SourceSetting){.name = (char *)name, .url = "sqlite:"}, "/", stop, NULL);
     g_free(database->url);
     database->url = g_strconcat("sqlite:", path, NULL);
+    database->is_private = true;
     return database;
 }
 

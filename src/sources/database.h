@@ -15,6 +15,7 @@ typedef struct {
     unsigned jobs;  /* connections at most */
     bool no_snapshot;
     bool is_writable; /* its connections may write. Only a replica sets it */
+    bool is_private;  /* a file that only its owner may read */
     Stop *stop;       /* or NULL. It cancels whatever the connections are running */
 } Database;
 

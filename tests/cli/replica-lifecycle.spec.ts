@@ -1,4 +1,6 @@
 /** The map, and what can be done to a table while the others run. */
+import { statSync } from "node:fs";
+
 import { expect, test } from "./replicas.js";
 
 const SLOTS = "SELECT count(*) FROM pg_replication_slots WHERE database = current_database()";
@@ -158,4 +160,43 @@ test("a table is paused, resumed, copied again, added and removed while the othe
   await replica.expectEqual("log");
   running.child.kill("SIGTERM");
   expect(await running.ended).toMatchObject({ code: 0 });
+});
+
+test("what a replica stores in the home is private, and a user's own SQLite target is not", async ({
+  project,
+  newDatabase,
+}) => {
+  const source = await newDatabase("sqlite");
+  await source.run("CREATE TABLE loans (id INTEGER PRIMARY KEY)");
+  project.write({
+    "daybook.yaml": `sources: {src: ${JSON.stringify(source.url)}, own: "sqlite:own.db"}
+replicas:
+  kept: {from: src, to: mart, tables: [loans]}
+  given: {from: src, to: own, tables: [loans]}\n`,
+  });
+  await project.succeed(["replicate", "--until-caught-up"]);
+  const mode = (file: string) => statSync(project.path(file)).mode & 0o777;
+  expect(mode(".daybook/replicas/kept/copy.db")).toBe(0o600);
+  expect(mode(".daybook/replicas/kept/report.json")).toBe(0o600);
+  expect(mode("own.db")).toBe(mode("daybook.yaml") & 0o644);
+});
+
+test("--remove does not claim success when it cannot tell what the source keeps", async ({
+  project,
+  newDatabase,
+  newReplica,
+}) => {
+  const source = await newDatabase("sqlite");
+  await source.run("CREATE TABLE loans (id INTEGER PRIMARY KEY)");
+  const replica = newReplica(source, await newDatabase("sqlite"));
+  replica.model("[loans]");
+  await replica.catchUp();
+  project.write({ ".daybook/replicas/core/stream-1.json": "{" });
+  const refused = await project.run(["replicate", "core", "--remove"]);
+  expect(refused.code).toBe(1);
+  expect(refused.stderr).toContain("stream-1.json");
+
+  await replica.catchUp();
+  await project.succeed(["replicate", "core", "--remove"]);
+  expect(await source.rows("SELECT name FROM sqlite_schema")).toEqual([["loans"]]);
 });

@@ -4,7 +4,9 @@
 #include "sources/drivers/sqlite_db.h"
 #include "sources/drivers/values.h"
 
+#include <errno.h>
 #include <math.h>
+#include <sys/stat.h>
 
 /* Another stream holds the lock for as long as a source's transaction takes to apply. */
 enum {
@@ -12,7 +14,8 @@ enum {
     MOST_NAPS = 30 * 60 * 1000
 };
 
-/* Closing a descriptor drops the locks that the process has on its file, so SQLite itself makes it. */
+/* Closing a descriptor drops the locks that the process has on its file, so SQLite itself makes it. It is
+ * still empty when it becomes private, and SQLite gives its journals the same permissions. */
 bool sqlite_target_make(const Database *database, GError **error)
 {
     g_autofree char *path = sqlite_db_path(database);
@@ -22,7 +25,8 @@ bool sqlite_target_make(const Database *database, GError **error)
         db_fail(&(Db){.database = database}, error, DAYBOOK_ERROR_FAILED, "cannot make %s: %s", path,
                 g_strerror(sqlite3_system_errno(handle)));
     sqlite3_close(handle);
-    return is_there;
+    return is_there && (!database->is_private || chmod(path, 0600) == 0 || errno == EPERM ||
+                        error_from_errno(error, "write", path));
 }
 
 /* SQLite's own handler naps for so long that it would miss the gaps between a copy's transactions. */
