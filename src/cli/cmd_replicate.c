@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/replicating.h"
 #include "model/names.h"
+#include "replica/removal.h"
 #include "replica/report.h"
 #include "replica/target/target.h"
 #include "replica/wishes.h"

@@ -4,6 +4,7 @@
 #include "cli/console.h"
 #include "model/names.h"
 #include "replica/installs.h"
+#include "replica/removal.h"
 #include "replica/report.h"
 
 enum {

@@ -203,11 +203,8 @@ static bool settle_dates(Visit *visit, GError **error)
     if (!answers)
         return false;
     find_calendar(proposal, answers, is_time);
-    if (is_time) {
-        g_autoptr(DbSql) spelled = db_sql_new("");
-        db_sql_add_name(spelled, visit->db, name);
-        proposal->quoted_time = g_strdup(spelled->text->str);
-    }
+    if (is_time)
+        proposal->quoted_time = db_quote_name(visit->db, name);
     if (visit->relation->table && !visit->sample->is_whole && !any_index(visit->relation, leads_index, name))
         proposal_doubts(proposal, "no index starts with %s, so each date will be a scan of the whole table",
                         name);

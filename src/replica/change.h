@@ -38,9 +38,10 @@ typedef enum {
      * or between two. The rows follow all the same: cells are matched by name, and those that they lack are
      * NULL. */
     EVENT_ALTERED,
-    EVENT_COMMIT,   /* `moment.position`: above that of its EVENT_BEGIN, and not above that of the next */
-    EVENT_PROGRESS, /* between transactions: none that is still to come has a position below
- `moment.position`. Unless `moment.time` is 0, none committed before that */
+    EVENT_COMMIT, /* `moment.position`: above that of its EVENT_BEGIN, and not above that of the next */
+    /* Between transactions: none that is still to come has a position below `moment.position`. Unless
+     * `moment.time` is 0, none committed before that. */
+    EVENT_PROGRESS,
 } EventKind;
 
 typedef struct {

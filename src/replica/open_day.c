@@ -46,8 +46,7 @@ static bool write_feed(const Model *model, const Feed *feed, Date date, const ch
     g_autoptr(Replica) replica = replica_open(model, feed->replica, stop, error);
     g_autoptr(Target) target = replica ? target_open(replica->target, error) : NULL;
     /* It sees the ledger and the tables at one moment and, unlike target_begin, holds up no stream. */
-    g_autoptr(DbSql) begin = db_sql_new("BEGIN");
-    if (!replica || !target || !db_run(target_db(target), begin, error))
+    if (!replica || !target || !db_run_text(target_db(target), "BEGIN", error))
         return false;
     for (unsigned stream = 1; stream <= REPLICA_MOST_STREAMS; stream++)
         if (!write_stream(replica, target, stream, feed, date, home, error))

@@ -58,6 +58,6 @@ Replica *replica_open(const Model *model, const ReplicaSetting *setting, Stop *s
                                   : database_of_file("the mart", copy, stop);
     if (!replica->target)
         return NULL;
-    replica->source->is_writable = replica->target->is_writable = true;
+    replica->source->is_writable = true;
     return g_steal_pointer(&replica);
 }

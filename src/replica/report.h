@@ -9,12 +9,16 @@
  * since 1970 by this machine's clock, and what is not known is null.
  *
  *     {"name": "core", "running": true, "told": TIME,
- *      "streams": [{"stream": 1, "state": "starting" | "copying" | "streaming" | "idle" | "retrying" |
- * "failed", "lag": SECONDS, "rate": CHANGES_A_SECOND, "backlog": N, "retained": N, "unit": "bytes" |
- * "changes", "caught_up": TIME, "applied": CHANGES_SINCE_IT_STARTED, "error": {"message", "hint", "time":
- * TIME}, "tables": [{"table": "bank.loans", "target": "staging.loans", "state": "waiting" | "copying" |
- * "catching up" | "streaming" | "paused" | "stopped", "copied": ROWS, "expected": ROWS, "applied": N, "rate":
- * N, "lag": SECONDS, "error": {"message", "hint", "time"}}]}]}
+ *      "streams": [{
+ *          "stream": 1, "state": "starting" | "copying" | "streaming" | "idle" | "retrying" | "failed",
+ *          "lag": SECONDS, "rate": CHANGES_A_SECOND, "backlog": N, "retained": N,
+ *          "unit": "bytes" | "changes", "caught_up": TIME, "applied": CHANGES_SINCE_IT_STARTED,
+ *          "error": {"message", "hint", "time": TIME},
+ *          "tables": [{
+ *              "table": "bank.loans", "target": "staging.loans",
+ *              "state": "waiting" | "copying" | "catching up" | "streaming" | "paused" | "stopped",
+ *              "copied": ROWS, "expected": ROWS, "applied": N, "rate": N, "lag": SECONDS,
+ *              "error": {"message", "hint", "time"}}]}]}
  *
  * All that committed before "caught_up" is in the target, for the tables that are streaming. A stream's
  * "error" is its last, which may be over. "idle" means that all its tables are paused or stopped. */

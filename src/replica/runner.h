@@ -22,6 +22,3 @@ bool runner_outcome(const Runner *runner, GError **error);
 
 /* The Finding of all the replica's streams, each once. It changes nothing. */
 GPtrArray *replica_check(Charter *charter, bool overwrites, GError **error);
-
-/* Takes the replica's slots, publications and triggers out of its source. The target's tables stay. */
-bool replica_remove(const Model *model, const char *name, Stop *stop, GError **error);

@@ -133,10 +133,6 @@ bool channel_send(const Model *model, Channel channel, json_t *alerts, const ato
     if (channel == CHANNEL_WEBHOOK)
         defuse(text);
     g_autofree char *body = body_of(model, text->str, alerts);
-    GError *failure = NULL;
-    if (channel == CHANNEL_WEBHOOK ? post(model, body, abandon, &failure)
-                                   : run_command(model, text->str, body, abandon, &failure))
-        return true;
-    g_propagate_error(error, failure);
-    return false;
+    return channel == CHANNEL_WEBHOOK ? post(model, body, abandon, error)
+                                      : run_command(model, text->str, body, abandon, error);
 }

@@ -97,10 +97,12 @@ static void mark_cut_off(json_t *stream)
     forget(stream, WORDS("backlog", "retained"));
     size_t i;
     json_t *table;
-    json_array_foreach(json_object_get(stream, "tables"), i,
-                       table) if (!monitor_is(table, "paused") && !monitor_is(table, "stopped"))
-        json_object_update_new(
-            table, json_pack("{sssOsn}", "state", "waiting", "lag", json_object_get(stream, "lag"), "rate"));
+    json_array_foreach(json_object_get(stream, "tables"), i, table)
+    {
+        if (!monitor_is(table, "paused") && !monitor_is(table, "stopped"))
+            json_object_update_new(table, json_pack("{sssOsn}", "state", "waiting", "lag",
+                                                    json_object_get(stream, "lag"), "rate"));
+    }
 }
 
 static json_t *read_stream(const json_t *told, const Circumstances *known)

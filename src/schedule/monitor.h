@@ -13,9 +13,11 @@
 
 /* What replica_report gives, with nothing left out, and these keys besides:
  *
- *     "state": "running" | "not running" | "not started" | "dropped", "from", "to", "next_reconciliation":
- * TIME, "warning": {"message", "hint"}, and in each table "reconciled", as reconciliations_last gives it, and
- *     "asked": "pause" | "resume" | "copy", while that is still to be done.
+ *     "state": "running" | "not running" | "not started" | "dropped", "from", "to",
+ *     "next_reconciliation": TIME, "warning": {"message", "hint"}
+ *
+ * Each table also has "reconciled", as reconciliations_last gives it, and "asked": "pause" | "resume" |
+ * "copy" while that is still to be done.
  *
  * If nothing runs it, its streams and active tables are "not running", their lag goes on growing, and they
  * have no rate, backlog or retained log. The model need not have the name. */

@@ -12,9 +12,6 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-/* A service manager signals the server and its children together. The server must hear of it before it takes
- * a run for cancelled, or it would not catch up. */
-#define SETTLE_MICROS 500000
 #define LONGEST_UNREVIEWED 60
 /* A run that catches up gets this long before its dates are called overdue. */
 #define CATCH_UP_SECONDS 3600

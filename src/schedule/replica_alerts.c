@@ -100,7 +100,11 @@ bool replica_alerts_review(Catalog *catalog, const Model *model, const ReplicaSe
         if (is_running && !review_stream(&review, part, error))
             return false;
     }
-    json_array_foreach(tables, i, part) if (!review_table(&review, part, error)) return false;
+    json_array_foreach(tables, i, part)
+    {
+        if (!review_table(&review, part, error))
+            return false;
+    }
     return (!(is_well || (ended && !is_running)) ||
             set_failing(&review, NOT_RUNNING, is_well ? NULL : ended, error)) &&
            transaction_commit(transaction, error);

@@ -9,9 +9,6 @@
 
 enum {
     LONGEST_PAUSE = 60, /* seconds between two starts. A process that lasts as long has not failed in a row */
-    /* A service manager signals the server and its children together, and the server must hear of it first.
-     */
-    SETTLE_MICROS = 500000,
     GLANCE_MICROS = 1000000,
     /* A model that is half saved may lack a replica, and what a source has let go of does not come back. */
     DROPPED_MICROS = 3000000,

@@ -5,6 +5,10 @@
 #include "mart/catalog.h"
 #include "model/model.h"
 
+/* How long a task waits before it judges a child's end. A service manager signals the server and its children
+ * together, and the server must hear of it first, or it would take the run for cancelled and not catch up. */
+#define SETTLE_MICROS 500000
+
 typedef struct {
     /* The model in force, or NULL. It lasts until `release` is given what was put in `hold`. */
     const Model *(*take_model)(void *data, void **hold);

@@ -63,10 +63,15 @@ bool db_run(Db *db, const DbSql *sql, GError **error)
     return db->driver->run(db, sql, error);
 }
 
+bool db_run_text(Db *db, const char *text, GError **error)
+{
+    g_autoptr(DbSql) sql = db_sql_new(text);
+    return db_run(db, sql, error);
+}
+
 bool db_end_reading(Db *db, GError **error)
 {
-    g_autoptr(DbSql) sql = db_sql_new("ROLLBACK");
-    return db->driver->end ? db->driver->end(db, error) : db_run(db, sql, error);
+    return db->driver->end ? db->driver->end(db, error) : db_run_text(db, "ROLLBACK", error);
 }
 
 GArray *db_describe(Db *db, const DbSql *sql, GError **error)
@@ -108,6 +113,12 @@ GPtrArray *db_ask(Db *db, const DbSql *sql, GError **error)
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GArray) columns = db_describe(db, sql, error);
     return columns && db_read(db, sql, columns, keep_rows, rows, error) ? g_steal_pointer(&rows) : NULL;
+}
+
+GPtrArray *db_ask_text(Db *db, const char *text, GError **error)
+{
+    g_autoptr(DbSql) sql = db_sql_new(text);
+    return db_ask(db, sql, error);
 }
 
 static void db_index_clear(void *data)
@@ -169,7 +180,5 @@ char **db_split_name(const char *name)
 
 char *db_spell_part(const char *part)
 {
-    g_autoptr(GString) doubled = g_string_new(part);
-    g_string_replace(doubled, "\"", "\"\"", 0);
-    return strpbrk(part, ".\"`[") ? g_strdup_printf("\"%s\"", doubled->str) : g_strdup(part);
+    return strpbrk(part, ".\"`[") ? db_enclose("\"\"", part) : g_strdup(part);
 }

@@ -42,11 +42,6 @@ typedef struct {
     char *text;
 } DbValue;
 
-/* An array of DbValue, which frees their texts. */
-GArray *db_values_new(void);
-/* Takes a copy of the text. */
-void db_values_add(GArray *values, DbKind kind, const char *text);
-
 /* A statement. Names and values go in through the calls below, never through printf. It can run on any
  * connection to the same database. */
 typedef struct {
@@ -62,12 +57,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DbSql, db_sql_free)
 void db_sql_add(DbSql *sql, const char *text);
 void db_sql_add_sql(DbSql *sql, const DbSql *more);
 void db_sql_add_name(DbSql *sql, const Db *db, const char *name);
-/* The parts of a name, with dots between them. */
-void db_sql_add_path(DbSql *sql, const Db *db, char *const *parts);
+
 void db_sql_add_value(DbSql *sql, Db *db, DbKind kind, const char *text);
+
+/* These three give text for the caller to free. The first puts it between quote[0] and quote[1], and doubles
+ * the latter inside it. */
+char *db_enclose(const char *quote, const char *text);
+char *db_quote_name(const Db *db, const char *name);
+/* The parts of a name, with dots between them. */
+char *db_quote_path(const Db *db, char *const *parts);
 
 /* Runs a statement that gives no rows. */
 bool db_run(Db *db, const DbSql *sql, GError **error);
+bool db_run_text(Db *db, const char *text, GError **error);
 
 /* Ends the transaction of Driver.begin. */
 bool db_end_reading(Db *db, GError **error);
@@ -82,6 +84,7 @@ bool db_read(Db *db, const DbSql *sql, const GArray *columns, RowReceiver *recei
 
 /* A small result: an array of rows, each an array of spelled cells, with NULL for NULL. */
 GPtrArray *db_ask(Db *db, const DbSql *sql, GError **error);
+GPtrArray *db_ask_text(Db *db, const char *text, GError **error);
 #define DB_ANSWER(rows, row, column) ((const char *)((const GPtrArray *)(rows)->pdata[row])->pdata[column])
 
 /* An index that can find a range of its columns: a B-tree over plain columns and all rows. */

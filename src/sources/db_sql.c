@@ -5,14 +5,14 @@ static void db_value_clear(void *data)
     g_free(((DbValue *)data)->text);
 }
 
-GArray *db_values_new(void)
+static GArray *values_new(void)
 {
     GArray *values = g_array_new(false, false, sizeof(DbValue));
     g_array_set_clear_func(values, db_value_clear);
     return values;
 }
 
-void db_values_add(GArray *values, DbKind kind, const char *text)
+static void values_add(GArray *values, DbKind kind, const char *text)
 {
     DbValue value = {kind, g_strdup(text)};
     g_array_append_val(values, value);
@@ -21,7 +21,7 @@ void db_values_add(GArray *values, DbKind kind, const char *text)
 DbSql *db_sql_new(const char *text)
 {
     DbSql *sql = g_new(DbSql, 1);
-    *sql = (DbSql){g_string_new(text), db_values_new(), false};
+    *sql = (DbSql){g_string_new(text), values_new(), false};
     return sql;
 }
 
@@ -43,28 +43,46 @@ void db_sql_add_sql(DbSql *sql, const DbSql *more)
     sql->is_users |= more->is_users;
     for (guint i = 0; i < more->values->len; i++) {
         const DbValue *value = &g_array_index(more->values, DbValue, i);
-        db_values_add(sql->values, value->kind, value->text);
+        values_add(sql->values, value->kind, value->text);
     }
+}
+
+char *db_enclose(const char *quote, const char *text)
+{
+    GString *quoted = g_string_new_len(quote, 1);
+    for (; *text; text++) {
+        if (*text == quote[1])
+            g_string_append_c(quoted, *text);
+        g_string_append_c(quoted, *text);
+    }
+    return g_string_free(g_string_append_c(quoted, quote[1]), false);
+}
+
+char *db_quote_name(const Db *db, const char *name)
+{
+    return db_enclose(db->dialect.quote, name);
+}
+
+char *db_quote_path(const Db *db, char *const *parts)
+{
+    GString *path = g_string_new(NULL);
+    for (char *const *part = parts; *part; part++) {
+        g_autofree char *quoted = db_quote_name(db, *part);
+        g_string_append_printf(path, "%s%s", part == parts ? "" : ".", quoted);
+    }
+    return g_string_free(path, false);
 }
 
 void db_sql_add_name(DbSql *sql, const Db *db, const char *name)
 {
-    const char *quote = db->dialect.quote;
-    g_string_append_c(sql->text, quote[0]);
-    for (; *name; name++) {
-        if (*name == quote[1])
-            g_string_append_c(sql->text, *name);
-        g_string_append_c(sql->text, *name);
-    }
-    g_string_append_c(sql->text, quote[1]);
+    g_autofree char *quoted = db_quote_name(db, name);
+    db_sql_add(sql, quoted);
 }
 
-void db_sql_add_path(DbSql *sql, const Db *db, char *const *parts)
+void db_sql_add_mark(DbSql *sql, G_GNUC_UNUSED Db *db, DbKind kind, const char *text)
 {
-    for (char *const *part = parts; *part; part++) {
-        db_sql_add(sql, part == parts ? "" : ".");
-        db_sql_add_name(sql, db, *part);
-    }
+    db_sql_add(sql, "?");
+    values_add(sql->values, kind, text);
 }
 
 void db_sql_add_value(DbSql *sql, Db *db, DbKind kind, const char *text)

@@ -78,6 +78,9 @@ Db *db_adopt(Db *db, const Database *database);
 /* Sets "DATABASE: message" on one line, without any of the database's secrets. Returns false. */
 bool db_fail(const Db *db, GError **error, DaybookError code, const char *format, ...) G_GNUC_PRINTF(4, 5);
 
+/* Driver.add_value, for a driver that binds its values to question marks. */
+void db_sql_add_mark(DbSql *sql, Db *db, DbKind kind, const char *text);
+
 /* db_ask, for a query in which :schema and :table stand for those values. NULL is ''. */
 GPtrArray *db_ask_about(Db *db, const char *query, const char *schema, const char *table, GError **error);
 

@@ -47,11 +47,9 @@ static bool join_seat(const Pool *pool, Seat *seat, const char *token, GError **
     const Driver *driver = seat->db->driver;
     if (!(token ? driver->join(seat->db, token, error) : driver->begin(seat->db, error)))
         return false;
-    for (char **statement = pool->preamble; statement && *statement; statement++) {
-        g_autoptr(DbSql) sql = db_sql_new(*statement);
-        if (!db_run(seat->db, sql, error))
+    for (char **statement = pool->preamble; statement && *statement; statement++)
+        if (!db_run_text(seat->db, *statement, error))
             return false;
-    }
     seat->token = driver->share(seat->db, error);
     return seat->token != NULL;
 }

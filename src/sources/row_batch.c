@@ -1,5 +1,6 @@
 #include "sources/row_batch.h"
 
+#include "model/names.h"
 #include "sources/spelling.h"
 
 enum {
@@ -34,6 +35,32 @@ int db_columns_find(const GArray *columns, const char *name)
         }
     }
     return n_found == 1 ? found : -1;
+}
+
+int db_columns_find_exactly(const GArray *columns, const char *name)
+{
+    int found = db_columns_find(columns, name);
+    return found >= 0 && g_str_equal(DB_COLUMN(columns, found)->name, name) ? found : -1;
+}
+
+int db_columns_need(const GArray *columns, const char *name, GError **error)
+{
+    int found = db_columns_find(columns, name);
+    if (found >= 0)
+        return found;
+    g_autofree const char **names = g_new(const char *, columns->len);
+    for (guint i = 0; i < columns->len; i++)
+        names[i] = DB_COLUMN(columns, i)->name;
+    name_unknown(error, "column", name, names, columns->len);
+    return -1;
+}
+
+bool db_column_is_among(const GArray *columns, guint at, char *const *names)
+{
+    for (; names && *names; names++)
+        if (db_columns_find(columns, *names) == (int)at)
+            return true;
+    return false;
 }
 
 RowBatch *row_batch_new(const GArray *columns, RowReceiver *receive, void *data)

@@ -22,6 +22,26 @@ typedef enum {
     DB_INSTANT,   /* the same, in UTC; 2026-12-30 08:15:00+00 */
 } DbKind;
 
+static inline bool db_kind_is_text(DbKind kind)
+{
+    return kind == DB_TEXT || kind == DB_BINARY || kind == DB_NUMBER;
+}
+
+static inline bool db_kind_is_exact(DbKind kind)
+{
+    return kind == DB_INTEGER || kind == DB_DECIMAL || kind == DB_NUMBER;
+}
+
+static inline bool db_kind_has_time(DbKind kind)
+{
+    return kind == DB_TIMESTAMP || kind == DB_INSTANT;
+}
+
+static inline bool db_kind_has_date(DbKind kind)
+{
+    return kind == DB_DATE || db_kind_has_time(kind);
+}
+
 typedef struct {
     char *name;
     DbKind kind;
@@ -44,6 +64,11 @@ GArray *db_columns_new(void);
 #define DB_COLUMN(columns, index) (&g_array_index(columns, DbColumn, index))
 /* The position of the column with this name, or else of the only one that has it in another case; or -1. */
 int db_columns_find(const GArray *columns, const char *name);
+int db_columns_find_exactly(const GArray *columns, const char *name);
+/* db_columns_find, but it fails with DAYBOOK_ERROR_QUERY and the nearest name. */
+int db_columns_need(const GArray *columns, const char *name, GError **error);
+/* Whether one of the names, which may be NULL, finds the column at that position. */
+bool db_column_is_among(const GArray *columns, guint at, char *const *names);
 
 typedef union {
     int64_t number;

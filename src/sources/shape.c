@@ -80,14 +80,6 @@ const ShapePart *shape_find_part(const Shape *shape, int64_t id)
                : NULL;
 }
 
-static bool is_skipped(const Shape *shape, guint column, char *const *skip)
-{
-    for (; skip && *skip; skip++)
-        if (db_columns_find(shape->columns, *skip) == (int)column)
-            return true;
-    return false;
-}
-
 static bool add_to_key(Shape *narrow, const Shape *whole, const char *name, GError **error)
 {
     int found = db_columns_find(whole->columns, name);
@@ -112,7 +104,7 @@ Shape *shape_narrow(const Shape *shape, char *const *skip, char *const *key, GEr
     narrow->definition = shape->definition;
     g_array_append_vals(narrow->parts, shape->parts->data, shape->parts->len);
     for (guint i = 0; i < shape->columns->len; i++)
-        if (!is_skipped(shape, i, skip))
+        if (!db_column_is_among(shape->columns, i, skip))
             shape_add(narrow, DB_COLUMN(shape->columns, i), SHAPE_DETAIL(shape, i));
     for (guint i = 0; key ? key[i] != NULL : i < shape->key->len; i++)
         if (!add_to_key(narrow, shape, key ? key[i] : DB_COLUMN(shape->columns, SHAPE_KEY(shape, i))->name,

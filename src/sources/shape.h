@@ -87,8 +87,8 @@ typedef enum {
                      table */
 } ShapeChange;
 
-/* For SHAPE_UNSAFE, `why` gets words such as "the column notes was dropped or renamed", for the caller to
- * free. A column that was dropped and added again is unsafe. */
+/* For SHAPE_UNSAFE, `why`, unless NULL, gets words such as "the column notes was dropped or renamed", for the
+ * caller to free. A column that was dropped and added again is unsafe. */
 ShapeChange shape_compare(const Shape *before, const Shape *after, char **why);
 /* Whether rows may have come or gone with parts, so that only a new copy of the table is right. */
 bool shape_parts_moved(const Shape *before, const Shape *after);

@@ -37,8 +37,7 @@ static bool is_unpadded(ColumnType type)
 
 static bool is_exact(ColumnType type)
 {
-    DbKind kind = type.column->kind;
-    return (kind == DB_INTEGER || kind == DB_DECIMAL || kind == DB_NUMBER) && !is_like(type, "^(year|money)");
+    return db_kind_is_exact(type.column->kind) && !is_like(type, "^(year|money)");
 }
 
 static int whole_digits(ColumnType type)
@@ -186,8 +185,8 @@ ShapeChange shape_compare(const Shape *before, const Shape *after, char **why)
                              : SHAPE_WIDER;
     for (guint i = 0; i < before->columns->len && change != SHAPE_UNSAFE; i++) {
         const char *name = DB_COLUMN(before->columns, i)->name;
-        int found = db_columns_find(after->columns, name);
-        if (found < 0 || !g_str_equal(DB_COLUMN(after->columns, found)->name, name))
+        int found = db_columns_find_exactly(after->columns, name);
+        if (found < 0)
             return unsafe(why, "the column %s was dropped or renamed", name);
         ShapeChange own = compare_column(type_at(before, i), type_at(after, (guint)found), why);
         change = MAX(MAX(change, own), (guint)found == i ? SHAPE_SAME : SHAPE_WIDER);

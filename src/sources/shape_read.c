@@ -29,9 +29,7 @@ static bool is_yes(const char *text)
 
 static char *quote_table(const Db *db, const char *schema, const char *table)
 {
-    g_autoptr(DbSql) sql = db_sql_new("");
-    db_sql_add_path(sql, db, (char *[]){(char *)schema, (char *)table, NULL} + !schema);
-    return g_strdup(sql->text->str);
+    return db_quote_path(db, (char *[]){(char *)schema, (char *)table, NULL} + !schema);
 }
 
 static void listed_clear(void *data)

@@ -78,11 +78,6 @@ char *spell_real(char *out, double real, bool is_single);
 /* Takes twice the length, and 2. */
 char *spell_binary(char *out, const char *bytes, size_t length);
 
-static inline bool db_kind_is_text(DbKind kind)
-{
-    return kind == DB_TEXT || kind == DB_BINARY || kind == DB_NUMBER;
-}
-
 /* For a kind whose cells are not text. */
 static inline char *spell_cell(char *out, const DbColumn *column, DbCell cell)
 {
@@ -101,6 +96,16 @@ static inline char *spell_cell(char *out, const DbColumn *column, DbCell cell)
     default:
         return spell_timestamp(out, cell.number, column->kind == DB_INSTANT);
     }
+}
+
+/* Unlike g_utf8_validate, it allows the character 0. */
+static inline bool spelling_is_utf8(const char *text, size_t length)
+{
+    const char *end = text + length;
+    while (!g_utf8_validate_len(text, (size_t)(end - text), &text))
+        if (*text++)
+            return false;
+    return true;
 }
 
 /* Reads -12.50 as an amount times 10^scale. False unless it is exact, and has at most `precision` digits. */

@@ -19,7 +19,7 @@ typedef struct {
 
 /* Everything is borrowed, and outlives the call or the capture. */
 typedef struct {
-    const Database *source;
+    const Database *source; /* is_writable */
     const ReplicaSetting *setting;
     const char *name; /* for what it makes in the source: daybook_, then at most 32 of a-z, 0-9 and _ */
     const CaptureTable *tables;

@@ -75,19 +75,25 @@ static bool drop_slot(Db *db, const char *name, GError **error)
            run_on_slot(db, "SELECT pg_drop_replication_slot($1)", name, error);
 }
 
-static bool publish(Db *db, const char *name, const PGresult *publication, GError **error)
+void pgoutput_add_mends(GString *script, const char *name, const PGresult *publication)
 {
     const char *surplus = pgoutput_text(publication, 0, "surplus");
     const char *missing = pgoutput_text(publication, 0, "missing");
-    g_autoptr(GString) script = g_string_new(NULL);
     if (!pgoutput_is_true(publication, 0, "is_there"))
-        g_string_append_printf(script, "CREATE PUBLICATION %s WITH " OPTIONS ";", name);
+        g_string_append_printf(script, " CREATE PUBLICATION %s WITH " OPTIONS ";", name);
     else if (!pgoutput_is_true(publication, 0, "has_all_changes"))
-        g_string_append_printf(script, "ALTER PUBLICATION %s SET " OPTIONS ";", name);
+        g_string_append_printf(script, " ALTER PUBLICATION %s SET " OPTIONS ";", name);
     if (*surplus)
-        g_string_append_printf(script, "ALTER PUBLICATION %s DROP TABLE %s;", name, surplus);
+        g_string_append_printf(script, " ALTER PUBLICATION %s DROP TABLE %s;", name, surplus);
     if (*missing)
-        g_string_append_printf(script, "ALTER PUBLICATION %s ADD TABLE %s;", name, missing);
+        g_string_append_printf(script, " ALTER PUBLICATION %s ADD TABLE %s;", name, missing);
+}
+
+static bool publish(Db *db, const char *name, const PGresult *publication, GError **error)
+{
+    const char *missing = pgoutput_text(publication, 0, "missing");
+    g_autoptr(GString) script = g_string_new(NULL);
+    pgoutput_add_mends(script, name, publication);
     /* A DBA's may keep a table that is stopped. */
     if (script->len == 0 || (!*missing && pgoutput_is_true(publication, 0, "has_all_changes") &&
                              !pgoutput_is_true(publication, 0, "is_owned")))

@@ -8,8 +8,7 @@
 #include "replica/capture/capture.h"
 #include "sources/drivers/postgres.h"
 
-/* PostgreSQL counts time from 2000. */
-#define PGOUTPUT_EPOCH (10957 * MICROS_PER_DAY)
+#define PGOUTPUT_EPOCH (POSTGRES_EPOCH_DAYS * MICROS_PER_DAY)
 
 static inline bool pgoutput_is_true(const PGresult *result, int row, const char *column)
 {
@@ -43,6 +42,9 @@ bool pgoutput_read_slot(Db *db, const char *name, PgoutputSlot *slot, GError **e
 bool pgoutput_await_slot(Db *db, const char *name, PgoutputSlot *slot, GError **error);
 /* One row: see pgoutput_publication.sql. */
 PGresult *pgoutput_read_publication(Db *db, const CaptureSpec *spec, GError **error);
+
+/* Appends the statements that put such a publication right, each after a space. */
+void pgoutput_add_mends(GString *script, const char *name, const PGresult *publication);
 
 bool pgoutput_check(Db *db, const CaptureSpec *spec, CaptureCheck *check, GError **error);
 Capture *pgoutput_start(const CaptureSpec *spec, Position from, GError **error);

@@ -6,8 +6,8 @@
 #define RESTART " -- then restart the server"
 
 enum {
-    OLDEST_VERSION = 130000
-}; /* the first to publish a partitioned table as one */
+    OLDEST_VERSION = 130000, /* the first to publish a partitioned table as one */
+};
 
 typedef struct {
     Db *db;
@@ -75,18 +75,7 @@ static void check_publication(const Inspection *inspection)
                      "the publication %s is for all tables", name);
     } else if (!is_right && !pgoutput_is_true(publication, 0, "is_owned")) {
         g_autoptr(GString) mend = g_string_new(NULL);
-        g_string_printf(mend,
-                        "ALTER PUBLICATION %s SET (publish = 'insert, update, delete, truncate', "
-                        "publish_via_partition_root = true);",
-                        name);
-        if (pgoutput_is_true(publication, 0, "has_all_changes"))
-            g_string_truncate(mend, 0);
-        if (*pgoutput_text(publication, 0, "surplus"))
-            g_string_append_printf(mend, " ALTER PUBLICATION %s DROP TABLE %s;", name,
-                                   pgoutput_text(publication, 0, "surplus"));
-        if (*pgoutput_text(publication, 0, "missing"))
-            g_string_append_printf(mend, " ALTER PUBLICATION %s ADD TABLE %s;", name,
-                                   pgoutput_text(publication, 0, "missing"));
+        pgoutput_add_mends(mend, name, publication);
         findings_add(inspection->findings, NULL, g_strdup(g_strchug(mend->str)),
                      "the publication %s does not have all the changes of just these tables, and %s does not "
                      "own it",

@@ -131,12 +131,6 @@ static Respelling respelling_of(const PgoutputDecoder *decoder, Oid type)
     return GPOINTER_TO_UINT(g_hash_table_lookup(decoder->domains, GUINT_TO_POINTER(type)));
 }
 
-static int place_of(const Shape *shape, const char *name)
-{
-    int place = db_columns_find(shape->columns, name);
-    return place >= 0 && g_str_equal(DB_COLUMN(shape->columns, place)->name, name) ? place : -1;
-}
-
 /* Fills `columns`, and says whether the replica identity tells the relation's rows apart. */
 static bool read_columns(const PgoutputDecoder *decoder, Wire *wire, const Relation *relation,
                          GArray *columns)
@@ -148,7 +142,7 @@ static bool read_columns(const PgoutputDecoder *decoder, Wire *wire, const Relat
     g_array_set_size(columns, (guint)wire_number(wire, 2));
     for (guint i = 0; i < columns->len; i++) {
         bool is_in_identity = wire_number(wire, 1) & 1;
-        int place = place_of(relation->shape, read_name(wire));
+        int place = db_columns_find_exactly(relation->shape->columns, read_name(wire));
         g_array_index(columns, SentColumn, i) =
             (SentColumn){place, respelling_of(decoder, (Oid)wire_number(wire, 4))};
         wire_bytes(wire, 4);

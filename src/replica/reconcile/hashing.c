@@ -24,8 +24,7 @@ bool hashing_choose(Hashing *hashing, const Pairing *pairing, Db *const *dbs, GE
                                                                 : HASHER_NONE;
         if (!g_str_equal(product, "postgresql"))
             continue;
-        g_autoptr(DbSql) sql = db_sql_new(POSTGRES_PROBE);
-        g_autoptr(GPtrArray) answer = db_ask(dbs[side], sql, error);
+        g_autoptr(GPtrArray) answer = db_ask_text(dbs[side], POSTGRES_PROBE, error);
         if (!answer)
             return false;
         if (DB_ANSWER(answer, 0, 0)) {

@@ -7,8 +7,8 @@
 #include "replica/reconcile/canonical.h"
 
 enum {
-    BUCKET_BITS = 20
-}; /* of a key's hash */
+    BUCKET_BITS = 20, /* of a key's hash */
+};
 
 typedef enum {
     HASHER_NONE, /* it is across a network, and daybook knows no hash there */

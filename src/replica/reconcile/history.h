@@ -34,8 +34,9 @@ bool reconciliation_log(Catalog *catalog, const Reconciliation *run, GError **er
 /* The last run of each of a replica's tables, by Shape.name. "time" is when it ended.
  *
  *     {"bank.loans": {"time": MICROSECONDS, "seconds": 2.5, "partial": false,
- *                     "outcome": "equal" | "different" | "repaired" | "failed", "summary": "3000 rows:
- * equal", "rows": N, "missing": N, "extra": N, "changed": N, "repaired": N, "error": TEXT | null}}
+ *                     "outcome": "equal" | "different" | "repaired" | "failed",
+ *                     "summary": "3000 rows: equal", "rows": N, "missing": N, "extra": N, "changed": N,
+ *                     "repaired": N, "error": TEXT | null}}
  *
  * A partial run that found nothing does not hide an earlier one that did. */
 json_t *reconciliations_last(Catalog *catalog, const char *replica, GError **error);

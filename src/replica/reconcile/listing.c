@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 enum {
-    SHOWN_BYTES = 1000
-}; /* of a value */
+    SHOWN_BYTES = 1000, /* of a value */
+};
 
 typedef enum {
     LISTED_TABLE,

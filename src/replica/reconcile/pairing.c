@@ -1,7 +1,5 @@
 #include "replica/reconcile/pairing.h"
 
-#include "model/names.h"
-
 void pairing_free(Pairing *pairing)
 {
     for (Side side = 0; side < N_SIDES; side++) {
@@ -23,15 +21,10 @@ int pairing_find(const Pairing *pairing, Side side, const char *name)
 
 int shape_need_column(const Shape *shape, const char *name, GError **error)
 {
-    int found = db_columns_find(shape->columns, name);
-    if (found >= 0)
-        return found;
-    g_autofree const char **names = g_new(const char *, shape->columns->len);
-    for (guint i = 0; i < shape->columns->len; i++)
-        names[i] = DB_COLUMN(shape->columns, i)->name;
-    name_unknown(error, "column", name, names, shape->columns->len);
-    g_prefix_error(error, "%s: ", shape->name);
-    return -1;
+    int found = db_columns_need(shape->columns, name, error);
+    if (found < 0)
+        g_prefix_error(error, "%s: ", shape->name);
+    return found;
 }
 
 #define KIND(kind) (1U << (kind))
@@ -96,14 +89,6 @@ static void add_pair(Pairing *pairing, guint at)
     g_array_append_val(pairing->pairs, pair);
 }
 
-static bool is_skipped(char *const *skip, const GArray *columns, int at)
-{
-    for (; skip && *skip; skip++)
-        if (db_columns_find(columns, *skip) == at)
-            return true;
-    return false;
-}
-
 static bool pair_named_key(Pairing *pairing, char *const *key, GError **error)
 {
     for (; *key; key++) {
@@ -124,7 +109,7 @@ static void pair_own_key(Pairing *pairing, Side side, char *const *skip)
     for (guint i = 0; i < shape->key->len; i++) {
         positions[i] = db_columns_find(columns, DB_COLUMN(shape->columns, SHAPE_KEY(shape, i))->name);
         if (positions[i] < 0 || partner_of(pairing, (guint)positions[i]) < 0 ||
-            is_skipped(skip, columns, positions[i]))
+            db_column_is_among(columns, (guint)positions[i], skip))
             return;
     }
     for (guint i = 0; i < shape->key->len; i++)
@@ -136,7 +121,7 @@ static void find_lone(Pairing *pairing, Side side, char *const *skip)
     const GArray *columns = pairing->shape[side]->columns;
     for (guint i = 0; i < columns->len; i++)
         if (pairing_find(pairing, side, DB_COLUMN(columns, i)->name) < 0 &&
-            !is_skipped(skip, columns, (int)i))
+            !db_column_is_among(columns, i, skip))
             g_ptr_array_add(pairing->lone[side], DB_COLUMN(columns, i)->name);
 }
 
@@ -167,7 +152,7 @@ Pairing *pairing_new(const Database *const *databases, Shape *const *shapes, cha
     pairing->n_key = pairing->pairs->len;
     pairing->has_key = pairing->n_key > 0;
     for (guint i = 0; i < shapes[SIDE_SOURCE]->columns->len; i++)
-        if (!is_skipped(skip, shapes[SIDE_SOURCE]->columns, (int)i))
+        if (!db_column_is_among(shapes[SIDE_SOURCE]->columns, i, skip))
             add_pair(pairing, i);
     if (!pairing->has_key)
         pairing->n_key = pairing->pairs->len;

@@ -47,10 +47,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pairing, pairing_free)
 
 /* The position among the pairs, or -1. */
 int pairing_find(const Pairing *pairing, Side side, const char *name);
-/* db_columns_find, but it fails with DAYBOOK_ERROR_QUERY and the nearest name. */
+/* db_columns_need, with the table's name before its error. */
 int shape_need_column(const Shape *shape, const char *name, GError **error);
-
-static inline bool kind_is_moment(DbKind kind)
-{
-    return kind == DB_TIMESTAMP || kind == DB_INSTANT;
-}

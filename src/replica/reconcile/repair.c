@@ -162,10 +162,8 @@ static bool write_faults(Mending *mending, Inquiry *inquiry, Side from, WriteKin
  * Rows go before others come, since to the target ABC may be the same key as abc. */
 bool repair_faults(const RepairSite *site, Inquiry *inquiry, GError **error)
 {
-    Database database = *site->pairing->database[SIDE_TARGET];
-    database.is_writable = true;
     g_auto(Mending) mending = {site,
-                               target_open(&database, error),
+                               target_open(site->pairing->database[SIDE_TARGET], error),
                                site->replica ? SIDE_SOURCE : SIDE_TARGET,
                                .pairs = g_array_new(false, false, sizeof(guint)),
                                .packed = g_string_new(NULL),
@@ -192,8 +190,7 @@ static char *database_identity(Db *db, GError **error)
                                          : NULL;
     if (!question)
         return g_strdup(db->database->url);
-    g_autoptr(DbSql) sql = db_sql_new(question);
-    g_autoptr(GPtrArray) answer = db_ask(db, sql, error);
+    g_autoptr(GPtrArray) answer = db_ask_text(db, question, error);
     struct stat file;
     if (answer && g_str_equal(product, "sqlite") && stat(DB_ANSWER(answer, 0, 0), &file) == 0)
         return g_strdup_printf("%ju %ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino);

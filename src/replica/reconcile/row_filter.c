@@ -65,7 +65,7 @@ static bool check_value(const DbColumn *column, const char *value, GError **erro
     DbCell cell;
     DbColumn widest = {.kind =
                            column->kind == DB_DATE || column->kind == DB_BOOLEAN ? column->kind : DB_FLOAT};
-    if (!*value || column->kind == DB_TEXT || column->kind == DB_BINARY || kind_is_moment(column->kind) ||
+    if (!*value || column->kind == DB_TEXT || column->kind == DB_BINARY || db_kind_has_time(column->kind) ||
         read_cell(&widest, value, strlen(value), &cell))
         return true;
     error_set(error, DAYBOOK_ERROR_USAGE, "--where: \"%s\" is no value for the column %s", value,
@@ -79,7 +79,7 @@ static void add_test(DbSql *sql, Db *db, const ColumnPair *pair, const DbColumn 
     DbCell truth;
     bool is_not = g_str_equal(test->symbol, "<>");
     bool is_moment =
-        pair ? pair->likeness == LIKE_MOMENT && column->kind != DB_DATE : kind_is_moment(column->kind);
+        pair ? pair->likeness == LIKE_MOMENT && column->kind != DB_DATE : db_kind_has_time(column->kind);
     if (!*test->value || is_not) {
         db_sql_add_name(sql, db, column->name);
         db_sql_add(sql, *test->value ? " IS NULL OR " : is_not ? " IS NOT NULL" : " IS NULL");

@@ -35,10 +35,9 @@ bool session_adopt_copies(Session *session)
     for (guint i = 0; i < session->ledger->members->len; i++) {
         Member *member = LEDGER_MEMBER(session->ledger, i);
         CopyJob *job = copier_job(copier, member->name);
-        g_autofree char *why = NULL;
         g_autofree char *hidden = job && job->is_over ? session_hidden(session, member) : NULL;
         if (!copier || !hidden || !g_str_equal(hidden, job->hidden) || !member->wants_copy || member->halt ||
-            !member->shape || shape_compare(member->shape, job->shape, &why) != SHAPE_SAME)
+            !member->shape || shape_compare(member->shape, job->shape, NULL) != SHAPE_SAME)
             continue;
         has_any = true;
         if (job->failure) {
@@ -126,8 +125,7 @@ static bool find_filled_column(Db *source, const Shape *before, const Shape *aft
 static bool follow_widening(Session *session, Member *member, GError **error)
 {
     Shape *now = session_mapping(session, member)->shape;
-    g_autofree char *why = NULL;
-    if (member->halt || !now || shape_compare(member->shape, now, &why) != SHAPE_WIDER)
+    if (member->halt || !now || shape_compare(member->shape, now, NULL) != SHAPE_WIDER)
         return true;
     bool is_filled;
     GError *failure = NULL;

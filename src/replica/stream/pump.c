@@ -53,7 +53,8 @@ static bool confirm(Pump *pump, GError **error)
                                         copier ? MIN(needed, copier->moment.position) : needed, error);
 }
 
-bool pump_commit(Pump *pump, GError **error)
+/* Commits, and tells the source. As those of Batching, the steps from here on may fail with no error. */
+static bool pump_commit(Pump *pump, GError **error)
 {
     if (!batching_commit(&pump->batching, error))
         return false;
@@ -98,7 +99,8 @@ static int64_t next_midnight(const Pump *pump, Position position)
     return since == INT64_MAX ? since : day_end_after(pump->session->replica, since);
 }
 
-bool pump_pass_time(Pump *pump, Position position, int64_t time, GError **error)
+/* Between transactions: the source's next change comes at `time` or later, and at `position` or after. */
+static bool pump_pass_time(Pump *pump, Position position, int64_t time, GError **error)
 {
     bool ends_days = time >= pump->midnight;
     if (ends_days && !end_days(pump, position, time, error))

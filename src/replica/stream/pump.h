@@ -26,13 +26,6 @@ typedef struct {
     int64_t first_change, committed, next_round, next_survey;
 } Pump;
 
-/* As those of Batching, these may fail with no error. */
-
-/* Commits, and tells the source. */
-bool pump_commit(Pump *pump, GError **error);
-/* Between transactions: the source's next change comes at `time` or later, and at `position` or after. */
-bool pump_pass_time(Pump *pump, Position position, int64_t time, GError **error);
-
 /* A few times a second: takes a mark, feeds the gauge, and sets `must_end` if anything calls for a new
  * session. */
 bool pump_make_round(Pump *pump, GError **error);

@@ -6,7 +6,7 @@
 typedef struct {
     bool until_caught_up;
     bool overwrites;
-    /* From any thread. `label` is "note", "warning" or "error". `hint` may be NULL. */
+    /* From any thread. `label` is "note", "copied", "warning" or "error". `hint` may be NULL. */
     void (*on_news)(const char *label, const char *message, const char *hint);
 } StreamOptions;
 

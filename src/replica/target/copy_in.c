@@ -47,8 +47,6 @@ static const struct {
 };
 
 enum {
-    DAYS_TO_2000 = 10957, /* from which PostgreSQL counts */
-    SIGN_NEGATIVE = 0x4000,
     LONGEST_NUMBER = 1000, /* in the binary form, whose counts have 16 bits */
     UUID_LENGTH = 36,
     CELL_ROOM = SPELLING_ROOM + 8, /* beyond twice its text, in either form */
@@ -133,7 +131,7 @@ static inline char *put_64(char *out, uint64_t number)
 static inline char *put_numeric_head(char *out, int count, int decimals, bool is_negative)
 {
     out = put_16(put_16(out, (uint16_t)count), (uint16_t)(count - (decimals + 3) / 4 - 1));
-    return put_16(put_16(out, is_negative ? SIGN_NEGATIVE : 0), (uint16_t)decimals);
+    return put_16(put_16(out, is_negative ? POSTGRES_NEGATIVE : 0), (uint16_t)decimals);
 }
 
 static inline char *put_decimal(char *out, int64_t number, int scale)
@@ -209,9 +207,9 @@ static inline char *put_value(char *out, const CopiedColumn *field, DbCell cell,
         single.real = (float)cell.real;
         return put_32(out, single.bits);
     case WIRE_DATE:
-        return put_32(out, (uint32_t)(cell.number - DAYS_TO_2000));
+        return put_32(out, (uint32_t)(cell.number - POSTGRES_EPOCH_DAYS));
     case WIRE_TIMESTAMP:
-        return put_64(out, (uint64_t)(cell.number - DAYS_TO_2000 * MICROS_PER_DAY));
+        return put_64(out, (uint64_t)(cell.number - POSTGRES_EPOCH_DAYS * MICROS_PER_DAY));
     case WIRE_DECIMAL:
         return put_decimal(out, cell.number, field->scale);
     case WIRE_NUMBER:

@@ -4,9 +4,7 @@
 
 char *layout_quote(const TargetDialect *dialect, const char *name)
 {
-    g_autoptr(DbSql) sql = db_sql_new("");
-    db_sql_add_name(sql, &(Db){.dialect.quote = {dialect->quote[0], dialect->quote[1]}}, name);
-    return g_strdup(sql->text->str);
+    return db_enclose(dialect->quote, name);
 }
 
 /* Where there are no schemas, the dot is a part of the table's name, so that no two tables get one name. */

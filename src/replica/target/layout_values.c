@@ -71,7 +71,7 @@ static bool holds_odd(const Layout *layout, DbKind kind)
 {
     return layout->dialect->product == PRODUCT_SQLITE ||
            (layout->is_same_product &&
-            (kind == DB_DATE || kind == DB_TIMESTAMP || kind == DB_INSTANT ||
+            (db_kind_has_date(kind) ||
              (layout->dialect->product == PRODUCT_POSTGRESQL && (kind == DB_DECIMAL || kind == DB_NUMBER))));
 }
 
@@ -106,7 +106,7 @@ static bool needs_look(const Layout *layout, size_t column, DbKind kind)
         return !layout->columns[column].is_kept;
     if (kind == DB_FLOAT)
         return !dialect->has_nonfinite;
-    return (kind == DB_DATE || kind == DB_TIMESTAMP || kind == DB_INSTANT) && !dialect->has_any_year;
+    return db_kind_has_date(kind) && !dialect->has_any_year;
 }
 
 static bool check_column(const Layout *layout, const RowBatch *batch, size_t column, GError **error)

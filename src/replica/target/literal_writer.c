@@ -31,8 +31,7 @@ static void add_mysql_value(GString *sql, const LaidColumn *laid, DbKind kind, c
 {
     bool is_string = laid->is_open || laid->longest;
     /* In quotes, a wide number would be compared as a double. */
-    if (kind == DB_FLOAT || (!is_string && (kind == DB_NUMBER || kind == DB_DECIMAL || kind == DB_INTEGER ||
-                                            kind == DB_BOOLEAN))) {
+    if (kind == DB_FLOAT || (!is_string && (db_kind_is_exact(kind) || kind == DB_BOOLEAN))) {
         g_string_append_len(sql, text, (gssize)length);
         g_string_append(sql, kind == DB_FLOAT && !memchr(text, 'e', length) ? "e0" : "");
         return;

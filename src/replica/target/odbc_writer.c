@@ -72,7 +72,7 @@ static Parameter sqlite_parameter(const Binder *binder, size_t column, size_t ro
 static Parameter spelled_parameter(const Layout *layout, const DbColumn *column, const LaidColumn *laid)
 {
     TargetProduct product = layout->dialect->product;
-    bool is_moment = column->kind == DB_DATE || column->kind == DB_TIMESTAMP || column->kind == DB_INSTANT;
+    bool is_moment = db_kind_has_date(column->kind);
     bool has_fixed_scale = column->kind != DB_NUMBER || column->precision || laid->scale >= 0;
     if (product == PRODUCT_POSTGRESQL || (product == PRODUCT_MYSQL && is_moment) || !has_fixed_scale)
         return (Parameter){.c_type = SQL_C_CHAR, .type = SQL_VARCHAR};
@@ -118,7 +118,7 @@ static size_t room_for(const RowBatch *batch, size_t column, size_t row)
 {
     size_t at = row_batch_at(column, row);
     DbKind kind = DB_COLUMN(batch->columns, column)->kind;
-    bool has_text = batch->states[at] == DB_ODD || kind == DB_TEXT || kind == DB_BINARY || kind == DB_NUMBER;
+    bool has_text = batch->states[at] == DB_ODD || db_kind_is_text(kind);
     return LAID_ROOM +
            (has_text && batch->states[at] != DB_NULL ? 2 * (size_t)batch->cells[at].text.length : 0);
 }
@@ -303,28 +303,14 @@ bool odbc_write(const Writing *writing, const RowBatch *batch, GError **error)
     return true;
 }
 
-static bool check_connection(const OdbcDb *odbc, SQLRETURN status, GError **error)
-{
-    return SQL_SUCCEEDED(status) ||
-           odbc_db_fail(odbc, SQL_HANDLE_DBC, odbc->connection, DAYBOOK_ERROR_FAILED, error);
-}
-
-static bool set_autocommit(const OdbcDb *odbc, uintptr_t value, GError **error)
-{
-    return check_connection(
-        odbc,
-        SQLSetConnectAttr(odbc->connection, SQL_ATTR_AUTOCOMMIT, GSIZE_TO_POINTER(value), SQL_IS_UINTEGER),
-        error);
-}
-
 bool odbc_target_begin(Target *target, GError **error)
 {
-    return set_autocommit((OdbcDb *)target->db, SQL_AUTOCOMMIT_OFF, error);
+    return odbc_db_set((OdbcDb *)target->db, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF, error);
 }
 
 bool odbc_target_commit(Target *target, GError **error)
 {
     const OdbcDb *odbc = (OdbcDb *)target->db;
-    return check_connection(odbc, SQLEndTran(SQL_HANDLE_DBC, odbc->connection, SQL_COMMIT), error) &&
-           set_autocommit(odbc, SQL_AUTOCOMMIT_ON, error);
+    return odbc_db_check(odbc, SQLEndTran(SQL_HANDLE_DBC, odbc->connection, SQL_COMMIT), error) &&
+           odbc_db_set(odbc, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_ON, error);
 }

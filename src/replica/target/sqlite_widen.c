@@ -21,7 +21,7 @@ static bool rebuild(Target *target, const Layout *layout, GError **error)
         !target_run(target, PATTERN(layout->dialect->rename, REBUILT, layout->quoted), error))
         return false;
     for (guint i = 0; i < attached->len; i++)
-        if (!target_run(target, g_strdup(DB_ANSWER(attached, i, 0)), error))
+        if (!db_run_text(target->db, DB_ANSWER(attached, i, 0), error))
             return false;
     return true;
 }

@@ -7,16 +7,14 @@ enum {
 
 bool target_run(Target *target, char *sql, GError **error)
 {
-    g_autoptr(DbSql) statement = db_sql_new(sql);
-    g_free(sql);
-    return db_run(target->db, statement, error);
+    g_autofree char *taken = sql;
+    return db_run_text(target->db, taken, error);
 }
 
 GPtrArray *target_ask(Target *target, char *sql, GError **error)
 {
-    g_autoptr(DbSql) query = db_sql_new(sql);
-    g_free(sql);
-    return db_ask(target->db, query, error);
+    g_autofree char *taken = sql;
+    return db_ask_text(target->db, taken, error);
 }
 
 GArray *target_describe(Target *target, char *sql, GError **error)
@@ -54,7 +52,7 @@ static bool choose_writer(Target *target, GError **error)
     if (driver != &mysql_driver)
         return true;
     target->db->dialect.backslash_escapes = true; /* by the session's sql_mode */
-    g_autoptr(GPtrArray) rows = target_ask(target, g_strdup("SELECT @@max_allowed_packet - 16"), error);
+    g_autoptr(GPtrArray) rows = db_ask_text(target->db, "SELECT @@max_allowed_packet - 16", error);
     if (rows)
         target->longest_statement = g_ascii_strtoull(DB_ANSWER(rows, 0, 0), NULL, 10);
     return rows != NULL;
@@ -68,11 +66,11 @@ static bool run_setting(Target *target, const char *setting, GError **error)
         PAUSE_MICROS = 20000
     };
     for (int i = 0; target->dialect->product == PRODUCT_SQLITE && i < TRIES; i++) {
-        if (target_run(target, g_strdup(setting), NULL))
+        if (db_run_text(target->db, setting, NULL))
             return true;
         g_usleep(PAUSE_MICROS);
     }
-    return target_run(target, g_strdup(setting), error);
+    return db_run_text(target->db, setting, error);
 }
 
 Target *target_open(const Database *database, GError **error)
@@ -130,7 +128,7 @@ static bool leaves_it_to_odbc(const Target *target)
 bool target_begin(Target *target, GError **error)
 {
     return leaves_it_to_odbc(target) ? odbc_target_begin(target, error)
-                                     : target_run(target, g_strdup(target->dialect->begin), error);
+                                     : db_run_text(target->db, target->dialect->begin, error);
 }
 
 bool target_commit(Target *target, GError **error)
@@ -138,5 +136,5 @@ bool target_commit(Target *target, GError **error)
     if (target->dialect->product == PRODUCT_POSTGRESQL)
         g_hash_table_remove_all(target->used_stages);
     return leaves_it_to_odbc(target) ? odbc_target_commit(target, error)
-                                     : target_run(target, g_strdup("COMMIT"), error);
+                                     : db_run_text(target->db, "COMMIT", error);
 }

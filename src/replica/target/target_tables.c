@@ -39,8 +39,8 @@ void target_schema(GString *out, const char *dialect, const char *table, const S
     g_autofree char *create = layout_create(layout, true);
     if (schema && layout->dialect->product == PRODUCT_SQLSERVER) {
         /* It has no IF NOT EXISTS, and the statement must be alone in its batch. */
-        g_autofree char *name = layout_quote(&(TargetDialect){.quote = {'\'', '\''}}, layout->schema);
-        g_autofree char *inner = layout_quote(&(TargetDialect){.quote = {'\'', '\''}}, schema);
+        g_autofree char *name = db_enclose("''", layout->schema);
+        g_autofree char *inner = db_enclose("''", schema);
         g_free(schema);
         schema = PATTERN("IF SCHEMA_ID(N$1) IS NULL EXEC(N$2)", name, inner);
     }
@@ -90,19 +90,13 @@ bool target_add_key(Target *target, const char *table, const Shape *shape, GErro
         error);
 }
 
-static int find_exactly(const GArray *columns, const char *name)
-{
-    int index = db_columns_find(columns, name);
-    return index >= 0 && g_str_equal(DB_COLUMN(columns, index)->name, name) ? index : -1;
-}
-
 static bool add_columns(Target *target, const Layout *after, GError **error)
 {
     g_autoptr(GArray) present =
         target_describe(target, PATTERN("SELECT * FROM $1 WHERE 1 = 0", after->quoted), error);
     for (guint i = 0; present && i < after->count; i++) {
         const LaidColumn *column = &after->columns[i];
-        if (find_exactly(present, DB_COLUMN(after->shape->columns, i)->name) < 0 &&
+        if (db_columns_find_exactly(present, DB_COLUMN(after->shape->columns, i)->name) < 0 &&
             !target_run(target,
                         PATTERN(target->dialect->add_column, after->quoted, column->quoted, column->type),
                         error))
@@ -115,7 +109,8 @@ static bool alter_columns(Target *target, const Layout *before, const Layout *af
 {
     for (guint i = 0; i < after->count; i++) {
         const LaidColumn *column = &after->columns[i];
-        int earlier = find_exactly(before->shape->columns, DB_COLUMN(after->shape->columns, i)->name);
+        int earlier =
+            db_columns_find_exactly(before->shape->columns, DB_COLUMN(after->shape->columns, i)->name);
         if (earlier >= 0 && !g_str_equal(before->columns[earlier].type, column->type) &&
             !target_run(target,
                         PATTERN(target->dialect->alter_column, after->quoted, column->quoted, column->type,

@@ -12,19 +12,15 @@ typedef struct {
     void *data;
 } Supply;
 
-static bool is_exact(DbKind kind)
-{
-    return kind == DB_INTEGER || kind == DB_DECIMAL || kind == DB_NUMBER;
-}
-
 static bool would_round(const DbColumn *wanted, const LaidColumn *laid, const DbColumn *actual)
 {
-    if (wanted->kind == DB_TIMESTAMP || wanted->kind == DB_INSTANT)
+    if (db_kind_has_time(wanted->kind))
         return actual->kind == DB_DATE;
     if (wanted->kind == DB_FLOAT)
-        return is_exact(actual->kind) || (actual->precision == DB_SINGLE && wanted->precision != DB_SINGLE);
-    if (!is_exact(wanted->kind) || !is_exact(actual->kind))
-        return is_exact(wanted->kind) && actual->kind == DB_FLOAT;
+        return db_kind_is_exact(actual->kind) ||
+               (actual->precision == DB_SINGLE && wanted->precision != DB_SINGLE);
+    if (!db_kind_is_exact(wanted->kind) || !db_kind_is_exact(actual->kind))
+        return db_kind_is_exact(wanted->kind) && actual->kind == DB_FLOAT;
     int scale = laid->scale >= 0                                  ? laid->scale
                 : wanted->kind == DB_NUMBER && !wanted->precision ? INT_MAX
                                                                   : wanted->scale;

@@ -53,7 +53,7 @@ static void add_string(DbSql *sql, const Db *db, const char *text, size_t length
 static void add_value(DbSql *sql, Db *db, DbKind kind, const char *text)
 {
     /* In quotes, a wide number would be compared as a double. */
-    bool is_numeric = kind == DB_INTEGER || kind == DB_DECIMAL || kind == DB_NUMBER || kind == DB_FLOAT;
+    bool is_numeric = db_kind_is_exact(kind) || kind == DB_FLOAT;
     g_autoptr(GString) bytes = kind == DB_BINARY ? db_value_bytes(text) : NULL;
     if (is_numeric && db_value_is_number(text))
         db_sql_add(sql, text);
@@ -74,9 +74,7 @@ static bool run(Db *db, const DbSql *sql, GError **error)
 /* UNIX_TIMESTAMP reads a column as it is stored, so an hour that the clocks repeat is not in doubt. */
 static void add_in_utc(DbSql *sql, const Db *db, const char *name)
 {
-    g_autoptr(DbSql) quoted = db_sql_new("");
-    db_sql_add_name(quoted, db, name);
-    const char *column = quoted->text->str;
+    g_autofree char *column = db_quote_name(db, name);
     g_string_append_printf(
         sql->text,
         "IF(UNIX_TIMESTAMP(%s), TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(%s) SECOND, %s)",
@@ -93,9 +91,7 @@ static bool add_sample(DbSql *sql, Db *db G_GNUC_UNUSED, double share)
 /* Appends arguments of CONCAT_WS, which skips NULLs. All are binary, since collations cannot be mixed. */
 static void add_canonical(DbSql *sql, const Db *db, const DbColumn *column)
 {
-    g_autoptr(DbSql) quoted = db_sql_new("");
-    db_sql_add_name(quoted, db, column->name);
-    const char *name = quoted->text->str;
+    g_autofree char *name = db_quote_name(db, column->name);
     if (column->native & MYSQL_DB_LONG)
         g_string_append_printf(sql->text, ", IFNULL(SHA2(%s, 256), 'N')", name);
     else if (column->kind == DB_TEXT || column->kind == DB_BINARY)

@@ -54,9 +54,7 @@ static bool find_invisible(const Db *db, DbTable *table, GError **error)
 bool mysql_db_find_table(Db *db, const char *name, DbTable *table, GError **error)
 {
     g_auto(GStrv) parts = db_split_name(name);
-    g_autoptr(DbSql) quoted = db_sql_new("");
-    db_sql_add_path(quoted, db, parts);
-    table->name = g_strdup(quoted->text->str);
+    table->name = db_quote_path(db, parts);
     g_autofree char *show = g_strconcat("SHOW INDEX FROM ", table->name, NULL);
     g_autoptr(MYSQL_RES) result = mysql_db_ask(db, show, error);
     if (!result)

@@ -78,14 +78,15 @@ static bool check_options(const Db *db, const Target *target, GError **error)
     return true;
 }
 
-static bool read_compress(const Db *db, Target *target, GError **error)
+static bool read_compress(const Db *db, Target *target, bool is_stream, GError **error)
 {
     const char *text = option(target, "compress");
     const char *host = g_uri_get_host(target->uri);
     Address address;
     bool is_local = option(target, "socket") || !*host || host_is_loopback(host) ||
                     (address_parse(host, &address) && address_is_loopback(address));
-    target->compress = text ? g_str_equal(text, "true") : db->database->is_writable && !is_local;
+    target->compress =
+        text ? g_str_equal(text, "true") : (is_stream || db->database->is_writable) && !is_local;
     return !text || target->compress || g_str_equal(text, "false") ||
            db_fail(db, error, DAYBOOK_ERROR_USAGE, "compress must be true or false");
 }
@@ -175,20 +176,6 @@ static bool sign_in(const Db *db, const Target *target, MYSQL *handle, GError **
     return db_fail(db, error, code, "%s", mysql_error(handle));
 }
 
-static bool is_on_this_machine(const Target *target)
-{
-    const char *host = g_uri_get_host(target->uri);
-    return option(target, "socket") || !*host || g_str_equal(host, "localhost") || g_str_equal(host, "::1") ||
-           (g_str_has_prefix(host, "127.") && g_hostname_is_ip_address(host));
-}
-
-static void set_stream_options(const Target *target, unsigned silent_seconds, MYSQL *handle)
-{
-    mysql_options(handle, MYSQL_OPT_READ_TIMEOUT, &silent_seconds);
-    if (!option(target, "compress") && !is_on_this_machine(target))
-        mysql_options(handle, MYSQL_OPT_COMPRESS, NULL);
-}
-
 MYSQL *mysql_db_dial(const Db *db, GError **error)
 {
     return mysql_db_dial_stream(db, 0, error);
@@ -198,12 +185,12 @@ MYSQL *mysql_db_dial_stream(const Db *db, unsigned silent_seconds, GError **erro
 {
     g_auto(Target) target = {0};
     if (!split_url(db, &target, error) || !check_options(db, &target, error) ||
-        !read_compress(db, &target, error) || !read_tls_mode(db, &target, error))
+        !read_compress(db, &target, silent_seconds > 0, error) || !read_tls_mode(db, &target, error))
         return NULL;
     g_autoptr(MYSQL) handle = mysql_init(NULL);
     set_options(&target, handle);
     if (silent_seconds)
-        set_stream_options(&target, silent_seconds, handle);
+        mysql_options(handle, MYSQL_OPT_READ_TIMEOUT, &silent_seconds);
     set_tls(db, &target, handle);
     if (!sign_in(db, &target, handle, error))
         return NULL;

@@ -41,8 +41,8 @@ MYSQL_RES *mysql_db_ask(const Db *db, const char *text, GError **error);
 
 /* In DbColumn.native. */
 enum {
-    MYSQL_DB_LONG = 1
-}; /* a value may be longer than the server's string functions allow */
+    MYSQL_DB_LONG = 1, /* a value may be longer than the server's string functions allow */
+};
 
 bool mysql_db_describe(Db *db, const DbSql *sql, GArray *columns, GError **error);
 bool mysql_db_read(Db *db, const DbSql *sql, RowBatch *batch, GError **error);

@@ -73,20 +73,13 @@ static void describe_type(const MYSQL_FIELD *field, DbColumn *column)
     }
 }
 
-static char *quoted(const char *name)
-{
-    g_autoptr(GString) inner = g_string_new(name);
-    g_string_replace(inner, "`", "``", 0);
-    return g_strdup_printf("`%s`", inner->str);
-}
-
 DbColumn mysql_db_column(const MYSQL_FIELD *field)
 {
     DbColumn column = {.name = g_strdup(field->name), .can_split = true};
     describe_type(field, &column);
     if (field->db_length && field->org_table_length && field->org_name_length) {
-        g_autofree char *schema = quoted(field->db);
-        g_autofree char *table = quoted(field->org_table);
+        g_autofree char *schema = db_enclose("``", field->db);
+        g_autofree char *table = db_enclose("``", field->org_table);
         column.table = g_strconcat(schema, ".", table, NULL);
         column.origin = g_strdup(field->org_name);
     }

@@ -34,17 +34,17 @@ static char *with_options(const char *settings, const OdbcProduct *product)
     return g_string_free(all, false);
 }
 
-static bool check(const OdbcDb *odbc, SQLRETURN status, GError **error)
+bool odbc_db_check(const OdbcDb *odbc, SQLRETURN status, GError **error)
 {
     return SQL_SUCCEEDED(status) ||
            odbc_db_fail(odbc, SQL_HANDLE_DBC, odbc->connection, DAYBOOK_ERROR_FAILED, error);
 }
 
-static bool set_attribute(const OdbcDb *odbc, SQLINTEGER attribute, uintptr_t value, GError **error)
+bool odbc_db_set(const OdbcDb *odbc, SQLINTEGER attribute, uintptr_t value, GError **error)
 {
-    return check(odbc,
-                 SQLSetConnectAttr(odbc->connection, attribute, GSIZE_TO_POINTER(value), SQL_IS_UINTEGER),
-                 error);
+    return odbc_db_check(
+        odbc, SQLSetConnectAttr(odbc->connection, attribute, GSIZE_TO_POINTER(value), SQL_IS_UINTEGER),
+        error);
 }
 
 static bool dial(OdbcDb *odbc, const char *settings, GError **error)
@@ -62,10 +62,10 @@ static bool sign_in(OdbcDb *odbc, GError **error)
     const char *settings = strchr(odbc->db.database->url, ':') + 1;
     g_autofree char *driver = setting_of(settings, "Driver");
     const OdbcProduct *guess = odbc->product = odbc_product_of(driver ? driver : "");
-    set_attribute(odbc, SQL_ATTR_LOGIN_TIMEOUT, LOGIN_SECONDS, NULL);
+    odbc_db_set(odbc, SQL_ATTR_LOGIN_TIMEOUT, LOGIN_SECONDS, NULL);
     char name[128] = "";
     if (!dial(odbc, settings, error) ||
-        !check(odbc, SQLGetInfo(odbc->connection, SQL_DBMS_NAME, name, sizeof name, NULL), error))
+        !odbc_db_check(odbc, SQLGetInfo(odbc->connection, SQL_DBMS_NAME, name, sizeof name, NULL), error))
         return false;
     odbc->product = odbc_product_of(name);
     if (odbc->product == guess || !odbc->product->options)
@@ -152,18 +152,11 @@ static void cancel(Db *db)
     g_mutex_unlock(&odbc->lock);
 }
 
-static void add_value(DbSql *sql, Db *db G_GNUC_UNUSED, DbKind kind, const char *text)
-{
-    db_sql_add(sql, "?");
-    db_values_add(sql->values, kind, text);
-}
-
 static bool choose_ranges(OdbcDb *odbc, GError **error)
 {
     if (!odbc->product->unversioned)
         return true;
-    g_autoptr(DbSql) sql = db_sql_new(odbc->product->unversioned);
-    g_autoptr(GPtrArray) tables = db_ask(&odbc->db, sql, error);
+    g_autoptr(GPtrArray) tables = db_ask_text(&odbc->db, odbc->product->unversioned, error);
     odbc->db.wants_ranges = tables && tables->len == 0;
     return tables != NULL;
 }
@@ -176,10 +169,9 @@ static bool begin(Db *db, GError **error)
     SQLGetInfo(odbc->connection, SQL_TXN_CAPABLE, &transactions, sizeof transactions, NULL);
     if (transactions == SQL_TC_NONE)
         return true;
-    return (!product->isolation || set_attribute(odbc, SQL_ATTR_TXN_ISOLATION, product->isolation, error)) &&
+    return (!product->isolation || odbc_db_set(odbc, SQL_ATTR_TXN_ISOLATION, product->isolation, error)) &&
            run_text(odbc, product->before, error) &&
-           (product->keeps_autocommit ||
-            set_attribute(odbc, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF, error)) &&
+           (product->keeps_autocommit || odbc_db_set(odbc, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF, error)) &&
            run_text(odbc, product->begin, error) && choose_ranges(odbc, error);
 }
 
@@ -188,8 +180,8 @@ static bool end(Db *db, GError **error)
     OdbcDb *odbc = (OdbcDb *)db;
     if (odbc->product->keeps_autocommit)
         return run_text(odbc, "ROLLBACK", error);
-    return check(odbc, SQLEndTran(SQL_HANDLE_DBC, odbc->connection, SQL_ROLLBACK), error) &&
-           set_attribute(odbc, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_ON, error);
+    return odbc_db_check(odbc, SQLEndTran(SQL_HANDLE_DBC, odbc->connection, SQL_ROLLBACK), error) &&
+           odbc_db_set(odbc, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_ON, error);
 }
 
 static bool begin_together(Db *const *dbs, size_t count G_GNUC_UNUSED, char *const *tables G_GNUC_UNUSED,
@@ -222,7 +214,7 @@ const Driver odbc_driver = {
     .connect = connect_db,
     .close = close_db,
     .cancel = cancel,
-    .add_value = add_value,
+    .add_value = db_sql_add_mark,
     .run = run,
     .describe = odbc_db_describe,
     .read = odbc_db_read,

@@ -2,19 +2,6 @@
  * fault. */
 #include "sources/drivers/odbc_db.h"
 
-/* The columns of SQLPrimaryKeys and of SQLStatistics. */
-enum {
-    KEY_COLUMN = 3,
-    KEY_POSITION = 4
-};
-enum {
-    NON_UNIQUE = 3,
-    INDEX_TYPE = 6,
-    INDEX_POSITION = 7,
-    INDEX_COLUMN = 8,
-    INDEX_FILTER = 12
-};
-
 GPtrArray *odbc_catalogue_rows(OdbcStatement *statement, SQLRETURN status)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
@@ -26,7 +13,7 @@ GPtrArray *odbc_catalogue_rows(OdbcStatement *statement, SQLRETURN status)
         SQLNumResultCols(statement->handle, &count);
     while (count && SQL_SUCCEEDED(SQLFetch(statement->handle))) {
         GPtrArray *row = g_ptr_array_new_with_free_func(g_free);
-        for (size_t column = 0; column <= INDEX_FILTER; column++) {
+        for (size_t column = 0; column <= ODBC_INDEX_FILTER; column++) {
             bool is_null = false;
             bool is_read = column < (size_t)count &&
                            odbc_statement_get(statement, column, c_type, value, &is_null, NULL) &&
@@ -48,8 +35,8 @@ static void add_primary_key(const GPtrArray *rows, DbTable *table)
 {
     g_autoptr(GStrvBuilder) columns = g_strv_builder_new();
     size_t count = 0;
-    for (; count < rows->len && number_at(rows, count, KEY_POSITION) == (int64_t)count + 1; count++)
-        g_strv_builder_add(columns, DB_ANSWER(rows, count, KEY_COLUMN));
+    for (; count < rows->len && number_at(rows, count, ODBC_KEY_POSITION) == (int64_t)count + 1; count++)
+        g_strv_builder_add(columns, DB_ANSWER(rows, count, ODBC_KEY_COLUMN));
     if (count)
         db_table_add_index(table,
                            (DbIndex){g_strv_builder_end(columns), .is_primary = true, .is_unique = true});
@@ -58,14 +45,14 @@ static void add_primary_key(const GPtrArray *rows, DbTable *table)
 /* Adds the index that begins at `row`, and returns the row after it. */
 static size_t add_index(const GPtrArray *rows, size_t row, DbTable *table)
 {
-    int64_t type = number_at(rows, row, INDEX_TYPE);
-    bool is_unique = !number_at(rows, row, NON_UNIQUE);
+    int64_t type = number_at(rows, row, ODBC_INDEX_TYPE);
+    bool is_unique = !number_at(rows, row, ODBC_NON_UNIQUE);
     bool is_usable =
-        type != SQL_TABLE_STAT && type != SQL_INDEX_HASHED && !*DB_ANSWER(rows, row, INDEX_FILTER);
+        type != SQL_TABLE_STAT && type != SQL_INDEX_HASHED && !*DB_ANSWER(rows, row, ODBC_INDEX_FILTER);
     g_autoptr(GStrvBuilder) columns = g_strv_builder_new();
     do
-        g_strv_builder_add(columns, DB_ANSWER(rows, row, INDEX_COLUMN));
-    while (++row < rows->len && number_at(rows, row, INDEX_POSITION) > 1);
+        g_strv_builder_add(columns, DB_ANSWER(rows, row, ODBC_INDEX_COLUMN));
+    while (++row < rows->len && number_at(rows, row, ODBC_INDEX_POSITION) > 1);
     if (is_usable)
         db_table_add_index(table, (DbIndex){g_strv_builder_end(columns), .is_unique = is_unique});
     return row;
@@ -97,13 +84,11 @@ static bool read_indexes(Db *db, char **parts, DbTable *table, GError **error)
 
 static bool try_name(Db *db, char **parts, DbTable *table, GError **error)
 {
-    g_autoptr(DbSql) name = db_sql_new("");
-    db_sql_add_path(name, db, parts);
-    g_autoptr(DbSql) select = db_sql_new("");
-    g_string_printf(select->text, "SELECT 1 FROM %s WHERE 1 = 0", name->text->str);
-    if (!db_run(db, select, error))
+    g_autofree char *name = db_quote_path(db, parts);
+    g_autofree char *select = g_strdup_printf("SELECT 1 FROM %s WHERE 1 = 0", name);
+    if (!db_run_text(db, select, error))
         return false;
-    table->name = g_strdup(name->text->str);
+    table->name = g_steal_pointer(&name);
     return true;
 }
 

@@ -57,6 +57,12 @@ enum {
     ODBC_SIZE_MASK = ODBC_RESPELL - 1
 };
 
+/* odbc.c */
+
+/* Whether a call on the connection succeeded. */
+bool odbc_db_check(const OdbcDb *odbc, SQLRETURN status, GError **error);
+bool odbc_db_set(const OdbcDb *odbc, SQLINTEGER attribute, uintptr_t value, GError **error);
+
 /* odbc_products.c */
 
 /* Never NULL. */
@@ -107,6 +113,18 @@ void odbc_put(RowBatch *batch, size_t column, SQLSMALLINT c_type, const char *va
 bool odbc_db_read(Db *db, const DbSql *sql, RowBatch *batch, GError **error);
 
 /* odbc_catalogue.c */
+
+/* The columns of SQLPrimaryKeys, and then of SQLStatistics. */
+enum {
+    ODBC_KEY_COLUMN = 3,
+    ODBC_KEY_POSITION,
+    ODBC_NON_UNIQUE = 3,
+    ODBC_INDEX_NAME = 5,
+    ODBC_INDEX_TYPE,
+    ODBC_INDEX_POSITION,
+    ODBC_INDEX_COLUMN,
+    ODBC_INDEX_FILTER = 12,
+};
 
 /* The first 13 columns of the rows of a catalogue call, as db_ask gives them but with "" for NULL. None if it
  * has failed. */

@@ -16,17 +16,6 @@ enum {
     DECIMALS = 8,
     NULLABLE = 10
 };
-enum {
-    KEY_COLUMN = 3,
-    KEY_POSITION
-};
-enum {
-    NON_UNIQUE = 3,
-    INDEX_NAME = 5,
-    INDEX_TYPE,
-    INDEX_COLUMN = 8,
-    INDEX_FILTER = 12
-};
 
 #define OWN_SCHEMAS "^(information_schema|performance_schema|pg_catalog|mysql|sys|system|sysprogress)$"
 
@@ -154,7 +143,8 @@ static bool answer_columns(Asking *asking, GError **error)
 static int compare_key_rows(const void *a, const void *b)
 {
     const GPtrArray *x = *(const GPtrArray *const *)a, *y = *(const GPtrArray *const *)b;
-    return (int)(number_in((char **)x->pdata, KEY_POSITION) - number_in((char **)y->pdata, KEY_POSITION));
+    return (int)(number_in((char **)x->pdata, ODBC_KEY_POSITION) -
+                 number_in((char **)y->pdata, ODBC_KEY_POSITION));
 }
 
 static bool answer_keys(Asking *asking, GError **error)
@@ -164,16 +154,16 @@ static bool answer_keys(Asking *asking, GError **error)
         return false;
     g_ptr_array_sort(key, compare_key_rows);
     for (guint i = 0; i < key->len; i++)
-        answer(asking, G_MAXUINT, (const char *[]){"", row_at(key, i)[KEY_COLUMN], "1"}, 3);
+        answer(asking, G_MAXUINT, (const char *[]){"", row_at(key, i)[ODBC_KEY_COLUMN], "1"}, 3);
     if (key->len)
         return true;
     g_autoptr(GPtrArray) indexes =
         rows_about(asking, SQLStatistics(THE_TABLE(asking), SQL_INDEX_UNIQUE, SQL_QUICK), error);
     for (guint i = 0; indexes && i < indexes->len; i++) {
         char *const *row = row_at(indexes, i);
-        if (number_in(row, INDEX_TYPE) != SQL_TABLE_STAT && !number_in(row, NON_UNIQUE) &&
-            !*row[INDEX_FILTER])
-            answer(asking, G_MAXUINT, (const char *[]){row[INDEX_NAME], row[INDEX_COLUMN], "0"}, 3);
+        if (number_in(row, ODBC_INDEX_TYPE) != SQL_TABLE_STAT && !number_in(row, ODBC_NON_UNIQUE) &&
+            !*row[ODBC_INDEX_FILTER])
+            answer(asking, G_MAXUINT, (const char *[]){row[ODBC_INDEX_NAME], row[ODBC_INDEX_COLUMN], "0"}, 3);
     }
     return indexes != NULL;
 }
@@ -186,7 +176,7 @@ static char *own_schema_of(OdbcDb *odbc, GError **error)
         SQLGetInfo(odbc->connection, SQL_USER_NAME, user, sizeof user, NULL);
         return g_strdup(user);
     }
-    g_autoptr(GPtrArray) rows = db_ask_about(&odbc->db, odbc->product->own_schema, NULL, NULL, error);
+    g_autoptr(GPtrArray) rows = db_ask_text(&odbc->db, odbc->product->own_schema, error);
     return rows ? g_strdup(DB_ANSWER(rows, 0, 0) ? DB_ANSWER(rows, 0, 0) : "") : NULL;
 }
 

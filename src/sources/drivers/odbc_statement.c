@@ -182,7 +182,7 @@ static Binding binding_of(OdbcStatement *statement, const DbValue *value)
         return fixed(statement, SQL_C_BINARY, SQL_VARBINARY, bytes->str, bytes->len);
     if (kind == DB_BOOLEAN)
         return fixed(statement, SQL_C_BIT, SQL_BIT, &(SQLCHAR){g_str_equal(value->text, "true")}, 1);
-    if (kind == DB_DATE || kind == DB_TIMESTAMP || kind == DB_INSTANT)
+    if (db_kind_has_date(kind))
         return moment_binding(statement, kind, value->text);
     /* SQLite would not compare an expression with '5' as with a number, but its columns of text take 5 for
      * '5'. */

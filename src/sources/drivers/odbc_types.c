@@ -102,9 +102,7 @@ static void find_origin(const OdbcStatement *statement, SQLUSMALLINT index, DbCo
     attribute_of(statement, index, SQL_DESC_BASE_COLUMN_NAME, origin, NAME_SIZE);
     if (!*table || !*origin)
         return;
-    g_autoptr(DbSql) name = db_sql_new("");
-    db_sql_add_path(name, &statement->odbc->db, (char *[]){schema, table, NULL} + !*schema);
-    column->table = g_strdup(name->text->str);
+    column->table = db_quote_path(&statement->odbc->db, (char *[]){schema, table, NULL} + !*schema);
     column->origin = g_strdup(origin);
 }
 

@@ -5,6 +5,12 @@
 
 #include <libpq-fe.h>
 
+/* Of the binary forms. */
+enum {
+    POSTGRES_EPOCH_DAYS = 10957, /* it counts time from 2000 */
+    POSTGRES_NEGATIVE = 0x4000,  /* the sign of a numeric */
+};
+
 typedef struct {
     Db db;
     PGconn *connection;

@@ -46,10 +46,8 @@ static const struct {
 };
 
 enum {
-    DAYS_TO_2000 = 10957, /* from which PostgreSQL counts */
     /* A numeric is a count of groups of four digits, the first group's power, a sign and a scale. */
     NUMERIC_HEADER = 8,
-    SIGN_NEGATIVE = 0x4000,
     SIGN_NAN = 0xC000,
     SIGN_INFINITY = 0xD000,
 };
@@ -121,7 +119,7 @@ static void put_date(RowBatch *batch, size_t column, int32_t days)
     if (days == INT32_MAX || days == INT32_MIN)
         put_odd(batch, column, days > 0 ? "infinity" : "-infinity");
     else
-        row_batch_put_number(batch, column, (int64_t)days + DAYS_TO_2000);
+        row_batch_put_number(batch, column, (int64_t)days + POSTGRES_EPOCH_DAYS);
 }
 
 /* The last thirty of PostgreSQL's years lie past what 64 bits hold, counted from 1970. */
@@ -130,7 +128,8 @@ static void put_far_timestamp(RowBatch *batch, size_t column, int64_t micros)
     char text[2 * SPELLING_ROOM], time[SPELLING_ROOM];
     bool is_instant = DB_COLUMN(batch->columns, column)->kind == DB_INSTANT;
     *spell_timestamp(time, micros % MICROS_PER_DAY, is_instant) = '\0';
-    g_strlcpy(spell_date(text, micros / MICROS_PER_DAY + DAYS_TO_2000), strchr(time, ' '), SPELLING_ROOM);
+    g_strlcpy(spell_date(text, micros / MICROS_PER_DAY + POSTGRES_EPOCH_DAYS), strchr(time, ' '),
+              SPELLING_ROOM);
     put_odd(batch, column, text);
 }
 
@@ -138,10 +137,10 @@ static void put_timestamp(RowBatch *batch, size_t column, int64_t micros)
 {
     if (micros == INT64_MAX || micros == INT64_MIN)
         put_odd(batch, column, micros > 0 ? "infinity" : "-infinity");
-    else if (micros >= INT64_MAX - DAYS_TO_2000 * MICROS_PER_DAY)
+    else if (micros >= INT64_MAX - POSTGRES_EPOCH_DAYS * MICROS_PER_DAY)
         put_far_timestamp(batch, column, micros);
     else
-        row_batch_put_number(batch, column, micros + DAYS_TO_2000 * MICROS_PER_DAY);
+        row_batch_put_number(batch, column, micros + POSTGRES_EPOCH_DAYS * MICROS_PER_DAY);
 }
 
 static unsigned group_at(const char *numeric, int index)
@@ -162,7 +161,7 @@ static void put_number(RowBatch *batch, size_t column, const char *numeric, DbSt
         row_batch_grow(batch, room);
     char *start = batch->heap + batch->heap_used, *out = start;
     *out = '-';
-    out = spell_unsigned(out + (sign == SIGN_NEGATIVE), weight < 0 ? 0 : group_at(numeric, 0));
+    out = spell_unsigned(out + (sign == POSTGRES_NEGATIVE), weight < 0 ? 0 : group_at(numeric, 0));
     for (int i = 1; i <= weight; i++)
         out = spell_digits(out, group_at(numeric, i), 4);
     *out = '.';

@@ -74,12 +74,6 @@ static void cancel(Db *db)
     sqlite3_interrupt(sqlite_db_handle(db));
 }
 
-static void add_value(DbSql *sql, Db *db G_GNUC_UNUSED, DbKind kind, const char *text)
-{
-    db_sql_add(sql, "?");
-    db_values_add(sql->values, kind, text);
-}
-
 /* Binds a number, if it is one. With `only_if_same`, SQLite must also spell that number just so: a column of
  * text then turns it back into the same text, and an expression compares it as a number. */
 static bool bind_number(sqlite3_stmt *statement, int position, const char *text, bool only_if_same)
@@ -212,7 +206,7 @@ const Driver sqlite_driver = {
     .connect = connect_db,
     .close = close_db,
     .cancel = cancel,
-    .add_value = add_value,
+    .add_value = db_sql_add_mark,
     .run = run,
     .describe = sqlite_db_describe,
     .read = sqlite_db_read,

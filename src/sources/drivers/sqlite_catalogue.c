@@ -86,11 +86,9 @@ static void add_rowid(const Db *db, const char *name, sqlite3_stmt *all, DbTable
 bool sqlite_db_find_table(Db *db, const char *name, DbTable *table, GError **error)
 {
     g_auto(GStrv) parts = db_split_name(name);
-    g_autoptr(DbSql) quoted = db_sql_new("");
-    db_sql_add_path(quoted, db, parts);
-    table->name = g_strdup(quoted->text->str);
+    table->name = db_quote_path(db, parts);
     g_autoptr(DbSql) select = db_sql_new("SELECT * FROM ");
-    db_sql_add_sql(select, quoted);
+    db_sql_add(select, table->name);
     g_autoptr(SqliteDbStatement) found = sqlite_db_prepare(db, select, error);
     if (!found)
         return false;

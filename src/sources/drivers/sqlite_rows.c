@@ -98,9 +98,7 @@ static DbColumn describe_column(const Db *db, sqlite3_stmt *statement, int index
     if (sqlite3_column_decltype(statement, index))
         declare(sqlite3_column_decltype(statement, index), &column);
     if (sqlite3_column_table_name(statement, index)) {
-        g_autoptr(DbSql) table = db_sql_new("");
-        db_sql_add_name(table, db, sqlite3_column_table_name(statement, index));
-        column.table = g_strdup(table->text->str);
+        column.table = db_quote_name(db, sqlite3_column_table_name(statement, index));
         column.origin = g_strdup(sqlite3_column_origin_name(statement, index));
     }
     return column;

@@ -27,19 +27,9 @@ void row_batch_put_odd_bytes(RowBatch *batch, size_t column, const void *bytes, 
     row_batch_put_text(batch, column, DB_ODD, text, (size_t)(spell_binary(text, bytes, length) - text));
 }
 
-/* Unlike g_utf8_validate, it allows the character 0. */
-static bool is_utf8(const char *text, size_t length)
-{
-    const char *end = text + length;
-    while (!g_utf8_validate_len(text, (size_t)(end - text), &text))
-        if (*text++)
-            return false;
-    return true;
-}
-
 void row_batch_put_unchecked(RowBatch *batch, size_t column, const char *text, size_t length)
 {
-    if (DB_COLUMN(batch->columns, column)->kind == DB_BINARY || is_utf8(text, length))
+    if (DB_COLUMN(batch->columns, column)->kind == DB_BINARY || spelling_is_utf8(text, length))
         row_batch_put_spelled(batch, column, text, length);
     else
         row_batch_put_odd_bytes(batch, column, text, length);

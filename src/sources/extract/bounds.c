@@ -29,14 +29,13 @@ static void add_test(Writer *writer, size_t place, const char *test, const char 
         return;
     db_sql_add_value(writer->bounds.sql, writer->db, column->kind, text);
     bool is_number = column->kind >= DB_NUMBER && column->kind <= DB_FLOAT;
-    g_autoptr(GString) shown = g_string_new(text);
-    g_string_replace(shown, "'", "''", 0);
-    g_string_append_printf(writer->bounds.label, is_number ? "%s" : "'%s'", shown->str);
+    g_autofree char *quoted = db_enclose("''", text);
+    g_string_append(writer->bounds.label, is_number ? text : quoted);
 }
 
 static void add_null_test(Writer *writer, size_t place)
 {
-    bool is_dated = DB_COLUMN(writer->key->columns, place)->kind >= DB_DATE;
+    bool is_dated = db_kind_has_date(DB_COLUMN(writer->key->columns, place)->kind);
     add_test(writer, place, is_dated && writer->db->dialect.zero_date_is_null ? " <=> NULL" : " IS NULL",
              NULL);
 }

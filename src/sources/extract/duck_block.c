@@ -101,16 +101,6 @@ static bool encode_states(const RowBatch *batch, size_t column, uint64_t *bitmap
     return true;
 }
 
-/* GLib takes NUL for an error, though it is UTF-8. */
-static bool is_utf8(const char *text, size_t length)
-{
-    const char *end = text + length, *stop;
-    for (; !g_utf8_validate_len(text, (size_t)(end - text), &stop); text = stop + 1)
-        if (*stop)
-            return false;
-    return true;
-}
-
 static bool encode_strings(Encoder *encoder, size_t column, duckdb_string_t *out, GError **error)
 {
     static const uint8_t masks[2 * INLINE_TEXT] = {255, 255, 255, 255, 255, 255,
@@ -121,7 +111,7 @@ static bool encode_strings(Encoder *encoder, size_t column, duckdb_string_t *out
         DbCell cell = batch->cells[row_batch_at(column, row)];
         const char *text = batch->heap + cell.text.offset;
         uint32_t length = cell.text.length;
-        if (is_checked && !is_utf8(text, length))
+        if (is_checked && !spelling_is_utf8(text, length))
             return refuse(batch, column, row, "is not UTF-8", error);
         uint32_t words[4] = {length}, mask[3];
         memcpy(words + 1, text, INLINE_TEXT);

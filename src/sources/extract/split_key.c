@@ -1,7 +1,5 @@
 #include "sources/extract/split_key.h"
 
-#include "model/names.h"
-
 void split_key_clear(SplitKey *key)
 {
     g_clear_pointer(&key->columns, g_array_unref);
@@ -89,17 +87,12 @@ static GArray *find_candidates(Db *db, const Relation *relation, GError **error)
 
 static bool add_named(SplitKey *key, const Relation *relation, const char *name, GError **error)
 {
-    int found = db_columns_find(relation->columns, name);
-    if (found >= 0) {
+    int found = db_columns_need(relation->columns, name, error);
+    if (found < 0)
+        g_prefix_error(error, "cannot split %s: ", relation->name);
+    else
         key_add(key, DB_COLUMN(relation->columns, found));
-        return true;
-    }
-    g_autofree const char **names = g_new(const char *, relation->columns->len);
-    for (guint i = 0; i < relation->columns->len; i++)
-        names[i] = DB_COLUMN(relation->columns, i)->name;
-    name_unknown(error, "column", name, names, relation->columns->len);
-    g_prefix_error(error, "cannot split %s: ", relation->name);
-    return false;
+    return found >= 0;
 }
 
 static bool read_named(SplitKey *key, const Relation *relation, const GArray *candidates, GError **error)

@@ -40,12 +40,11 @@ static void check_foreign_keys(const Db *db, const Shape *shape, const char *def
         return;
     do {
         g_auto(GStrv) parts = g_match_info_fetch_all(match);
-        g_autoptr(DbSql) schema = db_sql_new("");
-        db_sql_add_name(schema, db, shape->schema);
+        g_autofree char *schema = db_quote_name(db, shape->schema);
         findings_add(findings, shape->name,
                      g_strdup_printf("USE %s; ALTER TABLE %s DROP FOREIGN KEY %s; ALTER TABLE %s ADD %s; "
                                      "-- once the application, or a trigger, changes these rows itself",
-                                     schema->text->str, shape->quoted, parts[2], shape->quoted, parts[1]),
+                                     schema, shape->quoted, parts[2], shape->quoted, parts[1]),
                      "%s has the foreign key %s with %s, whose changes never reach the binlog", shape->name,
                      parts[2], parts[3]);
     } while (g_match_info_next(match, NULL));
@@ -71,12 +70,11 @@ static void check_definition(const Db *db, const Shape *shape, const char *defin
 /* The server looks at the user's rights before it looks for the table, so this locks nothing. */
 static void check_locking(const Db *db, const Shape *shape, const char *account, GPtrArray *findings)
 {
-    g_autoptr(DbSql) schema = db_sql_new("");
-    db_sql_add_name(schema, db, shape->schema);
-    g_autofree char *lock = g_strdup_printf("LOCK TABLES %s.`daybook_no such table` READ", schema->text->str);
+    g_autofree char *schema = db_quote_name(db, shape->schema);
+    g_autofree char *lock = g_strdup_printf("LOCK TABLES %s.`daybook_no such table` READ", schema);
     if (!mysql_db_run(db, lock, NULL) && mysql_errno(mysql_db_handle(db)) == ER_DBACCESS_DENIED_ERROR)
         findings_add(findings, shape->name,
-                     g_strdup_printf("GRANT LOCK TABLES ON %s.* TO %s;", schema->text->str, account),
+                     g_strdup_printf("GRANT LOCK TABLES ON %s.* TO %s;", schema, account),
                      "the user may not lock %s for the moment in which a copy finds its place in the binlog",
                      shape->name);
 }

@@ -78,11 +78,6 @@ static bool place_in_own_queue(const Queue *queue, QueueTable *table, GError **e
     return true;
 }
 
-static bool is_exact_number(DbKind kind)
-{
-    return kind == DB_INTEGER || kind == DB_DECIMAL || kind == DB_NUMBER;
-}
-
 static const DbColumn *column_named(const Shape *shape, const char *name)
 {
     int found = db_columns_find(shape->columns, name);
@@ -97,10 +92,10 @@ static char *take_keys(const Queue *queue, QueueTable *table, const Shape *chang
         const DbColumn *key = DB_COLUMN(shape->columns, SHAPE_KEY(shape, i));
         const DbColumn *noted = column_named(changes, key->name);
         if (!noted ||
-            (noted->kind != key->kind && !(is_exact_number(noted->kind) && is_exact_number(key->kind))))
+            (noted->kind != key->kind && !(db_kind_is_exact(noted->kind) && db_kind_is_exact(key->kind))))
             return g_strdup_printf("%s of the type %s", key->name,
                                    SHAPE_DETAIL(shape, SHAPE_KEY(shape, i))->declared);
-        g_ptr_array_add(table->stored, queue_name(queue, noted->name));
+        g_ptr_array_add(table->stored, db_quote_name(queue->db, noted->name));
         g_ptr_array_add(table->typed, queue_fill(queue, NULL, "q.{\"column\"}", "column", noted->name, NULL));
         add_column(table, *noted);
     }
@@ -112,7 +107,7 @@ static char *take_change_table(const Queue *queue, QueueTable *table, const Shap
 {
     const DbColumn *id = column_named(changes, "change_id"), *label = column_named(changes, "table_name");
     id = id ? id : column_named(changes, "_Change-Sequence");
-    if (!id || !is_exact_number(id->kind))
+    if (!id || !db_kind_is_exact(id->kind))
         return g_strdup("change_id, a whole number that is never used twice");
     if (is_shared && !label)
         return g_strdup("table_name, which names the table that has changed");
@@ -120,8 +115,8 @@ static char *take_change_table(const Queue *queue, QueueTable *table, const Shap
     if (lacking)
         return lacking;
     table->relation = g_strdup(changes->quoted);
-    table->id = queue_name(queue, id->name);
-    table->label = is_shared ? queue_name(queue, label->name) : NULL;
+    table->id = db_quote_name(queue->db, id->name);
+    table->label = is_shared ? db_quote_name(queue->db, label->name) : NULL;
     table->filter = queue_fill(queue, table, is_shared ? "{label} IN ({'bare'}, {'whole'})" : "1 = 1",
                                "label", table->label, "whole", table->of->shape->name, NULL);
     return NULL;

@@ -1,10 +1,7 @@
 /* A queue in MySQL or MariaDB. Keys are noted as bytes, which fit whatever their type becomes. */
 #include "replica/capture/queue/queue.h"
 
-/* How a key is noted and read back, by the first pattern that its declared type matches. {v} is the value. */
-static const struct {
-    const char *type, *noted, *typed;
-} FORMS[] = {
+static const KeyForm FORMS[] = {
     {"^timestamp", "UNIX_TIMESTAMP({v})", "FROM_UNIXTIME(CAST({v} AS DECIMAL(20, 6)))"},
     {"^datetime", "{v}", "CAST({v} AS DATETIME(6))"},
     {"^date", "{v}", "CAST({v} AS DATE)"},
@@ -19,30 +16,6 @@ static const struct {
     {"", "CONVERT({v} USING utf8mb4)",
      "CONVERT(CONVERT({v} USING utf8mb4) USING {charset}) COLLATE {collation}"},
 };
-
-static size_t form_of(const QueueTable *table, guint index)
-{
-    const Shape *shape = table->of->shape;
-    g_autofree char *declared = g_strdup(SHAPE_DETAIL(shape, SHAPE_KEY(shape, index))->declared);
-    declared[strcspn(declared, "'")] = '\0'; /* labels may hold any word */
-    size_t form = 0;
-    while (!g_regex_match_simple(FORMS[form].type, declared, G_REGEX_CASELESS, 0))
-        form++;
-    return form;
-}
-
-/* The key of the row OLD or NEW. */
-static char *noted_key(const Queue *queue, const QueueTable *table, const char *row)
-{
-    GPtrArray *texts = g_ptr_array_new();
-    for (guint i = 0; i < table->columns->len; i++) {
-        g_autofree char *key = queue_key(queue, table, i);
-        g_autofree char *value = g_strconcat(row, ".", key, NULL);
-        g_autofree char *noted = queue_fill(queue, table, FORMS[form_of(table, i)].noted, "v", value, NULL);
-        g_ptr_array_add(texts, g_strdup_printf("CAST(%s AS BINARY)", noted));
-    }
-    return queue_join(texts, ", ");
-}
 
 /* If a column of the key is gone, the write goes on and the whole table is noted. It also goes on if the
  * queue is gone, which the next check notices. A trigger runs with the rights of the user who made it. */
@@ -62,8 +35,8 @@ static void add_triggers(const Queue *queue, const QueueTable *table, GPtrArray 
                 NOTE("{new}") "    IF NOT (({old}) <=> ({new})) THEN\n  " NOTE("{old}") "    END IF;\n"),
         TRIGGER("d", "DELETE", NOTE("{old}")),
     };
-    g_autofree char *old = noted_key(queue, table, "OLD");
-    g_autofree char *new = noted_key(queue, table, "NEW");
+    g_autofree char *old = queue_noted_key(queue, table, FORMS, "OLD", "CAST({v} AS BINARY)");
+    g_autofree char *new = queue_noted_key(queue, table, FORMS, "NEW", "CAST({v} AS BINARY)");
     for (size_t i = 0; i < G_N_ELEMENTS(TRIGGERS); i++)
         g_ptr_array_add(statements, queue_fill(queue, table, TRIGGERS[i], "old", old, "new", new, NULL));
 }
@@ -86,9 +59,9 @@ static bool type_keys(const Queue *queue, QueueTable *table, GError **error)
             return false;
         g_autofree char *value = g_strdup_printf("q.k%u", i + 1);
         g_ptr_array_add(table->typed,
-                        queue_fill(queue, table, FORMS[form_of(table, i)].typed, "v", value, "charset",
-                                   DB_ANSWER(rows, 0, 0), "collation", DB_ANSWER(rows, 0, 1), "scale",
-                                   DB_ANSWER(rows, 0, 2), "fraction", DB_ANSWER(rows, 0, 3), NULL));
+                        queue_fill(queue, table, queue_key_form(FORMS, table, i)->typed, "v", value,
+                                   "charset", DB_ANSWER(rows, 0, 0), "collation", DB_ANSWER(rows, 0, 1),
+                                   "scale", DB_ANSWER(rows, 0, 2), "fraction", DB_ANSWER(rows, 0, 3), NULL));
     }
     return true;
 }

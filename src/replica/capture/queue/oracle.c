@@ -5,10 +5,7 @@
 #define POINT "'NLS_NUMERIC_CHARACTERS=''.,'''"
 #define MOMENT "'SYYYY-MM-DD HH24:MI:SS.FF9'"
 
-/* How a key is noted and read back, by the first pattern that its declared type matches. {v} is the value. */
-static const struct {
-    const char *type, *noted, *typed;
-} FORMS[] = {
+static const KeyForm FORMS[] = {
     {"^DATE", "TO_CHAR({v}, 'SYYYY-MM-DD HH24:MI:SS')", "TO_DATE({v}, 'SYYYY-MM-DD HH24:MI:SS')"},
     {"TIME ZONE", "TO_CHAR(SYS_EXTRACT_UTC({v}), " MOMENT ")",
      "FROM_TZ(TO_TIMESTAMP({v}, " MOMENT "), '+00:00')"},
@@ -18,27 +15,6 @@ static const struct {
     {"^N", "ASCIISTR({v})", "UNISTR({v})"},
     {"", "{v}", "{v}"},
 };
-
-static size_t form_of(const QueueTable *table, guint index)
-{
-    const Shape *shape = table->of->shape;
-    size_t form = 0;
-    while (!g_regex_match_simple(FORMS[form].type, SHAPE_DETAIL(shape, SHAPE_KEY(shape, index))->declared,
-                                 G_REGEX_CASELESS, 0))
-        form++;
-    return form;
-}
-
-static char *noted_key(const Queue *queue, const QueueTable *table, const char *row)
-{
-    GPtrArray *texts = g_ptr_array_new();
-    for (guint i = 0; i < table->columns->len; i++) {
-        g_autofree char *key = queue_key(queue, table, i);
-        g_autofree char *value = g_strconcat(row, ".", key, NULL);
-        g_ptr_array_add(texts, queue_fill(queue, table, FORMS[form_of(table, i)].noted, "v", value, NULL));
-    }
-    return queue_join(texts, ", ");
-}
 
 /* A trigger runs with the rights of its owner. Inside a literal, no driver takes :NEW for a parameter. */
 static void add_triggers(const Queue *queue, const QueueTable *table, GPtrArray *statements)
@@ -52,8 +28,8 @@ static void add_triggers(const Queue *queue, const QueueTable *table, GPtrArray 
         "    INSERT INTO {queue} (tag, {stored}) VALUES ({'tag'}, {old});\n"
         "  END IF;\n"
         "END;";
-    g_autofree char *old = noted_key(queue, table, ":OLD");
-    g_autofree char *new = noted_key(queue, table, ":NEW");
+    g_autofree char *old = queue_noted_key(queue, table, FORMS, ":OLD", "{v}");
+    g_autofree char *new = queue_noted_key(queue, table, FORMS, ":NEW", "{v}");
     g_autofree char *moved = queue_each_key(queue, table, ":OLD.{key} <> :NEW.{key}", " OR ");
     g_autofree char *trigger =
         queue_fill(queue, table, TRIGGER, "old", old, "new", new, "moved", moved, NULL);
@@ -66,7 +42,7 @@ static bool type_keys(const Queue *queue, QueueTable *table, GError **error G_GN
     for (guint i = 0; i < table->columns->len; i++) {
         g_autofree char *value = g_strdup_printf("q.k%u", i + 1);
         g_ptr_array_add(table->typed,
-                        queue_fill(queue, table, FORMS[form_of(table, i)].typed, "v", value, NULL));
+                        queue_fill(queue, table, queue_key_form(FORMS, table, i)->typed, "v", value, NULL));
     }
     return true;
 }

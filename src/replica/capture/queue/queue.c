@@ -18,7 +18,6 @@ typedef enum {
 typedef struct {
     Capture capture;
     CaptureSpec spec;
-    Database writable;
     Db *reader, *deleter; /* a session that has been read-only may stay so */
     Queue *queue;
     QueueRound *round;
@@ -200,8 +199,8 @@ static bool prepare_tables(Queue *queue, GError **error)
 
 static bool open_capture(QueueCapture *capture, GError **error)
 {
-    if (!(capture->reader = db_connect(&capture->writable, error)) ||
-        !(capture->deleter = db_connect(&capture->writable, error)) ||
+    if (!(capture->reader = db_connect(capture->spec.source, error)) ||
+        !(capture->deleter = db_connect(capture->spec.source, error)) ||
         !(capture->queue = queue_open(capture->reader, &capture->spec, NULL, error)) ||
         !(capture->round = queue_round_new(capture->queue, error)))
         return false;
@@ -214,12 +213,8 @@ static bool open_capture(QueueCapture *capture, GError **error)
 static Capture *start(const CaptureSpec *spec, Position from, GError **error)
 {
     QueueCapture *capture = g_new(QueueCapture, 1);
-    *capture = (QueueCapture){.capture.kind = &queue_capture,
-                              .spec = *spec,
-                              .writable = *spec->source,
-                              .clock = from,
-                              .counts = g_new0(int64_t, spec->count)};
-    capture->writable.is_writable = true;
+    *capture = (QueueCapture){
+        .capture.kind = &queue_capture, .spec = *spec, .clock = from, .counts = g_new0(int64_t, spec->count)};
     capture->position = tick(capture).position;
     if (open_capture(capture, error))
         return &capture->capture;

@@ -71,7 +71,6 @@ extern const QueueDialect queue_postgres, queue_mysql, queue_sqlite, queue_oracl
 
 /* sql.c */
 
-char *queue_name(const Queue *queue, const char *name);
 char *queue_literal(const Queue *queue, const char *text);
 /* The quoted name of a column of the key. */
 char *queue_key(const Queue *queue, const QueueTable *table, guint index);
@@ -82,6 +81,18 @@ char *queue_fill(const Queue *queue, const QueueTable *table, const char *templa
                  ...) G_GNUC_NULL_TERMINATED;
 /* `each` for every column of the key, with {key} for its name and {n} for its number from 1. */
 char *queue_each_key(const Queue *queue, const QueueTable *table, const char *each, const char *between);
+/* How a key is noted and read back, where its declared type matches a pattern. {v} is the value. The last
+ * of a list matches any type. */
+typedef struct {
+    const char *type, *noted, *typed;
+} KeyForm;
+
+/* The first that fits a column of the key. */
+const KeyForm *queue_key_form(const KeyForm *forms, const QueueTable *table, guint index);
+/* The key of a trigger's old or new `row` as it is noted, with each value put into `around` as {v}. */
+char *queue_noted_key(const Queue *queue, const QueueTable *table, const KeyForm *forms, const char *row,
+                      const char *around);
+
 /* Joins and frees an array of texts. */
 char *queue_join(GPtrArray *texts, const char *between);
 /* These take over the text. A wait for a lock that has run out is DAYBOOK_ERROR_BUSY. */

@@ -1,13 +1,6 @@
 /* Writes and runs a queue's SQL. Triggers can have no parameters, so it is all text. */
 #include "replica/capture/queue/queue.h"
 
-char *queue_name(const Queue *queue, const char *name)
-{
-    g_autoptr(DbSql) sql = db_sql_new("");
-    db_sql_add_name(sql, queue->db, name);
-    return g_strdup(sql->text->str);
-}
-
 char *queue_literal(const Queue *queue, const char *text)
 {
     GString *literal = g_string_new(text);
@@ -23,7 +16,7 @@ char *queue_literal(const Queue *queue, const char *text)
 char *queue_key(const Queue *queue, const QueueTable *table, guint index)
 {
     const Shape *shape = table->of->shape;
-    return queue_name(queue, DB_COLUMN(shape->columns, SHAPE_KEY(shape, index))->name);
+    return db_quote_name(queue->db, DB_COLUMN(shape->columns, SHAPE_KEY(shape, index))->name);
 }
 
 static char *join(const GPtrArray *texts, const char *between)
@@ -85,7 +78,7 @@ char *queue_fill(const Queue *queue, const QueueTable *table, const char *templa
         g_autofree char *text = text_of(queue, table, pairs, word);
         g_autofree char *quoted = !quotes           ? NULL
                                   : open[1] == '\'' ? queue_literal(queue, text)
-                                                    : queue_name(queue, text ? text : "");
+                                                    : db_quote_name(queue->db, text ? text : "");
         g_string_append_len(filled, template, open - template);
         g_string_append(filled, quoted ? quoted : text ? text : "");
     }
@@ -103,6 +96,30 @@ char *queue_each_key(const Queue *queue, const QueueTable *table, const char *ea
     return queue_join(texts, between);
 }
 
+const KeyForm *queue_key_form(const KeyForm *forms, const QueueTable *table, guint index)
+{
+    const Shape *shape = table->of->shape;
+    g_autofree char *declared = g_strdup(SHAPE_DETAIL(shape, SHAPE_KEY(shape, index))->declared);
+    declared[strcspn(declared, "'")] = '\0'; /* labels may hold any word */
+    while (!g_regex_match_simple(forms->type, declared, G_REGEX_CASELESS, 0))
+        forms++;
+    return forms;
+}
+
+char *queue_noted_key(const Queue *queue, const QueueTable *table, const KeyForm *forms, const char *row,
+                      const char *around)
+{
+    GPtrArray *texts = g_ptr_array_new();
+    for (guint i = 0; i < table->columns->len; i++) {
+        g_autofree char *key = queue_key(queue, table, i);
+        g_autofree char *value = g_strconcat(row, ".", key, NULL);
+        g_autofree char *noted =
+            queue_fill(queue, table, queue_key_form(forms, table, i)->noted, "v", value, NULL);
+        g_ptr_array_add(texts, queue_fill(queue, table, around, "v", noted, NULL));
+    }
+    return queue_join(texts, ", ");
+}
+
 bool queue_note_busy(GError **error)
 {
     if (error && *error &&
@@ -115,16 +132,14 @@ bool queue_note_busy(GError **error)
 
 bool queue_run(Db *db, char *statement, GError **error)
 {
-    g_autoptr(DbSql) sql = db_sql_new(statement);
-    g_free(statement);
-    return db_run(db, sql, error) || queue_note_busy(error);
+    g_autofree char *taken = statement;
+    return db_run_text(db, taken, error) || queue_note_busy(error);
 }
 
 GPtrArray *queue_ask(Db *db, char *query, GError **error)
 {
-    g_autoptr(DbSql) sql = db_sql_new(query);
-    g_free(query);
-    GPtrArray *rows = db_ask(db, sql, error);
+    g_autofree char *taken = query;
+    GPtrArray *rows = db_ask_text(db, taken, error);
     if (!rows)
         queue_note_busy(error);
     return rows;

@@ -57,12 +57,13 @@ static char *of_new_row(const Queue *queue, const char *expression, const GPtrAr
     return g_strdup_printf("(SELECT %s FROM (SELECT %s))", expression, row);
 }
 
+/* A row for each term of each unique index. */
 enum {
     INDEX,
     STATEMENT,
     COLUMN,
     COLLATION
-}; /* a row for each term of each unique index */
+};
 
 /* The condition for the rows that clash with NEW in the index that begins at `*row`, which it moves past
  * that. */
@@ -74,7 +75,7 @@ static char *clash_in_index(const Queue *queue, const GPtrArray *terms, guint *r
     for (guint i = 0; *row < terms->len && g_str_equal(DB_ANSWER(terms, *row, INDEX), index); ++*row, i++) {
         const char *column = DB_ANSWER(terms, *row, COLUMN);
         g_autofree char *term = column
-                                    ? queue_name(queue, column)
+                                    ? db_quote_name(queue->db, column)
                                     : without(written->pdata[MIN(i, written->len - 1)], "\\b(ASC|DESC)\\s*$");
         g_autofree char *value = column ? g_strconcat("NEW.", term, NULL) : of_new_row(queue, term, columns);
         g_ptr_array_add(conditions,

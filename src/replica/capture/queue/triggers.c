@@ -4,12 +4,13 @@
  * queue before any and after all: at no point is a change missed, or does a write fail. */
 #include "replica/capture/queue/queue.h"
 
+/* The columns of QueueDialect.triggers. */
 enum {
     SCHEMA,
     TABLE,
     NAME,
     WORKS
-}; /* the columns of QueueDialect.triggers */
+};
 
 /* Only those of this stream, though the name of another may begin as its does. */
 static GPtrArray *list_triggers(const Queue *queue, GError **error)
@@ -203,9 +204,7 @@ static bool uninstall(const Queue *queue, GError **error)
 /* On a connection of its own, whose session it may change. */
 static bool change_source(const CaptureSpec *spec, bool (*change)(const Queue *, GError **), GError **error)
 {
-    Database writable = *spec->source;
-    writable.is_writable = true;
-    g_autoptr(Db) db = db_connect(&writable, error);
+    g_autoptr(Db) db = db_connect(spec->source, error);
     g_autoptr(Queue) queue = db ? queue_open(db, spec, NULL, error) : NULL;
     return queue && (!queue->dialect->create[0] ||
                      (run(queue, queue->dialect->patience, error) &&
