@@ -1,6 +1,7 @@
 #include "history/history_file.h"
 
 #include "base/file.h"
+#include "model/backup_layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +11,9 @@
 #include <xxhash.h>
 
 #define WAYS_BACK                                                                                            \
-    "put it back from a backup, or load its date from the feed again with `daybook refresh --accept --from " \
-    "D --to D`"
+    "put it back from a backup's " BACKUP_HISTORY                                                            \
+    "/. `daybook refresh --accept --from DATE --to DATE` loads its date again, and gives the date up if "    \
+    "the feed no longer has it"
 
 /* A disk can decay without a change to a file's times, so no receipt outlasts its week. */
 #define RECEIPT_SECONDS (7 * 86400)

@@ -37,7 +37,8 @@ static bool start_catalog(Catalog *catalog, GError **error)
     if (g_file_test(mart, G_FILE_TEST_EXISTS)) {
         error_set(error, DAYBOOK_ERROR_DAMAGED, "%s holds data, but its catalog.db is missing or empty",
                   catalog->home);
-        return error_hint(error, "restore it from a backup, or move the folder away to start again");
+        return error_hint(error,
+                          "put a whole backup in the folder's place, or move the folder away to start again");
     }
     return run_script(catalog, "PRAGMA journal_mode = WAL", error);
 }
@@ -161,5 +162,6 @@ bool catalog_mark_running(Catalog *catalog, int64_t batch, GError **error)
 bool catalog_check(Catalog *catalog, GError **error)
 {
     g_autofree char *path = catalog_path(catalog->home);
-    return sqlite_file_check(path, error) || error_hint(error, "restore %s from a backup", catalog->home);
+    return sqlite_file_check(path, error) ||
+           error_hint(error, "put a whole backup in the place of %s", catalog->home);
 }

@@ -7,7 +7,7 @@ bool catalog_fail(Catalog *catalog, GError **error)
     bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
     error_set(error, damaged ? DAYBOOK_ERROR_DAMAGED : DAYBOOK_ERROR_FAILED, "%s/catalog.db: %s",
               catalog_home(catalog), sqlite3_errmsg(connection));
-    return damaged && error_hint(error, "restore %s from a backup", catalog_home(catalog));
+    return damaged && error_hint(error, "put a whole backup in the place of %s", catalog_home(catalog));
 }
 
 static bool bind(sqlite3_stmt *statement, const Binding *values)

@@ -92,6 +92,7 @@ Lock *lock_writer(const char *home, const char *cube, GError **error)
         lock_post(lock, "");
         /* So that a reader, such as a dry run, adds no file to the home. */
         g_autoptr(Lock) readers = open_lock(home, READERS, NULL);
+        g_free(home_scratch(home, NULL));
         return g_steal_pointer(&lock);
     }
     if (errno == EAGAIN || errno == EACCES) {

@@ -4,6 +4,7 @@
 #include "upkeep/upkeep.h"
 
 #include "base/file.h"
+#include "history/history_folder.h"
 #include "mart/catalog_sql.h"
 #include "mart/checksums.h"
 #include "mart/sqlite_file.h"
@@ -13,6 +14,7 @@
 
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     MOST_ROUNDS = 20
@@ -72,6 +74,20 @@ static bool is_held(const StoredItem *item, const char *source, const char *targ
                       : g_file_test(target, G_FILE_TEST_EXISTS);
 }
 
+/* A corrected date's file only moves, and the store's may since have been damaged. */
+static void follow_move(const Backup *backup, const StoredItem *item, const char *target)
+{
+    if (!item->is_copy || !g_str_has_prefix(item->name, HISTORY_REPLACED))
+        return;
+    g_autofree char *former = g_build_filename(backup->folder->path, BACKUP_HISTORY, item->cube,
+                                               item->name + strlen(HISTORY_REPLACED), NULL);
+    g_autofree char *folder = g_path_get_dirname(target);
+    /* Where that fails, it is copied. */
+    if (g_file_test(former, G_FILE_TEST_EXISTS) && file_make_folder(folder, NULL) &&
+        link(former, target) == 0)
+        file_sync(folder, NULL);
+}
+
 static bool copy_item(Backup *backup, const StoredItem *item, GError **error)
 {
     g_autofree char *name = g_build_filename(item->is_copy ? BACKUP_HISTORY : area_name(item->area),
@@ -80,6 +96,7 @@ static bool copy_item(Backup *backup, const StoredItem *item, GError **error)
     g_autofree char *source = source_of(backup, item);
     g_autofree char *known =
         item->is_copy ? g_strdup_printf("%" PRId64, (int64_t)item->copy.checksum) : g_strdup(item->checksums);
+    follow_move(backup, item, target);
     bool is_new = source && !is_held(item, source, target);
     g_autoptr(GError) failure = NULL;
     if (!is_new || backup_folder_copy(backup->folder, source, target, known, &failure)) {
@@ -208,6 +225,42 @@ static Catalog *copy_round(Backup *backup, GError **error)
                : NULL;
 }
 
+static bool check_outside(const char *path, const char *folder, const char *what, GError **error)
+{
+    g_autofree char *inner = g_strconcat(path, "/", NULL), *outer = g_strconcat(folder, "/", NULL);
+    if (!g_str_has_prefix(inner, outer))
+        return true;
+    error_set(error, DAYBOOK_ERROR_USAGE, "a backup cannot lie in %s, %s", what, folder);
+    return error_hint(error, "name a folder on another disk");
+}
+
+static bool check_history(const Backup *backup, const CubeModel *cube, const char *path, GError **error)
+{
+    g_autoptr(HistoryStore) store = history_store_open(backup->model, cube, error);
+    g_autofree char *place = store ? history_store_address(store, "") : NULL;
+    int64_t has_files;
+    return store && check_outside(path, place, "a history store", error) &&
+           catalog_integer(backup->catalog, "SELECT 1 FROM copies WHERE cube = ? AND state = 'live'",
+                           BIND(TEXT(cube->name)), &has_files, error) &&
+           (!has_files || history_folder_check(store, error));
+}
+
+/* Making the folders above it would hide that its disk is not mounted. */
+static bool check_places(const Backup *backup, const char *path, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (!g_file_test(parent, G_FILE_TEST_IS_DIR)) {
+        error_set(error, DAYBOOK_ERROR_USAGE, "there is no folder %s", parent);
+        return error_hint(error, "mount its disk, or create it");
+    }
+    for (guint i = 0; i < backup->model->cubes->len; i++) {
+        const CubeModel *cube = backup->model->cubes->pdata[i];
+        if (history_folder_of(backup->model, cube->name) && !check_history(backup, cube, path, error))
+            return false;
+    }
+    return check_outside(path, backup->model->home, "the home", error);
+}
+
 /* Each folder store gets its place, even if it is empty, so that the backup never uses the original's. */
 static bool prepare_histories(const Backup *backup, GError **error)
 {
@@ -263,7 +316,8 @@ bool upkeep_backup(const Model *model, const GString *model_text, const char *pa
     g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
     g_autoptr(GPtrArray) lacking = g_ptr_array_new();
     Backup backup = {model, upkeep, summary, catalog, &folder, problems, lacking, false};
-    if (!catalog || !backup_folder_open(&folder, path, catalog, error) || !prepare_histories(&backup, error))
+    if (!catalog || !check_places(&backup, path, error) ||
+        !backup_folder_open(&folder, path, catalog, error) || !prepare_histories(&backup, error))
         return false;
     Catalog *staged = copy_all(&backup, error);
     if (!staged || !backup_folder_publish(&folder, staged, model_text, error))

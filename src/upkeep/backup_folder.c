@@ -76,23 +76,13 @@ static bool check_origin(const char *path, const json_t *mark, Catalog *home, GE
             refuse(path, "has been used as a home, and has loaded dates of its own", error));
 }
 
-static bool check_outside(const char *path, const char *home, GError **error)
-{
-    g_autofree char *inner = g_strconcat(path, "/", NULL), *outer = g_strconcat(home, "/", NULL);
-    if (!g_str_has_prefix(inner, outer))
-        return true;
-    error_set(error, DAYBOOK_ERROR_USAGE, "a backup cannot lie in the home, %s", home);
-    return error_hint(error, "name a folder on another disk");
-}
-
 bool backup_folder_open(BackupFolder *folder, const char *path, Catalog *home, GError **error)
 {
     *folder = (BackupFolder){path, .wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                              .changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_autofree char *mark_path = g_build_filename(path, BACKUP_MARK, NULL);
-    if (!check_outside(path, catalog_home(home), error) ||
-        (access(mark_path, F_OK) != 0 &&
-         !(check_empty(path, error) && file_make_folder(path, error) && write_mark(path, home, error))))
+    if (access(mark_path, F_OK) != 0 &&
+        !(check_empty(path, error) && file_make_folder(path, error) && write_mark(path, home, error)))
         return false;
     folder->lock = lock_backup(path, error);
     json_auto_t *mark = json_load_file(mark_path, 0, NULL);

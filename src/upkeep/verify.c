@@ -48,7 +48,7 @@ static bool verify_catalog(const Verification *verification, Table *table, GErro
                          "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", NULL,
                          &counts.bytes, error))
         return false;
-    add_place(table, "", "catalog", counts);
+    add_place(table, "catalog.db", "catalog", counts);
     return true;
 }
 

@@ -71,7 +71,9 @@ static void hint_way_back(const StoredItem *item, GError **problem)
                    "%s, or %srun `daybook refresh`, which makes it again unless its dates were purged",
                    from_backup, item->checksums ? "" : "delete it and ");
     else
-        error_hint(problem, "%s, or run `daybook refresh --restate`, which gives all dates today's lookups",
+        error_hint(problem,
+                   "%s. `daybook refresh` makes it again if the lookup is still the same; with `--restate` "
+                   "all dates get today's",
                    from_backup);
 }
 

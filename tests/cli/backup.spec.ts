@@ -1,5 +1,5 @@
 /** A backup stands alone, whatever went on while it was made, and no later one spoils it. */
-import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { send, tokenOf } from "../support/accounts.js";
 import { watch } from "../support/faults/faults.js";
 import { Project } from "../support/index.js";
@@ -110,6 +110,7 @@ test("it never takes the place of what it should not", async ({ project, copy })
   await load(project, "payments");
   expect(await refusal("in")).toContain("is not empty, and holds no backup");
   expect(await refusal(".daybook/mart/copy")).toContain("cannot lie in the home");
+  expect(await refusal("unmounted/copy")).toContain("there is no folder");
   cpSync(project.path(".daybook"), project.path("older"), { recursive: true });
   await loadDay(project, "2020-06-02");
   await backUp(project, copy);
@@ -178,6 +179,30 @@ test("a folder that cannot be read is not taken for an empty one", async ({ proj
     code: 1,
     stderr: expect.stringMatching(/cannot read .*replicas/),
   });
+});
+
+test("a history that is away fails it, and a date that is given up stays in it", async ({
+  project,
+  copy,
+}) => {
+  await load(project, "payments");
+  await project.succeed(archive("payments"));
+  expect((await project.run(["backup", "archive/payments/copy"])).stderr).toContain(
+    "cannot lie in a history store",
+  );
+  await backUp(project, copy);
+  renameSync(project.path("archive"), project.path("away"));
+  expect(await project.run(["backup", copy.folder])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("cannot reach"),
+  });
+  renameSync(project.path("away"), project.path("archive"));
+
+  const whole = flipBit(findFile(project, "archive", GONE));
+  rmSync(project.path(`in/${GONE}.csv`));
+  await project.succeed(["refresh", "payments", "--accept", "--from", GONE, "--to", GONE]);
+  await backUp(project, copy);
+  expect(readFileSync(findFile(copy, "backed-up-history", "replaced", GONE))).toEqual(whole);
 });
 
 test("it says that it leaves a bucket out, which `verify` reads", async ({ project, copy, bucket }) => {

@@ -173,7 +173,7 @@ test("a damaged lookup is named, and a damaged catalog ends the check", async ({
   flipBit(project.path(".daybook/catalog.db"), (page - 1) * 4096);
   expect(await project.run(["verify"])).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/catalog.db is damaged.*from a backup/s),
+    stderr: expect.stringMatching(/catalog.db is damaged.*a whole backup/s),
   });
 });
 
