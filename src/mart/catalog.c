@@ -2,6 +2,7 @@
  * - A row of `parts`, `manifests` or `cube_files` is seen by the versions from `born` up to, but not
  *   including, `died`. A batch sets both in the transaction that raises the version.
  * - A file is synced before a row names it, and is deleted only after its row is.
+ * - A file that no row names is deleted only after catalog_settle.
  * - Only the holder of a cube's writer lock changes that cube's rows or folders. */
 #include "mart/catalog_sql.h"
 
@@ -43,6 +44,18 @@ static bool start_catalog(Catalog *catalog, GError **error)
     return run_script(catalog, "PRAGMA journal_mode = WAL", error);
 }
 
+static bool write_format(Catalog *catalog, GError **error)
+{
+    g_autofree char *stamp = g_strdup_printf("PRAGMA user_version = %d", CATALOG_FORMAT);
+    return run_script(catalog, stamp, error);
+}
+
+/* Any page would do, and this one is written even if it stays the same. */
+bool catalog_settle(Catalog *catalog, GError **error)
+{
+    return write_format(catalog, error);
+}
+
 /* A new catalog takes the same steps as an old one, so the two cannot come to differ. */
 static bool migrate(Catalog *catalog, int64_t format, GError **error)
 {
@@ -55,8 +68,7 @@ static bool migrate(Catalog *catalog, int64_t format, GError **error)
     for (; format < CATALOG_FORMAT; format++)
         if (!run_script(catalog, steps[format], error))
             return false;
-    g_autofree char *stamp = g_strdup_printf("PRAGMA user_version = %d", CATALOG_FORMAT);
-    return run_script(catalog, stamp, error) && transaction_commit(transaction, error);
+    return write_format(catalog, error) && transaction_commit(transaction, error);
 }
 
 static void sql_fold(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **values)

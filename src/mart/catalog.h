@@ -20,3 +20,7 @@ const char *catalog_home(const Catalog *catalog);
 
 /* Fails with DAYBOOK_ERROR_DAMAGED if SQLite's own check does. */
 bool catalog_check(Catalog *catalog, GError **error);
+
+/* A commit that failed, in any process, may still lie in SQLite's log and come to count when the catalog is
+ * next recovered. This writes over it, so that what the catalog does not name now it never will. */
+bool catalog_settle(Catalog *catalog, GError **error);

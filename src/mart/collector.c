@@ -47,10 +47,14 @@ static bool sweep(Catalog *catalog, const char *cube, Area area, const char *sel
 
     g_autofree char *folder = home_folder(catalog_home(catalog), area, cube);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    bool is_settled = false;
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (g_hash_table_contains(needed, name))
+            continue;
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (!g_hash_table_contains(needed, name) && !file_remove_tree(path, error))
+        if ((!is_settled && !catalog_settle(catalog, error)) || !file_remove_tree(path, error))
             return false;
+        is_settled = true;
     }
     return true;
 }
@@ -104,7 +108,8 @@ bool collect_all(Catalog *catalog, const CubeModel *model, GError **error)
 {
     const char *cube = model->name;
     g_autofree char *staging = home_folder(catalog_home(catalog), AREA_STAGING, cube);
-    return expire_revisions(catalog, model, error) && collect_replaced(catalog, cube, error) &&
-           file_remove_tree(staging, error) && sweep(catalog, cube, AREA_LOOKUPS, LOOKUP_VERSIONS, error) &&
+    return file_remove_tree(staging, error) && expire_revisions(catalog, model, error) &&
+           collect_replaced(catalog, cube, error) &&
+           sweep(catalog, cube, AREA_LOOKUPS, LOOKUP_VERSIONS, error) &&
            forget_checksums(catalog, cube, error);
 }

@@ -52,6 +52,21 @@ for (const [name, cube, troubles] of PLAN) {
   });
 }
 
+test("a commit whose sync failed may still count, so its files stay", async ({ project }) => {
+  await load(project, "book");
+  await project.succeed(archive("book"));
+  let [isBuilt, isFull] = [false, false];
+  const { code } = await watch(project, restore("book"), ({ call, path }) => {
+    isBuilt ||= path.endsWith(".segment");
+    isFull ||= isBuilt && call === "sync" && path.endsWith("catalog.db-wal");
+    return isFull && call !== "unlink" ? "full" : undefined;
+  });
+  expect(code).toBe(1);
+  await checkAnswers(byCommand(project, "duckdb"), "book", ARCHIVED);
+  await project.succeed(restore("book"));
+  await checkFinishedInFolder(project, "book", RESTORED);
+});
+
 /** There the job holds a lock that the server's audit trail would wait for. */
 const isWithinCommit = ({ path }: Step) => path === ".daybook" || path.includes("catalog.db");
 const showsOrHidesFile = ({ call, path }: Step) => /rename|unlink/.test(call) && !path.includes("staging");

@@ -208,6 +208,8 @@ bool copies_tidy(Keeper *keeper, GError **error)
     g_autoptr(GArray) leftovers = await_readers(keeper, error) ? find_leftovers(keeper, error) : NULL;
     if (!leftovers || leftovers->len == 0)
         return leftovers != NULL;
+    if (!catalog_settle(keeper->catalog, error))
+        return false;
     for (guint i = 0; i < leftovers->len; i++)
         if (!clear_away(keeper->store, &g_array_index(leftovers, Leftover, i), error))
             return false;
