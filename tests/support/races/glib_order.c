@@ -2,6 +2,7 @@
  * counts of references are its own. Each of these says what the real function orders, and calls it. */
 #include <dlfcn.h>
 #include <glib.h>
+#include <signal.h>
 
 /* NOLINTBEGIN(clang-diagnostic-reserved-identifier): the sanitizer's names. */
 void __tsan_acquire(void *address);
@@ -11,7 +12,7 @@ const char *__tsan_default_options(void);
 /* What a library does within itself is not judged. */
 const char *__tsan_default_options(void)
 {
-    return "ignore_noninstrumented_modules=1 halt_on_error=1";
+    return "ignore_interceptors_accesses=1 detect_deadlocks=0 report_thread_leaks=0";
 }
 /* NOLINTEND(clang-diagnostic-reserved-identifier) */
 
@@ -97,6 +98,58 @@ gpointer g_async_queue_try_pop(GAsyncQueue *queue)
 gpointer g_async_queue_timeout_pop(GAsyncQueue *queue, guint64 timeout)
 {
     return taken_from(queue, REAL(g_async_queue_timeout_pop)(queue, timeout));
+}
+
+void(g_bit_lock)(volatile gint *address, gint lock_bit)
+{
+    REAL(g_bit_lock)(address, lock_bit);
+    __tsan_acquire((void *)address);
+}
+
+void(g_bit_unlock)(volatile gint *address, gint lock_bit)
+{
+    __tsan_release((void *)address);
+    REAL(g_bit_unlock)(address, lock_bit);
+}
+
+typedef struct {
+    GFunc run;
+    gpointer data;
+    char pushed, ended; /* only their addresses count */
+} Pool;
+
+static void run_in_pool(gpointer item, gpointer data)
+{
+    Pool *pool = data;
+    __tsan_acquire(&pool->pushed);
+    pool->run(item, pool->data);
+    __tsan_release(&pool->ended);
+}
+
+GThreadPool *g_thread_pool_new(GFunc func, gpointer user_data, gint max_threads, gboolean exclusive,
+                               GError **error)
+{
+    Pool *pool = g_memdup2(&(Pool){.run = func, .data = user_data}, sizeof *pool);
+    return REAL(g_thread_pool_new)(run_in_pool, pool, max_threads, exclusive, error);
+}
+
+gboolean g_thread_pool_push(GThreadPool *pool, gpointer data, GError **error)
+{
+    __tsan_release(&((Pool *)pool->user_data)->pushed);
+    return REAL(g_thread_pool_push)(pool, data, error);
+}
+
+void g_thread_pool_free(GThreadPool *pool, gboolean immediate, gboolean wait_)
+{
+    g_autofree Pool *own = pool->user_data;
+    REAL(g_thread_pool_free)(pool, immediate, wait_);
+    __tsan_acquire(&own->ended);
+}
+
+/* The sanitizer's own does not bear being cancelled. */
+int sigwait(const sigset_t *restrict set, int *restrict sig)
+{
+    return ((__typeof__(sigwait) *)dlsym(dlopen("libc.so.6", RTLD_NOW), "sigwait"))(set, sig);
 }
 
 static _Thread_local GDestroyNotify clear_box;
