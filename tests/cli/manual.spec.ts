@@ -116,6 +116,9 @@ const SCENES: Record<string, Scene> = {
       "pivot.json": blocksOf("docs/pivot.md", "json")[0] ?? "",
     });
   },
+  "docs/backup.md": (project) => {
+    shell(project, "mkdir -p mnt/backup");
+  },
   "docs/log.md": (project) => {
     shell(project, `mv ${LAST_LOANS} sound; echo > ${LAST_LOANS}; ! daybook refresh; mv sound ${LAST_LOANS}`);
   },
