@@ -1,5 +1,5 @@
 /** What a user is told of the model, and a model that changes under a running server. */
-import { closeSync, openSync, readdirSync, renameSync, rmSync, truncateSync, writeSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeSync } from "node:fs";
 import { expect, test } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { send } from "../support/network.js";
@@ -98,7 +98,10 @@ test("a model that needs a refresh says so, and its roles hold at once", async (
 
 test("the cause of a failure goes to the log and to administrators only", async ({ project }) => {
   const folder = project.path(".daybook/cube/book");
-  for (const name of readdirSync(folder)) truncateSync(`${folder}/${name}`, 10);
+  for (const name of readdirSync(folder)) {
+    rmSync(`${folder}/${name}`);
+    mkdirSync(`${folder}/${name}`);
+  }
   const reply = await total(north);
   expect(reply.status).toBe(500);
   expect(JSON.stringify(reply)).not.toContain(".daybook");

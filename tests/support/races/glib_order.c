@@ -8,11 +8,19 @@
 void __tsan_acquire(void *address);
 void __tsan_release(void *address);
 const char *__tsan_default_options(void);
+const char *__tsan_default_suppressions(void);
 
 /* What a library does within itself is not judged. */
 const char *__tsan_default_options(void)
 {
     return "ignore_interceptors_accesses=1 detect_deadlocks=0 report_thread_leaks=0";
+}
+
+/* Before it counts atomically, Jansson reads the count plainly, only to tell a constant, whose count never
+ * changes. */
+const char *__tsan_default_suppressions(void)
+{
+    return "race_top:json_incref\nrace_top:json_decref\n";
 }
 /* NOLINTEND(clang-diagnostic-reserved-identifier) */
 
