@@ -100,7 +100,7 @@ test("the list behind a figure is exported with its own columns", async ({ app: 
 
   // The rows of a search never come, so the list before it stays on screen.
   await page.route("**/api/v1/query", () => undefined);
-  const searching = page.waitForRequest("**/api/v1/query");
+  const searching = page.waitForRequest((request) => request.postData()?.includes("007") ?? false);
   await page.getByRole("searchbox", { name: "Search these rows" }).fill("007");
   await searching;
   const searched = await download(page, "CSV");

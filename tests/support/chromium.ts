@@ -11,7 +11,7 @@ function findChromium(): string | undefined {
 }
 
 /** The tests and the benchmark talk to loopback alone, so Chromium's own traffic is turned off. */
-export function chromiumOptions(): { executablePath?: string; args: string[] } {
+export function chromiumOptions(): { executablePath?: string; args: string[]; env: NodeJS.ProcessEnv } {
   const args = [
     "--disable-gpu",
     "--disable-quic",
@@ -20,5 +20,6 @@ export function chromiumOptions(): { executablePath?: string; args: string[] } {
     "--disable-component-update",
     "--disable-sync",
   ];
-  return { executablePath: findChromium(), args };
+  // In the plain C locale it cannot give a download a name beyond ASCII.
+  return { executablePath: findChromium(), args, env: { ...process.env, LC_CTYPE: "C.UTF-8" } };
 }
