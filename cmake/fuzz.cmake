@@ -9,7 +9,7 @@ endif()
 
 set(FUZZED_SOURCES ${SOURCES})
 list(FILTER FUZZED_SOURCES INCLUDE REGEX "src/(base|model|query|cube/store|cube/kernels)/")
-list(FILTER FUZZED_SOURCES EXCLUDE REGEX "/(duck|output|model_schema|store|layer|narrowed)[^/]*$")
+list(FILTER FUZZED_SOURCES EXCLUDE REGEX "/((duck|output|model_schema)[^/]*|store|layer|narrowed)\\.c$")
 add_library(fuzzed STATIC EXCLUDE_FROM_ALL ${FUZZED_SOURCES} tests/fuzz/fuzz.c)
 target_include_directories(fuzzed PUBLIC src)
 # A variable that exists only to be cleaned up looks unused to clang.
