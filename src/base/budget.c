@@ -1,6 +1,7 @@
 #include "base/budget.h"
 
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -48,7 +49,9 @@ size_t budget_memory_share(void)
 {
     size_t machine = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     size_t group = control_group_limit();
-    return MIN(machine, group) / 2;
+    struct rlimit data = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_DATA, &data);
+    return MIN(machine, MIN(group, data.rlim_cur)) / 2;
 }
 
 /* In microseconds. It moves in steps of a few milliseconds, and is several times cheaper than the exact

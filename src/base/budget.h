@@ -19,7 +19,7 @@ typedef struct {
     size_t cells; /* in one result; QUERY_MAX_CELLS holds as well */
 } BudgetLimits;
 
-/* Half of the machine's memory or, if that is less, of the control group's. */
+/* Half of the least of the machine's memory, the control group's and the process's limit on data. */
 size_t budget_memory_share(void);
 
 /* Asked every few milliseconds at most, by one of the query's threads at a time. It must not block. */

@@ -207,6 +207,8 @@ bool cmd_replicate(Call *call, GError **error)
         return !name && error_set(error, DAYBOOK_ERROR_MODEL, "daybook.yaml has no `replicas`");
     if (has_orders(&flags) && !name && model->replicas->len > 1)
         return error_set(error, DAYBOOK_ERROR_USAGE, "name the replica that has the table");
+    if (flags.overwrites && !is_all && !name && model->replicas->len > 1)
+        return error_set(error, DAYBOOK_ERROR_USAGE, "name the replica that may overwrite");
     for (guint i = 0; i < model->replicas->len; i++) {
         const char *each = ((const ReplicaSetting *)model->replicas->pdata[i])->name;
         if ((name && !g_str_equal(name, each)) || !(is_all || flags.overwrites))

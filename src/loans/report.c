@@ -1,6 +1,7 @@
 #include "loans/report.h"
 
 #include "model/definitions.h"
+#include "model/node.h"
 
 static void report_table_clear(void *table)
 {
@@ -60,11 +61,11 @@ static bool ends_month_used(const LoanReport *report, const GArray *loaded, guin
 
 GArray *loan_report_dates_used(const LoanReport *report, const Coverage *coverage)
 {
-    g_autoptr(GArray) loaded = g_str_equal(report->name, "vintage")
+    g_autoptr(GArray) loaded = g_strv_contains(WORDS("vintage", "managers"), report->name)
                                    ? coverage_all_dates(coverage)
                                    : g_array_copy((GArray *)coverage->detailed);
-    static const char *const histories[] = {"vintage", "contract", "borrower", NULL};
-    bool is_history = g_strv_contains(histories, report->name);
+    bool is_history =
+        g_strv_contains(WORDS("vintage", "managers", "worklist", "contract", "borrower"), report->name);
     Date from = report->has_from ? report->from : is_history ? DATE_MIN : report->to;
     GArray *used = g_array_new(FALSE, FALSE, sizeof(Date));
     for (guint i = 0; i < loaded->len; i++) {

@@ -97,7 +97,8 @@ static bool read_root(Model *model, const Node *root, GError **error)
         !node_copy_text(root, "title", &model->title, error) || !node_copy_text(root, "home", &home, error))
         return false;
     g_autofree char *mark = g_build_filename(model->folder, BACKUP_MARK, NULL);
-    model->home = g_canonicalize_filename(g_file_test(mark, G_FILE_TEST_EXISTS) ? "." : home, model->folder);
+    model->is_backup = g_file_test(mark, G_FILE_TEST_EXISTS);
+    model->home = g_canonicalize_filename(model->is_backup ? "." : home, model->folder);
     return read_timezone(root, &model->zone, error) &&
            read_alerts(&model->alerts, node_get(root, "alerts"), error) && read_sources(model, root, error) &&
            read_replicas(model, root, error) && read_cubes(model, root, error) &&

@@ -115,6 +115,7 @@ typedef struct {
     char *title;
     char *folder;        /* absolute: where daybook.yaml is */
     char *home;          /* absolute: where everything stored is */
+    bool is_backup;      /* the folder is one, and so also the home */
     GPtrArray *sources;  /* of SourceSetting */
     GPtrArray *replicas; /* of ReplicaSetting */
     GPtrArray *cubes;    /* of CubeModel */

@@ -4,6 +4,7 @@
 #include "replica/installs.h"
 #include "replica/ledger.h"
 #include "replica/report.h"
+#include "replica/wishes.h"
 
 /* The ledger keeps the names of the tables that it made, so that the replica can start afresh over them. */
 static bool forget_members(const Model *model, const ReplicaSetting *setting, unsigned stream, Stop *stop,
@@ -35,6 +36,9 @@ bool replica_remove(const Model *model, const char *name, Stop *stop, GError **e
         if (streams >> i & 1 && !install_remove(model, name, i + 1, stop, error))
             return false;
     replica_tell(model->home, name, NULL);
+    g_autoptr(GArray) wishes = wishes_read(model->home, name);
+    for (guint i = 0; i < wishes->len; i++)
+        wish_forget(&g_array_index(wishes, Wish, i));
     for (unsigned i = 0; setting && i < REPLICA_MOST_STREAMS; i++)
         if (streams >> i & 1 && !forget_members(model, setting, i + 1, stop, error))
             return false;

@@ -85,7 +85,9 @@ static void add_next_run(Table *table, const Model *model, const CubeModel *cube
     g_string_printf(detail, "next %s %s %s",
                     outlook->next.kind == TURN_SCHEDULED ? "run" : turn_name(outlook->next.kind),
                     outlook->next.time > instant_now() ? "at" : "due since", time);
-    if (!lock_schedule_is_held(model->home))
+    if (model->is_backup)
+        g_string_append(detail, ", but not in a backup");
+    else if (!lock_schedule_is_held(model->home))
         g_string_append(detail, ", once `daybook serve` is running");
     if (outlook->last.number) {
         g_autofree char *finished = zone_text(zone, outlook->last.finished);

@@ -25,6 +25,7 @@ struct Scheduler {
     RefreshTask *refreshes;
     ReplicaTask *replicas;
     Lock *lead;
+    bool has_declined; /* to lead in a backup, and said so */
     GMutex mutex;
     GCond stopped;
     atomic_bool is_stopping;
@@ -39,9 +40,16 @@ static bool has_nightly_work(const Model *model)
     return has_times || *replicas || alerts_are_set(&model->alerts);
 }
 
+/* A backup's replicas would take the original's changes from the source, and its archive would purge their
+ * common bucket. */
 static bool step_jobs(Scheduler *scheduler, Tick *tick, GError **error)
 {
-    if (!scheduler->lead && has_nightly_work(tick->model)) {
+    if (tick->model->is_backup) {
+        if (!scheduler->has_declined)
+            tick->host->log_note(
+                "this is a backup, so the server runs no schedule or replica, and sends no alert");
+        scheduler->has_declined = true;
+    } else if (!scheduler->lead && has_nightly_work(tick->model)) {
         scheduler->lead = lock_schedule(tick->model->home);
         if (scheduler->lead)
             tick->host->log_note("this server runs the schedule");
@@ -54,7 +62,7 @@ static bool step_jobs(Scheduler *scheduler, Tick *tick, GError **error)
 static bool step_alerts(Scheduler *scheduler, Tick *tick, GError **error)
 {
     g_auto(Outbox) outbox = {0};
-    if (!alerts_are_set(&tick->model->alerts))
+    if (!alerts_are_set(&tick->model->alerts) || tick->model->is_backup)
         return true;
     if (!outbox_read(tick->catalog, tick->model, NULL, tick->now, &outbox, error))
         return false;

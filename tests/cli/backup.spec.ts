@@ -8,8 +8,8 @@ import { CUBES, deliver, rowsOn } from "./archive/bank.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, GONE, load, restore } from "./archive/jobs.js";
 import { allRows, Counter, filesIn, stampsOf } from "./archive/stores.js";
-import { book, D1, lines, sums } from "./loading.js";
-import { daysAgo, ZONE } from "./nights.js";
+import { book, contracts, D1, lines, sums } from "./loading.js";
+import { daysAgo, runsIn, soon, stateOf, writeBook, ZONE } from "./nights.js";
 import { sideOf, viewOf } from "./serving.js";
 
 const test = base.extend<{ copy: Project }>({
@@ -258,4 +258,24 @@ test("a replica goes on from a backup, by copying its tables again", async ({
   expect(await sums(copy)).toEqual({ [daysAgo(0)]: "1.00" });
   expect(await sumsAfterCatchingUp(copy)).toEqual({ [daysAgo(0)]: "3.00" });
   await copy.succeed(["replicate", "core", "--remove"]);
+});
+
+test("a server on a backup runs no schedule, until the backup is made a home", async ({ project, copy }) => {
+  const [older, yesterday] = [daysAgo(2), daysAgo(1)];
+  writeBook(project, { more: 'schedule: "03:00"' });
+  project.write({ [`in/${older}.csv`]: contracts(1) });
+  await project.succeed(["refresh"]);
+  await backUp(project, copy);
+  for (const each of [project, copy]) each.write({ [`in/${yesterday}.csv`]: contracts(2) });
+  const server = await copy.serve();
+  await soon(() => server.output.stderr).toContain("this is a backup, so the server runs no schedule");
+  expect((await stateOf(copy, "scheduled"))?.detail).toContain("but not in a backup");
+  expect((await server.stop()).stderr).not.toContain("refresh of book");
+  expect(await sums(copy)).toEqual({ [older]: "1.00" });
+
+  rmSync(project.path(".daybook"), { recursive: true });
+  cpSync(copy.folder, project.path(".daybook"), { recursive: true });
+  const successor = await project.serve();
+  await soon(() => runsIn(successor)).toContain("(scheduled) done");
+  expect(await sums(project)).toEqual({ [older]: "1.00", [yesterday]: "2.00" });
 });

@@ -330,9 +330,11 @@ test("marks name only the dates used, in replies, notes and exports", async ({ p
 
 test("an undo rebuilds the loan reports, which tell of it", async ({ project }) => {
   const more = `bands: {bucket: {of: dpd, from: [0, 1]}}
-    loans: {borrower: id, dpd: dpd, balance: amount, bucket: bucket}`;
-  const file = (date: string, dpd: string) => ({ [`in/${date}.csv`]: `id,amount,dpd\na,5,${dpd}\n` });
-  const model = book({ columns: "dpd: integer", more });
+    loans: {borrower: id, dpd: dpd, balance: amount, bucket: bucket, opened: opened, manager: manager}`;
+  const file = (date: string, dpd: string) => ({
+    [`in/${date}.csv`]: `id,amount,opened,manager,dpd\na,5,${D1},M,${dpd}\n`,
+  });
+  const model = book({ columns: "dpd: integer, opened: date, manager: text", more });
   await load(project, { ...model, ...file(D1, "0"), ...file(D2, "0"), ...file(D3, "0") });
   async function ask(...args: string[]) {
     const { stdout } = await project.succeed(["report", ...args, "--format", "json"]);
@@ -345,4 +347,6 @@ test("an undo rebuilds the loan reports, which tell of it", async ({ project }) 
   expect(await ask("contract", "book", "a")).toMatchObject({ tables, marks: { [D2]: RESTATED } });
   expect((await ask("bridge", "book", "--from", D2)).marks).toEqual({ [D2]: RESTATED });
   expect((await ask("bridge", "book", "--from", D1)).marks).toBeUndefined();
+  expect((await ask("managers", "book")).marks).toEqual({ [D2]: RESTATED });
+  expect((await ask("worklist", "book", "--from", D1)).marks).toEqual({ [D2]: RESTATED });
 });

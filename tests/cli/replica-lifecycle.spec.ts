@@ -174,6 +174,10 @@ replicas:
   kept: {from: src, to: mart, tables: [loans]}
   given: {from: src, to: own, tables: [loans]}\n`,
   });
+  expect(await project.run(["replicate", "--until-caught-up", "--overwrite"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("name the replica that may overwrite"),
+  });
   await project.succeed(["replicate", "--until-caught-up"]);
   const mode = (file: string) => statSync(project.path(file)).mode & 0o777;
   expect(mode(".daybook/replicas/kept/copy.db")).toBe(0o600);
@@ -197,6 +201,11 @@ test("--remove does not claim success when it cannot tell what the source keeps"
   expect(refused.stderr).toContain("stream-1.json");
 
   await replica.catchUp();
+  await project.succeed(["replicate", "core", "--pause", "loans"]);
   await project.succeed(["replicate", "core", "--remove"]);
   expect(await source.rows("SELECT name FROM sqlite_schema")).toEqual([["loans"]]);
+
+  // An order that was never carried out goes with it.
+  await replica.catchUp();
+  expect(Object.values(replica.states())).toEqual(["streaming"]);
 });

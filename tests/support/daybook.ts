@@ -11,6 +11,8 @@ export interface RunOptions {
   /** Added to this process's environment. */
   env?: Record<string, string>;
   stdin?: string;
+  /** Options of `prlimit`, such as "--data=50000000". */
+  limits?: string[];
 }
 
 export interface Outcome {
@@ -50,7 +52,11 @@ const STRICT = { G_DEBUG: "fatal-criticals" };
 
 /** Starts a command in `folder`. `output` grows as it runs. */
 export function launch(folder: string, args: string[], options: RunOptions = {}) {
-  const child = spawn(binary, args, { cwd: folder, env: { ...process.env, ...STRICT, ...options.env } });
+  const [program, ...before] = options.limits ? ["prlimit", ...options.limits, binary] : [binary];
+  const child = spawn(program, [...before, ...args], {
+    cwd: folder,
+    env: { ...process.env, ...STRICT, ...options.env },
+  });
   const output: Outcome = { code: null, stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text: string) => (output.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text: string) => (output.stderr += text));
