@@ -25,8 +25,9 @@ const story = (of: string, ...key: string[]) =>
   `${origin}/#story=${of}&cube=book${key.map((part) => `&key=${part}`).join("")}`;
 const box = (page: Page) => page.getByRole("combobox", { name: /^Find/ });
 const section = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+/** As a list, since the page before may have several headings. */
 const expectPage = (page: Page, name: string) =>
-  expect(page.getByRole("heading", { level: 2 })).toHaveText(name);
+  expect(page.getByRole("heading", { level: 2 })).toHaveText([name]);
 const expectLines = (page: Page, name: string, lines: string[][]) =>
   expect.poll(() => linesOf(section(page, name))).toEqual(lines);
 const column = async (page: Page, name: string, index: number) =>
