@@ -168,7 +168,8 @@ Table *user_sql_run(const Model *model, const MartView *view, const char *text, 
     for (guint i = 0; i < model->cubes->len; i++) {
         const CubeModel *cube = model->cubes->pdata[i];
         g_autoptr(GPtrArray) parts = mart_view_parts(view, cube, mart_view_dates(view, cube));
-        if ((check_readable(view, cube, NULL) && !create_view(duck, cube->name, cube, parts, error)) ||
+        if ((has_word(text, cube->name) && !parts_check_sound(parts, error)) ||
+            (check_readable(view, cube, NULL) && !create_view(duck, cube->name, cube, parts, error)) ||
             !create_history_views(duck, model, view, cube, text, leases, error))
             return NULL;
     }

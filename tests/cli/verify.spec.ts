@@ -135,12 +135,15 @@ test("a damaged file of the mart is never read, and is loaded again", async ({ p
   await loadTwoDays(project);
   const path = findFile(project, MART, D1);
   flipBit(path);
-  const byDuck = await project.run(["query", "--by", "as_of", "--measure", "amount", "--engine", "duckdb"]);
-  expect(byDuck).toMatchObject({
-    code: 1,
-    stdout: "",
-    stderr: expect.stringContaining(`${path} is damaged`),
-  });
+  for (const args of [
+    ["query", "--by", "as_of", "--measure", "amount", "--engine", "duckdb"],
+    ["sql", "SELECT count(*) FROM book"],
+  ])
+    expect(await project.run(args)).toMatchObject({
+      code: 1,
+      stdout: "",
+      stderr: expect.stringContaining(`${path} is damaged`),
+    });
 
   const { found, said } = await verify(project, 1);
   expect(found).toEqual({ mart: "0/1" });

@@ -15,8 +15,8 @@ void assert_contains(const char *text, const char *part)
 }
 
 /* DuckDB leaks a little in an aggregate with ORDER BY. */
-const char *__lsan_default_suppressions(void); /* NOLINT(bugprone-reserved-identifier) */
-const char *__lsan_default_suppressions(void)  /* NOLINT(bugprone-reserved-identifier) */
+const char *__lsan_default_suppressions(void); /* NOLINT(clang-diagnostic-reserved-identifier) */
+const char *__lsan_default_suppressions(void)
 {
     return "leak:duckdb::LinkedList\n";
 }
