@@ -100,7 +100,7 @@ function loading(ours: Run, duckdb: Run | undefined): string[] {
       "correcting an old date rebuilds that date alone",
       ownFiles.length > 0 && otherFiles.length === 0,
       ours.correction
-        ? `it wrote ${String(ownFiles.length)} of its own cube files and ${String(otherFiles.length)} others`
+        ? `it wrote ${String(ownFiles.length)} of its own cube files and ${otherFiles.join(", ") || "no other"}`
         : undefined,
     ),
   ];
