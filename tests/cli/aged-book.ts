@@ -7,7 +7,7 @@ const TODAY = "2026-06-29";
 export const GRAIN = { days: "2026-04-01", months: "2025-01-01", years: "2023-01-01" };
 
 const MONTHS = "2022-07 2023-01 2023-07 2024-08 2025-12 2026-02 2026-03 2026-04 2026-05 2026-06".split(" ");
-export const DAYS = MONTHS.flatMap((month) => ["01", "15", "28"].map((day) => `${month}-${day}`));
+const DAYS = MONTHS.flatMap((month) => ["01", "15", "28"].map((day) => `${month}-${day}`));
 
 const keep = (name: string, more: string) =>
   `{daily: 2 months, monthly: 1 year, yearly: 3 years, summary_by: [region, branch], history: ${name}/${more}}`;

@@ -325,7 +325,7 @@ test("marks name only the dates used, in replies, notes and exports", async ({ p
   const asked = ["query", JSON.stringify(query)];
   expect((await project.succeed(asked)).stderr).toContain(`note: ${D1} was restated on`);
   await project.succeed([...asked, "--format", "xlsx", "--output", "out.xlsx"]);
-  expect(JSON.stringify(await readWorkbook(project.path("out.xlsx")))).toContain(`${D1} was restated on`);
+  expect(JSON.stringify(readWorkbook(project.path("out.xlsx")))).toContain(`${D1} was restated on`);
 });
 
 test("an undo rebuilds the loan reports, which tell of it", async ({ project }) => {

@@ -24,7 +24,7 @@ export const hasServer = ({ engine }: Way) => engine !== "sqlite";
 export const MANY = 12_000;
 
 /** What follows FROM to give `n`, from 1 to `count`. */
-export function numbers({ engine }: Database, count: number): string {
+function numbers({ engine }: Database, count: number): string {
   return {
     postgres: `generate_series(1::bigint, ${count}) AS numbers(n)`,
     mariadb: `(SELECT CAST(seq AS SIGNED) AS n FROM seq_1_to_${count}) AS numbers`,

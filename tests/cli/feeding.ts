@@ -7,7 +7,7 @@ import type { Book } from "./loading.js";
 
 export { expect };
 
-export interface Driver {
+interface Driver {
   name: string;
   engine: Engine;
   isOdbc?: true;

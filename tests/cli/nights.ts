@@ -16,7 +16,7 @@ const shown = (ms: number) => new Date(Date.now() + offset * HOUR + ms).toISOStr
 export const daysAgo = (days: number) => shown(-days * 24 * HOUR).slice(0, 10);
 export const timeIn = (seconds: number) => shown(seconds * 1000).slice(11, 19);
 
-export const ENDLESS = "SELECT * FROM input WHERE (SELECT max(hash(n)) FROM range(1000000000000) t(n)) > 0";
+const ENDLESS = "SELECT * FROM input WHERE (SELECT max(hash(n)) FROM range(1000000000000) t(n)) > 0";
 export const ENDLESS_FEED = `all: {files: "in/{date}.csv", reshape: "${ENDLESS}"}`;
 
 export function writeBook(project: Project, options: Book, top = ""): void {
@@ -33,7 +33,7 @@ export const runsIn = (server: Server) =>
 export const stateOf = async (project: Project, state: string) =>
   (await report(project, "status")).find((row) => row.state === state);
 
-export interface Message {
+interface Message {
   text: string;
   alerts: { cube: string | null; kind: string; first: string | null; message: string }[];
 }

@@ -24,7 +24,7 @@ export const SINCE = "2026-10-31";
 export const FIELDS = ["region", "branch", "product", "as_of.month"];
 export const MEASURES = ["balance", "borrowers", "paid", "par"];
 
-export type Member = string | null;
+type Member = string | null;
 type Row = Record<string, Member | number>;
 
 export interface Figure {

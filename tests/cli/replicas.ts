@@ -5,7 +5,7 @@ import { launch } from "../support/daybook.js";
 import type { Outcome } from "../support/daybook.js";
 import type { Project } from "../support/index.js";
 
-export interface ReportedTable {
+interface ReportedTable {
   table: string;
   state: string;
   error: { message: string; hint: string | null } | null;

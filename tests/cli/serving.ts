@@ -5,7 +5,7 @@ import { HEADER, loadSmallBook } from "./small-book.js";
 
 export const TOTAL = '{"measures": ["balance"]}';
 
-export const ROLES = `roles:
+const ROLES = `roles:
   north: {book: {where: {region: North}}}
   regional: {book: {where: {region: {user: region}}}}
   trainee: {book: {hide: [owner, dpd], export: false}}

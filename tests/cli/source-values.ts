@@ -1,7 +1,7 @@
 /** Awkward values of each database, and what must become of them. */
 import type { Engine } from "../support/databases.js";
 
-export interface Result {
+interface Result {
   csv: string;
   /** The type in Parquet as DuckDB names it, or null if Parquet must refuse the value. */
   parquet: string | null;
@@ -9,7 +9,7 @@ export interface Result {
   held?: string;
 }
 
-export interface Case extends Result {
+interface Case extends Result {
   type: string;
   literal: string;
   /** What differs through the ODBC driver. */

@@ -61,7 +61,7 @@ const CONTRACTS: Record<string, string[]> = {
   "Loan,N2": ["", "", "", "", ",North,Max,0,0,20,"],
 }; // prettier-ignore
 
-export function storyFiles(model = STORY_MODEL): Record<string, string> {
+function storyFiles(): Record<string, string> {
   const files = DATES.map((date, day) => {
     const lines = Object.entries(CONTRACTS).flatMap(([key, rows]) => {
       const opened = `${DATES[rows.findIndex(Boolean)]?.slice(0, 8)}01`;
@@ -72,7 +72,7 @@ export function storyFiles(model = STORY_MODEL): Record<string, string> {
       `kind,no,client,region,manager,dpd,overdue,balance,status,opened\n${lines.join("")}`,
     ] as const;
   });
-  return { "daybook.yaml": model, ...Object.fromEntries(files) };
+  return { "daybook.yaml": STORY_MODEL, ...Object.fromEntries(files) };
 }
 
 export interface Told {

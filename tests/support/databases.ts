@@ -9,14 +9,13 @@ import { openSqlite } from "./databases/sqlite.js";
 import { test as base } from "./index.js";
 
 export { ENGINES, OWNER } from "./databases/database.js";
-export type { Connection } from "./databases/proxy.js";
 export type { Rows, Session } from "./databases/session.js";
 export { expect } from "./index.js";
 export { MYSQLD, startMariadb, startMysql, startPostgres };
 export type { Database, DatabaseServer, Engine, TcpProxy };
 
 const STARTERS = { postgres: startPostgres, mariadb: startMariadb };
-export type ServerEngine = keyof typeof STARTERS;
+type ServerEngine = keyof typeof STARTERS;
 
 interface WorkerFixtures {
   /** The worker's server of that kind, started when it is first asked for. Other tests use it afterwards. */

@@ -6,7 +6,7 @@ import { repository } from "./daybook.js";
 import { Project } from "./project.js";
 
 export { expect } from "@playwright/test";
-export type { Cell, Outcome, Reply, RunOptions, Server } from "./daybook.js";
+export type { Cell, Reply, RunOptions, Server } from "./daybook.js";
 export type { Files, QueryOptions } from "./project.js";
 export { Project };
 

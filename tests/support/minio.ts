@@ -14,7 +14,7 @@ import { freePort } from "./ports.js";
 
 export const MINIO = process.env.MINIO ?? join(repository, "build/minio/bin/minio");
 export const S3_KEYS = { accessKey: "daybook-test-key", secretKey: "s3cret/of+the:tests" };
-export const S3_REGION = "us-east-1";
+const S3_REGION = "us-east-1";
 
 const START_SECONDS = 60;
 
@@ -83,16 +83,6 @@ export class S3Server {
   async stop(): Promise<void> {
     await this.end();
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
-  }
-
-  /** Keeps the port and the objects. `meanwhile` runs while the server is down. */
-  async restart(meanwhile: () => Promise<unknown>): Promise<void> {
-    await this.end();
-    try {
-      await meanwhile();
-    } finally {
-      await this.launch();
-    }
   }
 
   async createBucket(): Promise<Bucket> {

@@ -15,7 +15,7 @@ export function makeCertificate(project: Project, name: string): string {
   return project.read(`${name}.crt`);
 }
 
-export type SendOptions = https.RequestOptions & { body?: string };
+type SendOptions = https.RequestOptions & { body?: string };
 
 /** Gives the reply unread. A request with a body is a POST. */
 export function open(url: string, { body, ...options }: SendOptions = {}): Promise<http.IncomingMessage> {

@@ -6,8 +6,8 @@ import { MINIO, S3Server } from "./minio.js";
 import type { Bucket } from "./minio.js";
 
 export { expect } from "./index.js";
-export { S3_KEYS, S3_REGION, withByteChanged } from "./minio.js";
-export { MINIO, S3Server };
+export { S3_KEYS, withByteChanged } from "./minio.js";
+export { S3Server };
 export type { Bucket };
 
 /** Without MinIO the test skips, or fails when CI=true. */

@@ -15,7 +15,7 @@ const START_SECONDS = 400;
 
 export const hasTrino = () => existsSync(SERVER);
 
-export interface TrinoOptions {
+interface TrinoOptions {
   /** The S3 server that holds the history. Folders need nothing. */
   s3?: { endpoint: string; accessKey: string; secretKey: string };
   /** Of each node. */
@@ -24,7 +24,7 @@ export interface TrinoOptions {
   quickStart?: boolean;
 }
 
-export interface Trino {
+interface Trino {
   /** For `trino: {url}`. Its catalog is `hive`. */
   url: string;
   /** It may be called twice. */

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { repository } from "./daybook.js";
 
-export interface SheetCell {
+interface SheetCell {
   /** A date is in ISO 8601, with its time. */
   value: string | number | null;
   /** Text, number or empty, date, and formula. */
@@ -14,7 +14,7 @@ export interface SheetCell {
   indent: number;
 }
 
-export interface Sheet {
+interface Sheet {
   cells: SheetCell[][];
   merged: string[];
   /** Each row's level. */

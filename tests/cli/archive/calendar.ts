@@ -69,6 +69,6 @@ export function placesOf(
     mart,
     gone,
     both,
-    history: both.filter((date) => date >= purged && date < days),
+    history: both.filter((date) => date < days),
   } satisfies Places;
 }

@@ -75,7 +75,7 @@ function withPolicy(project: Project, policy: Policy): string {
   return project.read("daybook.yaml").replaceAll(keepOf(POLICY), keepOf(policy));
 }
 
-export type Ask = (query: object) => Promise<Cell[][]>;
+type Ask = (query: object) => Promise<Cell[][]>;
 
 export function byCommand(project: Project, engine?: "duckdb"): Ask {
   return async (query) => (await project.query(query, { engine })).rows;

@@ -8,6 +8,7 @@ import type { Question } from "./questions.js";
 
 const NAMING = ["from", "step", "line", "cohort", "member", "age", "opening", "outcome", "closing", "reason"];
 const TOLERANCE = 1e-6;
+const people: Record<Name, Person> = PEOPLE;
 
 function agrees(actual: unknown, plain: unknown): boolean {
   if (typeof plain === "string")
@@ -88,7 +89,6 @@ export class Checker {
     private readonly dice: Dice,
     private readonly desk: Desk,
     private readonly book: PlainBook,
-    private readonly people: Record<Name, Person> = PEOPLE,
   ) {}
 
   private count(name: string, more: number): void {
@@ -98,7 +98,7 @@ export class Checker {
   /** Checks the report, and up to `drills` of its figures. */
   async check(name: Name, question: Question, drills: number): Promise<void> {
     const { kind, filter, to, request, settings } = question;
-    const { sees, singly = sees, singlyInEvents = singly } = this.people[name];
+    const { sees, singly = sees, singlyInEvents = singly } = people[name];
     const listed = await this.book.seenThrough(singly, singlyInEvents);
     const isDetail = kind === "worklist" || filter.identifies === true || settings.by === "borrower";
     const shown = isDetail ? listed : await this.book.seenThrough(sees);
@@ -116,7 +116,7 @@ export class Checker {
   /** Lists the contracts or sums them, under a filter of the outer query's own. */
   private async checkBehind(name: Name, question: Question, { figure, rows }: Figure): Promise<void> {
     const { dice, book } = this;
-    const { sees, singly = sees } = this.people[name];
+    const { sees, singly = sees } = people[name];
     const { where, define, sql } = randomFilter(dice, book.terms, 0.3);
     const source = `(FROM book SEMI JOIN (${rows}) USING (id, as_of) WHERE ${sql})`;
     const compare = async (outer: object, plain: string) => {

@@ -20,7 +20,7 @@ function firstRows(book: PlainBook, { seen, slice, to }: Scope, late: number, me
     WHERE remembered`;
 }
 
-export interface VintageSettings {
+interface VintageSettings {
   from?: string;
   late: number;
   period: string;
@@ -74,7 +74,7 @@ export async function plainVintage(
   return { tables, figures: [{}, ...tables.cohorts, ...latePoints].map(behind) };
 }
 
-export interface ManagersSettings {
+interface ManagersSettings {
   from?: string;
   late: number;
   par: number;

@@ -118,7 +118,7 @@ const STEPS = {
   closing: ["is_in", "b.amount", "b"],
 } as const;
 
-export interface BridgeSettings {
+interface BridgeSettings {
   from: string;
   by: string;
   par: number;

@@ -20,7 +20,7 @@ function episodes(book: PlainBook, { seen, to }: Scope): string {
     QUALIFY as_of = max(as_of) OVER (PARTITION BY id)`;
 }
 
-export interface WorklistSettings {
+interface WorklistSettings {
   from: string;
   change?: string;
   offset: number;

@@ -10,7 +10,7 @@ import { plainWorklist } from "./plain-worklist.js";
 import type { Terms } from "./random-book.js";
 
 export const REPORTS = ["roll", "bridge", "vintage", "managers", "worklist"] as const;
-export type Kind = (typeof REPORTS)[number];
+type Kind = (typeof REPORTS)[number];
 
 interface Particulars {
   /** Keys that are undefined are left to their defaults. */

@@ -41,7 +41,7 @@ export interface Terms {
 
 export const REGIONS = ["North", "South", "West"];
 export const MANAGERS = ["Ann", "Bob", "Cy", "Di", "Ed"];
-export const PRODUCTS = ["Auto", "Cash", "Home"];
+const PRODUCTS = ["Auto", "Cash", "Home"];
 export const OPTIONAL_PARTS = ["principal", "product", "issued_by", "ever_late", "closed", "exit_reason"];
 const REASONS = ["Repaid", "Sold", "Written off"];
 
@@ -67,7 +67,7 @@ export function columnsOf(terms: Terms) {
   };
 }
 
-export type Row = Record<keyof ReturnType<typeof columnsOf>, string | number | boolean | null>;
+type Row = Record<keyof ReturnType<typeof columnsOf>, string | number | boolean | null>;
 
 export interface Book {
   terms: Terms;

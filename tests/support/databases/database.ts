@@ -8,7 +8,7 @@ export type Engine = (typeof ENGINES)[number];
 /** The user who may do anything, on each server. */
 export const OWNER = { user: "owner", password: "0wners-s3cret" };
 
-export interface Access {
+interface Access {
   user: string;
   password: string;
   port: number;

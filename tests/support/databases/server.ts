@@ -37,7 +37,7 @@ export interface DatabaseServer extends Sql {
   stop(): Promise<void>;
 }
 
-export interface Site {
+interface Site {
   folder: string;
   data: string;
   port: number;

@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { withByteChanged } from "../minio.js";
 
-export interface Exchange {
+interface Exchange {
   /** From 1. */
   number: number;
   method: string;
