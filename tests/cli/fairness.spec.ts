@@ -130,9 +130,9 @@ test("a refresh lowers its own priority", async ({ project: empty }) => {
   execFileSync("mkfifo", [empty.path("daybook.yaml")]);
   const { child, ended } = launch(empty.folder, ["refresh"]);
   await expect.poll(() => getPriority(child.pid)).toBe(Math.min(getPriority() + 15, 19));
-  expect(execFileSync("ionice", ["-p", String(child.pid)], { encoding: "utf8" })).toBe(
-    "best-effort: prio 7\n",
-  );
+  await expect
+    .poll(() => execFileSync("ionice", ["-p", String(child.pid)], { encoding: "utf8" }))
+    .toBe("best-effort: prio 7\n");
   await writeFile(empty.path("daybook.yaml"), "");
   await ended;
 });
