@@ -34,7 +34,8 @@ test("one of two servers runs the schedule, follows the model, and is succeeded"
   await setTimeout(1000);
   writeBook(project, { more: `schedule: "${timeIn(0)}"` });
   await project.serve();
-  await soon(() => sums(project)).toEqual({ [YESTERDAY]: "3.00" });
+  await soon(async () => (await project.query({ measures: ["amount"] })).rows).toEqual([["3.00"]]);
+  expect(await sums(project)).toEqual({ [YESTERDAY]: "3.00" });
 });
 
 test("a date that no feed delivered alerts once, and is polled for until it comes", async ({
