@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { expect } from "../support/index.js";
+import type { Project } from "../support/index.js";
 import { send } from "../support/network.js";
 import { contracts, report, sums } from "./loading.js";
 import { daysAgo, runsIn, SECRET, soon, stateOf, test, timeIn, writeBook } from "./nights.js";
@@ -9,6 +10,12 @@ import { addUser } from "./serving.js";
 const [OLDER, YESTERDAY] = [daysAgo(2), daysAgo(1)];
 const fileOf = (date: string) => `in/${date}.csv`;
 const QUICK = 'at: "03:00", poll: 1 second, retry_after: 1 second, retries: 1';
+
+/** So that no poll meets the file half written. */
+function deliverWhole(project: Project, date: string, content: string): void {
+  project.write({ arriving: content });
+  renameSync(project.path("arriving"), project.path(fileOf(date)));
+}
 
 test("one of two servers runs the schedule, follows the model, and is succeeded", async ({ project }) => {
   writeBook(project, { more: 'schedule: "03:00"' });
@@ -57,7 +64,7 @@ test("a date that no feed delivered alerts once, and is polled for until it come
   await soon(() => webhook.messages[0]?.text).toBe(
     `daybook\nbook overdue ${YESTERDAY}: nothing has come from all`,
   );
-  project.write({ [fileOf(YESTERDAY)]: contracts(5) });
+  deliverWhole(project, YESTERDAY, contracts(5));
   await soon(() => server.output.stderr).toContain("(poll) done: 1 date loaded; 5 rows");
   expect((await report(project, "status")).map(({ state }) => state)).toEqual(["loaded", "scheduled"]);
   expect(webhook.alerts()).toEqual([`overdue ${YESTERDAY}`]);
@@ -85,8 +92,7 @@ test("one archive follows the scheduled refresh and its retries, and its failure
   expect(webhook.messages.at(-1)?.text).toContain("book failed: the archive failed: ");
   expect((await stateOf(project, "failed"))?.detail).toContain("the last archive failed: ");
 
-  project.write({ corrected: contracts(1) });
-  renameSync(project.path("corrected"), project.path(fileOf(YESTERDAY)));
+  deliverWhole(project, YESTERDAY, contracts(1));
   await soon(jobs).toContain("refresh (poll) done");
   expect(jobs().filter((job) => !job.includes("poll"))).toEqual([
     "refresh (scheduled) failed",
