@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { launch } from "../support/daybook.js";
 import { expect } from "../support/index.js";
-import type { Project, Server } from "../support/index.js";
+import type { Project } from "../support/index.js";
+import { childOf, openFilesOf } from "../support/processes.js";
 import { contracts, report, sums } from "./loading.js";
 import { daysAgo, ENDLESS_FEED, runsIn, soon, stateOf, test, writeBook } from "./nights.js";
 import { addUser, ask, audited } from "./serving.js";
@@ -23,11 +24,6 @@ function begin(project: Project, ...args: string[]) {
 
 const untilReading = (project: Project) =>
   soon(async () => (await stateOf(project, "refreshing"))?.detail).toContain("reading");
-
-function childOf({ pid }: Server): number {
-  const lists = readdirSync(`/proc/${pid}/task`).map((thread) => `/proc/${pid}/task/${thread}/children`);
-  return Number(lists.map((list) => readFileSync(list, "utf8")).join(""));
-}
 
 test("`cancel` stops a job inside DuckDB, while another process watches it", async ({ project }) => {
   writeBook(project, { feeds: ENDLESS_FEED });
@@ -73,9 +69,7 @@ test("a server's job has no sockets and dies with it; a crash is retried and a c
   writeBook(project, { feeds: ENDLESS_FEED, more: SCHEDULE });
   const killed = await project.serve();
   await untilReading(project);
-  const files = `/proc/${childOf(killed)}/fd`;
-  const sockets = readdirSync(files).filter((file) => readlinkSync(`${files}/${file}`).startsWith("socket:"));
-  expect(sockets).toEqual([]);
+  expect(openFilesOf(childOf(killed.pid)).filter((file) => file.startsWith("socket:"))).toEqual([]);
   process.kill(killed.pid, "SIGKILL");
   await soon(() => stateOf(project, "refreshing")).toBeUndefined();
 
@@ -86,7 +80,7 @@ test("a server's job has no sockets and dies with it; a crash is retried and a c
 
   const server = await project.serve();
   await untilReading(project);
-  process.kill(childOf(server), "SIGKILL");
+  process.kill(childOf(server.pid), "SIGKILL");
   await soon(() => runsIn(server)).toContain("(retry) started");
   expect(server.output.stderr).toContain("(scheduled) failed: the refresh was killed by signal 9");
   await untilReading(project);

@@ -1,11 +1,12 @@
 /** Workbooks, and pivots as text, from the command line and over HTTP. */
 import { execFileSync, spawnSync } from "node:child_process";
-import { readdirSync, readlinkSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { request } from "node:http";
 import { binary } from "../support/daybook.js";
 import { expect, Project, test } from "../support/index.js";
 import type { Files, Server } from "../support/index.js";
 import { send } from "../support/network.js";
+import { openFilesOf } from "../support/processes.js";
 import { readWorkbook } from "../support/workbook.js";
 import { oddBook } from "./export-book.js";
 import { addUser, audited } from "./serving.js";
@@ -264,17 +265,8 @@ roles: {reader: {book: {}}}
     return Array.from(xml.toString().matchAll(/<[tv]>([^<]*)/g), (match) => match[1] ?? "");
   }
 
-  function temporaryFiles(): string[] {
-    const folder = `/proc/${server.pid}/fd`;
-    const targets = readdirSync(folder).map((name) => {
-      try {
-        return readlinkSync(`${folder}/${name}`);
-      } catch {
-        return "closed meanwhile";
-      }
-    });
-    return targets.filter((target) => target.includes(".daybook") && target.endsWith("(deleted)"));
-  }
+  const temporaryFiles = () =>
+    openFilesOf(server.pid).filter((file) => file.includes(".daybook") && file.endsWith("(deleted)"));
 
   test("it goes on in a second sheet, under the same heading", async () => {
     project.write({ "out.xlsx": (await post("format=xlsx", { list: ["id"] })).bytes });
