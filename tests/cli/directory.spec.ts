@@ -136,7 +136,7 @@ test("a directory user never takes over a local one", async ({ project }) => {
 test("without a service account, a sign-in lasts only until its recheck", async ({ project }) => {
   const server = await serve(project, { ...direct, recheck: "2 seconds" });
   const session = await sessionOf(server, "bo", THEIRS);
-  await expect.poll(() => seenBy(server, session), { timeout: 10_000 }).toBe("401");
+  await expect.poll(() => seenBy(server, session)).toBe("401");
 });
 
 test("a certificate that the CA does not vouch for is refused", async ({ project }) => {
