@@ -103,7 +103,8 @@ test("a long list arrives whole and in order, and Ctrl-C cancels it in the clust
   });
   await archive(project);
   const list = { store: "history", list: ["id", "region"], order: ["id"] };
-  expect((await rowsOf(project, list)).every(([id], index) => id === index)).toBe(true);
+  const rows = await rowsOf(project, list);
+  expect([rows.length, rows.every(([id], index) => id === index)]).toEqual([ids.length, true]);
   const page = await project.query({ ...list, offset: 299_999, limit: 5 }, { engine: "trino" });
   expect(page).toMatchObject({ rows: [[299_999, "Region 299999"]], count: 300_000 });
 
