@@ -3,7 +3,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { extname } from "node:path";
 import { expect, Project, test, type Files } from "../support/index.js";
 import { plusDays } from "./reports/days.js";
-import { Desk, linesOf } from "./reports/desk.js";
+import { Desk, linesOf, type Report } from "./reports/desk.js";
 import { PEOPLE, rolesOf } from "./reports/people.js";
 import {
   feedOf,
@@ -155,10 +155,7 @@ test("a story says what archived days leave unknown", async ({ project }) => {
   });
   await project.succeed(["refresh", "--accept"]);
   await project.succeed(["archive", ...TODAY]);
-  const tell = async (...words: string[]) =>
-    JSON.parse((await project.succeed(["report", ...words, "--format", "json"])).stdout) as Awaited<
-      ReturnType<Desk["report"]>
-    > & { grain?: object };
+  const tell = (...words: string[]) => project.json<Report & { grain?: object }>(["report", ...words]);
 
   const a = await tell("contract", "book", "A");
   expect(a.grain).toEqual({ days: "2026-03-01" });

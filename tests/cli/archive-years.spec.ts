@@ -6,7 +6,7 @@ import { keepOf, placesOf } from "./archive/calendar.js";
 import type { Policy } from "./archive/calendar.js";
 import { checkBoth, checkFiles, checkRefusals, checkRows, checkSummaries } from "./archive/checks.js";
 import type { Scene } from "./archive/checks.js";
-import { allRows, Counter, datesInMart, stampsOf, stepsOf } from "./archive/stores.js";
+import { allRows, Counter, datesInMart, stampsOf } from "./archive/stores.js";
 import { dayOf, plusDays } from "./reports/days.js";
 
 const POLICIES: Record<string, Policy> = {
@@ -80,9 +80,9 @@ const logOf = async (project: Project) => (await project.succeed(["log", "--form
 /** Runs a command after its dry run, which must change nothing, and name the same steps. */
 async function runForetold(project: Project, args: string[]): Promise<void> {
   const before = [stamps(project), await logOf(project)];
-  const plan = await stepsOf(project, [...args, "--dry-run"]);
+  const plan = await project.records([...args, "--dry-run"]);
   expect([stamps(project), await logOf(project)], "after the dry run").toEqual(before);
-  const done = await stepsOf(project, args);
+  const done = await project.records(args);
   // What a summary or a copy will take is known only once it is written.
   const certain = (steps: typeof plan) =>
     steps.map(({ cube, step, first, last, dates, rows }) => {
@@ -94,7 +94,7 @@ async function runForetold(project: Project, args: string[]): Promise<void> {
 /** It may still delete the files that the server held during the first run. */
 async function archiveAgain(project: Project, today: string): Promise<void> {
   const before = stamps(project);
-  const steps = await stepsOf(project, ["archive", "--today", today]);
+  const steps = await project.records(["archive", "--today", today]);
   expect(steps.filter(({ step }) => step !== "hold")).toEqual([]);
   expect(stamps(project).filter((stamp) => !before.includes(stamp))).toEqual([]);
 }

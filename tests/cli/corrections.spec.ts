@@ -336,10 +336,7 @@ test("an undo rebuilds the loan reports, which tell of it", async ({ project }) 
   });
   const model = book({ columns: "dpd: integer, opened: date, manager: text", more });
   await load(project, { ...model, ...file(D1, "0"), ...file(D2, "0"), ...file(D3, "0") });
-  async function ask(...args: string[]) {
-    const { stdout } = await project.succeed(["report", ...args, "--format", "json"]);
-    return JSON.parse(stdout) as { tables: object; marks?: object };
-  }
+  const ask = (...args: string[]) => project.json<{ tables: object; marks?: object }>(["report", ...args]);
   const { tables } = await ask("contract", "book", "a");
   const batch = await load(project, file(D2, "1"));
   expect((await ask("contract", "book", "a")).tables).not.toEqual(tables);

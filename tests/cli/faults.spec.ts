@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { checkEnding, isExhaustive, Walk } from "../support/faults/walk.js";
 import type { Trouble } from "../support/faults/walk.js";
 import { expect, test } from "../support/index.js";
-import type { Cell, Project } from "../support/index.js";
+import type { Project } from "../support/index.js";
 import { deliver, rowsOn, writeModel } from "./archive/bank.js";
 import { archive, GONE, inventory, load } from "./archive/jobs.js";
 import { allRows } from "./archive/stores.js";
@@ -63,19 +63,8 @@ test("a backup is wholly the old one or wholly the new", async ({ project }) => 
   deliver(project, [GONE], corrected);
   for (const job of [["refresh", "payments"], archive("payments")]) await project.succeed(job);
   const after = before.filter((row) => row !== before.find(([date]) => date === GONE));
-  const look = async () => {
-    const query = [
-      "-C",
-      "copy",
-      "query",
-      JSON.stringify(everything),
-      "--engine",
-      "duckdb",
-      "--format",
-      "json",
-    ];
-    return (JSON.parse((await project.succeed(query)).stdout) as { rows: Cell[][] }).rows;
-  };
+  const query = ["-C", "copy", "query", JSON.stringify(everything), "--engine", "duckdb"];
+  const look = async () => (await project.json(query)).rows;
   await walkThrough(project, args, look, [before, after]);
 });
 

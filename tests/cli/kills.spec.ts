@@ -34,16 +34,8 @@ class Life {
   ) {}
 
   private async rowsIn(folder: string, engine: string): Promise<Cell[][]> {
-    const query = [
-      "query",
-      JSON.stringify(allRows(this.cube, "both")),
-      "--engine",
-      engine,
-      "--format",
-      "json",
-    ];
-    return (JSON.parse((await this.project.succeed(["-C", folder, ...query])).stdout) as { rows: Cell[][] })
-      .rows;
+    const query = ["query", JSON.stringify(allRows(this.cube, "both")), "--engine", engine];
+    return (await this.project.json(["-C", folder, ...query])).rows;
   }
 
   private deliver(date: string): string[] {
@@ -113,9 +105,7 @@ class Life {
     const { rows } = await project.query({ cube, measures: ["paid"] });
     const paid = flat(this.delivered).reduce((sum, row) => sum + Number(row.at(-1)), 0);
     expect(rows).toEqual([[paid.toFixed(2)]]);
-    const verified = JSON.parse((await project.succeed(["verify", cube, "--format", "json"])).stdout) as {
-      rows: [string, string, number, number, number][];
-    };
+    const verified = await project.json(["verify", cube]);
     const counted = verified.rows.slice(1).map(([, place, files, , mended]) => ({ place, files, mended }));
     const present = ["mart", "summaries", "history", "cube", "staging"].flatMap((place) => {
       const files = filesIn(project.path(place === "history" ? "archive" : `.daybook/${place}`)).length;

@@ -3,7 +3,7 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import { mkdirSync, readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect } from "../support/index.js";
-import type { Cell, Project, Reply } from "../support/index.js";
+import type { Cell, Project } from "../support/index.js";
 
 export const D1 = "2026-12-28";
 export const D2 = "2026-12-29";
@@ -68,12 +68,7 @@ export async function refuse(project: Project, code = 1): Promise<string> {
   return outcome.stderr;
 }
 
-export async function report(project: Project, command: "status" | "log"): Promise<Record<string, Cell>[]> {
-  const { columns, rows } = JSON.parse(
-    (await project.succeed([command, "--format", "json"])).stdout,
-  ) as Reply;
-  return rows.map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i] ?? null])));
-}
+export const report = (project: Project, command: "status" | "log") => project.records([command]);
 
 export const martFiles = (project: Project) => readdirSync(project.path(".daybook/mart/book")).sort();
 

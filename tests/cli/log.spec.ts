@@ -1,5 +1,6 @@
 /** The batch log: what it records of each job, its filters, `retry`, and the routes that start those jobs. */
 import { renameSync } from "node:fs";
+import { recordsOf } from "../support/daybook.js";
 import { watch } from "../support/faults/faults.js";
 import { expect } from "../support/index.js";
 import type { Cell, Project, Reply } from "../support/index.js";
@@ -11,11 +12,7 @@ import { addUser, ask, audited } from "./serving.js";
 const TODAY = ["--today", "2020-04-02"];
 const DAYS = ["2020-01-10", "2020-01-20", "2020-02-10", "2020-04-01"];
 
-const named = ({ columns, rows }: Reply): Record<string, Cell>[] =>
-  rows.map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i] ?? null])));
-const json = async (project: Project, ...args: string[]) =>
-  JSON.parse((await project.succeed([...args, "--format", "json"])).stdout) as Reply;
-const log = async (project: Project, ...flags: string[]) => named(await json(project, "log", ...flags));
+const log = (project: Project, ...flags: string[]) => project.records(["log", ...flags]);
 const lastBatch = async (project: Project) => (await log(project, "-n", "1"))[0] ?? {};
 
 /** The days have 1, 2, 3 and 4 events. */
@@ -135,9 +132,9 @@ test("each job is logged with every field, is found by any of them, and shows in
   ]);
   const counts =
     "SELECT (SELECT count(*) FROM book), (SELECT count(*) FROM Book_History), count(*) FROM book_both";
-  expect((await json(project, "sql", counts)).rows).toEqual([[7, 6, 10]]);
+  expect((await project.json(["sql", counts])).rows).toEqual([[7, 6, 10]]);
   renameSync(project.path("old"), project.path("gone"));
-  expect((await json(project, "sql", "SELECT count(*) FROM book")).rows).toEqual([[7]]);
+  expect((await project.json(["sql", "SELECT count(*) FROM book"])).rows).toEqual([[7]]);
   expect(await refusal(project, "sql", "FROM book_both")).toContain("cannot reach the history store");
 });
 
@@ -208,7 +205,7 @@ test("an administrator archives, restores, retries and releases over HTTP", asyn
   project.write({ "daybook.yaml": `${project.read("daybook.yaml")}roles: {clerk: {book: {}}}\n` });
   const [admin, clerk] = [await addUser(project, "ann", "admin"), await addUser(project, "bo", "clerk")];
   const api = `${(await project.serve()).origin}/api/v1`;
-  const read = async (path: string) => named((await ask(api + path, admin)) as unknown as Reply);
+  const read = async (path: string) => recordsOf((await ask(api + path, admin)) as unknown as Reply);
   const stores = async () =>
     (await read("/dates")).map(({ rows, store, held_until }) => [rows, store, held_until !== null]);
   const lastRun = async (job: string) =>

@@ -1,12 +1,11 @@
 import { expect, test } from "../support/index.js";
-import type { Project, Reply } from "../support/index.js";
+import type { Project } from "../support/index.js";
 import { loadSmallBook } from "./small-book.js";
 
 test.beforeEach(({ project }) => loadSmallBook(project));
 
 async function rowsOf(project: Project, args: string[], stdin?: string) {
-  const { stdout } = await project.succeed(["query", ...args, "--format", "json"], stdin ? { stdin } : {});
-  return (JSON.parse(stdout) as Reply).rows;
+  return (await project.json(["query", ...args], { stdin })).rows;
 }
 
 for (const engine of ["cube", "duckdb"] as const) {

@@ -1,7 +1,6 @@
 /** Stories of a seeded random book, against SQL that is written from the docs. */
 import { send, tokenOf } from "../support/accounts.js";
 import { expect, test } from "../support/index.js";
-import type { Reply } from "../support/index.js";
 import { STORY_MODEL, borrower, pick } from "./story-book.js";
 import type { Told } from "./story-book.js";
 
@@ -91,7 +90,7 @@ test("every borrower's contracts and episodes equal those of plain SQL", async (
       );
     for (const [table, source, columns] of TABLES) {
       const sql = `${episodesSql(visible, to)} SELECT ${columns.replaceAll(" ", ", ")} FROM ${source} ORDER BY client, 1, 2`;
-      const { rows } = JSON.parse((await project.succeed(["sql", sql, "--format", "json"])).stdout) as Reply;
+      const { rows } = await project.json(["sql", sql]);
       expect(
         stories.flatMap((told) => pick(told, table, columns)),
         `${table} for ${user}`,

@@ -342,16 +342,8 @@ test("1,479 current Taiwan cards, owing 69,516,338, roll to 31-60 in August 2005
     "daybook.yaml": source("daybook.yaml").replace("    measures:", loans),
   });
   await project.succeed(["refresh"]);
-  const { stdout } = await project.succeed([
-    "report",
-    "roll",
-    "cards",
-    "--to",
-    "2005-08-31",
-    "--format",
-    "json",
-  ]);
-  const cells = read(JSON.parse(stdout) as Report, "matrix", "opening closing contracts balance");
+  const roll = await project.json<Report>(["report", "roll", "cards", "--to", "2005-08-31"]);
+  const cells = read(roll, "matrix", "opening closing contracts balance");
   expect(cells).toContainEqual(["Current", "31-60", 1479, "69516338.00"]);
   const behind = { report: "roll", to: "2005-08-31", figure: { opening: "Current", closing: "31-60" } };
   expect((await project.query({ measures: ["cards", "balance"], behind })).rows).toEqual([

@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "../support/index.js";
-import type { Project, Reply } from "../support/index.js";
+import type { Project } from "../support/index.js";
 import { loadSmallBook } from "./small-book.js";
 
 test.beforeEach(({ project }) => loadSmallBook(project));
 
 async function rowsOf(project: Project, statement: string) {
-  const { stdout } = await project.succeed(["sql", statement, "--format", "json"]);
-  return (JSON.parse(stdout) as Reply).rows;
+  return (await project.json(["sql", statement])).rows;
 }
 
 test("a cube's view holds every date, and its bands by label", async ({ project }) => {

@@ -170,9 +170,7 @@ test("a role that hides a part of the key, or what `closed` tests, is told so", 
   expect(await refusal("roll", "statusless")).toMatch(/status.*which this report needs/);
 });
 
-async function print(project: Project, ...words: string[]): Promise<Told> {
-  return JSON.parse((await project.succeed(["report", ...words, "--format", "json"])).stdout) as Told;
-}
+const print = (project: Project, ...words: string[]) => project.json<Told>(["report", ...words]);
 
 test("a cube without `loans:` has a plain history, and integer keys are found by their digits", async ({
   project,

@@ -76,9 +76,7 @@ export async function seenBy(server: Server, pass: Pass): Promise<number | strin
 
 /** Oldest first. */
 export async function auditOf(project: Project, ...flags: string[]) {
-  const { rows } = JSON.parse(
-    (await project.succeed(["audit", "--format", "json", ...flags])).stdout,
-  ) as Reply;
+  const { rows } = await project.json(["audit", ...flags]);
   return rows.reverse().map(([, , user, action, client, cube, detail]) => {
     return { user, action, client, cube, detail: JSON.parse(String(detail)) as unknown };
   });

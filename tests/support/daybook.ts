@@ -34,6 +34,11 @@ export interface Reply {
   ms: number;
 }
 
+/** A table's rows by column name. */
+export function recordsOf({ columns, rows }: Pick<Reply, "columns" | "rows">): Record<string, Cell>[] {
+  return rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at] ?? null])));
+}
+
 export interface Server {
   /** The printed sign-in link. */
   link: string;

@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { run, start, succeed } from "./daybook.js";
-import type { Outcome, Reply, RunOptions, Server } from "./daybook.js";
+import { recordsOf, run, start, succeed } from "./daybook.js";
+import type { Cell, Outcome, Reply, RunOptions, Server } from "./daybook.js";
 
 /** Contents by relative path. */
 export type Files = Record<string, string | Uint8Array>;
@@ -47,10 +47,20 @@ export class Project {
     return succeed(this.folder, args, options);
   }
 
-  async query(query: object, options: QueryOptions = {}): Promise<Reply> {
-    const args = ["query", JSON.stringify(query), "--format", "json", "--engine", options.engine ?? "cube"];
+  /** What the command prints with `--format json`. */
+  async json<Printed = Reply>(args: string[], options?: RunOptions): Promise<Printed> {
+    return JSON.parse((await this.succeed([...args, "--format", "json"], options)).stdout) as Printed;
+  }
+
+  /** The rows of the table that the command prints, by column name. */
+  async records(args: string[]): Promise<Record<string, Cell>[]> {
+    return recordsOf(await this.json<Reply>(args));
+  }
+
+  query(query: object, options: QueryOptions = {}): Promise<Reply> {
+    const args = ["query", JSON.stringify(query), "--engine", options.engine ?? "cube"];
     if (options.as) args.push("--as", options.as);
-    return JSON.parse((await this.succeed(args, options)).stdout) as Reply;
+    return this.json(args, options);
   }
 
   /** Starts `serve`, or another command that serves, such as ["demo", "--contracts", "2000"]. */

@@ -50,13 +50,6 @@ export async function readWithoutDaybook(folder: string): Promise<unknown[][]> {
   return (await (await outsider).runAndReadAll(sql, [join(folder, "[0-9]*/*.parquet")])).getRows();
 }
 
-export async function stepsOf(project: Project, args: string[]): Promise<Record<string, Cell>[]> {
-  const { columns, rows } = JSON.parse(
-    (await project.succeed([...args, "--format", "json"])).stdout,
-  ) as Reply;
-  return rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at] ?? null])));
-}
-
 export const allRows = (cube: string, store: string, where = {}) => {
   return { cube, store, where, list: COLUMNS, dates: "all" };
 };

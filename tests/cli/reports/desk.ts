@@ -1,5 +1,6 @@
 /** Asks a served home for reports, as any of its users. */
 import { send, tokenOf, type Pass } from "../../support/accounts.js";
+import { recordsOf } from "../../support/daybook.js";
 import type { Cell, Project, Reply, Server } from "../../support/index.js";
 
 export type Lines = Record<string, Cell>[];
@@ -13,12 +14,10 @@ export interface Report {
   narrowed?: boolean;
 }
 
-/** A table's rows by column name. */
+/** The rows of a table that the reply must have, by column name. */
 export function linesOf(table: Pick<Reply, "columns" | "rows"> | undefined): Lines {
   if (!table) throw new Error("the reply has no such table");
-  return table.rows.map((row) =>
-    Object.fromEntries(table.columns.map((name, at) => [name, row[at] ?? null])),
-  );
+  return recordsOf(table);
 }
 
 /** Quotes the integers that a double cannot hold, so that they stay exact. */
