@@ -30,11 +30,8 @@ const byDay = async (project: Project, store: string) =>
 const martDays = (project: Project) =>
   [...new Set(readdirSync(project.path(".daybook/mart/book")).map((name) => name.slice(0, 10)))].sort();
 
-async function refusal(project: Project, query: object): Promise<string> {
-  const outcome = await project.run(["query", JSON.stringify(query)]);
-  expect(outcome.code, outcome.stdout).toBe(2);
-  return outcome.stderr;
-}
+const refusal = (project: Project, query: object) =>
+  project.fail(["query", JSON.stringify(query)], { code: 2 });
 
 /** Two contracts on each day, with the day of the month and 100 as their amounts. */
 async function loadAndArchive(project: Project, options: Book): Promise<void> {

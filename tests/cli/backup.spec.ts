@@ -98,11 +98,7 @@ test("it copies only what is new, drops what has gone, and works as a `home:`", 
 });
 
 test("it never takes the place of what it should not", async ({ project, copy }) => {
-  const refusal = async (folder: string) => {
-    const { code, stderr } = await project.run(["backup", folder]);
-    expect(code, stderr).toBe(2);
-    return stderr;
-  };
+  const refusal = (folder: string) => project.fail(["backup", folder], { code: 2 });
   const loadDay = (home: Project, date: string) => {
     deliver(home, [date]);
     return home.succeed(["refresh", "payments"]);

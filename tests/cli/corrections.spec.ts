@@ -28,11 +28,7 @@ async function undo(project: Project, batch: string, ...flags: string[]): Promis
   return JSON.stringify((await lastBatch(project)).batch);
 }
 
-async function refusal(project: Project, code: number, ...args: string[]): Promise<string> {
-  const outcome = await project.run(args);
-  expect(outcome.code, outcome.stderr).toBe(code);
-  return outcome.stderr;
-}
+const refusal = (project: Project, code: number, ...args: string[]) => project.fail(args, { code });
 
 async function marks(project: Project, where: object = {}): Promise<object | undefined> {
   const reply = await project.query({ by: ["as_of"], measures: ["amount"], where });

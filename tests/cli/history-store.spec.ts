@@ -55,14 +55,8 @@ async function expectRight(project: Project, dates: string[], options?: RunOptio
   expect((await project.query(question(dates), options)).rows).toEqual(balancesOf(dates));
 }
 
-async function failure(project: Project, args: string[], options?: RunOptions): Promise<string> {
-  const { code, stderr } = await project.run(args, options);
-  expect(code, stderr).toBeGreaterThan(0);
-  return stderr;
-}
-
 const refusal = (project: Project, dates: string[]) =>
-  failure(project, ["query", JSON.stringify(question(dates))]);
+  project.fail(["query", JSON.stringify(question(dates))]);
 
 function filesIn(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
@@ -112,11 +106,11 @@ test("a bucket that refuses says why, and no secret is shown or stored", async (
   ];
   const shown: string[] = [];
   for (const [env, cause] of cases) {
-    shown.push(await failure(project, ARCHIVE, { env: { ...bucket.env, ...env } }));
+    shown.push(await project.fail(ARCHIVE, { env: { ...bucket.env, ...env } }));
     expect(shown.at(-1)).toMatch(cause);
   }
   keepIn(project, bucket.setting("", { url: "s3://absent" }));
-  expect(await failure(project, ARCHIVE)).toMatch(/s3:\/\/absent\/book\/.*NoSuchBucket.*\nhint: create/);
+  expect(await project.fail(ARCHIVE)).toMatch(/s3:\/\/absent\/book\/.*NoSuchBucket.*\nhint: create/);
 
   const talker = createServer((request, reply) => {
     request.resume();
@@ -127,7 +121,7 @@ test("a bucket that refuses says why, and no secret is shown or stored", async (
     project,
     bucket.setting("", { endpoint: `http://127.0.0.1:${(talker.address() as AddressInfo).port}` }),
   );
-  const repeated = await failure(project, ARCHIVE).finally(() => talker.close());
+  const repeated = await project.fail(ARCHIVE).finally(() => talker.close());
   expect(repeated).toContain("No: ?[2J***");
 
   keepIn(project, bucket.setting());
@@ -147,7 +141,7 @@ test("a server's certificate must be vouched for", async ({ project }) => {
   try {
     const bucket = await server.createBucket();
     await load(project, bucket.setting());
-    expect(await failure(project, ARCHIVE)).toMatch(/certificate.*\nhint: .*`ca_file`/);
+    expect(await project.fail(ARCHIVE)).toMatch(/certificate.*\nhint: .*`ca_file`/);
     keepIn(project, bucket.setting("", { ca_file: "s3.crt" }));
     await project.succeed(ARCHIVE);
     await expectRight(project, OLD);

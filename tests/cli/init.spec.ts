@@ -38,10 +38,9 @@ const ask = async (project: Project, by: string[], ...measures: string[]) =>
   (await project.query({ by, measures })).rows;
 
 async function refusal(project: Project, ...args: string[]): Promise<string> {
-  const outcome = await project.run(["init", ...args]);
-  expect(outcome.code).not.toBe(0);
+  const stderr = await project.fail(["init", ...args]);
   expect(readdirSync(project.folder)).not.toContain("daybook.yaml");
-  return outcome.stderr;
+  return stderr;
 }
 
 test("a folder of daily loan exports gives a book of loans, and the model is never overwritten", async ({

@@ -62,11 +62,7 @@ export async function sums(project: Project): Promise<Record<string, Cell>> {
 export const list = (project: Project, ...fields: string[]) => ask(project, { list: fields, dates: "all" });
 
 /** Runs a refresh that must fail, and gives what it wrote to stderr. */
-export async function refuse(project: Project, code = 1): Promise<string> {
-  const outcome = await project.run(["refresh"]);
-  expect(outcome.code, outcome.stderr).toBe(code);
-  return outcome.stderr;
-}
+export const refuse = (project: Project, code = 1) => project.fail(["refresh"], { code });
 
 export const report = (project: Project, command: "status" | "log") => project.records([command]);
 

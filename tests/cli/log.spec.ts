@@ -3,7 +3,7 @@ import { renameSync } from "node:fs";
 import { recordsOf } from "../support/daybook.js";
 import { watch } from "../support/faults/faults.js";
 import { expect } from "../support/index.js";
-import type { Cell, Project, Reply } from "../support/index.js";
+import type { Project, Reply } from "../support/index.js";
 import { send } from "../support/network.js";
 import { contracts, report } from "./loading.js";
 import { soon, stateOf, test, writeBook } from "./nights.js";
@@ -20,14 +20,6 @@ async function loadEvents(project: Project): Promise<void> {
   writeBook(project, { kind: "events", key: "", more: "keep: {daily: 1 month, history: old/}" });
   DAYS.forEach((day, i) => project.write({ [`in/${day}.csv`]: contracts(i + 1) }));
   await project.succeed(["refresh"]);
-}
-
-async function refusal(project: Project, ...args: Cell[]): Promise<string> {
-  const { code, stderr } = await project.run(
-    args.map((word) => (typeof word === "string" ? word : JSON.stringify(word))),
-  );
-  expect(code).not.toBe(0);
-  return stderr;
 }
 
 test("each job is logged with every field, is found by any of them, and shows in `status`", async ({
@@ -97,15 +89,15 @@ test("each job is logged with every field, is found by any of them, and shows in
   expect(await found("--until", time.slice(0, 10))).toContain("load 2020-01-10");
   for (const flags of [["--incomplete"], ["--until", "2020-04-02"], ["--since", "9999-01-01 00:00"]])
     expect(await found(...flags)).toEqual([]);
-  expect(await refusal(project, "log", "--job", "archiv")).toContain('did you mean "archive"?');
-  expect(await refusal(project, "log", "--since", "2020-01-01 25:00")).toContain('"since" is not a date');
+  expect(await project.fail(["log", "--job", "archiv"])).toContain('did you mean "archive"?');
+  expect(await project.fail(["log", "--since", "2020-01-01 25:00"])).toContain('"since" is not a date');
 
-  expect(await refusal(project, "undo", firstOf("archive").batch ?? 0)).toContain(
+  expect(await project.fail(["undo", String(firstOf("archive").batch)])).toContain(
     "`daybook restore CUBE --from",
   );
-  expect(await refusal(project, "undo", firstOf("restore").batch ?? 0)).toContain("--release");
-  expect(await refusal(project, "retry", firstOf("archive").batch ?? 0)).toContain("it has completed");
-  expect(await refusal(project, "retry", 999)).toContain("there is no batch 999");
+  expect(await project.fail(["undo", String(firstOf("restore").batch)])).toContain("--release");
+  expect(await project.fail(["retry", String(firstOf("archive").batch)])).toContain("it has completed");
+  expect(await project.fail(["retry", "999"])).toContain("there is no batch 999");
 
   expect(await report(project, "status")).toMatchObject([
     { state: "loaded", first: "2020-02-10", dates: 2, rows: 7 },
@@ -135,7 +127,7 @@ test("each job is logged with every field, is found by any of them, and shows in
   expect((await project.json(["sql", counts])).rows).toEqual([[7, 6, 10]]);
   renameSync(project.path("old"), project.path("gone"));
   expect((await project.json(["sql", "SELECT count(*) FROM book"])).rows).toEqual([[7]]);
-  expect(await refusal(project, "sql", "FROM book_both")).toContain("cannot reach the history store");
+  expect(await project.fail(["sql", "FROM book_both"])).toContain("cannot reach the history store");
 });
 
 test("a load that failed is run again, and each attempt is counted until one completes", async ({
@@ -143,9 +135,9 @@ test("a load that failed is run again, and each attempt is counted until one com
 }) => {
   writeBook(project, {});
   project.write({ "in/2020-01-10.csv": "id,amount\na,much\n" });
-  await refusal(project, "refresh");
+  await project.fail(["refresh"]);
   project.write({ "in/2020-01-11.csv": contracts(1) });
-  await refusal(project, "retry", 1);
+  await project.fail(["retry", "1"]);
   project.write({ "in/2020-01-10.csv": contracts(1) });
   await project.succeed(["retry", "2"]);
   project.write({ "in/2020-01-10.csv": contracts(1, 2) });
@@ -169,7 +161,7 @@ test("an archive shows as running, then as cancelled or interrupted, and `retry`
   await watch(project, ["archive", ...TODAY], async ({ path }) => {
     if (seen.length || !path.startsWith("old/book/2020")) return undefined;
     const batch = await lastBatch(project);
-    seen = [batch, await stateOf(project, "archiving"), await refusal(project, "retry", batch.batch ?? 0)];
+    seen = [batch, await stateOf(project, "archiving"), await project.fail(["retry", String(batch.batch)])];
     await project.succeed(["cancel"]);
     return undefined;
   });

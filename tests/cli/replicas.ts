@@ -32,10 +32,8 @@ export class Replica {
   }
 
   /** Gives the stderr of a run that must exit with 1. */
-  async fail(...args: string[]): Promise<string> {
-    const outcome = await this.project.run(["replicate", "core", "--until-caught-up", ...args]);
-    expect(outcome.code, outcome.stderr).toBe(1);
-    return outcome.stderr;
+  fail(...args: string[]): Promise<string> {
+    return this.project.fail(["replicate", "core", "--until-caught-up", ...args], { code: 1 });
   }
 
   /** Runs it until the test ends. */

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { recordsOf, run, start, succeed } from "./daybook.js";
+import { describeFailure, recordsOf, run, start, succeed } from "./daybook.js";
 import type { Cell, Outcome, Reply, RunOptions, Server } from "./daybook.js";
 
 /** Contents by relative path. */
@@ -45,6 +45,14 @@ export class Project {
   /** Throws unless the exit code is 0. */
   succeed(args: string[], options?: RunOptions): Promise<Outcome> {
     return succeed(this.folder, args, options);
+  }
+
+  /** Gives stderr. Throws unless the exit code is `code`, or without that any above 0. */
+  async fail(args: string[], { code, ...options }: RunOptions & { code?: number } = {}): Promise<string> {
+    const outcome = await this.run(args, options);
+    const isExpected = code === undefined ? Boolean(outcome.code) : outcome.code === code;
+    if (!isExpected) throw new Error(`expected ${code ?? "a failure"}, but ${describeFailure(args, outcome)}`);
+    return outcome.stderr;
   }
 
   /** What the command prints with `--format json`. */
