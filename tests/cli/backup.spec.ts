@@ -8,8 +8,8 @@ import { CUBES, deliver, rowsOn } from "./archive/bank.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, GONE, load, restore } from "./archive/jobs.js";
 import { allRows, Counter, filesIn, stampsOf } from "./archive/stores.js";
-import { book, contracts, D1, lines, sums } from "./loading.js";
-import { daysAgo, runsIn, soon, stateOf, writeBook, ZONE } from "./nights.js";
+import { book, contracts, D1, lines, stateOf, sums } from "./loading.js";
+import { daysAgo, runsIn, soon, writeBook, ZONE } from "./nights.js";
 import { sideOf, viewOf } from "./serving.js";
 
 const test = base.extend<{ copy: Project }>({

@@ -4,7 +4,7 @@ import { binary } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
 import type { Files, Project } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
-import { book, D1, D2, D3, lines, list, martFiles, refuse, report, sums } from "./loading.js";
+import { book, D1, D2, D3, lines, list, martFiles, refuse, report, stateOf, sums } from "./loading.js";
 import type { Book } from "./loading.js";
 import { addUser, editModel, sideOf } from "./serving.js";
 
@@ -13,8 +13,6 @@ const events = (...rows: string[]) => ({ "all.csv": lines("as_of,id,amount", ...
 const ONE_FILE: Book = { kind: "events", feeds: "all: {files: all.csv}" };
 
 const lastBatch = async (project: Project) => (await report(project, "log")).at(-1) ?? {};
-const stateOf = async (project: Project, state: string) =>
-  (await report(project, "status")).find((row) => row.state === state);
 
 /** Gives the number of the last batch. */
 async function load(project: Project, files: Files = {}, ...flags: string[]): Promise<string> {

@@ -66,6 +66,10 @@ export const refuse = (project: Project, code = 1) => project.fail(["refresh"], 
 
 export const report = (project: Project, command: "status" | "log") => project.records([command]);
 
+/** The first line of `status` in that state. */
+export const stateOf = async (project: Project, state: string) =>
+  (await report(project, "status")).find((row) => row.state === state);
+
 export const martFiles = (project: Project) => readdirSync(project.path(".daybook/mart/book")).sort();
 
 export async function writeParquet(project: Project, name: string, select: string): Promise<void> {

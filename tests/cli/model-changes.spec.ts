@@ -3,15 +3,13 @@ import { readdirSync, rmSync } from "node:fs";
 import { expect, test } from "../support/index.js";
 import { addUser, ask, sideOf, viewOf } from "./serving.js";
 import type { Files, Project } from "../support/index.js";
-import { D1, D2, D3, book, lines, list, martFiles, refuse, report, sums } from "./loading.js";
+import { D1, D2, D3, book, lines, list, martFiles, refuse, report, stateOf, sums } from "./loading.js";
 
 const file = (date: string) => `in/${date}.csv`;
 const storedFiles = (project: Project) =>
   readdirSync(project.path(".daybook"), { recursive: true, encoding: "utf8" })
     .filter((name) => /^(mart|cube|lookups|summaries)\/.+\//.test(name))
     .sort();
-const stateOf = async (project: Project, state: string) =>
-  (await report(project, "status")).find((row) => row.state === state);
 
 async function refresh(project: Project, files: Files, ...flags: string[]): Promise<string> {
   project.write(files);

@@ -3,8 +3,8 @@ import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { expect } from "../support/index.js";
 import type { Project } from "../support/index.js";
 import { send } from "../support/network.js";
-import { contracts, report, sums } from "./loading.js";
-import { daysAgo, runsIn, SECRET, soon, stateOf, test, timeIn, writeBook } from "./nights.js";
+import { contracts, report, stateOf, sums } from "./loading.js";
+import { daysAgo, runsIn, SECRET, soon, test, timeIn, writeBook } from "./nights.js";
 import { addUser } from "./serving.js";
 
 const [OLDER, YESTERDAY] = [daysAgo(2), daysAgo(1)];

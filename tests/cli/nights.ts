@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, test as base } from "../support/databases.js";
 import type { Project, Server } from "../support/index.js";
-import { book, report } from "./loading.js";
+import { book } from "./loading.js";
 import type { Book } from "./loading.js";
 
 const HOUR = 3_600_000;
@@ -29,9 +29,6 @@ export const soon = <T>(read: () => T | Promise<T>) =>
 /** Such as "(scheduled) started" and "(retry) failed". */
 export const runsIn = (server: Server) =>
   [...server.output.stderr.matchAll(/refresh of book (\(\w+\) \w+)/g)].map((match) => match[1]);
-
-export const stateOf = async (project: Project, state: string) =>
-  (await report(project, "status")).find((row) => row.state === state);
 
 interface Message {
   text: string;
