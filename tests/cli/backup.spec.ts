@@ -2,12 +2,13 @@
 import { cpSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { send, tokenOf } from "../support/accounts.js";
 import { watch } from "../support/faults/faults.js";
+import { filesIn } from "../support/files.js";
 import { Project } from "../support/index.js";
 import { expect, test as base } from "../support/s3.js";
 import { CUBES, deliver, rowsOn } from "./archive/bank.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, GONE, load, restore } from "./archive/jobs.js";
-import { allRows, Counter, filesIn, stampsOf } from "./archive/stores.js";
+import { allRows, Counter, stampsOf } from "./archive/stores.js";
 import { book, contracts, D1, lines, stateOf, sums } from "./loading.js";
 import { daysAgo, runsIn, soon, writeBook, ZONE } from "./nights.js";
 import { sideOf, viewOf } from "./serving.js";

@@ -5,9 +5,9 @@ import { launch } from "../support/daybook.js";
 import type { Project } from "../support/index.js";
 import { freePort } from "../support/ports.js";
 import {
+  entriesIn,
   expectRows,
   expectRowsInOrder,
-  filesIn,
   hasServer,
   makeLoans,
   OWN_DRIVERS,
@@ -21,7 +21,7 @@ const EARLIER = "yesterday's rows\n";
 function withEarlierFile(project: Project, name = "loans.csv") {
   project.write({ [`out/${name}`]: EARLIER });
   const expectUntouched = () => {
-    expect(filesIn(project, "out")).toEqual([name]);
+    expect(entriesIn(project, "out")).toEqual([name]);
     expect(project.read(`out/${name}`)).toBe(EARLIER);
   };
   return { args: ["--table", "loans", "--out", `out/${name}`, "--jobs", "3"], expectUntouched };
@@ -186,6 +186,6 @@ for (const way of WAYS) {
     }
     expect((await ended).code).not.toBe(0);
     if (hasServer(way)) await expect.poll(() => countEndless(db)).toBe(0);
-    expect(filesIn(project, "out")).toEqual([".keep"]);
+    expect(entriesIn(project, "out")).toEqual([".keep"]);
   });
 }

@@ -85,8 +85,8 @@ export function expectRowsInOrder(csv: string, expected: Rows): void {
   expectLines(asLines(parseCsv(csv).rows), asLines(expected));
 }
 
-/** Hidden ones too, at any depth. */
-export function filesIn(project: Project, folder: string): string[] {
+/** Files and folders, hidden ones too, at any depth. */
+export function entriesIn(project: Project, folder: string): string[] {
   return readdirSync(project.path(folder), { recursive: true, encoding: "utf8" }).sort();
 }
 

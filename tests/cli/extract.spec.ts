@@ -4,9 +4,9 @@ import { expect, OWNER, test } from "../support/databases.js";
 import type { Rows } from "../support/databases.js";
 import { launch } from "../support/daybook.js";
 import {
+  entriesIn,
   expectRows,
   expectRowsInOrder,
-  filesIn,
   makeLoans,
   makeTable,
   OWN_DRIVERS,
@@ -89,7 +89,7 @@ test("several tables and queries each reach their own file", async ({ project, n
   expect(project.read("named/closed.csv")).toBe("id,why\n");
 
   await extract("--table", "loans", "--table", "closed", "--out", "folder", "--format", "parquet");
-  expect(filesIn(project, "folder")).toEqual([".keep", "closed.parquet", "loans.parquet"]);
+  expect(entriesIn(project, "folder")).toEqual([".keep", "closed.parquet", "loans.parquet"]);
   expect(await readParquet(project.path("folder/closed.parquet"))).toEqual([]);
   expect((await readParquet(project.path("folder/loans.parquet"))).sort()).toEqual(loans.sort());
 });
@@ -164,7 +164,7 @@ test("a wrong call says what is wrong, and writes nothing", async ({ project, ne
     [[...loans, "--sql", "SELECT 1", "--out", "a.csv", "--out", "./a.csv"], /a\.csv/],
     [[...loans, "--split", "id", "--split", "branch"], /--split/],
   ];
-  const before = filesIn(project, ".");
+  const before = entriesIn(project, ".");
   for (const [args, cause] of calls) {
     const outcome = await project.run(["extract", ...args]);
     expect
@@ -182,5 +182,5 @@ test("a wrong call says what is wrong, and writes nothing", async ({ project, ne
       .soft({ isFailure: code === 1 || code === 2, stderr })
       .toEqual({ isFailure: true, stderr: expect.stringContaining(name) });
   }
-  expect(filesIn(project, ".")).toEqual(before);
+  expect(entriesIn(project, ".")).toEqual(before);
 });

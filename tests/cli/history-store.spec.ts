@@ -1,11 +1,12 @@
 /** The history store itself, on a real S3 server and in a folder. */
 import { DuckDBInstance } from "@duckdb/node-api";
 import { once } from "node:events";
-import { readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { repository } from "../support/daybook.js";
+import { filesIn } from "../support/files.js";
 import type { Project, RunOptions } from "../support/index.js";
 import { makeCertificate } from "../support/network.js";
 import { S3Server, S3_KEYS, expect, requireMinio, test, withByteChanged } from "../support/s3.js";
@@ -58,13 +59,9 @@ async function expectRight(project: Project, dates: string[], options?: RunOptio
 const refusal = (project: Project, dates: string[]) =>
   project.fail(["query", JSON.stringify(question(dates))]);
 
-function filesIn(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory() ? filesIn(join(folder, entry.name)) : [join(folder, entry.name)],
-  );
-}
+const pathsIn = (folder: string) => filesIn(folder).map((name) => join(folder, name));
 
-const cached = (project: Project) => filesIn(project.path(CACHE));
+const cached = (project: Project) => pathsIn(project.path(CACHE));
 const datesOf = (keys: string[]) => keys.map((key) => /\d{4}-\d\d-\d\d/.exec(key)?.[0]);
 
 test("a bucket takes, corrects, gives back and purges dates under any prefix", async ({
@@ -127,7 +124,7 @@ test("a bucket that refuses says why, and no secret is shown or stored", async (
   keepIn(project, bucket.setting());
   await project.succeed(ARCHIVE);
   await expectRight(project, OLD);
-  const stored = filesIn(project.path(".daybook")).map((path) => readFileSync(path, "latin1"));
+  const stored = pathsIn(project.path(".daybook")).map((path) => readFileSync(path, "latin1"));
   for (const secret of [S3_KEYS.secretKey, token])
     expect([...shown, ...stored].filter((text) => text.includes(secret))).toEqual([]);
 });
@@ -209,7 +206,7 @@ test("a folder reads as the manual says, and can move to a bucket", async ({ pro
   project.write({ "in/2025-01-12.csv": "id,balance\nc,1\nd,111\n" });
   await project.succeed(["refresh", "--from", "2025-01-12", "--to", "2025-01-12"]);
   await project.succeed(ARCHIVE);
-  expect(filesIn(project.path("archive/book/replaced"))).toHaveLength(1);
+  expect(pathsIn(project.path("archive/book/replaced"))).toHaveLength(1);
 
   const manual = readFileSync(join(repository, "docs/history-store.md"), "utf8");
   const statement = /```sql\n(.*?)```/s.exec(manual)?.[1] ?? "";
@@ -220,7 +217,7 @@ test("a folder reads as the manual says, and can move to a bucket", async ({ pro
   expect(answer.getRowsJson()).toEqual(balancesOf(OLD).map(([date, sum]) => [date, "2", String(sum)]));
   duck.closeSync();
 
-  for (const path of filesIn(project.path("archive")))
+  for (const path of pathsIn(project.path("archive")))
     await bucket.write(path.slice(project.folder.length + 1), readFileSync(path));
   keepIn(project, bucket.setting("archive"));
   await expectRight(project, OLD);

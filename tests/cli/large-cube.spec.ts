@@ -1,9 +1,9 @@
 /** The cube is read where it lies, so it may be larger than the memory that a process is allowed. */
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { filesIn } from "../support/files.js";
 import { expect, test } from "../support/index.js";
 import { send } from "../support/network.js";
-import { filesIn } from "./archive/stores.js";
 import { writeParquet } from "./loading.js";
 import { addUser } from "./serving.js";
 

@@ -1,11 +1,12 @@
 /** What must hold of one cube after `archive`, against the calendar and a twin that was never archived. */
+import { filesIn } from "../../support/files.js";
 import { expect } from "../../support/index.js";
 import type { Project } from "../../support/index.js";
 import { monthEnd, plusDays } from "../reports/days.js";
 import { rowsOn } from "./bank.js";
 import type { CubeName } from "./bank.js";
 import type { Places } from "./calendar.js";
-import { allRows, datesInMart, datesOfCopies, filesIn, readWithoutDaybook } from "./stores.js";
+import { allRows, datesInMart, datesOfCopies, readWithoutDaybook } from "./stores.js";
 import type { Counter, User } from "./stores.js";
 
 export interface Scene {

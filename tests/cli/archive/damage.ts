@@ -1,7 +1,7 @@
 /** Finding a stored file, and harming it. */
 import { readFileSync, writeFileSync } from "node:fs";
+import { filesIn } from "../../support/files.js";
 import type { Project } from "../../support/index.js";
-import { filesIn } from "./stores.js";
 
 /** The first file below a folder of the project whose name has all these parts. */
 export function findFile(project: Project, folder: string, ...parts: string[]): string {

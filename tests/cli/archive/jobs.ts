@@ -1,11 +1,12 @@
 /** The jobs that the fault tests break, each on a tiny home, and what must hold during and after them. */
+import { filesIn } from "../../support/files.js";
 import { expect } from "../../support/index.js";
 import type { Cell, Project } from "../../support/index.js";
 import { deliver, rowsOn, writeModel } from "./bank.js";
 import type { CubeName } from "./bank.js";
 import { keepOf, placesOf } from "./calendar.js";
 import type { Policy } from "./calendar.js";
-import { allRows, datesInMart, datesOfCopies, filesIn, readWithoutDaybook } from "./stores.js";
+import { allRows, datesInMart, datesOfCopies, readWithoutDaybook } from "./stores.js";
 
 const DATES = ["2019-12-02", "2019-12-20", "2020-01-06", "2020-01-31", "2020-06-01"];
 export const GONE = "2020-01-31";

@@ -1,24 +1,13 @@
 /** Looking at the stores: from outside, at their files, and through a server. */
 import { DuckDBInstance } from "@duckdb/node-api";
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { send, tokenOf } from "../../support/accounts.js";
 import type { Pass } from "../../support/accounts.js";
+import { filesIn } from "../../support/files.js";
 import { expect } from "../../support/index.js";
 import type { Cell, Project, Reply, Server } from "../../support/index.js";
 import { COLUMNS } from "./bank.js";
-
-/** All the files below a folder, hidden ones too, as sorted paths within it. */
-export function filesIn(folder: string): string[] {
-  if (!existsSync(folder)) return [];
-  return readdirSync(folder, { withFileTypes: true })
-    .flatMap((entry) =>
-      entry.isDirectory()
-        ? filesIn(join(folder, entry.name)).map((path) => join(entry.name, path))
-        : entry.name,
-    )
-    .sort();
-}
 
 /** Changes when a file is added, removed or written again. */
 export function stampsOf(project: Project, ...folders: string[]): string[] {
