@@ -13,9 +13,10 @@ import {
   TEAM_MODEL,
   tokenOf,
 } from "../support/accounts.js";
+import { writeCertificate } from "../support/certificates.js";
 import { expect, test } from "../support/index.js";
 import type { Project } from "../support/index.js";
-import { BASE, makeCertificate, MANAGER, startSlapd } from "../support/slapd.js";
+import { BASE, MANAGER, startSlapd } from "../support/slapd.js";
 import type { Slapd } from "../support/slapd.js";
 
 const THEIRS = "a directory password";
@@ -70,8 +71,8 @@ const ways: Record<string, () => object> = {
   memberOf: () => ({}),
   "a search for groups": () => ({ group_base: BASE }),
   "a direct bind": () => ({ ...direct, group_base: BASE }),
-  ldaps: () => ({ url: slapd.secureUrl, ca: "slapd.pem" }),
-  StartTLS: () => ({ start_tls: true, ca: "slapd.pem" }),
+  ldaps: () => ({ url: slapd.secureUrl, ca: "slapd.crt" }),
+  StartTLS: () => ({ start_tls: true, ca: "slapd.crt" }),
 };
 for (const [way, settings] of Object.entries(ways))
   test(`groups give roles and attributes, by ${way}`, async ({ project }) => {
@@ -140,9 +141,9 @@ test("without a service account, a sign-in lasts only until its recheck", async 
 });
 
 test("a certificate that the CA does not vouch for is refused", async ({ project }) => {
-  makeCertificate(project, "other");
+  writeCertificate(project.folder, "other", "other");
   for (const settings of [{ url: slapd.secureUrl }, { start_tls: true }]) {
-    const server = await serve(project, { ...settings, ca: "other.pem" });
+    const server = await serve(project, { ...settings, ca: "other.crt" });
     expect((await signIn(server, "ann", THEIRS)).status).toBe(503);
     const { stderr } = await server.stop();
     expect(stderr).toContain("127.0.0.1");
@@ -182,7 +183,7 @@ test("a directory that never answers is given up on", async ({ project }) => {
   await once(silent, "listening");
   for (const scheme of ["ldap", "ldaps"]) {
     const url = `${scheme}://127.0.0.1:${(silent.address() as AddressInfo).port}`;
-    const server = await serve(project, { url, ca: "slapd.pem", timeout: "1 second" });
+    const server = await serve(project, { url, ca: "slapd.crt", timeout: "1 second" });
     expect((await signIn(server, "ann", THEIRS)).status, scheme).toBe(503);
   }
   silent.close();

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { writeCertificate } from "../support/certificates.js";
 import { expect, OWNER, startMariadb, startPostgres, test } from "../support/databases.js";
 import type { Project } from "../support/index.js";
 import { hasServer, WAYS } from "./extract-tables.js";
@@ -22,12 +23,7 @@ const SERVERS = [
 ] as const;
 
 /** A certificate for the right address, which no server has. */
-function makeStranger(project: Project): string {
-  const flags = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=127.0.0.1
-    -addext subjectAltName=IP:127.0.0.1 -keyout stranger.key -out stranger.crt`;
-  execFileSync("openssl", flags.split(/\s+/), { cwd: project.folder, stdio: "ignore" });
-  return project.path("stranger.crt");
-}
+const makeStranger = (project: Project) => writeCertificate(project.folder, "stranger", "127.0.0.1");
 
 async function outcomeOf(project: Project, url: string, sql: string): Promise<string> {
   const { code, stdout, stderr } = await project.run(["extract", url, "--sql", sql, "--jobs", "1"]);

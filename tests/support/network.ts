@@ -1,17 +1,16 @@
 /** Certificates, a real nginx, and requests with the control that fetch does not give. All on loopback. */
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
+import { writeCertificate } from "./certificates.js";
 import { expect } from "./index.js";
 import type { Project, Server } from "./index.js";
 import { freePort } from "./ports.js";
 
 /** Writes NAME.crt and NAME.key, for 127.0.0.1 and bank.invalid, and gives the certificate. */
 export function makeCertificate(project: Project, name: string): string {
-  const options = `-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=${name}
-    -addext subjectAltName=IP:127.0.0.1,DNS:bank.invalid -keyout ${name}.key -out ${name}.crt`;
-  execFileSync("openssl", ["req", ...options.split(/\s+/)], { cwd: project.folder, stdio: "pipe" });
+  writeCertificate(project.folder, name, name, "bank.invalid");
   return project.read(`${name}.crt`);
 }
 

@@ -2,22 +2,16 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
+import { writeCertificate } from "./certificates.js";
 import { freePort } from "./ports.js";
 import type { Project } from "./project.js";
 
 export const BASE = "dc=bank,dc=test";
 export const MANAGER = { dn: `cn=manager,${BASE}`, password: "the manager's secret" };
 
-/** Writes NAME.pem, which vouches for itself, and NAME.key. */
-export function makeCertificate(project: Project, name: string): void {
-  const flags = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=${name}
-    -addext subjectAltName=IP:127.0.0.1 -keyout ${name}.key -out ${name}.pem`;
-  execFileSync("openssl", flags.split(/\s+/), { cwd: project.folder, stdio: "pipe" });
-}
-
-/** Its certificate is the project's slapd.pem. Like Active Directory, it takes an empty password as anonymous. */
+/** Its certificate is the project's slapd.crt. Like Active Directory, it takes an empty password as anonymous. */
 export async function startSlapd(project: Project) {
-  makeCertificate(project, "slapd");
+  writeCertificate(project.folder, "slapd", "slapd");
   project.write({
     "ldap/.keep": "",
     "slapd.conf": `include /etc/ldap/schema/core.schema
@@ -27,7 +21,7 @@ modulepath /usr/lib/ldap
 moduleload back_mdb
 moduleload memberof
 allow bind_anon_dn
-TLSCertificateFile ${project.path("slapd.pem")}
+TLSCertificateFile ${project.path("slapd.crt")}
 TLSCertificateKeyFile ${project.path("slapd.key")}
 database mdb
 dbnosync

@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
+import { writeCertificate } from "../certificates.js";
 import { freePort } from "../ports.js";
 import type { Database } from "./database.js";
 import type { Sql } from "./session.js";
@@ -74,9 +75,7 @@ async function prepareSite(recipe: Recipe, options: ServerOptions): Promise<Site
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "log"), "");
   if (options.tls) {
-    const flags = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=127.0.0.1
-      -addext subjectAltName=IP:127.0.0.1`;
-    await execute("openssl", [...flags.split(/\s+/), "-keyout", key, "-out", certificate]);
+    writeCertificate(folder, "tls", "127.0.0.1");
     chmodSync(key, 0o600);
   }
   const initialise = existsSync(data) ? undefined : recipe.initialise(site);
