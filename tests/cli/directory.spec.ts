@@ -1,6 +1,4 @@
-import { once } from "node:events";
 import { createServer } from "node:net";
-import type { AddressInfo } from "node:net";
 import {
   addPerson,
   auditOf,
@@ -16,6 +14,7 @@ import {
 import { writeCertificate } from "../support/certificates.js";
 import { expect, test } from "../support/index.js";
 import type { Project } from "../support/index.js";
+import { listenOnLoopback } from "../support/ports.js";
 import { BASE, MANAGER, startSlapd } from "../support/slapd.js";
 import type { Slapd } from "../support/slapd.js";
 
@@ -176,13 +175,10 @@ test("while the directory is down its users wait, and local ones do not", async 
 });
 
 test("a directory that never answers is given up on", async ({ project }) => {
-  const silent = createServer((socket) => socket.resume().on("error", () => undefined)).listen(
-    0,
-    "127.0.0.1",
-  );
-  await once(silent, "listening");
+  const silent = createServer((socket) => socket.resume().on("error", () => undefined));
+  const port = await listenOnLoopback(silent);
   for (const scheme of ["ldap", "ldaps"]) {
-    const url = `${scheme}://127.0.0.1:${(silent.address() as AddressInfo).port}`;
+    const url = `${scheme}://127.0.0.1:${port}`;
     const server = await serve(project, { url, ca: "slapd.crt", timeout: "1 second" });
     expect((await signIn(server, "ann", THEIRS)).status, scheme).toBe(503);
   }

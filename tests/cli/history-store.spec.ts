@@ -1,14 +1,13 @@
 /** The history store itself, on a real S3 server and in a folder. */
 import { DuckDBInstance } from "@duckdb/node-api";
-import { once } from "node:events";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { repository } from "../support/daybook.js";
 import { filesIn } from "../support/files.js";
 import type { Project, RunOptions } from "../support/index.js";
 import { makeCertificate } from "../support/network.js";
+import { listenOnLoopback } from "../support/ports.js";
 import { S3Server, S3_KEYS, expect, requireMinio, test, withByteChanged } from "../support/s3.js";
 import { report } from "./loading.js";
 
@@ -112,12 +111,8 @@ test("a bucket that refuses says why, and no secret is shown or stored", async (
   const talker = createServer((request, reply) => {
     request.resume();
     reply.writeHead(403).end(`<Error><Code>No</Code><Message>\x1b[2J${S3_KEYS.secretKey}</Message></Error>`);
-  }).listen(0, "127.0.0.1");
-  await once(talker, "listening");
-  keepIn(
-    project,
-    bucket.setting("", { endpoint: `http://127.0.0.1:${(talker.address() as AddressInfo).port}` }),
-  );
+  });
+  keepIn(project, bucket.setting("", { endpoint: `http://127.0.0.1:${await listenOnLoopback(talker)}` }));
   const repeated = await project.fail(ARCHIVE).finally(() => talker.close());
   expect(repeated).toContain("No: ?[2J***");
 

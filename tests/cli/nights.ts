@@ -1,9 +1,8 @@
 /** What the tests of the nightly run and of its control share. */
-import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { expect, test as base } from "../support/databases.js";
 import type { Project, Server } from "../support/index.js";
+import { listenOnLoopback } from "../support/ports.js";
 import { book } from "./loading.js";
 import type { Book } from "./loading.js";
 
@@ -60,9 +59,8 @@ export const test = base.extend<{ webhook: Webhook }>({
         if (fits && webhook.status === 200) webhook.messages.push(JSON.parse(body) as Message);
         if (webhook.status) response.writeHead(webhook.status).end();
       });
-    }).listen(0, "127.0.0.1");
-    await once(server, "listening");
-    const { port } = server.address() as AddressInfo;
+    });
+    const port = await listenOnLoopback(server);
     const webhook: Webhook = {
       yaml: `alerts:\n  webhook: http://127.0.0.1:${port}/\${HOOK}\n  retry_after: 1 second\n`,
       env: { HOOK: SECRET, no_proxy: "*" },

@@ -1,13 +1,12 @@
 /** Trino's protocol, against a mock on loopback. `./dev trino` tests the SQL, on a real cluster. */
-import { once } from "node:events";
 import { statSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
-import type { AddressInfo } from "node:net";
 import { addPerson, tokenOf } from "../support/accounts.js";
 import { launch } from "../support/daybook.js";
 import { expect, Project, test } from "../support/index.js";
 import { makeCertificate, readAll } from "../support/network.js";
+import { listenOnLoopback } from "../support/ports.js";
 
 const SECRET = "s3cret-of-the-bank";
 const ROWS = "id,region,balance\n1,North,1\n";
@@ -61,8 +60,7 @@ async function mock(steps: Step[], settings: object = {}, tls?: https.ServerOpti
   };
   const server = tls ? https.createServer(tls, answer) : http.createServer(answer);
   servers.push(server);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const url: string = `${tls ? "https" : "http"}://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const url: string = `${tls ? "https" : "http"}://127.0.0.1:${await listenOnLoopback(server)}`;
   writeModel({ url, ...settings });
   const paths = (method: string) => seen.filter((request) => request.method === method).map(({ url }) => url);
   return { url, seen, paths };

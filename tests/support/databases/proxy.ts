@@ -1,9 +1,10 @@
 /** A TCP proxy from one port of loopback to another, which counts, slows and breaks what passes. */
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
-import type { AddressInfo, Socket } from "node:net";
+import type { Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
 import { setTimeout } from "node:timers/promises";
+import { listenOnLoopback } from "../ports.js";
 
 /** Timers run late, so a busy line may catch up by this much. */
 const SLACK_MS = 10;
@@ -52,8 +53,7 @@ export class TcpProxy {
 
   static async start(targetPort: number): Promise<TcpProxy> {
     const proxy = new TcpProxy(targetPort);
-    await once(proxy.listener.listen(0, "127.0.0.1"), "listening");
-    proxy.port = (proxy.listener.address() as AddressInfo).port;
+    proxy.port = await listenOnLoopback(proxy.listener);
     return proxy;
   }
 

@@ -1,9 +1,9 @@
 /** Passes HTTP requests from one port of loopback to another, whole. It lists them, and can break any. */
 import { once } from "node:events";
 import http from "node:http";
-import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { withByteChanged } from "../minio.js";
+import { listenOnLoopback } from "../ports.js";
 
 interface Exchange {
   /** From 1. */
@@ -32,8 +32,7 @@ export class Relay {
 
   static async start(targetPort: number): Promise<Relay> {
     const relay = new Relay(targetPort);
-    await once(relay.listener.listen(0, "127.0.0.1"), "listening");
-    relay.endpoint = `http://127.0.0.1:${(relay.listener.address() as AddressInfo).port}`;
+    relay.endpoint = `http://127.0.0.1:${await listenOnLoopback(relay.listener)}`;
     return relay;
   }
 
