@@ -2,6 +2,7 @@
 import Ajv from "ajv";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { PASSWORD } from "../support/accounts.js";
 import { openSqlite } from "../support/databases/sqlite.js";
 import { repository } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
@@ -26,8 +27,6 @@ interface Description {
   paths: Record<string, Record<string, Operation>>;
   components: { responses: Record<string, Message> };
 }
-
-const PASSWORD = "a long enough password";
 
 let origin: string;
 let admin: Credentials;

@@ -1,4 +1,5 @@
 /** Rights as a client of the API meets them. The book is small enough to add up by hand. */
+import { tokenOf } from "../support/accounts.js";
 import { expect, Project, test } from "../support/index.js";
 import type { Reply, Server } from "../support/index.js";
 
@@ -81,10 +82,10 @@ async function user(...rights: string[]) {
     name,
     ...rights.flatMap((right) => [right.includes("=") ? "--set" : "--role", right]),
   ]);
-  const token = (await project.succeed(["user", "token", name])).stdout.trim();
+  const headers = await tokenOf(project, name);
   const send = (path: string, query?: object) =>
     fetch(`${server.origin}/api/v1/${path}`, {
-      headers: { authorization: `Bearer ${token}` },
+      headers,
       ...(query && { method: "POST", body: JSON.stringify(query) }),
     });
   const reply = async (query: object) => {

@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { connect } from "node:net";
+import { tokenOf } from "../support/accounts.js";
 import { expect, test } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { behindNginx, open, readAll, send } from "../support/network.js";
@@ -135,7 +136,7 @@ test.describe("a long export", () => {
     }
     await expect.poll(() => server.output.stderr).toMatch(/rita POST \/api\/v1\/export 200 \d+ \S+ broken\n/);
 
-    headers = { authorization: `Bearer ${(await project.succeed(["user", "token", "rita"])).stdout.trim()}` };
+    headers = await tokenOf(project, "rita");
     await behindNginx(project, true, async ({ url, ca }) => {
       const start = () => open(`${url}/api/v1/export`, { ca, headers, body: LONG_LIST });
       expectWholeList(await readAll(await start()));

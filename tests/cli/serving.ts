@@ -1,4 +1,5 @@
 /** What the tests of the server share. */
+import { auditOf, tokenOf } from "../support/accounts.js";
 import type { Project } from "../support/index.js";
 import { send } from "../support/network.js";
 import { HEADER, loadSmallBook } from "./small-book.js";
@@ -43,7 +44,7 @@ export async function addUser(
   ...more: string[]
 ): Promise<Credentials> {
   await project.succeed(["user", "add", name, "--role", role, ...more]);
-  return { authorization: `Bearer ${(await project.succeed(["user", "token", name])).stdout.trim()}` };
+  return tokenOf(project, name);
 }
 
 /** The status, and the reply's JSON. With a body it is a POST. */
@@ -53,16 +54,8 @@ export async function ask(url: string, headers: Credentials, body?: string) {
 }
 
 /** The entries of the audit trail for one action, newest first. */
-export async function audited(
-  project: Project,
-  action: string,
-): Promise<{ user: string; detail: unknown }[]> {
-  const { stdout } = await project.succeed(["audit", "--action", action, "--format", "json"]);
-  const { columns, rows } = JSON.parse(stdout) as { columns: string[]; rows: string[][] };
-  return rows.map((row) => ({
-    user: row[columns.indexOf("user")] ?? "",
-    detail: JSON.parse(row[columns.indexOf("detail")] ?? "") as unknown,
-  }));
+export async function audited(project: Project, action: string) {
+  return (await auditOf(project, "--action", action)).reverse().map(({ user, detail }) => ({ user, detail }));
 }
 
 export const sideOf = (fields: string[], more = {}) => ({

@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
 import {
   addPerson,
   auditOf,
+  catalogText,
   cookieFrom,
   loadTeamBook,
   PASSWORD,
@@ -57,8 +57,7 @@ test("a session follows its user's rights, survives a restart, and ends with the
   expect(await seenBy(server, session)).toBe(320);
   expect(await seenBy(server, { authorization: `Bearer ${secret}` })).toBe("401");
 
-  const files = readdirSync(project.path(".daybook")).filter((file) => file.startsWith("catalog"));
-  const stored = files.map((file) => readFileSync(project.path(`.daybook/${file}`), "latin1")).join("");
+  const stored = catalogText(project);
   expect(stored).toContain("$argon2id$");
   for (const text of [PASSWORD, secret]) expect((stored + stderr).includes(text)).toBe(false);
 

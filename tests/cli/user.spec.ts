@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { auditOf, loadTeamBook, seenBy, tokenOf } from "../support/accounts.js";
+import { auditOf, catalogText, loadTeamBook, seenBy, tokenOf } from "../support/accounts.js";
 import { expect, test } from "../support/index.js";
 
 test.beforeEach(async ({ project }) => {
@@ -13,8 +12,7 @@ test("each token is new, printed alone, and stored nowhere", async ({ project })
   expect(first).toMatch(/^[0-9a-f]{64}\n$/);
   expect(second).not.toBe(first);
 
-  const files = readdirSync(project.path(".daybook")).filter((name) => name.startsWith("catalog"));
-  const stored = files.map((name) => readFileSync(project.path(`.daybook/${name}`), "latin1")).join("");
+  const stored = catalogText(project);
   expect(stored).toContain("ann");
   expect(stored).not.toContain(first.trim());
   expect((await project.succeed(["user", "list", "--format", "csv"])).stdout).toMatch(

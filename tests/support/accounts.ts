@@ -1,4 +1,5 @@
 /** A tiny book with roles, and the ways into its server. */
+import { readdirSync, readFileSync } from "node:fs";
 import type { Reply, Server } from "./daybook.js";
 import type { Project } from "./project.js";
 
@@ -39,7 +40,7 @@ export async function addPerson(project: Project, name: string, flags: string): 
 
 export type Pass = Record<string, string>;
 
-export async function tokenOf(project: Project, name: string): Promise<Pass> {
+export async function tokenOf(project: Project, name: string): Promise<Record<"authorization", string>> {
   return { authorization: `Bearer ${(await project.succeed(["user", "token", name])).stdout.trim()}` };
 }
 
@@ -72,6 +73,12 @@ export async function sessionOf(server: Server, name: string, password = PASSWOR
 export async function seenBy(server: Server, pass: Pass): Promise<number | string> {
   const response = await send(server, "POST /api/v1/query", pass, { cube: "book", measures: ["balance"] });
   return response.ok ? Number(((await response.json()) as Reply).rows[0]?.[0] ?? 0) : String(response.status);
+}
+
+/** Every byte of the catalog and its log, to look for what must not be stored. */
+export function catalogText(project: Project): string {
+  const files = readdirSync(project.path(".daybook")).filter((name) => name.startsWith("catalog"));
+  return files.map((name) => readFileSync(project.path(`.daybook/${name}`), "latin1")).join("");
 }
 
 /** Oldest first. */
