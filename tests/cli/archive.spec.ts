@@ -1,5 +1,5 @@
 /** Archived dates as they meet corrections, calendars, databases and a model that changes. */
-import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, test } from "../support/databases.js";
 import type { Project } from "../support/index.js";
@@ -43,9 +43,8 @@ async function loadAndArchive(project: Project, options: Book): Promise<void> {
 }
 
 function edit(project: Project, from: string, to: string): void {
-  const model = readFileSync(project.path("daybook.yaml"), "utf8");
-  expect(model).toContain(from);
-  project.write({ "daybook.yaml": model.replace(from, to) });
+  expect(project.read("daybook.yaml")).toContain(from);
+  project.editModel((model) => model.replace(from, to));
 }
 
 async function readOutside(project: Project, select: string): Promise<unknown[][]> {

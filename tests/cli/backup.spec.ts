@@ -49,9 +49,7 @@ test("one taken under load has the same answers, users and views, and restores a
     ["restore", "book", "--release"],
     archive("book", "2020-06-30"),
   ];
-  project.write({
-    "daybook.yaml": project.read("daybook.yaml").replaceAll('"daily"', '"monthly":"3 months","daily"'),
-  });
+  project.editModel((model) => model.replaceAll('"daily"', '"monthly":"3 months","daily"'));
   const { code, stderr } = await watch(project, ["backup", project.path("copy")], async ({ call, path }) => {
     const job = call === "rename" && path.endsWith(".parquet") ? jobs.shift() : undefined;
     if (job)
@@ -92,7 +90,7 @@ test("it copies only what is new, drops what has gone, and works as a `home:`", 
 
   // What it then archives stays out of the original's history store.
   const history = stampsOf(project, "archive");
-  project.write({ "daybook.yaml": `home: ${copy.folder}\n${project.read("daybook.yaml")}` });
+  project.editModel((model) => `home: ${copy.folder}\n${model}`);
   expect(await byCommand(project)(allRows("payments", "both", { as_of: GONE }))).toEqual(rowsOn(GONE));
   await project.succeed(archive("payments", "2021-01-01"));
   expect(stampsOf(project, "archive")).toEqual(history);

@@ -6,7 +6,7 @@ import type { Files, Project } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
 import { book, D1, D2, D3, lines, list, martFiles, refuse, report, stateOf, sums } from "./loading.js";
 import type { Book } from "./loading.js";
-import { addUser, editModel, sideOf } from "./serving.js";
+import { addUser, sideOf } from "./serving.js";
 
 const day = (date: string, ...rows: string[]) => ({ [`in/${date}.csv`]: lines("id,amount", ...rows) });
 const events = (...rows: string[]) => ({ "all.csv": lines("as_of,id,amount", ...rows) });
@@ -126,7 +126,7 @@ test.describe("undo", () => {
       );
     change(`CREATE TABLE t (as_of TEXT, id TEXT, amount INTEGER); INSERT INTO t VALUES ('${D1}', 'a', 1)`);
     project.write(book({ feeds: "all: {source: bank, table: t}", more: `start: ${D1}` }));
-    editModel(project, (model) => `sources: {bank: "sqlite:bank.db"}\n${model}`);
+    project.editModel((model) => `sources: {bank: "sqlite:bank.db"}\n${model}`);
     const refresh = (...flags: string[]) => load(project, {}, "--today", D2, ...flags);
     const first = await refresh();
     change("UPDATE t SET amount = 2");
@@ -238,7 +238,7 @@ test.describe("close", () => {
     expect(await marks(project)).toBeUndefined();
 
     project.write({ "places.csv": "id,region\na,South\n" });
-    editModel(project, (model) => `${model}    derived: {twice: {type: integer, sql: amount * 2}}\n`);
+    project.editModel((model) => `${model}    derived: {twice: {type: integer, sql: amount * 2}}\n`);
     expect(await refusal(project, 1, "refresh", "--restate")).toContain("--accept --restate");
     expect(await list(project, "region", "note", "twice")).toEqual([["North", "x", 2]]);
     await load(project, {}, "--accept", "--restate");

@@ -194,7 +194,7 @@ test("an archive shows as running, then as cancelled or interrupted, and `retry`
 
 test("an administrator archives, restores, retries and releases over HTTP", async ({ project }) => {
   await loadEvents(project);
-  project.write({ "daybook.yaml": `${project.read("daybook.yaml")}roles: {clerk: {book: {}}}\n` });
+  project.editModel((model) => `${model}roles: {clerk: {book: {}}}\n`);
   const [admin, clerk] = [await addUser(project, "ann", "admin"), await addUser(project, "bo", "clerk")];
   const api = `${(await project.serve()).origin}/api/v1`;
   const read = async (path: string) => recordsOf((await ask(api + path, admin)) as unknown as Reply);

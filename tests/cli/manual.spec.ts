@@ -62,7 +62,7 @@ test.beforeAll(async () => {
     if (!NAMED_DATES.test(name)) rmSync(demo.path(`in/${name}`));
   rmSync(demo.path(".daybook"), { recursive: true, force: true });
   const keep = "$&\n    keep: {daily: 1 month, history: archive/}";
-  demo.write({ "daybook.yaml": demo.read("daybook.yaml").replace(/^ {4}date: as_of$/m, keep) });
+  demo.editModel((model) => model.replace(/^ {4}date: as_of$/m, keep));
   await demo.succeed(["refresh"], { env });
 });
 

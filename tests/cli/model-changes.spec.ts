@@ -185,7 +185,7 @@ test("archived dates refuse what they cannot hold, follow a rename, and can be w
   for (const store of ["current", "both"])
     expect((await project.query({ measures: ["amount"], store })).rows).toEqual([["3.50"]]);
 
-  project.write({ "daybook.yaml": project.read("daybook.yaml").replace("book:", "other:") });
+  project.editModel((model) => model.replace("book:", "other:"));
   expect(await stateOf(project, "unnamed")).toMatchObject({ cube: "book", dates: 1, rows: 2 });
 });
 

@@ -9,7 +9,7 @@ import { expect, test } from "../support/index.js";
 import { send } from "../support/network.js";
 import { report } from "./loading.js";
 import { soon } from "./nights.js";
-import { addUser, editModel, loadBookWithRoles, sideOf, viewOf } from "./serving.js";
+import { addUser, loadBookWithRoles, sideOf, viewOf } from "./serving.js";
 import type { Credentials } from "./serving.js";
 
 interface Message {
@@ -36,7 +36,7 @@ let operations: Map<string, Operation>;
 
 test.beforeEach(async ({ project }) => {
   await loadBookWithRoles(project);
-  editModel(project, (model) =>
+  project.editModel((model) =>
     model.replace(
       "    measures:",
       "    loans: {dpd: dpd, balance: balance, bucket: bucket}\n    keep: {daily: forever, history: old/}\n    measures:",
@@ -44,9 +44,7 @@ test.beforeEach(async ({ project }) => {
   );
   await project.succeed(["refresh"]);
   await (await openSqlite(project.path("core.sqlite"))).run("CREATE TABLE cards (id INTEGER PRIMARY KEY)");
-  editModel(
-    project,
-    (model) =>
+  project.editModel((model) =>
       `${model}sources: {core: "sqlite:core.sqlite"}\nreplicas: {core: {from: core, to: mart, tables: [cards], serve: false}}\n`,
   );
   admin = await addUser(project, "ann", "admin");

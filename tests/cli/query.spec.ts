@@ -68,7 +68,7 @@ test("a value that looks like a list or a quotation gets a note", async ({ proje
 
 test("among several cubes one must be named, and an empty one says so", async ({ project }) => {
   const other = "  other: {kind: events, date: day, columns: {day: date}, feeds: {all: {files: o.csv}}}\n";
-  project.write({ "daybook.yaml": project.read("daybook.yaml") + other });
+  project.editModel((model) => model + other);
   const unnamed = await project.run(["query", "--by", "day"]);
   expect(unnamed).toMatchObject({ code: 2, stderr: expect.stringContaining("--cube one of book, other") });
   const empty = await project.succeed(["query", "--cube", "other", "--by", "day"]);

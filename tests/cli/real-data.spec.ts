@@ -99,7 +99,7 @@ test.describe("FoodMart", () => {
   const foodMart = loadedCopy("foodmart");
 
   test.beforeAll(async () => {
-    foodMart().write({ "daybook.yaml": foodMart().read("daybook.yaml") + foodMartRoles });
+    foodMart().editModel((model) => model + foodMartRoles);
     for (const [name, rights] of Object.entries(foodMartUsers))
       await foodMart().succeed(["user", "add", name, ...rights]);
   });

@@ -46,7 +46,7 @@ test("a lost mart is loaded again with the lookups that it had, or else named", 
 });
 
 test("a key's type that cannot hold what is stored names its line", async ({ project }) => {
-  project.write({ "daybook.yaml": project.read("daybook.yaml").replace("id: text", "id: integer") });
+  project.editModel((model) => model.replace("id: text", "id: integer"));
   expect(await refuse(project)).toMatch(/daybook.yaml, line 6: stored column id: . does not fit.*\nhint: /);
 });
 

@@ -7,7 +7,7 @@ import { Project } from "../support/index.js";
 import { book, list, refuse, report, sums } from "./loading.js";
 import type { Book } from "./loading.js";
 import { daysAgo, ZONE } from "./nights.js";
-import { addUser, ask, editModel } from "./serving.js";
+import { addUser, ask } from "./serving.js";
 
 /** That of ZONE, such as +07:00. */
 const OFFSET = ZONE.replace(
@@ -206,6 +206,6 @@ test("a feed that no replica could supply is a mistake in the model", async ({ p
     expect(await refuse(project, 2)).toContain(mistake);
   }
   writeModel(project, "sqlite:core.sqlite", "tables: [cards]", { feeds: "f: {replica: core, table: cards}" });
-  editModel(project, (model) => model.replace("to: mart", "to: core"));
+  project.editModel((model) => model.replace("to: mart", "to: core"));
   expect(await refuse(project, 2)).toContain("only one with `to: mart` keeps snapshots");
 });

@@ -69,7 +69,7 @@ test("tables are mapped by name and by pattern, renamed, and lose the columns th
   await replica.expectEqual("bank.payments", { as: "staging.payments", columns: "id, amount" });
   expect(await source.value(SLOTS)).toBe("1");
 
-  project.write({ "daybook.yaml": project.read("daybook.yaml").replace(/replicas:.*/, "") });
+  project.editModel((model) => model.replace(/replicas:.*/, ""));
   await project.succeed(["replicate"]);
   expect(await source.value(`SELECT (${SLOTS}) + (SELECT count(*) FROM pg_publication)`)).toBe("0");
   await replica.expectEqual("bank.loans");

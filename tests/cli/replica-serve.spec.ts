@@ -6,7 +6,7 @@ import { report } from "./loading.js";
 import { soon, test } from "./nights.js";
 import type { Webhook } from "./nights.js";
 import { Replica } from "./replicas.js";
-import { addUser, ask, audited, editModel } from "./serving.js";
+import { addUser, ask, audited } from "./serving.js";
 
 async function states(project: Project): Promise<Record<string, unknown>> {
   return Object.fromEntries(
@@ -35,7 +35,7 @@ test("serve keeps a replica going through a restart of its source and a kill, an
   await source.run("CREATE TABLE cards (id int PRIMARY KEY, amount int); INSERT INTO cards VALUES (1, 1)");
   const replica = new Replica(project, source, target);
   replica.model("{cards: {as: cards}}", { more: "alert_after: 1 second" });
-  editModel(project, (model) => model + webhook.yaml);
+  project.editModel((model) => model + webhook.yaml);
   expect(await states(project)).toEqual({ "replica core": "not started" });
   const admin = await addUser(project, "ann", "admin");
   const server = await project.serve(["serve"], { env: webhook.env });
@@ -77,7 +77,7 @@ test("serve keeps a replica going through a restart of its source and a kill, an
     "replica core: its process was killed by signal 9, and starts again in 1 s",
   );
 
-  editModel(project, (model) => model.replace(/^replicas:.*$/m, ""));
+  project.editModel((model) => model.replace(/^replicas:.*$/m, ""));
   expect(await report(project, "status")).toMatchObject([
     { state: "dropped", detail: expect.stringContaining("run `daybook replicate core --remove`") },
   ]);
@@ -99,7 +99,7 @@ test("serve leaves a replica to the process that runs it, reconciles it, and ale
     CREATE TABLE loans (id INTEGER PRIMARY KEY, notes TEXT)`);
   const replica = new Replica(project, source, target);
   replica.model("[cards, loans]", { more: 'reconcile: "04:00"' });
-  editModel(project, (model) => model + webhook.yaml);
+  project.editModel((model) => model + webhook.yaml);
   await replica.catchUp();
   expect(await states(project)).toMatchObject({
     "replica core": "not running",

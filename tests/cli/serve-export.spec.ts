@@ -6,7 +6,7 @@ import { tokenOf } from "../support/accounts.js";
 import { expect, test } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { behindNginx, open, readAll, send } from "../support/network.js";
-import { addUser, ask, audited, editModel, loadBookWithRoles, loadLongDay, ownerOf } from "./serving.js";
+import { addUser, ask, audited, loadBookWithRoles, loadLongDay, ownerOf } from "./serving.js";
 import type { Credentials } from "./serving.js";
 import { HEADER } from "./small-book.js";
 
@@ -125,7 +125,7 @@ test.describe("a long export", () => {
     const changes: (() => unknown)[] = [
       () => project.succeed(["user", "edit", "rita", "--set", "region=North", "--set", "region=South"]),
       () => project.succeed(["user", "edit", "rita", "--role", "north"]),
-      () => editModel(project, (model) => model.replace("{region: North}", "{region: North, dpd: 0}")),
+      () => project.editModel((model) => model.replace("{region: North}", "{region: North, dpd: 0}")),
       () => project.succeed(["user", "revoke", "1"]),
     ];
     for (const change of changes) {

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "../support/index.js";
 import { addressOf, behindNginx, makeCertificate, send } from "../support/network.js";
-import { addUser, editModel, loadBookWithRoles, TOTAL } from "./serving.js";
+import { addUser, loadBookWithRoles, TOTAL } from "./serving.js";
 import type { Credentials } from "./serving.js";
 
 let headers: Credentials;
@@ -16,7 +16,7 @@ test.beforeEach(async ({ project }) => {
 
 test("TLS serves the certificate's hosts, from version 1.2 on", async ({ project }) => {
   const ca = makeCertificate(project, "own");
-  editModel(project, (model) => `${model}server: {certificate: own.crt, key: own.key}\n`);
+  project.editModel((model) => `${model}server: {certificate: own.crt, key: own.key}\n`);
   const { origin } = await project.serve();
   expect(origin).toMatch(/^https:/);
   const query = (more: object) => send(`${origin}/api/v1/query`, { ca, headers, body: TOTAL, ...more });
@@ -99,9 +99,7 @@ test("wrong files and settings are refused by name", async ({ project }) => {
 });
 
 test("only the stated proxy is believed, and only https passes through it", async ({ project }) => {
-  editModel(
-    project,
-    (model) => `${model}server: {url: "https://bank.invalid/daybook", proxies: 127.0.0.2}\n`,
+  project.editModel((model) => `${model}server: {url: "https://bank.invalid/daybook", proxies: 127.0.0.2}\n`,
   );
   const server = await project.serve();
   const base = `http://${await addressOf(server)}/daybook`;

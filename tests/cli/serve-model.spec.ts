@@ -3,7 +3,7 @@ import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeS
 import { expect, test } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { send } from "../support/network.js";
-import { addUser, ask, editModel, loadBookWithRoles, TOTAL } from "./serving.js";
+import { addUser, ask, loadBookWithRoles, TOTAL } from "./serving.js";
 import type { Credentials } from "./serving.js";
 
 let server: Server;
@@ -85,7 +85,7 @@ test("a file that is half written is not served, even if that half is valid", as
 });
 
 test("a model that needs a refresh says so, and its roles hold at once", async ({ project }) => {
-  editModel(project, (model) => model.replace("CASE id", "CASE id + 1").replace(/north: .*/, "north: {}"));
+  project.editModel((model) => model.replace("CASE id", "CASE id + 1").replace(/north: .*/, "north: {}"));
   expect(await total(admin)).toMatchObject({
     status: 503,
     error: { hint: expect.stringContaining("refresh") },

@@ -5,7 +5,7 @@ import { connect } from "node:net";
 import { expect, test } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { send } from "../support/network.js";
-import { addUser, ask, editModel, loadBookWithRoles, loadLongDay, TOTAL } from "./serving.js";
+import { addUser, ask, loadBookWithRoles, loadLongDay, TOTAL } from "./serving.js";
 import type { Credentials } from "./serving.js";
 
 let server: Server;
@@ -44,7 +44,7 @@ test("the metrics need their role, count what happened and name nobody", async (
   const monitor = await addUser(project, "max", "monitor");
   const read = (who?: Credentials) => send(`${server.origin}/metrics`, { headers: who });
   expect([(await read()).status, (await read(monitor)).status]).toEqual([401, 403]);
-  editModel(project, (model) => `${model}server: {metrics_role: monitor}\n`);
+  project.editModel((model) => `${model}server: {metrics_role: monitor}\n`);
   expect((await read(headers)).status).toBe(403);
   for (const body of [TOTAL, TOTAL, TOTAL, "{"]) await query(body);
   await send(`${server.origin}/North`, { headers });

@@ -13,13 +13,9 @@ const ROLES = `roles:
   monitor: {}
 `;
 
-export function editModel(project: Project, edit: (model: string) => string): void {
-  project.write({ "daybook.yaml": edit(project.read("daybook.yaml")) });
-}
-
 export async function loadBookWithRoles(project: Project): Promise<void> {
   await loadSmallBook(project);
-  editModel(project, (model) => model + ROLES);
+  project.editModel((model) => model + ROLES);
 }
 
 /** The balance of contract N is N, and its owner is `ownerOf(N)`. */

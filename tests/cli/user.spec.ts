@@ -54,9 +54,7 @@ test("query --as follows each edit, and a missing attribute is warned of", async
 });
 
 test("query --as says when it leaves out rows that the user's totals hold", async ({ project }) => {
-  project.write({
-    "daybook.yaml": `${project.read("daybook.yaml")}  collector: {book: {detail: {region: West}}}\n`,
-  });
+  project.editModel((model) => `${model}  collector: {book: {detail: {region: West}}}\n`);
   await project.succeed(["user", "add", "bo", "--role", "collector"]);
   const ask = (...flags: string[]) => project.succeed(["query", "--as", "bo", "--format", "csv", ...flags]);
   expect(await ask("--measure", "balance")).toMatchObject({ stdout: "balance\n321\n", stderr: "" });
@@ -69,7 +67,7 @@ test("query --as says when it leaves out rows that the user's totals hold", asyn
 test("a role that has left the model is warned of", async ({ project }) => {
   await project.succeed(["user", "add", "bo", "--role", "head_office"]);
   expect((await project.succeed(["user", "list"])).stderr).toBe("");
-  project.write({ "daybook.yaml": project.read("daybook.yaml").replace("head_office", "board") });
+  project.editModel((model) => model.replace("head_office", "board"));
   expect((await project.succeed(["user", "list"])).stderr).toBe(
     "warning: bo has the role head_office, which daybook.yaml lacks, so it shows nothing\n",
   );

@@ -1,7 +1,7 @@
 /** Saved views over HTTP: who may read and change one, and what a reader is told of it. */
 import { expect, Project, test } from "../support/index.js";
 import { send } from "../support/network.js";
-import { addUser, editModel, loadBookWithRoles, sideOf, viewOf } from "./serving.js";
+import { addUser, loadBookWithRoles, sideOf, viewOf } from "./serving.js";
 import type { Credentials } from "./serving.js";
 import { HEADER } from "./small-book.js";
 
@@ -20,9 +20,7 @@ test.beforeAll(async () => {
   await loadBookWithRoles(project);
   project.write({ "in/2026-12-28.csv": `${HEADER}9,North,Gone,70.00,0\n` });
   await project.succeed(["refresh"]);
-  editModel(
-    project,
-    (model) => `${model}  office: {book: {}}\n  collector: {book: {detail: {dpd: {gt: 30}}}}\n`,
+  project.editModel((model) => `${model}  office: {book: {}}\n  collector: {book: {detail: {dpd: {gt: 30}}}}\n`,
   );
   for (const role of ["admin", "office", "north", "trainee", "monitor", "collector"])
     who[role] = await addUser(project, role, role);

@@ -37,6 +37,10 @@ export class Project {
     return readFileSync(this.path(name), "utf8");
   }
 
+  editModel(edit: (model: string) => string): void {
+    this.write({ "daybook.yaml": edit(this.read("daybook.yaml")) });
+  }
+
   /** Gives the outcome whatever the exit code. */
   run(args: string[], options?: RunOptions): Promise<Outcome> {
     return run(this.folder, args, options);

@@ -57,7 +57,7 @@ export const JOBS = {
     async prepare(project, cube) {
       await project.succeed(archive(cube));
       await project.succeed(restore(cube));
-      project.write({ "daybook.yaml": withPolicy(project, BY_YEAR) });
+      project.editModel((model) => model.replaceAll(keepOf(POLICY), keepOf(BY_YEAR)));
       return archive(cube, "2020-06-30");
     },
     after: { ...ARCHIVED, policy: BY_YEAR, today: "2020-06-30" },
@@ -71,10 +71,6 @@ export const JOBS = {
     after: { ...ARCHIVED, rowsOn: corrected },
   },
 } satisfies Record<string, Job>;
-
-function withPolicy(project: Project, policy: Policy): string {
-  return project.read("daybook.yaml").replaceAll(keepOf(POLICY), keepOf(policy));
-}
 
 type Ask = (query: object) => Promise<Cell[][]>;
 
