@@ -234,7 +234,7 @@ test("a replica goes on from a backup, by copying its tables again", async ({
   await source.run(
     "CREATE TABLE cards (id text PRIMARY KEY, amount numeric(9,2)); INSERT INTO cards VALUES ('a', 1)",
   );
-  const cube = book({ feeds: "cards: {replica: core, table: cards}" })["daybook.yaml"] ?? "";
+  const cube = book({ feeds: "cards: {replica: core, table: cards}" })["daybook.yaml"];
   const replicas = "replicas: {core: {from: core, to: mart, tables: [cards]}}";
   project.write({
     "daybook.yaml": `${cube}sources: {core: "${source.url}"}\n${replicas}\ntimezone: ${ZONE}\n`,

@@ -83,7 +83,7 @@ test("flows are told from the measures, or must be stated, and a change reaches 
   project,
 }) => {
   const write = (measures: string, more = "") => {
-    const yaml = model(WEEKDAYS, { columns: "paid: float", more })["daybook.yaml"] ?? "";
+    const yaml = model(WEEKDAYS, { columns: "paid: float", more })["daybook.yaml"];
     project.write({ "daybook.yaml": yaml.replace("measures: {", `measures: {${measures}, `) });
   };
   const paid = async () => (await refreshed(project), (await list(project, "paid")).flat());
@@ -106,7 +106,7 @@ test("a flow that is derived from a balance is in doubt, whatever the balance is
   project,
 }) => {
   const more = `derived: {interest: {type: float, sql: '"loan balance" / 100'}}`;
-  const yaml = model(WEEKDAYS, { columns: "loan balance: float", more })["daybook.yaml"] ?? "";
+  const yaml = model(WEEKDAYS, { columns: "loan balance: float", more })["daybook.yaml"];
   project.write({
     "daybook.yaml": yaml.replace("measures: {", "measures: {interest: {sum: interest, over_time: sum}, "),
   });

@@ -52,7 +52,7 @@ export class Fed {
   }
 
   model(options: Book = {}, sources: Record<string, string> = {}): void {
-    const cube = book({ feeds: "loans: {source: dwh, table: loans}", ...options })["daybook.yaml"] ?? "";
+    const cube = book({ feeds: "loans: {source: dwh, table: loans}", ...options })["daybook.yaml"];
     const all = JSON.stringify({ dwh: { url: this.url, jobs: 2 }, ...sources });
     this.project.write({ "daybook.yaml": `${cube}sources: ${all}\n` });
   }

@@ -21,7 +21,7 @@ export interface Book {
 }
 
 /** A model of one cube, `book`, with the columns as_of, id and amount. */
-export function book(options: Book = {}): Record<string, string> {
+export function book(options: Book = {}): Record<"daybook.yaml", string> {
   const { kind = "snapshots", key = "id", amount = "decimal(18,2)", columns = "", more = "" } = options;
   const yaml = `cubes:
   book:

@@ -95,14 +95,14 @@ test("a band or a measure rebuilds no segment", async ({ project }) => {
   await refresh(project, { ...book(), [file(D1)]: lines("id,amount", "a,1") });
   const rows = () => storedFiles(project).filter((name) => !name.includes("aggregates"));
   const before = rows();
-  const banded = book({ more: "bands: {size: {of: amount, from: [0, 5]}}" })["daybook.yaml"] ?? "";
+  const banded = book({ more: "bands: {size: {of: amount, from: [0, 5]}}" })["daybook.yaml"];
   await refresh(project, { "daybook.yaml": banded.replace("n: {count: rows}", "top: {max: amount}") });
   expect(rows()).toEqual(before);
 });
 
 test("a rename without `was` is refused, and a role never sees the blanks", async ({ project }) => {
   const model = (column: string, name: string, more = "") => ({
-    "daybook.yaml": `${book({ columns: column, more })["daybook.yaml"] ?? ""}roles:
+    "daybook.yaml": `${book({ columns: column, more })["daybook.yaml"]}roles:
   most: {book: {where: {${name}: {not: secret}}}}
 `,
   });

@@ -19,7 +19,7 @@ const ENDLESS = "SELECT * FROM input WHERE (SELECT max(hash(n)) FROM range(10000
 export const ENDLESS_FEED = `all: {files: "in/{date}.csv", reshape: "${ENDLESS}"}`;
 
 export function writeBook(project: Project, options: Book, top = ""): void {
-  project.write({ "daybook.yaml": `${book(options)["daybook.yaml"] ?? ""}timezone: ${ZONE}\n${top}\n` });
+  project.write({ "daybook.yaml": `${book(options)["daybook.yaml"]}timezone: ${ZONE}\n${top}\n` });
 }
 
 export const soon = <T>(read: () => T | Promise<T>) =>

@@ -84,7 +84,7 @@ test("events are compared with the day before in their month, for each currency"
   });
   const rows = [`${D1},a,10,EUR`, `${D1},b,50,USD`, `${D2},a,15,EUR`, `${D2},b,55,USD`];
   project.write({
-    "daybook.yaml": model["daybook.yaml"]?.replace("sum: amount", "sum: amount, per: currency") ?? "",
+    "daybook.yaml": model["daybook.yaml"].replace("sum: amount", "sum: amount, per: currency"),
     "all.csv": lines("as_of,id,amount,currency", ...rows, `${D3},a,70,EUR`),
   });
   const said = await refuse(project);

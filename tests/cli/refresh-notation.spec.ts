@@ -47,7 +47,7 @@ test("totals are left out of gzipped UTF-16 events, and of a lookup", async ({ p
 });
 
 test("a column has one currency sign, unless its measures keep currencies apart", async ({ project }) => {
-  const model = book({ columns: "currency: text" })["daybook.yaml"] ?? "";
+  const model = book({ columns: "currency: text" })["daybook.yaml"];
   const file = (...rows: string[]) => lines("id,amount,currency", ...rows);
   project.write({ "daybook.yaml": model, [`in/${D1}.csv`]: file("a,$1,USD", "b,2,USD") });
   await project.succeed(["refresh"]);

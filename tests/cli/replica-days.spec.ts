@@ -41,7 +41,7 @@ test.afterAll(async () => {
 
 function writeModel(project: Project, url: string, replica: string, cube: Book, top = ""): void {
   const replicas = `sources: {core: "${url}"}\nreplicas: {core: {from: core, to: mart, ${replica}}}\n`;
-  project.write({ "daybook.yaml": `${book(cube)["daybook.yaml"] ?? ""}${replicas}${top}\n` });
+  project.write({ "daybook.yaml": `${book(cube)["daybook.yaml"]}${replicas}${top}\n` });
 }
 
 async function catchUpAndRefresh(project: Project, ...options: string[]): Promise<string> {

@@ -3,7 +3,7 @@ import { expect, test } from "../support/index.js";
 import { D1, book, lines } from "./loading.js";
 
 const withMeasures = (measures: string) => ({
-  "daybook.yaml": (book()["daybook.yaml"] ?? "").replace("n: {count: rows}", measures),
+  "daybook.yaml": book()["daybook.yaml"].replace("n: {count: rows}", measures),
 });
 
 test("the table rounds as each format says", async ({ project }) => {
