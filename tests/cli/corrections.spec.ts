@@ -118,12 +118,7 @@ test.describe("undo", () => {
   });
 
   test("a database's undone rows stay out until they change", async ({ project }) => {
-    const change = (sql: string) =>
-      execFileSync(
-        "python3",
-        ["-c", "import sqlite3, sys; sqlite3.connect('bank.db').executescript(sys.argv[1])", sql],
-        { cwd: project.folder },
-      );
+    const change = (sql: string) => project.sqlite("bank.db", sql);
     change(`CREATE TABLE t (as_of TEXT, id TEXT, amount INTEGER); INSERT INTO t VALUES ('${D1}', 'a', 1)`);
     project.write(book({ feeds: "all: {source: bank, table: t}", more: `start: ${D1}` }));
     project.editModel((model) => `sources: {bank: "sqlite:bank.db"}\n${model}`);

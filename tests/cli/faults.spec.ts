@@ -1,5 +1,4 @@
 /** Refresh, replication and backup, with a fault at each step. archive-faults.spec.ts has archive and restore. */
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { checkEnding, isExhaustive, Walk } from "../support/faults/walk.js";
 import type { Trouble } from "../support/faults/walk.js";
@@ -69,10 +68,8 @@ test("a backup is wholly the old one or wholly the new", async ({ project }) => 
 });
 
 test("a replica shows whole transactions, and applies each once", async ({ project }) => {
-  const sqlite = (file: string, sql: string) =>
-    String(execFileSync("sqlite3", [project.path(file), sql])).trim();
   const transfer = "UPDATE cards SET owed = owed + iif(id = 1, -7, 7) WHERE id < 3";
-  sqlite(
+  project.sqlite(
     "core.db",
     "CREATE TABLE cards (id INTEGER PRIMARY KEY, owed INT); INSERT INTO cards VALUES (1, 10), (2, 20)",
   );
@@ -81,10 +78,10 @@ test("a replica shows whole transactions, and applies each once", async ({ proje
   });
   const args = ["replicate", "--until-caught-up"];
   await project.succeed(args);
-  sqlite("core.db", `BEGIN; ${transfer}; INSERT INTO cards VALUES (3, 5); COMMIT`);
+  project.sqlite("core.db", `BEGIN; ${transfer}; INSERT INTO cards VALUES (3, 5); COMMIT`);
   const copy = ".daybook/replicas/core/copy.db";
   expect(existsSync(project.path(copy))).toBe(true);
   const look = () =>
-    Promise.resolve(sqlite(copy, "SELECT group_concat(owed) FROM (SELECT owed FROM cards ORDER BY id)"));
+    Promise.resolve(project.sqlite(copy, "SELECT group_concat(owed) FROM (SELECT owed FROM cards ORDER BY id)"));
   await walkThrough(project, args, look, ["10,20", "3,27,5"]);
 });

@@ -96,7 +96,7 @@ const withDatabase: Scene = (project) => {
     CREATE TABLE payments (id INTEGER PRIMARY KEY, day DATE);
     INSERT INTO loans VALUES (1, '2026-12-30');
     INSERT INTO payments VALUES (1, '2026-12-30');`;
-  execFileSync("sqlite3", [project.path("bank.db"), tables]);
+  project.sqlite("bank.db", tables);
   project.write({
     "daybook.yaml": `sources: {warehouse: "sqlite:bank.db", copy: "sqlite:copy.db"}
 replicas: {core: {from: warehouse, to: copy, tables: [loans, cards]}}`,

@@ -1,5 +1,4 @@
 /** Exports, and what the audit trail keeps of them and of drill-throughs. */
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { tokenOf } from "../support/accounts.js";
@@ -73,11 +72,10 @@ test("an export says so when it leaves out rows that the user's totals hold", as
 });
 
 test("no contract is shown or exported while the audit trail cannot be written", async ({ project }) => {
-  const inCatalog = (sql: string) => execFileSync("sqlite3", [project.path(".daybook/catalog.db"), sql]);
   const query = (body: object) =>
     send(`${server.origin}/api/v1/query`, { headers, body: JSON.stringify(body) });
   const list = { list: ["owner"] };
-  inCatalog("CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT raise(FAIL, 'disk is full'); END");
+  project.inCatalog("CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT raise(FAIL, 'disk is full'); END");
   // The second answer comes from the cache.
   for (const reply of [await query(list), await query(list), await exported(list)]) {
     expect(reply.status).toBe(500);
@@ -85,7 +83,7 @@ test("no contract is shown or exported while the audit trail cannot be written",
   }
   expect((await query({ measures: ["balance"] })).status).toBe(200);
 
-  inCatalog("DROP TRIGGER full");
+  project.inCatalog("DROP TRIGGER full");
   for (const reply of [await query(list), await exported(list)]) expect(reply.text).toContain("Ann");
   for (const action of ["drill_through", "export"]) expect(await audited(project, action)).toHaveLength(1);
 });

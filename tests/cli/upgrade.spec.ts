@@ -16,8 +16,8 @@ const bundles = readdirSync(HOMES).filter((name) => name.endsWith(".tar.gz"));
 test("there is a stored home of today's format", async ({ project }) => {
   project.write({ "daybook.yaml": "sources: {core: 'sqlite:core.db'}" });
   await project.succeed(["user", "list"]);
-  const format = execFileSync("sqlite3", [project.path(".daybook/catalog.db"), "PRAGMA user_version"]);
-  expect(bundles, "tests/homes/make.ts makes one").toContain(`format-${String(format).trim()}.tar.gz`);
+  const format = project.inCatalog("PRAGMA user_version");
+  expect(bundles, "tests/homes/make.ts makes one").toContain(`format-${format}.tar.gz`);
 });
 
 for (const bundle of bundles) {

@@ -51,9 +51,6 @@ async function loadTwoDays(project: Project, more = ""): Promise<void> {
 }
 const SUMS = { [D1]: "3.00", [D2]: "12.00" };
 
-const inCatalog = (project: Project, sql: string) =>
-  execFileSync("sqlite3", [project.path(".daybook/catalog.db"), sql]);
-
 test("a sound home passes with each file counted, and only its owner can read it", async ({ project }) => {
   await load(project, "book");
   for (const args of [archive("book"), restore("book")]) await project.succeed(args);
@@ -173,7 +170,7 @@ test("a damaged lookup is named, and a damaged catalog ends the check", async ({
   await project.succeed(["refresh"]);
   expect((await verify(project, 0)).found).toEqual({});
 
-  const page = Number(inCatalog(project, "SELECT rootpage FROM sqlite_schema WHERE name = 'batches'"));
+  const page = Number(project.inCatalog("SELECT rootpage FROM sqlite_schema WHERE name = 'batches'"));
   flipBit(project.path(".daybook/catalog.db"), (page - 1) * 4096);
   expect(await project.run(["verify"])).toMatchObject({
     code: 1,
@@ -228,7 +225,7 @@ test("a cube with other rows than the mart is rebuilt, though its checksums hold
 
 test("a file from before there were checksums gets one if the cube agrees with it", async ({ project }) => {
   await loadTwoDays(project);
-  inCatalog(project, "DELETE FROM checksums");
+  project.inCatalog("DELETE FROM checksums");
   const [first, second] = [findFile(project, MART, D1), findFile(project, MART, D2)];
   copyFileSync(first, second);
   expect((await verify(project, 1)).said).toContain(`${second} may be damaged`);

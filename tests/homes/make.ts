@@ -20,9 +20,7 @@ const server = await project.serve();
 await send(server, "POST /api/v1/views", await sessionOf(server, "nora"), VIEW);
 await server.stop();
 
-const format = String(
-  execFileSync("sqlite3", [project.path(".daybook/catalog.db"), "PRAGMA user_version"]),
-).trim();
+const format = project.inCatalog("PRAGMA user_version");
 const bundle = join(repository, `tests/homes/format-${format}.tar.gz`);
 execFileSync("tar", ["--create", "--gzip", "--file", bundle, "daybook.yaml", ".daybook", "archive"], {
   cwd: project.folder,

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -39,6 +40,15 @@ export class Project {
 
   editModel(edit: (model: string) => string): void {
     this.write({ "daybook.yaml": edit(this.read("daybook.yaml")) });
+  }
+
+  /** What `sqlite3` prints. It waits for a lock, which a server may hold. */
+  sqlite(name: string, sql: string): string {
+    return String(execFileSync("sqlite3", ["-cmd", ".timeout 60000", this.path(name), sql])).trim();
+  }
+
+  inCatalog(sql: string): string {
+    return this.sqlite(".daybook/catalog.db", sql);
   }
 
   /** Gives the outcome whatever the exit code. */
