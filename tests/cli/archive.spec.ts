@@ -1,7 +1,7 @@
 /** Archived dates as they meet corrections, calendars, databases and a model that changes. */
 import { readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, test } from "../support/databases.js";
+import { askDuckdb } from "../support/duckdb.js";
 import type { Project } from "../support/index.js";
 import { book, lines, report } from "./loading.js";
 import type { Book } from "./loading.js";
@@ -47,10 +47,9 @@ function edit(project: Project, from: string, to: string): void {
   project.editModel((model) => model.replace(from, to));
 }
 
-async function readOutside(project: Project, select: string): Promise<unknown[][]> {
-  const connection = await (await DuckDBInstance.create()).connect();
+function readOutside(project: Project, select: string): Promise<unknown[][]> {
   const files = `read_parquet('${project.path("old/book")}/[0-9]*/*.parquet', union_by_name = true)`;
-  return (await connection.runAndReadAll(select.replace("FILES", files))).getRowsJson();
+  return askDuckdb(select.replace("FILES", files));
 }
 
 for (const kind of ["snapshots", "events"] as const)

@@ -1,5 +1,5 @@
-import { DuckDBInstance } from "@duckdb/node-api";
 import { readdirSync, rmSync } from "node:fs";
+import { askDuckdb } from "../support/duckdb.js";
 import { expect, Project, test, type Reply } from "../support/index.js";
 
 /** These zones are a day apart at every moment, so moving from one to the other lets a day pass. */
@@ -20,14 +20,7 @@ function ask(project: Project, query: object): Promise<Reply> {
 }
 
 /** Reads the feed files without daybook. `$in` stands for their folder. */
-async function readFeeds(project: Project, sql: string) {
-  const instance = await DuckDBInstance.create();
-  const db = await instance.connect();
-  const reader = await db.runAndReadAll(sql.replaceAll("$in", project.path("in")));
-  db.closeSync();
-  instance.closeSync();
-  return reader.getRowsJson();
-}
+const readFeeds = (project: Project, sql: string) => askDuckdb(sql.replaceAll("$in", project.path("in")));
 
 test.describe("A new demo", () => {
   let bank: Project;

@@ -1,8 +1,8 @@
-import { DuckDBInstance } from "@duckdb/node-api";
 import { once } from "node:events";
 import { expect, OWNER, test } from "../support/databases.js";
 import type { Rows } from "../support/databases.js";
 import { launch } from "../support/daybook.js";
+import { askDuckdb } from "../support/duckdb.js";
 import {
   entriesIn,
   expectRows,
@@ -15,12 +15,7 @@ import {
 } from "./extract-tables.js";
 
 async function readParquet(path: string): Promise<Rows> {
-  const instance = await DuckDBInstance.create();
-  const duckdb = await instance.connect();
-  const reader = await duckdb.runAndReadAll("SELECT COLUMNS(*)::VARCHAR FROM read_parquet($1)", [path]);
-  duckdb.closeSync();
-  instance.closeSync();
-  return reader.getRows() as Rows;
+  return (await askDuckdb(`SELECT COLUMNS(*)::VARCHAR FROM read_parquet('${path}')`)) as Rows;
 }
 
 for (const way of WAYS) {

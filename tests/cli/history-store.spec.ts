@@ -1,9 +1,9 @@
 /** The history store itself, on a real S3 server and in a folder. */
-import { DuckDBInstance } from "@duckdb/node-api";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { repository } from "../support/daybook.js";
+import { askDuckdb } from "../support/duckdb.js";
 import { filesIn } from "../support/files.js";
 import type { Project, RunOptions } from "../support/index.js";
 import { makeCertificate } from "../support/network.js";
@@ -205,12 +205,8 @@ test("a folder reads as the manual says, and can move to a bucket", async ({ pro
 
   const manual = readFileSync(join(repository, "docs/history-store.md"), "utf8");
   const statement = /```sql\n(.*?)```/s.exec(manual)?.[1] ?? "";
-  const duck = await DuckDBInstance.create();
-  const answer = await (
-    await duck.connect()
-  ).runAndReadAll(statement.replace("archive", project.path("archive")));
-  expect(answer.getRowsJson()).toEqual(balancesOf(OLD).map(([date, sum]) => [date, "2", String(sum)]));
-  duck.closeSync();
+  const rows = await askDuckdb(statement.replace("archive", project.path("archive")));
+  expect(rows).toEqual(balancesOf(OLD).map(([date, sum]) => [date, "2", String(sum)]));
 
   for (const path of pathsIn(project.path("archive")))
     await bucket.write(path.slice(project.folder.length + 1), readFileSync(path));

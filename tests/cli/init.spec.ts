@@ -1,8 +1,8 @@
 /** `init && refresh`, with no editing in between. */
 import { readdirSync, readFileSync } from "node:fs";
-import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, OWNER, test } from "../support/databases.js";
 import { openSqlite } from "../support/databases/sqlite.js";
+import { askDuckdb } from "../support/duckdb.js";
 import { shared } from "../support/index.js";
 import type { Project } from "../support/index.js";
 import { lines } from "./loading.js";
@@ -95,8 +95,7 @@ test("FoodMart's facts, joined into one file, give its published sales by its ow
 }) => {
   const table = (name: string) =>
     `read_csv('${shared(`data/foodmart/${name}.csv`)}', all_varchar = true) AS ${name}`;
-  const duck = await (await DuckDBInstance.create()).connect();
-  await duck.run(`COPY (FROM ${table("sales_fact_1997")} JOIN ${table("time_by_day")} USING (time_id) JOIN ${table("product")} USING (product_id)
+  await askDuckdb(`COPY (FROM ${table("sales_fact_1997")} JOIN ${table("time_by_day")} USING (time_id) JOIN ${table("product")} USING (product_id)
     JOIN ${table("product_class")} USING (product_class_id) JOIN ${table("store")} USING (store_id)
     JOIN ${table("customer")} USING (customer_id) JOIN ${table("promotion")} USING (promotion_id)) TO '${project.path("sales.csv")}'`);
   const { model } = await start(project, "sales.csv");
@@ -215,11 +214,11 @@ test("loans and cards that share numbers are two feeds of one book", async ({ pr
 });
 
 test("a large file is sampled throughout, and a Parquet file keeps its types", async ({ project }) => {
-  const duck = await (await DuckDBInstance.create()).connect();
   const rows = `SELECT DATE '2026-12-01' + (n // 400000)::INT AS as_of, n % 400000 AS loan_id, repeat('x', 60) AS note,
     CASE WHEN n > 900000 THEN 0.125 ELSE 1 END AS balance FROM range(1200000) t(n)`;
-  await duck.run(
-    `COPY (${rows}) TO '${project.path("book.csv")}'; COPY (${rows} LIMIT 500000) TO '${project.path("book.parquet")}'`,
+  await askDuckdb(
+    `COPY (${rows}) TO '${project.path("book.csv")}'`,
+    `COPY (${rows} LIMIT 500000) TO '${project.path("book.parquet")}'`,
   );
   for (const file of ["book.csv", "book.parquet"]) {
     const { stdout } = await project.succeed(["init", file, "--print"]);

@@ -1,7 +1,7 @@
 /** What the tests of `refresh` share. */
-import { DuckDBInstance } from "@duckdb/node-api";
 import { mkdirSync, readdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { askDuckdb } from "../support/duckdb.js";
 import { expect } from "../support/index.js";
 import type { Cell, Project } from "../support/index.js";
 
@@ -74,9 +74,5 @@ export const martFiles = (project: Project) => readdirSync(project.path(".dayboo
 
 export async function writeParquet(project: Project, name: string, select: string): Promise<void> {
   mkdirSync(dirname(project.path(name)), { recursive: true });
-  const duck = await DuckDBInstance.create();
-  const connection = await duck.connect();
-  await connection.run(`COPY (${select}) TO '${project.path(name)}'`);
-  connection.closeSync();
-  duck.closeSync();
+  await askDuckdb(`COPY (${select}) TO '${project.path(name)}'`);
 }

@@ -1,19 +1,13 @@
-import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, OWNER, test } from "../support/databases.js";
 import type { Database, Rows } from "../support/databases.js";
+import { askDuckdb } from "../support/duckdb.js";
 import { hasServer, joined, makeTable, parseCsv, WAYS } from "./extract-tables.js";
 import { CASES } from "./source-values.js";
 
 /** The one row of a file: each column's type and value. */
 async function readParquetRow(path: string): Promise<Rows> {
-  const instance = await DuckDBInstance.create();
-  const duckdb = await instance.connect();
-  await duckdb.run("SET TimeZone = 'UTC'");
-  const sql = "SELECT [typeof(COLUMNS(*)), COLUMNS(*)::VARCHAR] FROM read_parquet($1)";
-  const reader = await duckdb.runAndReadAll(sql, [path]);
-  duckdb.closeSync();
-  instance.closeSync();
-  return reader.getRowsJson()[0] as Rows;
+  const sql = `SELECT [typeof(COLUMNS(*)), COLUMNS(*)::VARCHAR] FROM read_parquet('${path}')`;
+  return (await askDuckdb("SET TimeZone = 'UTC'", sql))[0] as Rows;
 }
 
 function quoted({ engine }: Database, name: string): string {
