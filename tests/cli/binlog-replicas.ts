@@ -4,6 +4,7 @@ import type { Database, Rows } from "../support/databases.js";
 import type { Project } from "../support/project.js";
 import { createSamples, insertSamples } from "./binlog-types.js";
 import type { Samples } from "./binlog-types.js";
+import { sorted } from "./replicas.js";
 
 export const CATCH_UP = ["replicate", "--until-caught-up"];
 
@@ -31,7 +32,6 @@ replicas:
 
   /** For tables of plain numbers and texts, which both clients spell alike. */
   async expectSame(...tables: string[]): Promise<void> {
-    const sorted = (rows: Rows) => rows.map((row) => JSON.stringify(row)).sort();
     for (const table of tables) {
       const [wanted = [], found = []] = await Promise.all(
         [this.source, this.target].map((database) => database.rows(`SELECT * FROM ${table}`)),

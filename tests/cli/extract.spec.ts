@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { expect, OWNER, test } from "../support/databases.js";
+import { expect, OWNER, quoteName, test } from "../support/databases.js";
 import type { Rows } from "../support/databases.js";
 import { launch } from "../support/daybook.js";
 import { askDuckdb } from "../support/duckdb.js";
@@ -24,7 +24,7 @@ for (const way of WAYS) {
     newDatabase,
   }) => {
     const db = await newDatabase(way.engine);
-    const name = way.engine === "mariadb" ? (text: string) => `\`${text}\`` : (text: string) => `"${text}"`;
+    const name = (text: string) => quoteName(db, text);
     await db.run(`CREATE TABLE ${name("Loan Book")} (${name("order")} int PRIMARY KEY, ${name("a, b")} varchar(20));
       INSERT INTO ${name("Loan Book")} VALUES (1, NULL), (2, ''), (3, 'say "é"'), (4, 'two\nlines')`);
     const { stdout } = await project.succeed([

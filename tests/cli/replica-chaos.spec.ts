@@ -4,6 +4,7 @@ import { Dice } from "../../bench/workloads/dice.js";
 import { expect, startPostgres, test } from "../support/databases.js";
 import type { Database, DatabaseServer, Session } from "../support/databases.js";
 import { launch } from "../support/daybook.js";
+import { sorted } from "./replicas.js";
 import { seeds } from "./reports/seeds.js";
 import { openLedger, randomTransaction, type Ledger } from "./write-load.js";
 
@@ -62,9 +63,7 @@ function watch(target: Database, ledger: Ledger) {
 
 async function contents(database: Database, { tables }: Ledger) {
   const read = async ([table, columns]: [string, string]) =>
-    (await database.rows(`SELECT '${table}', ${columns} FROM ${table}`))
-      .map((row) => JSON.stringify(row))
-      .sort();
+    sorted(await database.rows(`SELECT '${table}', ${columns} FROM ${table}`));
   return (await Promise.all(Object.entries(tables).map(read))).flat();
 }
 

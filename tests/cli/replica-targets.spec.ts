@@ -1,5 +1,5 @@
 /** What arrives in each kind of target, as the databases' own clients show it. */
-import { ENGINES } from "../support/databases.js";
+import { ENGINES, quoteName } from "../support/databases.js";
 import type { Database, Engine } from "../support/databases.js";
 import { expect, sorted, test } from "./replicas.js";
 import type { Replica } from "./replicas.js";
@@ -9,11 +9,6 @@ type Form = "text" | "number" | "float" | "boolean" | "time" | "bytes";
 type Column = [name: string, type: string, form: Form, ...values: string[]];
 
 const ROUTES = ENGINES.flatMap((engine) => [false, true].map((odbc) => ({ engine, odbc })));
-
-function quote({ engine }: Database, name: string): string {
-  const mark = engine === "mariadb" ? "`" : '"';
-  return mark + name.replaceAll(mark, mark + mark) + mark;
-}
 
 /** Clients spell some types with too few digits, or cannot print every byte. */
 function shown(engine: Engine, name: string, form: Form): string {
@@ -35,8 +30,8 @@ const PLAIN: Record<Form, (cell: string) => string> = {
 };
 
 async function contents(database: Database, table: string, columns: Column[]): Promise<string[]> {
-  const list = columns.map(([name, , form]) => shown(database.engine, quote(database, name), form));
-  const rows = await database.rows(`SELECT ${list.join(", ")} FROM ${quote(database, table)}`);
+  const list = columns.map(([name, , form]) => shown(database.engine, quoteName(database, name), form));
+  const rows = await database.rows(`SELECT ${list.join(", ")} FROM ${quoteName(database, table)}`);
   return sorted(rows.map((row) => columns.map(([, , form], i) => row[i] && PLAIN[form](row[i]))));
 }
 
@@ -51,8 +46,8 @@ async function expectSame({ source, target }: Replica, tables: Record<string, Co
 }
 
 function create(database: Database, table: string, columns: Column[], key = ""): string {
-  const list = columns.map(([name, type]) => `${quote(database, name)} ${type}`);
-  return `CREATE TABLE ${quote(database, table)} (${list.join(", ")}${key && `, PRIMARY KEY (${key})`});`;
+  const list = columns.map(([name, type]) => `${quoteName(database, name)} ${type}`);
+  return `CREATE TABLE ${quoteName(database, table)} (${list.join(", ")}${key && `, PRIMARY KEY (${key})`});`;
 }
 
 /** Rows whose first column counts from `first`. The others go round their values, and NULL. */
@@ -61,7 +56,7 @@ function insert(database: Database, table: string, columns: Column[], first: num
     const cells = columns.slice(1).map(([, , , ...values]) => values[row % (values.length + 1)] ?? "NULL");
     return `(${first + row}, ${cells.join(", ")})`;
   });
-  return `INSERT INTO ${quote(database, table)} VALUES ${rows.join(", ")};`;
+  return `INSERT INTO ${quoteName(database, table)} VALUES ${rows.join(", ")};`;
 }
 
 const ID: Column = ["id", "integer", "number"];
@@ -112,7 +107,7 @@ for (const { engine, odbc } of ROUTES) {
     const replica = newReplica(source, target);
     const keyless = [...FROM_POSTGRES, ...RARE];
     const tables = { [ODD_NAME]: FROM_POSTGRES, keyless, codes: CODES };
-    const book = quote(source, ODD_NAME);
+    const book = quoteName(source, ODD_NAME);
     await source.run(`CREATE TYPE mood AS ENUM ('calm');
       ${create(source, ODD_NAME, FROM_POSTGRES, "id")} ${insert(source, ODD_NAME, FROM_POSTGRES, 0, 70)}
       ${create(source, "keyless", keyless)} ${insert(source, "keyless", keyless, 0, 8).repeat(3)}

@@ -1,5 +1,5 @@
-import { expect, OWNER, test } from "../support/databases.js";
-import type { Database, Rows } from "../support/databases.js";
+import { expect, OWNER, quoteName, test } from "../support/databases.js";
+import type { Rows } from "../support/databases.js";
 import { askDuckdb } from "../support/duckdb.js";
 import { hasServer, joined, makeTable, parseCsv, WAYS } from "./extract-tables.js";
 import { CASES } from "./source-values.js";
@@ -8,11 +8,6 @@ import { CASES } from "./source-values.js";
 async function readParquetRow(path: string): Promise<Rows> {
   const sql = `SELECT [typeof(COLUMNS(*)), COLUMNS(*)::VARCHAR] FROM read_parquet('${path}')`;
   return (await askDuckdb("SET TimeZone = 'UTC'", sql))[0] as Rows;
-}
-
-function quoted({ engine }: Database, name: string): string {
-  const quote = engine === "mariadb" ? "`" : '"';
-  return quote + name.replaceAll(quote, quote + quote) + quote;
 }
 
 /** Neither the locale nor the zone of the machine may matter. */
@@ -104,8 +99,8 @@ for (const way of WAYS) {
     const [table, key, other] = ['Lån\'s "book".`v2`', 'select "é" `?`', "a\\b; :c --"];
     await makeTable(
       db,
-      quoted(db, table),
-      `${quoted(db, key)} int PRIMARY KEY, ${quoted(db, other)} int`,
+      quoteName(db, table),
+      `${quoteName(db, key)} int PRIMARY KEY, ${quoteName(db, other)} int`,
       "n, -n",
       1000,
     );
@@ -113,7 +108,7 @@ for (const way of WAYS) {
       "extract",
       db[way.url],
       "--table",
-      quoted(db, table),
+      quoteName(db, table),
       "--jobs",
       "2",
       "--no-snapshot",

@@ -8,7 +8,7 @@ import type { DatabaseServer } from "./databases/server.js";
 import { openSqlite } from "./databases/sqlite.js";
 import { test as base } from "./index.js";
 
-export { ENGINES, OWNER } from "./databases/database.js";
+export { ENGINES, OWNER, quoteName } from "./databases/database.js";
 export type { Rows, Session } from "./databases/session.js";
 export { expect } from "./index.js";
 export { MYSQLD, startMariadb, startMysql, startPostgres };

@@ -60,3 +60,9 @@ export function serverUrl(scheme: string, { user, password, port }: Access, name
 export function serverOdbcUrl(driver: string, { user, password, port }: Access, name: string): string {
   return `odbc:Driver={${driver}};Server=127.0.0.1;Port=${port};Database=${name};UID=${user};PWD=${password}`;
 }
+
+/** The name of a table or a column, as SQL. */
+export function quoteName({ engine }: Database, name: string): string {
+  const mark = engine === "mariadb" ? "`" : '"';
+  return mark + name.replaceAll(mark, mark + mark) + mark;
+}
