@@ -2,10 +2,11 @@
 import type { Step } from "../support/faults/faults.js";
 import { Relay } from "../support/faults/relay.js";
 import type { Mishap } from "../support/faults/relay.js";
-import { chooseShare, isExhaustive, remember, Walk } from "../support/faults/walk.js";
+import { chooseShare, remember, Walk, WALK_TIMEOUT } from "../support/faults/walk.js";
 import type { Project } from "../support/index.js";
 import { expect, S3_KEYS, test as base } from "../support/s3.js";
 import type { Bucket } from "../support/s3.js";
+import { isExhaustive } from "../support/seeds.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, checkFinished, GONE } from "./archive/jobs.js";
 import { JOBS, load, restore, RESTORED } from "./archive/jobs.js";
 import type { State } from "./archive/jobs.js";
@@ -26,7 +27,7 @@ const test = base.extend<{ relay: Relay }>({
   ],
 });
 
-test.describe.configure({ timeout: isExhaustive ? 3_600_000 : 240_000 });
+test.describe.configure({ timeout: WALK_TIMEOUT });
 
 async function checkFinishedInBucket(project: Project, bucket: Bucket, state: State): Promise<void> {
   const keys = (await bucket.list()).map((key) => key.replace(`${CUBE}/`, ""));

@@ -2,9 +2,10 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { describeStep, watch } from "../support/faults/faults.js";
 import type { Step } from "../support/faults/faults.js";
-import { checkEnding, isExhaustive, Walk } from "../support/faults/walk.js";
+import { checkEnding, Walk, WALK_TIMEOUT } from "../support/faults/walk.js";
 import type { Trouble } from "../support/faults/walk.js";
 import { expect, test } from "../support/index.js";
+import { isExhaustive } from "../support/seeds.js";
 import { CUBES } from "./archive/bank.js";
 import type { CubeName } from "./archive/bank.js";
 import { findFile, flipBit } from "./archive/damage.js";
@@ -13,7 +14,7 @@ import { inventory, JOBS, load, restore, RESTORED } from "./archive/jobs.js";
 import type { Job } from "./archive/jobs.js";
 import { allRows, Counter, datesInMart } from "./archive/stores.js";
 
-test.describe.configure({ timeout: isExhaustive ? 3_600_000 : 240_000 });
+test.describe.configure({ timeout: WALK_TIMEOUT });
 
 const KILL: Trouble = { fault: "kill", share: 2 };
 const DISK_ERROR: Trouble = { fault: "io", share: 1 };

@@ -2,7 +2,7 @@
 import { readdirSync, rmSync } from "node:fs";
 import { extname } from "node:path";
 import { expect, Project, test, type Files } from "../support/index.js";
-import { plusDays } from "./reports/days.js";
+import { plusDays } from "./days.js";
 import { Desk, linesOf, type Report } from "./reports/desk.js";
 import { PEOPLE, rolesOf } from "./reports/people.js";
 import {

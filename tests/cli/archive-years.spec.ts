@@ -1,13 +1,14 @@
 /** Twelve years of nights under three policies. With DAYBOOK_PROPERTY_ROUNDS, every day has rows. */
 import { isDeepStrictEqual } from "node:util";
 import { expect, Project, test } from "../support/index.js";
+import { isExhaustive } from "../support/seeds.js";
 import { CUBES, deliver, rowsOn, writeModel } from "./archive/bank.js";
 import { keepOf, placesOf } from "./archive/calendar.js";
 import type { Policy } from "./archive/calendar.js";
 import { checkBoth, checkFiles, checkRefusals, checkRows, checkSummaries } from "./archive/checks.js";
 import type { Scene } from "./archive/checks.js";
 import { allRows, Counter, datesInMart, stampsOf } from "./archive/stores.js";
-import { dayOf, plusDays } from "./reports/days.js";
+import { dayOf, plusDays } from "./days.js";
 
 const POLICIES: Record<string, Policy> = {
   "three months of days, then each month's first": { daily: "3 months", period_days: ["first"] },
@@ -40,8 +41,7 @@ const SPARSE = byYear({
 const EVERY_DAY = Array.from({ length: dayOf("2024-01-01") - dayOf("2012-01-01") }, (_, day) =>
   plusDays("2012-01-01", day),
 );
-const isSoak = Boolean(process.env.DAYBOOK_PROPERTY_ROUNDS);
-const DATES = isSoak ? EVERY_DAY : SPARSE;
+const DATES = isExhaustive ? EVERY_DAY : SPARSE;
 
 /** The days on which it loads and archives, among them both sides of a day on which a horizon moves. */
 const NIGHTS = byYear({
@@ -61,7 +61,7 @@ const RESTORED = { from: "2019-09-10", to: "2020-02-29" };
 const twinProject = new Project();
 let twin: Counter;
 
-const TIMEOUT = isSoak ? 3_600_000 : 600_000;
+const TIMEOUT = isExhaustive ? 3_600_000 : 600_000;
 test.describe.configure({ timeout: TIMEOUT });
 
 test.beforeAll(async () => {

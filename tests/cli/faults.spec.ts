@@ -1,6 +1,6 @@
 /** Refresh, replication and backup, with a fault at each step. archive-faults.spec.ts has archive and restore. */
 import { existsSync } from "node:fs";
-import { checkEnding, isExhaustive, Walk } from "../support/faults/walk.js";
+import { checkEnding, Walk, WALK_TIMEOUT } from "../support/faults/walk.js";
 import type { Trouble } from "../support/faults/walk.js";
 import { expect, test } from "../support/index.js";
 import type { Project } from "../support/index.js";
@@ -8,7 +8,7 @@ import { deliver, rowsOn, writeModel } from "./archive/bank.js";
 import { archive, GONE, inventory, load } from "./archive/jobs.js";
 import { allRows } from "./archive/stores.js";
 
-test.describe.configure({ timeout: isExhaustive ? 3_600_000 : 240_000 });
+test.describe.configure({ timeout: WALK_TIMEOUT });
 
 const TROUBLES: Trouble[] = [
   { fault: "kill", share: 2 },

@@ -2,6 +2,7 @@
 import { test as base, expect } from "../support/databases.js";
 import type { Database, Engine } from "../support/databases.js";
 import type { Project } from "../support/index.js";
+import { plusDays } from "./days.js";
 import { book, report } from "./loading.js";
 import type { Book } from "./loading.js";
 
@@ -23,7 +24,7 @@ export const DRIVERS: Driver[] = [
 ];
 
 /** A day of December 2026, in which the 7th is a Monday. Others count on from there. */
-export const dec = (day: number) => new Date(Date.UTC(2026, 11, day)).toISOString().slice(0, 10);
+export const dec = (day: number) => plusDays("2026-12-01", day - 1);
 
 export const LOANS = "CREATE TABLE loans (as_of date, id varchar(40), amount decimal(18,2));";
 export const CARDS = LOANS.replace("loans", "cards");

@@ -3,16 +3,15 @@ import { existsSync } from "node:fs";
 import { Dice } from "../../bench/workloads/dice.js";
 import { describeFailure } from "../support/daybook.js";
 import { watch } from "../support/faults/faults.js";
-import { isExhaustive } from "../support/faults/walk.js";
 import { filesIn } from "../support/files.js";
 import { expect, test } from "../support/index.js";
 import type { Cell, Project } from "../support/index.js";
+import { isExhaustive, seeds } from "../support/seeds.js";
 import { CUBES, deliver, rowsOn, writeModel } from "./archive/bank.js";
 import type { CubeName } from "./archive/bank.js";
 import { keepOf } from "./archive/calendar.js";
 import { allRows } from "./archive/stores.js";
-import { plusDays } from "./reports/days.js";
-import { seeds } from "./reports/seeds.js";
+import { plusDays } from "./days.js";
 
 const KILLS_PER_HOME = isExhaustive ? 25 : 4;
 

@@ -1,18 +1,19 @@
 /** Stories of a seeded random book, against SQL that is written from the docs. */
 import { send, tokenOf } from "../support/accounts.js";
 import { expect, test } from "../support/index.js";
+import { plusDays } from "./days.js";
 import { STORY_MODEL, borrower, pick } from "./story-book.js";
 import type { Told } from "./story-book.js";
 
 const DAYS = [0, 1, 2, 9, 40, 41, 100, 131, 132, 160];
 const CLIENTS = 12;
 
-const dateOf = (day: number) => new Date(Date.UTC(2026, 0, 1 + day)).toISOString().slice(0, 10);
+const nthDay = (day: number) => plusDays("2026-01-01", day);
 
 function randomFiles(seed: number): Record<string, string> {
   const below = (count: number) => (seed = (seed * 48271) % 2147483647) % count;
   const header = "kind,no,client,region,manager,dpd,overdue,balance,status,opened\n";
-  const files = Object.fromEntries(DAYS.map((day) => [`${dateOf(day)}.csv`, header]));
+  const files = Object.fromEntries(DAYS.map((day) => [`${nthDay(day)}.csv`, header]));
   for (let no = 0; no < 150; no++) {
     let [client, region, due] = [below(CLIENTS), "North", -below(50)];
     for (const day of DAYS) {
@@ -22,7 +23,7 @@ function randomFiles(seed: number): Record<string, string> {
       const dpd = below(9) ? Math.max(day - due, -1) : "";
       const status = below(14) ? "" : "Written off";
       const row = `Loan,L${no},B${client},${region},Max,${dpd},${below(9) ? below(4) * 10 : ""},${below(999)},${status},\n`;
-      if (below(9)) files[`${dateOf(day)}.csv`] += row;
+      if (below(9)) files[`${nthDay(day)}.csv`] += row;
     }
   }
   return files;
@@ -79,8 +80,8 @@ test("every borrower's contracts and episodes equal those of plain SQL", async (
   const endings = new Set<unknown>();
 
   for (const [user, visible, to] of [
-    ["admin", "true", dateOf(160)],
-    ["north", "region = 'North'", dateOf(131)],
+    ["admin", "true", nthDay(160)],
+    ["north", "region = 'North'", nthDay(131)],
   ] as const) {
     const pass = await tokenOf(project, user);
     const stories: Told[] = [];

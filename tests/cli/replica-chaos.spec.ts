@@ -4,8 +4,8 @@ import { Dice } from "../../bench/workloads/dice.js";
 import { expect, startPostgres, test } from "../support/databases.js";
 import type { Database, DatabaseServer, Session } from "../support/databases.js";
 import { launch } from "../support/daybook.js";
+import { seeds } from "../support/seeds.js";
 import { sorted } from "./replicas.js";
-import { seeds } from "./reports/seeds.js";
 import { openLedger, randomTransaction, type Ledger } from "./write-load.js";
 
 const CASES = [

@@ -1,6 +1,7 @@
 /** However a home came by its dates and its model, its reports are those of a home that loaded them afresh. */
 import { isDeepStrictEqual } from "node:util";
 import { expect, Project, test, type Files } from "../support/index.js";
+import { seeds } from "../support/seeds.js";
 import { Desk } from "./reports/desk.js";
 import { NAMES, PEOPLE, rolesOf, type Name } from "./reports/people.js";
 import { randomQuestion, REPORTS } from "./reports/questions.js";
@@ -12,7 +13,6 @@ import {
   randomBook,
   randomTerms,
 } from "./reports/random-book.js";
-import { seeds } from "./reports/seeds.js";
 
 interface Asking {
   name: Name;

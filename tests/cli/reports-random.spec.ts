@@ -1,13 +1,13 @@
 /** The reports on random books, against plain SQL over the daily rows. */
 import { readdirSync, statSync } from "node:fs";
 import { expect, test, type Project } from "../support/index.js";
+import { seeds } from "../support/seeds.js";
 import { Checker } from "./reports/checks.js";
 import { Desk } from "./reports/desk.js";
 import { NAMES, PEOPLE, rolesOf } from "./reports/people.js";
 import { PlainBook } from "./reports/plain-book.js";
 import { randomQuestion, REPORTS } from "./reports/questions.js";
 import { feedOf, modelOf, QuickDice, randomBook, randomTerms, type Shape } from "./reports/random-book.js";
-import { seeds } from "./reports/seeds.js";
 
 const SMALL: Shape = { contracts: 120, dates: 12, pace: 1 };
 /** More than three blocks, on dates that lean on a base until the base changes. */

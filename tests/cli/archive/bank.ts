@@ -1,6 +1,6 @@
 /** A small bank with both kinds of cube, whose rows follow from their dates. */
 import type { Cell, Project } from "../../support/index.js";
-import { dayOf } from "../reports/days.js";
+import { dateOf, dayOf } from "../days.js";
 
 export const CUBES = ["book", "payments"] as const;
 export type CubeName = (typeof CUBES)[number];
@@ -22,7 +22,7 @@ export function rowsOn(date: string): Cell[][] {
       ["North", "South", "West"][(id + Math.floor(day / 170)) % 3] ?? null,
       id % 2 ? "Car" : "Home",
       `B${id % 4}`,
-      new Date((id - 5) * 400 * 86_400_000).toISOString().slice(0, 10),
+      dateOf((id - 5) * 400),
       mixed % 5 ? 0 : mixed % 140,
       money(100_000 + mixed),
       mixed % 7 ? money(mixed % 9973) : null,

@@ -1,5 +1,5 @@
 /** Where each date belongs under a policy, worked out from docs/history.md alone. */
-import { plusDays } from "../reports/days.js";
+import { plusDays } from "../days.js";
 import type { CubeName } from "./bank.js";
 
 type Age = `${number} ${"days" | "months" | "years"}`;

@@ -2,7 +2,7 @@
 import { filesIn } from "../../support/files.js";
 import { expect } from "../../support/index.js";
 import type { Project } from "../../support/index.js";
-import { monthEnd, plusDays } from "../reports/days.js";
+import { monthEnd, plusDays } from "../days.js";
 import { rowsOn } from "./bank.js";
 import type { CubeName } from "./bank.js";
 import type { Places } from "./calendar.js";

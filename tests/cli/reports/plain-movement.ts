@@ -1,5 +1,5 @@
 /** Roll and bridge as docs/reports.md defines them, in plain SQL over the daily rows. */
-import { stepBack } from "./days.js";
+import { stepBack } from "../days.js";
 import { literal, matching, share, total } from "./plain-book.js";
 import type { Answer, Figure, Line, PlainBook, Scope } from "./plain-book.js";
 

@@ -1,7 +1,7 @@
 /** A seeded book of loans, with everything untidy that a feed may hold. */
 import { Dice } from "../../../bench/workloads/dice.js";
 import type { Files } from "../../support/index.js";
-import { dateOf, dayOf, monthEnd, plusDays } from "./days.js";
+import { dateOf, dayOf, monthEnd, plusDays } from "../days.js";
 
 /** A large book takes a million throws, which is too many to hash. */
 export class QuickDice extends Dice {

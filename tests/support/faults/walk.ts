@@ -5,10 +5,12 @@ import { readdirSync, rmSync } from "node:fs";
 import { Dice } from "../../../bench/workloads/dice.js";
 import { describeFailure } from "../daybook.js";
 import type { Project } from "../project.js";
+import { FIRST_SEED, isExhaustive } from "../seeds.js";
 import { describeStep, watch } from "./faults.js";
 import type { Fault, Judge, Step, Watched } from "./faults.js";
 
-export const isExhaustive = Boolean(process.env.DAYBOOK_PROPERTY_ROUNDS);
+/** For a test that walks, in milliseconds. */
+export const WALK_TIMEOUT = isExhaustive ? 3_600_000 : 240_000;
 
 /**
  * What to try: all of it with DAYBOOK_PROPERTY_ROUNDS. Otherwise `share` items, by the seed and `name`, with an
@@ -21,7 +23,7 @@ export function chooseShare<Item>(
   kindOf: (item: Item) => string,
 ) {
   if (isExhaustive) return items;
-  const dice = new Dice(`${name} ${process.env.DAYBOOK_PROPERTY_SEED ?? "1"}`);
+  const dice = new Dice(`${name} ${FIRST_SEED}`);
   const kinds = dice.several([...new Set(items.map(kindOf))], share);
   return kinds.map((kind) => dice.pick(items.filter((item) => kindOf(item) === kind)));
 }
