@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
+import { expect, test } from "../support/databases.js";
 import { launch } from "../support/daybook.js";
-import { expect } from "../support/index.js";
 import type { Project } from "../support/index.js";
 import { childOf, openFilesOf } from "../support/processes.js";
 import { contracts, report, stateOf, sums } from "./loading.js";
-import { daysAgo, ENDLESS_FEED, runsIn, soon, test, writeBook } from "./nights.js";
+import { daysAgo, ENDLESS_FEED, runsIn, soon, writeBook } from "./nights.js";
 import { addUser, ask, audited } from "./serving.js";
 
 const YESTERDAY = daysAgo(1);

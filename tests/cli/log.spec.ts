@@ -2,11 +2,11 @@
 import { renameSync } from "node:fs";
 import { recordsOf } from "../support/daybook.js";
 import { watch } from "../support/faults/faults.js";
-import { expect } from "../support/index.js";
+import { expect, test } from "../support/index.js";
 import type { Project, Reply } from "../support/index.js";
 import { send } from "../support/network.js";
 import { contracts, report, stateOf } from "./loading.js";
-import { soon, test, writeBook } from "./nights.js";
+import { soon, writeBook } from "./nights.js";
 import { addUser, ask, audited } from "./serving.js";
 
 const TODAY = ["--today", "2020-04-02"];

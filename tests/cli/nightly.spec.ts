@@ -4,8 +4,9 @@ import { expect } from "../support/index.js";
 import type { Project } from "../support/index.js";
 import { send } from "../support/network.js";
 import { contracts, report, stateOf, sums } from "./loading.js";
-import { daysAgo, runsIn, SECRET, soon, test, timeIn, writeBook } from "./nights.js";
+import { daysAgo, runsIn, soon, timeIn, writeBook } from "./nights.js";
 import { addUser } from "./serving.js";
+import { SECRET, test } from "./webhook.js";
 
 const [OLDER, YESTERDAY] = [daysAgo(2), daysAgo(1)];
 const fileOf = (date: string) => `in/${date}.csv`;

@@ -3,10 +3,11 @@ import { send } from "../support/network.js";
 import { expect } from "../support/index.js";
 import type { Project } from "../support/index.js";
 import { report } from "./loading.js";
-import { soon, test } from "./nights.js";
-import type { Webhook } from "./nights.js";
+import { soon } from "./nights.js";
 import { Replica } from "./replicas.js";
 import { addUser, ask, audited } from "./serving.js";
+import { test } from "./webhook.js";
+import type { Webhook } from "./webhook.js";
 
 async function states(project: Project): Promise<Record<string, unknown>> {
   return Object.fromEntries(
