@@ -7,10 +7,11 @@ import type { Project } from "../support/index.js";
 import { expect, S3_KEYS, test as base } from "../support/s3.js";
 import type { Bucket } from "../support/s3.js";
 import { isExhaustive } from "../support/seeds.js";
+import { Counter } from "./archive/counter.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, checkFinished, GONE } from "./archive/jobs.js";
 import { JOBS, load, restore, RESTORED } from "./archive/jobs.js";
 import type { State } from "./archive/jobs.js";
-import { allRows, Counter, datesInMart } from "./archive/stores.js";
+import { allRows, datesInMart } from "./archive/stores.js";
 
 const CUBE = "payments";
 

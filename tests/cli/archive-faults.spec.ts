@@ -8,11 +8,12 @@ import { expect, test } from "../support/index.js";
 import { isExhaustive } from "../support/seeds.js";
 import { CUBES } from "./archive/bank.js";
 import type { CubeName } from "./archive/bank.js";
+import { Counter } from "./archive/counter.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, checkFinishedInFolder, GONE } from "./archive/jobs.js";
 import { inventory, JOBS, load, restore, RESTORED } from "./archive/jobs.js";
 import type { Job } from "./archive/jobs.js";
-import { allRows, Counter, datesInMart } from "./archive/stores.js";
+import { allRows, datesInMart } from "./archive/stores.js";
 
 test.describe.configure({ timeout: WALK_TIMEOUT });
 

@@ -7,7 +7,8 @@ import { keepOf, placesOf } from "./archive/calendar.js";
 import type { Policy } from "./archive/calendar.js";
 import { checkBoth, checkFiles, checkRefusals, checkRows, checkSummaries } from "./archive/checks.js";
 import type { Scene } from "./archive/checks.js";
-import { allRows, Counter, datesInMart, stampsOf } from "./archive/stores.js";
+import { Counter } from "./archive/counter.js";
+import { allRows, datesInMart, stampsOf } from "./archive/stores.js";
 import { dayOf, plusDays } from "./days.js";
 
 const POLICIES: Record<string, Policy> = {

@@ -15,9 +15,10 @@ import { filesIn } from "../support/files.js";
 import { expect, test } from "../support/index.js";
 import type { Project, Reply } from "../support/index.js";
 import { rowsOn } from "./archive/bank.js";
+import { Counter } from "./archive/counter.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, GONE, load, restore } from "./archive/jobs.js";
-import { allRows, Counter } from "./archive/stores.js";
+import { allRows } from "./archive/stores.js";
 import { book, D1, D2, lines, list, refuse, sums } from "./loading.js";
 
 const [MART, CUBE] = [".daybook/mart/book", ".daybook/cube/book"];

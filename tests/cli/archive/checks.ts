@@ -6,8 +6,8 @@ import { monthEnd, plusDays } from "../days.js";
 import { rowsOn } from "./bank.js";
 import type { CubeName } from "./bank.js";
 import type { Places } from "./calendar.js";
+import type { Counter, User } from "./counter.js";
 import { allRows, datesInMart, datesOfCopies, readWithoutDaybook } from "./stores.js";
-import type { Counter, User } from "./stores.js";
 
 export interface Scene {
   project: Project;
