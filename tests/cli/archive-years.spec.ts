@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { expect, Project, test } from "../support/index.js";
 import { isExhaustive } from "../support/seeds.js";
-import { CUBES, deliver, rowsOn, writeModel } from "./archive/bank.js";
+import { CUBES, deliver, rowsOn, vintageOf, writeModel } from "./archive/bank.js";
 import { keepOf, placesOf } from "./archive/calendar.js";
 import type { Policy } from "./archive/calendar.js";
 import { checkBoth, checkFiles, checkRefusals, checkRows, checkSummaries } from "./archive/checks.js";
@@ -139,9 +139,7 @@ class Years {
   }
 
   async compareAtTheEnd(): Promise<void> {
-    const vintage = async (project: Project) =>
-      (await project.succeed(["report", "vintage", "book", "--format", "csv"])).stdout;
-    expect(await vintage(this.project)).toBe(await vintage(twinProject));
+    expect(await vintageOf(this.project)).toBe(await vintageOf(twinProject));
 
     for (const { cube, places } of this.scenes(LAST_NIGHT)) {
       const query = { cube, by: ["as_of.year", "region"], measures: ["paid", "late"] };

@@ -5,7 +5,7 @@ import { watch } from "../support/faults/faults.js";
 import { filesIn } from "../support/files.js";
 import { Project } from "../support/index.js";
 import { expect, test as base } from "../support/s3.js";
-import { CUBES, deliver, rowsOn } from "./archive/bank.js";
+import { CUBES, deliver, rowsOn, vintageOf } from "./archive/bank.js";
 import { Counter } from "./archive/counter.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, GONE, load, restore } from "./archive/jobs.js";
@@ -38,9 +38,7 @@ test("one taken under load has the same answers, users and views, and restores a
   const nora = await tokenOf(project, "nora");
   const view = { name: "By product", state: viewOf({ rows: sideOf(["product"]) }) };
   expect((await send(counter.server, "POST /api/v1/views", nora, view)).status).toBe(201);
-  const vintage = async (home: Project) =>
-    (await home.succeed(["report", "vintage", "book", "--format", "csv"])).stdout;
-  const before = await vintage(project);
+  const before = await vintageOf(project);
   await project.succeed(archive("book"));
 
   // Between two of its files, others come and go: months become a year, and dates leave the mart.
@@ -67,7 +65,7 @@ test("one taken under load has the same answers, users and views, and restores a
 
   expect(filesIn(copy.path("cube"))).toEqual([]);
   for (const cube of CUBES) await checkAnswers(byCommand(copy), cube, ARCHIVED);
-  expect(await vintage(copy)).toBe(before);
+  expect(await vintageOf(copy)).toBe(before);
   await copy.succeed(restore("book"));
   expect(await byCommand(copy)(allRows("book", "current", { as_of: GONE }))).toEqual(rowsOn(GONE));
   const saved = await send(await copy.serve(), "GET /api/v1/views/1", nora);

@@ -7,7 +7,7 @@ import { filesIn } from "../support/files.js";
 import { expect, test } from "../support/index.js";
 import type { Cell, Project } from "../support/index.js";
 import { isExhaustive, seeds } from "../support/seeds.js";
-import { CUBES, deliver, rowsOn, writeModel } from "./archive/bank.js";
+import { CUBES, deliver, paidIn, rowsOn, writeModel } from "./archive/bank.js";
 import type { CubeName } from "./archive/bank.js";
 import { keepOf } from "./archive/calendar.js";
 import { allRows } from "./archive/stores.js";
@@ -103,8 +103,7 @@ class Life {
     const { project, cube, today } = this;
     for (const job of ["refresh", "archive"]) await this.run([job, cube, "--today", today], false);
     const { rows } = await project.query({ cube, measures: ["paid"] });
-    const paid = flat(this.delivered).reduce((sum, row) => sum + Number(row.at(-1)), 0);
-    expect(rows).toEqual([[paid.toFixed(2)]]);
+    expect(rows).toEqual([[paidIn(flat(this.delivered))]]);
     const verified = await project.json(["verify", cube]);
     const counted = verified.rows.slice(1).map(([, place, files, , mended]) => ({ place, files, mended }));
     const present = ["mart", "summaries", "history", "cube", "staging"].flatMap((place) => {

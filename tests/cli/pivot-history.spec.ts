@@ -5,6 +5,7 @@ import { expect, test } from "../support/index.js";
 import type { Project } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
 import { GRAIN, loadAgedBook } from "./aged-book.js";
+import { sideOf } from "./serving.js";
 
 interface Side {
   lines: { path: string[]; date?: string }[];
@@ -157,13 +158,12 @@ test("an export's notes give the grain and the store", async () => {
 });
 
 test("a shared view keeps its store, and those of the reader's members that are only in the history", async () => {
-  const axis = { fields: [], depth: 1, open: [], closed: [], keep: [] };
   const filters = [{ field: "buyer", values: ["bob", "cy"], exclude: true }];
   const state = {
     cube: "sales",
     store: "both",
-    rows: axis,
-    columns: axis,
+    rows: sideOf([]),
+    columns: sideOf([]),
     values: [{ measure: "amount" }],
     filters,
   };

@@ -7,7 +7,7 @@ import { send, sessionOf } from "../support/accounts.js";
 import { repository } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
 import type { Reply } from "../support/index.js";
-import { CUBES, deliver } from "./archive/bank.js";
+import { CUBES, deliver, paidIn } from "./archive/bank.js";
 import { allRows } from "./archive/stores.js";
 
 const HOMES = join(repository, "tests/homes");
@@ -26,10 +26,9 @@ for (const bundle of bundles) {
       cwd: project.folder,
     });
     const rows = DATES.flatMap(rowsAtLast);
-    const paid = rows.reduce((sum, row) => sum + Number(row.at(-1)), 0).toFixed(2);
     for (const cube of CUBES) {
       expect((await project.query(allRows(cube, "both"))).rows).toEqual(rows);
-      expect((await project.query({ cube, measures: ["paid"] })).rows).toEqual([[paid]]);
+      expect((await project.query({ cube, measures: ["paid"] })).rows).toEqual([[paidIn(rows)]]);
     }
     await project.succeed(["verify"]);
 

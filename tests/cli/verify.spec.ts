@@ -14,7 +14,7 @@ import { basename } from "node:path";
 import { filesIn } from "../support/files.js";
 import { expect, test } from "../support/index.js";
 import type { Project, Reply } from "../support/index.js";
-import { rowsOn } from "./archive/bank.js";
+import { rowsOn, vintageOf } from "./archive/bank.js";
 import { Counter } from "./archive/counter.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, GONE, load, restore } from "./archive/jobs.js";
@@ -73,9 +73,7 @@ test("each kind of cube file is rebuilt when it is damaged or missing, with no f
   await load(project, "book");
   await project.succeed(archive("book"));
   rmSync(project.path("in"), { recursive: true });
-  const vintage = async () =>
-    (await project.succeed(["report", "vintage", "book", "--format", "csv"])).stdout;
-  const before = await vintage();
+  const before = await vintageOf(project);
   const kinds = new Set(readdirSync(project.path(CUBE)).map((name) => name.replace(/.*\./, ".")));
   expect(kinds.size).toBeGreaterThanOrEqual(4);
   for (const kind of kinds) {
@@ -89,7 +87,7 @@ test("each kind of cube file is rebuilt when it is damaged or missing, with no f
   flipBit(findFile(project, CUBE, NEWEST, ".segment"), FIRST_STRIP);
   expect(await byCommand(project)(allRows("book", "current", { as_of: NEWEST }))).toEqual(rowsOn(NEWEST));
   rmSync(project.path(CUBE), { recursive: true });
-  expect(await vintage()).toBe(before);
+  expect(await vintageOf(project)).toBe(before);
   await checkAnswers(byCommand(project), "book", ARCHIVED);
   expect((await verify(project, 0)).found).toEqual({});
 });

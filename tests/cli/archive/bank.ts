@@ -74,3 +74,9 @@ roles:
 `;
   project.write({ "daybook.yaml": model });
 }
+
+/** The sum of `paid`, as a query spells it. */
+export const paidIn = (rows: Cell[][]) => rows.reduce((sum, row) => sum + Number(row.at(-1)), 0).toFixed(2);
+
+export const vintageOf = async (project: Project) =>
+  (await project.succeed(["report", "vintage", "book", "--format", "csv"])).stdout;

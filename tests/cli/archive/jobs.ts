@@ -2,7 +2,7 @@
 import { filesIn } from "../../support/files.js";
 import { expect } from "../../support/index.js";
 import type { Cell, Project } from "../../support/index.js";
-import { deliver, rowsOn, writeModel } from "./bank.js";
+import { deliver, paidIn, rowsOn, writeModel } from "./bank.js";
 import type { CubeName } from "./bank.js";
 import { keepOf, placesOf } from "./calendar.js";
 import type { Policy } from "./calendar.js";
@@ -80,13 +80,13 @@ export function byCommand(project: Project, engine?: "duckdb"): Ask {
 
 /** A query, and its answer in a state. */
 function questions(cube: CubeName, state: State): [object, Cell[][]][] {
-  const paidIn = (year: string) => {
+  const lineOf = (year: string) => {
     const rows = DATES.filter((date) => date.startsWith(year)).flatMap(state.rowsOn);
-    return [year, rows.reduce((sum, row) => sum + Number(row.at(-1)), 0).toFixed(2)];
+    return [year, paidIn(rows)];
   };
   return [
     [allRows(cube, "both"), DATES.flatMap(state.rowsOn)],
-    [{ cube, by: ["as_of.year"], measures: ["paid"] }, ["2019", "2020"].map(paidIn)],
+    [{ cube, by: ["as_of.year"], measures: ["paid"] }, ["2019", "2020"].map(lineOf)],
   ];
 }
 
