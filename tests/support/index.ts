@@ -20,11 +20,15 @@ export const test = base.extend<{ project: Project }>({
   },
 });
 
-/** A path under ../shared, for a test or a hook. If it is absent the test skips, or fails when CI=true. */
-export function shared(name: string): string {
-  const path = join(repository, "../shared", name);
+/** For a test or a hook. If the path is absent the test skips, or fails when CI=true. */
+export function requirePath(path: string, advice = ""): string {
   const absent = !existsSync(path);
   if (absent && process.env.CI === "true") throw new Error(`${path} is absent, and CI needs it`);
-  test.skip(absent, `${path} is absent`);
+  test.skip(absent, `${path} is absent${advice && `; ${advice}`}`);
   return path;
+}
+
+/** A path under ../shared, which the test requires. */
+export function shared(name: string): string {
+  return requirePath(join(repository, "../shared", name));
 }

@@ -1,7 +1,7 @@
 /** What the tests that need a bucket import. This `test` also has the fixtures of databases.ts. */
-import { existsSync } from "node:fs";
 import { test as base } from "./databases.js";
 import { TcpProxy } from "./databases/proxy.js";
+import { requirePath } from "./index.js";
 import { MINIO, S3Server } from "./minio.js";
 import type { Bucket } from "./minio.js";
 
@@ -12,9 +12,7 @@ export type { Bucket };
 
 /** Without MinIO the test skips, or fails when CI=true. */
 export function requireMinio(): void {
-  const absent = !existsSync(MINIO);
-  if (absent && process.env.CI === "true") throw new Error(`${MINIO} is absent, and CI needs it`);
-  base.skip(absent, `${MINIO} is absent; ./dev test installs it with micromamba`);
+  requirePath(MINIO, "./dev test installs it with micromamba");
 }
 
 interface WorkerFixtures {
