@@ -1,8 +1,6 @@
 /** What a refresh loads, replaces, holds and leaves alone. */
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readdirSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
-import { binary } from "../support/daybook.js";
+import { launch } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
 import { D1, D2, D3, book, contracts, lines, list, martFiles, refuse, report, sums } from "./loading.js";
 
@@ -235,9 +233,9 @@ test("a refresh that is killed at any point leaves whole dates, and the next one
   // Each run is killed a little longer after it has begun to read, until one gets to its end.
   let kills = 0;
   for (let delay = 0; ; delay += 7 + delay / 3) {
-    const child = spawn(binary, ["refresh"], { cwd: project.folder, stdio: ["ignore", "ignore", "pipe"] });
+    const { child, ended } = launch(project.folder, ["refresh"]);
     child.stderr.once("data", () => setTimeout(() => child.kill("SIGKILL"), delay));
-    await once(child, "close");
+    await ended;
     if (child.exitCode === 0) break;
     expect(child.signalCode).toBe("SIGKILL");
     kills++;
