@@ -20,7 +20,7 @@ class Line {
   }
 }
 
-export interface Connection {
+interface Connection {
   /** From 0, in the order of arrival. */
   readonly index: number;
   /** From the server to the client, which is the direction that rates and cuts apply to. */
