@@ -1,13 +1,15 @@
 /** Twelve years of nights under three policies. With DAYBOOK_PROPERTY_ROUNDS, every day has rows. */
 import { isDeepStrictEqual } from "node:util";
 import { expect, Project, test } from "../support/index.js";
-import { CUBES, deliver, rowsOn, writeModel } from "./archive/bank.js";
+import { isExhaustive } from "../support/seeds.js";
+import { CUBES, deliver, rowsOn, vintageOf, writeModel } from "./archive/bank.js";
 import { keepOf, placesOf } from "./archive/calendar.js";
 import type { Policy } from "./archive/calendar.js";
 import { checkBoth, checkFiles, checkRefusals, checkRows, checkSummaries } from "./archive/checks.js";
 import type { Scene } from "./archive/checks.js";
-import { allRows, Counter, datesInMart, stampsOf, stepsOf } from "./archive/stores.js";
-import { dayOf, plusDays } from "./reports/days.js";
+import { Counter } from "./archive/counter.js";
+import { allRows, datesInMart, stampsOf } from "./archive/stores.js";
+import { dayOf, plusDays } from "./days.js";
 
 const POLICIES: Record<string, Policy> = {
   "three months of days, then each month's first": { daily: "3 months", period_days: ["first"] },
@@ -40,8 +42,7 @@ const SPARSE = byYear({
 const EVERY_DAY = Array.from({ length: dayOf("2024-01-01") - dayOf("2012-01-01") }, (_, day) =>
   plusDays("2012-01-01", day),
 );
-const isSoak = Boolean(process.env.DAYBOOK_PROPERTY_ROUNDS);
-const DATES = isSoak ? EVERY_DAY : SPARSE;
+const DATES = isExhaustive ? EVERY_DAY : SPARSE;
 
 /** The days on which it loads and archives, among them both sides of a day on which a horizon moves. */
 const NIGHTS = byYear({
@@ -61,7 +62,7 @@ const RESTORED = { from: "2019-09-10", to: "2020-02-29" };
 const twinProject = new Project();
 let twin: Counter;
 
-const TIMEOUT = isSoak ? 3_600_000 : 600_000;
+const TIMEOUT = isExhaustive ? 3_600_000 : 600_000;
 test.describe.configure({ timeout: TIMEOUT });
 
 test.beforeAll(async () => {
@@ -80,9 +81,9 @@ const logOf = async (project: Project) => (await project.succeed(["log", "--form
 /** Runs a command after its dry run, which must change nothing, and name the same steps. */
 async function runForetold(project: Project, args: string[]): Promise<void> {
   const before = [stamps(project), await logOf(project)];
-  const plan = await stepsOf(project, [...args, "--dry-run"]);
+  const plan = await project.records([...args, "--dry-run"]);
   expect([stamps(project), await logOf(project)], "after the dry run").toEqual(before);
-  const done = await stepsOf(project, args);
+  const done = await project.records(args);
   // What a summary or a copy will take is known only once it is written.
   const certain = (steps: typeof plan) =>
     steps.map(({ cube, step, first, last, dates, rows }) => {
@@ -94,7 +95,7 @@ async function runForetold(project: Project, args: string[]): Promise<void> {
 /** It may still delete the files that the server held during the first run. */
 async function archiveAgain(project: Project, today: string): Promise<void> {
   const before = stamps(project);
-  const steps = await stepsOf(project, ["archive", "--today", today]);
+  const steps = await project.records(["archive", "--today", today]);
   expect(steps.filter(({ step }) => step !== "hold")).toEqual([]);
   expect(stamps(project).filter((stamp) => !before.includes(stamp))).toEqual([]);
 }
@@ -138,9 +139,7 @@ class Years {
   }
 
   async compareAtTheEnd(): Promise<void> {
-    const vintage = async (project: Project) =>
-      (await project.succeed(["report", "vintage", "book", "--format", "csv"])).stdout;
-    expect(await vintage(this.project)).toBe(await vintage(twinProject));
+    expect(await vintageOf(this.project)).toBe(await vintageOf(twinProject));
 
     for (const { cube, places } of this.scenes(LAST_NIGHT)) {
       const query = { cube, by: ["as_of.year", "region"], measures: ["paid", "late"] };

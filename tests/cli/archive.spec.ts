@@ -1,7 +1,7 @@
 /** Archived dates as they meet corrections, calendars, databases and a model that changes. */
-import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { DuckDBInstance } from "@duckdb/node-api";
+import { readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "../support/databases.js";
+import { askDuckdb } from "../support/duckdb.js";
 import type { Project } from "../support/index.js";
 import { book, lines, report } from "./loading.js";
 import type { Book } from "./loading.js";
@@ -30,11 +30,8 @@ const byDay = async (project: Project, store: string) =>
 const martDays = (project: Project) =>
   [...new Set(readdirSync(project.path(".daybook/mart/book")).map((name) => name.slice(0, 10)))].sort();
 
-async function refusal(project: Project, query: object): Promise<string> {
-  const outcome = await project.run(["query", JSON.stringify(query)]);
-  expect(outcome.code, outcome.stdout).toBe(2);
-  return outcome.stderr;
-}
+const refusal = (project: Project, query: object) =>
+  project.fail(["query", JSON.stringify(query)], { code: 2 });
 
 /** Two contracts on each day, with the day of the month and 100 as their amounts. */
 async function loadAndArchive(project: Project, options: Book): Promise<void> {
@@ -46,15 +43,13 @@ async function loadAndArchive(project: Project, options: Book): Promise<void> {
 }
 
 function edit(project: Project, from: string, to: string): void {
-  const model = readFileSync(project.path("daybook.yaml"), "utf8");
-  expect(model).toContain(from);
-  project.write({ "daybook.yaml": model.replace(from, to) });
+  expect(project.read("daybook.yaml")).toContain(from);
+  project.editModel((model) => model.replace(from, to));
 }
 
-async function readOutside(project: Project, select: string): Promise<unknown[][]> {
-  const connection = await (await DuckDBInstance.create()).connect();
+function readOutside(project: Project, select: string): Promise<unknown[][]> {
   const files = `read_parquet('${project.path("old/book")}/[0-9]*/*.parquet', union_by_name = true)`;
-  return (await connection.runAndReadAll(select.replace("FILES", files))).getRowsJson();
+  return askDuckdb(select.replace("FILES", files));
 }
 
 for (const kind of ["snapshots", "events"] as const)

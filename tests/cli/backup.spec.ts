@@ -2,14 +2,16 @@
 import { cpSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { send, tokenOf } from "../support/accounts.js";
 import { watch } from "../support/faults/faults.js";
+import { filesIn } from "../support/files.js";
 import { Project } from "../support/index.js";
 import { expect, test as base } from "../support/s3.js";
-import { CUBES, deliver, rowsOn } from "./archive/bank.js";
+import { CUBES, deliver, rowsOn, vintageOf } from "./archive/bank.js";
+import { Counter } from "./archive/counter.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, GONE, load, restore } from "./archive/jobs.js";
-import { allRows, Counter, filesIn, stampsOf } from "./archive/stores.js";
-import { book, contracts, D1, lines, sums } from "./loading.js";
-import { daysAgo, runsIn, soon, stateOf, writeBook, ZONE } from "./nights.js";
+import { allRows, stampsOf } from "./archive/stores.js";
+import { book, contracts, D1, lines, stateOf, sums } from "./loading.js";
+import { daysAgo, runsIn, soon, writeBook, ZONE } from "./nights.js";
 import { sideOf, viewOf } from "./serving.js";
 
 const test = base.extend<{ copy: Project }>({
@@ -36,9 +38,7 @@ test("one taken under load has the same answers, users and views, and restores a
   const nora = await tokenOf(project, "nora");
   const view = { name: "By product", state: viewOf({ rows: sideOf(["product"]) }) };
   expect((await send(counter.server, "POST /api/v1/views", nora, view)).status).toBe(201);
-  const vintage = async (home: Project) =>
-    (await home.succeed(["report", "vintage", "book", "--format", "csv"])).stdout;
-  const before = await vintage(project);
+  const before = await vintageOf(project);
   await project.succeed(archive("book"));
 
   // Between two of its files, others come and go: months become a year, and dates leave the mart.
@@ -48,9 +48,7 @@ test("one taken under load has the same answers, users and views, and restores a
     ["restore", "book", "--release"],
     archive("book", "2020-06-30"),
   ];
-  project.write({
-    "daybook.yaml": project.read("daybook.yaml").replaceAll('"daily"', '"monthly":"3 months","daily"'),
-  });
+  project.editModel((model) => model.replaceAll('"daily"', '"monthly":"3 months","daily"'));
   const { code, stderr } = await watch(project, ["backup", project.path("copy")], async ({ call, path }) => {
     const job = call === "rename" && path.endsWith(".parquet") ? jobs.shift() : undefined;
     if (job)
@@ -67,7 +65,7 @@ test("one taken under load has the same answers, users and views, and restores a
 
   expect(filesIn(copy.path("cube"))).toEqual([]);
   for (const cube of CUBES) await checkAnswers(byCommand(copy), cube, ARCHIVED);
-  expect(await vintage(copy)).toBe(before);
+  expect(await vintageOf(copy)).toBe(before);
   await copy.succeed(restore("book"));
   expect(await byCommand(copy)(allRows("book", "current", { as_of: GONE }))).toEqual(rowsOn(GONE));
   const saved = await send(await copy.serve(), "GET /api/v1/views/1", nora);
@@ -91,18 +89,14 @@ test("it copies only what is new, drops what has gone, and works as a `home:`", 
 
   // What it then archives stays out of the original's history store.
   const history = stampsOf(project, "archive");
-  project.write({ "daybook.yaml": `home: ${copy.folder}\n${project.read("daybook.yaml")}` });
+  project.editModel((model) => `home: ${copy.folder}\n${model}`);
   expect(await byCommand(project)(allRows("payments", "both", { as_of: GONE }))).toEqual(rowsOn(GONE));
   await project.succeed(archive("payments", "2021-01-01"));
   expect(stampsOf(project, "archive")).toEqual(history);
 });
 
 test("it never takes the place of what it should not", async ({ project, copy }) => {
-  const refusal = async (folder: string) => {
-    const { code, stderr } = await project.run(["backup", folder]);
-    expect(code, stderr).toBe(2);
-    return stderr;
-  };
+  const refusal = (folder: string) => project.fail(["backup", folder], { code: 2 });
   const loadDay = (home: Project, date: string) => {
     deliver(home, [date]);
     return home.succeed(["refresh", "payments"]);
@@ -239,7 +233,7 @@ test("a replica goes on from a backup, by copying its tables again", async ({
   await source.run(
     "CREATE TABLE cards (id text PRIMARY KEY, amount numeric(9,2)); INSERT INTO cards VALUES ('a', 1)",
   );
-  const cube = book({ feeds: "cards: {replica: core, table: cards}" })["daybook.yaml"] ?? "";
+  const cube = book({ feeds: "cards: {replica: core, table: cards}" })["daybook.yaml"];
   const replicas = "replicas: {core: {from: core, to: mart, tables: [cards]}}";
   project.write({
     "daybook.yaml": `${cube}sources: {core: "${source.url}"}\n${replicas}\ntimezone: ${ZONE}\n`,

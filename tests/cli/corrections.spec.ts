@@ -4,17 +4,15 @@ import { binary } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
 import type { Files, Project } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
-import { book, D1, D2, D3, lines, list, martFiles, refuse, report, sums } from "./loading.js";
+import { book, D1, D2, D3, lines, list, martFiles, refuse, report, stateOf, sums } from "./loading.js";
 import type { Book } from "./loading.js";
-import { addUser, editModel, sideOf } from "./serving.js";
+import { addUser, sideOf } from "./serving.js";
 
 const day = (date: string, ...rows: string[]) => ({ [`in/${date}.csv`]: lines("id,amount", ...rows) });
 const events = (...rows: string[]) => ({ "all.csv": lines("as_of,id,amount", ...rows) });
 const ONE_FILE: Book = { kind: "events", feeds: "all: {files: all.csv}" };
 
 const lastBatch = async (project: Project) => (await report(project, "log")).at(-1) ?? {};
-const stateOf = async (project: Project, state: string) =>
-  (await report(project, "status")).find((row) => row.state === state);
 
 /** Gives the number of the last batch. */
 async function load(project: Project, files: Files = {}, ...flags: string[]): Promise<string> {
@@ -28,11 +26,7 @@ async function undo(project: Project, batch: string, ...flags: string[]): Promis
   return JSON.stringify((await lastBatch(project)).batch);
 }
 
-async function refusal(project: Project, code: number, ...args: string[]): Promise<string> {
-  const outcome = await project.run(args);
-  expect(outcome.code, outcome.stderr).toBe(code);
-  return outcome.stderr;
-}
+const refusal = (project: Project, code: number, ...args: string[]) => project.fail(args, { code });
 
 async function marks(project: Project, where: object = {}): Promise<object | undefined> {
   const reply = await project.query({ by: ["as_of"], measures: ["amount"], where });
@@ -124,15 +118,10 @@ test.describe("undo", () => {
   });
 
   test("a database's undone rows stay out until they change", async ({ project }) => {
-    const change = (sql: string) =>
-      execFileSync(
-        "python3",
-        ["-c", "import sqlite3, sys; sqlite3.connect('bank.db').executescript(sys.argv[1])", sql],
-        { cwd: project.folder },
-      );
+    const change = (sql: string) => project.sqlite("bank.db", sql);
     change(`CREATE TABLE t (as_of TEXT, id TEXT, amount INTEGER); INSERT INTO t VALUES ('${D1}', 'a', 1)`);
     project.write(book({ feeds: "all: {source: bank, table: t}", more: `start: ${D1}` }));
-    editModel(project, (model) => `sources: {bank: "sqlite:bank.db"}\n${model}`);
+    project.editModel((model) => `sources: {bank: "sqlite:bank.db"}\n${model}`);
     const refresh = (...flags: string[]) => load(project, {}, "--today", D2, ...flags);
     const first = await refresh();
     change("UPDATE t SET amount = 2");
@@ -244,7 +233,7 @@ test.describe("close", () => {
     expect(await marks(project)).toBeUndefined();
 
     project.write({ "places.csv": "id,region\na,South\n" });
-    editModel(project, (model) => `${model}    derived: {twice: {type: integer, sql: amount * 2}}\n`);
+    project.editModel((model) => `${model}    derived: {twice: {type: integer, sql: amount * 2}}\n`);
     expect(await refusal(project, 1, "refresh", "--restate")).toContain("--accept --restate");
     expect(await list(project, "region", "note", "twice")).toEqual([["North", "x", 2]]);
     await load(project, {}, "--accept", "--restate");
@@ -325,7 +314,7 @@ test("marks name only the dates used, in replies, notes and exports", async ({ p
   const asked = ["query", JSON.stringify(query)];
   expect((await project.succeed(asked)).stderr).toContain(`note: ${D1} was restated on`);
   await project.succeed([...asked, "--format", "xlsx", "--output", "out.xlsx"]);
-  expect(JSON.stringify(await readWorkbook(project.path("out.xlsx")))).toContain(`${D1} was restated on`);
+  expect(JSON.stringify(readWorkbook(project.path("out.xlsx")))).toContain(`${D1} was restated on`);
 });
 
 test("an undo rebuilds the loan reports, which tell of it", async ({ project }) => {
@@ -336,10 +325,7 @@ test("an undo rebuilds the loan reports, which tell of it", async ({ project }) 
   });
   const model = book({ columns: "dpd: integer, opened: date, manager: text", more });
   await load(project, { ...model, ...file(D1, "0"), ...file(D2, "0"), ...file(D3, "0") });
-  async function ask(...args: string[]) {
-    const { stdout } = await project.succeed(["report", ...args, "--format", "json"]);
-    return JSON.parse(stdout) as { tables: object; marks?: object };
-  }
+  const ask = (...args: string[]) => project.json<{ tables: object; marks?: object }>(["report", ...args]);
   const { tables } = await ask("contract", "book", "a");
   const batch = await load(project, file(D2, "1"));
   expect((await ask("contract", "book", "a")).tables).not.toEqual(tables);

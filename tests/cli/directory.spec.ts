@@ -1,6 +1,4 @@
-import { once } from "node:events";
 import { createServer } from "node:net";
-import type { AddressInfo } from "node:net";
 import {
   addPerson,
   auditOf,
@@ -13,9 +11,11 @@ import {
   TEAM_MODEL,
   tokenOf,
 } from "../support/accounts.js";
+import { writeCertificate } from "../support/certificates.js";
 import { expect, test } from "../support/index.js";
 import type { Project } from "../support/index.js";
-import { BASE, makeCertificate, MANAGER, startSlapd } from "../support/slapd.js";
+import { listenOnLoopback } from "../support/ports.js";
+import { BASE, MANAGER, startSlapd } from "../support/slapd.js";
 import type { Slapd } from "../support/slapd.js";
 
 const THEIRS = "a directory password";
@@ -70,8 +70,8 @@ const ways: Record<string, () => object> = {
   memberOf: () => ({}),
   "a search for groups": () => ({ group_base: BASE }),
   "a direct bind": () => ({ ...direct, group_base: BASE }),
-  ldaps: () => ({ url: slapd.secureUrl, ca: "slapd.pem" }),
-  StartTLS: () => ({ start_tls: true, ca: "slapd.pem" }),
+  ldaps: () => ({ url: slapd.secureUrl, ca: "slapd.crt" }),
+  StartTLS: () => ({ start_tls: true, ca: "slapd.crt" }),
 };
 for (const [way, settings] of Object.entries(ways))
   test(`groups give roles and attributes, by ${way}`, async ({ project }) => {
@@ -136,13 +136,13 @@ test("a directory user never takes over a local one", async ({ project }) => {
 test("without a service account, a sign-in lasts only until its recheck", async ({ project }) => {
   const server = await serve(project, { ...direct, recheck: "2 seconds" });
   const session = await sessionOf(server, "bo", THEIRS);
-  await expect.poll(() => seenBy(server, session), { timeout: 10_000 }).toBe("401");
+  await expect.poll(() => seenBy(server, session)).toBe("401");
 });
 
 test("a certificate that the CA does not vouch for is refused", async ({ project }) => {
-  makeCertificate(project, "other");
+  writeCertificate(project.folder, "other", "other");
   for (const settings of [{ url: slapd.secureUrl }, { start_tls: true }]) {
-    const server = await serve(project, { ...settings, ca: "other.pem" });
+    const server = await serve(project, { ...settings, ca: "other.crt" });
     expect((await signIn(server, "ann", THEIRS)).status).toBe(503);
     const { stderr } = await server.stop();
     expect(stderr).toContain("127.0.0.1");
@@ -175,14 +175,11 @@ test("while the directory is down its users wait, and local ones do not", async 
 });
 
 test("a directory that never answers is given up on", async ({ project }) => {
-  const silent = createServer((socket) => socket.resume().on("error", () => undefined)).listen(
-    0,
-    "127.0.0.1",
-  );
-  await once(silent, "listening");
+  const silent = createServer((socket) => socket.resume().on("error", () => undefined));
+  const port = await listenOnLoopback(silent);
   for (const scheme of ["ldap", "ldaps"]) {
-    const url = `${scheme}://127.0.0.1:${(silent.address() as AddressInfo).port}`;
-    const server = await serve(project, { url, ca: "slapd.pem", timeout: "1 second" });
+    const url = `${scheme}://127.0.0.1:${port}`;
+    const server = await serve(project, { url, ca: "slapd.crt", timeout: "1 second" });
     expect((await signIn(server, "ann", THEIRS)).status, scheme).toBe(503);
   }
   silent.close();

@@ -24,7 +24,7 @@ export const hasServer = ({ engine }: Way) => engine !== "sqlite";
 export const MANY = 12_000;
 
 /** What follows FROM to give `n`, from 1 to `count`. */
-export function numbers({ engine }: Database, count: number): string {
+function numbers({ engine }: Database, count: number): string {
   return {
     postgres: `generate_series(1::bigint, ${count}) AS numbers(n)`,
     mariadb: `(SELECT CAST(seq AS SIGNED) AS n FROM seq_1_to_${count}) AS numbers`,
@@ -85,8 +85,8 @@ export function expectRowsInOrder(csv: string, expected: Rows): void {
   expectLines(asLines(parseCsv(csv).rows), asLines(expected));
 }
 
-/** Hidden ones too, at any depth. */
-export function filesIn(project: Project, folder: string): string[] {
+/** Files and folders, hidden ones too, at any depth. */
+export function entriesIn(project: Project, folder: string): string[] {
   return readdirSync(project.path(folder), { recursive: true, encoding: "utf8" }).sort();
 }
 

@@ -1,12 +1,12 @@
-import { DuckDBInstance } from "@duckdb/node-api";
 import { once } from "node:events";
-import { expect, OWNER, test } from "../support/databases.js";
+import { expect, OWNER, quoteName, test } from "../support/databases.js";
 import type { Rows } from "../support/databases.js";
 import { launch } from "../support/daybook.js";
+import { askDuckdb } from "../support/duckdb.js";
 import {
+  entriesIn,
   expectRows,
   expectRowsInOrder,
-  filesIn,
   makeLoans,
   makeTable,
   OWN_DRIVERS,
@@ -15,12 +15,7 @@ import {
 } from "./extract-tables.js";
 
 async function readParquet(path: string): Promise<Rows> {
-  const instance = await DuckDBInstance.create();
-  const duckdb = await instance.connect();
-  const reader = await duckdb.runAndReadAll("SELECT COLUMNS(*)::VARCHAR FROM read_parquet($1)", [path]);
-  duckdb.closeSync();
-  instance.closeSync();
-  return reader.getRows() as Rows;
+  return (await askDuckdb(`SELECT COLUMNS(*)::VARCHAR FROM read_parquet('${path}')`)) as Rows;
 }
 
 for (const way of WAYS) {
@@ -29,7 +24,7 @@ for (const way of WAYS) {
     newDatabase,
   }) => {
     const db = await newDatabase(way.engine);
-    const name = way.engine === "mariadb" ? (text: string) => `\`${text}\`` : (text: string) => `"${text}"`;
+    const name = (text: string) => quoteName(db, text);
     await db.run(`CREATE TABLE ${name("Loan Book")} (${name("order")} int PRIMARY KEY, ${name("a, b")} varchar(20));
       INSERT INTO ${name("Loan Book")} VALUES (1, NULL), (2, ''), (3, 'say "é"'), (4, 'two\nlines')`);
     const { stdout } = await project.succeed([
@@ -89,7 +84,7 @@ test("several tables and queries each reach their own file", async ({ project, n
   expect(project.read("named/closed.csv")).toBe("id,why\n");
 
   await extract("--table", "loans", "--table", "closed", "--out", "folder", "--format", "parquet");
-  expect(filesIn(project, "folder")).toEqual([".keep", "closed.parquet", "loans.parquet"]);
+  expect(entriesIn(project, "folder")).toEqual([".keep", "closed.parquet", "loans.parquet"]);
   expect(await readParquet(project.path("folder/closed.parquet"))).toEqual([]);
   expect((await readParquet(project.path("folder/loans.parquet"))).sort()).toEqual(loans.sort());
 });
@@ -164,7 +159,7 @@ test("a wrong call says what is wrong, and writes nothing", async ({ project, ne
     [[...loans, "--sql", "SELECT 1", "--out", "a.csv", "--out", "./a.csv"], /a\.csv/],
     [[...loans, "--split", "id", "--split", "branch"], /--split/],
   ];
-  const before = filesIn(project, ".");
+  const before = entriesIn(project, ".");
   for (const [args, cause] of calls) {
     const outcome = await project.run(["extract", ...args]);
     expect
@@ -182,5 +177,5 @@ test("a wrong call says what is wrong, and writes nothing", async ({ project, ne
       .soft({ isFailure: code === 1 || code === 2, stderr })
       .toEqual({ isFailure: true, stderr: expect.stringContaining(name) });
   }
-  expect(filesIn(project, ".")).toEqual(before);
+  expect(entriesIn(project, ".")).toEqual(before);
 });

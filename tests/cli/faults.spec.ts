@@ -1,15 +1,14 @@
 /** Refresh, replication and backup, with a fault at each step. archive-faults.spec.ts has archive and restore. */
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { checkEnding, isExhaustive, Walk } from "../support/faults/walk.js";
+import { checkEnding, Walk, WALK_TIMEOUT } from "../support/faults/walk.js";
 import type { Trouble } from "../support/faults/walk.js";
 import { expect, test } from "../support/index.js";
-import type { Cell, Project } from "../support/index.js";
+import type { Project } from "../support/index.js";
 import { deliver, rowsOn, writeModel } from "./archive/bank.js";
 import { archive, GONE, inventory, load } from "./archive/jobs.js";
 import { allRows } from "./archive/stores.js";
 
-test.describe.configure({ timeout: isExhaustive ? 3_600_000 : 240_000 });
+test.describe.configure({ timeout: WALK_TIMEOUT });
 
 const TROUBLES: Trouble[] = [
   { fault: "kill", share: 2 },
@@ -63,27 +62,14 @@ test("a backup is wholly the old one or wholly the new", async ({ project }) => 
   deliver(project, [GONE], corrected);
   for (const job of [["refresh", "payments"], archive("payments")]) await project.succeed(job);
   const after = before.filter((row) => row !== before.find(([date]) => date === GONE));
-  const look = async () => {
-    const query = [
-      "-C",
-      "copy",
-      "query",
-      JSON.stringify(everything),
-      "--engine",
-      "duckdb",
-      "--format",
-      "json",
-    ];
-    return (JSON.parse((await project.succeed(query)).stdout) as { rows: Cell[][] }).rows;
-  };
+  const query = ["-C", "copy", "query", JSON.stringify(everything), "--engine", "duckdb"];
+  const look = async () => (await project.json(query)).rows;
   await walkThrough(project, args, look, [before, after]);
 });
 
 test("a replica shows whole transactions, and applies each once", async ({ project }) => {
-  const sqlite = (file: string, sql: string) =>
-    String(execFileSync("sqlite3", [project.path(file), sql])).trim();
   const transfer = "UPDATE cards SET owed = owed + iif(id = 1, -7, 7) WHERE id < 3";
-  sqlite(
+  project.sqlite(
     "core.db",
     "CREATE TABLE cards (id INTEGER PRIMARY KEY, owed INT); INSERT INTO cards VALUES (1, 10), (2, 20)",
   );
@@ -92,10 +78,10 @@ test("a replica shows whole transactions, and applies each once", async ({ proje
   });
   const args = ["replicate", "--until-caught-up"];
   await project.succeed(args);
-  sqlite("core.db", `BEGIN; ${transfer}; INSERT INTO cards VALUES (3, 5); COMMIT`);
+  project.sqlite("core.db", `BEGIN; ${transfer}; INSERT INTO cards VALUES (3, 5); COMMIT`);
   const copy = ".daybook/replicas/core/copy.db";
   expect(existsSync(project.path(copy))).toBe(true);
   const look = () =>
-    Promise.resolve(sqlite(copy, "SELECT group_concat(owed) FROM (SELECT owed FROM cards ORDER BY id)"));
+    Promise.resolve(project.sqlite(copy, "SELECT group_concat(owed) FROM (SELECT owed FROM cards ORDER BY id)"));
   await walkThrough(project, args, look, ["10,20", "3,27,5"]);
 });

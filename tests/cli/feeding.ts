@@ -2,12 +2,13 @@
 import { test as base, expect } from "../support/databases.js";
 import type { Database, Engine } from "../support/databases.js";
 import type { Project } from "../support/index.js";
+import { plusDays } from "./days.js";
 import { book, report } from "./loading.js";
 import type { Book } from "./loading.js";
 
 export { expect };
 
-export interface Driver {
+interface Driver {
   name: string;
   engine: Engine;
   isOdbc?: true;
@@ -23,7 +24,7 @@ export const DRIVERS: Driver[] = [
 ];
 
 /** A day of December 2026, in which the 7th is a Monday. Others count on from there. */
-export const dec = (day: number) => new Date(Date.UTC(2026, 11, day)).toISOString().slice(0, 10);
+export const dec = (day: number) => plusDays("2026-12-01", day - 1);
 
 export const LOANS = "CREATE TABLE loans (as_of date, id varchar(40), amount decimal(18,2));";
 export const CARDS = LOANS.replace("loans", "cards");
@@ -52,7 +53,7 @@ export class Fed {
   }
 
   model(options: Book = {}, sources: Record<string, string> = {}): void {
-    const cube = book({ feeds: "loans: {source: dwh, table: loans}", ...options })["daybook.yaml"] ?? "";
+    const cube = book({ feeds: "loans: {source: dwh, table: loans}", ...options })["daybook.yaml"];
     const all = JSON.stringify({ dwh: { url: this.url, jobs: 2 }, ...sources });
     this.project.write({ "daybook.yaml": `${cube}sources: ${all}\n` });
   }

@@ -1,13 +1,13 @@
 /** The history store itself, on a real S3 server and in a folder. */
-import { DuckDBInstance } from "@duckdb/node-api";
-import { once } from "node:events";
-import { readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { repository } from "../support/daybook.js";
+import { askDuckdb } from "../support/duckdb.js";
+import { filesIn } from "../support/files.js";
 import type { Project, RunOptions } from "../support/index.js";
 import { makeCertificate } from "../support/network.js";
+import { listenOnLoopback } from "../support/ports.js";
 import { S3Server, S3_KEYS, expect, requireMinio, test, withByteChanged } from "../support/s3.js";
 import { report } from "./loading.js";
 
@@ -55,22 +55,12 @@ async function expectRight(project: Project, dates: string[], options?: RunOptio
   expect((await project.query(question(dates), options)).rows).toEqual(balancesOf(dates));
 }
 
-async function failure(project: Project, args: string[], options?: RunOptions): Promise<string> {
-  const { code, stderr } = await project.run(args, options);
-  expect(code, stderr).toBeGreaterThan(0);
-  return stderr;
-}
-
 const refusal = (project: Project, dates: string[]) =>
-  failure(project, ["query", JSON.stringify(question(dates))]);
+  project.fail(["query", JSON.stringify(question(dates))]);
 
-function filesIn(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory() ? filesIn(join(folder, entry.name)) : [join(folder, entry.name)],
-  );
-}
+const pathsIn = (folder: string) => filesIn(folder).map((name) => join(folder, name));
 
-const cached = (project: Project) => filesIn(project.path(CACHE));
+const cached = (project: Project) => pathsIn(project.path(CACHE));
 const datesOf = (keys: string[]) => keys.map((key) => /\d{4}-\d\d-\d\d/.exec(key)?.[0]);
 
 test("a bucket takes, corrects, gives back and purges dates under any prefix", async ({
@@ -112,28 +102,24 @@ test("a bucket that refuses says why, and no secret is shown or stored", async (
   ];
   const shown: string[] = [];
   for (const [env, cause] of cases) {
-    shown.push(await failure(project, ARCHIVE, { env: { ...bucket.env, ...env } }));
+    shown.push(await project.fail(ARCHIVE, { env: { ...bucket.env, ...env } }));
     expect(shown.at(-1)).toMatch(cause);
   }
   keepIn(project, bucket.setting("", { url: "s3://absent" }));
-  expect(await failure(project, ARCHIVE)).toMatch(/s3:\/\/absent\/book\/.*NoSuchBucket.*\nhint: create/);
+  expect(await project.fail(ARCHIVE)).toMatch(/s3:\/\/absent\/book\/.*NoSuchBucket.*\nhint: create/);
 
   const talker = createServer((request, reply) => {
     request.resume();
     reply.writeHead(403).end(`<Error><Code>No</Code><Message>\x1b[2J${S3_KEYS.secretKey}</Message></Error>`);
-  }).listen(0, "127.0.0.1");
-  await once(talker, "listening");
-  keepIn(
-    project,
-    bucket.setting("", { endpoint: `http://127.0.0.1:${(talker.address() as AddressInfo).port}` }),
-  );
-  const repeated = await failure(project, ARCHIVE).finally(() => talker.close());
+  });
+  keepIn(project, bucket.setting("", { endpoint: `http://127.0.0.1:${await listenOnLoopback(talker)}` }));
+  const repeated = await project.fail(ARCHIVE).finally(() => talker.close());
   expect(repeated).toContain("No: ?[2J***");
 
   keepIn(project, bucket.setting());
   await project.succeed(ARCHIVE);
   await expectRight(project, OLD);
-  const stored = filesIn(project.path(".daybook")).map((path) => readFileSync(path, "latin1"));
+  const stored = pathsIn(project.path(".daybook")).map((path) => readFileSync(path, "latin1"));
   for (const secret of [S3_KEYS.secretKey, token])
     expect([...shown, ...stored].filter((text) => text.includes(secret))).toEqual([]);
 });
@@ -147,7 +133,7 @@ test("a server's certificate must be vouched for", async ({ project }) => {
   try {
     const bucket = await server.createBucket();
     await load(project, bucket.setting());
-    expect(await failure(project, ARCHIVE)).toMatch(/certificate.*\nhint: .*`ca_file`/);
+    expect(await project.fail(ARCHIVE)).toMatch(/certificate.*\nhint: .*`ca_file`/);
     keepIn(project, bucket.setting("", { ca_file: "s3.crt" }));
     await project.succeed(ARCHIVE);
     await expectRight(project, OLD);
@@ -215,18 +201,14 @@ test("a folder reads as the manual says, and can move to a bucket", async ({ pro
   project.write({ "in/2025-01-12.csv": "id,balance\nc,1\nd,111\n" });
   await project.succeed(["refresh", "--from", "2025-01-12", "--to", "2025-01-12"]);
   await project.succeed(ARCHIVE);
-  expect(filesIn(project.path("archive/book/replaced"))).toHaveLength(1);
+  expect(pathsIn(project.path("archive/book/replaced"))).toHaveLength(1);
 
   const manual = readFileSync(join(repository, "docs/history-store.md"), "utf8");
   const statement = /```sql\n(.*?)```/s.exec(manual)?.[1] ?? "";
-  const duck = await DuckDBInstance.create();
-  const answer = await (
-    await duck.connect()
-  ).runAndReadAll(statement.replace("archive", project.path("archive")));
-  expect(answer.getRowsJson()).toEqual(balancesOf(OLD).map(([date, sum]) => [date, "2", String(sum)]));
-  duck.closeSync();
+  const rows = await askDuckdb(statement.replace("archive", project.path("archive")));
+  expect(rows).toEqual(balancesOf(OLD).map(([date, sum]) => [date, "2", String(sum)]));
 
-  for (const path of filesIn(project.path("archive")))
+  for (const path of pathsIn(project.path("archive")))
     await bucket.write(path.slice(project.folder.length + 1), readFileSync(path));
   keepIn(project, bucket.setting("archive"));
   await expectRight(project, OLD);

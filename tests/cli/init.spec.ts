@@ -1,8 +1,8 @@
 /** `init && refresh`, with no editing in between. */
 import { readdirSync, readFileSync } from "node:fs";
-import { DuckDBInstance } from "@duckdb/node-api";
 import { expect, OWNER, test } from "../support/databases.js";
 import { openSqlite } from "../support/databases/sqlite.js";
+import { askDuckdb } from "../support/duckdb.js";
 import { shared } from "../support/index.js";
 import type { Project } from "../support/index.js";
 import { lines } from "./loading.js";
@@ -38,10 +38,9 @@ const ask = async (project: Project, by: string[], ...measures: string[]) =>
   (await project.query({ by, measures })).rows;
 
 async function refusal(project: Project, ...args: string[]): Promise<string> {
-  const outcome = await project.run(["init", ...args]);
-  expect(outcome.code).not.toBe(0);
+  const stderr = await project.fail(["init", ...args]);
   expect(readdirSync(project.folder)).not.toContain("daybook.yaml");
-  return outcome.stderr;
+  return stderr;
 }
 
 test("a folder of daily loan exports gives a book of loans, and the model is never overwritten", async ({
@@ -96,8 +95,7 @@ test("FoodMart's facts, joined into one file, give its published sales by its ow
 }) => {
   const table = (name: string) =>
     `read_csv('${shared(`data/foodmart/${name}.csv`)}', all_varchar = true) AS ${name}`;
-  const duck = await (await DuckDBInstance.create()).connect();
-  await duck.run(`COPY (FROM ${table("sales_fact_1997")} JOIN ${table("time_by_day")} USING (time_id) JOIN ${table("product")} USING (product_id)
+  await askDuckdb(`COPY (FROM ${table("sales_fact_1997")} JOIN ${table("time_by_day")} USING (time_id) JOIN ${table("product")} USING (product_id)
     JOIN ${table("product_class")} USING (product_class_id) JOIN ${table("store")} USING (store_id)
     JOIN ${table("customer")} USING (customer_id) JOIN ${table("promotion")} USING (promotion_id)) TO '${project.path("sales.csv")}'`);
   const { model } = await start(project, "sales.csv");
@@ -216,11 +214,11 @@ test("loans and cards that share numbers are two feeds of one book", async ({ pr
 });
 
 test("a large file is sampled throughout, and a Parquet file keeps its types", async ({ project }) => {
-  const duck = await (await DuckDBInstance.create()).connect();
   const rows = `SELECT DATE '2026-12-01' + (n // 400000)::INT AS as_of, n % 400000 AS loan_id, repeat('x', 60) AS note,
     CASE WHEN n > 900000 THEN 0.125 ELSE 1 END AS balance FROM range(1200000) t(n)`;
-  await duck.run(
-    `COPY (${rows}) TO '${project.path("book.csv")}'; COPY (${rows} LIMIT 500000) TO '${project.path("book.parquet")}'`,
+  await askDuckdb(
+    `COPY (${rows}) TO '${project.path("book.csv")}'`,
+    `COPY (${rows} LIMIT 500000) TO '${project.path("book.parquet")}'`,
   );
   for (const file of ["book.csv", "book.parquet"]) {
     const { stdout } = await project.succeed(["init", file, "--print"]);

@@ -3,15 +3,15 @@ import { existsSync } from "node:fs";
 import { Dice } from "../../bench/workloads/dice.js";
 import { describeFailure } from "../support/daybook.js";
 import { watch } from "../support/faults/faults.js";
-import { isExhaustive } from "../support/faults/walk.js";
+import { filesIn } from "../support/files.js";
 import { expect, test } from "../support/index.js";
 import type { Cell, Project } from "../support/index.js";
-import { CUBES, deliver, rowsOn, writeModel } from "./archive/bank.js";
+import { isExhaustive, seeds } from "../support/seeds.js";
+import { CUBES, deliver, paidIn, rowsOn, writeModel } from "./archive/bank.js";
 import type { CubeName } from "./archive/bank.js";
 import { keepOf } from "./archive/calendar.js";
-import { allRows, filesIn } from "./archive/stores.js";
-import { plusDays } from "./reports/days.js";
-import { seeds } from "./reports/seeds.js";
+import { allRows } from "./archive/stores.js";
+import { plusDays } from "./days.js";
 
 const KILLS_PER_HOME = isExhaustive ? 25 : 4;
 
@@ -34,16 +34,8 @@ class Life {
   ) {}
 
   private async rowsIn(folder: string, engine: string): Promise<Cell[][]> {
-    const query = [
-      "query",
-      JSON.stringify(allRows(this.cube, "both")),
-      "--engine",
-      engine,
-      "--format",
-      "json",
-    ];
-    return (JSON.parse((await this.project.succeed(["-C", folder, ...query])).stdout) as { rows: Cell[][] })
-      .rows;
+    const query = ["query", JSON.stringify(allRows(this.cube, "both")), "--engine", engine];
+    return (await this.project.json(["-C", folder, ...query])).rows;
   }
 
   private deliver(date: string): string[] {
@@ -111,11 +103,8 @@ class Life {
     const { project, cube, today } = this;
     for (const job of ["refresh", "archive"]) await this.run([job, cube, "--today", today], false);
     const { rows } = await project.query({ cube, measures: ["paid"] });
-    const paid = flat(this.delivered).reduce((sum, row) => sum + Number(row.at(-1)), 0);
-    expect(rows).toEqual([[paid.toFixed(2)]]);
-    const verified = JSON.parse((await project.succeed(["verify", cube, "--format", "json"])).stdout) as {
-      rows: [string, string, number, number, number][];
-    };
+    expect(rows).toEqual([[paidIn(flat(this.delivered))]]);
+    const verified = await project.json(["verify", cube]);
     const counted = verified.rows.slice(1).map(([, place, files, , mended]) => ({ place, files, mended }));
     const present = ["mart", "summaries", "history", "cube", "staging"].flatMap((place) => {
       const files = filesIn(project.path(place === "history" ? "archive" : `.daybook/${place}`)).length;

@@ -1,9 +1,9 @@
 /** What the tests of `refresh` share. */
-import { DuckDBInstance } from "@duckdb/node-api";
 import { mkdirSync, readdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { askDuckdb } from "../support/duckdb.js";
 import { expect } from "../support/index.js";
-import type { Cell, Project, Reply } from "../support/index.js";
+import type { Cell, Project } from "../support/index.js";
 
 export const D1 = "2026-12-28";
 export const D2 = "2026-12-29";
@@ -21,7 +21,7 @@ export interface Book {
 }
 
 /** A model of one cube, `book`, with the columns as_of, id and amount. */
-export function book(options: Book = {}): Record<string, string> {
+export function book(options: Book = {}): Record<"daybook.yaml", string> {
   const { kind = "snapshots", key = "id", amount = "decimal(18,2)", columns = "", more = "" } = options;
   const yaml = `cubes:
   book:
@@ -62,26 +62,17 @@ export async function sums(project: Project): Promise<Record<string, Cell>> {
 export const list = (project: Project, ...fields: string[]) => ask(project, { list: fields, dates: "all" });
 
 /** Runs a refresh that must fail, and gives what it wrote to stderr. */
-export async function refuse(project: Project, code = 1): Promise<string> {
-  const outcome = await project.run(["refresh"]);
-  expect(outcome.code, outcome.stderr).toBe(code);
-  return outcome.stderr;
-}
+export const refuse = (project: Project, code = 1) => project.fail(["refresh"], { code });
 
-export async function report(project: Project, command: "status" | "log"): Promise<Record<string, Cell>[]> {
-  const { columns, rows } = JSON.parse(
-    (await project.succeed([command, "--format", "json"])).stdout,
-  ) as Reply;
-  return rows.map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i] ?? null])));
-}
+export const report = (project: Project, command: "status" | "log") => project.records([command]);
+
+/** The first line of `status` in that state. */
+export const stateOf = async (project: Project, state: string) =>
+  (await report(project, "status")).find((row) => row.state === state);
 
 export const martFiles = (project: Project) => readdirSync(project.path(".daybook/mart/book")).sort();
 
 export async function writeParquet(project: Project, name: string, select: string): Promise<void> {
   mkdirSync(dirname(project.path(name)), { recursive: true });
-  const duck = await DuckDBInstance.create();
-  const connection = await duck.connect();
-  await connection.run(`COPY (${select}) TO '${project.path(name)}'`);
-  connection.closeSync();
-  duck.closeSync();
+  await askDuckdb(`COPY (${select}) TO '${project.path(name)}'`);
 }

@@ -3,15 +3,13 @@ import { readdirSync, rmSync } from "node:fs";
 import { expect, test } from "../support/index.js";
 import { addUser, ask, sideOf, viewOf } from "./serving.js";
 import type { Files, Project } from "../support/index.js";
-import { D1, D2, D3, book, lines, list, martFiles, refuse, report, sums } from "./loading.js";
+import { D1, D2, D3, book, lines, list, martFiles, refuse, report, stateOf, sums } from "./loading.js";
 
 const file = (date: string) => `in/${date}.csv`;
 const storedFiles = (project: Project) =>
   readdirSync(project.path(".daybook"), { recursive: true, encoding: "utf8" })
     .filter((name) => /^(mart|cube|lookups|summaries)\/.+\//.test(name))
     .sort();
-const stateOf = async (project: Project, state: string) =>
-  (await report(project, "status")).find((row) => row.state === state);
 
 async function refresh(project: Project, files: Files, ...flags: string[]): Promise<string> {
   project.write(files);
@@ -97,14 +95,14 @@ test("a band or a measure rebuilds no segment", async ({ project }) => {
   await refresh(project, { ...book(), [file(D1)]: lines("id,amount", "a,1") });
   const rows = () => storedFiles(project).filter((name) => !name.includes("aggregates"));
   const before = rows();
-  const banded = book({ more: "bands: {size: {of: amount, from: [0, 5]}}" })["daybook.yaml"] ?? "";
+  const banded = book({ more: "bands: {size: {of: amount, from: [0, 5]}}" })["daybook.yaml"];
   await refresh(project, { "daybook.yaml": banded.replace("n: {count: rows}", "top: {max: amount}") });
   expect(rows()).toEqual(before);
 });
 
 test("a rename without `was` is refused, and a role never sees the blanks", async ({ project }) => {
   const model = (column: string, name: string, more = "") => ({
-    "daybook.yaml": `${book({ columns: column, more })["daybook.yaml"] ?? ""}roles:
+    "daybook.yaml": `${book({ columns: column, more })["daybook.yaml"]}roles:
   most: {book: {where: {${name}: {not: secret}}}}
 `,
   });
@@ -187,7 +185,7 @@ test("archived dates refuse what they cannot hold, follow a rename, and can be w
   for (const store of ["current", "both"])
     expect((await project.query({ measures: ["amount"], store })).rows).toEqual([["3.50"]]);
 
-  project.write({ "daybook.yaml": project.read("daybook.yaml").replace("book:", "other:") });
+  project.editModel((model) => model.replace("book:", "other:"));
   expect(await stateOf(project, "unnamed")).toMatchObject({ cube: "book", dates: 1, rows: 2 });
 });
 

@@ -2,13 +2,14 @@
 import Ajv from "ajv";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { PASSWORD } from "../support/accounts.js";
 import { openSqlite } from "../support/databases/sqlite.js";
 import { repository } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
 import { send } from "../support/network.js";
 import { report } from "./loading.js";
 import { soon } from "./nights.js";
-import { addUser, editModel, loadBookWithRoles, sideOf, viewOf } from "./serving.js";
+import { addUser, loadBookWithRoles, sideOf, viewOf } from "./serving.js";
 import type { Credentials } from "./serving.js";
 
 interface Message {
@@ -27,8 +28,6 @@ interface Description {
   components: { responses: Record<string, Message> };
 }
 
-const PASSWORD = "a long enough password";
-
 let origin: string;
 let admin: Credentials;
 let description: Description;
@@ -37,7 +36,7 @@ let operations: Map<string, Operation>;
 
 test.beforeEach(async ({ project }) => {
   await loadBookWithRoles(project);
-  editModel(project, (model) =>
+  project.editModel((model) =>
     model.replace(
       "    measures:",
       "    loans: {dpd: dpd, balance: balance, bucket: bucket}\n    keep: {daily: forever, history: old/}\n    measures:",
@@ -45,9 +44,7 @@ test.beforeEach(async ({ project }) => {
   );
   await project.succeed(["refresh"]);
   await (await openSqlite(project.path("core.sqlite"))).run("CREATE TABLE cards (id INTEGER PRIMARY KEY)");
-  editModel(
-    project,
-    (model) =>
+  project.editModel((model) =>
       `${model}sources: {core: "sqlite:core.sqlite"}\nreplicas: {core: {from: core, to: mart, tables: [cards], serve: false}}\n`,
   );
   admin = await addUser(project, "ann", "admin");

@@ -1,11 +1,11 @@
 /** Exports, and what the audit trail keeps of them and of drill-throughs. */
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { connect } from "node:net";
+import { tokenOf } from "../support/accounts.js";
 import { expect, test } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { behindNginx, open, readAll, send } from "../support/network.js";
-import { addUser, ask, audited, editModel, loadBookWithRoles, loadLongDay, ownerOf } from "./serving.js";
+import { addUser, ask, audited, loadBookWithRoles, loadLongDay, ownerOf } from "./serving.js";
 import type { Credentials } from "./serving.js";
 import { HEADER } from "./small-book.js";
 
@@ -72,11 +72,10 @@ test("an export says so when it leaves out rows that the user's totals hold", as
 });
 
 test("no contract is shown or exported while the audit trail cannot be written", async ({ project }) => {
-  const inCatalog = (sql: string) => execFileSync("sqlite3", [project.path(".daybook/catalog.db"), sql]);
   const query = (body: object) =>
     send(`${server.origin}/api/v1/query`, { headers, body: JSON.stringify(body) });
   const list = { list: ["owner"] };
-  inCatalog("CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT raise(FAIL, 'disk is full'); END");
+  project.inCatalog("CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT raise(FAIL, 'disk is full'); END");
   // The second answer comes from the cache.
   for (const reply of [await query(list), await query(list), await exported(list)]) {
     expect(reply.status).toBe(500);
@@ -84,7 +83,7 @@ test("no contract is shown or exported while the audit trail cannot be written",
   }
   expect((await query({ measures: ["balance"] })).status).toBe(200);
 
-  inCatalog("DROP TRIGGER full");
+  project.inCatalog("DROP TRIGGER full");
   for (const reply of [await query(list), await exported(list)]) expect(reply.text).toContain("Ann");
   for (const action of ["drill_through", "export"]) expect(await audited(project, action)).toHaveLength(1);
 });
@@ -124,7 +123,7 @@ test.describe("a long export", () => {
     const changes: (() => unknown)[] = [
       () => project.succeed(["user", "edit", "rita", "--set", "region=North", "--set", "region=South"]),
       () => project.succeed(["user", "edit", "rita", "--role", "north"]),
-      () => editModel(project, (model) => model.replace("{region: North}", "{region: North, dpd: 0}")),
+      () => project.editModel((model) => model.replace("{region: North}", "{region: North, dpd: 0}")),
       () => project.succeed(["user", "revoke", "1"]),
     ];
     for (const change of changes) {
@@ -135,7 +134,7 @@ test.describe("a long export", () => {
     }
     await expect.poll(() => server.output.stderr).toMatch(/rita POST \/api\/v1\/export 200 \d+ \S+ broken\n/);
 
-    headers = { authorization: `Bearer ${(await project.succeed(["user", "token", "rita"])).stdout.trim()}` };
+    headers = await tokenOf(project, "rita");
     await behindNginx(project, true, async ({ url, ca }) => {
       const start = () => open(`${url}/api/v1/export`, { ca, headers, body: LONG_LIST });
       expectWholeList(await readAll(await start()));

@@ -11,12 +11,14 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename } from "node:path";
+import { filesIn } from "../support/files.js";
 import { expect, test } from "../support/index.js";
 import type { Project, Reply } from "../support/index.js";
-import { rowsOn } from "./archive/bank.js";
+import { rowsOn, vintageOf } from "./archive/bank.js";
+import { Counter } from "./archive/counter.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, GONE, load, restore } from "./archive/jobs.js";
-import { allRows, Counter, filesIn } from "./archive/stores.js";
+import { allRows } from "./archive/stores.js";
 import { book, D1, D2, lines, list, refuse, sums } from "./loading.js";
 
 const [MART, CUBE] = [".daybook/mart/book", ".daybook/cube/book"];
@@ -50,9 +52,6 @@ async function loadTwoDays(project: Project, more = ""): Promise<void> {
 }
 const SUMS = { [D1]: "3.00", [D2]: "12.00" };
 
-const inCatalog = (project: Project, sql: string) =>
-  execFileSync("sqlite3", [project.path(".daybook/catalog.db"), sql]);
-
 test("a sound home passes with each file counted, and only its owner can read it", async ({ project }) => {
   await load(project, "book");
   for (const args of [archive("book"), restore("book")]) await project.succeed(args);
@@ -74,9 +73,7 @@ test("each kind of cube file is rebuilt when it is damaged or missing, with no f
   await load(project, "book");
   await project.succeed(archive("book"));
   rmSync(project.path("in"), { recursive: true });
-  const vintage = async () =>
-    (await project.succeed(["report", "vintage", "book", "--format", "csv"])).stdout;
-  const before = await vintage();
+  const before = await vintageOf(project);
   const kinds = new Set(readdirSync(project.path(CUBE)).map((name) => name.replace(/.*\./, ".")));
   expect(kinds.size).toBeGreaterThanOrEqual(4);
   for (const kind of kinds) {
@@ -90,7 +87,7 @@ test("each kind of cube file is rebuilt when it is damaged or missing, with no f
   flipBit(findFile(project, CUBE, NEWEST, ".segment"), FIRST_STRIP);
   expect(await byCommand(project)(allRows("book", "current", { as_of: NEWEST }))).toEqual(rowsOn(NEWEST));
   rmSync(project.path(CUBE), { recursive: true });
-  expect(await vintage()).toBe(before);
+  expect(await vintageOf(project)).toBe(before);
   await checkAnswers(byCommand(project), "book", ARCHIVED);
   expect((await verify(project, 0)).found).toEqual({});
 });
@@ -172,7 +169,7 @@ test("a damaged lookup is named, and a damaged catalog ends the check", async ({
   await project.succeed(["refresh"]);
   expect((await verify(project, 0)).found).toEqual({});
 
-  const page = Number(inCatalog(project, "SELECT rootpage FROM sqlite_schema WHERE name = 'batches'"));
+  const page = Number(project.inCatalog("SELECT rootpage FROM sqlite_schema WHERE name = 'batches'"));
   flipBit(project.path(".daybook/catalog.db"), (page - 1) * 4096);
   expect(await project.run(["verify"])).toMatchObject({
     code: 1,
@@ -227,7 +224,7 @@ test("a cube with other rows than the mart is rebuilt, though its checksums hold
 
 test("a file from before there were checksums gets one if the cube agrees with it", async ({ project }) => {
   await loadTwoDays(project);
-  inCatalog(project, "DELETE FROM checksums");
+  project.inCatalog("DELETE FROM checksums");
   const [first, second] = [findFile(project, MART, D1), findFile(project, MART, D2)];
   copyFileSync(first, second);
   expect((await verify(project, 1)).said).toContain(`${second} may be damaged`);

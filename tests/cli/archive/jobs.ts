@@ -1,11 +1,12 @@
 /** The jobs that the fault tests break, each on a tiny home, and what must hold during and after them. */
+import { filesIn } from "../../support/files.js";
 import { expect } from "../../support/index.js";
 import type { Cell, Project } from "../../support/index.js";
-import { deliver, rowsOn, writeModel } from "./bank.js";
+import { deliver, paidIn, rowsOn, writeModel } from "./bank.js";
 import type { CubeName } from "./bank.js";
 import { keepOf, placesOf } from "./calendar.js";
 import type { Policy } from "./calendar.js";
-import { allRows, datesInMart, datesOfCopies, filesIn, readWithoutDaybook } from "./stores.js";
+import { allRows, datesInMart, datesOfCopies, readWithoutDaybook } from "./stores.js";
 
 const DATES = ["2019-12-02", "2019-12-20", "2020-01-06", "2020-01-31", "2020-06-01"];
 export const GONE = "2020-01-31";
@@ -56,7 +57,7 @@ export const JOBS = {
     async prepare(project, cube) {
       await project.succeed(archive(cube));
       await project.succeed(restore(cube));
-      project.write({ "daybook.yaml": withPolicy(project, BY_YEAR) });
+      project.editModel((model) => model.replaceAll(keepOf(POLICY), keepOf(BY_YEAR)));
       return archive(cube, "2020-06-30");
     },
     after: { ...ARCHIVED, policy: BY_YEAR, today: "2020-06-30" },
@@ -71,11 +72,7 @@ export const JOBS = {
   },
 } satisfies Record<string, Job>;
 
-function withPolicy(project: Project, policy: Policy): string {
-  return project.read("daybook.yaml").replaceAll(keepOf(POLICY), keepOf(policy));
-}
-
-export type Ask = (query: object) => Promise<Cell[][]>;
+type Ask = (query: object) => Promise<Cell[][]>;
 
 export function byCommand(project: Project, engine?: "duckdb"): Ask {
   return async (query) => (await project.query(query, { engine })).rows;
@@ -83,13 +80,13 @@ export function byCommand(project: Project, engine?: "duckdb"): Ask {
 
 /** A query, and its answer in a state. */
 function questions(cube: CubeName, state: State): [object, Cell[][]][] {
-  const paidIn = (year: string) => {
+  const lineOf = (year: string) => {
     const rows = DATES.filter((date) => date.startsWith(year)).flatMap(state.rowsOn);
-    return [year, rows.reduce((sum, row) => sum + Number(row.at(-1)), 0).toFixed(2)];
+    return [year, paidIn(rows)];
   };
   return [
     [allRows(cube, "both"), DATES.flatMap(state.rowsOn)],
-    [{ cube, by: ["as_of.year"], measures: ["paid"] }, ["2019", "2020"].map(paidIn)],
+    [{ cube, by: ["as_of.year"], measures: ["paid"] }, ["2019", "2020"].map(lineOf)],
   ];
 }
 

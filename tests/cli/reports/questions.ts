@@ -1,6 +1,6 @@
 /** Random requests for the five reports, each with the way to its plain answer. */
 import type { Dice } from "../../../bench/workloads/dice.js";
-import { monthBefore, plusDays } from "./days.js";
+import { monthBefore, plusDays } from "../days.js";
 import { linesOf, type Report } from "./desk.js";
 import { randomFilter, type Filter } from "./people.js";
 import type { Answer, PlainBook, Scope } from "./plain-book.js";
@@ -10,7 +10,7 @@ import { plainWorklist } from "./plain-worklist.js";
 import type { Terms } from "./random-book.js";
 
 export const REPORTS = ["roll", "bridge", "vintage", "managers", "worklist"] as const;
-export type Kind = (typeof REPORTS)[number];
+type Kind = (typeof REPORTS)[number];
 
 interface Particulars {
   /** Keys that are undefined are left to their defaults. */

@@ -1,7 +1,7 @@
 /** A seeded book of loans, with everything untidy that a feed may hold. */
 import { Dice } from "../../../bench/workloads/dice.js";
 import type { Files } from "../../support/index.js";
-import { dateOf, dayOf, monthEnd, plusDays } from "./days.js";
+import { dateOf, dayOf, monthEnd, plusDays } from "../days.js";
 
 /** A large book takes a million throws, which is too many to hash. */
 export class QuickDice extends Dice {
@@ -41,7 +41,7 @@ export interface Terms {
 
 export const REGIONS = ["North", "South", "West"];
 export const MANAGERS = ["Ann", "Bob", "Cy", "Di", "Ed"];
-export const PRODUCTS = ["Auto", "Cash", "Home"];
+const PRODUCTS = ["Auto", "Cash", "Home"];
 export const OPTIONAL_PARTS = ["principal", "product", "issued_by", "ever_late", "closed", "exit_reason"];
 const REASONS = ["Repaid", "Sold", "Written off"];
 
@@ -67,7 +67,7 @@ export function columnsOf(terms: Terms) {
   };
 }
 
-export type Row = Record<keyof ReturnType<typeof columnsOf>, string | number | boolean | null>;
+type Row = Record<keyof ReturnType<typeof columnsOf>, string | number | boolean | null>;
 
 export interface Book {
   terms: Terms;

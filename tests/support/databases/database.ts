@@ -8,7 +8,7 @@ export type Engine = (typeof ENGINES)[number];
 /** The user who may do anything, on each server. */
 export const OWNER = { user: "owner", password: "0wners-s3cret" };
 
-export interface Access {
+interface Access {
   user: string;
   password: string;
   port: number;
@@ -59,4 +59,10 @@ export function serverUrl(scheme: string, { user, password, port }: Access, name
 
 export function serverOdbcUrl(driver: string, { user, password, port }: Access, name: string): string {
   return `odbc:Driver={${driver}};Server=127.0.0.1;Port=${port};Database=${name};UID=${user};PWD=${password}`;
+}
+
+/** The name of a table or a column, as SQL. */
+export function quoteName({ engine }: Database, name: string): string {
+  const mark = engine === "mariadb" ? "`" : '"';
+  return mark + name.replaceAll(mark, mark + mark) + mark;
 }
