@@ -72,6 +72,7 @@ test("the link's visitor becomes the first user, adds another, and views the app
   await page.getByLabel("region, one value").fill("South\nWest");
   await submit(page, "Save");
   await pick(page, "Actions for сью", "Set password…");
+  await expect(app.dialog.locator("input").first()).toBeVisible();
   for (const input of await app.dialog.locator("input").all()) await input.fill(PASSWORD);
   await submit(page, "Save");
   await expect(page.getByRole("row", { name: "сью" })).toContainText("South, WestA password");

@@ -35,6 +35,7 @@ const column = async (page: Page, name: string, index: number) =>
 
 test("a contract is found by keyboard, and its page tells its story on any date", async ({ app, page }) => {
   await signInAt(page, origin, "ann");
+  await expect(box(page)).toBeVisible();
   await page.keyboard.press("/");
   await page.keyboard.type("a");
   await expect(page.getByRole("listbox").getByRole("option")).toHaveText([

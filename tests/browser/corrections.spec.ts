@@ -52,6 +52,7 @@ cubes:
   await app.figure(0, 0).dblclick();
   await expect(app.dialog.getByRole("note")).toContainText("The figures of Mar 5, 2026 were restated on");
   await page.keyboard.press("Escape");
+  await expect(app.dialog).toHaveCount(0);
 
   const download = page.waitForEvent("download");
   await choose(button(page, "Export"), "CSV");

@@ -39,6 +39,7 @@ test("the tutorial leads from an export to a shared view", async ({ app, page, p
   await page.getByLabel("regional").check();
   await submit(page, "Save");
   await pick(page, "Arrears", "Copy link");
+  await expect(page.getByText("Link copied")).toBeVisible();
 
   await signInAt(
     page,
