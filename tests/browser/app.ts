@@ -82,6 +82,14 @@ export class App {
     await expect.poll(() => linesOf(this.pivot)).toEqual(lines);
   }
 
+  /** The table that stands for one value's chart. */
+  async figuresOf(value: string): Promise<string[][]> {
+    const table = this.page.getByRole("table", { name: value, exact: true });
+    if (!(await table.count())) await this.page.getByText("Figures as a table").click();
+    await expect(table).toBeVisible();
+    return linesOf(table);
+  }
+
   /** One column of the open list's rows in sight. */
   async listed(label: string): Promise<string[]> {
     await expect(this.list).toBeVisible();

@@ -1,17 +1,10 @@
 import type { Locator } from "@playwright/test";
 import { expect } from "../support/index.js";
-import { linesOf, test } from "./app.js";
+import { test } from "./app.js";
 import type { App } from "./app.js";
 import { visit } from "./links.js";
 
 const charts = (app: App) => app.page.getByRole("application");
-
-async function figuresOf(app: App, value: string): Promise<string[][]> {
-  const table = app.page.getByRole("table", { name: value, exact: true });
-  if (!(await table.count())) await app.page.getByText("Figures as a table").click();
-  await expect(table).toBeVisible();
-  return linesOf(table);
-}
 
 const boxesOf = (marks: Locator) =>
   marks.evaluateAll((all) => all.map((mark) => mark.getBoundingClientRect().toJSON() as DOMRect));
@@ -32,7 +25,7 @@ test("a trend adds the date, spaces the days as they are, and gives each value a
   await expect(charts(shop)).toHaveCount(2);
   await expect(charts(shop).last()).toHaveAccessibleName("Trend of Old share by Day and Region");
   expect(await middleOfLine(charts(shop).first())).toBeCloseTo(15 / 42, 2);
-  expect(await figuresOf(shop, "Value")).toEqual([
+  expect(await shop.figuresOf("Value")).toEqual([
     ["Jan 15, 2026", "1.00", "", ""],
     ["Jan 30, 2026", "90.00", "", "7.00"],
     ["Feb 26, 2026", "400.00", "600.00", ""],
@@ -118,7 +111,7 @@ test("a heat map's tile has its exact figure, and filters down to the next level
   await tile.click();
   await page.getByRole("menuitem", { name: /only South/i }).click();
   await expect(charts(shop)).toHaveAccessibleName("Heat map of Value by Town and Size");
-  expect(await figuresOf(shop, "Value")).toEqual([
+  expect(await shop.figuresOf("Value")).toEqual([
     ["Mill", "450.00", ""],
     ["(blank)", "", "150.00"],
   ]);
@@ -156,8 +149,8 @@ cubes:
     "دبي",
     "Others",
   ]);
-  expect((await figuresOf(app, "Spent"))[0]?.at(-1)).toBe("3");
-  expect((await figuresOf(app, "Guests"))[0]?.at(-1)).toBe("1");
+  expect((await app.figuresOf("Spent"))[0]?.at(-1)).toBe("3");
+  expect((await app.figuresOf("Guests"))[0]?.at(-1)).toBe("1");
   for (let step = 0; step < 9; step++) await charts(app).first().press("ArrowDown");
   await page.keyboard.press("Enter");
   await page.getByRole("menuitem", { name: "Show the rows behind it" }).click();
@@ -171,7 +164,7 @@ test("a chart says so if it cannot apply a top that ranks in one column", async 
   await visit(shop, { ...view, chart: "trend" });
   await expect(note).toBeVisible();
   await visit(shop, { ...view, chart: "bars" });
-  expect((await figuresOf(shop, "Value")).map(([label]) => label)).toEqual(["North", "Others"]);
+  expect((await shop.figuresOf("Value")).map(([label]) => label)).toEqual(["North", "Others"]);
   await expect(note).toBeHidden();
 });
 

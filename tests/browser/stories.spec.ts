@@ -3,7 +3,7 @@ import { addPerson } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
-import { linesOf, test } from "./app.js";
+import { test } from "./app.js";
 import { button, choose } from "./controls.js";
 import { follow, pick, signInAt, submit } from "./team.js";
 
@@ -76,8 +76,7 @@ test("a trend of one product's buckets is saved, shared, and opened by a regiona
   page,
 }) => {
   const latestBuckets = async () => {
-    await page.getByText("Figures as a table").click();
-    const lines = await linesOf(page.getByRole("table", { name: "Balance", exact: true }));
+    const lines = await app.figuresOf("Balance");
     return lines
       .at(-1)
       ?.slice(1)
