@@ -61,8 +61,13 @@ export class App {
     await this.settle();
   }
 
+  /** The app holds a click back for its answer, and the old lines may stay a moment before it looks busy. */
   async toggle(member: string, nth = 0): Promise<void> {
-    await this.pivot.getByRole("rowheader", { name: member, exact: true }).nth(nth).click();
+    const heading = this.pivot.getByRole("rowheader", { name: member, exact: true }).nth(nth);
+    await expect(heading).toBeVisible();
+    const lines = (await this.pivot.getAttribute("aria-rowcount")) ?? "";
+    await heading.click();
+    await expect(this.pivot).not.toHaveAttribute("aria-rowcount", lines);
     await this.settle();
   }
 
