@@ -2,10 +2,11 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { expect } from "../support/index.js";
+import { settle } from "./app.js";
 
 /** Only the colours differ between the themes. While a dialog or a menu is open, the rest is out of reach. */
 export async function checkAccess(page: Page, what: string): Promise<void> {
-  await expect(page.locator("[aria-busy=true], .loading")).toHaveCount(0);
+  await settle(page);
   const overlay = "[role=dialog], [role=menu]";
   const hasOverlay = (await page.locator(overlay).count()) > 0;
   for (const colorScheme of ["light", "dark"] as const) {

@@ -11,6 +11,9 @@ export function linesOf(grid: Locator): Promise<string[][]> {
     .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent ?? "")));
 }
 
+/** Waits until nothing on the page says that it is loading. */
+export const settle = (page: Page) => expect(page.locator("[aria-busy=true], .loading")).toHaveCount(0);
+
 export class App {
   readonly pivot: Locator;
   readonly dialog: Locator;
@@ -42,8 +45,8 @@ export class App {
     await this.settle();
   }
 
-  async settle(): Promise<void> {
-    await expect(this.page.locator("[aria-busy=true]")).toHaveCount(0);
+  settle(): Promise<void> {
+    return settle(this.page);
   }
 
   async use(field: string, action: "Add to rows" | "Add to columns" | "Filter…"): Promise<void> {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { expect, Project, shared } from "../support/index.js";
 import type { Server } from "../support/index.js";
-import { linesOf, test } from "./app.js";
+import { linesOf, settle, test } from "./app.js";
 import { button, chip, choose } from "./controls.js";
 import { visit } from "./links.js";
 
@@ -24,7 +24,7 @@ test.afterAll(() => project?.dispose());
 
 /** The markup also holds the tooltips, placeholders and names for screen readers. A state is only for the styles. */
 async function expectNoLoanWord(page: Page): Promise<void> {
-  await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+  await settle(page);
   const markup = (await page.locator("body").innerHTML()).replaceAll(/ data-state="\w+"/g, "");
   expect(LOAN_WORDS.exec(markup)?.[0]).toBeUndefined();
 }
