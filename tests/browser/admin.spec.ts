@@ -3,7 +3,8 @@ import { PASSWORD } from "../support/accounts.js";
 import { launch } from "../support/daybook.js";
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
-import { follow, loadShopWithRoles, pick, submit } from "./team.js";
+import { follow, pick, submit } from "./controls.js";
+import { loadShopWithRoles } from "./shop.js";
 
 const model = (feed = "") => `cubes:
   book: {kind: snapshots, date: day, key: [id], columns: {day: date, id: integer},

@@ -4,7 +4,8 @@ import { addPerson } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import { checkAccess } from "./access.js";
 import { test } from "./app.js";
-import { follow, signInAt } from "./team.js";
+import { follow } from "./controls.js";
+import { signInAt } from "./sign-in.js";
 
 let project: Project;
 let origin: string;

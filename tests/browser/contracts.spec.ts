@@ -5,7 +5,8 @@ import { expect, Project } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
 import { linesOf, test } from "./app.js";
 import { bankFiles, ODD_BORROWER, ODD_LOAN } from "./bank.js";
-import { follow, pick, signInAt } from "./team.js";
+import { follow, pick } from "./controls.js";
+import { signInAt } from "./sign-in.js";
 
 let project: Project;
 let origin: string;

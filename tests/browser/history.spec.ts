@@ -8,8 +8,7 @@ import { expect } from "../support/index.js";
 import type { Project } from "../support/index.js";
 import { checkAccess } from "./access.js";
 import { test } from "./app.js";
-import { button } from "./controls.js";
-import { submit } from "./team.js";
+import { button, submit } from "./controls.js";
 
 const GRAIN_NOTE =
   "Days are kept from Apr 1, 2026, months from Jan 1, 2025, years from Jan 1, 2023. Earlier dates are left out.";

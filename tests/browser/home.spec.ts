@@ -1,7 +1,9 @@
+import { addPerson } from "../support/accounts.js";
 import { expect } from "../support/index.js";
 import { linesOf, test } from "./app.js";
-import { shopFiles } from "./shop.js";
-import { follow, loadShopWithRoles, pick, serveTeam, signInAt, submit } from "./team.js";
+import { follow, pick, submit } from "./controls.js";
+import { loadShopWithRoles, shopFiles } from "./shop.js";
+import { signInAt } from "./sign-in.js";
 
 test("the home page gives the latest figures, leads into Explore, and notices a new date", async ({
   app,
@@ -84,7 +86,10 @@ test("a view is saved, shared, pinned, changed and deleted, and its reader sees 
   page,
   project,
 }) => {
-  const { origin } = await serveTeam(project);
+  await loadShopWithRoles(project);
+  await addPerson(project, "ann", "--role admin");
+  await addPerson(project, "sue", "--role regional --set region=South");
+  const { origin } = await project.serve();
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await signInAt(page, `${origin}/#explore`, "ann");
   await app.follow({

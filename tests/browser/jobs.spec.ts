@@ -2,7 +2,7 @@ import { contracts } from "../cli/loading.js";
 import { daysAgo, ENDLESS_FEED, writeBook } from "../cli/nights.js";
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
-import { submit } from "./team.js";
+import { submit } from "./controls.js";
 
 test("an administrator watches and cancels a refresh, and starts one that accepts a held date", async ({
   app,

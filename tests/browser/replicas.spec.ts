@@ -3,7 +3,7 @@ import { Replica } from "../cli/replicas.js";
 import { openSqlite } from "../support/databases/sqlite.js";
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
-import { follow, submit } from "./team.js";
+import { follow, submit } from "./controls.js";
 
 test("an administrator sees that nothing runs a replica, and then pauses, resumes and copies a table", async ({
   app,

@@ -6,9 +6,8 @@ import type { Server } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
 import { linesOf, test } from "./app.js";
 import type { App } from "./app.js";
-import { button } from "./controls.js";
+import { button, follow } from "./controls.js";
 import { lendingFiles } from "./lending.js";
-import { follow } from "./team.js";
 
 let project: Project;
 let server: Server;

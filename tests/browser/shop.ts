@@ -1,3 +1,5 @@
+import type { Project } from "../support/index.js";
+
 /**
  * Stock on three dates, small enough to work every figure out by hand. Both regions have a town named Mill,
  * client ann is in both, and West is gone by February.
@@ -34,3 +36,11 @@ cubes:
 2026-02-26,e,South,,cat,red,S,,150.00,0.00
 `,
 };
+
+const REGIONAL = "  regional: {stock: {where: {region: {user: region}}}}\n";
+
+/** `roles` has the model's lines below `roles:`. */
+export async function loadShopWithRoles(project: Project, roles = REGIONAL): Promise<void> {
+  project.write({ ...shopFiles, "daybook.yaml": `${shopFiles["daybook.yaml"]}roles:\n${roles}` });
+  await project.succeed(["refresh"]);
+}

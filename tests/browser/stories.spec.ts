@@ -4,8 +4,8 @@ import { expect, Project } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
 import { test } from "./app.js";
-import { button, choose } from "./controls.js";
-import { follow, pick, signInAt, submit } from "./team.js";
+import { button, choose, follow, pick, submit } from "./controls.js";
+import { signInAt } from "./sign-in.js";
 
 let project: Project;
 let server: Server;

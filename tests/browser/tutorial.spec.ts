@@ -5,8 +5,8 @@ import { dirname, join } from "node:path";
 import { binary, repository } from "../support/daybook.js";
 import { expect } from "../support/index.js";
 import { linesOf, test } from "./app.js";
-import { button } from "./controls.js";
-import { follow, pick, signInAt, submit } from "./team.js";
+import { button, follow, pick, submit } from "./controls.js";
+import { signInAt } from "./sign-in.js";
 
 const tutorial = readFileSync(join(repository, "docs/tutorial.md"), "utf8");
 const blocks = (language: string) =>
