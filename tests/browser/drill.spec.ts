@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
-import { addPerson, PASSWORD } from "../support/accounts.js";
+import { addPerson } from "../support/accounts.js";
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
 import type { App } from "./app.js";
 import { visit } from "./links.js";
-import { shopFiles } from "./shop.js";
+import { loadShopWithRoles } from "./shop.js";
+import { signInAt } from "./sign-in.js";
 
 /** Each label of a group in the footer, with its figure. */
 const footer = (app: App, name: "Whole cell" | "Listed") =>
@@ -185,23 +186,16 @@ test("a list that the user's roles narrow says why, and shows both figures", asy
   project,
 }) => {
   const roles = `
-roles:
   northern: {stock: {where: {region: North}}}
   reds: {stock: {where: {colour: red}, hide: [client]}}
   chaser: {stock: {detail: {age: {gt: 30}}}}
 `;
-  project.write({ ...shopFiles, "daybook.yaml": shopFiles["daybook.yaml"] + roles });
-  await project.succeed(["refresh"]);
+  await loadShopWithRoles(project, roles);
   await addPerson(project, "two", "--role northern --role reds");
   await addPerson(project, "chaser", "--role chaser");
   const { origin } = await project.serve();
   async function openSouth(name: string) {
-    await page.context().clearCookies();
-    await page.goto(`${origin}/#explore`);
-    await page.getByLabel("Name").fill(name);
-    await page.getByLabel("Password").fill(PASSWORD);
-    await page.getByRole("button", { name: "Sign in" }).click();
-    await page.getByRole("banner").waitFor();
+    await signInAt(page, `${origin}/#explore`, name);
     await visit(app, { ...places, measures: "value" });
     await app.figure(1, 0).click();
   }

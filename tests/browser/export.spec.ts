@@ -2,12 +2,13 @@
 import type { Download, Page } from "@playwright/test";
 import { readFileSync } from "node:fs";
 import { oddBook } from "../cli/export-book.js";
-import { addPerson, PASSWORD } from "../support/accounts.js";
+import { addPerson } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { behindNginx } from "../support/network.js";
 import { readWorkbook } from "../support/workbook.js";
 import { test } from "./app.js";
+import { signInAt } from "./sign-in.js";
 
 const VIEW = "#cube=book&rows=region&rows=owner&rows.depth=2&measures=balance";
 
@@ -26,11 +27,8 @@ test.beforeAll(async () => {
 });
 test.afterAll(() => project.dispose());
 
-async function signIn(page: Page, name: string, url = server.origin): Promise<void> {
-  await page.goto(`${url}/${VIEW}`);
-  await page.getByLabel(/name/i).fill(name);
-  await page.getByLabel("Password").fill(PASSWORD);
-  await page.getByRole("button", { name: "Sign in" }).click();
+async function openAs(page: Page, name: string, url = server.origin): Promise<void> {
+  await signInAt(page, `${url}/${VIEW}`, name);
   await expect(page.getByText("992.50")).toBeVisible();
 }
 
@@ -45,7 +43,7 @@ async function download(page: Page, format: string): Promise<Download> {
 
 test("a workbook holds what the screen shows, also under a path prefix", async ({ app: { page } }) => {
   await behindNginx(project, true, async ({ url }) => {
-    await signIn(page, "ann", url);
+    await openAs(page, "ann", url);
     const file = await download(page, "Excel");
     expect(file.suggestedFilename()).toBe("Balance by Region, Owner 2026-12-30.xlsx");
     await expect(page.getByText("with 8 rows")).toBeVisible();
@@ -67,7 +65,7 @@ test("a workbook holds what the screen shows, also under a path prefix", async (
 test("viewing as a user, a CSV has their rows, and the page says that it is narrowed", async ({
   app: { page },
 }) => {
-  await signIn(page, "ann");
+  await openAs(page, "ann");
   await page.evaluate(() => sessionStorage.setItem("daybook.viewAs", "bo"));
   await page.reload();
   const file = await download(page, "CSV");
@@ -82,7 +80,7 @@ test("viewing as a user, a CSV has their rows, and the page says that it is narr
 });
 
 test("the list behind a figure is exported with its own columns", async ({ app: { page } }) => {
-  await signIn(page, "ann");
+  await openAs(page, "ann");
   const drill = { row: { path: ["Север"] }, column: { path: [] }, value: { measure: "balance" } };
   const fields = ["owner", "balance"];
   await page.goto(
@@ -108,7 +106,7 @@ test("the list behind a figure is exported with its own columns", async ({ app: 
 });
 
 test("a user who may not export is told why", async ({ app: { page } }) => {
-  await signIn(page, "tom");
+  await openAs(page, "tom");
   await page.getByRole("button", { name: "Export" }).click();
   await expect(page.getByRole("menuitem", { disabled: true })).toHaveCount(2);
   await expect(page.getByText("Your roles do not allow exporting")).toBeVisible();
@@ -116,7 +114,7 @@ test("a user who may not export is told why", async ({ app: { page } }) => {
 
 test("it shows that it is working, can be cancelled, and shows a refusal", async ({ app: { page } }) => {
   await addPerson(project, "eve", "--role admin");
-  await signIn(page, "eve");
+  await openAs(page, "eve");
   await page.route("**/api/v1/export?*", () => undefined, { times: 1 });
   await choose(page, "Excel");
   await expect(page.getByRole("progressbar", { name: "Preparing the file" })).toBeVisible();
@@ -132,7 +130,7 @@ test("it shows that it is working, can be cancelled, and shows a refusal", async
 
 test("a transfer that breaks leaves no file", async ({ app: { page } }) => {
   await addPerson(project, "ida", "--role admin");
-  await signIn(page, "ida");
+  await openAs(page, "ida");
   await page.route("**/api/v1/export?*", async (route) => {
     const response = await route.fetch();
     await project.succeed(["user", "edit", "ida", "--role", "trainee"]);

@@ -1,9 +1,10 @@
 /** Shares, changes, tops, heat, menus and copying, on figures worked out by hand from shop.ts. */
 import type { Locator } from "@playwright/test";
-import { addPerson, PASSWORD } from "../support/accounts.js";
+import { addPerson } from "../support/accounts.js";
 import { expect } from "../support/index.js";
 import { linesOf, test } from "./app.js";
-import { shopFiles } from "./shop.js";
+import { loadShopWithRoles } from "./shop.js";
+import { signInAt } from "./sign-in.js";
 
 const places = { cube: "stock", rows: ["region", "town"] };
 const member = (grid: Locator, name: string) => grid.getByRole("rowheader", { name, exact: true }).first();
@@ -152,20 +153,13 @@ test("a link that names its sort and its cell by measure opens", async ({ shop, 
 });
 
 test("figures that a role narrows say so", async ({ app, project, page }) => {
-  project.write({
-    "daybook.yaml": `${shopFiles["daybook.yaml"]}roles:
+  const roles = `
   wide: {stock: {hide: [client]}}
   north: {stock: {where: {region: North}}}
-`,
-    "stock.csv": shopFiles["stock.csv"],
-  });
-  await project.succeed(["refresh"]);
+`;
+  await loadShopWithRoles(project, roles);
   await addPerson(project, "nora", "--role wide --role north");
-  await page.goto((await project.serve()).origin);
-  await page.getByLabel("Name").fill("nora");
-  await page.getByLabel("Password").fill(PASSWORD);
-  await page.keyboard.press("Enter");
-  await expect(page.getByRole("banner")).toContainText("nora");
+  await signInAt(page, (await project.serve()).origin, "nora");
   const remark = page.getByText("only part of your rows");
   await app.follow({ cube: "stock", measures: ["value", "clients"] });
   await app.expectPivot([["Total", "400.00", "2"]]);

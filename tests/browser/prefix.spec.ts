@@ -1,29 +1,27 @@
-import { expect, test } from "../support/index.js";
+import { addPerson } from "../support/accounts.js";
+import { expect } from "../support/index.js";
 import { behindNginx } from "../support/network.js";
-import { App, linesOf } from "./app.js";
+import { linesOf, test } from "./app.js";
 import { shopFiles } from "./shop.js";
-
-const PASSWORD = "a long enough password";
+import { signIn } from "./sign-in.js";
 
 test.use({ ignoreHTTPSErrors: true });
 
 for (const strips of [true, false]) {
   test(`the app works under a prefix that nginx ${strips ? "strips" : "keeps"}`, async ({
+    app,
     page,
     project,
   }) => {
     project.write(shopFiles);
     await project.succeed(["refresh"]);
-    await project.succeed(["user", "add", "ann", "--role", "admin", "--password-stdin"], { stdin: PASSWORD });
+    await addPerson(project, "ann", "--role admin");
     await behindNginx(project, strips, async ({ url, server }) => {
-      const app = new App(page);
       const requested: string[] = [];
       page.on("request", (request) => requested.push(request.url()));
       expect(server.link).toBe(`${url}/signin`);
       await page.goto(`${url}/`);
-      await page.getByLabel(/name/i).fill("ann");
-      await page.getByLabel("Password").fill(PASSWORD);
-      await page.getByRole("button", { name: "Sign in" }).click();
+      await signIn(page, "ann");
       await page.getByRole("link", { name: "Administration" }).click();
       await expect(page.getByText("3 dates, 8 rows")).toBeVisible();
       await page.getByRole("link", { name: "Explore" }).click();
@@ -37,7 +35,6 @@ for (const strips of [true, false]) {
       await expect(page.getByRole("alert")).toContainText("The previous model is still in force");
       await expect(app.pivot).toBeVisible();
       expect(requested.filter((each) => !each.startsWith(`${url}/`))).toEqual([]);
-      expect(app.faults).toEqual([]);
     });
   });
 }

@@ -1,13 +1,7 @@
-import type { Page } from "@playwright/test";
 import { addPerson, loadTeamBook, PASSWORD } from "../support/accounts.js";
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
-
-async function signIn(page: Page, password: string): Promise<void> {
-  await page.getByLabel("Name").fill("ann");
-  await page.getByLabel("Password").fill(password);
-  await page.getByRole("button", { name: "Sign in" }).click();
-}
+import { signIn } from "./sign-in.js";
 
 test.beforeEach(async ({ project }) => {
   await loadTeamBook(project);
@@ -28,7 +22,7 @@ test("signing in leads back to the very address, also after a wrong password", a
 }) => {
   const server = await project.serve();
   await page.goto(`${server.origin}/?from=mail#explore`);
-  await signIn(page, PASSWORD);
+  await signIn(page, "ann");
   await expect(app.pivot).toBeVisible();
   await app.arrange({ measures: ["Balance"] });
   const address = page.url();
@@ -36,23 +30,23 @@ test("signing in leads back to the very address, also after a wrong password", a
 
   await page.context().clearCookies();
   await page.reload();
-  await signIn(page, "a wrong guess");
+  await signIn(page, "ann", "a wrong guess");
   await expect(page.getByRole("alert")).toHaveText("The name or the password is wrong.");
   await expect(page.getByLabel("Password")).toBeFocused();
-  await signIn(page, PASSWORD);
+  await signIn(page, "ann");
   await expect(app.figure(-1, 0)).toHaveText("20");
   expect(page.url()).toBe(address);
 
   await page.context().clearCookies();
   await app.use("Id", "Add to rows");
-  await signIn(page, PASSWORD);
+  await signIn(page, "ann");
   await expect(app.pivot.getByRole("rowheader", { name: "2", exact: true })).toBeVisible();
   expect(page.url()).toContain("/?from=mail#");
 });
 
 test("the menu changes the password and signs out", async ({ app, page, project }) => {
   await page.goto(`${(await project.serve()).link}#explore`);
-  await signIn(page, PASSWORD);
+  await signIn(page, "ann");
   await page.getByRole("button", { name: "ann", exact: true }).click();
   await page.getByRole("menuitem", { name: "Change password" }).click();
   await page.getByLabel("Current password").fill(PASSWORD);
@@ -66,6 +60,6 @@ test("the menu changes the password and signs out", async ({ app, page, project 
 
   await page.getByRole("button", { name: "ann", exact: true }).click();
   await page.getByRole("menuitem", { name: "Sign out" }).click();
-  await signIn(page, "a newer password");
+  await signIn(page, "ann", "a newer password");
   await expect(page.getByRole("link", { name: "Home" })).toHaveAttribute("aria-current");
 });
