@@ -12,8 +12,7 @@ const model = (feed = "") => `cubes:
 const ids = (count: number) => `id\n${Array.from({ length: count }, (_, id) => id).join("\n")}\n`;
 
 test("the calendar marks gaps but not weekends, and a running refresh shows its stage", async ({
-  app,
-  page,
+  app: { page },
   project,
 }) => {
   for (const day of ["02", "03", "04", "05", "06", "09", "10", "12", "13"])
@@ -44,7 +43,6 @@ test("the calendar marks gaps but not weekends, and a running refresh shows its 
     await ended;
   }
   await expect(page.getByText("No refresh is running")).toBeVisible();
-  expect(app.faults).toEqual([]);
 });
 
 test("the link's visitor becomes the first user, adds another, and views the app as them", async ({

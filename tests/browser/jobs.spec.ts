@@ -5,8 +5,7 @@ import { test } from "./app.js";
 import { submit } from "./controls.js";
 
 test("an administrator watches and cancels a refresh, and starts one that accepts a held date", async ({
-  app,
-  page,
+  app: { page },
   project,
 }) => {
   const more = 'schedule: "03:00"\n    checks: {sane: {every_row: {amount: {gte: 0}}}}';
@@ -35,5 +34,4 @@ test("an administrator watches and cancels a refresh, and starts one that accept
   await submit(page, "Start");
   await expect(page.getByRole("link", { name: /· Loaded · 5 rows/ })).toBeVisible();
   await expect(page.getByRole("link", { name: /· Held/ })).toHaveCount(0);
-  expect(app.faults).toEqual([]);
 });

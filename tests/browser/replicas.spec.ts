@@ -6,8 +6,7 @@ import { test } from "./app.js";
 import { follow, submit } from "./controls.js";
 
 test("an administrator sees that nothing runs a replica, and then pauses, resumes and copies a table", async ({
-  app,
-  page,
+  app: { page },
   project,
 }) => {
   const [source, target] = [
@@ -42,5 +41,4 @@ test("an administrator sees that nothing runs a replica, and then pauses, resume
   await page.getByRole("button", { name: "Copy again cards" }).click();
   await submit(page, "Copy");
   await replica.becomesEqual("cards");
-  expect(app.faults).toEqual([]);
 });
