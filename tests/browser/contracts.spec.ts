@@ -5,7 +5,8 @@ import { expect, Project } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
 import { linesOf, test } from "./app.js";
 import { bankFiles, ODD_BORROWER, ODD_LOAN } from "./bank.js";
-import { follow, pick } from "./controls.js";
+import { follow } from "./controls.js";
+import { download } from "./export.js";
 import { signInAt } from "./sign-in.js";
 
 let project: Project;
@@ -76,9 +77,8 @@ test("a contract is found by keyboard, and its page tells its story on any date"
   await expect(page.getByText("46 days late")).toBeVisible();
   expect(await column(page, "Episodes", 6)).toEqual(["Still late"]);
 
-  const download = page.waitForEvent("download");
-  await pick(page, "Export", "Excel workbook");
-  const { values } = readWorkbook(await (await download).path()).sheet("Rows by date");
+  const file = await download(page, "Excel workbook");
+  const { values } = readWorkbook(await file.path()).sheet("Rows by date");
   expect(values.slice(1).map(([date]) => String(date).slice(0, 10))).toEqual([
     "2026-09-30",
     "2026-10-31",

@@ -1,6 +1,7 @@
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
-import { button, choose } from "./controls.js";
+import { button } from "./controls.js";
+import { download } from "./export.js";
 
 const [THURSDAY, FRIDAY, SATURDAY] = ["2026-03-05", "2026-03-06", "2026-03-07"];
 const file = (feed: string, day: string, amount: number) => ({
@@ -54,9 +55,8 @@ cubes:
   await page.keyboard.press("Escape");
   await expect(app.dialog).toHaveCount(0);
 
-  const download = page.waitForEvent("download");
-  await choose(button(page, "Export"), "CSV");
-  expect((await download).suggestedFilename()).toMatch(/ \(restated, carried forward\)\.csv$/);
+  const saved = await download(page, "CSV");
+  expect(saved.suggestedFilename()).toMatch(/ \(restated, carried forward\)\.csv$/);
 
   await button(page, /^Latest/).click();
   await expect(page.locator(".calendar [data-marks=restated]")).toHaveText("5");

@@ -3,6 +3,7 @@ import { addPerson } from "../support/accounts.js";
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
 import type { App } from "./app.js";
+import { download } from "./export.js";
 import { visit } from "./links.js";
 import { loadShopWithRoles } from "./shop.js";
 import { signInAt } from "./sign-in.js";
@@ -138,11 +139,7 @@ test("a search, a filter and a sort live in the address, and the export has just
   await expectItems(shop, "da");
   await expect(footer(shop, "Listed")).toHaveText(["Value 550.00"]);
   await expect(footer(shop, "Whole cell")).toHaveText(["Value 1,000.00"]);
-  await shop.dialog.getByRole("button", { name: "Export" }).click();
-  const [file] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByRole("menuitem", { name: /CSV/ }).click(),
-  ]);
+  const file = await download(page, "CSV");
   const lines = readFileSync(await file.path(), "utf8")
     .trim()
     .split(/\r?\n/);

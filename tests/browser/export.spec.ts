@@ -1,5 +1,5 @@
 /** The export menu, through nginx and under a path prefix where that can matter. */
-import type { Download, Page } from "@playwright/test";
+import type { Page } from "@playwright/test";
 import { readFileSync } from "node:fs";
 import { oddBook } from "../cli/export-book.js";
 import { addPerson } from "../support/accounts.js";
@@ -8,6 +8,7 @@ import type { Server } from "../support/index.js";
 import { behindNginx } from "../support/network.js";
 import { readWorkbook } from "../support/workbook.js";
 import { test } from "./app.js";
+import { download, startExport } from "./export.js";
 import { signInAt } from "./sign-in.js";
 
 const VIEW = "#cube=book&rows=region&rows=owner&rows.depth=2&measures=balance";
@@ -32,19 +33,10 @@ async function openAs(page: Page, name: string, url = server.origin): Promise<vo
   await expect(page.getByText("992.50")).toBeVisible();
 }
 
-async function choose(page: Page, format: string): Promise<void> {
-  await page.getByRole("button", { name: "Export", exact: true }).last().click();
-  await page.getByRole("menuitem", { name: format }).click();
-}
-
-async function download(page: Page, format: string): Promise<Download> {
-  return (await Promise.all([page.waitForEvent("download"), choose(page, format)]))[0];
-}
-
 test("a workbook holds what the screen shows, also under a path prefix", async ({ app: { page } }) => {
   await behindNginx(project, true, async ({ url }) => {
     await openAs(page, "ann", url);
-    const file = await download(page, "Excel");
+    const file = await download(page, "Excel workbook");
     expect(file.suggestedFilename()).toBe("Balance by Region, Owner 2026-12-30.xlsx");
     await expect(page.getByText("with 8 rows")).toBeVisible();
     expect(readWorkbook(await file.path()).values).toEqual([
@@ -87,7 +79,7 @@ test("the list behind a figure is exported with its own columns", async ({ app: 
     `${server.origin}/${VIEW}&drill=${encodeURIComponent(JSON.stringify({ ...drill, fields }))}`,
   );
   await expect(page.getByRole("dialog").getByText("600.00")).toBeVisible();
-  const file = await download(page, "Excel");
+  const file = await download(page, "Excel workbook");
   expect(file.suggestedFilename()).toMatch(/Север.* 2026-12-30\.xlsx$/);
   expect(readWorkbook(await file.path()).values).toEqual([
     ["Owner", "Balance"],
@@ -116,7 +108,7 @@ test("it shows that it is working, can be cancelled, and shows a refusal", async
   await addPerson(project, "eve", "--role admin");
   await openAs(page, "eve");
   await page.route("**/api/v1/export?*", () => undefined, { times: 1 });
-  await choose(page, "Excel");
+  await startExport(page, "Excel workbook");
   await expect(page.getByRole("progressbar", { name: "Preparing the file" })).toBeVisible();
   await Promise.all([
     page.waitForEvent("requestfailed"),
@@ -124,7 +116,7 @@ test("it shows that it is working, can be cancelled, and shows a refusal", async
   ]);
 
   await project.succeed(["user", "edit", "eve", "--role", "trainee"]);
-  await choose(page, "Excel");
+  await startExport(page, "Excel workbook");
   await expect(page.getByRole("alert")).toContainText("your roles do not allow exporting this");
 });
 

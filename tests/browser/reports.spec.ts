@@ -7,6 +7,7 @@ import { readWorkbook } from "../support/workbook.js";
 import { linesOf, test } from "./app.js";
 import type { App } from "./app.js";
 import { button, follow } from "./controls.js";
+import { download } from "./export.js";
 import { lendingFiles } from "./lending.js";
 
 let project: Project;
@@ -163,8 +164,7 @@ test("the dates and the filters are chosen in place, and the workbook follows th
   await button(page, "Apply").click();
   await expect(steps.first()).toHaveText("4,600.00");
   await expect(steps.last()).toHaveText("4,500.00");
-  await button(page, "Export").click();
-  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("menuitem").click()]);
+  const file = await download(page, "Excel workbook");
   expect(file.suggestedFilename()).toMatch(/^Bridge .*2026-11-30\.xlsx$/);
   const { values, notes } = readWorkbook(await file.path());
   expect(values.flat()).toEqual(expect.arrayContaining([4600, -100, 4500]));

@@ -5,6 +5,7 @@ import type { Server } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
 import { test } from "./app.js";
 import { button, choose, follow, pick, submit } from "./controls.js";
+import { download } from "./export.js";
 import { signInAt } from "./sign-in.js";
 
 let project: Project;
@@ -60,11 +61,7 @@ test("from the region whose PAR 30 rose most to its worst branch's contracts pas
   await page.keyboard.press("Enter");
   await expect.poll(() => app.listed("Contract")).toEqual(contracts.map(([number]) => number));
 
-  await app.dialog.getByRole("button", { name: "Export" }).click();
-  const [file] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByRole("menuitem", { name: "Excel" }).click(),
-  ]);
+  const file = await download(page, "Excel workbook");
   const [header = [], ...rows] = readWorkbook(await file.path()).values;
   expect(rows.map((row) => [row[header.indexOf("Contract")], row[header.indexOf("Balance")]])).toEqual(
     contracts.map(([number, balance]) => [number, Number(balance)]),
