@@ -11,6 +11,15 @@ export function linesOf(grid: Locator): Promise<string[][]> {
     .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent ?? "")));
 }
 
+export const expectLines = (grid: Locator, lines: string[][]) => expect.poll(() => linesOf(grid)).toEqual(lines);
+
+/** The first cell of each line. */
+export const labelsOf = async (grid: Locator) => (await linesOf(grid)).map(([label]) => label);
+
+/** Counts from 0, and the footer is line -1. */
+export const cellOf = (grid: Locator, line: number, column: number) =>
+  grid.locator("tbody tr, tfoot tr").nth(line).getByRole("gridcell").nth(column);
+
 /** Waits until nothing on the page says that it is loading. */
 export const settle = (page: Page) => expect(page.locator("[aria-busy=true], .loading")).toHaveCount(0);
 
@@ -81,13 +90,12 @@ export class App {
     await this.settle();
   }
 
-  /** Counts from 0, and the footer is line -1. */
   figure(line: number, column: number): Locator {
-    return this.pivot.locator("tbody tr, tfoot tr").nth(line).getByRole("gridcell").nth(column);
+    return cellOf(this.pivot, line, column);
   }
 
   async expectPivot(lines: string[][]): Promise<void> {
-    await expect.poll(() => linesOf(this.pivot)).toEqual(lines);
+    await expectLines(this.pivot, lines);
   }
 
   /** The table that stands for one value's chart. */

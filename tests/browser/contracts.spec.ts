@@ -3,7 +3,7 @@ import type { Page } from "@playwright/test";
 import { addPerson } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
-import { linesOf, test } from "./app.js";
+import { expectLines, linesOf, test } from "./app.js";
 import { bankFiles, ODD_BORROWER, ODD_LOAN } from "./bank.js";
 import { follow } from "./controls.js";
 import { download } from "./export.js";
@@ -30,8 +30,6 @@ const section = (page: Page, name: string) => page.getByRole("region", { name, e
 /** As a list, since the page before may have several headings. */
 const expectPage = (page: Page, name: string) =>
   expect(page.getByRole("heading", { level: 2 })).toHaveText([name]);
-const expectLines = (page: Page, name: string, lines: string[][]) =>
-  expect.poll(() => linesOf(section(page, name))).toEqual(lines);
 const column = async (page: Page, name: string, index: number) =>
   (await linesOf(section(page, name))).map((line) => line[index]);
 
@@ -48,12 +46,12 @@ test("a contract is found by keyboard, and its page tells its story on any date"
   ]);
   for (const key of ["ArrowDown", "Enter"]) await page.keyboard.press(key);
   await expectPage(page, "Loan A1");
-  await expectLines(page, "Episodes", [
+  await expectLines(section(page, "Episodes"), [
     ["1", "Oct 15, 2026", "Oct 31, 2026 – Dec 28, 2026", "46", "200.00", "200.00", "Cured by Dec 29, 2026"],
     ["", "Dec 28, 2026: from 46 to 43 days past due, 100.00 still overdue", "100.00", ""],
     ["", "Dec 29, 2026: from 43 to 0 days past due", "100.00", ""],
   ]);
-  await expectLines(page, "Changes", [["Dec 28, 2026", "Manager", "Ann", "Bob"]]);
+  await expectLines(section(page, "Changes"), [["Dec 28, 2026", "Manager", "Ann", "Bob"]]);
   expect((await column(page, "History", 1)).join(" ")).toBe(
     "800.00 800.00 900.00 1,000.00 1,000.00 1,000.00",
   );
@@ -102,7 +100,7 @@ test("from a roll cell to a contract, to its borrower, to their other loan, and 
   await expectPage(page, "Loan A2");
   await follow(page, "B1");
   await expectPage(page, "Borrower B1");
-  await expectLines(page, "Contracts", [
+  await expectLines(section(page, "Contracts"), [
     ["Loan A1Car", "", "Current", "0.00", "800.00"],
     ["Loan A2Home", "", "10 days late", "250.00", "5,000.00"],
     ["Loan A3Cash", "", "Closed: Repaidsince Oct 31, 2026", "–", "–"],

@@ -1,5 +1,5 @@
 import { expect } from "../support/index.js";
-import { linesOf, test } from "./app.js";
+import { expectLines, test } from "./app.js";
 import { button, chip, chips, choose } from "./controls.js";
 
 test("a formula is written with labels, previewed, edited and deleted", async ({ shop, page }) => {
@@ -12,9 +12,7 @@ test("a formula is written with labels, previewed, edited and deleted", async ({
   await expect(formula).toHaveAccessibleDescription('the formula needs an operator at "[Old value]"');
   await formula.fill("value - ");
   await button(page, "Old value").click();
-  await expect
-    .poll(() => linesOf(page.getByRole("region", { name: "Preview" })))
-    .toEqual([
+  await expectLines(page.getByRole("region", { name: "Preview" }), [
       ["North", "300.00"],
       ["South", "150.00"],
       ["Total", "450.00"],

@@ -1,6 +1,6 @@
 import { addPerson } from "../support/accounts.js";
 import { expect } from "../support/index.js";
-import { linesOf, test } from "./app.js";
+import { expectLines, test } from "./app.js";
 import { follow, pick, submit } from "./controls.js";
 import { loadShopWithRoles, shopFiles } from "./shop.js";
 import { signInAt } from "./sign-in.js";
@@ -16,9 +16,7 @@ test("the home page gives the latest figures, leads into Explore, and notices a 
   const value = page.getByRole("region", { name: "Headline figures" }).getByRole("link", { name: /^Value/ });
   await expect(page.getByText("Change since Jan 30, 2026")).toBeVisible();
   await expect(value).toHaveText("Value 1,000.00 +930.93% +903.00");
-  await expect
-    .poll(() => linesOf(page.getByRole("table")))
-    .toEqual([
+  await expectLines(page.getByRole("table"), [
       ["South", "600.00", "+600.00"],
       ["North", "400.00", "+310.00"],
       ["West", "–", "-7.00"],
@@ -123,9 +121,7 @@ test("a view is saved, shared, pinned, changed and deleted, and its reader sees 
   await expect(page.getByRole("menuitem", { name: /Save changes|Share|Rename|Delete/ })).toHaveCount(0);
   await page.getByRole("menuitem", { name: "Pin to my home page" }).click();
   await follow(page, "Home");
-  await expect
-    .poll(() => linesOf(page.getByRole("region", { name: "Pinned views" })))
-    .toEqual([["Mill", "450.00"]]);
+  await expectLines(page.getByRole("region", { name: "Pinned views" }), [["Mill", "450.00"]]);
 
   await signInAt(page, origin, "ann");
   await follow(page, "<b>Towns");

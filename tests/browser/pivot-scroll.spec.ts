@@ -3,7 +3,7 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import type { Page } from "@playwright/test";
 import { expect, Project } from "../support/index.js";
 import type { Server } from "../support/index.js";
-import { linesOf, test } from "./app.js";
+import { labelsOf, linesOf, test } from "./app.js";
 import type { App } from "./app.js";
 
 const ITEMS = 3_000_000;
@@ -140,7 +140,7 @@ test("expanding keeps the place, and deep in a parent the header names it", asyn
   await expect(app.pivot).toHaveAttribute("aria-rowcount", "302");
   await scroller(page).evaluate((grid) => (grid.scrollTop = 200 * 28));
   await app.toggle("202");
-  const labels = async () => (await linesOf(app.pivot)).map(([label]) => label).slice(0, 4);
+  const labels = async () => (await labelsOf(app.pivot)).slice(0, 4);
   await expect.poll(labels).toEqual(["200", "201", "202", "2020000"]);
   await dragTo(page, 0.5);
   await expect(app.pivot.getByRole("columnheader", { name: "in 202" })).toBeVisible();

@@ -1,5 +1,5 @@
 import { expect } from "../support/index.js";
-import { linesOf, test } from "./app.js";
+import { labelsOf, linesOf, test } from "./app.js";
 
 test("subtotals of ratios and distinct counts are the server's, whatever is expanded", async ({ shop }) => {
   await shop.arrange({ rows: ["Place"], measures: ["Value", "Clients", "Old share"] });
@@ -60,7 +60,7 @@ test("a month says which day it shows, and keeps a member that has since left", 
 test("a sort stays within each parent, and keeps members with nothing in its column", async ({ shop }) => {
   await shop.arrange({ rows: ["Place"], columns: ["Size"], measures: ["Value"] });
   await shop.toggle("North");
-  const labels = async () => (await linesOf(shop.pivot)).map(([label]) => label);
+  const labels = () => labelsOf(shop.pivot);
   const large = shop.pivot.getByRole("button", { name: "Value" }).first();
   await large.click();
   await expect.poll(labels).toEqual(["South", "North", "Port", "Mill", "Total"]);
@@ -108,7 +108,7 @@ test("a click that waits for its answer counts before the next, and gives way to
 }) => {
   await shop.arrange({ rows: ["Place"], measures: ["Value"] });
   const collapsed = page.url();
-  const labels = async () => (await linesOf(shop.pivot)).map(([label]) => label);
+  const labels = () => labelsOf(shop.pivot);
   const members = shop.pivot.getByRole("rowheader");
   // Within one task, so that no answer can come between them.
   await members.evaluateAll((cells: HTMLElement[]) => cells.slice(0, 2).forEach((cell) => cell.click()));

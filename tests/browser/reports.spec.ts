@@ -4,7 +4,7 @@ import { addPerson, sessionOf } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
-import { linesOf, test } from "./app.js";
+import { cellOf, expectLines, linesOf, test } from "./app.js";
 import type { App } from "./app.js";
 import { button, follow } from "./controls.js";
 import { download } from "./export.js";
@@ -33,10 +33,7 @@ async function visit(page: Page, fragment: string, user = "ann"): Promise<void> 
 }
 
 const grid = (page: Page, name: string) => page.getByRole("grid", { name, exact: true });
-const cell = (table: Locator, line: number, column: number) =>
-  table.locator("tbody tr, tfoot tr").nth(line).getByRole("gridcell").nth(column);
 const choose = (page: Page, name: string | RegExp) => page.getByRole("radio", { name, exact: true }).click();
-const expectLines = (table: Locator, lines: string[][]) => expect.poll(() => linesOf(table)).toEqual(lines);
 
 /** Checks the contracts of the open list, and closes it. */
 async function expectListed(app: App, contracts: string[]): Promise<void> {
@@ -76,13 +73,13 @@ test("the roll matrix, its months, and the contracts behind them", async ({ app,
     ["Oct 30, 2026 – Nov 30, 2026", "", "24.69%", ""],
     ["Sep 30, 2026 – Oct 30, 2026", "", "0.00%", ""],
   ]);
-  await expectBehind(app, cell(matrix, 1, 3), ["D"]);
-  await expectBehind(app, cell(months, 1, 1), ["C", "D"]);
+  await expectBehind(app, cellOf(matrix, 1, 3), ["D"]);
+  await expectBehind(app, cellOf(months, 1, 1), ["C", "D"]);
   await expectBehind(app, button(page, "1 contract, 700.00"), ["F"]);
   await pressKeys(page.getByRole("application", { name: "Cure" }), "End", "Enter");
   await expectListed(app, ["C"]);
 
-  await cell(matrix, 2, 1).click();
+  await cellOf(matrix, 2, 1).click();
   expect(await app.listed("No")).toEqual(["A", "C", "E"]);
   expect((await linesOf(app.list))[1]?.slice(1, 7)).toEqual([
     "C",
@@ -128,7 +125,7 @@ test("a pivot's filters follow into the bridge, where a member becomes the filte
     ["South", "0.00", "2,100.00", "+2,100.00", "–", "0.00%", "-7.39 pp"],
     ["Total", "8,000.00", "7,100.00", "-900.00", "25.00%", "42.25%", "+17.25 pp"],
   ]);
-  await cell(members, 0, 4).click();
+  await cellOf(members, 0, 4).click();
   expect(await app.listed("No")).toEqual(["B"]);
   await choose(page, "Nov 30, 2026");
   await expectListed(app, ["C", "D"]);
@@ -186,7 +183,7 @@ test("vintage curves and the triangle mark what is incomplete or open", async ({
     ["Dec 2026 ", "700.00", "0.00%*", "", "", "", ""],
   ]);
   await page.getByLabel("Split by").selectOption("Manager");
-  await expectBehind(app, cell(triangle.filter({ hasText: "Ann" }), 0, 2), ["C"]);
+  await expectBehind(app, cellOf(triangle.filter({ hasText: "Ann" }), 0, 2), ["C"]);
 
   await visit(page, "report=vintage&cube=wide&late=0&by=manager&limit=4");
   await expect(page.locator("figcaption")).toHaveText(["M1", "M10", "M100", "Rash"]);
@@ -245,8 +242,8 @@ test("managers are judged on what they issued, apart from what they hold", async
       "42.25%",
     ],
   ]);
-  await expectBehind(app, cell(table, 1, 3), ["D", "E", "F"]);
-  await expectBehind(app, cell(table, 0, 12), ["A", "B", "C", "E"]);
+  await expectBehind(app, cellOf(table, 1, 3), ["D", "E", "F"]);
+  await expectBehind(app, cellOf(table, 0, 12), ["A", "B", "C", "E"]);
   await expectBehind(app, button(page, "1 left out of the ranking"), ["Z"]);
 });
 
@@ -254,7 +251,7 @@ test("12,000 managers scroll, sort and are searched", async ({ app, page }) => {
   await visit(page, "report=managers&cube=wide&late=0");
   const table = grid(page, "Members");
   const names = table.locator("tbody").getByRole("rowheader");
-  await expect(cell(table, 0, 0)).toHaveText("Worse");
+  await expect(cellOf(table, 0, 0)).toHaveText("Worse");
   await pressKeys(page.getByRole("application"), "End", "Enter");
   await expect(app.dialog.locator("footer")).toContainText("100 rows");
   await button(page, "Close").click();
@@ -294,7 +291,7 @@ test("a restricted user is told so, and finds E under moved", async ({ app, page
   await expect(page.getByRole("note")).toContainText("“Current” may only mean current in your part");
   const matrix = grid(page, "Roll matrix");
   await expect(matrix.getByRole("columnheader", { name: "Moved" })).toBeVisible();
-  await expectBehind(app, cell(matrix, 0, 4), ["E"]);
+  await expectBehind(app, cellOf(matrix, 0, 4), ["E"]);
 });
 
 test("a list gives a step's own amount, and its links keep the report's date", async ({ app, page }) => {

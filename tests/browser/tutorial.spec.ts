@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { binary, repository } from "../support/daybook.js";
 import { expect } from "../support/index.js";
-import { linesOf, test } from "./app.js";
+import { labelsOf, test } from "./app.js";
 import { button, follow, pick, submit } from "./controls.js";
 import { signInAt } from "./sign-in.js";
 
@@ -47,9 +47,7 @@ test("the tutorial leads from an export to a shared view", async ({ app, page, p
     "north",
     passwordOf("north"),
   );
-  await expect
-    .poll(async () => (await linesOf(app.pivot)).map((line) => line[0]))
-    .toEqual(["North", "Total"]);
+  await expect.poll(() => labelsOf(app.pivot)).toEqual(["North", "Total"]);
   await expect(app.pivot).toContainText("4,000.00");
   await expect(app.pivot).not.toContainText("3,400.25");
 });
