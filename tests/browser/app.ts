@@ -83,8 +83,7 @@ export class App {
     await this.settle();
   }
 
-  /** Chooses from the menu of a right click. */
-  async choose(target: Locator, action: string): Promise<void> {
+  async chooseByRightClick(target: Locator, action: string): Promise<void> {
     await target.click({ button: "right" });
     await this.page.getByRole("menuitem", { name: action, exact: true }).click();
     await this.settle();

@@ -4,7 +4,7 @@ import { addPerson } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import { checkAccess } from "./access.js";
 import { test } from "./app.js";
-import { follow } from "./controls.js";
+import { follow, pressKeys } from "./controls.js";
 import { signInAt } from "./sign-in.js";
 
 let project: Project;
@@ -121,7 +121,7 @@ test("a list of rows, and the charts", async ({ app, page }) => {
     await expect(page.getByRole("figure").first()).toBeVisible();
     await checkAccess(page, name);
   }
-  for (const key of ["Home", "Enter"]) await page.getByRole("application").first().press(key);
+  await pressKeys(page.getByRole("application").first(), "Home", "Enter");
   await checkAndClose(page, "a chart point's menu");
 });
 

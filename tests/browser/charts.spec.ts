@@ -2,6 +2,7 @@ import type { Locator } from "@playwright/test";
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
 import type { App } from "./app.js";
+import { pressKeys } from "./controls.js";
 import { visit } from "./links.js";
 
 const charts = (app: App) => app.page.getByRole("application");
@@ -50,7 +51,7 @@ for (const [rows, columns] of [
         .getByText(/^(Jan|Feb) /)
         .last(),
     ).toHaveText(/^Feb 2[56]$/);
-    for (const key of ["Home", "ArrowDown", "ArrowDown"]) await charts(shop).press(key);
+    await pressKeys(charts(shop), "Home", "ArrowDown", "ArrowDown");
     await expect(page.locator("[aria-live]", { hasText: "Jan 2026" })).toHaveText(
       "Jan 2026 · As of Jan 30, 2026, West, 7.00",
     );
@@ -66,7 +67,7 @@ test("a trend of one chosen day leads up to it, and its points list their own da
 }) => {
   const dates = { from: "2026-01-30", to: "2026-01-30" };
   await visit(shop, { cube: "stock", measures: "value", dates, chart: "trend" });
-  for (const key of ["Home", "Enter"]) await charts(shop).press(key);
+  await pressKeys(charts(shop), "Home", "Enter");
   await page.getByRole("menuitem", { name: "Show the rows behind it" }).click();
   await page.reload();
   expect(await shop.listed("Worth")).toEqual(["1.00"]);

@@ -5,7 +5,7 @@ import { expect, Project } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
 import { expectLines, linesOf, test } from "./app.js";
 import { bankFiles, ODD_BORROWER, ODD_LOAN } from "./bank.js";
-import { follow } from "./controls.js";
+import { follow, pressKeys } from "./controls.js";
 import { download } from "./export.js";
 import { signInAt } from "./sign-in.js";
 
@@ -44,7 +44,7 @@ test("a contract is found by keyboard, and its page tells its story on any date"
     "Loan A2 Home · B1 10 days late",
     "Loan A3 Cash · B1 Closed: Repaid",
   ]);
-  for (const key of ["ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await pressKeys(page.keyboard, "ArrowDown", "Enter");
   await expectPage(page, "Loan A1");
   await expectLines(section(page, "Episodes"), [
     ["1", "Oct 15, 2026", "Oct 31, 2026 – Dec 28, 2026", "46", "200.00", "200.00", "Cured by Dec 29, 2026"],
@@ -57,7 +57,7 @@ test("a contract is found by keyboard, and its page tells its story on any date"
   );
 
   const chart = page.getByRole("application");
-  for (const key of ["End", "ArrowLeft", "ArrowLeft"]) await chart.press(key);
+  await pressKeys(chart, "End", "ArrowLeft", "ArrowLeft");
   await expect(page.getByRole("tooltip")).toHaveText(
     "Dec 28, 2026Balance 900.00Overdue 100.00Days past due 43Manager: Ann → Bob",
   );
@@ -130,11 +130,11 @@ test("a list links its rows whatever its columns, and Back returns to the same r
     drill: { row: { path: [] }, column: { path: [] }, value: { measure: "balance" }, fields },
   });
   await app.follow(list(["balance", "borrower"]));
-  for (const key of ["Control+End", "End", "ArrowUp", "Enter"]) await app.list.press(key);
+  await pressKeys(app.list, "Control+End", "End", "ArrowUp", "Enter");
   await expectPage(page, "Borrower Y158");
   await page.goBack();
   await expect(app.list.getByRole("link", { name: "Y159" })).toBeVisible();
-  for (const key of ["Home", "Enter"]) await page.keyboard.press(key);
+  await pressKeys(page.keyboard, "Home", "Enter");
   await expectPage(page, "Loan Z158");
 
   await app.follow(list(["no", "balance"]));
@@ -176,7 +176,7 @@ test("a regional user sees their part of a story, and with `follow` the whole, a
   await page.goto(story("contract", "Loan", "M1"));
   await expectPage(page, "Loan M1");
   expect(await column(page, "History", 1)).toEqual(["270.00", "270.00", "270.00", "300.00"]);
-  for (const key of ["Home", "ArrowRight"]) await page.getByRole("application").press(key);
+  await pressKeys(page.getByRole("application"), "Home", "ArrowRight");
   await expect(page.getByRole("tooltip")).toHaveText("Oct 31, 2026No row, or out of your sight");
   await page.goto(story("contract", "Loan", "G1"));
   await expect(page.getByText("Out of your sight", { exact: true })).toBeVisible();

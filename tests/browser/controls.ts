@@ -1,8 +1,10 @@
 /** The shelves, menus and buttons, found by their words. */
-import type { Locator, Page } from "@playwright/test";
+import type { Keyboard, Locator, Page } from "@playwright/test";
 import { expect } from "../support/index.js";
 
 export const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true });
+
+export const radio = (page: Page, name: string) => page.getByRole("radio", { name, exact: true });
 
 export const shelf = (page: Page, name: "Rows" | "Columns" | "Values" | "Filters") =>
   page.getByRole("group", { name, exact: true });
@@ -32,4 +34,8 @@ export const follow = (page: Page, name: string) => page.getByRole("link", { nam
 export async function submit(page: Page, name: string): Promise<void> {
   await page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
   await expect(page.getByRole("dialog")).toHaveCount(0);
+}
+
+export async function pressKeys(target: Locator | Keyboard, ...keys: string[]): Promise<void> {
+  for (const key of keys) await target.press(key);
 }

@@ -41,7 +41,7 @@ test("from the home page to the best quarter for drinks and its sales, with no l
 
   await page.getByRole("link", { name: "Explore" }).click();
   await expect(app.pivot).toBeVisible();
-  await app.choose(app.pivot.getByRole("rowheader", { name: "Drink" }), "Keep only Drink");
+  await app.chooseByRightClick(app.pivot.getByRole("rowheader", { name: "Drink" }), "Keep only Drink");
   await expectNoLoanWord(page);
   for (const name of ["Lines", "Customers", "Store sales", "Margin"])
     await page.getByRole("checkbox", { name, exact: true }).uncheck();

@@ -8,7 +8,7 @@ import { expect } from "../support/index.js";
 import type { Project } from "../support/index.js";
 import { checkAccess } from "./access.js";
 import { test } from "./app.js";
-import { button, submit } from "./controls.js";
+import { button, radio, submit } from "./controls.js";
 
 const GRAIN_NOTE =
   "Days are kept from Apr 1, 2026, months from Jan 1, 2025, years from Jan 1, 2023. Earlier dates are left out.";
@@ -30,8 +30,6 @@ async function enter(page: Page, name: keyof typeof passes, fragment = ""): Prom
   await page.setExtraHTTPHeaders(passes[name]);
   await page.goto(`${origin}/#${fragment}`);
 }
-
-const store = (page: Page, name: string) => page.getByRole("radio", { name, exact: true });
 
 test("a snapshot's periods say which day they show, and an archived day is one click away", async ({
   app,
@@ -65,7 +63,7 @@ test("a snapshot's periods say which day they show, and an archived day is one c
     ["South", "1,000"],
     ["Total", "1,124"],
   ]);
-  await expect(store(page, "Both")).toBeChecked();
+  await expect(radio(page, "Both")).toBeChecked();
   await app.figure(0, 0).click();
   expect(await app.listed("No")).toEqual(["A", "C"]);
   await app.list.getByRole("link", { name: "C", exact: true }).click();
@@ -89,7 +87,7 @@ test("the first pages, trends and member lists of events are not refused", async
   await expect(app.dialog.getByRole("option")).toHaveText(["amy", "bob"]);
   await expect(app.dialog).toContainText("Some archived dates are left out of this list.");
   await page.keyboard.press("Escape");
-  await store(page, "History").click();
+  await radio(page, "History").click();
   await app.expectPivot([
     ["North", "121"],
     ["South", "210"],
@@ -116,7 +114,7 @@ test("a user can stop a slow read, reach back from a contract's page, and is tol
     ["Total", "270"],
   ]);
   await page.route("**/pivot", () => undefined, { times: 1 });
-  await store(page, "Both").click();
+  await radio(page, "Both").click();
   await button(page, "Stop").click();
   await expect(page.getByRole("alert")).toContainText("You stopped reading the history");
   await button(page, "Try again").click();

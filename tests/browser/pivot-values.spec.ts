@@ -110,8 +110,8 @@ test("heat compares only cells of the same depth", async ({ shop }) => {
 
 test("a right click expands a level, keeps one member and excludes another", async ({ shop }) => {
   await shop.follow({ ...places, measures: "value" });
-  await shop.choose(member(shop.pivot, "North"), "Expand every Region");
-  await shop.choose(member(shop.pivot, "Port"), "Exclude Port");
+  await shop.chooseByRightClick(member(shop.pivot, "North"), "Expand every Region");
+  await shop.chooseByRightClick(member(shop.pivot, "Port"), "Exclude Port");
   await shop.expectPivot([
     ["North", "300.00"],
     ["Mill", "300.00"],
@@ -120,7 +120,7 @@ test("a right click expands a level, keeps one member and excludes another", asy
     ["(blank)", "150.00"],
     ["Total", "900.00"],
   ]);
-  await shop.choose(shop.figure(3, 0), "Keep only Mill");
+  await shop.chooseByRightClick(shop.figure(3, 0), "Keep only Mill");
   await shop.expectPivot([
     ["South", "450.00"],
     ["Mill", "450.00"],

@@ -1,5 +1,6 @@
 import { expect } from "../support/index.js";
 import { labelsOf, linesOf, test } from "./app.js";
+import { pressKeys } from "./controls.js";
 
 test("subtotals of ratios and distinct counts are the server's, whatever is expanded", async ({ shop }) => {
   await shop.arrange({ rows: ["Place"], measures: ["Value", "Clients", "Old share"] });
@@ -127,7 +128,7 @@ test("the keyboard expands a member, opens a cell and comes back", async ({ shop
   await shop.arrange({ rows: ["Place"], measures: ["Value"] });
   await shop.pivot.press("Enter");
   await expect(shop.pivot.getByRole("rowheader", { name: "Port" })).toBeVisible();
-  for (const key of ["ArrowDown", "ArrowRight", "Enter"]) await page.keyboard.press(key);
+  await pressKeys(page.keyboard, "ArrowDown", "ArrowRight", "Enter");
   expect(await shop.listed("Item")).toEqual(["a", "b"]);
   await page.keyboard.press("Escape");
   await expect(shop.pivot).toBeFocused();

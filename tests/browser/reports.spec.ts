@@ -6,7 +6,7 @@ import type { Server } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
 import { cellOf, expectLines, linesOf, test } from "./app.js";
 import type { App } from "./app.js";
-import { button, follow } from "./controls.js";
+import { button, follow, pressKeys, radio } from "./controls.js";
 import { download } from "./export.js";
 import { lendingFiles } from "./lending.js";
 
@@ -33,7 +33,6 @@ async function visit(page: Page, fragment: string, user = "ann"): Promise<void> 
 }
 
 const grid = (page: Page, name: string) => page.getByRole("grid", { name, exact: true });
-const choose = (page: Page, name: string | RegExp) => page.getByRole("radio", { name, exact: true }).click();
 
 /** Checks the contracts of the open list, and closes it. */
 async function expectListed(app: App, contracts: string[]): Promise<void> {
@@ -46,10 +45,6 @@ async function expectBehind(app: App, figure: Locator, contracts: string[]): Pro
   await expectListed(app, contracts);
 }
 
-async function pressKeys(chart: Locator, ...keys: string[]): Promise<void> {
-  for (const key of keys) await chart.press(key);
-}
-
 test("the roll matrix, its months, and the contracts behind them", async ({ app, page }) => {
   await visit(page, "home");
   await follow(page, "Reports");
@@ -60,8 +55,8 @@ test("the roll matrix, its months, and the contracts behind them", async ({ app,
     ["Total", "5", "60.00%", "20.00%", "20.00%", "", "", ""],
   ]);
   await expect(matrix.getByRole("columnheader", { name: "<b>Written off" })).toBeVisible();
-  await choose(page, "Balance");
-  await choose(page, "Amounts");
+  await radio(page, "Balance").click();
+  await radio(page, "Amounts").click();
   await page.reload();
   await expectLines(matrix, [
     ["Current", "6,000.00", "3,000.00", "3,000.00", "", "", "50.00%", "0.00%"],
@@ -127,7 +122,7 @@ test("a pivot's filters follow into the bridge, where a member becomes the filte
   ]);
   await cellOf(members, 0, 4).click();
   expect(await app.listed("No")).toEqual(["B"]);
-  await choose(page, "Nov 30, 2026");
+  await radio(page, "Nov 30, 2026").click();
   await expectListed(app, ["C", "D"]);
 
   await members.getByRole("rowheader", { name: "South" }).click();
@@ -174,8 +169,8 @@ test("vintage curves and the triangle mark what is incomplete or open", async ({
   await expect(page.locator(".chart-tip")).toHaveText(/Oct 2026, month 2 so far.*60\.00%.*3 of 5/);
   await page.keyboard.press("Enter");
   await expectListed(app, ["B", "C", "D"]);
-  await choose(page, "Triangle");
-  await choose(page, "Amount");
+  await radio(page, "Triangle").click();
+  await radio(page, "Amount").click();
   const triangle = grid(page, "Vintage triangle");
   await expectLines(triangle, [
     ["Aug 2026 incomplete", "50.00", "", "0.00%", "0.00%", "0.00%", "0.00%*"],
@@ -262,7 +257,7 @@ test("12,000 managers scroll, sort and are searched", async ({ app, page }) => {
   await page.getByRole("searchbox", { name: "Search Manager" }).fill("m1199");
   await expect(names.first()).toHaveText("M11999");
   await page.getByRole("searchbox", { name: "Search Manager" }).clear();
-  await choose(page, "Worse (1)");
+  await radio(page, "Worse (1)").click();
   await expect(names).toHaveText(["Rash"]);
 });
 

@@ -1,5 +1,6 @@
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
+import { pressKeys } from "./controls.js";
 
 const model = `
 cubes:
@@ -95,8 +96,8 @@ test("copied cells paste as exact numbers and harmless text", async ({ app, page
       "مرحبا\t-1000.50",
       "Total\t9007199254736991.03",
     ]);
-  for (const key of ["ArrowRight", "Shift+ArrowDown", "Control+c"]) await app.pivot.press(key);
+  await pressKeys(app.pivot, "ArrowRight", "Shift+ArrowDown", "Control+c");
   await expect.poll(copied).toBe("-1000.50\n-1000.50");
-  await app.choose(app.figure(3, 0), "Copy");
+  await app.chooseByRightClick(app.figure(3, 0), "Copy");
   await expect.poll(copied).toBe("9007199254740993.03");
 });
