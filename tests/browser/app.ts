@@ -54,6 +54,14 @@ export class App {
     await this.settle();
   }
 
+  /** Follows a link in a fresh page, so that nothing of the view before it is on screen. */
+  async visit(view: Record<string, unknown>): Promise<void> {
+    await this.follow(view);
+    await this.page.reload();
+    await this.page.getByRole("main", { includeHidden: true }).locator("table, figure").first().waitFor();
+    await this.settle();
+  }
+
   settle(): Promise<void> {
     return settle(this.page);
   }

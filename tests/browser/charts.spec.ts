@@ -3,7 +3,6 @@ import { expect } from "../support/index.js";
 import { test } from "./app.js";
 import type { App } from "./app.js";
 import { pressKeys } from "./controls.js";
-import { visit } from "./links.js";
 
 const charts = (app: App) => app.page.getByRole("application");
 
@@ -21,7 +20,7 @@ test("a trend adds the date, spaces the days as they are, and gives each value a
   shop,
   page,
 }) => {
-  await visit(shop, { cube: "stock", rows: "region", measures: ["value", "old_share"] });
+  await shop.visit({ cube: "stock", rows: "region", measures: ["value", "old_share"] });
   await page.getByRole("radio", { name: "Trend" }).click();
   await expect(charts(shop)).toHaveCount(2);
   await expect(charts(shop).last()).toHaveAccessibleName("Trend of Old share by Day and Region");
@@ -40,7 +39,7 @@ for (const [rows, columns] of [
   ["region", "day.month"],
 ])
   test(`a trend of ${rows} by ${columns} drills from a month by keyboard`, async ({ shop, page }) => {
-    await visit(shop, { cube: "stock", rows, columns, measures: "value", chart: "trend" });
+    await shop.visit({ cube: "stock", rows, columns, measures: "value", chart: "trend" });
     await expect(
       charts(shop)
         .getByText(/^(Jan|Feb) /)
@@ -66,7 +65,7 @@ test("a trend of one chosen day leads up to it, and its points list their own da
   page,
 }) => {
   const dates = { from: "2026-01-30", to: "2026-01-30" };
-  await visit(shop, { cube: "stock", measures: "value", dates, chart: "trend" });
+  await shop.visit({ cube: "stock", measures: "value", dates, chart: "trend" });
   await pressKeys(charts(shop), "Home", "Enter");
   await page.getByRole("menuitem", { name: "Show the rows behind it" }).click();
   await page.reload();
@@ -74,7 +73,7 @@ test("a trend of one chosen day leads up to it, and its points list their own da
 });
 
 test("bars stack an amount, and set a distinct count or dates side by side", async ({ shop, page }) => {
-  await visit(shop, {
+  await shop.visit({
     cube: "stock",
     rows: "region",
     columns: "colour",
@@ -88,7 +87,7 @@ test("bars stack an amount, and set a distinct count or dates side by side", asy
   expect(one?.left).toBe(other?.left);
   await expect(page.getByText("Side by side")).toHaveCount(1);
 
-  await visit(shop, {
+  await shop.visit({
     cube: "stock",
     rows: "region",
     columns: "day.month",
@@ -99,7 +98,7 @@ test("bars stack an amount, and set a distinct count or dates side by side", asy
 });
 
 test("a heat map's tile has its exact figure, and filters down to the next level", async ({ shop, page }) => {
-  await visit(shop, {
+  await shop.visit({
     cube: "stock",
     rows: ["region", "town"],
     columns: "size",
@@ -137,7 +136,7 @@ cubes:
   });
   await project.succeed(["refresh"]);
   await page.goto(`${(await project.serve()).link}#explore`);
-  await visit(app, { cube: "visits", rows: "name", measures: ["spent", "guests"], chart: "trend" });
+  await app.visit({ cube: "visits", rows: "name", measures: ["spent", "guests"], chart: "trend" });
   await expect(page.getByText("Name: the top 8 by Spent, and the rest as Others.")).toBeVisible();
   await expect(page.getByRole("group", { name: /^Name:/ }).getByRole("button")).toHaveText([
     "<script>",
@@ -162,9 +161,9 @@ test("a chart says so if it cannot apply a top that ranks in one column", async 
   const keep = { field: "region", by: { measure: "value" }, at: ["blue"], top: 1 };
   const view = { cube: "stock", rows: "region", "rows.keep": keep, columns: "colour", measures: "value" };
   const note = page.getByText("Region: “top 1” applies only in the table");
-  await visit(shop, { ...view, chart: "trend" });
+  await shop.visit({ ...view, chart: "trend" });
   await expect(note).toBeVisible();
-  await visit(shop, { ...view, chart: "bars" });
+  await shop.visit({ ...view, chart: "bars" });
   expect((await shop.figuresOf("Value")).map(([label]) => label)).toEqual(["North", "Others"]);
   await expect(note).toBeHidden();
 });
@@ -172,7 +171,7 @@ test("a chart says so if it cannot apply a top that ranks in one column", async 
 test("the change of a percentage has a scale in points, and Others a colour of its own", async ({ shop }) => {
   const keep = { field: "region", by: { measure: "value" }, top: 1 };
   const change = { measure: "old_share", show: "change", since: "2026-01-30" };
-  await visit(shop, {
+  await shop.visit({
     cube: "stock",
     rows: "region",
     "rows.keep": keep,

@@ -63,7 +63,7 @@ cubes:
   await expect(page.locator(".calendar [data-marks=carried]")).toHaveText("7");
   await page.keyboard.press("Escape");
 
-  await page.goto(`${page.url().split("#")[0] ?? ""}#admin=dates`);
+  await app.follow({ admin: "dates" });
   await expect(
     page.getByRole("link", { name: /^Mar 5, 2026 · Loaded · Closed .* restated on/ }),
   ).toBeVisible();

@@ -4,7 +4,6 @@ import { expect } from "../support/index.js";
 import { test } from "./app.js";
 import type { App } from "./app.js";
 import { download } from "./export.js";
-import { visit } from "./links.js";
 import { loadShopWithRoles } from "./shop.js";
 import { signInAt } from "./sign-in.js";
 
@@ -76,7 +75,7 @@ const cases = [
 
 for (const { cell, view, line, items, footer: figures } of cases)
   test(`${cell} opens as its own rows, with its figure below`, async ({ shop }) => {
-    await visit(shop, { ...places, ...view });
+    await shop.visit({ ...places, ...view });
     await expect(shop.figure(line, 0)).toHaveText(figures.at(-1)?.split(" ").at(-1) ?? "");
     await shop.figure(line, 0).click();
     await expectItems(shop, items);
@@ -85,7 +84,7 @@ for (const { cell, view, line, items, footer: figures } of cases)
   });
 
 test("a month's cell lists the day that it shows, and its title names it", async ({ shop }) => {
-  await visit(shop, { cube: "stock", columns: "day.month", measures: "value" });
+  await shop.visit({ cube: "stock", columns: "day.month", measures: "value" });
   await shop.figure(-1, 0).click();
   expect(await shop.listed("Worth")).toEqual(["90.00", "7.00"]);
   await expect(shop.dialog.getByRole("heading")).toHaveText("Rows behind Value Day (month) Jan 2026");
@@ -93,7 +92,7 @@ test("a month's cell lists the day that it shows, and its title names it", async
 });
 
 test("a change shows now, then and the change, and lists either date's rows", async ({ shop }) => {
-  await visit(shop, { ...places, measures: change });
+  await shop.visit({ ...places, measures: change });
   await shop.figure(-1, 0).click();
   await expectItems(shop, "abcde");
   const figures = ["Value, Feb 26, 2026 1,000.00", "Value, Jan 30, 2026 97.00", "Change +903.00"];
@@ -108,7 +107,7 @@ test("a change shows now, then and the change, and lists either date's rows", as
 test("a month's change in a measure over time lists the same days of the month before", async ({ shop }) => {
   const dates = { from: "2026-01-01", to: "2026-02-28" };
   const measures = { measure: "sales", show: "change", since: "-1m" };
-  await visit(shop, { cube: "stock", columns: "day.month", dates, measures });
+  await shop.visit({ cube: "stock", columns: "day.month", dates, measures });
   await shop.figure(-1, 1).click();
   await shop.dialog.getByRole("radio", { name: "Jan 15, 2026" }).click();
   await expectItems(shop, "a");
@@ -124,7 +123,7 @@ test("a search, a filter and a sort live in the address, and the export has just
   shop,
   page,
 }) => {
-  await visit(shop, { ...places, measures: "value" });
+  await shop.visit({ ...places, measures: "value" });
   await shop.figure(-1, 0).click();
   await shop.dialog.getByRole("searchbox").fill("MILL");
   await expectItems(shop, "abd");
@@ -154,7 +153,7 @@ test("a search, a filter and a sort live in the address, and the export has just
 });
 
 test("chosen columns, with one at another date, are remembered for the next cell", async ({ shop, page }) => {
-  await visit(shop, { ...places, measures: "value" });
+  await shop.visit({ ...places, measures: "value" });
   await shop.figure(0, 0).click();
   await shop.dialog.getByRole("button", { name: "Columns" }).click();
   const picker = page.getByRole("dialog", { name: "Columns" });
@@ -165,7 +164,7 @@ test("chosen columns, with one at another date, are remembered for the next cell
   await picker.getByLabel("When").selectOption("Jan 30, 2026");
   await picker.getByRole("button", { name: "Add" }).click();
 
-  await visit(shop, { ...places, measures: "value" });
+  await shop.visit({ ...places, measures: "value" });
   await shop.figure(-1, 0).click();
   await expect(shop.list.getByRole("columnheader")).toHaveText([
     "#",
@@ -193,7 +192,7 @@ test("a list that the user's roles narrow says why, and shows both figures", asy
   const { origin } = await project.serve();
   async function openSouth(name: string) {
     await signInAt(page, `${origin}/#explore`, name);
-    await visit(app, { ...places, measures: "value" });
+    await app.visit({ ...places, measures: "value" });
     await app.figure(1, 0).click();
   }
 
@@ -211,7 +210,7 @@ test("a list that the user's roles narrow says why, and shows both figures", asy
 
   // Only one role counts clients, so their list stays within its rows even without that column.
   const drill = { row: { path: [] }, column: { path: [] }, value: { measure: "clients" }, fields: ["item"] };
-  await visit(app, { cube: "stock", measures: "clients", drill });
+  await app.visit({ cube: "stock", measures: "clients", drill });
   await expectItems(app, "abc");
   await expect(footer(app, "Whole cell")).toHaveText(["Clients 2"]);
   await expect(page.getByText("This cell uses a field that only some of your roles show")).toBeVisible();
@@ -244,7 +243,7 @@ cubes:
   });
   await project.succeed(["refresh"]);
   await app.page.goto(`${(await project.serve()).link}#explore`);
-  await visit(app, { cube: "tickets", measures: "tickets" });
+  await app.visit({ cube: "tickets", measures: "tickets" });
   const lastSeat = async () => (await app.listed("Seat")).at(-1);
   await app.figure(-1, 0).click();
   await expect(footer(app, "Whole cell")).toHaveText(["Tickets 3,000,000"]);

@@ -6,7 +6,6 @@ import { expect, Project, shared } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { linesOf, settle, test } from "./app.js";
 import { button, chip, choose } from "./controls.js";
-import { visit } from "./links.js";
 
 const LOAN_WORDS = /\b(loan|contract|borrower|portfolio|arrears|overdue|past due|balance|branch|PAR \d)/i;
 
@@ -76,7 +75,7 @@ test("from the home page to the best quarter for drinks and its sales, with no l
 
 test("twelve months are not compared with eleven", async ({ app, page }) => {
   await app.open(server);
-  await visit(app, { cube: "sales", rows: "the_date.month", measures: "store_sales" });
+  await app.visit({ cube: "sales", rows: "the_date.month", measures: "store_sales" });
   await choose(button(page, "Compare with"), "1 month earlier");
   await expect(app.figure(-1, 1)).toHaveText(/not loaded/);
 
@@ -92,7 +91,7 @@ test("tall charts lie one below the other, under a top bar that cuts nothing", a
   await app.open(server);
   const dates = { from: "1997-02-10", to: "1997-12-20" };
   const layout = { rows: "product_department", columns: "the_date.month", measures: "store_sales" };
-  await visit(app, { cube: "sales", ...layout, dates, compare: "-1m", chart: "heat" });
+  await app.visit({ cube: "sales", ...layout, dates, compare: "-1m", chart: "heat" });
   const first = await boxOf(page.getByRole("application").first());
   expect((await boxOf(page.getByRole("figure").last())).top).toBeGreaterThanOrEqual(first.bottom);
 
@@ -113,7 +112,7 @@ test("the keyboard skips the list of fields", async ({ app, page }) => {
 
 test("a list has a column that is filtered to a range in sight", async ({ app }) => {
   await app.open(server);
-  await visit(app, {
+  await app.visit({
     cube: "sales",
     measures: "store_sales",
     filter: { field: "store_sqft", from: "30000", to: "", blanks: false },
