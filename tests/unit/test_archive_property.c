@@ -238,7 +238,7 @@ static void play_round(uint32_t seed, bool has_loans, void *tally)
     assert_true(file_remove_tree(world->folder, NULL));
 }
 
-static void test_archiving_changes_no_answer(G_GNUC_UNUSED void **state)
+static void archiving_changes_no_answer(G_GNUC_UNUSED void **state)
 {
     Tally tally = {0};
     bool played_all = world_play_rounds(DEFAULT_ROUNDS, DEFAULT_LOAN_ROUNDS, play_round, &tally);
@@ -251,6 +251,6 @@ static void test_archiving_changes_no_answer(G_GNUC_UNUSED void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_archiving_changes_no_answer)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(archiving_changes_no_answer)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

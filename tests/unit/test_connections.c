@@ -39,7 +39,7 @@ static void check_and_leave(Room *room, const char *expected)
     connections_free(room->all);
 }
 
-static void test_only_the_awaited_end_at_their_deadline(G_GNUC_UNUSED void **state)
+static void only_the_awaited_end_at_their_deadline(G_GNUC_UNUSED void **state)
 {
     Room room = {.all = connections_new(MOST)};
     enter(&room, 10, true);
@@ -51,7 +51,7 @@ static void test_only_the_awaited_end_at_their_deadline(G_GNUC_UNUSED void **sta
     check_and_leave(&room, "x.x.");
 }
 
-static void test_the_oldest_strangers_make_room(G_GNUC_UNUSED void **state)
+static void the_oldest_strangers_make_room(G_GNUC_UNUSED void **state)
 {
     Room room = {.all = connections_new(MOST)};
     for (size_t i = 0; i < ALL; i++)
@@ -59,7 +59,7 @@ static void test_the_oldest_strangers_make_room(G_GNUC_UNUSED void **state)
     check_and_leave(&room, "...xx.....");
 }
 
-static void test_idle_users_make_room_but_busy_ones_stay(G_GNUC_UNUSED void **state)
+static void idle_users_make_room_but_busy_ones_stay(G_GNUC_UNUSED void **state)
 {
     Room room = {.all = connections_new(MOST)};
     for (size_t i = 0; i < ALL; i++) {
@@ -71,8 +71,8 @@ static void test_idle_users_make_room_but_busy_ones_stay(G_GNUC_UNUSED void **st
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_only_the_awaited_end_at_their_deadline),
-                                       cmocka_unit_test(test_the_oldest_strangers_make_room),
-                                       cmocka_unit_test(test_idle_users_make_room_but_busy_ones_stay)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(only_the_awaited_end_at_their_deadline),
+                                       cmocka_unit_test(the_oldest_strangers_make_room),
+                                       cmocka_unit_test(idle_users_make_room_but_busy_ones_stay)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

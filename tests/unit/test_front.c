@@ -2,7 +2,7 @@
 #include "check.h"
 #include "server/front.h"
 
-static void test_only_loopback_counts_as_loopback(G_GNUC_UNUSED void **state)
+static void only_loopback_counts_as_loopback(G_GNUC_UNUSED void **state)
 {
     static const char *const loopback[] = {"127.0.0.1", "127.8.9.10:80", "localhost:8350",
                                            "LOCALHOST", "[::1]",         "[::1]:0"};
@@ -15,7 +15,7 @@ static void test_only_loopback_counts_as_loopback(G_GNUC_UNUSED void **state)
         assert_false(host_is_loopback(others[i]));
 }
 
-static void test_a_range_holds_its_own_addresses(G_GNUC_UNUSED void **state)
+static void a_range_holds_its_own_addresses(G_GNUC_UNUSED void **state)
 {
     static const struct {
         const char *range, *inside, *outside;
@@ -34,7 +34,7 @@ static void test_a_range_holds_its_own_addresses(G_GNUC_UNUSED void **state)
         assert_false(network_parse(wrong[i], &(Network){0}, NULL));
 }
 
-static void test_a_url_is_spelled_as_a_browser_would(G_GNUC_UNUSED void **state)
+static void a_url_is_spelled_as_a_browser_would(G_GNUC_UNUSED void **state)
 {
     static const char *const cases[][3] = {
         {"HTTPS://Bank.Invalid:443/", "https://bank.invalid", ""},
@@ -56,7 +56,7 @@ static void test_a_url_is_spelled_as_a_browser_would(G_GNUC_UNUSED void **state)
         assert_null(public_url_parse(wrong[i], NULL));
 }
 
-static void test_beyond_loopback_it_needs_users_and_https(G_GNUC_UNUSED void **state)
+static void beyond_loopback_it_needs_users_and_https(G_GNUC_UNUSED void **state)
 {
     char *proxies[] = {"192.0.2.9", NULL}, *far = "192.0.2.1:8350", *near = "127.0.0.1:0",
          *url = "https://bank.invalid";
@@ -88,9 +88,9 @@ static void test_beyond_loopback_it_needs_users_and_https(G_GNUC_UNUSED void **s
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_only_loopback_counts_as_loopback),
-                                       cmocka_unit_test(test_a_range_holds_its_own_addresses),
-                                       cmocka_unit_test(test_a_url_is_spelled_as_a_browser_would),
-                                       cmocka_unit_test(test_beyond_loopback_it_needs_users_and_https)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(only_loopback_counts_as_loopback),
+                                       cmocka_unit_test(a_range_holds_its_own_addresses),
+                                       cmocka_unit_test(a_url_is_spelled_as_a_browser_would),
+                                       cmocka_unit_test(beyond_loopback_it_needs_users_and_https)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -48,7 +48,7 @@ static bool finish(void *stage, G_GNUC_UNUSED size_t task, G_GNUC_UNUSED GError 
     return true;
 }
 
-static void a_read_that_others_finish_succeeds_though_a_connection_stays_lost(void **state G_GNUC_UNUSED)
+static void a_read_that_others_finish_succeeds_though_a_connection_stays_lost(G_GNUC_UNUSED void **state)
 {
     const Driver driver = {.connect = connect_db, .close = close_db, .cancel = cancel, .begin = begin};
     Stage stage = {.database = {.driver = &driver, .jobs = 2, .no_snapshot = true}};

@@ -176,7 +176,7 @@ static void play_round(uint32_t seed, bool has_loans, void *tally)
     assert_true(file_remove_tree(world->folder, NULL));
 }
 
-static void test_cube_equals_duckdb(G_GNUC_UNUSED void **state)
+static void cube_equals_duckdb(G_GNUC_UNUSED void **state)
 {
     for (size_t set = 0; set < G_N_ELEMENTS(instruction_sets); set++) {
         g_setenv("DAYBOOK_SIMD", instruction_sets[set], TRUE);
@@ -194,6 +194,6 @@ static void test_cube_equals_duckdb(G_GNUC_UNUSED void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_cube_equals_duckdb)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(cube_equals_duckdb)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -236,7 +236,7 @@ static void play_round(uint32_t seed, bool has_loans, void *tally)
     assert_true(file_remove_tree(world->folder, NULL));
 }
 
-static void test_a_user_sees_what_a_mart_of_their_rows_would_show(G_GNUC_UNUSED void **state)
+static void a_user_sees_what_a_mart_of_their_rows_would_show(G_GNUC_UNUSED void **state)
 {
     Tally tally = {0};
     bool played_all = world_play_rounds(DEFAULT_ROUNDS, DEFAULT_LOAN_ROUNDS, play_round, &tally);
@@ -250,6 +250,6 @@ static void test_a_user_sees_what_a_mart_of_their_rows_would_show(G_GNUC_UNUSED 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_a_user_sees_what_a_mart_of_their_rows_would_show)};
+        cmocka_unit_test(a_user_sees_what_a_mart_of_their_rows_would_show)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,7 +35,7 @@ static ShapeChange compare(const Shape *before, const Shape *after)
 #define SIZED(words, kind, size) TYPE(words, kind, .length = (size))
 #define DIGITS(words, kind, all, after) TYPE(words, kind, .precision = (all), .scale = (after))
 
-static void only_changes_that_keep_every_value_are_wider(void **state G_GNUC_UNUSED)
+static void only_changes_that_keep_every_value_are_wider(G_GNUC_UNUSED void **state)
 {
     static const struct {
         const char *product;
@@ -76,7 +76,7 @@ static void only_changes_that_keep_every_value_are_wider(void **state G_GNUC_UNU
     }
 }
 
-static void a_stored_shape_is_the_same_and_a_narrowed_one_is_not(void **state G_GNUC_UNUSED)
+static void a_stored_shape_is_the_same_and_a_narrowed_one_is_not(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Shape) shape = table_with("postgresql", (Declared)DIGITS("numeric(9,2)", DB_DECIMAL, 9, 2));
     json_auto_t *json = shape_to_json(shape);

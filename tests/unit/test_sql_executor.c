@@ -109,7 +109,7 @@ static void assert_answer(void **state, const char *request_text, const char *ex
     assert_string_equal(g_strdelimit(rows, "\"", '\''), expected);
 }
 
-static void test_a_cell_reads_its_last_date(void **state)
+static void a_cell_reads_its_last_date(void **state)
 {
     assert_answer(state, "{'by': ['branch'], 'measures': ['balance']}", "[['north','40.00'],[null,'0.00']]");
     assert_answer(
@@ -120,7 +120,7 @@ static void test_a_cell_reads_its_last_date(void **state)
                   "[],'count':0");
 }
 
-static void test_a_flow_makes_a_row_appear_beside_blanks(void **state)
+static void a_flow_makes_a_row_appear_beside_blanks(void **state)
 {
     assert_answer(
         state, "{'by': ['branch'], 'measures': ['n', 'late', 'flow', 'turnover']}",
@@ -128,20 +128,20 @@ static void test_a_flow_makes_a_row_appear_beside_blanks(void **state)
     assert_answer(state, "{'measures': ['owners_ever']}", "[[3]]");
 }
 
-static void test_a_fold_counts_an_empty_date_as_zero_and_leaves_out_a_blank(void **state)
+static void a_fold_counts_an_empty_date_as_zero_and_leaves_out_a_blank(void **state)
 {
     assert_answer(state, "{'by': ['branch'], 'measures': ['low', 'mean_rate', 'worst_par']}",
                   "[['north','40.00',3,1],['South','0.00',2,0],[null,'0.00',0,0]]");
     assert_answer(state, "{'by': ['day.month'], 'measures': ['mean']}", "[['2026-11',160],['2026-12',60]]");
 }
 
-static void test_unmatched_rows_give_zero_and_blanks_give_blank(void **state)
+static void unmatched_rows_give_zero_and_blanks_give_blank(void **state)
 {
     assert_answer(state, "{'by': ['bucket'], 'measures': ['rated', 'late_rate', 'late_owner', 'par']}",
                   "[['Under 1',1,0,null,0],['Late',0,null,'amy',1],[null,0,0,null,null]]");
 }
 
-static void test_sums_are_exact_past_64_bits(void **state)
+static void sums_are_exact_past_64_bits(void **state)
 {
     assert_answer(state, "{'measures': ['big', 'mixed']}",
                   "[[18446744073709551615,'18446744073709551575.005']]");
@@ -149,7 +149,7 @@ static void test_sums_are_exact_past_64_bits(void **state)
     assert_answer(state, "{'measures': ['n'], 'having': {'big': {'gt': '18446744073709551615'}}}", "[]");
 }
 
-static void test_text_is_ordered_by_lower_case_and_then_bytes(void **state)
+static void text_is_ordered_by_lower_case_and_then_bytes(void **state)
 {
     assert_answer(state, "{'by': ['owner']}", "[['Amy'],['amy'],['Zed']]");
     assert_answer(state, "{'list': ['owner'], 'order': ['-owner']}", "[['Zed'],['amy'],['Amy']]");
@@ -159,20 +159,20 @@ static void test_text_is_ordered_by_lower_case_and_then_bytes(void **state)
     assert_answer(state, "{'by': ['owner'], 'where': {'owner': {'contains': 'M'}}}", "[['Amy'],['amy']]");
 }
 
-static void test_not_keeps_blanks(void **state)
+static void not_keeps_blanks(void **state)
 {
     assert_answer(state, "{'list': ['id'], 'where': {'dpd': {'not': 0}}}", "[[3],[4]]");
     assert_answer(state, "{'list': ['id'], 'where': {'dpd': {'not': [0, null]}}}", "[[3]]");
 }
 
-static void test_having_makes_no_row_appear_and_spares_totals(void **state)
+static void having_makes_no_row_appear_and_spares_totals(void **state)
 {
     assert_answer(state,
                   "{'by': ['branch'], 'measures': ['n'], 'having': {'flow': {'gt': 50}}, 'totals': [[]]}",
                   "[['north',2]],'count':1,'totals':[{'by':[],'rows':[[3]]}]");
 }
 
-static void test_count_ignores_the_page(void **state)
+static void count_ignores_the_page(void **state)
 {
     assert_answer(state,
                   "{'by': ['id'], 'measures': ['balance'], 'order': ['balance'], 'offset': 1, 'limit': 1}",
@@ -185,15 +185,15 @@ static void test_count_ignores_the_page(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_a_cell_reads_its_last_date),
-        cmocka_unit_test(test_a_flow_makes_a_row_appear_beside_blanks),
-        cmocka_unit_test(test_a_fold_counts_an_empty_date_as_zero_and_leaves_out_a_blank),
-        cmocka_unit_test(test_unmatched_rows_give_zero_and_blanks_give_blank),
-        cmocka_unit_test(test_sums_are_exact_past_64_bits),
-        cmocka_unit_test(test_text_is_ordered_by_lower_case_and_then_bytes),
-        cmocka_unit_test(test_not_keeps_blanks),
-        cmocka_unit_test(test_having_makes_no_row_appear_and_spares_totals),
-        cmocka_unit_test(test_count_ignores_the_page),
+        cmocka_unit_test(a_cell_reads_its_last_date),
+        cmocka_unit_test(a_flow_makes_a_row_appear_beside_blanks),
+        cmocka_unit_test(a_fold_counts_an_empty_date_as_zero_and_leaves_out_a_blank),
+        cmocka_unit_test(unmatched_rows_give_zero_and_blanks_give_blank),
+        cmocka_unit_test(sums_are_exact_past_64_bits),
+        cmocka_unit_test(text_is_ordered_by_lower_case_and_then_bytes),
+        cmocka_unit_test(not_keeps_blanks),
+        cmocka_unit_test(having_makes_no_row_appear_and_spares_totals),
+        cmocka_unit_test(count_ignores_the_page),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
