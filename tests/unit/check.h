@@ -9,6 +9,9 @@
 #include <cmocka.h>
 #include <glib.h>
 
+/* A test that runs between its file's own `set_up` and `tear_down`. */
+#define FIXTURE_TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
+
 /* Fails the test with the error's message, if there is one. */
 void assert_no_error(const GError *error);
 

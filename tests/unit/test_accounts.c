@@ -177,18 +177,16 @@ static void what_cannot_be_audited_does_not_happen(void **state)
     assert_int_equal(passes, G_N_ELEMENTS(OLD_TOKENS));
 }
 
-#define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(the_users_and_tokens_of_format_1_survive),
-        TEST(the_users_of_an_old_catalog_can_save_views),
-        TEST(a_session_ends_when_idle_and_use_keeps_it),
-        TEST(a_session_ends_with_its_lifetime_however_busy),
-        TEST(a_session_is_recognised_while_others_write),
-        TEST(a_password_that_changes_during_a_sign_in_starts_no_session),
-        TEST(what_cannot_be_audited_does_not_happen),
+        FIXTURE_TEST(the_users_and_tokens_of_format_1_survive),
+        FIXTURE_TEST(the_users_of_an_old_catalog_can_save_views),
+        FIXTURE_TEST(a_session_ends_when_idle_and_use_keeps_it),
+        FIXTURE_TEST(a_session_ends_with_its_lifetime_however_busy),
+        FIXTURE_TEST(a_session_is_recognised_while_others_write),
+        FIXTURE_TEST(a_password_that_changes_during_a_sign_in_starts_no_session),
+        FIXTURE_TEST(what_cannot_be_audited_does_not_happen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -291,21 +291,19 @@ static void a_lost_catalog_does_not_cost_the_mart(void **state)
     assert_int_equal(count_files(fixture, AREA_MART), 1);
 }
 
-#define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(locks_die_with_their_process),
-        TEST(a_view_keeps_its_version),
-        TEST(a_refresh_that_changes_nothing_makes_no_version),
-        TEST(an_idle_reader_keeps_only_the_files_that_it_sees),
-        TEST(what_a_killed_job_left_is_collected),
-        TEST(a_cube_has_one_writer),
-        TEST(a_newer_format_is_refused),
-        TEST(a_home_of_format_3_opens_with_its_rows),
-        TEST(the_log_and_runs_of_format_4_gain_their_fields),
-        TEST(a_lost_catalog_does_not_cost_the_mart),
+        FIXTURE_TEST(locks_die_with_their_process),
+        FIXTURE_TEST(a_view_keeps_its_version),
+        FIXTURE_TEST(a_refresh_that_changes_nothing_makes_no_version),
+        FIXTURE_TEST(an_idle_reader_keeps_only_the_files_that_it_sees),
+        FIXTURE_TEST(what_a_killed_job_left_is_collected),
+        FIXTURE_TEST(a_cube_has_one_writer),
+        FIXTURE_TEST(a_newer_format_is_refused),
+        FIXTURE_TEST(a_home_of_format_3_opens_with_its_rows),
+        FIXTURE_TEST(the_log_and_runs_of_format_4_gain_their_fields),
+        FIXTURE_TEST(a_lost_catalog_does_not_cost_the_mart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

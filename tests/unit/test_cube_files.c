@@ -281,18 +281,17 @@ static void a_summary_is_read_only_for_gone_dates_and_the_figures_that_it_has(vo
 
 int main(void)
 {
-#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
     const struct CMUnitTest tests[] = {
-        TEST(dates_share_a_base_until_their_keys_drift),
-        TEST(groups_that_prove_dense_keep_their_figures),
-        TEST(correcting_a_base_leaves_the_dates_that_lean_on_it),
-        TEST(texts_keep_their_codes_and_their_order_across_leaves),
-        TEST(a_changed_byte_is_an_error_and_never_an_answer),
-        TEST(a_missing_file_is_built_again_with_those_that_lean_on_it),
-        TEST(a_new_band_rebuilds_only_the_aggregates),
-        TEST(a_new_column_makes_the_cube_stale),
-        TEST(a_hollow_date_keeps_its_events_and_is_never_read_as_empty),
-        TEST(a_summary_is_read_only_for_gone_dates_and_the_figures_that_it_has),
+        FIXTURE_TEST(dates_share_a_base_until_their_keys_drift),
+        FIXTURE_TEST(groups_that_prove_dense_keep_their_figures),
+        FIXTURE_TEST(correcting_a_base_leaves_the_dates_that_lean_on_it),
+        FIXTURE_TEST(texts_keep_their_codes_and_their_order_across_leaves),
+        FIXTURE_TEST(a_changed_byte_is_an_error_and_never_an_answer),
+        FIXTURE_TEST(a_missing_file_is_built_again_with_those_that_lean_on_it),
+        FIXTURE_TEST(a_new_band_rebuilds_only_the_aggregates),
+        FIXTURE_TEST(a_new_column_makes_the_cube_stale),
+        FIXTURE_TEST(a_hollow_date_keeps_its_events_and_is_never_read_as_empty),
+        FIXTURE_TEST(a_summary_is_read_only_for_gone_dates_and_the_figures_that_it_has),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -213,15 +213,14 @@ static void a_killed_process_keeps_no_room(void **state)
 
 int main(void)
 {
-#define SHELF_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
     const struct CMUnitTest tests[] = {
-        SHELF_TEST(moving_and_deleting_can_be_repeated_and_leave_nothing),
-        SHELF_TEST(a_change_is_noticed_even_if_size_and_time_are_kept),
-        SHELF_TEST(an_empty_mount_point_is_neither_written_nor_taken_for_purged),
-        SHELF_TEST(files_are_as_open_as_the_cubes_folder),
-        SHELF_TEST(the_least_recently_used_copy_goes_unless_it_is_claimed),
-        SHELF_TEST(a_forgotten_copy_goes_with_its_last_claim),
-        SHELF_TEST(a_killed_process_keeps_no_room),
+        FIXTURE_TEST(moving_and_deleting_can_be_repeated_and_leave_nothing),
+        FIXTURE_TEST(a_change_is_noticed_even_if_size_and_time_are_kept),
+        FIXTURE_TEST(an_empty_mount_point_is_neither_written_nor_taken_for_purged),
+        FIXTURE_TEST(files_are_as_open_as_the_cubes_folder),
+        FIXTURE_TEST(the_least_recently_used_copy_goes_unless_it_is_claimed),
+        FIXTURE_TEST(a_forgotten_copy_goes_with_its_last_claim),
+        FIXTURE_TEST(a_killed_process_keeps_no_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
