@@ -1,5 +1,7 @@
-/* cmocka, with the headers that it needs first. */
+/* cmocka, with the headers that it needs first, and checks of errors and texts. */
 #pragma once
+
+#include "base/error.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -17,3 +19,6 @@ void assert_no_error(const GError *error);
 
 /* Fails the test unless `text` holds `part`. */
 void assert_contains(const char *text, const char *part);
+
+/* Fails the test unless the error has this code, and holds `cause` and, if it is not NULL, `hint`. */
+void assert_refused(const GError *error, DaybookError code, const char *cause, const char *hint);

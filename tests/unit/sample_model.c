@@ -56,14 +56,6 @@ json_t *sample_json(const char *text)
     return json;
 }
 
-void assert_refused(const GError *error, DaybookError code, const char *cause, const char *hint)
-{
-    assert_contains(error ? error->message : "no error", cause);
-    assert_true(g_error_matches(error, DAYBOOK_ERROR, (int)code));
-    if (error && hint)
-        assert_contains(error_get_hint(error), hint);
-}
-
 char *repeated(const char *before, const char *part, int count, const char *after)
 {
     GString *text = g_string_new(before);

@@ -28,8 +28,5 @@ int sample_model_teardown(void **state);
 /* Reads JSON in which single quotes stand for double ones. */
 json_t *sample_json(const char *text);
 
-/* Fails the test unless the error has this code, and holds `cause` and, if it is not NULL, `hint`. */
-void assert_refused(const GError *error, DaybookError code, const char *cause, const char *hint);
-
 /* `before`, `count` times `part`, and `after`. */
 char *repeated(const char *before, const char *part, int count, const char *after);

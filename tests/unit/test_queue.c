@@ -56,13 +56,12 @@ static int waiter_end(Waiter *waiter)
     return error ? error->code : -1;
 }
 
-static void assert_refused(Queue *queue, const char *user, Budget *taken, int code, const char *message)
+static void assert_turned_away(Queue *queue, const char *user, Budget *taken, DaybookError code, const char *message)
 {
     g_autoptr(Budget) budget = taken;
     g_autoptr(GError) error = NULL;
     assert_null(queue_enter(queue, user, budget, &error));
-    assert_int_equal(error->code, code);
-    assert_contains(error->message, message);
+    assert_refused(error, code, message, NULL);
 }
 
 static void users_take_turns_and_a_full_queue_refuses(G_GNUC_UNUSED void **state)
@@ -74,10 +73,10 @@ static void users_take_turns_and_a_full_queue_refuses(G_GNUC_UNUSED void **state
     Waiter waiters[6];
     for (size_t i = 0; i < 4; i++)
         waiter_start(&waiters[i], queue, "a", order);
-    assert_refused(queue, "a", free_budget(), DAYBOOK_ERROR_BUSY, "4 of your queries are waiting");
+    assert_turned_away(queue, "a", free_budget(), DAYBOOK_ERROR_BUSY, "4 of your queries are waiting");
     waiter_start(&waiters[4], queue, "b", order);
     waiter_start(&waiters[5], queue, "b", order);
-    assert_refused(queue, "c", free_budget(), DAYBOOK_ERROR_BUSY, "6 queries are waiting");
+    assert_turned_away(queue, "c", free_budget(), DAYBOOK_ERROR_BUSY, "6 queries are waiting");
     queue_leave(first);
     for (size_t i = 0; i < 6; i++)
         assert_int_equal(waiter_end(&waiters[i]), -1);
@@ -113,9 +112,9 @@ static void a_waiter_leaves_when_its_client_goes_or_its_time_is_up(G_GNUC_UNUSED
     g_autoptr(Queue) queue = queue_new(ONE_AT_A_TIME);
     g_autoptr(Budget) budget = free_budget();
     g_autoptr(Ticket) ticket = queue_enter(queue, "a", budget, NULL);
-    assert_refused(queue, "b", budget_new((BudgetLimits){0}, has_gone, NULL), DAYBOOK_ERROR_CANCELLED,
+    assert_turned_away(queue, "b", budget_new((BudgetLimits){0}, has_gone, NULL), DAYBOOK_ERROR_CANCELLED,
                    "cancelled");
-    assert_refused(queue, "b", budget_new((BudgetLimits){.seconds = 0.01}, NULL, NULL), DAYBOOK_ERROR_BUSY,
+    assert_turned_away(queue, "b", budget_new((BudgetLimits){.seconds = 0.01}, NULL, NULL), DAYBOOK_ERROR_BUSY,
                    "before its turn came");
     QueueCounts counts = queue_counts(queue);
     assert_int_equal(counts.cancelled, 1);
@@ -134,7 +133,7 @@ static void closing_cancels_all_that_run_wait_or_come(G_GNUC_UNUSED void **state
     assert_false(budget_goes_on(budget));
     assert_int_equal(waiter_end(&waiter), DAYBOOK_ERROR_CANCELLED);
     queue_leave(ticket);
-    assert_refused(queue, "c", free_budget(), DAYBOOK_ERROR_CANCELLED, "cancelled");
+    assert_turned_away(queue, "c", free_budget(), DAYBOOK_ERROR_CANCELLED, "cancelled");
     assert_int_equal(queue_counts(queue).cancelled, 3);
 }
 
