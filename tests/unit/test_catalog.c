@@ -1,4 +1,5 @@
 #include "check.h"
+#include "scratch.h"
 
 #include "base/duck.h"
 #include "base/file.h"
@@ -92,11 +93,7 @@ static int64_t amount_in(const Fixture *fixture, const MartView *view)
 static int count_files(const Fixture *fixture, Area area)
 {
     g_autofree char *folder = home_folder(fixture->model->home, area, "book");
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    int count = 0;
-    while (listing && g_dir_read_name(listing))
-        count++;
-    return count;
+    return (int)count_entries(folder);
 }
 
 static void a_view_keeps_its_version(void **state)

@@ -1,4 +1,5 @@
 #include "check.h"
+#include "scratch.h"
 
 #include "mart/feed/csv.h"
 
@@ -7,9 +8,7 @@
 /* Each record as LINE:cell|cell, then any error. */
 static char *read_all(const GString *content, const char *encoding)
 {
-    g_autofree char *path = NULL;
-    close(g_file_open_tmp("daybook-csv-XXXXXX", &path, NULL));
-    assert_true(g_file_set_contents_full(path, content->str, (gssize)content->len, 0, 0600, NULL));
+    g_autofree char *path = scratch_file(content->str, content->len);
     Input input = {.name = "in.csv", .path = path, .notation = &(Notation){.encoding = (char *)encoding}};
     g_autoptr(GError) error = NULL;
     g_autoptr(CsvReader) reader = csv_open(&input, ',', &error);

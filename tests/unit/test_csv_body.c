@@ -1,4 +1,5 @@
 #include "check.h"
+#include "scratch.h"
 
 #include "mart/feed/csv_body.h"
 
@@ -16,9 +17,7 @@
 /* The lines of the rows, and then any error. */
 static char *read_lines(const char *text, int key, const Notation *notation)
 {
-    g_autofree char *path = NULL;
-    close(g_file_open_tmp("daybook-csv-XXXXXX", &path, NULL));
-    assert_true(g_file_set_contents_full(path, text, -1, 0, 0600, NULL));
+    g_autofree char *path = scratch_file(text, strlen(text));
     Input input = {.name = "in.csv", .path = path, .notation = notation};
     g_autoptr(GError) error = NULL;
     g_autoptr(GHashTable) expected = g_hash_table_new(g_str_hash, g_str_equal);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "history/history_cache.h"
 #include "sample_model.h"
+#include "scratch.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -56,15 +57,6 @@ static void assert_holds_rows(const char *path)
     assert_string_equal(text, ROWS);
 }
 
-static size_t count_files(const char *folder)
-{
-    g_autoptr(GDir) names = g_dir_open(folder, 0, NULL);
-    size_t count = 0;
-    while (g_dir_read_name(names))
-        count++;
-    return count;
-}
-
 static bool can_lease(Shelf *shelf, GError **error)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
@@ -86,7 +78,7 @@ static void moving_and_deleting_can_be_repeated_and_leave_nothing(void **state)
     assert_holds_rows("old/book/replaced/a.parquet");
     for (int i = 0; i < 2; i++)
         assert_true(history_store_delete(shelf->store, "replaced/a.parquet", NULL));
-    assert_int_equal(count_files("old/book/2024") + count_files("old/book/replaced"), 0);
+    assert_int_equal(count_entries("old/book/2024") + count_entries("old/book/replaced"), 0);
     g_autoptr(GError) error = NULL;
     assert_false(can_lease(shelf, &error));
     assert_refused(error, DAYBOOK_ERROR_DAMAGED, "old/book/2024/a.parquet is missing", "backup");
@@ -127,7 +119,7 @@ static void an_empty_mount_point_is_neither_written_nor_taken_for_purged(void **
         assert_refused(errors[i], DAYBOOK_ERROR_UNREACHABLE, "cannot reach the history store", "mount");
         g_error_free(errors[i]);
     }
-    assert_int_equal(count_files("old"), 0);
+    assert_int_equal(count_entries("old"), 0);
 }
 
 static void files_are_as_open_as_the_cubes_folder(void **state)
@@ -184,7 +176,7 @@ static void the_least_recently_used_copy_goes_unless_it_is_claimed(void **state)
     g_autoptr(GError) error = NULL;
     assert_null(claim(*state, "e", &error));
     assert_refused(error, DAYBOOK_ERROR_BUSY, "other queries", "`cache`");
-    assert_int_equal(count_files("cache/files"), 2);
+    assert_int_equal(count_entries("cache/files"), 2);
 }
 
 static void a_forgotten_copy_goes_with_its_last_claim(void **state)
@@ -194,7 +186,7 @@ static void a_forgotten_copy_goes_with_its_last_claim(void **state)
     cache_claim_free(first);
     assert_true(is_cached("a"));
     cache_claim_free(second);
-    assert_int_equal(count_files("cache/files"), 0);
+    assert_int_equal(count_entries("cache/files"), 0);
 }
 
 static void a_killed_process_keeps_no_room(void **state)
@@ -206,9 +198,9 @@ static void a_killed_process_keeps_no_room(void **state)
         kill(getpid(), SIGKILL);
     }
     assert_int_equal(waitpid(child, NULL, 0), child);
-    assert_int_equal(count_files("cache/files"), 2);
+    assert_int_equal(count_entries("cache/files"), 2);
     g_autoptr(CacheClaim) again = use(*state, "a");
-    assert_int_equal(count_files("cache/files"), 1);
+    assert_int_equal(count_entries("cache/files"), 1);
 }
 
 int main(void)
