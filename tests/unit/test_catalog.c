@@ -201,6 +201,15 @@ static void fold_nothing(sqlite3_context *context, G_GNUC_UNUSED int count, sqli
     sqlite3_result_value(context, values[0]);
 }
 
+static void write_old_catalog(const char *path, const char *script)
+{
+    sqlite3 *old;
+    assert_int_equal(sqlite3_open(path, &old), SQLITE_OK);
+    sqlite3_create_function(old, "fold", 1, SQLITE_UTF8, NULL, fold_nothing, NULL, NULL);
+    assert_int_equal(sqlite3_exec(old, script, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(old);
+}
+
 static void a_home_of_format_3_opens_with_its_rows(void **state)
 {
     Fixture *fixture = *state;
@@ -215,11 +224,7 @@ static void a_home_of_format_3_opens_with_its_rows(void **state)
         "INSERT INTO parts SELECT id, cube, date, feed, input, file, rows, bytes, digest, schema, lookups,"
         " born, died FROM new.parts",
         mart_catalog_sql, mart_catalog_2_sql, mart_catalog_3_sql, path);
-    sqlite3 *old;
-    assert_int_equal(sqlite3_open(old_path, &old), SQLITE_OK);
-    sqlite3_create_function(old, "fold", 1, SQLITE_UTF8, NULL, fold_nothing, NULL, NULL);
-    assert_int_equal(sqlite3_exec(old, script, NULL, NULL, NULL), SQLITE_OK);
-    sqlite3_close(old);
+    write_old_catalog(old_path, script);
     g_clear_pointer(&fixture->catalog, catalog_close);
     assert_int_equal(rename(old_path, path), 0);
 
@@ -249,11 +254,7 @@ static void the_log_and_runs_of_format_4_gain_their_fields(void **state)
         " ('book', NULL, 0, 0, 'closed', ''), ('core', NULL, 0, 0, 'equal', '');"
         "INSERT INTO reconciliations VALUES (5, 'core', 'loans', 0, 0, 0, 'equal', '', 0, 0, 0, 0, 0)",
         NULL);
-    sqlite3 *old;
-    assert_int_equal(sqlite3_open(path, &old), SQLITE_OK);
-    sqlite3_create_function(old, "fold", 1, SQLITE_UTF8, NULL, fold_nothing, NULL, NULL);
-    assert_int_equal(sqlite3_exec(old, script, NULL, NULL, NULL), SQLITE_OK);
-    sqlite3_close(old);
+    write_old_catalog(path, script);
 
     g_autoptr(Catalog) catalog = catalog_open(fixture->folder, NULL);
     assert_non_null(catalog);
@@ -267,8 +268,7 @@ static void the_log_and_runs_of_format_4_gain_their_fields(void **state)
                                     ",close,,,mart,book,T,T,day,,true,,0",
                                     ",reconcile,database,loans,database,,T,T,,,true,,0"};
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
-        if (!strstr(csv->str, expected[i]))
-            fail_msg("%s is not in %s", expected[i], csv->str);
+        assert_contains(csv->str, expected[i]);
     g_auto(Run) run = {0};
     assert_true(run_load_last(catalog, "book", JOB_REFRESH, &run, NULL));
     assert_true(run.number == 7 && run.outcome == RUN_HELD);
