@@ -1,6 +1,6 @@
 #include "history/s3_access.h"
 #include "model/former_names.h"
-#include "sample_model.h"
+#include "sample_query.h"
 
 static const Retention *keep_of(const Model *model)
 {
@@ -9,9 +9,7 @@ static const Retention *keep_of(const Model *model)
 
 static void assert_limit(Age age, const char *today, const char *expected)
 {
-    Date date = 0;
-    assert_true(date_parse(today, strlen(today), &date));
-    assert_string_equal(date_text(age_limit(age, date)).text, expected);
+    assert_string_equal(date_text(age_limit(age, sample_date(today))).text, expected);
 }
 
 static void a_step_of_months_stays_within_its_month(G_GNUC_UNUSED void **state)

@@ -1,24 +1,8 @@
 /* Both engines share the steps, so every date here is worked out by hand. */
-#include "query/query.h"
-#include "sample_model.h"
+#include "sample_query.h"
 
-#include <string.h>
-
-static Date day_of(const char *text)
-{
-    Date date;
-    assert_true(date_parse(text, 10, &date));
-    return date;
-}
-
-/* From dates with a space between each two. */
-static GArray *dates_of(const char *text)
-{
-    GArray *dates = g_array_new(FALSE, FALSE, sizeof(Date));
-    for (size_t at = 0; at < strlen(text); at += 11)
-        g_array_append_vals(dates, &(Date){day_of(text + at)}, 1);
-    return dates;
-}
+static const char LOADED[] =
+    "2026-10-02 2026-10-15 2026-10-30 2026-10-31 2026-11-02 2026-11-17 2026-11-30 2026-12-01 2026-12-15";
 
 static OtherDate other_date_of(const char *text, GArray *loaded)
 {
@@ -42,13 +26,13 @@ static void a_last_day_steps_to_a_last_day_and_others_clamp(G_GNUC_UNUSED void *
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         OtherDate step = other_date_of(cases[i][1], NULL);
-        assert_string_equal(date_text(other_date_step(&step, day_of(cases[i][0]))).text, cases[i][2]);
+        assert_string_equal(date_text(other_date_step(&step, sample_date(cases[i][0]))).text, cases[i][2]);
     }
 }
 
 static void a_gap_falls_back_five_days_but_never_to_the_start(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(GArray) loaded = dates_of("0001-01-01 2026-11-05 2026-11-06 2026-11-09 2026-11-20 2026-12-04");
+    g_autoptr(GArray) loaded = sample_dates("0001-01-01 2026-11-05 2026-11-06 2026-11-09 2026-11-20 2026-12-04");
     const char *const cases[][3] = {
         {"2026-11-09", "-1d", "2026-11-06"},
         {"2026-11-06", "+3d", "2026-11-09"},
@@ -65,28 +49,10 @@ static void a_gap_falls_back_five_days_but_never_to_the_start(G_GNUC_UNUSED void
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         OtherDate other = other_date_of(cases[i][1], loaded);
         Date to = 0;
-        bool is_found = other_date_from(&other, day_of(cases[i][0]), &to);
+        bool is_found = other_date_from(&other, sample_date(cases[i][0]), &to);
         DateText found = date_text(to);
         assert_string_equal(is_found ? found.text : "none", cases[i][2]);
     }
-}
-
-static Query *try_parse(const Model *model, const char *text, GError **error)
-{
-    g_autoptr(GArray) loaded = dates_of(
-        "2026-10-02 2026-10-15 2026-10-30 2026-10-31 2026-11-02 2026-11-17 2026-11-30 2026-12-01 2026-12-15");
-    g_autofree char *whole = g_strconcat(strstr(text, "'cube'") ? "{" : "{'cube': 'book', ", text, "}", NULL);
-    json_auto_t *request = sample_json(whole);
-    g_autoptr(Rights) rights = rights_new(NULL, query_cube(model, request, NULL), NULL);
-    return query_parse(rights, request, loaded, error);
-}
-
-static Query *parse(const Model *model, const char *text)
-{
-    g_autoptr(GError) error = NULL;
-    Query *query = try_parse(model, text, &error);
-    assert_no_error(error);
-    return query;
 }
 
 static void append_days(GString *out, const GArray *dates)
@@ -115,7 +81,7 @@ static void a_step_moves_the_calendar_days_of_a_cell(void **state)
          "10-31[10-02 10-15 10-30 10-31] "},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Query) query = parse(*state, cases[i][0]);
+        g_autoptr(Query) query = sample_query(*state, LOADED, cases[i][0]);
         g_autoptr(GString) found = g_string_new(NULL);
         const GArray *cells = ((const Grouping *)query->groupings->pdata[0])->cells;
         for (guint c = 0; c < cells->len; c++) {
@@ -143,7 +109,7 @@ static void the_reply_names_the_other_dates_that_are_read(void **state)
         {"'measures': ['balance@-1m'], 'by': ['dpd@-1d']" ON_30_NOVEMBER, "10-30 10-31 11-30"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Query) query = parse(*state, cases[i][0]);
+        g_autoptr(Query) query = sample_query(*state, LOADED, cases[i][0]);
         g_autoptr(GString) found = g_string_new(NULL);
         append_days(found, query->dates);
         assert_string_equal(found->str, cases[i][1]);
@@ -152,7 +118,7 @@ static void the_reply_names_the_other_dates_that_are_read(void **state)
 
 static void one_spelling_gives_one_field_and_one_step_one_date(void **state)
 {
-    g_autoptr(Query) query = parse(*state, "'by': ['dpd@-1y', 'dpd@-12m'], 'where': {'dpd@-1y': 1}");
+    g_autoptr(Query) query = sample_query(*state, LOADED, "'by': ['dpd@-1y', 'dpd@-12m'], 'where': {'dpd@-1y': 1}");
     const GPtrArray *by = ((const Grouping *)query->groupings->pdata[0])->fields;
     assert_ptr_equal(((const Condition *)query->where->children->pdata[0])->field, by->pdata[0]);
     assert_string_equal(((const Field *)by->pdata[1])->name, "dpd@-12m");
@@ -175,7 +141,7 @@ static void mistakes_are_explained(void **state)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
-        assert_null(try_parse(*state, cases[i][0], &error));
+        assert_null(sample_query_try(*state, LOADED, cases[i][0], &error));
         assert_refused(error, DAYBOOK_ERROR_QUERY, cases[i][1], cases[i][2]);
     }
 }
@@ -190,7 +156,7 @@ static void steps_are_limited_in_length_and_number(void **state)
                                     {g_string_append_c(many, ']')->str, "more than 16"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
-        assert_null(try_parse(*state, cases[i][0], &error));
+        assert_null(sample_query_try(*state, LOADED, cases[i][0], &error));
         assert_refused(error, DAYBOOK_ERROR_LIMIT, cases[i][1], NULL);
     }
 }

@@ -1,32 +1,8 @@
-#include "query/query.h"
-#include "sample_model.h"
+#include "sample_query.h"
 
 #include <string.h>
 
-static const char *const LOADED[] = {"2026-09-30", "2026-10-01", "2026-10-30",
-                                     "2026-11-01", "2026-11-30", "2026-12-01"};
-
-static Query *try_parse(const Model *model, const char *text, size_t n_loaded, GError **error)
-{
-    g_autoptr(GArray) loaded = g_array_new(FALSE, FALSE, sizeof(Date));
-    g_array_set_size(loaded, n_loaded);
-    for (size_t i = 0; i < n_loaded; i++)
-        assert_true(date_parse(LOADED[i], 10, &g_array_index(loaded, Date, i)));
-    const char *cube_key = strstr(text, "'cube'") ? "" : "'cube': 'book', ";
-    g_autofree char *whole = g_strconcat("{", cube_key, text, "}", NULL);
-    json_auto_t *request = sample_json(whole);
-    const CubeModel *cube = query_cube(model, request, error);
-    g_autoptr(Rights) rights = cube ? rights_new(NULL, cube, NULL) : NULL;
-    return rights ? query_parse(rights, request, loaded, error) : NULL;
-}
-
-static Query *parse(const Model *model, const char *text)
-{
-    g_autoptr(GError) error = NULL;
-    Query *query = try_parse(model, text, G_N_ELEMENTS(LOADED), &error);
-    assert_no_error(error);
-    return query;
-}
+static const char LOADED[] = "2026-09-30 2026-10-01 2026-10-30 2026-11-01 2026-11-30 2026-12-01";
 
 /* As MMDD. */
 static void append_dates(GString *out, const GArray *dates)
@@ -46,7 +22,7 @@ typedef struct {
 static void assert_dates(const Model *model, const DateCase *cases, size_t count)
 {
     for (const DateCase *expected = cases; expected < cases + count; expected++) {
-        g_autoptr(Query) query = parse(model, expected->query);
+        g_autoptr(Query) query = sample_query(model, LOADED, expected->query);
         g_autoptr(GString) cells = g_string_new(NULL);
         g_autoptr(GString) dates = g_string_new(NULL);
         for (guint i = 0; i < query->groupings->len; i++) {
@@ -130,7 +106,7 @@ static void events_read_every_allowed_date(void **state)
 
 static void only_the_outermost_date_tests_leave_where(void **state)
 {
-    g_autoptr(Query) query = parse(*state, "'cube': 'sales', 'by': ['shop'], 'where': "
+    g_autoptr(Query) query = sample_query(*state, LOADED, "'cube': 'sales', 'by': ['shop'], 'where': "
                                            "{'day.year': '2026', 'any': [{'day.day': 1}, {'shop': 'A'}]}");
     json_auto_t *left = condition_to_json(query->where);
     json_auto_t *expected = sample_json("{'any': [{'day.day': 1}, {'shop': 'A'}]}");
@@ -140,9 +116,9 @@ static void only_the_outermost_date_tests_leave_where(void **state)
 static void a_cube_with_no_dates_has_no_cells(void **state)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Query) query = try_parse(*state, "'list': ['id']", 0, NULL);
+    g_autoptr(Query) query = sample_query_try(*state, "", "'list': ['id']", NULL);
     assert_int_equal(query->dates->len, 0);
-    assert_null(try_parse(*state, "'list': ['id'], 'where': {'as_of': '2026-10-01'}", 0, &error));
+    assert_null(sample_query_try(*state, "", "'list': ['id'], 'where': {'as_of': '2026-10-01'}", &error));
     assert_refused(error, DAYBOOK_ERROR_QUERY, "nor is any other date", "refresh");
 }
 
@@ -170,7 +146,7 @@ static void every_table_has_a_complete_order(void **state)
         {"'cube': 'sales', 'list': ['shop', 'amount'], 'order': ['-amount']", "-amount day shop "},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Query) query = parse(*state, cases[i][0]);
+        g_autoptr(Query) query = sample_query(*state, LOADED, cases[i][0]);
         g_autoptr(GString) order = g_string_new(NULL);
         for (guint j = 0; j < query->groupings->len; j++)
             append_order(g_string_append(order, j ? "/ " : ""), query->groupings->pdata[j]);
@@ -180,9 +156,9 @@ static void every_table_has_a_complete_order(void **state)
 
 static void options_are_read(void **state)
 {
-    g_autoptr(Query) plain = parse(*state, "'by': ['id'], 'where': null, 'store': 'current'");
+    g_autoptr(Query) plain = sample_query(*state, LOADED, "'by': ['id'], 'where': null, 'store': 'current'");
     assert_true(plain->offset == 0 && plain->limit == QUERY_NO_LIMIT && !plain->skip_cache);
-    g_autoptr(Query) paged = parse(*state, "'by': ['id'], 'offset': 5, 'limit': 0, 'skip': ['aggregates']");
+    g_autoptr(Query) paged = sample_query(*state, LOADED, "'by': ['id'], 'offset': 5, 'limit': 0, 'skip': ['aggregates']");
     assert_true(paged->offset == 5 && paged->limit == 0 && paged->skip_aggregates && !paged->skip_cache);
 }
 
@@ -215,7 +191,7 @@ static void a_wrong_query_names_its_cause(void **state)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
-        assert_null(try_parse(*state, cases[i][0], G_N_ELEMENTS(LOADED), &error));
+        assert_null(sample_query_try(*state, LOADED, cases[i][0], &error));
         assert_refused(error, DAYBOOK_ERROR_QUERY, cases[i][1], cases[i][2]);
     }
 }
