@@ -1,7 +1,7 @@
-/* A store in a folder, and the rules of a bucket's cache. tests/cli/history-store.spec.ts has a real bucket.
- */
+/* A store in a folder, and a bucket's address and cache. tests/cli/history-store.spec.ts has a real one. */
 #include "base/file.h"
 #include "history/history_cache.h"
+#include "history/s3_access.h"
 #include "sample_model.h"
 #include "scratch.h"
 
@@ -203,6 +203,25 @@ static void a_killed_process_keeps_no_room(void **state)
     assert_int_equal(count_entries("cache/files"), 1);
 }
 
+static void assert_bucket_url(const char *bucket, const char *expected)
+{
+    g_autoptr(S3Access) access =
+        s3_access_new(&(HistorySetting){.access_key = "k", .secret_key = "s"}, bucket, "/", NULL);
+    assert_string_equal(access->url, expected);
+    assert_null(access->session_token);
+}
+
+static void a_bucket_is_in_the_host_name_only_at_amazon(G_GNUC_UNUSED void **state)
+{
+    g_unsetenv("AWS_ENDPOINT_URL");
+    g_setenv("AWS_REGION", "eu-west-1", true);
+    g_setenv("AWS_SESSION_TOKEN", "of other keys", true);
+    assert_bucket_url("books", "https://books.s3.eu-west-1.amazonaws.com/");
+    assert_bucket_url("old.books", "https://s3.eu-west-1.amazonaws.com/old.books/");
+    g_setenv("AWS_ENDPOINT_URL", "http://[::1]:9000/", true);
+    assert_bucket_url("books", "http://[::1]:9000/books/");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +232,7 @@ int main(void)
         FIXTURE_TEST(the_least_recently_used_copy_goes_unless_it_is_claimed),
         FIXTURE_TEST(a_forgotten_copy_goes_with_its_last_claim),
         FIXTURE_TEST(a_killed_process_keeps_no_room),
+        cmocka_unit_test(a_bucket_is_in_the_host_name_only_at_amazon),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,3 @@
-#include "history/s3_access.h"
-#include "model/former_names.h"
 #include "sample_query.h"
 
 static const Retention *keep_of(const Model *model)
@@ -58,42 +56,12 @@ static void every_key_is_read(G_GNUC_UNUSED void **state)
     assert_true(model->trino->answers_history);
 }
 
-static void a_new_column_may_take_a_former_name(G_GNUC_UNUSED void **state)
-{
-    g_autoptr(Model) model = sample_model(
-        "  sales: {kind: events, date: d, columns: {d: date, a: {type: text, was: [b, c]}, b: text}}");
-    const GPtrArray *columns = ((const CubeModel *)model->cubes->pdata[1])->columns;
-    assert_string_equal(((const Column *)columns->pdata[1])->former->pdata[1], "c");
-    assert_string_not_equal(column_first_name(columns->pdata[2]), "b");
-}
-
-static void assert_bucket_url(const char *bucket, const char *expected)
-{
-    g_autoptr(S3Access) access =
-        s3_access_new(&(HistorySetting){.access_key = "k", .secret_key = "s"}, bucket, "/", NULL);
-    assert_string_equal(access->url, expected);
-    assert_null(access->session_token);
-}
-
-static void a_bucket_is_in_the_host_name_only_at_amazon(G_GNUC_UNUSED void **state)
-{
-    g_unsetenv("AWS_ENDPOINT_URL");
-    g_setenv("AWS_REGION", "eu-west-1", true);
-    g_setenv("AWS_SESSION_TOKEN", "of other keys", true);
-    assert_bucket_url("books", "https://books.s3.eu-west-1.amazonaws.com/");
-    assert_bucket_url("old.books", "https://s3.eu-west-1.amazonaws.com/old.books/");
-    g_setenv("AWS_ENDPOINT_URL", "http://[::1]:9000/", true);
-    assert_bucket_url("books", "http://[::1]:9000/books/");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_of_months_stays_within_its_month),
         cmocka_unit_test(by_default_only_days_are_thinned),
         cmocka_unit_test(every_key_is_read),
-        cmocka_unit_test(a_new_column_may_take_a_former_name),
-        cmocka_unit_test(a_bucket_is_in_the_host_name_only_at_amazon),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "model/former_names.h"
 #include "sample_model.h"
 
 #include <stdlib.h>
@@ -30,6 +31,15 @@ static void columns_keep_their_order_and_types(G_GNUC_UNUSED void **state)
     assert_ptr_equal(cube->cluster->pdata[1], due->column);
     assert_string_equal(cube_model_field(cube, "due.month", NULL)->label, "Due on (month)");
     assert_string_equal(cube_model_field(cube, "ever_late", NULL)->label, "Ever late");
+}
+
+static void a_new_column_may_take_a_former_name(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Model) model = sample_model(
+        "  sales: {kind: events, date: d, columns: {d: date, a: {type: text, was: [b, c]}, b: text}}");
+    const GPtrArray *columns = ((const CubeModel *)model->cubes->pdata[1])->columns;
+    assert_string_equal(((const Column *)columns->pdata[1])->former->pdata[1], "c");
+    assert_string_not_equal(column_first_name(columns->pdata[2]), "b");
 }
 
 static void home_is_beside_the_model_unless_stated(G_GNUC_UNUSED void **state)
@@ -166,6 +176,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_keep_their_order_and_types),
+        cmocka_unit_test(a_new_column_may_take_a_former_name),
         cmocka_unit_test(home_is_beside_the_model_unless_stated),
         cmocka_unit_test(words_and_zeros_stay_as_written),
         cmocka_unit_test(dates_may_come_in_any_order_and_width),
