@@ -1,9 +1,9 @@
 /* Wherever its budget stops a query, the cube gives an error and no answer, and gives all its memory back. */
 #include "base/file.h"
-#include "check.h"
 #include "cube/cube.h"
 #include "cube/cube_writer.h"
 #include "query/output.h"
+#include "sample_model.h"
 
 #include <string.h>
 
@@ -90,8 +90,7 @@ static int tear_down(void **state)
 /* The answer as JSON, or NULL. */
 static char *ask(const Fixture *fixture, const char *text, Budget *budget, GError **error)
 {
-    g_autofree char *json = g_strdelimit(g_strdup(text), "'", '"');
-    json_auto_t *request = json_loads(json, 0, NULL);
+    json_auto_t *request = sample_json(text);
     g_autoptr(Query) query = query_parse(fixture->rights, request, fixture->dates, error);
     assert_no_error(*error);
     g_autoptr(Result) result = cube_run(fixture->cube, query, budget, error);

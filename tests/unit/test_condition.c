@@ -144,7 +144,6 @@ static void a_wrong_condition_names_its_cause(void **state)
         {"{'opened.month': 12}", "is not a month", "2026-12"},
         {"{'seen': '2026-12-30 24:00'}", "is not a timestamp", NULL},
         {"{'bucket': 'late'}", "unknown band label", "\"Late\""},
-
         {"{'any': {'dpd': 1}}", "takes a list", NULL},
         {"{'any': [{'all': [{'era': 'New'}]}]}", "may not appear in \"any\"", NULL},
     };

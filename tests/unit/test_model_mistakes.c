@@ -364,19 +364,17 @@ static void former_names_leave_no_doubt(G_GNUC_UNUSED void **state)
 
 static void per_is_for_amounts_and_names_a_column(G_GNUC_UNUSED void **state)
 {
-    const Mistake cases[] = {
+    const Mistake mistakes[] = {
         {"    measures: {m: {count: rows, per: kind}}", 11, "is for amounts", NULL},
         {"    measures: {m: {sum: balance}, n: {formula: m * 2, per: kind}}", 11, "a formula takes no", NULL},
         {"    measures: {m: {sum: balance, per: balance}}", 11, "needs a column of text or integers", NULL},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_mistake(SAMPLE_CUBE, cases[i]);
+    ASSERT_MISTAKES(SAMPLE_CUBE, mistakes);
 }
 
 static void what_is_not_built_is_refused_not_ignored(G_GNUC_UNUSED void **state)
 {
     const char *cases[] = {
-
         "    measures: {m: {count: rows, where: {dpd@-1m: 0}}}",
         "    measures: {m: {count: rows}, n: {formula: m - m@-1m}}",
     };

@@ -1,6 +1,4 @@
 /* The expected instants follow from the tz database's rules for each zone. */
-#include "check.h"
-#include "model/model.h"
 #include "model/timetable.h"
 #include "sample_model.h"
 #include "schedule/duty.h"
@@ -18,11 +16,8 @@ static int64_t at(const char *text)
 
 static Model *model_with(const char *zone, const char *schedule)
 {
-    g_autofree char *yaml = g_strdup_printf(SAMPLE_CUBE "    schedule: %s\ntimezone: %s\n", schedule, zone);
-    g_autoptr(GError) error = NULL;
-    Model *model = model_parse("/", yaml, &error);
-    assert_no_error(error);
-    return model;
+    g_autofree char *sections = g_strdup_printf("    schedule: %s\ntimezone: %s\n", schedule, zone);
+    return sample_model(sections);
 }
 
 static const Schedule *schedule_of(const Model *model)

@@ -1,8 +1,8 @@
 /* The SQL executor is the cube's oracle, so its own answers are held against ones worked out by hand. */
 #include "base/sql.h"
-#include "check.h"
 #include "query/output.h"
 #include "query/sql/duck_executor.h"
+#include "sample_model.h"
 
 static const char MODEL[] =
     "cubes:\n"
@@ -92,9 +92,7 @@ static void assert_answer(void **state, const char *request_text, const char *ex
 {
     const Fixture *fixture = *state;
     g_autoptr(GError) error = NULL;
-    g_autofree char *text = g_strdelimit(g_strdup(request_text), "'", '"');
-    json_auto_t *request = query_read_json(text, strlen(text), &error);
-    assert_no_error(error);
+    json_auto_t *request = sample_json(request_text);
     g_autoptr(Rights) rights = rights_new(NULL, fixture->model->cubes->pdata[0], NULL);
     g_autoptr(Query) query = query_parse(rights, request, fixture->loaded, &error);
     assert_no_error(error);
