@@ -79,14 +79,22 @@ static void reopen(Fixture *fixture, const char *yaml)
     fixture->writer = cube_writer_open(book(fixture), fixture->folder, manifest, NULL);
 }
 
+/* The cube is told that these are the loaded dates. Takes `gone`, which may be NULL. */
+static Result *run_on(Cube *cube, const json_t *request, const Date *days, guint n_days, GArray *gone,
+                      GError **error)
+{
+    g_autoptr(GArray) loaded = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Date)), days, n_days);
+    g_autoptr(Rights) rights = rights_new(NULL, cube->model, NULL);
+    g_autoptr(Query) query = query_parse(rights, request, loaded, error);
+    query->gone = gone;
+    return cube_run(cube, query, NULL, error);
+}
+
 static int64_t owed_on(Cube *cube, Date day, GError **error)
 {
     json_auto_t *request =
         json_pack("{ss s[s] s[s]}", "cube", "book", "measures", "owed", "skip", "aggregates");
-    g_autoptr(GArray) loaded = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Date)), &day, 1);
-    g_autoptr(Rights) rights = rights_new(NULL, cube->model, NULL);
-    g_autoptr(Query) query = query_parse(rights, request, loaded, error);
-    g_autoptr(Result) result = cube_run(cube, query, NULL, error);
+    g_autoptr(Result) result = run_on(cube, request, &day, 1, NULL, error);
     return result ? (int64_t)table_row(result->tables->pdata[0], 0)->number : -1;
 }
 
@@ -115,10 +123,7 @@ static void groups_that_prove_dense_keep_their_figures(void **state)
     g_autoptr(Cube) cube = open_cube(fixture, NULL);
     json_auto_t *request =
         json_pack("{s[ss] s[s] s[s]}", "by", "id", "city", "measures", "owed", "order", "owed");
-    g_autoptr(GArray) loaded = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Date)), &day, 1);
-    g_autoptr(Rights) rights = rights_new(NULL, cube->model, NULL);
-    g_autoptr(Query) query = query_parse(rights, request, loaded, NULL);
-    g_autoptr(Result) result = cube_run(cube, query, NULL, NULL);
+    g_autoptr(Result) result = run_on(cube, request, &day, 1, NULL, NULL);
     assert_int_equal(result->count, 300000);
     for (size_t i = 0; i < 300000; i++) {
         const Value *row = table_row(result->tables->pdata[0], i);
@@ -247,12 +252,8 @@ static Value figure_of(const Fixture *fixture, const char *measure, bool is_gone
 {
     g_autoptr(Cube) cube = open_cube(fixture, NULL);
     json_auto_t *request = json_pack("{s[s]}", "measures", measure);
-    g_autoptr(GArray) loaded =
-        g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Date)), (Date[]){0, 1}, 2);
-    g_autoptr(Rights) rights = rights_new(NULL, cube->model, NULL);
-    g_autoptr(Query) query = query_parse(rights, request, loaded, NULL);
-    query->gone = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Date)), &(Date){1}, is_gone);
-    g_autoptr(Result) result = cube_run(cube, query, NULL, error);
+    GArray *gone = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Date)), &(Date){1}, is_gone);
+    g_autoptr(Result) result = run_on(cube, request, (Date[]){0, 1}, 2, gone, error);
     return result ? *table_row(result->tables->pdata[0], 0) : VALUE_NONE;
 }
 
