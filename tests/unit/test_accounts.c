@@ -1,10 +1,10 @@
 #include "check.h"
-#include "views/saved_views.h"
 
 #include "accounts/accounts.h"
 #include "accounts/sessions.h"
 #include "accounts/tokens.h"
 #include "base/file.h"
+#include "views/saved_views.h"
 
 typedef struct {
     char *folder;

@@ -2,6 +2,5 @@
 
 #include "query/result.h"
 
-/* Describes the first difference, for the caller to free. NULL if there is none, but for the noise of floats.
- */
+/* Describes the first difference beyond the noise of floats, for the caller to free, or gives NULL. */
 char *result_difference(const Result *expected, const Result *actual);

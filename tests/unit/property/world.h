@@ -19,8 +19,8 @@ typedef struct {
 typedef struct {
     GRand *dice;
     char *folder;
-    GArray
-        *recipes; /* of Recipe, at each column's index. A derived column's only supplies values to look for */
+    /* Of Recipe, at each column's index. A derived column's only supplies values to look for. */
+    GArray *recipes;
     GArray *days; /* of Day, ascending */
     json_t *spelling; /* of the cube, as daybook.yaml has it */
     json_t *trino;    /* the model's `trino:`, or NULL; borrowed */
