@@ -1,7 +1,7 @@
 /** What a user does to the portfolio's pivot. Each click starts from a link of its own. */
 import type { Page } from "@playwright/test";
 
-export interface BrowserClick {
+interface BrowserClick {
   name: string;
   /** The link's parameters, after the cube. */
   from: string;

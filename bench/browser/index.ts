@@ -17,7 +17,7 @@ const WARM_UP_STOPS = 50;
 const PAUSE_MS = 200;
 const USER = { name: "browser", region: undefined };
 
-export interface PageMemory {
+interface PageMemory {
   heapBytes: number;
   nodes: number;
 }

@@ -10,7 +10,7 @@ import { readSource, writeMissing } from "../workloads/files.js";
 import { defineBank, portfolio } from "../workloads/portfolio/index.js";
 
 export const FOLDER = "archive/";
-export const FIRST_YEAR = 2016;
+const FIRST_YEAR = 2016;
 export const YEARS = 10;
 /** The years have every day of this month, and three days a week of the others. */
 export const ASKED = `${FIRST_YEAR}-06`;

@@ -11,7 +11,7 @@ export interface Question {
 }
 
 /** Whose stories are told. */
-export interface Subject {
+interface Subject {
   borrower: string;
   kind: string;
   contract: string;
