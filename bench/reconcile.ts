@@ -6,11 +6,12 @@ import { promisify } from "node:util";
 import type { Database } from "../tests/support/databases/database.js";
 import { POSTGRES_PROGRAMS } from "../tests/support/databases/postgres.js";
 import { TcpProxy } from "../tests/support/databases/proxy.js";
-import { describeFailure, launch, type Reply } from "../tests/support/daybook.js";
+import { describeFailure, type Reply } from "../tests/support/daybook.js";
 import { tablesOf } from "./extract/tables.js";
-import { flushWrites, peakMemoryDuring } from "./machine.js";
+import { flushWrites } from "./machine.js";
 import { say } from "./progress.js";
-import { emptyDatabase, secondsFor, settle, withSite, type Site } from "./replicate/site.js";
+import { emptyDatabase, settle, withSite, type Site } from "./replicate/site.js";
+import { secondsFor, timeCommand } from "./timing.js";
 
 export const ROUNDS = 5;
 export const SLOW_BITS_A_SECOND = 100e6;
@@ -82,11 +83,7 @@ type Urls = [source: string, target: string];
 
 async function runDaybook([source, target]: Urls, folder: string, expected: string[]) {
   const args = ["reconcile", source, "book", target, "book", "--format", "json"];
-  const started = performance.now();
-  const { child, ended } = launch(folder, args);
-  const peakMemory = await peakMemoryDuring(child.pid ?? 0, ended);
-  const outcome = await ended;
-  const seconds = (performance.now() - started) / 1000;
+  const { outcome, seconds, peakMemory } = await timeCommand(folder, args);
   if (outcome.code !== 1 || !outcome.stdout) throw new Error(describeFailure(args, outcome));
   const found = (JSON.parse(outcome.stdout) as Reply).rows.map((row) => JSON.stringify(row.slice(1, 4)));
   if (found.sort().join() !== expected.join())

@@ -1,9 +1,10 @@
 /** daybook as its users meet it: loaded by `refresh`, and asked through the HTTP API. */
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { describeFailure, launch, run, start, succeed, type Server } from "../../tests/support/daybook.js";
+import { describeFailure, run, start, succeed, type Server } from "../../tests/support/daybook.js";
 import type { Answer } from "../answers.js";
-import { bytesAt, peakMemoryDuring } from "../machine.js";
+import { bytesAt } from "../machine.js";
+import { timeCommand } from "../timing.js";
 import type { Dataset } from "../workloads/dataset.js";
 import { workloads } from "../workloads/index.js";
 import type { Click } from "../workloads/workload.js";
@@ -32,11 +33,9 @@ export function eventBytes(dataset: Dataset): number {
 
 /** Gives the peak of its memory in bytes. */
 export async function refresh(dataset: Dataset): Promise<number> {
-  const { child, ended } = launch(inbox(dataset), ["refresh"]);
-  const peak = await peakMemoryDuring(child.pid ?? 0, ended);
-  const outcome = await ended;
+  const { outcome, peakMemory } = await timeCommand(inbox(dataset), ["refresh"]);
   if (outcome.code !== 0) throw new Error(describeFailure(["refresh"], outcome));
-  return peak;
+  return peakMemory;
 }
 
 function loader(dataset: Dataset): Promise<Loader> {

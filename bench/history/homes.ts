@@ -5,7 +5,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { succeed, type Reply } from "../../tests/support/daybook.js";
 import { flushWrites } from "../machine.js";
-import { secondsFor } from "../replicate/site.js";
+import { secondsFor } from "../timing.js";
 import { readSource, writeMissing } from "../workloads/files.js";
 import { defineBank, portfolio } from "../workloads/portfolio/index.js";
 

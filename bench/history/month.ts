@@ -5,8 +5,8 @@ import type { S3Server } from "../../tests/support/minio.js";
 import { hasTrino, startTrino } from "../../tests/support/trino.js";
 import type { Answer } from "../answers.js";
 import { say } from "../progress.js";
-import { secondsFor } from "../replicate/site.js";
 import { median } from "../statistics.js";
+import { secondsFor } from "../timing.js";
 import { checkAnswer } from "./asking.js";
 import { copyHome, FOLDER, loadHome, MONTH, timeMove, TODAY, writeModel, type Move } from "./homes.js";
 

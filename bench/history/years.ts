@@ -8,7 +8,7 @@ import type { Answer } from "../answers.js";
 import { bytesAt } from "../machine.js";
 import { timeWarm } from "../measure.js";
 import { say } from "../progress.js";
-import { secondsFor } from "../replicate/site.js";
+import { secondsFor } from "../timing.js";
 import { checkAnswer, serveHome, type Asker } from "./asking.js";
 import { ASKED, copyHome, FOLDER, loadHome, timeMove, YEARS, type Move } from "./homes.js";
 import { cachedFiles, evict } from "./page-cache.js";

@@ -3,8 +3,9 @@ import { setTimeout } from "node:timers/promises";
 import type { Database } from "../../tests/support/databases/database.js";
 import { say } from "../progress.js";
 import { greatest, median, percentile } from "../statistics.js";
+import { secondsFor } from "../timing.js";
 import { ROUNDS, type Copies, type Rivalry } from "./copy.js";
-import { checkCopy, digestOf, secondsFor, settle, type Replica, type Site } from "./site.js";
+import { checkCopy, digestOf, settle, type Replica, type Site } from "./site.js";
 
 export const UPDATES_EACH = 3;
 const CONTRACTS_FOR_EACH_TRANSACTION = 15;

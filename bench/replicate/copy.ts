@@ -7,7 +7,8 @@ import { promisify } from "node:util";
 import type { Database } from "../../tests/support/databases/database.js";
 import { POSTGRES_PROGRAMS } from "../../tests/support/databases/postgres.js";
 import { say } from "../progress.js";
-import { checkCopy, digestOf, emptyDatabase, Replica, secondsFor, settle, type Site } from "./site.js";
+import { secondsFor } from "../timing.js";
+import { checkCopy, digestOf, emptyDatabase, Replica, settle, type Site } from "./site.js";
 
 export const ROUNDS = 2;
 

@@ -6,8 +6,9 @@ import { startPostgres } from "../../tests/support/databases/postgres.js";
 import type { DatabaseServer } from "../../tests/support/databases/server.js";
 import { describeFailure, launch, succeed } from "../../tests/support/daybook.js";
 import { fillPostgresBook } from "../extract/sources.js";
-import { flushWrites, peakMemoryDuring } from "../machine.js";
+import { flushWrites } from "../machine.js";
 import { say } from "../progress.js";
+import { timeCommand } from "../timing.js";
 
 /** No checkpoint or vacuum begins in the middle of a timing, and a subscription starts when it is told to. */
 const SETTINGS = {
@@ -40,12 +41,6 @@ export async function emptyDatabase(server: DatabaseServer, name: string): Promi
 export async function settle({ servers, folder }: Site): Promise<void> {
   await Promise.all([servers.source.run("CHECKPOINT"), servers.target.run("CHECKPOINT")]);
   flushWrites(folder);
-}
-
-export async function secondsFor(work: () => Promise<unknown>): Promise<number> {
-  const started = performance.now();
-  await work();
-  return (performance.now() - started) / 1000;
 }
 
 /** The count of a table's rows, and a hash of all their cells, by PostgreSQL itself. */
@@ -84,12 +79,9 @@ export class Replica {
 
   async catchUp(): Promise<{ seconds: number; peakMemory: number }> {
     const args = ["replicate", "--until-caught-up"];
-    const started = performance.now();
-    const { child, ended } = launch(this.folder, args);
-    const peakMemory = await peakMemoryDuring(child.pid ?? 0, ended);
-    const outcome = await ended;
+    const { outcome, ...figures } = await timeCommand(this.folder, args);
     if (outcome.code !== 0) throw new Error(describeFailure(args, outcome));
-    return { seconds: (performance.now() - started) / 1000, peakMemory };
+    return figures;
   }
 
   async runDuring<Result>(work: () => Promise<Result>): Promise<Result> {
