@@ -8,6 +8,7 @@ import { flushWrites } from "./machine.js";
 import { say } from "./progress.js";
 import { formatTable, numberColumn } from "./report/format.js";
 import { bound } from "./report/targets.js";
+import { quoted } from "./sql.js";
 import { median } from "./statistics.js";
 import { readSource } from "./workloads/files.js";
 import { defineBank, portfolio } from "./workloads/portfolio/index.js";
@@ -25,7 +26,7 @@ async function writeDays(folder: string, contracts: number): Promise<number> {
   mkdirSync(join(folder, "in"), { recursive: true });
   await defineBank(db, contracts);
   await db.run(
-    `COPY (SELECT * EXCLUDE (as_of) FROM snapshot(DATE '2026-11-30')) TO '${file.replaceAll("'", "''")}'`,
+    `COPY (SELECT * EXCLUDE (as_of) FROM snapshot(DATE '2026-11-30')) TO ${quoted(file)}`,
   );
   db.closeSync();
   duck.closeSync();

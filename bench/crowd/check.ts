@@ -5,6 +5,7 @@ import type { Corrector, Version } from "../correction.js";
 import type { Response } from "../engines/connection.js";
 import { toAnswer } from "../engines/duckdb.js";
 import { say } from "../progress.js";
+import { quoted } from "../sql.js";
 import type { Browser } from "./browser.js";
 import type { Question } from "./plan.js";
 
@@ -64,7 +65,7 @@ function bookSql(question: Question, files: string[]): string {
   const [bucket, seen] = isRegionalRoll(question)
     ? [`CASE WHEN ${rights} THEN bucket ELSE '${MOVED.is}' END`, `(${rights} OR as_of = DATE '${aim.day}')`]
     : ["bucket::bucket", rights];
-  const list = files.map((file) => `'${file.replaceAll("'", "''")}'`).join(", ");
+  const list = files.map(quoted).join(", ");
   const tests = [seen, ...filters.map(({ sql }) => sql)].join(" AND ");
   return `SELECT * REPLACE (${bucket} AS bucket) FROM with_bands([${list}]) WHERE ${tests}`;
 }

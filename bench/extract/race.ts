@@ -6,9 +6,10 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { bytesAt, flushWrites, peakMemoryDuring } from "../machine.js";
 import { say } from "../progress.js";
+import { quoted } from "../sql.js";
 import type { Contender } from "./contenders.js";
 import type { Source } from "./sources.js";
-import { fingerprint, quoted, tablesOf } from "./tables.js";
+import { fingerprint, tablesOf } from "./tables.js";
 
 export interface Timing {
   name: string;

@@ -6,8 +6,9 @@ import type { Database } from "../../tests/support/databases/database.js";
 import { startMariadb } from "../../tests/support/databases/mariadb.js";
 import { startPostgres } from "../../tests/support/databases/postgres.js";
 import { say } from "../progress.js";
+import { quoted } from "../sql.js";
 import { defineBank } from "../workloads/portfolio/index.js";
-import { DAY, fingerprint, quoted, tablesOf, typedColumns } from "./tables.js";
+import { DAY, fingerprint, tablesOf, typedColumns } from "./tables.js";
 import type { Fingerprint, Server, Table, TableName } from "./tables.js";
 
 /** The buffers hold three million rows. */

@@ -71,7 +71,3 @@ export async function fingerprint(
   const [rows, total = ""] = answer.split(" ");
   return { rows: Number(rows), sum: total };
 }
-
-export function quoted(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
-}

@@ -1,5 +1,6 @@
 /** Random conditions. Each holds for one real row, the anchor, so that no answer is empty. */
 import type { Figure } from "../answers.js";
+import { quoted } from "../sql.js";
 import type { Dice } from "./dice.js";
 import type { Vocabulary } from "./vocabulary.js";
 
@@ -22,7 +23,7 @@ function quantityLiteral(value: Figure): string {
 }
 
 function memberLiteral(value: Figure): string {
-  return typeof value === "string" ? `'${value.replaceAll("'", "''")}'` : String(value);
+  return typeof value === "string" ? quoted(value) : String(value);
 }
 
 function blank(field: string): Filter {
