@@ -7,10 +7,11 @@ import type { Database } from "../tests/support/databases/database.js";
 import { POSTGRES_PROGRAMS } from "../tests/support/databases/postgres.js";
 import { TcpProxy } from "../tests/support/databases/proxy.js";
 import { describeFailure, type Reply } from "../tests/support/daybook.js";
+import type { SourceOptions } from "./extract/sources.js";
 import { tablesOf } from "./extract/tables.js";
 import { flushWrites } from "./machine.js";
 import { say } from "./progress.js";
-import { emptyDatabase, settle, withSite, type Site } from "./replicate/site.js";
+import { describeSource, emptyDatabase, settle, withSite, type Site } from "./replicate/site.js";
 import { secondsFor, timeCommand } from "./timing.js";
 
 export const ROUNDS = 5;
@@ -121,7 +122,7 @@ async function overSlowLinks(source: Database, target: Database, run: (urls: Url
   }
 }
 
-async function race(site: Site): Promise<Reconciling> {
+async function timeBothWays(site: Site): Promise<Reconciling> {
   const { bank } = site;
   say("Copying the source, and planting the faults");
   const copy = await copyBook(site);
@@ -145,14 +146,9 @@ async function race(site: Site): Promise<Reconciling> {
     peer: await overSlowLinks(bank, copy, (urls) => dumpAndDiff(urls, out)),
     daybook: await overSlowLinks(bank, copy, async (urls) => (await runDaybook(urls, out, expected)).seconds),
   };
-  const version = (await bank.value("SELECT 'PostgreSQL ' || split_part(version(), ' ', 2)")) ?? "";
-  return { version, rows: Number(await bank.value("SELECT count(*) FROM book")), direct, slow, peakMemory };
+  return { ...(await describeSource(site)), direct, slow, peakMemory };
 }
 
-export function timeReconciliation(options: {
-  folder: string;
-  contracts: number;
-  reuse: boolean;
-}): Promise<Reconciling> {
-  return withSite({ ...options, folder: join(options.folder, "reconcile") }, race);
+export function timeReconciliation(options: SourceOptions): Promise<Reconciling> {
+  return withSite({ ...options, folder: join(options.folder, "reconcile") }, timeBothWays);
 }

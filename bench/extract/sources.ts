@@ -11,6 +11,8 @@ import { defineBank } from "../workloads/portfolio/index.js";
 import { DAY, fingerprint, tablesOf, typedColumns } from "./tables.js";
 import type { Fingerprint, Server, Table, TableName } from "./tables.js";
 
+export const POSTGRES_VERSION = "SELECT 'PostgreSQL ' || split_part(version(), ' ', 2)";
+
 /** The buffers hold three million rows. */
 const SERVERS = {
   postgres: {
@@ -21,7 +23,7 @@ const SERVERS = {
       wal_level: "minimal",
       max_wal_senders: 0,
     },
-    version: "SELECT 'PostgreSQL ' || split_part(version(), ' ', 2)",
+    version: POSTGRES_VERSION,
     fill: ({ name, key }: Table, definition: string, file: string) => `
       CREATE TABLE ${name} (${definition});
       \\copy ${name} FROM ${quoted(file)} (FORMAT csv)
@@ -39,6 +41,12 @@ const SERVERS = {
       ANALYZE TABLE ${name}`,
   },
 };
+
+export interface SourceOptions {
+  folder: string;
+  contracts: number;
+  reuse: boolean;
+}
 
 interface Loaded {
   contracts: number;
@@ -86,7 +94,7 @@ export async function fillPostgresBook(database: Database, contracts: number, fo
 /** Runs the server, with its files in `parent`, for as long as `use` does. */
 export async function withSource<Result>(
   server: Server,
-  { folder: parent, contracts, reuse }: { folder: string; contracts: number; reuse: boolean },
+  { folder: parent, contracts, reuse }: SourceOptions,
   use: (source: Source) => Promise<Result>,
 ): Promise<Result> {
   const folder = join(parent, server);

@@ -1,11 +1,12 @@
 /** `daybook replicate` from PostgreSQL to PostgreSQL, beside the usual tools. */
 import { join } from "node:path";
+import type { SourceOptions } from "../extract/sources.js";
 import { say } from "../progress.js";
 import { latestRun } from "../results.js";
 import { median } from "../statistics.js";
 import { timeBacklog, timeLag, type Backlog, type Lag } from "./changes.js";
 import { ROUNDS, timeCopies, type Rivalry } from "./copy.js";
-import { checkCopy, digestOf, emptyDatabase, Replica, settle, withSite, type Site } from "./site.js";
+import { checkCopy, describeSource, digestOf, emptyDatabase, Replica, settle, withSite, type Site } from "./site.js";
 
 export const STAGES = ["copy", "backlog", "lag", "memory"] as const;
 export type Stage = (typeof STAGES)[number];
@@ -52,16 +53,13 @@ function halfThePeak(backlog: Backlog | undefined): number {
 }
 
 export function timeReplication(
-  { folder, contracts, reuse }: { folder: string; contracts: number; reuse: boolean },
+  { folder, contracts, reuse }: SourceOptions,
   stages: readonly Stage[],
 ): Promise<Replicating> {
   const saved = latestRun(folder, "replicate", ({ backlog }) => backlog !== undefined)?.backlog;
   if (stages.includes("lag") && !stages.includes("backlog")) halfThePeak(saved);
   return withSite({ folder: join(folder, "replicate"), contracts, reuse }, async (site) => {
-    const run: Replicating = {
-      version: String(await site.bank.value("SELECT 'PostgreSQL ' || split_part(version(), ' ', 2)")),
-      rows: Number(await site.bank.value("SELECT count(*) FROM book")),
-    };
+    const run: Replicating = await describeSource(site);
     if (stages.some((stage) => stage !== "memory")) {
       const { seconds, copies } = await timeCopies(site, stages.includes("copy") ? ROUNDS : 1);
       if (stages.includes("copy")) run.copy = seconds;

@@ -5,7 +5,7 @@ import type { Database } from "../../tests/support/databases/database.js";
 import { startPostgres } from "../../tests/support/databases/postgres.js";
 import type { DatabaseServer } from "../../tests/support/databases/server.js";
 import { describeFailure, launch, succeed } from "../../tests/support/daybook.js";
-import { fillPostgresBook } from "../extract/sources.js";
+import { fillPostgresBook, POSTGRES_VERSION, type SourceOptions } from "../extract/sources.js";
 import { flushWrites } from "../machine.js";
 import { say } from "../progress.js";
 import { timeCommand } from "../timing.js";
@@ -30,6 +30,13 @@ export interface Site {
   /** On the source, with the tables `book` and `pulse`. */
   bank: Database;
   contracts: number;
+}
+
+export async function describeSource({ bank }: Site): Promise<{ version: string; rows: number }> {
+  return {
+    version: String(await bank.value(POSTGRES_VERSION)),
+    rows: Number(await bank.value("SELECT count(*) FROM book")),
+  };
 }
 
 export async function emptyDatabase(server: DatabaseServer, name: string): Promise<Database> {
@@ -110,7 +117,7 @@ async function tidy(bank: Database): Promise<void> {
 }
 
 export async function withSite<Result>(
-  { folder, contracts, reuse }: { folder: string; contracts: number; reuse: boolean },
+  { folder, contracts, reuse }: SourceOptions,
   use: (site: Site) => Promise<Result>,
 ): Promise<Result> {
   // It is written last, so it also tells that the tables are whole.
