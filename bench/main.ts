@@ -149,6 +149,12 @@ function saveReport({ folder }: { folder: string }, began: string, report: strin
   say(`The report so far is in ${file}`);
 }
 
+/** Saves it too. */
+function printReport(place: { folder: string }, began: string, report: string): void {
+  saveReport(place, began, report);
+  console.log(report);
+}
+
 function checkCrowd(crowd: CrowdRun | undefined): void {
   if (crowd && crowd.errors.length + crowd.wrong.length > 0)
     throw new Error("some of the crowd's answers are wrong or missing");
@@ -164,8 +170,7 @@ async function benchmarkReports(dataset: Dataset, options: Options, began: strin
   flushWrites(dataset.folder);
   const run = await runReports(dataset, began);
   if (!options.keep) removeStore("DuckDB", dataset);
-  saveReport(dataset, began, formatLoans(run));
-  console.log(formatLoans(run));
+  printReport(dataset, began, formatLoans(run));
   checkReports(run);
 }
 
@@ -177,16 +182,14 @@ async function benchmarkCrowd(
 ): Promise<void> {
   await runStep("load", "daybook", dataset, reuse);
   const crowd = await runCrowd(dataset, seconds, began);
-  saveReport(dataset, began, formatCrowd(crowd));
-  console.log(formatCrowd(crowd));
+  printReport(dataset, began, formatCrowd(crowd));
   checkCrowd(crowd);
 }
 
 async function benchmarkBrowser(dataset: Dataset, reuse: boolean, began: string): Promise<void> {
   await runStep("load", "daybook", dataset, reuse);
   const report = formatBrowser(await runBrowser(dataset, began));
-  saveReport(dataset, began, report);
-  console.log(report);
+  printReport(dataset, began, report);
 }
 
 async function benchmarkExtract(options: Options, began: string): Promise<void> {
@@ -194,8 +197,7 @@ async function benchmarkExtract(options: Options, began: string): Promise<void> 
   say(`The data is in ${folder}`);
   const run = { began, machine: describeMachine(), ...(await timeExtracts(folder, recipe.size, reuse)) };
   saveRun(folder, "extract", run);
-  saveReport(options, began, formatExtract(run));
-  console.log(formatExtract(run));
+  printReport(options, began, formatExtract(run));
 }
 
 async function benchmarkReplicate(options: Options, began: string): Promise<void> {
@@ -208,8 +210,7 @@ async function benchmarkReplicate(options: Options, began: string): Promise<void
     ...(await timeReplication({ folder, contracts: recipe.size, reuse }, stages)),
   };
   saveRun(folder, "replicate", run);
-  saveReport(options, began, formatReplicate(run));
-  console.log(formatReplicate(run));
+  printReport(options, began, formatReplicate(run));
 }
 
 async function benchmarkReconcile(options: Options, began: string): Promise<void> {
@@ -218,8 +219,7 @@ async function benchmarkReconcile(options: Options, began: string): Promise<void
   const machine = describeMachine();
   const run = { began, machine, ...(await timeReconciliation({ folder, contracts: recipe.size, reuse })) };
   saveRun(folder, "reconcile", run);
-  saveReport(options, began, formatReconcile(run));
-  console.log(formatReconcile(run));
+  printReport(options, began, formatReconcile(run));
 }
 
 async function benchmarkHistory(options: Options, began: string): Promise<void> {
@@ -227,14 +227,12 @@ async function benchmarkHistory(options: Options, began: string): Promise<void> 
   say(`The data is in ${folder}`);
   const run = { began, machine: describeMachine(), ...(await timeHistory(folder, recipe.size)) };
   saveRun(folder, "history", run);
-  saveReport(options, began, formatHistory(run));
-  console.log(formatHistory(run));
+  printReport(options, began, formatHistory(run));
 }
 
 async function benchmarkFiles(options: Options, began: string): Promise<void> {
   const report = await timeFiles(options.folder, options.recipe.size, options.against);
-  saveReport(options, began, report);
-  console.log(report);
+  printReport(options, began, report);
 }
 
 async function benchmark(options: Options): Promise<void> {

@@ -3,7 +3,7 @@ import { ROUNDS, SCROLL_STOPS } from "../browser/index.js";
 import type { Timing } from "../browser/stopwatch.js";
 import type { BrowserRun } from "../results.js";
 import { median } from "../statistics.js";
-import { formatNumber, formatTable, numberColumn } from "./format.js";
+import { formatMegabytes, formatTable, numberColumn } from "./format.js";
 import { bound } from "./targets.js";
 
 const THREE_FRAMES_MS = 50;
@@ -34,12 +34,11 @@ function clicksTable({ clicks }: BrowserRun): string {
 
 export function formatBrowser(run: BrowserRun): string {
   const { lines, before, after } = run.scroll;
-  const megabytes = (bytes: number) => formatNumber(bytes / 1e6, " MB");
   return [
     "## The browser",
     `- ${run.version}; ${run.began}; ${run.machine}\n- Medians of ${String(ROUNDS)} rounds, on ${run.rows.toLocaleString("en")} rows`,
     clicksTable(run),
-    `After ${String(SCROLL_STOPS)} stops along ${lines.toLocaleString("en")} lines, the heap went from ${megabytes(before.heapBytes)} to ${megabytes(after.heapBytes)}, and the page's nodes from ${String(before.nodes)} to ${String(after.nodes)}.`,
+    `After ${String(SCROLL_STOPS)} stops along ${lines.toLocaleString("en")} lines, the heap went from ${formatMegabytes(before.heapBytes)} to ${formatMegabytes(after.heapBytes)}, and the page's nodes from ${String(before.nodes)} to ${String(after.nodes)}.`,
     [
       bound(
         "What the app adds to the server's time, in the median",

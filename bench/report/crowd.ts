@@ -5,7 +5,7 @@ import { PERIOD_MS, USERS } from "../crowd/plan.js";
 import { AS_SHIPPED, SCANNING } from "../engines/daybook.js";
 import type { CrowdRun } from "../results.js";
 import { greatest, median, percentile } from "../statistics.js";
-import { formatNumber, formatTable, numberColumn } from "./format.js";
+import { formatMegabytes, formatNumber, formatTable, numberColumn } from "./format.js";
 import { bound, verdict } from "./targets.js";
 
 const TIMES_THE_YARDSTICK = 10;
@@ -83,9 +83,8 @@ function noneOf(what: string, faults: string[], among: string): string[] {
 /** The first quarter is left out, since the cache and the threads' heaps fill then. */
 function flatMemory({ memory }: CrowdRun): string {
   const quarter = (n: number) => median(memory.slice(((n - 1) * memory.length) / 4, (n * memory.length) / 4));
-  const megabytes = (bytes: number) => formatNumber(bytes / 1e6, " MB");
-  const levels = [1, 2, 3, 4].map((n) => megabytes(quarter(n))).join(", ");
-  const note = ` (by quarter ${levels}; peak ${megabytes(greatest(memory))})`;
+  const levels = [1, 2, 3, 4].map((n) => formatMegabytes(quarter(n))).join(", ");
+  const note = ` (by quarter ${levels}; peak ${formatMegabytes(greatest(memory))})`;
   const what = "the server's memory in the last quarter over the second";
   return bound(what, quarter(4) / quarter(2), "at most", ALLOWANCE, "x", note);
 }

@@ -5,7 +5,7 @@ import type { SourceFigures } from "../extract/index.js";
 import type { Timing } from "../extract/race.js";
 import type { ExtractRun } from "../results.js";
 import { greatest, least, median } from "../statistics.js";
-import { formatTable, numberColumn } from "./format.js";
+import { figureColumn, formatTable } from "./format.js";
 import { bound } from "./targets.js";
 
 const OVER_PEER = 1.5;
@@ -13,18 +13,14 @@ const OVER_ONE_CONNECTION = 6;
 
 const secondsOf = (timing: Timing | undefined) => median(timing?.seconds ?? []);
 
-function column<Item>(title: string, items: Item[], figure: (item: Item) => number, unit = "") {
-  return numberColumn(title, items.map(figure), unit);
-}
-
 function dayTable({ version, rows, day }: SourceFigures): string {
   return formatTable([
     { title: `${version}, ${rows.toLocaleString("en")} rows`, cells: day.map(({ name }) => name) },
-    column("median, s", day, secondsOf),
-    column("least", day, ({ seconds }) => least(seconds)),
-    column("most", day, ({ seconds }) => greatest(seconds)),
-    column("peak memory, MB", day, ({ peakMemory }) => peakMemory / 1e6),
-    column("output, MB", day, ({ bytes }) => bytes / 1e6),
+    figureColumn("median, s", day, secondsOf),
+    figureColumn("least", day, ({ seconds }) => least(seconds)),
+    figureColumn("most", day, ({ seconds }) => greatest(seconds)),
+    figureColumn("peak memory, MB", day, ({ peakMemory }) => peakMemory / 1e6),
+    figureColumn("output, MB", day, ({ bytes }) => bytes / 1e6),
   ]);
 }
 
@@ -42,9 +38,9 @@ function slowTable(run: ExtractRun): string {
   const lines = slowLines(run);
   return formatTable([
     { title: `${run.postgres.slowRows.toLocaleString("en")} rows`, cells: lines.map(({ name }) => name) },
-    column("1 connection, s", lines, ({ one }) => one),
-    column(`${String(MANY_CONNECTIONS)} connections, s`, lines, ({ many }) => many),
-    column("ratio", lines, ({ one, many }) => one / many, "x"),
+    figureColumn("1 connection, s", lines, ({ one }) => one),
+    figureColumn(`${String(MANY_CONNECTIONS)} connections, s`, lines, ({ many }) => many),
+    figureColumn("ratio", lines, ({ one, many }) => one / many, "x"),
   ]);
 }
 

@@ -22,6 +22,14 @@ export function formatNumber(value: number, unit = ""): string {
   return Number.isFinite(value) ? value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : 2) + unit : "-";
 }
 
+export function formatMegabytes(bytes: number): string {
+  return formatNumber(bytes / 1e6, " MB");
+}
+
 export function numberColumn(title: string, values: number[], unit = ""): Column {
   return { title, cells: values.map((value) => formatNumber(value, unit)) };
+}
+
+export function figureColumn<Item>(title: string, items: Item[], figure: (item: Item) => number, unit = ""): Column {
+  return numberColumn(title, items.map(figure), unit);
 }

@@ -4,7 +4,7 @@ import { ENGINE_ROUNDS, type Race } from "../history/month.js";
 import { ROUNDS, type MonthCost, type Years } from "../history/years.js";
 import type { HistoryRun } from "../results.js";
 import { median } from "../statistics.js";
-import { formatNumber, formatTable, numberColumn } from "./format.js";
+import { figureColumn, formatNumber, formatTable } from "./format.js";
 import { bound } from "./targets.js";
 
 const WAYS = ["cold", "warm", "command"] as const;
@@ -17,21 +17,19 @@ const countColumn = (title: string, counts: number[]) => ({
 });
 
 function monthTable(months: MonthCost[]): string {
-  const column = (title: string, figure: (cost: MonthCost) => number) =>
-    numberColumn(title, months.map(figure));
   return formatTable([
     { title: "one month from a", cells: months.map(({ store }) => store) },
     countColumn(
       "years",
       months.map(({ years }) => years),
     ),
-    column("stored, MB", ({ storedBytes }) => storedBytes / 1e6),
+    figureColumn("stored, MB", months, ({ storedBytes }) => storedBytes / 1e6),
     countColumn(
       "files read",
       months.map(({ read }) => read.files),
     ),
-    column("read, MB", ({ read }) => read.bytes / 1e6),
-    ...WAYS.map((way) => column(`${way}, ms`, ({ ms }) => median(ms[way]))),
+    figureColumn("read, MB", months, ({ read }) => read.bytes / 1e6),
+    ...WAYS.map((way) => figureColumn(`${way}, ms`, months, ({ ms }) => median(ms[way]))),
   ]);
 }
 
@@ -53,7 +51,6 @@ function describeTrend({ days, summaries, both }: Years["trend"]): string {
 }
 
 function movesTable(moves: Move[]): string {
-  const column = (title: string, figure: (move: Move) => number) => numberColumn(title, moves.map(figure));
   return formatTable([
     { title: "job", cells: moves.map(({ what }) => what) },
     countColumn(
@@ -64,27 +61,22 @@ function movesTable(moves: Move[]): string {
       "rows",
       moves.map(({ rows }) => rows),
     ),
-    column("MB", ({ bytes }) => bytes / 1e6),
-    column("s", ({ seconds }) => seconds),
-    column("1,000 rows a second", ({ rows, seconds }) => rows / seconds / 1000),
+    figureColumn("MB", moves, ({ bytes }) => bytes / 1e6),
+    figureColumn("s", moves, ({ seconds }) => seconds),
+    figureColumn("1,000 rows a second", moves, ({ rows, seconds }) => rows / seconds / 1000),
   ]);
 }
 
 function racesTable(races: Race[]): string {
-  const column = (title: string, figure: (seconds: Race["seconds"]) => number | undefined) =>
-    numberColumn(
-      title,
-      races.map(({ seconds }) => figure(seconds) ?? NaN),
-    );
   return formatTable([
     { title: "question", cells: races.map(({ question }) => question) },
     countColumn(
       "rows",
       races.map(({ rows }) => rows),
     ),
-    column("DuckDB, s", ({ duckdb }) => duckdb),
-    column("Trino, s", ({ trino }) => trino),
-    column("ratio", ({ duckdb = NaN, trino = NaN }) => trino / duckdb),
+    figureColumn("DuckDB, s", races, ({ seconds }) => seconds.duckdb ?? NaN),
+    figureColumn("Trino, s", races, ({ seconds }) => seconds.trino ?? NaN),
+    figureColumn("ratio", races, ({ seconds: { duckdb = NaN, trino = NaN } }) => trino / duckdb),
   ]);
 }
 

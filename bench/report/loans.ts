@@ -1,7 +1,7 @@
 /** The loan reports' part of the report, with its own targets. */
 import { CAREFUL_RATE, CARELESS_RATE, LEAST_ISSUED, type Flagged } from "../loans/planted.js";
 import type { ReportsRun } from "../results.js";
-import { formatNumber, formatTable, numberColumn } from "./format.js";
+import { formatMegabytes, formatNumber, formatTable, numberColumn } from "./format.js";
 import { bound, verdict } from "./targets.js";
 
 const TIMES_FASTER = 10;
@@ -53,7 +53,7 @@ export function formatLoans(run: ReportsRun): string {
     `- ${run.version}; ${run.began}; ${run.machine}\n- On ${run.rows.toLocaleString("en")} rows`,
     timesTable(run),
     agreement(run),
-    `The recorded events take ${formatNumber(run.eventBytes / 1e6, " MB")}: ${formatNumber(run.eventBytes / run.rows)} bytes for each row of the book.`,
+    `The recorded events take ${formatMegabytes(run.eventBytes)}: ${formatNumber(run.eventBytes / run.rows)} bytes for each row of the book.`,
     [
       ...run.reports.map((report) => bound(report.name, ratioOf(report), "at least", TIMES_FASTER, "x")),
       flagging(`above ${String(CARELESS_RATE)}`, "at least 8 in 10", careless, (share) => share >= 8 / 10),

@@ -2,7 +2,7 @@
 import { ROUNDS, SLOW_BITS_A_SECOND } from "../reconcile.js";
 import type { ReconcileRun } from "../results.js";
 import { greatest, least, median } from "../statistics.js";
-import { formatNumber, formatTable, numberColumn } from "./format.js";
+import { formatMegabytes, formatTable, numberColumn } from "./format.js";
 import { bound } from "./targets.js";
 
 export function formatReconcile({
@@ -27,7 +27,7 @@ export function formatReconcile({
       numberColumn(`at ${link}, s`, [slow.peer.seconds, slow.daybook.seconds]),
       numberColumn("moved, MB", [slow.peer.bytes / 1e6, slow.daybook.bytes / 1e6]),
     ]),
-    `daybook's peak memory was ${formatNumber(peakMemory / 1e6, " MB")}. The targets are set for 3,000,000 contracts a day.`,
+    `daybook's peak memory was ${formatMegabytes(peakMemory)}. The targets are set for 3,000,000 contracts a day.`,
     [
       bound("against dump and diff", median(direct.peer) / median(direct.daybook), "at least", 1, "x"),
       bound(`the same at ${link}`, slow.peer.seconds / slow.daybook.seconds, "at least", 5, "x"),
