@@ -124,8 +124,8 @@ export class App {
 }
 
 /**
- * `app` has not opened anything yet; `shop` has opened the data of shop.ts. A test that asks for either fails if its
- * page has a fault.
+ * `app` has not opened anything yet; `shop` has opened the data of shop.ts. A test that asks for either
+ * fails if its page has a fault.
  */
 export const test = base.extend<{ app: App; shop: App }, { shopServer: Server }>({
   viewport: { width: 1366, height: 768 },
