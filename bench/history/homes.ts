@@ -5,12 +5,12 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { succeed, type Reply } from "../../tests/support/daybook.js";
 import { flushWrites } from "../machine.js";
-import { secondsFor } from "../replicate/site.js";
+import { secondsFor } from "../timing.js";
 import { readSource, writeMissing } from "../workloads/files.js";
 import { defineBank, portfolio } from "../workloads/portfolio/index.js";
 
 export const FOLDER = "archive/";
-export const FIRST_YEAR = 2016;
+const FIRST_YEAR = 2016;
 export const YEARS = 10;
 /** The years have every day of this month, and three days a week of the others. */
 export const ASKED = `${FIRST_YEAR}-06`;

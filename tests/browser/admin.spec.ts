@@ -3,7 +3,8 @@ import { PASSWORD } from "../support/accounts.js";
 import { launch } from "../support/daybook.js";
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
-import { follow, loadShopWithRoles, pick, submit } from "./team.js";
+import { follow, pick, submit } from "./controls.js";
+import { loadShopWithRoles } from "./shop.js";
 
 const model = (feed = "") => `cubes:
   book: {kind: snapshots, date: day, key: [id], columns: {day: date, id: integer},
@@ -11,8 +12,7 @@ const model = (feed = "") => `cubes:
 const ids = (count: number) => `id\n${Array.from({ length: count }, (_, id) => id).join("\n")}\n`;
 
 test("the calendar marks gaps but not weekends, and a running refresh shows its stage", async ({
-  app,
-  page,
+  app: { page },
   project,
 }) => {
   for (const day of ["02", "03", "04", "05", "06", "09", "10", "12", "13"])
@@ -43,7 +43,6 @@ test("the calendar marks gaps but not weekends, and a running refresh shows its 
     await ended;
   }
   await expect(page.getByText("No refresh is running")).toBeVisible();
-  expect(app.faults).toEqual([]);
 });
 
 test("the link's visitor becomes the first user, adds another, and views the app as them", async ({
@@ -72,6 +71,7 @@ test("the link's visitor becomes the first user, adds another, and views the app
   await page.getByLabel("region, one value").fill("South\nWest");
   await submit(page, "Save");
   await pick(page, "Actions for сью", "Set password…");
+  await expect(app.dialog.locator("input").first()).toBeVisible();
   for (const input of await app.dialog.locator("input").all()) await input.fill(PASSWORD);
   await submit(page, "Save");
   await expect(page.getByRole("row", { name: "сью" })).toContainText("South, WestA password");

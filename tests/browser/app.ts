@@ -11,6 +11,18 @@ export function linesOf(grid: Locator): Promise<string[][]> {
     .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent ?? "")));
 }
 
+export const expectLines = (grid: Locator, lines: string[][]) => expect.poll(() => linesOf(grid)).toEqual(lines);
+
+/** The first cell of each line. */
+export const labelsOf = async (grid: Locator) => (await linesOf(grid)).map(([label]) => label);
+
+/** Counts from 0, and the footer is line -1. */
+export const cellOf = (grid: Locator, line: number, column: number) =>
+  grid.locator("tbody tr, tfoot tr").nth(line).getByRole("gridcell").nth(column);
+
+/** Waits until nothing on the page says that it is loading. */
+export const settle = (page: Page) => expect(page.locator("[aria-busy=true], .loading")).toHaveCount(0);
+
 export class App {
   readonly pivot: Locator;
   readonly dialog: Locator;
@@ -42,8 +54,16 @@ export class App {
     await this.settle();
   }
 
-  async settle(): Promise<void> {
-    await expect(this.page.locator("[aria-busy=true]")).toHaveCount(0);
+  /** Follows a link in a fresh page, so that nothing of the view before it is on screen. */
+  async visit(view: Record<string, unknown>): Promise<void> {
+    await this.follow(view);
+    await this.page.reload();
+    await this.page.getByRole("main", { includeHidden: true }).locator("table, figure").first().waitFor();
+    await this.settle();
+  }
+
+  settle(): Promise<void> {
+    return settle(this.page);
   }
 
   async use(field: string, action: "Add to rows" | "Add to columns" | "Filter…"): Promise<void> {
@@ -61,25 +81,36 @@ export class App {
     await this.settle();
   }
 
+  /** The app holds a click back for its answer, and the old lines may stay a moment before it looks busy. */
   async toggle(member: string, nth = 0): Promise<void> {
-    await this.pivot.getByRole("rowheader", { name: member, exact: true }).nth(nth).click();
+    const heading = this.pivot.getByRole("rowheader", { name: member, exact: true }).nth(nth);
+    await expect(heading).toBeVisible();
+    const lines = (await this.pivot.getAttribute("aria-rowcount")) ?? "";
+    await heading.click();
+    await expect(this.pivot).not.toHaveAttribute("aria-rowcount", lines);
     await this.settle();
   }
 
-  /** Chooses from the menu of a right click. */
-  async choose(target: Locator, action: string): Promise<void> {
+  async chooseByRightClick(target: Locator, action: string): Promise<void> {
     await target.click({ button: "right" });
     await this.page.getByRole("menuitem", { name: action, exact: true }).click();
     await this.settle();
   }
 
-  /** Counts from 0, and the footer is line -1. */
   figure(line: number, column: number): Locator {
-    return this.pivot.locator("tbody tr, tfoot tr").nth(line).getByRole("gridcell").nth(column);
+    return cellOf(this.pivot, line, column);
   }
 
   async expectPivot(lines: string[][]): Promise<void> {
-    await expect.poll(() => linesOf(this.pivot)).toEqual(lines);
+    await expectLines(this.pivot, lines);
+  }
+
+  /** The table that stands for one value's chart. */
+  async figuresOf(value: string): Promise<string[][]> {
+    const table = this.page.getByRole("table", { name: value, exact: true });
+    if (!(await table.count())) await this.page.getByText("Figures as a table").click();
+    await expect(table).toBeVisible();
+    return linesOf(table);
   }
 
   /** One column of the open list's rows in sight. */
@@ -92,7 +123,10 @@ export class App {
   }
 }
 
-/** `app` has not opened anything yet; `shop` has opened the data of shop.ts. */
+/**
+ * `app` has not opened anything yet; `shop` has opened the data of shop.ts. A test that asks for either
+ * fails if its page has a fault.
+ */
 export const test = base.extend<{ app: App; shop: App }, { shopServer: Server }>({
   viewport: { width: 1366, height: 768 },
   locale: "en-US",

@@ -1,17 +1,10 @@
 import type { Locator } from "@playwright/test";
 import { expect } from "../support/index.js";
-import { linesOf, test } from "./app.js";
+import { test } from "./app.js";
 import type { App } from "./app.js";
-import { visit } from "./links.js";
+import { pressKeys } from "./controls.js";
 
 const charts = (app: App) => app.page.getByRole("application");
-
-async function figuresOf(app: App, value: string): Promise<string[][]> {
-  const table = app.page.getByRole("table", { name: value, exact: true });
-  if (!(await table.count())) await app.page.getByText("Figures as a table").click();
-  await expect(table).toBeVisible();
-  return linesOf(table);
-}
 
 const boxesOf = (marks: Locator) =>
   marks.evaluateAll((all) => all.map((mark) => mark.getBoundingClientRect().toJSON() as DOMRect));
@@ -27,12 +20,12 @@ test("a trend adds the date, spaces the days as they are, and gives each value a
   shop,
   page,
 }) => {
-  await visit(shop, { cube: "stock", rows: "region", measures: ["value", "old_share"] });
+  await shop.visit({ cube: "stock", rows: "region", measures: ["value", "old_share"] });
   await page.getByRole("radio", { name: "Trend" }).click();
   await expect(charts(shop)).toHaveCount(2);
   await expect(charts(shop).last()).toHaveAccessibleName("Trend of Old share by Day and Region");
   expect(await middleOfLine(charts(shop).first())).toBeCloseTo(15 / 42, 2);
-  expect(await figuresOf(shop, "Value")).toEqual([
+  expect(await shop.figuresOf("Value")).toEqual([
     ["Jan 15, 2026", "1.00", "", ""],
     ["Jan 30, 2026", "90.00", "", "7.00"],
     ["Feb 26, 2026", "400.00", "600.00", ""],
@@ -46,7 +39,7 @@ for (const [rows, columns] of [
   ["region", "day.month"],
 ])
   test(`a trend of ${rows} by ${columns} drills from a month by keyboard`, async ({ shop, page }) => {
-    await visit(shop, { cube: "stock", rows, columns, measures: "value", chart: "trend" });
+    await shop.visit({ cube: "stock", rows, columns, measures: "value", chart: "trend" });
     await expect(
       charts(shop)
         .getByText(/^(Jan|Feb) /)
@@ -57,7 +50,7 @@ for (const [rows, columns] of [
         .getByText(/^(Jan|Feb) /)
         .last(),
     ).toHaveText(/^Feb 2[56]$/);
-    for (const key of ["Home", "ArrowDown", "ArrowDown"]) await charts(shop).press(key);
+    await pressKeys(charts(shop), "Home", "ArrowDown", "ArrowDown");
     await expect(page.locator("[aria-live]", { hasText: "Jan 2026" })).toHaveText(
       "Jan 2026 · As of Jan 30, 2026, West, 7.00",
     );
@@ -72,15 +65,15 @@ test("a trend of one chosen day leads up to it, and its points list their own da
   page,
 }) => {
   const dates = { from: "2026-01-30", to: "2026-01-30" };
-  await visit(shop, { cube: "stock", measures: "value", dates, chart: "trend" });
-  for (const key of ["Home", "Enter"]) await charts(shop).press(key);
+  await shop.visit({ cube: "stock", measures: "value", dates, chart: "trend" });
+  await pressKeys(charts(shop), "Home", "Enter");
   await page.getByRole("menuitem", { name: "Show the rows behind it" }).click();
   await page.reload();
   expect(await shop.listed("Worth")).toEqual(["1.00"]);
 });
 
 test("bars stack an amount, and set a distinct count or dates side by side", async ({ shop, page }) => {
-  await visit(shop, {
+  await shop.visit({
     cube: "stock",
     rows: "region",
     columns: "colour",
@@ -94,7 +87,7 @@ test("bars stack an amount, and set a distinct count or dates side by side", asy
   expect(one?.left).toBe(other?.left);
   await expect(page.getByText("Side by side")).toHaveCount(1);
 
-  await visit(shop, {
+  await shop.visit({
     cube: "stock",
     rows: "region",
     columns: "day.month",
@@ -105,7 +98,7 @@ test("bars stack an amount, and set a distinct count or dates side by side", asy
 });
 
 test("a heat map's tile has its exact figure, and filters down to the next level", async ({ shop, page }) => {
-  await visit(shop, {
+  await shop.visit({
     cube: "stock",
     rows: ["region", "town"],
     columns: "size",
@@ -118,7 +111,7 @@ test("a heat map's tile has its exact figure, and filters down to the next level
   await tile.click();
   await page.getByRole("menuitem", { name: /only South/i }).click();
   await expect(charts(shop)).toHaveAccessibleName("Heat map of Value by Town and Size");
-  expect(await figuresOf(shop, "Value")).toEqual([
+  expect(await shop.figuresOf("Value")).toEqual([
     ["Mill", "450.00", ""],
     ["(blank)", "", "150.00"],
   ]);
@@ -143,7 +136,7 @@ cubes:
   });
   await project.succeed(["refresh"]);
   await page.goto(`${(await project.serve()).link}#explore`);
-  await visit(app, { cube: "visits", rows: "name", measures: ["spent", "guests"], chart: "trend" });
+  await app.visit({ cube: "visits", rows: "name", measures: ["spent", "guests"], chart: "trend" });
   await expect(page.getByText("Name: the top 8 by Spent, and the rest as Others.")).toBeVisible();
   await expect(page.getByRole("group", { name: /^Name:/ }).getByRole("button")).toHaveText([
     "<script>",
@@ -156,8 +149,8 @@ cubes:
     "دبي",
     "Others",
   ]);
-  expect((await figuresOf(app, "Spent"))[0]?.at(-1)).toBe("3");
-  expect((await figuresOf(app, "Guests"))[0]?.at(-1)).toBe("1");
+  expect((await app.figuresOf("Spent"))[0]?.at(-1)).toBe("3");
+  expect((await app.figuresOf("Guests"))[0]?.at(-1)).toBe("1");
   for (let step = 0; step < 9; step++) await charts(app).first().press("ArrowDown");
   await page.keyboard.press("Enter");
   await page.getByRole("menuitem", { name: "Show the rows behind it" }).click();
@@ -168,17 +161,17 @@ test("a chart says so if it cannot apply a top that ranks in one column", async 
   const keep = { field: "region", by: { measure: "value" }, at: ["blue"], top: 1 };
   const view = { cube: "stock", rows: "region", "rows.keep": keep, columns: "colour", measures: "value" };
   const note = page.getByText("Region: “top 1” applies only in the table");
-  await visit(shop, { ...view, chart: "trend" });
+  await shop.visit({ ...view, chart: "trend" });
   await expect(note).toBeVisible();
-  await visit(shop, { ...view, chart: "bars" });
-  expect((await figuresOf(shop, "Value")).map(([label]) => label)).toEqual(["North", "Others"]);
+  await shop.visit({ ...view, chart: "bars" });
+  expect((await shop.figuresOf("Value")).map(([label]) => label)).toEqual(["North", "Others"]);
   await expect(note).toBeHidden();
 });
 
 test("the change of a percentage has a scale in points, and Others a colour of its own", async ({ shop }) => {
   const keep = { field: "region", by: { measure: "value" }, top: 1 };
   const change = { measure: "old_share", show: "change", since: "2026-01-30" };
-  await visit(shop, {
+  await shop.visit({
     cube: "stock",
     rows: "region",
     "rows.keep": keep,

@@ -3,9 +3,11 @@ import type { Page } from "@playwright/test";
 import { addPerson } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
-import { linesOf, test } from "./app.js";
+import { expectLines, linesOf, test } from "./app.js";
 import { bankFiles, ODD_BORROWER, ODD_LOAN } from "./bank.js";
-import { follow, pick, signInAt } from "./team.js";
+import { follow, pressKeys } from "./controls.js";
+import { download } from "./export.js";
+import { signInAt } from "./sign-in.js";
 
 let project: Project;
 let origin: string;
@@ -28,13 +30,12 @@ const section = (page: Page, name: string) => page.getByRole("region", { name, e
 /** As a list, since the page before may have several headings. */
 const expectPage = (page: Page, name: string) =>
   expect(page.getByRole("heading", { level: 2 })).toHaveText([name]);
-const expectLines = (page: Page, name: string, lines: string[][]) =>
-  expect.poll(() => linesOf(section(page, name))).toEqual(lines);
 const column = async (page: Page, name: string, index: number) =>
   (await linesOf(section(page, name))).map((line) => line[index]);
 
 test("a contract is found by keyboard, and its page tells its story on any date", async ({ app, page }) => {
   await signInAt(page, origin, "ann");
+  await expect(box(page)).toBeVisible();
   await page.keyboard.press("/");
   await page.keyboard.type("a");
   await expect(page.getByRole("listbox").getByRole("option")).toHaveText([
@@ -43,20 +44,20 @@ test("a contract is found by keyboard, and its page tells its story on any date"
     "Loan A2 Home · B1 10 days late",
     "Loan A3 Cash · B1 Closed: Repaid",
   ]);
-  for (const key of ["ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await pressKeys(page.keyboard, "ArrowDown", "Enter");
   await expectPage(page, "Loan A1");
-  await expectLines(page, "Episodes", [
+  await expectLines(section(page, "Episodes"), [
     ["1", "Oct 15, 2026", "Oct 31, 2026 – Dec 28, 2026", "46", "200.00", "200.00", "Cured by Dec 29, 2026"],
     ["", "Dec 28, 2026: from 46 to 43 days past due, 100.00 still overdue", "100.00", ""],
     ["", "Dec 29, 2026: from 43 to 0 days past due", "100.00", ""],
   ]);
-  await expectLines(page, "Changes", [["Dec 28, 2026", "Manager", "Ann", "Bob"]]);
+  await expectLines(section(page, "Changes"), [["Dec 28, 2026", "Manager", "Ann", "Bob"]]);
   expect((await column(page, "History", 1)).join(" ")).toBe(
     "800.00 800.00 900.00 1,000.00 1,000.00 1,000.00",
   );
 
   const chart = page.getByRole("application");
-  for (const key of ["End", "ArrowLeft", "ArrowLeft"]) await chart.press(key);
+  await pressKeys(chart, "End", "ArrowLeft", "ArrowLeft");
   await expect(page.getByRole("tooltip")).toHaveText(
     "Dec 28, 2026Balance 900.00Overdue 100.00Days past due 43Manager: Ann → Bob",
   );
@@ -74,9 +75,8 @@ test("a contract is found by keyboard, and its page tells its story on any date"
   await expect(page.getByText("46 days late")).toBeVisible();
   expect(await column(page, "Episodes", 6)).toEqual(["Still late"]);
 
-  const download = page.waitForEvent("download");
-  await pick(page, "Export", "Excel workbook");
-  const { values } = readWorkbook(await (await download).path()).sheet("Rows by date");
+  const file = await download(page, "Excel workbook");
+  const { values } = readWorkbook(await file.path()).sheet("Rows by date");
   expect(values.slice(1).map(([date]) => String(date).slice(0, 10))).toEqual([
     "2026-09-30",
     "2026-10-31",
@@ -100,7 +100,7 @@ test("from a roll cell to a contract, to its borrower, to their other loan, and 
   await expectPage(page, "Loan A2");
   await follow(page, "B1");
   await expectPage(page, "Borrower B1");
-  await expectLines(page, "Contracts", [
+  await expectLines(section(page, "Contracts"), [
     ["Loan A1Car", "", "Current", "0.00", "800.00"],
     ["Loan A2Home", "", "10 days late", "250.00", "5,000.00"],
     ["Loan A3Cash", "", "Closed: Repaidsince Oct 31, 2026", "–", "–"],
@@ -130,11 +130,11 @@ test("a list links its rows whatever its columns, and Back returns to the same r
     drill: { row: { path: [] }, column: { path: [] }, value: { measure: "balance" }, fields },
   });
   await app.follow(list(["balance", "borrower"]));
-  for (const key of ["Control+End", "End", "ArrowUp", "Enter"]) await app.list.press(key);
+  await pressKeys(app.list, "Control+End", "End", "ArrowUp", "Enter");
   await expectPage(page, "Borrower Y158");
   await page.goBack();
   await expect(app.list.getByRole("link", { name: "Y159" })).toBeVisible();
-  for (const key of ["Home", "Enter"]) await page.keyboard.press(key);
+  await pressKeys(page.keyboard, "Home", "Enter");
   await expectPage(page, "Loan Z158");
 
   await app.follow(list(["no", "balance"]));
@@ -176,7 +176,7 @@ test("a regional user sees their part of a story, and with `follow` the whole, a
   await page.goto(story("contract", "Loan", "M1"));
   await expectPage(page, "Loan M1");
   expect(await column(page, "History", 1)).toEqual(["270.00", "270.00", "270.00", "300.00"]);
-  for (const key of ["Home", "ArrowRight"]) await page.getByRole("application").press(key);
+  await pressKeys(page.getByRole("application"), "Home", "ArrowRight");
   await expect(page.getByRole("tooltip")).toHaveText("Oct 31, 2026No row, or out of your sight");
   await page.goto(story("contract", "Loan", "G1"));
   await expect(page.getByText("Out of your sight", { exact: true })).toBeVisible();

@@ -1,5 +1,6 @@
 import { expect } from "../support/index.js";
-import { linesOf, test } from "./app.js";
+import { labelsOf, linesOf, test } from "./app.js";
+import { pressKeys } from "./controls.js";
 
 test("subtotals of ratios and distinct counts are the server's, whatever is expanded", async ({ shop }) => {
   await shop.arrange({ rows: ["Place"], measures: ["Value", "Clients", "Old share"] });
@@ -60,7 +61,7 @@ test("a month says which day it shows, and keeps a member that has since left", 
 test("a sort stays within each parent, and keeps members with nothing in its column", async ({ shop }) => {
   await shop.arrange({ rows: ["Place"], columns: ["Size"], measures: ["Value"] });
   await shop.toggle("North");
-  const labels = async () => (await linesOf(shop.pivot)).map(([label]) => label);
+  const labels = () => labelsOf(shop.pivot);
   const large = shop.pivot.getByRole("button", { name: "Value" }).first();
   await large.click();
   await expect.poll(labels).toEqual(["South", "North", "Port", "Mill", "Total"]);
@@ -108,7 +109,7 @@ test("a click that waits for its answer counts before the next, and gives way to
 }) => {
   await shop.arrange({ rows: ["Place"], measures: ["Value"] });
   const collapsed = page.url();
-  const labels = async () => (await linesOf(shop.pivot)).map(([label]) => label);
+  const labels = () => labelsOf(shop.pivot);
   const members = shop.pivot.getByRole("rowheader");
   // Within one task, so that no answer can come between them.
   await members.evaluateAll((cells: HTMLElement[]) => cells.slice(0, 2).forEach((cell) => cell.click()));
@@ -127,7 +128,7 @@ test("the keyboard expands a member, opens a cell and comes back", async ({ shop
   await shop.arrange({ rows: ["Place"], measures: ["Value"] });
   await shop.pivot.press("Enter");
   await expect(shop.pivot.getByRole("rowheader", { name: "Port" })).toBeVisible();
-  for (const key of ["ArrowDown", "ArrowRight", "Enter"]) await page.keyboard.press(key);
+  await pressKeys(page.keyboard, "ArrowDown", "ArrowRight", "Enter");
   expect(await shop.listed("Item")).toEqual(["a", "b"]);
   await page.keyboard.press("Escape");
   await expect(shop.pivot).toBeFocused();

@@ -4,11 +4,11 @@ import { addPerson, sessionOf } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
-import { linesOf, test } from "./app.js";
+import { cellOf, expectLines, linesOf, test } from "./app.js";
 import type { App } from "./app.js";
-import { button } from "./controls.js";
+import { button, follow, pressKeys, radio } from "./controls.js";
+import { download } from "./export.js";
 import { lendingFiles } from "./lending.js";
-import { follow } from "./team.js";
 
 let project: Project;
 let server: Server;
@@ -33,10 +33,6 @@ async function visit(page: Page, fragment: string, user = "ann"): Promise<void> 
 }
 
 const grid = (page: Page, name: string) => page.getByRole("grid", { name, exact: true });
-const cell = (table: Locator, line: number, column: number) =>
-  table.locator("tbody tr, tfoot tr").nth(line).getByRole("gridcell").nth(column);
-const choose = (page: Page, name: string | RegExp) => page.getByRole("radio", { name, exact: true }).click();
-const expectLines = (table: Locator, lines: string[][]) => expect.poll(() => linesOf(table)).toEqual(lines);
 
 /** Checks the contracts of the open list, and closes it. */
 async function expectListed(app: App, contracts: string[]): Promise<void> {
@@ -49,10 +45,6 @@ async function expectBehind(app: App, figure: Locator, contracts: string[]): Pro
   await expectListed(app, contracts);
 }
 
-async function pressKeys(chart: Locator, ...keys: string[]): Promise<void> {
-  for (const key of keys) await chart.press(key);
-}
-
 test("the roll matrix, its months, and the contracts behind them", async ({ app, page }) => {
   await visit(page, "home");
   await follow(page, "Reports");
@@ -63,8 +55,8 @@ test("the roll matrix, its months, and the contracts behind them", async ({ app,
     ["Total", "5", "60.00%", "20.00%", "20.00%", "", "", ""],
   ]);
   await expect(matrix.getByRole("columnheader", { name: "<b>Written off" })).toBeVisible();
-  await choose(page, "Balance");
-  await choose(page, "Amounts");
+  await radio(page, "Balance").click();
+  await radio(page, "Amounts").click();
   await page.reload();
   await expectLines(matrix, [
     ["Current", "6,000.00", "3,000.00", "3,000.00", "", "", "50.00%", "0.00%"],
@@ -76,13 +68,13 @@ test("the roll matrix, its months, and the contracts behind them", async ({ app,
     ["Oct 30, 2026 – Nov 30, 2026", "", "24.69%", ""],
     ["Sep 30, 2026 – Oct 30, 2026", "", "0.00%", ""],
   ]);
-  await expectBehind(app, cell(matrix, 1, 3), ["D"]);
-  await expectBehind(app, cell(months, 1, 1), ["C", "D"]);
+  await expectBehind(app, cellOf(matrix, 1, 3), ["D"]);
+  await expectBehind(app, cellOf(months, 1, 1), ["C", "D"]);
   await expectBehind(app, button(page, "1 contract, 700.00"), ["F"]);
   await pressKeys(page.getByRole("application", { name: "Cure" }), "End", "Enter");
   await expectListed(app, ["C"]);
 
-  await cell(matrix, 2, 1).click();
+  await cellOf(matrix, 2, 1).click();
   expect(await app.listed("No")).toEqual(["A", "C", "E"]);
   expect((await linesOf(app.list))[1]?.slice(1, 7)).toEqual([
     "C",
@@ -128,9 +120,9 @@ test("a pivot's filters follow into the bridge, where a member becomes the filte
     ["South", "0.00", "2,100.00", "+2,100.00", "–", "0.00%", "-7.39 pp"],
     ["Total", "8,000.00", "7,100.00", "-900.00", "25.00%", "42.25%", "+17.25 pp"],
   ]);
-  await cell(members, 0, 4).click();
+  await cellOf(members, 0, 4).click();
   expect(await app.listed("No")).toEqual(["B"]);
-  await choose(page, "Nov 30, 2026");
+  await radio(page, "Nov 30, 2026").click();
   await expectListed(app, ["C", "D"]);
 
   await members.getByRole("rowheader", { name: "South" }).click();
@@ -164,8 +156,7 @@ test("the dates and the filters are chosen in place, and the workbook follows th
   await button(page, "Apply").click();
   await expect(steps.first()).toHaveText("4,600.00");
   await expect(steps.last()).toHaveText("4,500.00");
-  await button(page, "Export").click();
-  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("menuitem").click()]);
+  const file = await download(page, "Excel workbook");
   expect(file.suggestedFilename()).toMatch(/^Bridge .*2026-11-30\.xlsx$/);
   const { values, notes } = readWorkbook(await file.path());
   expect(values.flat()).toEqual(expect.arrayContaining([4600, -100, 4500]));
@@ -178,8 +169,8 @@ test("vintage curves and the triangle mark what is incomplete or open", async ({
   await expect(page.locator(".chart-tip")).toHaveText(/Oct 2026, month 2 so far.*60\.00%.*3 of 5/);
   await page.keyboard.press("Enter");
   await expectListed(app, ["B", "C", "D"]);
-  await choose(page, "Triangle");
-  await choose(page, "Amount");
+  await radio(page, "Triangle").click();
+  await radio(page, "Amount").click();
   const triangle = grid(page, "Vintage triangle");
   await expectLines(triangle, [
     ["Aug 2026 incomplete", "50.00", "", "0.00%", "0.00%", "0.00%", "0.00%*"],
@@ -187,7 +178,7 @@ test("vintage curves and the triangle mark what is incomplete or open", async ({
     ["Dec 2026 ", "700.00", "0.00%*", "", "", "", ""],
   ]);
   await page.getByLabel("Split by").selectOption("Manager");
-  await expectBehind(app, cell(triangle.filter({ hasText: "Ann" }), 0, 2), ["C"]);
+  await expectBehind(app, cellOf(triangle.filter({ hasText: "Ann" }), 0, 2), ["C"]);
 
   await visit(page, "report=vintage&cube=wide&late=0&by=manager&limit=4");
   await expect(page.locator("figcaption")).toHaveText(["M1", "M10", "M100", "Rash"]);
@@ -246,8 +237,8 @@ test("managers are judged on what they issued, apart from what they hold", async
       "42.25%",
     ],
   ]);
-  await expectBehind(app, cell(table, 1, 3), ["D", "E", "F"]);
-  await expectBehind(app, cell(table, 0, 12), ["A", "B", "C", "E"]);
+  await expectBehind(app, cellOf(table, 1, 3), ["D", "E", "F"]);
+  await expectBehind(app, cellOf(table, 0, 12), ["A", "B", "C", "E"]);
   await expectBehind(app, button(page, "1 left out of the ranking"), ["Z"]);
 });
 
@@ -255,7 +246,7 @@ test("12,000 managers scroll, sort and are searched", async ({ app, page }) => {
   await visit(page, "report=managers&cube=wide&late=0");
   const table = grid(page, "Members");
   const names = table.locator("tbody").getByRole("rowheader");
-  await expect(cell(table, 0, 0)).toHaveText("Worse");
+  await expect(cellOf(table, 0, 0)).toHaveText("Worse");
   await pressKeys(page.getByRole("application"), "End", "Enter");
   await expect(app.dialog.locator("footer")).toContainText("100 rows");
   await button(page, "Close").click();
@@ -266,7 +257,7 @@ test("12,000 managers scroll, sort and are searched", async ({ app, page }) => {
   await page.getByRole("searchbox", { name: "Search Manager" }).fill("m1199");
   await expect(names.first()).toHaveText("M11999");
   await page.getByRole("searchbox", { name: "Search Manager" }).clear();
-  await choose(page, "Worse (1)");
+  await radio(page, "Worse (1)").click();
   await expect(names).toHaveText(["Rash"]);
 });
 
@@ -295,7 +286,7 @@ test("a restricted user is told so, and finds E under moved", async ({ app, page
   await expect(page.getByRole("note")).toContainText("“Current” may only mean current in your part");
   const matrix = grid(page, "Roll matrix");
   await expect(matrix.getByRole("columnheader", { name: "Moved" })).toBeVisible();
-  await expectBehind(app, cell(matrix, 0, 4), ["E"]);
+  await expectBehind(app, cellOf(matrix, 0, 4), ["E"]);
 });
 
 test("a list gives a step's own amount, and its links keep the report's date", async ({ app, page }) => {

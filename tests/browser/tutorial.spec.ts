@@ -4,9 +4,9 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { binary, repository } from "../support/daybook.js";
 import { expect } from "../support/index.js";
-import { linesOf, test } from "./app.js";
-import { button } from "./controls.js";
-import { follow, pick, signInAt, submit } from "./team.js";
+import { labelsOf, test } from "./app.js";
+import { button, follow, pick, submit } from "./controls.js";
+import { signInAt } from "./sign-in.js";
 
 const tutorial = readFileSync(join(repository, "docs/tutorial.md"), "utf8");
 const blocks = (language: string) =>
@@ -39,6 +39,7 @@ test("the tutorial leads from an export to a shared view", async ({ app, page, p
   await page.getByLabel("regional").check();
   await submit(page, "Save");
   await pick(page, "Arrears", "Copy link");
+  await expect(page.getByText("Link copied")).toBeVisible();
 
   await signInAt(
     page,
@@ -46,9 +47,7 @@ test("the tutorial leads from an export to a shared view", async ({ app, page, p
     "north",
     passwordOf("north"),
   );
-  await expect
-    .poll(async () => (await linesOf(app.pivot)).map((line) => line[0]))
-    .toEqual(["North", "Total"]);
+  await expect.poll(() => labelsOf(app.pivot)).toEqual(["North", "Total"]);
   await expect(app.pivot).toContainText("4,000.00");
   await expect(app.pivot).not.toContainText("3,400.25");
 });

@@ -1,4 +1,5 @@
 #include "check.h"
+#include "scratch.h"
 
 #include "base/duck.h"
 #include "base/file.h"
@@ -92,11 +93,7 @@ static int64_t amount_in(const Fixture *fixture, const MartView *view)
 static int count_files(const Fixture *fixture, Area area)
 {
     g_autofree char *folder = home_folder(fixture->model->home, area, "book");
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    int count = 0;
-    while (listing && g_dir_read_name(listing))
-        count++;
-    return count;
+    return (int)count_entries(folder);
 }
 
 static void a_view_keeps_its_version(void **state)
@@ -204,6 +201,15 @@ static void fold_nothing(sqlite3_context *context, G_GNUC_UNUSED int count, sqli
     sqlite3_result_value(context, values[0]);
 }
 
+static void write_old_catalog(const char *path, const char *script)
+{
+    sqlite3 *old;
+    assert_int_equal(sqlite3_open(path, &old), SQLITE_OK);
+    sqlite3_create_function(old, "fold", 1, SQLITE_UTF8, NULL, fold_nothing, NULL, NULL);
+    assert_int_equal(sqlite3_exec(old, script, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(old);
+}
+
 static void a_home_of_format_3_opens_with_its_rows(void **state)
 {
     Fixture *fixture = *state;
@@ -218,11 +224,7 @@ static void a_home_of_format_3_opens_with_its_rows(void **state)
         "INSERT INTO parts SELECT id, cube, date, feed, input, file, rows, bytes, digest, schema, lookups,"
         " born, died FROM new.parts",
         mart_catalog_sql, mart_catalog_2_sql, mart_catalog_3_sql, path);
-    sqlite3 *old;
-    assert_int_equal(sqlite3_open(old_path, &old), SQLITE_OK);
-    sqlite3_create_function(old, "fold", 1, SQLITE_UTF8, NULL, fold_nothing, NULL, NULL);
-    assert_int_equal(sqlite3_exec(old, script, NULL, NULL, NULL), SQLITE_OK);
-    sqlite3_close(old);
+    write_old_catalog(old_path, script);
     g_clear_pointer(&fixture->catalog, catalog_close);
     assert_int_equal(rename(old_path, path), 0);
 
@@ -252,11 +254,7 @@ static void the_log_and_runs_of_format_4_gain_their_fields(void **state)
         " ('book', NULL, 0, 0, 'closed', ''), ('core', NULL, 0, 0, 'equal', '');"
         "INSERT INTO reconciliations VALUES (5, 'core', 'loans', 0, 0, 0, 'equal', '', 0, 0, 0, 0, 0)",
         NULL);
-    sqlite3 *old;
-    assert_int_equal(sqlite3_open(path, &old), SQLITE_OK);
-    sqlite3_create_function(old, "fold", 1, SQLITE_UTF8, NULL, fold_nothing, NULL, NULL);
-    assert_int_equal(sqlite3_exec(old, script, NULL, NULL, NULL), SQLITE_OK);
-    sqlite3_close(old);
+    write_old_catalog(path, script);
 
     g_autoptr(Catalog) catalog = catalog_open(fixture->folder, NULL);
     assert_non_null(catalog);
@@ -270,8 +268,7 @@ static void the_log_and_runs_of_format_4_gain_their_fields(void **state)
                                     ",close,,,mart,book,T,T,day,,true,,0",
                                     ",reconcile,database,loans,database,,T,T,,,true,,0"};
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
-        if (!strstr(csv->str, expected[i]))
-            fail_msg("%s is not in %s", expected[i], csv->str);
+        assert_contains(csv->str, expected[i]);
     g_auto(Run) run = {0};
     assert_true(run_load_last(catalog, "book", JOB_REFRESH, &run, NULL));
     assert_true(run.number == 7 && run.outcome == RUN_HELD);
@@ -291,21 +288,19 @@ static void a_lost_catalog_does_not_cost_the_mart(void **state)
     assert_int_equal(count_files(fixture, AREA_MART), 1);
 }
 
-#define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(locks_die_with_their_process),
-        TEST(a_view_keeps_its_version),
-        TEST(a_refresh_that_changes_nothing_makes_no_version),
-        TEST(an_idle_reader_keeps_only_the_files_that_it_sees),
-        TEST(what_a_killed_job_left_is_collected),
-        TEST(a_cube_has_one_writer),
-        TEST(a_newer_format_is_refused),
-        TEST(a_home_of_format_3_opens_with_its_rows),
-        TEST(the_log_and_runs_of_format_4_gain_their_fields),
-        TEST(a_lost_catalog_does_not_cost_the_mart),
+        FIXTURE_TEST(locks_die_with_their_process),
+        FIXTURE_TEST(a_view_keeps_its_version),
+        FIXTURE_TEST(a_refresh_that_changes_nothing_makes_no_version),
+        FIXTURE_TEST(an_idle_reader_keeps_only_the_files_that_it_sees),
+        FIXTURE_TEST(what_a_killed_job_left_is_collected),
+        FIXTURE_TEST(a_cube_has_one_writer),
+        FIXTURE_TEST(a_newer_format_is_refused),
+        FIXTURE_TEST(a_home_of_format_3_opens_with_its_rows),
+        FIXTURE_TEST(the_log_and_runs_of_format_4_gain_their_fields),
+        FIXTURE_TEST(a_lost_catalog_does_not_cost_the_mart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

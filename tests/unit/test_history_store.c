@@ -1,8 +1,9 @@
-/* A store in a folder, and the rules of a bucket's cache. tests/cli/history-store.spec.ts has a real bucket.
- */
+/* A store in a folder, and a bucket's address and cache. tests/cli/history-store.spec.ts has a real one. */
 #include "base/file.h"
 #include "history/history_cache.h"
+#include "history/s3_access.h"
 #include "sample_model.h"
+#include "scratch.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -56,15 +57,6 @@ static void assert_holds_rows(const char *path)
     assert_string_equal(text, ROWS);
 }
 
-static size_t count_files(const char *folder)
-{
-    g_autoptr(GDir) names = g_dir_open(folder, 0, NULL);
-    size_t count = 0;
-    while (g_dir_read_name(names))
-        count++;
-    return count;
-}
-
 static bool can_lease(Shelf *shelf, GError **error)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
@@ -86,7 +78,7 @@ static void moving_and_deleting_can_be_repeated_and_leave_nothing(void **state)
     assert_holds_rows("old/book/replaced/a.parquet");
     for (int i = 0; i < 2; i++)
         assert_true(history_store_delete(shelf->store, "replaced/a.parquet", NULL));
-    assert_int_equal(count_files("old/book/2024") + count_files("old/book/replaced"), 0);
+    assert_int_equal(count_entries("old/book/2024") + count_entries("old/book/replaced"), 0);
     g_autoptr(GError) error = NULL;
     assert_false(can_lease(shelf, &error));
     assert_refused(error, DAYBOOK_ERROR_DAMAGED, "old/book/2024/a.parquet is missing", "backup");
@@ -127,7 +119,7 @@ static void an_empty_mount_point_is_neither_written_nor_taken_for_purged(void **
         assert_refused(errors[i], DAYBOOK_ERROR_UNREACHABLE, "cannot reach the history store", "mount");
         g_error_free(errors[i]);
     }
-    assert_int_equal(count_files("old"), 0);
+    assert_int_equal(count_entries("old"), 0);
 }
 
 static void files_are_as_open_as_the_cubes_folder(void **state)
@@ -184,7 +176,7 @@ static void the_least_recently_used_copy_goes_unless_it_is_claimed(void **state)
     g_autoptr(GError) error = NULL;
     assert_null(claim(*state, "e", &error));
     assert_refused(error, DAYBOOK_ERROR_BUSY, "other queries", "`cache`");
-    assert_int_equal(count_files("cache/files"), 2);
+    assert_int_equal(count_entries("cache/files"), 2);
 }
 
 static void a_forgotten_copy_goes_with_its_last_claim(void **state)
@@ -194,7 +186,7 @@ static void a_forgotten_copy_goes_with_its_last_claim(void **state)
     cache_claim_free(first);
     assert_true(is_cached("a"));
     cache_claim_free(second);
-    assert_int_equal(count_files("cache/files"), 0);
+    assert_int_equal(count_entries("cache/files"), 0);
 }
 
 static void a_killed_process_keeps_no_room(void **state)
@@ -206,22 +198,41 @@ static void a_killed_process_keeps_no_room(void **state)
         kill(getpid(), SIGKILL);
     }
     assert_int_equal(waitpid(child, NULL, 0), child);
-    assert_int_equal(count_files("cache/files"), 2);
+    assert_int_equal(count_entries("cache/files"), 2);
     g_autoptr(CacheClaim) again = use(*state, "a");
-    assert_int_equal(count_files("cache/files"), 1);
+    assert_int_equal(count_entries("cache/files"), 1);
+}
+
+static void assert_bucket_url(const char *bucket, const char *expected)
+{
+    g_autoptr(S3Access) access =
+        s3_access_new(&(HistorySetting){.access_key = "k", .secret_key = "s"}, bucket, "/", NULL);
+    assert_string_equal(access->url, expected);
+    assert_null(access->session_token);
+}
+
+static void a_bucket_is_in_the_host_name_only_at_amazon(G_GNUC_UNUSED void **state)
+{
+    g_unsetenv("AWS_ENDPOINT_URL");
+    g_setenv("AWS_REGION", "eu-west-1", true);
+    g_setenv("AWS_SESSION_TOKEN", "of other keys", true);
+    assert_bucket_url("books", "https://books.s3.eu-west-1.amazonaws.com/");
+    assert_bucket_url("old.books", "https://s3.eu-west-1.amazonaws.com/old.books/");
+    g_setenv("AWS_ENDPOINT_URL", "http://[::1]:9000/", true);
+    assert_bucket_url("books", "http://[::1]:9000/books/");
 }
 
 int main(void)
 {
-#define SHELF_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
     const struct CMUnitTest tests[] = {
-        SHELF_TEST(moving_and_deleting_can_be_repeated_and_leave_nothing),
-        SHELF_TEST(a_change_is_noticed_even_if_size_and_time_are_kept),
-        SHELF_TEST(an_empty_mount_point_is_neither_written_nor_taken_for_purged),
-        SHELF_TEST(files_are_as_open_as_the_cubes_folder),
-        SHELF_TEST(the_least_recently_used_copy_goes_unless_it_is_claimed),
-        SHELF_TEST(a_forgotten_copy_goes_with_its_last_claim),
-        SHELF_TEST(a_killed_process_keeps_no_room),
+        FIXTURE_TEST(moving_and_deleting_can_be_repeated_and_leave_nothing),
+        FIXTURE_TEST(a_change_is_noticed_even_if_size_and_time_are_kept),
+        FIXTURE_TEST(an_empty_mount_point_is_neither_written_nor_taken_for_purged),
+        FIXTURE_TEST(files_are_as_open_as_the_cubes_folder),
+        FIXTURE_TEST(the_least_recently_used_copy_goes_unless_it_is_claimed),
+        FIXTURE_TEST(a_forgotten_copy_goes_with_its_last_claim),
+        FIXTURE_TEST(a_killed_process_keeps_no_room),
+        cmocka_unit_test(a_bucket_is_in_the_host_name_only_at_amazon),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
