@@ -1,5 +1,6 @@
 /** axe-core on every screen, dialog and menu of the demo, in both themes. */
 import type { Locator, Page } from "@playwright/test";
+import { monthEnd } from "../cli/days.js";
 import { addPerson } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import { checkAccess } from "./access.js";
@@ -141,7 +142,7 @@ test("the search box, a contract and its borrower", async ({ page }) => {
 });
 
 test("the reports", async ({ page }) => {
-  await signInAt(page, `${origin}/#report=roll&from=2026-11-30`, "ann");
+  await signInAt(page, `${origin}/#report=roll&from=${monthEnd(new Date().toISOString(), -2)}`, "ann");
   for (const name of ["Roll", "Bridge", "Managers", "Worklist", "Vintage"]) {
     await follow(page, name);
     await expect(page.getByRole("main").locator("[role=grid], figure").first()).toBeVisible();
