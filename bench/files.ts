@@ -25,9 +25,7 @@ async function writeDays(folder: string, contracts: number): Promise<number> {
   const file = join(folder, "day.csv");
   mkdirSync(join(folder, "in"), { recursive: true });
   await defineBank(db, contracts);
-  await db.run(
-    `COPY (SELECT * EXCLUDE (as_of) FROM snapshot(DATE '2026-11-30')) TO ${quoted(file)}`,
-  );
+  await db.run(`COPY (SELECT * EXCLUDE (as_of) FROM snapshot(DATE '2026-11-30')) TO ${quoted(file)}`);
   db.closeSync();
   duck.closeSync();
   for (const day of DAYS) linkSync(file, join(folder, "in", `${day}.csv`));

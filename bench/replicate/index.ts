@@ -6,7 +6,16 @@ import { latestRun } from "../results.js";
 import { median } from "../statistics.js";
 import { timeBacklog, timeLag, type Backlog, type Lag } from "./changes.js";
 import { ROUNDS, timeCopies, type Rivalry } from "./copy.js";
-import { checkCopy, describeSource, digestOf, emptyDatabase, Replica, settle, withSite, type Site } from "./site.js";
+import {
+  checkCopy,
+  describeSource,
+  digestOf,
+  emptyDatabase,
+  Replica,
+  settle,
+  withSite,
+  type Site,
+} from "./site.js";
 
 export const STAGES = ["copy", "backlog", "lag", "memory"] as const;
 export type Stage = (typeof STAGES)[number];

@@ -30,6 +30,11 @@ export function numberColumn(title: string, values: number[], unit = ""): Column
   return { title, cells: values.map((value) => formatNumber(value, unit)) };
 }
 
-export function figureColumn<Item>(title: string, items: Item[], figure: (item: Item) => number, unit = ""): Column {
+export function figureColumn<Item>(
+  title: string,
+  items: Item[],
+  figure: (item: Item) => number,
+  unit = "",
+): Column {
   return numberColumn(title, items.map(figure), unit);
 }

@@ -11,7 +11,8 @@ export function linesOf(grid: Locator): Promise<string[][]> {
     .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent ?? "")));
 }
 
-export const expectLines = (grid: Locator, lines: string[][]) => expect.poll(() => linesOf(grid)).toEqual(lines);
+export const expectLines = (grid: Locator, lines: string[][]) =>
+  expect.poll(() => linesOf(grid)).toEqual(lines);
 
 /** The first cell of each line. */
 export const labelsOf = async (grid: Locator) => (await linesOf(grid)).map(([label]) => label);

@@ -13,10 +13,10 @@ test("a formula is written with labels, previewed, edited and deleted", async ({
   await formula.fill("value - ");
   await button(page, "Old value").click();
   await expectLines(page.getByRole("region", { name: "Preview" }), [
-      ["North", "300.00"],
-      ["South", "150.00"],
-      ["Total", "450.00"],
-    ]);
+    ["North", "300.00"],
+    ["South", "150.00"],
+    ["Total", "450.00"],
+  ]);
   await expect(page.getByRole("dialog").getByText("450.00")).toBeVisible();
   await button(page, "OK").click();
   await choose(chip(page, "Region"), "Sort", "Smallest first", "Fresh");

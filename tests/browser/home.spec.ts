@@ -17,10 +17,10 @@ test("the home page gives the latest figures, leads into Explore, and notices a 
   await expect(page.getByText("Change since Jan 30, 2026")).toBeVisible();
   await expect(value).toHaveText("Value 1,000.00 +930.93% +903.00");
   await expectLines(page.getByRole("table"), [
-      ["South", "600.00", "+600.00"],
-      ["North", "400.00", "+310.00"],
-      ["West", "–", "-7.00"],
-    ]);
+    ["South", "600.00", "+600.00"],
+    ["North", "400.00", "+310.00"],
+    ["West", "–", "-7.00"],
+  ]);
   await expect(page.getByRole("banner")).toContainText("Data to Feb 26, 2026");
   await expect(page.getByRole("banner")).not.toContainText(/(days|years) old/);
 

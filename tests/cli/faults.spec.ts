@@ -82,6 +82,8 @@ test("a replica shows whole transactions, and applies each once", async ({ proje
   const copy = ".daybook/replicas/core/copy.db";
   expect(existsSync(project.path(copy))).toBe(true);
   const look = () =>
-    Promise.resolve(project.sqlite(copy, "SELECT group_concat(owed) FROM (SELECT owed FROM cards ORDER BY id)"));
+    Promise.resolve(
+      project.sqlite(copy, "SELECT group_concat(owed) FROM (SELECT owed FROM cards ORDER BY id)"),
+    );
   await walkThrough(project, args, look, ["10,20", "3,27,5"]);
 });

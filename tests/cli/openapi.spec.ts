@@ -44,7 +44,8 @@ test.beforeEach(async ({ project }) => {
   );
   await project.succeed(["refresh"]);
   await (await openSqlite(project.path("core.sqlite"))).run("CREATE TABLE cards (id INTEGER PRIMARY KEY)");
-  project.editModel((model) =>
+  project.editModel(
+    (model) =>
       `${model}sources: {core: "sqlite:core.sqlite"}\nreplicas: {core: {from: core, to: mart, tables: [cards], serve: false}}\n`,
   );
   admin = await addUser(project, "ann", "admin");

@@ -75,7 +75,9 @@ test("no contract is shown or exported while the audit trail cannot be written",
   const query = (body: object) =>
     send(`${server.origin}/api/v1/query`, { headers, body: JSON.stringify(body) });
   const list = { list: ["owner"] };
-  project.inCatalog("CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT raise(FAIL, 'disk is full'); END");
+  project.inCatalog(
+    "CREATE TRIGGER full BEFORE INSERT ON audit BEGIN SELECT raise(FAIL, 'disk is full'); END",
+  );
   // The second answer comes from the cache.
   for (const reply of [await query(list), await query(list), await exported(list)]) {
     expect(reply.status).toBe(500);

@@ -99,8 +99,7 @@ test("wrong files and settings are refused by name", async ({ project }) => {
 });
 
 test("only the stated proxy is believed, and only https passes through it", async ({ project }) => {
-  project.editModel((model) => `${model}server: {url: "https://bank.invalid/daybook", proxies: 127.0.0.2}\n`,
-  );
+  project.editModel((model) => `${model}server: {url: "https://bank.invalid/daybook", proxies: 127.0.0.2}\n`);
   const server = await project.serve();
   const base = `http://${await addressOf(server)}/daybook`;
   const status = async (

@@ -20,7 +20,8 @@ test.beforeAll(async () => {
   await loadBookWithRoles(project);
   project.write({ "in/2026-12-28.csv": `${HEADER}9,North,Gone,70.00,0\n` });
   await project.succeed(["refresh"]);
-  project.editModel((model) => `${model}  office: {book: {}}\n  collector: {book: {detail: {dpd: {gt: 30}}}}\n`,
+  project.editModel(
+    (model) => `${model}  office: {book: {}}\n  collector: {book: {detail: {dpd: {gt: 30}}}}\n`,
   );
   for (const role of ["admin", "office", "north", "trainee", "monitor", "collector"])
     who[role] = await addUser(project, role, role);

@@ -65,7 +65,8 @@ export class Project {
   async fail(args: string[], { code, ...options }: RunOptions & { code?: number } = {}): Promise<string> {
     const outcome = await this.run(args, options);
     const isExpected = code === undefined ? Boolean(outcome.code) : outcome.code === code;
-    if (!isExpected) throw new Error(`expected ${code ?? "a failure"}, but ${describeFailure(args, outcome)}`);
+    if (!isExpected)
+      throw new Error(`expected ${code ?? "a failure"}, but ${describeFailure(args, outcome)}`);
     return outcome.stderr;
   }
 

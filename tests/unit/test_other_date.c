@@ -32,7 +32,8 @@ static void a_last_day_steps_to_a_last_day_and_others_clamp(G_GNUC_UNUSED void *
 
 static void a_gap_falls_back_five_days_but_never_to_the_start(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(GArray) loaded = sample_dates("0001-01-01 2026-11-05 2026-11-06 2026-11-09 2026-11-20 2026-12-04");
+    g_autoptr(GArray) loaded =
+        sample_dates("0001-01-01 2026-11-05 2026-11-06 2026-11-09 2026-11-20 2026-12-04");
     const char *const cases[][3] = {
         {"2026-11-09", "-1d", "2026-11-06"},
         {"2026-11-06", "+3d", "2026-11-09"},
@@ -118,7 +119,8 @@ static void the_reply_names_the_other_dates_that_are_read(void **state)
 
 static void one_spelling_gives_one_field_and_one_step_one_date(void **state)
 {
-    g_autoptr(Query) query = sample_query(*state, LOADED, "'by': ['dpd@-1y', 'dpd@-12m'], 'where': {'dpd@-1y': 1}");
+    g_autoptr(Query) query =
+        sample_query(*state, LOADED, "'by': ['dpd@-1y', 'dpd@-12m'], 'where': {'dpd@-1y': 1}");
     const GPtrArray *by = ((const Grouping *)query->groupings->pdata[0])->fields;
     assert_ptr_equal(((const Condition *)query->where->children->pdata[0])->field, by->pdata[0]);
     assert_string_equal(((const Field *)by->pdata[1])->name, "dpd@-12m");

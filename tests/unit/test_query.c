@@ -106,8 +106,9 @@ static void events_read_every_allowed_date(void **state)
 
 static void only_the_outermost_date_tests_leave_where(void **state)
 {
-    g_autoptr(Query) query = sample_query(*state, LOADED, "'cube': 'sales', 'by': ['shop'], 'where': "
-                                           "{'day.year': '2026', 'any': [{'day.day': 1}, {'shop': 'A'}]}");
+    g_autoptr(Query) query = sample_query(*state, LOADED,
+                                          "'cube': 'sales', 'by': ['shop'], 'where': "
+                                          "{'day.year': '2026', 'any': [{'day.day': 1}, {'shop': 'A'}]}");
     json_auto_t *left = condition_to_json(query->where);
     json_auto_t *expected = sample_json("{'any': [{'day.day': 1}, {'shop': 'A'}]}");
     assert_true(json_equal(left, expected));
@@ -158,7 +159,8 @@ static void options_are_read(void **state)
 {
     g_autoptr(Query) plain = sample_query(*state, LOADED, "'by': ['id'], 'where': null, 'store': 'current'");
     assert_true(plain->offset == 0 && plain->limit == QUERY_NO_LIMIT && !plain->skip_cache);
-    g_autoptr(Query) paged = sample_query(*state, LOADED, "'by': ['id'], 'offset': 5, 'limit': 0, 'skip': ['aggregates']");
+    g_autoptr(Query) paged =
+        sample_query(*state, LOADED, "'by': ['id'], 'offset': 5, 'limit': 0, 'skip': ['aggregates']");
     assert_true(paged->offset == 5 && paged->limit == 0 && paged->skip_aggregates && !paged->skip_cache);
 }
 

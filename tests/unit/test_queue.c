@@ -56,7 +56,8 @@ static int waiter_end(Waiter *waiter)
     return error ? error->code : -1;
 }
 
-static void assert_turned_away(Queue *queue, const char *user, Budget *taken, DaybookError code, const char *message)
+static void assert_turned_away(Queue *queue, const char *user, Budget *taken, DaybookError code,
+                               const char *message)
 {
     g_autoptr(Budget) budget = taken;
     g_autoptr(GError) error = NULL;
@@ -113,9 +114,9 @@ static void a_waiter_leaves_when_its_client_goes_or_its_time_is_up(G_GNUC_UNUSED
     g_autoptr(Budget) budget = free_budget();
     g_autoptr(Ticket) ticket = queue_enter(queue, "a", budget, NULL);
     assert_turned_away(queue, "b", budget_new((BudgetLimits){0}, has_gone, NULL), DAYBOOK_ERROR_CANCELLED,
-                   "cancelled");
-    assert_turned_away(queue, "b", budget_new((BudgetLimits){.seconds = 0.01}, NULL, NULL), DAYBOOK_ERROR_BUSY,
-                   "before its turn came");
+                       "cancelled");
+    assert_turned_away(queue, "b", budget_new((BudgetLimits){.seconds = 0.01}, NULL, NULL),
+                       DAYBOOK_ERROR_BUSY, "before its turn came");
     QueueCounts counts = queue_counts(queue);
     assert_int_equal(counts.cancelled, 1);
     assert_int_equal(counts.timed_out, 1);

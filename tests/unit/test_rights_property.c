@@ -249,7 +249,6 @@ static void a_user_sees_what_a_mart_of_their_rows_would_show(G_GNUC_UNUSED void 
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_user_sees_what_a_mart_of_their_rows_would_show)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_user_sees_what_a_mart_of_their_rows_would_show)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
