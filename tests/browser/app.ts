@@ -109,9 +109,15 @@ export class App {
   /** The table that stands for one value's chart. */
   async figuresOf(value: string): Promise<string[][]> {
     const table = this.page.getByRole("table", { name: value, exact: true });
-    if (!(await table.count())) await this.page.getByText("Figures as a table").click();
-    await expect(table).toBeVisible();
-    return linesOf(table);
+    let lines: string[][] = [];
+    // A chart that is drawn anew puts its table away.
+    await expect(async () => {
+      if (!(await table.count())) await this.page.getByText("Figures as a table").click();
+      await expect(table).toBeVisible({ timeout: 2000 });
+      lines = await linesOf(table);
+      expect(lines).not.toEqual([]);
+    }).toPass({ timeout: 15_000 });
+    return lines;
   }
 
   /** One column of the open list's rows in sight. */

@@ -10,6 +10,7 @@ import {
   expectRowsInOrder,
   hasServer,
   makeLoans,
+  MANY,
   OWN_DRIVERS,
   until,
   WAYS,
@@ -67,10 +68,12 @@ for (const way of WAYS.filter(hasServer)) {
     const { args, expectUntouched } = withEarlierFile(project);
     const proxy = await newProxy(db);
     proxy.totalRate = 5e5;
+    // psqlODBC 13.02 follows a null pointer if it is cut off in any block of a cursor's rows but the first.
+    const url = proxy[way.url] + (way.name === "postgres by ODBC" ? `;Fetch=${MANY + 1}` : "");
     // After `cutAll` the database answers again, but the state that was being read is gone.
     for (const fault of ["cutAll", "refuse"] as const) {
       proxy.reset();
-      const running = project.run(["extract", proxy[way.url], ...args]);
+      const running = project.run(["extract", url, ...args]);
       await until(() => proxy.bytes > 150_000);
       proxy[fault]();
       const { code, stderr } = await running;
