@@ -21,7 +21,7 @@ typedef struct {
     char *folder;
     /* Of Recipe, at each column's index. A derived column's only supplies values to look for. */
     GArray *recipes;
-    GArray *days; /* of Day, ascending */
+    GArray *days;     /* of Day, ascending */
     json_t *spelling; /* of the cube, as daybook.yaml has it */
     json_t *trino;    /* the model's `trino:`, or NULL; borrowed */
     Model *model;
