@@ -139,12 +139,14 @@ Model *model_parse_text(const char *folder, const GString *text, GError **error)
 GString *model_read_text(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "daybook.yaml", NULL);
-    /* One byte past the limit is enough to refuse a file of any size. */
-    g_autofree char *yaml = g_malloc(YAML_TREE_MAX_BYTES + 1);
+    g_autoptr(GString) yaml = g_string_new(NULL);
     g_autoptr(FILE) file = fopen(path, "rbe");
-    size_t length = file ? fread(yaml, 1, YAML_TREE_MAX_BYTES + 1, file) : 0;
+    char piece[BUFSIZ];
+    /* A little past the limit is enough to refuse a file of any size. */
+    while (file && !feof(file) && !ferror(file) && yaml->len <= YAML_TREE_MAX_BYTES)
+        g_string_append_len(yaml, piece, (gssize)fread(piece, 1, sizeof piece, file));
     if (file && !ferror(file))
-        return g_string_new_len(yaml, (gssize)length);
+        return g_steal_pointer(&yaml);
     int cause = errno;
     error_set(error, DAYBOOK_ERROR_MODEL, "cannot read %s: %s", path, g_strerror(cause));
     if (cause == ENOENT)
