@@ -47,7 +47,7 @@ test("serve keeps a replica going through a restart of its source and a kill, an
     "replica core, stream 1": "streaming",
     "replica core, public.cards": "streaming",
   });
-  expect(await detailOf(project, "replica core, stream 1")).toMatch(
+  await soon(() => detailOf(project, "replica core, stream 1")).toMatch(
     /^lag .* s, \d+ changes\/s, backlog .*, retained /,
   );
   expect(await metrics()).toMatch(
@@ -69,7 +69,7 @@ test("serve keeps a replica going through a restart of its source and a kill, an
   await replica.becomesEqual("cards");
   const [pid = NaN, ...others] = pidsIn(server.output.stderr);
   expect(others).toEqual([]);
-  expect(await detailOf(project, "replica core, stream 1")).toContain("last error");
+  await soon(() => detailOf(project, "replica core, stream 1")).toContain("last error");
 
   process.kill(pid, "SIGKILL");
   await source.run("INSERT INTO cards VALUES (3, 3)");
