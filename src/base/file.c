@@ -69,6 +69,14 @@ FILE *file_open_nameless(const char *folder)
     return fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w+") : NULL;
 }
 
+bool file_read_bounded(FILE *stream, size_t limit, GString *text)
+{
+    char piece[BUFSIZ];
+    while (!feof(stream) && !ferror(stream) && text->len <= limit)
+        g_string_append_len(text, piece, (gssize)fread(piece, 1, sizeof piece, stream));
+    return !ferror(stream);
+}
+
 bool file_copy_into(const char *source, int fd, const char *target, GError **error)
 {
     int from = open(source, O_RDONLY | O_CLOEXEC);

@@ -1,4 +1,4 @@
-/* Making files durable, and taking them away. */
+/* Reading files, making them durable, and taking them away. */
 #pragma once
 
 #include "base/error.h"
@@ -20,6 +20,9 @@ bool file_write_all(int fd, const void *bytes, size_t size, const char *path, GE
 bool file_replace(const char *path, const char *text, GError **error);
 /* For writing and then reading. It goes when it is closed. NULL leaves the cause in errno. */
 FILE *file_open_nameless(const char *folder);
+/* Appends the rest of a stream, but stops soon after `text` passes `limit`, so that the caller can refuse an
+ * input of any size. False leaves the cause in errno. */
+bool file_read_bounded(FILE *stream, size_t limit, GString *text);
 /* Appends a file to `fd`, which `target` names in a message. */
 bool file_copy_into(const char *source, int fd, const char *target, GError **error);
 /* Its size and XXH3 checksum. Fails with DAYBOOK_ERROR_DAMAGED if the disk cannot give its bytes. */

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/file.h"
 #include "cli/completion.h"
 
 #include <errno.h>
@@ -124,16 +125,11 @@ bool call_parse(Call *call, const GOptionEntry *options, size_t least, size_t mo
 
 static bool read_stream(FILE *stream, const char *name, GString *text, GError **error)
 {
-    char buffer[BUFSIZ];
-    while (!feof(stream)) {
-        g_string_append_len(text, buffer, (gssize)fread(buffer, 1, sizeof buffer, stream));
-        if (ferror(stream))
-            return error_set(error, DAYBOOK_ERROR_USAGE, "cannot read %s: %s", name, g_strerror(errno));
-        if (text->len > (size_t)LONGEST_ARGUMENT_MB << 20)
-            return error_set(error, DAYBOOK_ERROR_LIMIT, "%s is longer than %d MB", name,
-                             LONGEST_ARGUMENT_MB);
-    }
-    return true;
+    size_t limit = (size_t)LONGEST_ARGUMENT_MB << 20;
+    if (!file_read_bounded(stream, limit, text))
+        return error_set(error, DAYBOOK_ERROR_USAGE, "cannot read %s: %s", name, g_strerror(errno));
+    return text->len <= limit ||
+           error_set(error, DAYBOOK_ERROR_LIMIT, "%s is longer than %d MB", name, LONGEST_ARGUMENT_MB);
 }
 
 static bool read_file(const char *path, GString *text, GError **error)

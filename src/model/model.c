@@ -141,11 +141,7 @@ GString *model_read_text(const char *folder, GError **error)
     g_autofree char *path = g_build_filename(folder, "daybook.yaml", NULL);
     g_autoptr(GString) yaml = g_string_new(NULL);
     g_autoptr(FILE) file = fopen(path, "rbe");
-    char piece[BUFSIZ];
-    /* A little past the limit is enough to refuse a file of any size. */
-    while (file && !feof(file) && !ferror(file) && yaml->len <= YAML_TREE_MAX_BYTES)
-        g_string_append_len(yaml, piece, (gssize)fread(piece, 1, sizeof piece, file));
-    if (file && !ferror(file))
+    if (file && file_read_bounded(file, YAML_TREE_MAX_BYTES, yaml))
         return g_steal_pointer(&yaml);
     int cause = errno;
     error_set(error, DAYBOOK_ERROR_MODEL, "cannot read %s: %s", path, g_strerror(cause));
