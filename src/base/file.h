@@ -8,6 +8,8 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
+/* Lets the process open as many files as its hard limit allows, and says how many that is. */
+size_t file_raise_open_limit(void);
 /* Makes a folder and its parents, for the owner alone. */
 bool file_make_folder(const char *path, GError **error);
 /* Flushes a file, or a folder's list of names, to the disk. */

@@ -16,9 +16,6 @@ Cube *cube_ref(Cube *cube);
 void cube_unref(Cube *cube);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cube, cube_unref)
 
-/* Whether it has mapped the file of this name. */
-bool cube_has_file(const Cube *cube, const char *name);
-
 /* A NULL budget sets no limit. The result stays charged to the budget. */
 Result *cube_run(const Cube *cube, const Query *query, Budget *budget, GError **error);
 

@@ -1,7 +1,8 @@
 #include "engine/engine.h"
 
+#include "cube/store/file_map.h"
+#include "cube/store/page_era.h"
 #include "engine/file_engines.h"
-#include "engine/file_watch.h"
 #include "engine/result_cache.h"
 #include "loans/reports.h"
 #include "query/lacking_rights.h"
@@ -19,9 +20,9 @@ struct Engine {
     GMutex lock; /* guards the next four, and is never held while a query runs */
     Catalog *catalog;
     MartView *view;
-    Cube **cubes; /* of that view, in the model's order; NULL until first asked for */
+    Cube **cubes;        /* of that view, in the model's order; NULL until first asked for */
+    unsigned intrusions; /* as last counted */
 
-    FileWatch *watch;        /* or NULL */
     atomic_bool *is_unbuilt; /* for each cube */
 
     FileEngines *files;
@@ -49,7 +50,6 @@ void engine_close(Engine *engine)
         g_clear_pointer(&engine->cubes[i], cube_unref);
     g_free(engine->cubes);
     g_free(engine->is_unbuilt);
-    g_clear_pointer(&engine->watch, file_watch_free);
     result_cache_free(engine->cache);
     file_engines_free(engine->files);
     g_clear_pointer(&engine->view, mart_view_unref);
@@ -57,11 +57,6 @@ void engine_close(Engine *engine)
     g_mutex_clear(&engine->lock);
 
     g_free(engine);
-}
-
-void engine_watch_files(Engine *engine)
-{
-    engine->watch = file_watch_new();
 }
 
 static guint index_of(const Engine *engine, const CubeModel *cube)
@@ -85,30 +80,13 @@ static void pass_on(Engine *engine, const Plan *plan, GError *failure, GError **
         g_propagate_error(error, failure);
 }
 
-static bool is_mapped(const char *name, void *data)
-{
-    const Engine *engine = data;
-    for (guint i = 0; i < engine->model->cubes->len; i++)
-        if (engine->cubes[i] && cube_has_file(engine->cubes[i], name))
-            return true;
-    return false;
-}
-
-/* Cubes that are opened anew check their files again. */
+/* Cubes that are opened anew find what a writer did to their files. */
 static void close_tampered(Engine *engine)
 {
-    if (engine->watch && file_watch_has_news(engine->watch, is_mapped, engine))
-        for (guint i = 0; i < engine->model->cubes->len; i++)
-            g_clear_pointer(&engine->cubes[i], cube_unref);
-}
-
-static Cube *open_cube(const Engine *engine, const MartView *view, const CubeModel *model,
-                       const Cube *previous, GError **error)
-{
-    g_autofree char *folder = mart_view_cube_folder(view, model);
-    if (engine->watch)
-        file_watch_add(engine->watch, folder);
-    return mart_view_open_cube(view, model, previous, error);
+    unsigned intrusions = file_map_intrusions();
+    for (guint i = 0; intrusions != engine->intrusions && i < engine->model->cubes->len; i++)
+        g_clear_pointer(&engine->cubes[i], cube_unref);
+    engine->intrusions = intrusions;
 }
 
 /* A cube that fails to follow is left closed, and the next query on it meets the error. */
@@ -127,7 +105,7 @@ static bool follow_catalog(Engine *engine, GError **error)
     for (guint i = 0; i < engine->model->cubes->len; i++) {
         g_autoptr(Cube) previous = engine->cubes[i];
         if (previous)
-            engine->cubes[i] = open_cube(engine, newest, engine->model->cubes->pdata[i], previous, NULL);
+            engine->cubes[i] = mart_view_open_cube(newest, engine->model->cubes->pdata[i], previous, NULL);
     }
     g_clear_pointer(&engine->view, mart_view_unref);
     engine->view = newest;
@@ -146,9 +124,9 @@ static Cube *take_cube(Engine *engine, const CubeModel *model, const MartView *v
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&engine->lock);
     guint index = index_of(engine, model);
     if (view != engine->view)
-        return open_cube(engine, view, model, engine->cubes[index], error);
+        return mart_view_open_cube(view, model, engine->cubes[index], error);
     if (!engine->cubes[index])
-        engine->cubes[index] = open_cube(engine, view, model, NULL, error);
+        engine->cubes[index] = mart_view_open_cube(view, model, NULL, error);
     return engine->cubes[index] ? cube_ref(engine->cubes[index]) : NULL;
 }
 
@@ -229,11 +207,13 @@ static bool turn_take(Turn *turn, const Asker *asker, GError **error)
     turn->budget = asker->budget ? asker->budget : turn->own_budget;
     if (asker->queue)
         turn->ticket = queue_enter(asker->queue, asker->user ? asker->user->name : "", turn->budget, error);
+    page_era_review();
     return turn->ticket || !asker->queue;
 }
 
 static void turn_end(Turn *turn)
 {
+    page_era_review();
     g_clear_pointer(&turn->ticket, queue_leave);
     g_clear_pointer(&turn->own_budget, budget_free);
 }

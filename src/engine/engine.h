@@ -44,9 +44,6 @@ Engine *engine_open(const Model *model, GError **error);
 void engine_close(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_close)
 
-/* For an engine that runs for long, before its first query: from now on it notices when a mapped file
- * changes. */
-void engine_watch_files(Engine *engine);
 /* Whether a query on the cube has failed with DAYBOOK_ERROR_UNBUILT since the last call. */
 bool engine_take_unbuilt(Engine *engine, const CubeModel *cube);
 

@@ -102,7 +102,6 @@ static bool bring_into_force(Editions *editions, Gate *gate, GError **error)
     g_autoptr(Engine) engine = engine_open(editions->next, error);
     if (!engine || !gate_note_model(gate, editions->next, error))
         return false;
-    engine_watch_files(engine);
     g_autoptr(Edition) before = editions->current;
     editions->current = g_atomic_rc_box_new(Edition);
     *editions->current =

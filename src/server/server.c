@@ -1,11 +1,11 @@
 #include "server/server.h"
 
+#include "base/file.h"
 #include "server/exchange.h"
 #include "server/listener.h"
 #include "server/log.h"
 #include "server/site.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define MOST_CONNECTIONS 4096U
@@ -30,22 +30,13 @@ struct Server {
     char *link;
 };
 
-/* Half of the descriptors are left for files, and for connections that are being closed. */
-static unsigned make_room_for_connections(void)
-{
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-    return (unsigned)MIN(MOST_CONNECTIONS, files.rlim_cur / 2);
-}
-
 static Server *server_new(void)
 {
     Server *server = g_new0(Server, 1);
     QueueLimits limits = queue_default_limits();
     server->listener.socket = -1;
-    server->most_connections = make_room_for_connections();
+    /* Half of the descriptors are left for files, and for connections that are being closed. */
+    server->most_connections = (unsigned)MIN(MOST_CONNECTIONS, file_raise_open_limit() / 2);
     server->site = (Site){.queue = queue_new(limits),
                           .budget = queue_default_budget(&limits),
                           .connections = connections_new(server->most_connections),

@@ -20,7 +20,7 @@ void cube_findings_clear(CubeFindings *findings)
 static void count_file(Check *check, const StoredFile *file, GError *fault)
 {
     check->findings->files++;
-    check->findings->bytes += file ? (int64_t)g_mapped_file_get_length(file->mapping) : 0;
+    check->findings->bytes += file ? (int64_t)file_map_size(file->map) : 0;
     if (fault && fault->code == DAYBOOK_ERROR_UNBUILT)
         g_ptr_array_add(check->findings->faults, fault);
     else if (fault)

@@ -73,7 +73,7 @@ Dictionary *dictionary_open(const char *folder, const GPtrArray *names, GError *
 bool dictionary_verify(Dictionary *dictionary, GError **error)
 {
     for (size_t i = 0; i < dictionary->n_leaves; i++)
-        if (!region_verify(&dictionary->regions[i], error))
+        if (!region_verify(&dictionary->regions[i], NULL, NULL, error))
             return false;
     return true;
 }

@@ -51,10 +51,7 @@ Strip *strip_in_memory(size_t rows, Extremes extremes, unsigned bits, Charge *ch
     if (!charge_add(charge, size + REGION_OVERRUN))
         return NULL;
     Strip *strip = large_alloc(sizeof *strip + size + REGION_OVERRUN, 1);
-    *strip = (Strip){{.data = (const uint8_t *)(strip + 1), .extent = {.size = size}, .verified = true},
-                     extremes,
-                     0,
-                     rows};
+    *strip = (Strip){{.data = (const uint8_t *)(strip + 1), .extent = {.size = size}}, extremes, 0, rows};
     Encoding encoding = !bits ? ENCODING_CONSTANT : bits > 32 ? ENCODING_WIDE : ENCODING_PACKED;
     for (size_t block = 0; block < blocks; block++)
         ((BlockHeader *)(strip + 1))[block] =

@@ -160,14 +160,6 @@ Cube *cube_open(const CubeModel *model, const char *folder, const char *manifest
     return parsed ? cube_open_manifest(model, folder, parsed, previous, error) : NULL;
 }
 
-bool cube_has_file(const Cube *cube, const char *name)
-{
-    for (guint i = 0; i < cube->manifest->leaves->len; i++)
-        if (g_ptr_array_find_with_equal_func(cube->manifest->leaves->pdata[i], name, g_str_equal, NULL))
-            return true;
-    return g_hash_table_contains(cube->files, name);
-}
-
 bool cube_check_built(const Cube *cube, Date date, GError **error)
 {
     return (manifest_has_rows(cube->manifest, date) && !dates_has(cube->gone, date)) ||
@@ -201,13 +193,15 @@ const char *cube_instruction_set(void)
 typedef struct {
     GPtrArray *strips;
     Budget *budget;
+    _Atomic(const StoredFile *) damaged; /* any that is, or NULL */
 } Verification;
 
 static void verify_strip(void *data, size_t task, G_GNUC_UNUSED size_t worker)
 {
-    const Verification *verification = data;
-    if (budget_goes_on(verification->budget))
-        strip_verify(verification->strips->pdata[task], NULL);
+    Verification *verification = data;
+    Strip *strip = verification->strips->pdata[task];
+    if (budget_goes_on(verification->budget) && !strip_verify(strip, NULL))
+        verification->damaged = strip->region.file;
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -227,19 +221,16 @@ bool cube_verify(const Cube *cube, GPtrArray *strips, size_t *bytes, GError **er
             continue;
         if (bytes)
             *bytes += strip->region.extent.size;
-        if (!strip->region.verified)
+        if (!region_is_verified(&strip->region))
             strips->pdata[unverified++] = strip;
         previous = strip;
     }
     g_ptr_array_set_size(strips, unverified);
+    Verification verification = {strips, cube->budget, NULL};
     if (strips->len)
-        workers_run(cube->workers, strips->len, verify_strip, &(Verification){strips, cube->budget});
-    if (!budget_check(cube->budget, error))
-        return false;
-    for (guint i = 0; i < strips->len; i++)
-        if (!strip_verify(strips->pdata[i], error))
-            return false;
-    return true;
+        workers_run(cube->workers, strips->len, verify_strip, &verification);
+    return verification.damaged ? stored_file_damaged(verification.damaged, error)
+                                : budget_check(cube->budget, error);
 }
 
 Value cube_value(const Cube *cube, const Field *field, Datum datum)

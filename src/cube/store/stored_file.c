@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -24,7 +23,8 @@ typedef struct {
 
 void stored_file_close(StoredFile *file)
 {
-    g_clear_pointer(&file->mapping, g_mapped_file_unref);
+    g_clear_pointer(&file->map, file_map_close);
+    g_free(file->index);
     g_free(file->path);
     g_free(file);
 }
@@ -41,23 +41,16 @@ bool stored_file_damaged(const StoredFile *file, GError **error)
     return fail_unbuilt(file, "damaged", error);
 }
 
-/* Reading a page that the disk cannot give, or that was cut off the file, would end the process. */
-static bool can_read(const void *data, size_t size)
-{
-    size_t before = (uintptr_t)data % (size_t)getpagesize();
-    return madvise((char *)data - before, before + size, MADV_POPULATE_READ) == 0 || errno != EFAULT;
-}
-
 static bool read_header(StoredFile *file, GError **error)
 {
-    const Header *header = (const Header *)g_mapped_file_get_contents(file->mapping);
-    if (g_mapped_file_get_length(file->mapping) < sizeof *header || !can_read(header, sizeof *header) ||
+    const Header *header = (const Header *)file_map_data(file->map);
+    if (file_map_size(file->map) < sizeof *header || !file_map_fetch(file->map, 0, sizeof *header) ||
         memcmp(header->magic, MAGIC, sizeof header->magic) != 0 || header->format != CUBE_FORMAT)
         return stored_file_damaged(file, error);
     Region index;
-    if (!region_init(&index, file, header->index, error) || !region_verify(&index, error))
+    if (!region_init(&index, file, header->index, error) || !region_verify(&index, NULL, NULL, error))
         return false;
-    file->index = index.data;
+    file->index = g_memdup2(index.data, index.extent.size);
     file->index_size = index.extent.size;
     return true;
 }
@@ -65,49 +58,46 @@ static bool read_header(StoredFile *file, GError **error)
 StoredFile *stored_file_open(const char *folder, const char *name, GError **error)
 {
     g_autoptr(StoredFile) file = g_new0(StoredFile, 1);
-    g_autoptr(GError) cause = NULL;
     file->path = g_build_filename(folder, name, NULL);
-    file->mapping = g_mapped_file_new(file->path, FALSE, &cause);
-    if (!file->mapping) {
-        if (g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_NOENT))
-            fail_unbuilt(file, "missing", error);
-        else
-            error_set(error, DAYBOOK_ERROR_FAILED, "%s", cause->message);
-        return NULL;
-    }
-    return read_header(file, error) ? g_steal_pointer(&file) : NULL;
+    file->map = file_map_open(file->path);
+    if (file->map)
+        return read_header(file, error) ? g_steal_pointer(&file) : NULL;
+    if (errno == ENOENT)
+        fail_unbuilt(file, "missing", error);
+    else
+        error_from_errno(error, "open", file->path);
+    return NULL;
 }
 
 bool region_init(Region *region, const StoredFile *file, Extent extent, GError **error)
 {
-    size_t length = g_mapped_file_get_length(file->mapping);
+    size_t length = file_map_size(file->map);
     *region = (Region){.file = file, .extent = extent};
     if (extent.offset % ALIGNMENT || extent.offset > length || extent.size > length ||
         extent.offset + extent.size + REGION_OVERRUN > length)
         return stored_file_damaged(file, error);
-    region->data = (const uint8_t *)g_mapped_file_get_contents(file->mapping) + extent.offset;
+    region->data = file_map_data(file->map) + extent.offset;
     return true;
 }
 
-bool region_has_checksum(const Region *region)
+bool region_verify(Region *region, bool (*is_sound)(const void *owner), const void *owner, GError **error)
 {
-    return can_read(region->data, region->extent.size + REGION_OVERRUN) &&
-           XXH3_64bits(region->data, region->extent.size) == region->extent.checksum;
-}
-
-bool region_verify(Region *region, GError **error)
-{
-    if (!region->verified && region_has_checksum(region))
-        region->verified = true;
-    return region->verified || stored_file_damaged(region->file, error);
+    if (region_is_verified(region))
+        return true;
+    unsigned era = page_era();
+    Extent extent = region->extent;
+    if (!file_map_fetch(region->file->map, extent.offset, extent.size + REGION_OVERRUN) ||
+        XXH3_64bits(region->data, extent.size) != extent.checksum || (is_sound && !is_sound(owner)))
+        return stored_file_damaged(region->file, error);
+    region->verified_in = era;
+    return true;
 }
 
 struct FileWriter {
     char *path;
-    FILE *stream;
+    FILE *stream; /* NULL once it is finished */
     uint64_t size;
     int failure; /* the first errno */
-    bool finished;
 };
 
 static void put(FileWriter *writer, const void *data, size_t size)
@@ -142,9 +132,10 @@ FileWriter *file_writer_new(const char *folder, const char *stem, const char *su
 
 void file_writer_free(FileWriter *writer)
 {
-    (void)fclose(writer->stream);
-    if (!writer->finished)
+    if (writer->stream) {
+        (void)fclose(writer->stream);
         unlink(writer->path);
+    }
     g_free(writer->path);
     g_free(writer);
 }
@@ -171,6 +162,7 @@ char *file_writer_finish(FileWriter *writer, const void *index, size_t size, GEr
         error_from_errno(error, "write", writer->path);
         return NULL;
     }
-    writer->finished = true;
+    /* A file that is open for writing gives no lease. */
+    (void)fclose(g_steal_pointer(&writer->stream));
     return g_path_get_basename(writer->path);
 }

@@ -1,9 +1,11 @@
 /* The container of every cube file: a header, extents of data, and an index that says what they are.
  * A file is written once, under a new name. The index is checked when the file is opened, and each extent the
- * first time that it is needed. Numbers are little-endian. */
+ * first time that it is needed in an era. Numbers are little-endian. */
 #pragma once
 
 #include "base/error.h"
+#include "cube/store/file_map.h"
+#include "cube/store/page_era.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -18,8 +20,8 @@ typedef struct {
 
 typedef struct {
     char *path;
-    GMappedFile *mapping;
-    const void *index;
+    FileMap *map;
+    void *index; /* a copy, so that it outlasts the era */
     size_t index_size;
 } StoredFile;
 
@@ -35,17 +37,21 @@ bool stored_file_damaged(const StoredFile *file, GError **error);
 
 /* An extent in memory. */
 typedef struct {
-    const StoredFile *file; /* borrowed */
+    const StoredFile *file; /* borrowed; NULL if the data was made in memory */
     const uint8_t *data;
     Extent extent;
-    atomic_bool verified;
+    atomic_uint verified_in; /* an era, or 0 */
 } Region;
 
 bool region_init(Region *region, const StoredFile *file, Extent extent, GError **error);
-/* Must pass before the region's data is read. */
-bool region_verify(Region *region, GError **error);
-/* The same test, for a caller that has more to ask before it sets `verified`. */
-bool region_has_checksum(const Region *region);
+/* Must pass before the region's data is read. `is_sound`, unless it is NULL, tests data whose checksum holds.
+ */
+bool region_verify(Region *region, bool (*is_sound)(const void *owner), const void *owner, GError **error);
+
+static inline bool region_is_verified(const Region *region)
+{
+    return !region->file || region->verified_in == page_era();
+}
 
 typedef struct FileWriter FileWriter;
 

@@ -71,16 +71,19 @@ static bool is_well_formed(const Strip *strip, size_t index, const Kernels *kern
     return block.encoding == ENCODING_RUNS ? runs_cover(&block, rows) : block.count == rows;
 }
 
+static bool has_sound_blocks(const void *owner)
+{
+    const Strip *strip = owner;
+    const Kernels *kernels = kernels_choose();
+    for (size_t block = 0; block < blocks_of(strip->rows); block++)
+        if (!is_well_formed(strip, block, kernels))
+            return false;
+    return true;
+}
+
 bool strip_verify(Strip *strip, GError **error)
 {
-    if (strip->region.verified)
-        return true;
-    const Kernels *kernels = kernels_choose();
-    bool is_sound = region_has_checksum(&strip->region);
-    for (size_t block = 0; is_sound && block < blocks_of(strip->rows); block++)
-        is_sound = is_well_formed(strip, block, kernels);
-    strip->region.verified = is_sound;
-    return is_sound || stored_file_damaged(strip->region.file, error);
+    return region_verify(&strip->region, has_sound_blocks, strip, error);
 }
 
 static uint8_t *pack(uint8_t *out, const uint64_t *codes, size_t n, unsigned bits)

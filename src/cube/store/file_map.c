@@ -1,0 +1,208 @@
+#include "cube/store/file_map.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/select.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define CHUNK ((size_t)64 << 10)
+
+struct FileMap {
+    int fd;
+    uint8_t *data;
+    size_t size;
+    GMutex lock; /* guards the next two */
+    bool is_copy;
+    bool *is_fetched; /* for each chunk */
+};
+
+static struct {
+    GMutex lock; /* guards the rest, and is taken before a map's */
+    GCond started;
+    pid_t thread;
+    GHashTable *leased; /* the set of maps */
+} guard;
+
+static atomic_uint intrusions;
+
+static size_t chunks_in(size_t size)
+{
+    return (size + CHUNK - 1) / CHUNK;
+}
+
+/* An empty file has an address too. */
+static size_t room_of(const FileMap *map)
+{
+    return MAX(map->size, 1);
+}
+
+static uint8_t *room_for_copy(const FileMap *map)
+{
+    return mmap(NULL, room_of(map), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+                0);
+}
+
+static bool copy_chunk(const FileMap *map, size_t chunk, uint8_t *copy)
+{
+    size_t offset = chunk * CHUNK, size = MIN(CHUNK, map->size - offset);
+    return pread(map->fd, copy + offset, size, (off_t)offset) == (ssize_t)size;
+}
+
+static bool become_copy(FileMap *map)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&map->lock);
+    uint8_t *copy = room_for_copy(map);
+    if (copy == MAP_FAILED)
+        return false;
+    bool is_whole = true;
+    for (size_t chunk = 0; is_whole && chunk < chunks_in(map->size); chunk++)
+        is_whole = !map->is_fetched[chunk] || copy_chunk(map, chunk, copy);
+    map->is_copy = is_whole && mremap(copy, room_of(map), room_of(map), MREMAP_MAYMOVE | MREMAP_FIXED,
+                                      map->data) != MAP_FAILED;
+    if (!map->is_copy)
+        munmap(copy, room_of(map));
+    return map->is_copy;
+}
+
+/* If there can be no copy, the writer waits until the map is closed. */
+static gboolean give_way_if_asked(void *key, G_GNUC_UNUSED void *value, G_GNUC_UNUSED void *data)
+{
+    FileMap *map = key;
+    if (fcntl(map->fd, F_GETLEASE) == F_RDLCK)
+        return false;
+    intrusions++;
+    if (become_copy(map))
+        fcntl(map->fd, F_SETLEASE, F_UNLCK);
+    return true;
+}
+
+G_GNUC_NORETURN static void *await_writers(G_GNUC_UNUSED void *data)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGIO);
+    g_mutex_lock(&guard.lock);
+    guard.thread = gettid();
+    g_cond_broadcast(&guard.started);
+    for (int number;;) {
+        g_mutex_unlock(&guard.lock);
+        sigwait(&signals, &number);
+        g_mutex_lock(&guard.lock);
+        g_hash_table_foreach_remove(guard.leased, give_way_if_asked, NULL);
+    }
+}
+
+/* With every signal blocked, the thread takes none that is meant for the process. */
+static void start_guard(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    guard.leased = g_hash_table_new(NULL, NULL);
+    g_thread_unref(g_thread_new("leases", await_writers, NULL));
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+/* Within the guard's lock. It fails if the file is open for writing, is another user's, or lies on a file
+ * system without leases. */
+static bool take_lease(int fd)
+{
+    if (!guard.leased)
+        start_guard();
+    while (!guard.thread)
+        g_cond_wait(&guard.started, &guard.lock);
+    return fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, guard.thread}) == 0 &&
+           fcntl(fd, F_SETLEASE, F_RDLCK) == 0;
+}
+
+/* A cube may have thousands of files, and a database's driver may know no descriptor past select's. */
+static int open_out_of_the_way(const char *path)
+{
+    file_raise_open_limit();
+    int low = open(path, O_RDONLY | O_CLOEXEC);
+    int high = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, FD_SETSIZE);
+    if (high < 0)
+        return low;
+    close(low);
+    return high;
+}
+
+FileMap *file_map_open(const char *path)
+{
+    FileMap opened = {.fd = open_out_of_the_way(path), .data = MAP_FAILED};
+    if (opened.fd < 0)
+        return NULL;
+    g_mutex_lock(&guard.lock);
+    opened.is_copy = !take_lease(opened.fd);
+    struct stat status;
+    if (fstat(opened.fd, &status) == 0) {
+        opened.size = (size_t)status.st_size;
+        opened.data = opened.is_copy ? room_for_copy(&opened)
+                                     : mmap(NULL, room_of(&opened), PROT_READ, MAP_PRIVATE, opened.fd, 0);
+    }
+    int cause = errno;
+    FileMap *map = opened.data == MAP_FAILED ? NULL : g_memdup2(&opened, sizeof opened);
+    if (map) {
+        g_mutex_init(&map->lock);
+        map->is_fetched = g_new0(bool, chunks_in(map->size));
+        if (!map->is_copy)
+            g_hash_table_add(guard.leased, map);
+    } else {
+        close(opened.fd);
+    }
+    g_mutex_unlock(&guard.lock);
+    errno = cause;
+    return map;
+}
+
+void file_map_close(FileMap *map)
+{
+    g_mutex_lock(&guard.lock);
+    g_hash_table_remove(guard.leased, map);
+    g_mutex_unlock(&guard.lock);
+    munmap(map->data, room_of(map));
+    close(map->fd);
+    g_mutex_clear(&map->lock);
+    g_free(map->is_fetched);
+    g_free(map);
+}
+
+const uint8_t *file_map_data(const FileMap *map)
+{
+    return map->data;
+}
+
+size_t file_map_size(const FileMap *map)
+{
+    return map->size;
+}
+
+static bool note_fetched(FileMap *map, size_t first, size_t end)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&map->lock);
+    for (size_t chunk = first; chunk < end; chunk++) {
+        if (map->is_copy && !map->is_fetched[chunk] && !copy_chunk(map, chunk, map->data))
+            return false;
+        map->is_fetched[chunk] = true;
+    }
+    return true;
+}
+
+bool file_map_fetch(FileMap *map, size_t offset, size_t size)
+{
+    /* Touching a page that the disk cannot give would end the process. */
+    size_t before = offset % (size_t)getpagesize();
+    return note_fetched(map, offset / CHUNK, chunks_in(offset + size)) &&
+           (madvise(map->data + offset - before, before + size, MADV_POPULATE_READ) == 0 || errno != EFAULT);
+}
+
+unsigned file_map_intrusions(void)
+{
+    return intrusions;
+}
