@@ -1,7 +1,7 @@
 /** axe-core on every screen, dialog and menu of the demo, in both themes. */
 import type { Locator, Page } from "@playwright/test";
 import { monthEnd } from "../cli/days.js";
-import { addPerson } from "../support/accounts.js";
+import { addUser } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import { checkAccess } from "./access.js";
 import { test } from "./app.js";
@@ -16,8 +16,8 @@ test.beforeAll(async () => {
   await project.succeed(["demo", ".", "--contracts", "300", "--no-serve"]);
   project.write({ "in/cards-2099-01-01.parquet": "broken" });
   await project.run(["refresh"]);
-  await addPerson(project, "ann", "--role admin");
-  await addPerson(project, "sue", "--role regional");
+  await addUser(project, "ann", "--role admin");
+  await addUser(project, "sue", "--role regional");
   ({ origin } = await project.serve());
 });
 test.afterAll(() => project.dispose());

@@ -1,6 +1,6 @@
 /** Finding contracts and borrowers, and their pages. The figures are worked out by hand from bank.ts. */
 import type { Page } from "@playwright/test";
-import { addPerson } from "../support/accounts.js";
+import { addUser } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
 import { expectLines, linesOf, test } from "./app.js";
@@ -15,10 +15,10 @@ let origin: string;
 test.beforeAll(async () => {
   project = new Project(bankFiles);
   await project.succeed(["refresh"]);
-  await addPerson(project, "ann", "--role admin");
-  await addPerson(project, "nora", "--role regional --set region=North");
-  await addPerson(project, "rex", "--role recovery --set region=North");
-  await addPerson(project, "kit", "--role keyless");
+  await addUser(project, "ann", "--role admin");
+  await addUser(project, "nora", "--role regional --set region=North");
+  await addUser(project, "rex", "--role recovery --set region=North");
+  await addUser(project, "kit", "--role keyless");
   ({ origin } = await project.serve());
 });
 test.afterAll(() => project.dispose());

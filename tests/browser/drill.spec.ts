@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { addPerson } from "../support/accounts.js";
+import { addUser } from "../support/accounts.js";
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
 import type { App } from "./app.js";
@@ -187,8 +187,8 @@ test("a list that the user's roles narrow says why, and shows both figures", asy
   chaser: {stock: {detail: {age: {gt: 30}}}}
 `;
   await loadShopWithRoles(project, roles);
-  await addPerson(project, "two", "--role northern --role reds");
-  await addPerson(project, "chaser", "--role chaser");
+  await addUser(project, "two", "--role northern --role reds");
+  await addUser(project, "chaser", "--role chaser");
   const { origin } = await project.serve();
   async function openSouth(name: string) {
     await signInAt(page, `${origin}/#explore`, name);

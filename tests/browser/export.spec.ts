@@ -2,7 +2,7 @@
 import type { Page } from "@playwright/test";
 import { readFileSync } from "node:fs";
 import { oddBook } from "../cli/export-book.js";
-import { addPerson } from "../support/accounts.js";
+import { addUser } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { behindNginx } from "../support/network.js";
@@ -21,9 +21,9 @@ test.use({ ignoreHTTPSErrors: true });
 test.beforeAll(async () => {
   project = new Project(oddBook);
   await project.succeed(["refresh"]);
-  await addPerson(project, "ann", "--role admin");
-  await addPerson(project, "tom", "--role trainee");
-  await addPerson(project, "bo", "--role trainee --role north");
+  await addUser(project, "ann", "--role admin");
+  await addUser(project, "tom", "--role trainee");
+  await addUser(project, "bo", "--role trainee --role north");
   server = await project.serve();
 });
 test.afterAll(() => project.dispose());
@@ -105,7 +105,7 @@ test("a user who may not export is told why", async ({ app: { page } }) => {
 });
 
 test("it shows that it is working, can be cancelled, and shows a refusal", async ({ app: { page } }) => {
-  await addPerson(project, "eve", "--role admin");
+  await addUser(project, "eve", "--role admin");
   await openAs(page, "eve");
   await page.route("**/api/v1/export?*", () => undefined, { times: 1 });
   await startExport(page, "Excel workbook");
@@ -121,7 +121,7 @@ test("it shows that it is working, can be cancelled, and shows a refusal", async
 });
 
 test("a transfer that breaks leaves no file", async ({ app: { page } }) => {
-  await addPerson(project, "ida", "--role admin");
+  await addUser(project, "ida", "--role admin");
   await openAs(page, "ida");
   await page.route("**/api/v1/export?*", async (route) => {
     const response = await route.fetch();

@@ -1,4 +1,4 @@
-import { addPerson } from "../support/accounts.js";
+import { addUser } from "../support/accounts.js";
 import { expect } from "../support/index.js";
 import { expectLines, test } from "./app.js";
 import { follow, pick, submit } from "./controls.js";
@@ -85,8 +85,8 @@ test("a view is saved, shared, pinned, changed and deleted, and its reader sees 
   project,
 }) => {
   await loadShopWithRoles(project);
-  await addPerson(project, "ann", "--role admin");
-  await addPerson(project, "sue", "--role regional --set region=South");
+  await addUser(project, "ann", "--role admin");
+  await addUser(project, "sue", "--role regional --set region=South");
   const { origin } = await project.serve();
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await signInAt(page, `${origin}/#explore`, "ann");

@@ -1,6 +1,6 @@
 /** Shares, changes, tops, heat, menus and copying, on figures worked out by hand from shop.ts. */
 import type { Locator } from "@playwright/test";
-import { addPerson } from "../support/accounts.js";
+import { addUser } from "../support/accounts.js";
 import { expect } from "../support/index.js";
 import { linesOf, test } from "./app.js";
 import { loadShopWithRoles } from "./shop.js";
@@ -158,7 +158,7 @@ test("figures that a role narrows say so", async ({ app, project, page }) => {
   north: {stock: {where: {region: North}}}
 `;
   await loadShopWithRoles(project, roles);
-  await addPerson(project, "nora", "--role wide --role north");
+  await addUser(project, "nora", "--role wide --role north");
   await signInAt(page, (await project.serve()).origin, "nora");
   const remark = page.getByText("only part of your rows");
   await app.follow({ cube: "stock", measures: ["value", "clients"] });

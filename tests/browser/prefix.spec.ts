@@ -1,4 +1,4 @@
-import { addPerson } from "../support/accounts.js";
+import { addUser } from "../support/accounts.js";
 import { expect } from "../support/index.js";
 import { behindNginx } from "../support/network.js";
 import { linesOf, test } from "./app.js";
@@ -15,7 +15,7 @@ for (const strips of [true, false]) {
   }) => {
     project.write(shopFiles);
     await project.succeed(["refresh"]);
-    await addPerson(project, "ann", "--role admin");
+    await addUser(project, "ann", "--role admin");
     await behindNginx(project, strips, async ({ url, server }) => {
       const requested: string[] = [];
       page.on("request", (request) => requested.push(request.url()));

@@ -1,6 +1,6 @@
 /** The pages of the loan reports. Every figure is worked out by hand from lending.ts. */
 import type { Locator, Page } from "@playwright/test";
-import { addPerson, sessionOf } from "../support/accounts.js";
+import { addUser, sessionOf } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
@@ -17,9 +17,9 @@ const cookies: Record<string, string> = {};
 test.beforeAll(async () => {
   project = new Project(lendingFiles());
   await project.succeed(["refresh"]);
-  await addPerson(project, "ann", "--role admin");
-  await addPerson(project, "nora", "--role regional --set region=North");
-  await addPerson(project, "rita", "--role reasonless");
+  await addUser(project, "ann", "--role admin");
+  await addUser(project, "nora", "--role regional --set region=North");
+  await addUser(project, "rita", "--role reasonless");
   server = await project.serve();
   for (const name of ["ann", "nora", "rita"])
     cookies[name] = Object.values(await sessionOf(server, name))[0] ?? "";

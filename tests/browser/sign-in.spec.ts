@@ -1,11 +1,11 @@
-import { addPerson, loadTeamBook, PASSWORD } from "../support/accounts.js";
+import { addUser, loadTeamBook, PASSWORD } from "../support/accounts.js";
 import { expect } from "../support/index.js";
 import { test } from "./app.js";
 import { signIn } from "./sign-in.js";
 
 test.beforeEach(async ({ project }) => {
   await loadTeamBook(project);
-  await addPerson(project, "ann", "--role regional --set region=South");
+  await addUser(project, "ann", "--role regional --set region=South");
 });
 
 test("the page's icon loads before anyone has signed in", async ({ page, project }) => {

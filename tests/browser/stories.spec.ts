@@ -1,5 +1,5 @@
 /** Two everyday tasks on the demo, from its home page. What they should find comes from `daybook sql`. */
-import { addPerson } from "../support/accounts.js";
+import { addUser } from "../support/accounts.js";
 import { expect, Project } from "../support/index.js";
 import type { Server } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
@@ -14,8 +14,8 @@ let server: Server;
 test.beforeAll(async () => {
   project = new Project();
   await project.succeed(["demo", ".", "--contracts", "3000", "--no-serve"]);
-  await addPerson(project, "hana", "--role head_office");
-  await addPerson(project, "lars", "--role regional --set region=Lakeland");
+  await addUser(project, "hana", "--role head_office");
+  await addUser(project, "lars", "--role regional --set region=Lakeland");
   server = await project.serve();
 });
 test.afterAll(() => project.dispose());

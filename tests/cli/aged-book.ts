@@ -1,5 +1,5 @@
 /** Five sparse years of a book and of sales, small enough to work out by hand. */
-import { addPerson } from "../support/accounts.js";
+import { addUser } from "../support/accounts.js";
 import { Project } from "../support/index.js";
 
 /** On this day, days are kept from April 2026, months from 2025 and years from 2023. */
@@ -73,7 +73,7 @@ export async function loadAgedBook({ isArchived }: { isArchived: boolean }): Pro
   });
   await project.succeed(["refresh"]);
   if (isArchived) await project.succeed(["archive", "--today", TODAY]);
-  await addPerson(project, "ann", "--role admin");
-  await addPerson(project, "sue", "--role regional --set region=South");
+  await addUser(project, "ann", "--role admin");
+  await addUser(project, "sue", "--role regional --set region=South");
   return project;
 }

@@ -7,11 +7,11 @@ import type { Project } from "../support/index.js";
 import { expect, S3_KEYS, test as base } from "../support/s3.js";
 import type { Bucket } from "../support/s3.js";
 import { isExhaustive } from "../support/seeds.js";
-import { Counter } from "./archive/counter.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, checkFinished, GONE } from "./archive/jobs.js";
 import { JOBS, load, restore, RESTORED } from "./archive/jobs.js";
 import type { State } from "./archive/jobs.js";
 import { allRows, datesInMart } from "./archive/stores.js";
+import { Desk } from "./desk.js";
 
 const CUBE = "payments";
 
@@ -100,15 +100,15 @@ for (const name of ["archive", "restore", "a correction of an archived date"] as
 
 test("a bucket that is away or damaged fails only what needs it", async ({ project, bucket, relay }) => {
   await project.succeed(archive(CUBE));
-  const counter = await Counter.open(project);
+  const desk = await Desk.open(project);
   const checkRefused = async (cause: RegExp) => {
-    const { status, error } = await counter.ask(allRows(CUBE, "both"));
+    const { status, error } = await desk.ask(allRows(CUBE, "both"));
     expect(status).toBeGreaterThanOrEqual(500);
     expect(error?.message).toBeTruthy();
     const { code, stderr } = await project.run(restore(CUBE));
     expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(cause) });
     expect(datesInMart(project, CUBE)).not.toContain(GONE);
-    expect(await counter.rows({ cube: CUBE, by: ["as_of.year"], measures: ["n"] })).toHaveLength(2);
+    expect(await desk.rows({ cube: CUBE, by: ["as_of.year"], measures: ["n"] })).toHaveLength(2);
     await project.succeed(["refresh", CUBE]);
   };
 
@@ -123,7 +123,7 @@ test("a bucket that is away or damaged fails only what needs it", async ({ proje
   await checkRefused(/2020-01-31.* is missing/);
 
   await bucket.write(key, sound);
-  await checkAnswers((query) => counter.rows(query), CUBE, ARCHIVED);
+  await checkAnswers((query) => desk.rows(query), CUBE, ARCHIVED);
   await project.succeed(restore(CUBE));
   await checkFinishedInBucket(project, bucket, RESTORED);
 });

@@ -8,12 +8,12 @@ import { expect, test } from "../support/index.js";
 import { isExhaustive } from "../support/seeds.js";
 import { CUBES } from "./archive/bank.js";
 import type { CubeName } from "./archive/bank.js";
-import { Counter } from "./archive/counter.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, checkFinishedInFolder, GONE } from "./archive/jobs.js";
 import { inventory, JOBS, load, restore, RESTORED } from "./archive/jobs.js";
 import type { Job } from "./archive/jobs.js";
 import { allRows, datesInMart } from "./archive/stores.js";
+import { Desk } from "./desk.js";
 
 test.describe.configure({ timeout: WALK_TIMEOUT });
 
@@ -76,8 +76,8 @@ const showsOrHidesFile = ({ call, path }: Step) => /rename|unlink/.test(call) &&
 for (const cube of CUBES) {
   test(`queries stay right between the steps of archive and restore: ${cube}`, async ({ project }) => {
     await load(project, cube);
-    const counter = await Counter.open(project);
-    const byServer = (query: object) => counter.rows({ ...query, skip: ["cache"] });
+    const desk = await Desk.open(project);
+    const byServer = (query: object) => desk.rows({ ...query, skip: ["cache"] });
     const others = [byCommand(project), byCommand(project, "duckdb")];
     let pauses = 0;
     const judge = async (step: Step) => {
@@ -101,14 +101,14 @@ for (const cube of CUBES) {
 
 test("queries that race with archive and restore stay right", async ({ project }) => {
   await load(project, "book");
-  const counter = await Counter.open(project);
+  const desk = await Desk.open(project);
   const race = { isOver: false };
   const jobs = (async () => {
     for (let round = 0; round < (isExhaustive ? 30 : 1); round++)
       for (const args of [archive("book"), restore("book"), ["restore", "book", "--release"]])
         await project.succeed(args);
   })().finally(() => (race.isOver = true));
-  const askers = [(query: object) => counter.rows({ ...query, skip: ["cache"] }), byCommand(project)];
+  const askers = [(query: object) => desk.rows({ ...query, skip: ["cache"] }), byCommand(project)];
   await Promise.all([
     jobs,
     ...askers.map(async (ask) => {

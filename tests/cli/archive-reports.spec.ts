@@ -3,7 +3,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { extname } from "node:path";
 import { expect, Project, test, type Files } from "../support/index.js";
 import { plusDays } from "./days.js";
-import { Desk, linesOf, type Report } from "./reports/desk.js";
+import { Desk, linesOf, type Report } from "./desk.js";
 import { PEOPLE, rolesOf } from "./reports/people.js";
 import {
   feedOf,
@@ -64,10 +64,10 @@ async function outcome(asked: Promise<object>): Promise<unknown> {
 async function answers(desk: Desk, withStories: boolean): Promise<unknown[]> {
   const all = [];
   for (const name of Object.keys(people)) {
-    for (const request of REPORTS) all.push(timeless(await desk.report(name, request)));
-    all.push((await desk.query(name, behind({ report: "managers", figure: { column: "issued" } }))).rows);
+    for (const request of REPORTS) all.push(timeless(await desk.report(request, name)));
+    all.push((await desk.query(behind({ report: "managers", figure: { column: "issued" } }), name)).rows);
     for (const request of withStories && name !== "rex" ? STORIES : [])
-      all.push(await outcome(desk.report(name, { ...request, store: "both" })));
+      all.push(await outcome(desk.report({ ...request, store: "both" }, name)));
   }
   return all;
 }
@@ -94,10 +94,10 @@ test("archiving, and whatever follows it, changes no report", async ({ project }
       await project.succeed(["archive", ...TODAY]);
       await expectSame(true);
       await expectGone();
-      expect((await desk.report("root", { report: "roll", to: "2026-02-28" })).from).toBe(KEPT);
-      await expect(desk.report("root", { report: "worklist", to: KEPT })).rejects.toThrow(/409 .*2026-01-20/);
+      expect((await desk.report({ report: "roll", to: "2026-02-28" }, "root")).from).toBe(KEPT);
+      await expect(desk.report({ report: "worklist", to: KEPT }, "root")).rejects.toThrow(/409 .*2026-01-20/);
       const then = { ...behind({ report: "worklist" }), list: [`dpd@${GONE}`] };
-      await expect(desk.query("root", then)).rejects.toThrow(/409 .*"run `daybook restore/);
+      await expect(desk.query(then, "root")).rejects.toThrow(/409 .*"run `daybook restore/);
     });
     await test.step("a correction to an archived date", async () => {
       const rows = (book.days.get(GONE) ?? [])
@@ -128,7 +128,7 @@ test("archiving, and whatever follows it, changes no report", async ({ project }
       await project.succeed(["restore", "book", "--from", GONE, "--to", GONE, ...TODAY]);
       await expectSame();
       const roll = { report: "roll", from: GONE, months: 0 };
-      expect(await outcome(desk.report("nora", roll))).toEqual(await outcome(whole.report("nora", roll)));
+      expect(await outcome(desk.report(roll, "nora"))).toEqual(await outcome(whole.report(roll, "nora")));
       await project.succeed(["restore", "book", "--release"]);
       await expectSame();
       await expectGone();

@@ -7,9 +7,9 @@ import { keepOf, placesOf } from "./archive/calendar.js";
 import type { Policy } from "./archive/calendar.js";
 import { checkBoth, checkFiles, checkRefusals, checkRows, checkSummaries } from "./archive/checks.js";
 import type { Scene } from "./archive/checks.js";
-import { Counter } from "./archive/counter.js";
 import { allRows, datesInMart, stampsOf } from "./archive/stores.js";
 import { dayOf, plusDays } from "./days.js";
+import { Desk } from "./desk.js";
 
 const POLICIES: Record<string, Policy> = {
   "three months of days, then each month's first": { daily: "3 months", period_days: ["first"] },
@@ -60,7 +60,7 @@ const LAST_NIGHT = "2024-01-01";
 const RESTORED = { from: "2019-09-10", to: "2020-02-29" };
 
 const twinProject = new Project();
-let twin: Counter;
+let twin: Desk;
 
 const TIMEOUT = isExhaustive ? 3_600_000 : 600_000;
 test.describe.configure({ timeout: TIMEOUT });
@@ -70,7 +70,7 @@ test.beforeAll(async () => {
   writeModel(twinProject);
   deliver(twinProject, DATES);
   await twinProject.succeed(["refresh"]);
-  twin = await Counter.open(twinProject);
+  twin = await Desk.open(twinProject);
 });
 
 test.afterAll(() => twinProject.dispose());
@@ -105,7 +105,7 @@ class Years {
 
   constructor(
     private readonly project: Project,
-    private readonly ours: Counter,
+    private readonly ours: Desk,
     private policy: Policy,
   ) {}
 
@@ -190,7 +190,7 @@ class Years {
 for (const [name, policy] of Object.entries(POLICIES)) {
   test(`twelve years of ${name}`, async ({ project }) => {
     writeModel(project, keepOf(policy));
-    const years = new Years(project, await Counter.open(project), policy);
+    const years = new Years(project, await Desk.open(project), policy);
     for (const today of NIGHTS) await test.step(today, () => years.night(today));
     await test.step("at the end", () => years.compareAtTheEnd());
     await test.step("restoring", () => years.restoreUntilTheHoldEnds());

@@ -1,15 +1,15 @@
 /** A backup stands alone, whatever went on while it was made, and no later one spoils it. */
 import { cpSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
-import { send, tokenOf } from "../support/accounts.js";
+import { call, tokenOf } from "../support/accounts.js";
 import { watch } from "../support/faults/faults.js";
 import { filesIn } from "../support/files.js";
 import { Project } from "../support/index.js";
 import { expect, test as base } from "../support/s3.js";
 import { CUBES, deliver, rowsOn, vintageOf } from "./archive/bank.js";
-import { Counter } from "./archive/counter.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, GONE, load, restore } from "./archive/jobs.js";
 import { allRows, stampsOf } from "./archive/stores.js";
+import { Desk } from "./desk.js";
 import { book, contracts, D1, lines, stateOf, sums } from "./loading.js";
 import { daysAgo, runsIn, soon, writeBook, ZONE } from "./nights.js";
 import { sideOf, viewOf } from "./serving.js";
@@ -34,10 +34,10 @@ test("one taken under load has the same answers, users and views, and restores a
 }) => {
   await load(project, "book");
   await project.succeed(["refresh", "payments"]);
-  const counter = await Counter.open(project);
-  const nora = await tokenOf(project, "nora");
+  const desk = await Desk.open(project);
+  const nora = await tokenOf(project, "north");
   const view = { name: "By product", state: viewOf({ rows: sideOf(["product"]) }) };
-  expect((await send(counter.server, "POST /api/v1/views", nora, view)).status).toBe(201);
+  expect((await call(desk.server, "POST /api/v1/views", nora, view)).status).toBe(201);
   const before = await vintageOf(project);
   await project.succeed(archive("book"));
 
@@ -52,14 +52,11 @@ test("one taken under load has the same answers, users and views, and restores a
   const { code, stderr } = await watch(project, ["backup", project.path("copy")], async ({ call, path }) => {
     const job = call === "rename" && path.endsWith(".parquet") ? jobs.shift() : undefined;
     if (job)
-      await Promise.all([
-        project.succeed(job),
-        checkAnswers((query) => counter.rows(query), "book", ARCHIVED),
-      ]);
+      await Promise.all([project.succeed(job), checkAnswers((query) => desk.rows(query), "book", ARCHIVED)]);
     return undefined;
   });
   expect({ code, jobs }, stderr).toEqual({ code: 0, jobs: [] });
-  await counter.server.stop();
+  await desk.server.stop();
   cpSync(project.path("copy"), copy.folder, { recursive: true });
   lose(project);
 
@@ -68,8 +65,8 @@ test("one taken under load has the same answers, users and views, and restores a
   expect(await vintageOf(copy)).toBe(before);
   await copy.succeed(restore("book"));
   expect(await byCommand(copy)(allRows("book", "current", { as_of: GONE }))).toEqual(rowsOn(GONE));
-  const saved = await send(await copy.serve(), "GET /api/v1/views/1", nora);
-  expect(await saved.json()).toMatchObject(view);
+  const saved = await call(await copy.serve(), "GET /api/v1/views/1", nora);
+  expect(saved.json()).toMatchObject(view);
   await copy.succeed(["verify"]);
 });
 

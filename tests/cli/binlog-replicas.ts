@@ -1,43 +1,21 @@
-/** What the tests of the binlog share: a replica whose target is compared with its source. */
+/** What the tests of the binlog share: a replica of the tables named t_*, and changes for it to follow. */
 import { expect } from "../support/databases.js";
 import type { Database, Rows } from "../support/databases.js";
 import type { Project } from "../support/project.js";
 import { createSamples, insertSamples } from "./binlog-types.js";
 import type { Samples } from "./binlog-types.js";
-import { sorted } from "./replicas.js";
+import { Replica } from "./replicas.js";
 
-export const CATCH_UP = ["replicate", "--until-caught-up"];
-
-export class BinlogReplica {
-  constructor(
-    readonly project: Project,
-    readonly source: Database,
-    readonly target: Database,
-    url = source.url,
-  ) {
-    project.write({
-      "daybook.yaml": `sources:
-  core: {url: "${url}"}
-  warehouse: {url: "${target.url}"}
-replicas:
-  core: {from: core, to: warehouse, tables: {"${source.name}.t_*": {as: "*"}}}\n`,
-    });
+export class BinlogReplica extends Replica {
+  constructor(project: Project, source: Database, target: Database, from = source.url) {
+    super(project, source, target);
+    this.model(`{"${source.name}.t_*": {as: "*"}}`, { from });
   }
 
   /** Runs the statements in one session of the source, if there are any, and then catches up. */
   async follow(sql?: string): Promise<void> {
     if (sql) await this.source.run(sql);
-    await this.project.succeed(CATCH_UP);
-  }
-
-  /** For tables of plain numbers and texts, which both clients spell alike. */
-  async expectSame(...tables: string[]): Promise<void> {
-    for (const table of tables) {
-      const [wanted = [], found = []] = await Promise.all(
-        [this.source, this.target].map((database) => database.rows(`SELECT * FROM ${table}`)),
-      );
-      expect(sorted(found), table).toEqual(sorted(wanted));
-    }
+    await this.catchUp();
   }
 
   /** Fails if the table is copied again during `work`, which would hide a fault in following its changes. */

@@ -6,7 +6,7 @@ import { FEB, JAN, JUL, JUN, MAR, serveStoryBook } from "./story-book.js";
 const { post, project } = serveStoryBook();
 
 async function rowsOf(query: object, user?: string) {
-  return ((await (await post("query", query, user)).json()) as Reply).rows;
+  return ((await post("query", query, user)).json() as Reply).rows;
 }
 
 const LIST = { list: ["kind", "no", "borrower_bucket"] };
@@ -79,8 +79,8 @@ test("a pivot splits by it, within each user's rights", async () => {
     values: ["balance"],
     where: { kind: "Loan", client: "Ann" },
   };
-  expect(await (await post("export", pivot)).text()).toContain("\n31+,560,");
-  expect(await (await post("export", pivot, "north")).text()).toContain("\nCurrent,560,");
+  expect((await post("export", pivot)).text).toContain("\n31+,560,");
+  expect((await post("export", pivot, "north")).text).toContain("\nCurrent,560,");
 });
 
 test("under `detail` it shows all the contracts of whoever is late in the role's rows", async () => {
@@ -95,8 +95,8 @@ test("rows whose borrower is hidden decide nothing for another role", async () =
   expect((await rowsOf(query, "north_collector.south")).flat()).toEqual(["A1", "B1", "N1"]);
   expect((await rowsOf(query, "north_collector.south_nameless")).flat()).toEqual(["B1", "N1"]);
   const pivot = { rows: { fields: ["no"] }, values: ["balance"], where: query.where };
-  expect(await (await post("pivot", pivot, "north_collector.south")).text()).toContain('"A1"');
-  expect(await (await post("pivot", pivot, "north_collector.south_nameless")).text()).not.toContain('"A1"');
+  expect((await post("pivot", pivot, "north_collector.south")).text).toContain('"A1"');
+  expect((await post("pivot", pivot, "north_collector.south_nameless")).text).not.toContain('"A1"');
   const plain = await project().query(query, { engine: "duckdb", as: "north_collector.south_nameless" });
   expect(plain.rows.flat()).toEqual(["B1", "N1"]);
 });

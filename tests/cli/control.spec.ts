@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
+import { addUserWithToken } from "../support/accounts.js";
 import { expect, test } from "../support/databases.js";
 import { launch } from "../support/daybook.js";
 import type { Project } from "../support/index.js";
 import { childOf, openFilesOf } from "../support/processes.js";
 import { contracts, report, stateOf, sums } from "./loading.js";
 import { daysAgo, ENDLESS_FEED, runsIn, soon, writeBook } from "./nights.js";
-import { addUser, ask, audited } from "./serving.js";
+import { ask, audited } from "./serving.js";
 
 const YESTERDAY = daysAgo(1);
 const SCHEDULE = 'schedule: {at: "03:00", poll: 1 second, retry_after: 1 second}';
@@ -95,7 +96,10 @@ test("only an administrator, as themselves, starts and cancels a refresh, and it
   project,
 }) => {
   writeBook(project, { feeds: ENDLESS_FEED }, "roles: {reader: {book: {}}}");
-  const [ann, bo] = [await addUser(project, "ann", "admin"), await addUser(project, "bo", "reader")];
+  const [ann, bo] = [
+    await addUserWithToken(project, "ann", "--role admin"),
+    await addUserWithToken(project, "bo", "--role reader"),
+  ];
   const jobs = `${(await project.serve()).origin}/api/v1/jobs`;
   for (const who of [bo, { ...ann, "daybook-as": "ann" }])
     for (const url of [jobs, `${jobs}/cancel`]) expect((await ask(url, who, "{}")).status).toBe(403);

@@ -1,12 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, renameSync } from "node:fs";
+import { addUserWithToken, call } from "../support/accounts.js";
 import { binary } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
 import type { Files, Project } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
 import { book, D1, D2, D3, lines, list, martFiles, refuse, report, stateOf, sums } from "./loading.js";
 import type { Book } from "./loading.js";
-import { addUser, sideOf } from "./serving.js";
+import { sideOf } from "./serving.js";
 
 const day = (date: string, ...rows: string[]) => ({ [`in/${date}.csv`]: lines("id,amount", ...rows) });
 const events = (...rows: string[]) => ({ "all.csv": lines("as_of,id,amount", ...rows) });
@@ -285,16 +286,11 @@ for (const [key, told] of [
 
 test("marks name only the dates used, in replies, notes and exports", async ({ project }) => {
   await load(project, { ...book(), ...day(D1, "a,1"), ...day(D2, "a,4") });
-  const headers = await addUser(project, "ada", "admin");
+  const headers = await addUserWithToken(project, "ada", "--role admin");
   const server = await project.serve();
-  const send = (route: string, body?: object) =>
-    fetch(`${server.origin}/api/v1/${route}`, {
-      method: body ? "POST" : "GET",
-      headers: { ...headers, "content-type": "application/json" },
-      body: body && JSON.stringify(body),
-    });
+  const post = (route: string, body: object) => call(server, `POST /api/v1/${route}`, headers, body);
   const marksIn = async (route: string, body: object) =>
-    ((await (await send(route, body)).json()) as { marks?: object }).marks;
+    ((await post(route, body)).json() as { marks?: object }).marks;
   const query = { measures: ["amount"], where: { as_of: D1 } };
   const pivot = { rows: sideOf(["id"]), values: [{ measure: "amount", show: "change", since: D1 }] };
   expect([await marksIn("query", query), await marksIn("pivot", pivot)]).toEqual([undefined, undefined]);
@@ -307,10 +303,12 @@ test("marks name only the dates used, in replies, notes and exports", async ({ p
   }
   expect(await marksIn("query", { measures: ["amount@-1d"] })).toEqual(expected);
   expect(await marksIn("query", { measures: ["amount"] })).toBeUndefined();
-  expect(await (await send("model")).json()).toMatchObject({ cubes: [{ marks: expected }] });
+  expect((await call(server, "GET /api/v1/model", headers)).json()).toMatchObject({
+    cubes: [{ marks: expected }],
+  });
 
-  const csv = await send("export", query);
-  expect([csv.headers.get("daybook-restated"), await csv.text()]).toEqual(["1", "amount\n2.00\n"]);
+  const csv = await post("export", query);
+  expect([csv.headers["daybook-restated"], csv.text]).toEqual(["1", "amount\n2.00\n"]);
   const asked = ["query", JSON.stringify(query)];
   expect((await project.succeed(asked)).stderr).toContain(`note: ${D1} was restated on`);
   await project.succeed([...asked, "--format", "xlsx", "--output", "out.xlsx"]);

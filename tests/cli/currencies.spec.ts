@@ -1,10 +1,11 @@
 /** `per`, with every answer worked out by hand. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { addUserWithToken } from "../support/accounts.js";
 import { repository } from "../support/daybook.js";
 import { expect, Project, test } from "../support/index.js";
 import { CURRENCY_MODEL, CURRENCY_ROWS, currencyFiles } from "./currency-book.js";
-import { addUser, ask, sideOf } from "./serving.js";
+import { ask, sideOf } from "./serving.js";
 import { testCases } from "./worked-cases.js";
 
 const MIXED = { is: "mixed" };
@@ -48,9 +49,9 @@ test("the terminal and CSV say (mixed)", async () => {
 });
 
 test("pivots, reports and rights never work across currencies", async () => {
-  const north = await addUser(book(), "nora", "regional", "--set", "region=North");
-  const south = await addUser(book(), "sam", "regional", "--set", "region=South");
-  const all = await addUser(book(), "ada", "admin");
+  const north = await addUserWithToken(book(), "nora", "--role regional --set region=North");
+  const south = await addUserWithToken(book(), "sam", "--role regional --set region=South");
+  const all = await addUserWithToken(book(), "ada", "--role admin");
   const { origin } = await book().serve();
   const post = (route: string, body: object, user = all) =>
     ask(`${origin}/api/v1/${route}`, user, JSON.stringify({ cube: "book", ...body }));

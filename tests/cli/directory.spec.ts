@@ -1,13 +1,14 @@
 import { createServer } from "node:net";
 import {
-  addPerson,
+  addUser,
   auditOf,
+  call,
   loadTeamBook,
   PASSWORD,
   seenBy,
-  send,
   sessionOf,
   signIn,
+  submit,
   TEAM_MODEL,
   tokenOf,
 } from "../support/accounts.js";
@@ -78,8 +79,8 @@ for (const [way, settings] of Object.entries(ways))
     const server = await serve(project, settings());
     expect(server.link).toBe(`${server.origin}/signin`);
     expect(await seenBy(server, await sessionOf(server, "ann", THEIRS))).toBe(21);
-    const me = await send(server, "GET /api/v1/me", await sessionOf(server, "DEE", THEIRS));
-    expect(await me.json()).toMatchObject({
+    const me = await call(server, "GET /api/v1/me", await sessionOf(server, "DEE", THEIRS));
+    expect(me.json()).toMatchObject({
       name: "dee",
       roles: ["head_office", "regional"],
       attributes: { region: ["West"] },
@@ -121,7 +122,7 @@ test("a name that goes to someone new brings no tokens with it", async ({ projec
 });
 
 test("a directory user never takes over a local one", async ({ project }) => {
-  await addPerson(project, "Ann", "--role admin");
+  await addUser(project, "Ann", "--role admin");
   const server = await serve(project, { user_filter: "(|(uid={user})(mail={user}))" });
   for (const name of ["ann", "Ann", "ann@bank.test"])
     expect((await signIn(server, name, THEIRS)).status, name).toBe(401);
@@ -151,23 +152,18 @@ test("a certificate that the CA does not vouch for is refused", async ({ project
 });
 
 test("while the directory is down its users wait, and local ones do not", async ({ project }) => {
-  await addPerson(project, "root", "--role admin");
+  await addUser(project, "root", "--role admin");
   const server = await serve(project, { recheck: "1 second" });
   const session = await sessionOf(server, "bo", THEIRS);
   await slapd.stop();
   await expect.poll(() => seenBy(server, session)).toBe("503");
-  const form = new URLSearchParams({ name: "bo", password: THEIRS });
-  for (const reply of [
-    await fetch(`${server.origin}/api/v1/model`, { headers: session }),
-    await fetch(`${server.origin}/`, { headers: session }),
-    await fetch(`${server.origin}/signin`, { method: "POST", body: form }),
+  for (const { status, text } of [
+    await call(server, "GET /api/v1/model", session),
+    await call(server, "GET /", session),
+    await submit(server, { name: "bo", password: THEIRS }),
     await signIn(server, "bo", THEIRS),
   ]) {
-    const text = await reply.text();
-    expect([reply.status, text]).toEqual([
-      503,
-      expect.stringContaining("directory of users cannot be reached"),
-    ]);
+    expect([status, text]).toEqual([503, expect.stringContaining("directory of users cannot be reached")]);
     expect(text).not.toContain("ldap://");
   }
   expect(server.output.stderr).toContain("ldap://");

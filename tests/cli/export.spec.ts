@@ -2,24 +2,25 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { request } from "node:http";
+import { addUserWithToken } from "../support/accounts.js";
+import type { Pass } from "../support/accounts.js";
 import { binary } from "../support/daybook.js";
+import { send } from "../support/http.js";
 import { expect, Project, test } from "../support/index.js";
 import type { Files, Server } from "../support/index.js";
-import { send } from "../support/network.js";
 import { openFilesOf } from "../support/processes.js";
 import { readWorkbook } from "../support/workbook.js";
 import { oddBook } from "./export-book.js";
-import { addUser, audited } from "./serving.js";
-import type { Credentials } from "./serving.js";
+import { audited } from "./serving.js";
 
 let project: Project;
 let server: Server;
-let admin: Credentials;
+let admin: Pass;
 
 async function start(files: Files): Promise<void> {
   project = new Project(files);
   await project.succeed(["refresh"]);
-  admin = await addUser(project, "ann", "admin");
+  admin = await addUserWithToken(project, "ann", "--role admin");
   server = await project.serve();
 }
 
@@ -191,8 +192,8 @@ Total,,,0.00,0.00,owner
 
   test("a workbook needs the right to export, says when rights narrowed it, and is audited", async () => {
     const total = { values: ["balance"] };
-    const trainee = await addUser(project, "tom", "trainee");
-    await addUser(project, "bo", "trainee", "--role", "north");
+    const trainee = await addUserWithToken(project, "tom", "--role trainee");
+    await addUserWithToken(project, "bo", "--role trainee --role north");
     expect((await post("format=xlsx", total, trainee)).status).toBe(403);
     const refused = await project.run(["query", JSON.stringify(total), "--format", "xlsx", "--as", "tom"]);
     expect(refused).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("exporting") });
@@ -214,7 +215,7 @@ Total,,,0.00,0.00,owner
   });
 
   test("a download waits once, for whoever asked, and its CSV has a byte order mark", async () => {
-    const other = await addUser(project, "eve", "admin");
+    const other = await addUserWithToken(project, "eve", "--role admin");
     const prepare = async () => {
       const reply = await post("download=true", { list: ["region"], limit: 1 }, other);
       expect(JSON.parse(reply.text)).toMatchObject({ rows: 1, dates: ["2026-12-30"] });
@@ -288,7 +289,7 @@ roles: {reader: {book: {}}}
 
   test("building stops when the client leaves or loses the right, and leaves no file", async () => {
     const wide = { list: ["id", "day", "day.year", "day.quarter", "day.month", "day.day"] };
-    const headers = await addUser(project, "rita", "reader");
+    const headers = await addUserWithToken(project, "rita", "--role reader");
     const before = readdirSync(project.path(".daybook")).sort();
     const building = () => expect.poll(() => temporaryFiles().length).toBeGreaterThan(1);
 

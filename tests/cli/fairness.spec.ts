@@ -3,12 +3,13 @@ import { execFileSync } from "node:child_process";
 import { setMaxListeners } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { getPriority } from "node:os";
+import { addUserWithToken } from "../support/accounts.js";
+import type { Pass } from "../support/accounts.js";
 import { launch } from "../support/daybook.js";
+import { send } from "../support/http.js";
 import { expect, Project, test } from "../support/index.js";
 import type { Server } from "../support/index.js";
-import { send } from "../support/network.js";
-import { addUser, ask, loadBookWithRoles, TOTAL } from "./serving.js";
-import type { Credentials } from "./serving.js";
+import { ask, loadBookWithRoles, TOTAL } from "./serving.js";
 import { HEADER } from "./small-book.js";
 
 const ROWS = 100_000;
@@ -25,7 +26,7 @@ const ENDLESS = JSON.stringify({
 let project: Project;
 let model: string;
 let server: Server;
-let heavy: Credentials, light: Credentials, admin: Credentials;
+let heavy: Pass, light: Pass, admin: Pass;
 let clients = new AbortController();
 
 test.beforeAll(async () => {
@@ -35,9 +36,9 @@ test.beforeAll(async () => {
   project.write({ "in/2026-12-31.csv": HEADER + lines.join("") });
   await project.succeed(["refresh"]);
   model = project.read("daybook.yaml");
-  heavy = await addUser(project, "hugo", "north");
-  light = await addUser(project, "lea", "north");
-  admin = await addUser(project, "ann", "admin");
+  heavy = await addUserWithToken(project, "hugo", "--role north");
+  light = await addUserWithToken(project, "lea", "--role north");
+  admin = await addUserWithToken(project, "ann", "--role admin");
 });
 test.afterAll(() => project.dispose());
 
@@ -51,7 +52,7 @@ test.afterEach(() => {
   clients.abort();
 });
 
-const query = (who: Credentials, body: object | string) =>
+const query = (who: Pass, body: object | string) =>
   ask(`${server.origin}/api/v1/query`, who, typeof body === "string" ? body : JSON.stringify(body));
 
 async function metrics(): Promise<Record<string, number>> {
@@ -61,7 +62,7 @@ async function metrics(): Promise<Record<string, number>> {
 }
 
 /** They last until `clients` is aborted. */
-function startEndless(who: Credentials, count: number): void {
+function startEndless(who: Pass, count: number): void {
   for (let i = 0; i < count; i++)
     send(`${server.origin}/api/v1/query`, { headers: who, body: ENDLESS, signal: clients.signal }).catch(
       () => undefined,

@@ -44,7 +44,7 @@ test("nobody is followed whom the role does not show today, whatever the report'
 test("find and queries are not widened", async () => {
   expect(pick(await tell(find("B"), "both"), "contracts", "no")).toEqual([["B1"]]);
   const reply = await post("query", { list: ["no"], where: { client: "Bob" } }, "both");
-  expect(await reply.json()).toMatchObject({ rows: [["B1"]] });
+  expect(reply.json()).toMatchObject({ rows: [["B1"]] });
 });
 
 test("a filter tells nothing of rows beside the story", async () => {
@@ -77,8 +77,8 @@ test("hidden fields stay hidden, also where another role shows them of other row
 test("a role that may not export follows nobody into an export", async () => {
   expect((await post("export", borrower("Bob"), "discreet")).status).toBe(403);
   const reply = await post("export?table=history", borrower("Bob"), "discreet.north");
-  expect(reply.headers.get("daybook-rows")).toBe("3");
-  expect(await reply.text()).not.toContain("South");
+  expect(reply.headers["daybook-rows"]).toBe("3");
+  expect(reply.text).not.toContain("South");
 });
 
 test("every look is audited, by whichever door", async () => {
@@ -89,7 +89,7 @@ test("every look is audited, by whichever door", async () => {
   await tell(request, "both");
   await tell(request, "both");
   await tell(request, "admin", { "daybook-as": "both" });
-  await (await post("export?format=xlsx", request, "both")).arrayBuffer();
+  await post("export?format=xlsx", request, "both");
   await project().succeed(command);
   await project().succeed([...command, "--format", "xlsx", "-o", "story.xlsx"]);
   await tell(request);

@@ -1,13 +1,14 @@
 /** The batch log: what it records of each job, its filters, `retry`, and the routes that start those jobs. */
 import { renameSync } from "node:fs";
+import { addUserWithToken } from "../support/accounts.js";
 import { recordsOf } from "../support/daybook.js";
 import { watch } from "../support/faults/faults.js";
+import { send } from "../support/http.js";
 import { expect, test } from "../support/index.js";
 import type { Project, Reply } from "../support/index.js";
-import { send } from "../support/network.js";
 import { contracts, report, stateOf } from "./loading.js";
 import { soon, writeBook } from "./nights.js";
-import { addUser, ask, audited } from "./serving.js";
+import { ask, audited } from "./serving.js";
 
 const TODAY = ["--today", "2020-04-02"];
 const DAYS = ["2020-01-10", "2020-01-20", "2020-02-10", "2020-04-01"];
@@ -195,7 +196,10 @@ test("an archive shows as running, then as cancelled or interrupted, and `retry`
 test("an administrator archives, restores, retries and releases over HTTP", async ({ project }) => {
   await loadEvents(project);
   project.editModel((model) => `${model}roles: {clerk: {book: {}}}\n`);
-  const [admin, clerk] = [await addUser(project, "ann", "admin"), await addUser(project, "bo", "clerk")];
+  const [admin, clerk] = [
+    await addUserWithToken(project, "ann", "--role admin"),
+    await addUserWithToken(project, "bo", "--role clerk"),
+  ];
   const api = `${(await project.serve()).origin}/api/v1`;
   const read = async (path: string) => recordsOf((await ask(api + path, admin)) as unknown as Reply);
   const stores = async () =>

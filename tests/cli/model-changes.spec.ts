@@ -1,7 +1,8 @@
 /** What a change of the model leaves alone, what it is refused for, and `withdraw`. */
 import { readdirSync, rmSync } from "node:fs";
+import { addUserWithToken } from "../support/accounts.js";
 import { expect, test } from "../support/index.js";
-import { addUser, ask, sideOf, viewOf } from "./serving.js";
+import { ask, sideOf, viewOf } from "./serving.js";
 import type { Files, Project } from "../support/index.js";
 import { D1, D2, D3, book, lines, list, martFiles, refuse, report, stateOf, sums } from "./loading.js";
 
@@ -110,7 +111,10 @@ test("a rename without `was` is refused, and a role never sees the blanks", asyn
     ...model("branch: text", "branch"),
     [file(D1)]: lines("id,amount,branch", "a,1,open", "b,2,secret"),
   });
-  const [ann, admin] = [await addUser(project, "ann", "most"), await addUser(project, "boss", "admin")];
+  const [ann, admin] = [
+    await addUserWithToken(project, "ann", "--role most"),
+    await addUserWithToken(project, "boss", "--role admin"),
+  ];
   const api = `${(await project.serve()).origin}/api/v1`;
   const state = viewOf({ rows: sideOf(["branch"]), values: [{ measure: "amount" }] });
   await ask(`${api}/views`, admin, JSON.stringify({ name: "Branches", state }));

@@ -1,11 +1,11 @@
 import { setTimeout } from "node:timers/promises";
 import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { addUserWithToken } from "../support/accounts.js";
+import { send } from "../support/http.js";
 import { expect } from "../support/index.js";
 import type { Project } from "../support/index.js";
-import { send } from "../support/network.js";
 import { contracts, report, stateOf, sums } from "./loading.js";
 import { daysAgo, runsIn, soon, timeIn, writeBook } from "./nights.js";
-import { addUser } from "./serving.js";
 import { SECRET, test } from "./webhook.js";
 
 const [OLDER, YESTERDAY] = [daysAgo(2), daysAgo(1)];
@@ -52,7 +52,7 @@ test("a date that no feed delivered alerts once, and is polled for until it come
 }) => {
   writeBook(project, { more: `schedule: {${QUICK}}` }, webhook.yaml);
   project.write({ [fileOf(OLDER)]: contracts(1) });
-  const headers = await addUser(project, "ann", "admin");
+  const headers = await addUserWithToken(project, "ann", "--role admin");
   webhook.status = 503;
   const server = await project.serve(["serve"], { env: webhook.env });
   await soon(async () => (await stateOf(project, "undelivered"))?.detail).toContain("status 503");

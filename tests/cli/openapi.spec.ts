@@ -2,15 +2,15 @@
 import Ajv from "ajv";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { PASSWORD } from "../support/accounts.js";
+import { addUserWithToken, PASSWORD } from "../support/accounts.js";
+import type { Pass } from "../support/accounts.js";
 import { openSqlite } from "../support/databases/sqlite.js";
 import { repository } from "../support/daybook.js";
+import { send } from "../support/http.js";
 import { expect, test } from "../support/index.js";
-import { send } from "../support/network.js";
 import { report } from "./loading.js";
 import { soon } from "./nights.js";
-import { addUser, loadBookWithRoles, sideOf, viewOf } from "./serving.js";
-import type { Credentials } from "./serving.js";
+import { loadBookWithRoles, sideOf, viewOf } from "./serving.js";
 
 interface Message {
   $ref?: string;
@@ -29,7 +29,7 @@ interface Description {
 }
 
 let origin: string;
-let admin: Credentials;
+let admin: Pass;
 let description: Description;
 /** By "METHOD /path". */
 let operations: Map<string, Operation>;
@@ -48,7 +48,7 @@ test.beforeEach(async ({ project }) => {
     (model) =>
       `${model}sources: {core: "sqlite:core.sqlite"}\nreplicas: {core: {from: core, to: mart, tables: [cards], serve: false}}\n`,
   );
-  admin = await addUser(project, "ann", "admin");
+  admin = await addUserWithToken(project, "ann", "--role admin");
   ({ origin } = await project.serve());
   description = JSON.parse(
     (await send(`${origin}/api/v1/openapi.json`, { headers: admin })).text,
@@ -75,7 +75,7 @@ function expectDescribed(what: string, message: Message | undefined, type: strin
 }
 
 /** Holds the request and its reply against the description. */
-async function call(route: string, who?: Credentials, body?: object, argument = "1", search = "") {
+async function call(route: string, who?: Pass, body?: object, argument = "1", search = "") {
   const [method, path = ""] = route.split(" ");
   const { requestBody, responses = {} } = operations.get(route) ?? {};
   const text = body && JSON.stringify(body);

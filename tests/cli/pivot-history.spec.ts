@@ -1,6 +1,6 @@
 /** Pivots, saved views and exports of an archived home, against one that was never archived. */
 import { writeFileSync } from "node:fs";
-import { send, tokenOf } from "../support/accounts.js";
+import { call, tokenOf } from "../support/accounts.js";
 import { expect, test } from "../support/index.js";
 import type { Project } from "../support/index.js";
 import { readWorkbook } from "../support/workbook.js";
@@ -28,11 +28,11 @@ async function open(isArchived: boolean) {
   projects.push(project);
   const passes = { ann: await tokenOf(project, "ann"), sue: await tokenOf(project, "sue") };
   const server = await project.serve();
-  const call = (route: string, body?: object, who: keyof typeof passes = "ann") =>
-    send(server, `${body ? "POST" : "GET"} /api/v1/${route}`, passes[who], body);
+  const ask = (route: string, body?: object, who: keyof typeof passes = "ann") =>
+    call(server, `${body ? "POST" : "GET"} /api/v1/${route}`, passes[who], body);
   const pivot = async (request: object, who?: keyof typeof passes) =>
-    (await (await call("pivot", request, who)).json()) as Page;
-  return { project, call, pivot };
+    (await ask("pivot", request, who)).json() as Page;
+  return { project, ask, pivot };
 }
 
 let aged: Awaited<ReturnType<typeof open>>;
@@ -142,13 +142,13 @@ test("a period shows the last day that is kept of it, and says which", async () 
 
 test("an export's notes give the grain and the store", async () => {
   async function notesOf(store?: string) {
-    const response = await aged.call("export?format=xlsx", {
+    const response = await aged.ask("export?format=xlsx", {
       cube: "sales",
       store,
       rows: office,
       values: ["amount"],
     });
-    writeFileSync(aged.project.path("out.xlsx"), Buffer.from(await response.arrayBuffer()));
+    writeFileSync(aged.project.path("out.xlsx"), response.bytes);
     return JSON.stringify(readWorkbook(aged.project.path("out.xlsx")));
   }
   expect(await notesOf()).toContain(
@@ -168,9 +168,9 @@ test("a shared view keeps its store, and those of the reader's members that are 
     filters,
   };
   async function sharedBy(owner: "ann" | "sue", reader: "ann" | "sue") {
-    const saved = await aged.call("views", { name: owner, state, everyone: true }, owner);
-    const { id } = (await saved.json()) as { id: number };
-    return (await aged.call(`views/${id}`, undefined, reader)).json();
+    const saved = await aged.ask("views", { name: owner, state, everyone: true }, owner);
+    const { id } = saved.json() as { id: number };
+    return (await aged.ask(`views/${id}`, undefined, reader)).json();
   }
   expect(await sharedBy("sue", "ann")).toMatchObject({ state });
   expect(await sharedBy("ann", "sue")).toMatchObject({

@@ -1,10 +1,11 @@
 /** POST /api/v1/pivot, and a query's own bands and formulas. */
 import { Dice } from "../../bench/workloads/dice.js";
+import { addUserWithToken } from "../support/accounts.js";
+import type { Pass } from "../support/accounts.js";
 import { expect, Project, test } from "../support/index.js";
 import { cellOf, FIELDS, files, linesOf, MEASURES, MODEL, randomPath, SINCE } from "./plain-pivot.js";
 import type { Figure, Keep, Line, Pivot, Side } from "./plain-pivot.js";
-import { addUser, ask, audited, loadBookWithRoles, loadLongDay } from "./serving.js";
-import type { Credentials } from "./serving.js";
+import { ask, audited, loadBookWithRoles, loadLongDay } from "./serving.js";
 
 interface Page {
   status: number;
@@ -17,7 +18,7 @@ interface Page {
   version: number;
 }
 
-function client(origin: string, who: Credentials) {
+function client(origin: string, who: Pass) {
   return async (request: object, route = "pivot") =>
     (await ask(`${origin}/api/v1/${route}`, who, JSON.stringify(request))) as unknown as Page;
 }
@@ -61,7 +62,7 @@ function randomPivot(dice: Dice): Pivot {
 test("random pivots and their windows equal those worked out row by row", async ({ project }) => {
   project.write({ "daybook.yaml": MODEL, ...files() });
   await project.succeed(["refresh", "--accept"]);
-  const admin = await addUser(project, "ann", "admin");
+  const admin = await addUserWithToken(project, "ann", "--role admin");
   const fetchPage = client((await project.serve()).origin, admin);
   const bare = (lines: Line[]) => lines.map(({ path, except }) => ({ path, except }));
   let others = 0;
@@ -102,7 +103,7 @@ test("random pivots and their windows equal those worked out row by row", async 
 test("a long side has one order in its first lines and far below them", async ({ project }) => {
   await loadBookWithRoles(project);
   await loadLongDay(project, "2026-12-31", 6000);
-  const admin = await addUser(project, "ann", "admin");
+  const admin = await addUserWithToken(project, "ann", "--role admin");
   const fetchPage = client((await project.serve()).origin, admin);
   const ascending = Array.from({ length: 6000 }, (_, id) => id);
   const orders: [object | undefined, number[]][] = [
@@ -126,7 +127,7 @@ test("a long side has one order in its first lines and far below them", async ({
 test("a period is not compared with one that starts before the data", async ({ project }) => {
   project.write({ "daybook.yaml": MODEL, ...files() });
   await project.succeed(["refresh", "--accept"]);
-  const admin = await addUser(project, "ann", "admin");
+  const admin = await addUserWithToken(project, "ann", "--role admin");
   const fetchPage = client((await project.serve()).origin, admin);
   const change = { measure: "paid", show: "change", since: "-1m" };
   const { rows, cells, total } = await fetchPage({
@@ -151,9 +152,9 @@ test.describe("on the small book", () => {
     project = new Project();
     await loadBookWithRoles(project);
     const users = [
-      await addUser(project, "ann", "admin"),
-      await addUser(project, "nora", "north"),
-      await addUser(project, "tim", "trainee"),
+      await addUserWithToken(project, "ann", "--role admin"),
+      await addUserWithToken(project, "nora", "--role north"),
+      await addUserWithToken(project, "tim", "--role trainee"),
     ] as const;
     const { origin } = await project.serve();
     [admin, north, trainee] = [client(origin, users[0]), client(origin, users[1]), client(origin, users[2])];

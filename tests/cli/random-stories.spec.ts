@@ -1,5 +1,5 @@
 /** Stories of a seeded random book, against SQL that is written from the docs. */
-import { send, tokenOf } from "../support/accounts.js";
+import { addUserWithToken, call } from "../support/accounts.js";
 import { expect, test } from "../support/index.js";
 import { plusDays } from "./days.js";
 import { STORY_MODEL, borrower, pick } from "./story-book.js";
@@ -74,7 +74,6 @@ const TABLES = [
 test("every borrower's contracts and episodes equal those of plain SQL", async ({ project }) => {
   project.write({ "daybook.yaml": STORY_MODEL, ...randomFiles(20260101) });
   await project.succeed(["refresh", "--accept"]);
-  for (const role of ["admin", "north"]) await project.succeed(["user", "add", role, "--role", role]);
   const server = await project.serve();
   const clients = Array.from({ length: CLIENTS }, (_, client) => `B${client}`).sort();
   const endings = new Set<unknown>();
@@ -83,11 +82,11 @@ test("every borrower's contracts and episodes equal those of plain SQL", async (
     ["admin", "true", nthDay(160)],
     ["north", "region = 'North'", nthDay(131)],
   ] as const) {
-    const pass = await tokenOf(project, user);
+    const pass = await addUserWithToken(project, user, `--role ${user}`);
     const stories: Told[] = [];
     for (const client of clients)
       stories.push(
-        (await (await send(server, "POST /api/v1/report", pass, { ...borrower(client), to })).json()) as Told,
+        (await call(server, "POST /api/v1/report", pass, { ...borrower(client), to })).json() as Told,
       );
     for (const [table, source, columns] of TABLES) {
       const sql = `${episodesSql(visible, to)} SELECT ${columns.replaceAll(" ", ", ")} FROM ${source} ORDER BY client, 1, 2`;

@@ -39,11 +39,13 @@ test("MySQL's changes arrive once, compressed or not", async ({ project, newData
       await expectLateCommit(replica);
     }),
   );
-  await replica.expectSame("t_loans", "t_marks", "t_child");
+  await replica.expectEqual("t_loans");
+  await replica.expectEqual("t_marks");
+  await replica.expectEqual("t_child");
 
   await replica.follow(
     "SET binlog_row_value_options = PARTIAL_JSON; UPDATE t_child SET body = JSON_SET(body, '$.a', 2)",
   );
-  await replica.expectSame("t_child");
+  await replica.expectEqual("t_child");
   await replica.source.close();
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, startMariadb, test as base } from "../support/databases.js";
 import type { Database } from "../support/databases.js";
-import { BinlogReplica, CATCH_UP, CHANGES, expectLateCommit, LOANS } from "./binlog-replicas.js";
+import { BinlogReplica, CHANGES, expectLateCommit, LOANS } from "./binlog-replicas.js";
 import { MARIADB_TYPES, ODD_TYPES } from "./binlog-types.js";
 
 const test = base.extend<{ replica: BinlogReplica }>({
@@ -41,7 +41,8 @@ test("changes arrive once, and what was rolled back never does", async ({ replic
       await expectLateCommit(replica);
     }),
   );
-  await replica.expectSame("t_loans", "t_marks");
+  await replica.expectEqual("t_loans");
+  await replica.expectEqual("t_marks");
 });
 
 test("compressed events, files without checksums and a compressed connection are read", async ({
@@ -59,7 +60,8 @@ test("compressed events, files without checksums and a compressed connection are
     await source.run("SET GLOBAL log_bin_compress = OFF, binlog_checksum = CRC32");
   }
   await replica.follow("DELETE FROM t_marks WHERE id = 1");
-  await replica.expectSame("t_loans", "t_marks");
+  await replica.expectEqual("t_loans");
+  await replica.expectEqual("t_marks");
 });
 
 test("hidden, generated and versioned columns and partitions are followed", async ({ replica }) => {
@@ -80,7 +82,9 @@ test("hidden, generated and versioned columns and partitions are followed", asyn
       `${each(changes)} DELETE HISTORY FROM t_versioned; UPDATE t_parts SET unseen = 8 WHERE id = 5`,
     ),
   );
-  await replica.expectSame("t_hashed", "t_versioned", "(SELECT id, n FROM t_periods) t");
+  await replica.expectEqual("t_hashed");
+  await replica.expectEqual("t_versioned");
+  await replica.expectEqual("t_periods", { columns: "id, n" });
   expect(await replica.target.rows("SELECT id, n, unseen FROM t_parts ORDER BY id")).toEqual([
     ["3", "3", "7"],
     ["4", "44", "7"],
@@ -110,7 +114,7 @@ test("a table whose rows change without row events is copied again", async ({ re
       .map(([table, sql]) => sql.replaceAll("@", table))
       .join(";"),
   );
-  await replica.expectSame(...Object.keys(changes));
+  for (const table of Object.keys(changes)) await replica.expectEqual(table);
 
   await replica.follow(`CREATE TRIGGER relay AFTER INSERT ON former FOR EACH ROW UPDATE t_swapped SET n = NEW.n;
     SET binlog_format = STATEMENT; INSERT INTO former VALUES (8, 88)`);
@@ -122,15 +126,14 @@ test("added and widened columns are followed, and a dropped one stops its table"
   await replica.follow(`INSERT INTO t_loans VALUES (4, 40, 'before');
     ALTER TABLE t_loans ADD branch INT NOT NULL DEFAULT 7 AFTER id, MODIFY amount BIGINT;
     INSERT INTO t_loans VALUES (5, 8, 5000000000, 'after')`);
-  await replica.expectSame("(SELECT id, branch, amount, note FROM t_loans) t");
+  await replica.expectEqual("t_loans", { columns: "id, branch, amount, note" });
 
   await replica.source.run(
     "ALTER TABLE t_loans DROP note; DELETE FROM t_loans; DELETE FROM t_marks WHERE id = 1",
   );
-  const { code, stderr } = await replica.project.run(CATCH_UP);
-  expect([code, stderr]).toEqual([1, expect.stringMatching(/t_loans.*note/)]);
+  expect(await replica.fail()).toMatch(/t_loans.*note/);
   expect(await replica.target.value("SELECT count(note) FROM t_loans")).toBe("5");
-  await replica.expectSame("t_marks");
+  await replica.expectEqual("t_marks");
 });
 
 test("a copy under writes joins the binlog with no gap and no overlap", async ({ replica }) => {
@@ -156,7 +159,7 @@ test("a copy under writes joins the binlog with no gap and no overlap", async ({
   stop.abort();
   await writing;
   await replica.follow();
-  await replica.expectSame("t_marks");
+  await replica.expectEqual("t_marks");
 });
 
 test("a large transaction is kept on disk until its end says what counts", async ({ replica }) => {
@@ -167,18 +170,18 @@ test("a large transaction is kept on disk until its end says what counts", async
     replica.follow(`BEGIN; ${insert(100)} SAVEPOINT s; INSERT INTO other VALUES (1); ${insert(500)} ROLLBACK TO s;
       INSERT INTO t_wide VALUES (1, 'last'); COMMIT`),
   );
-  await replica.expectSame("(SELECT id, md5(filler) FROM t_wide) t");
+  await replica.expectEqual("t_wide", { columns: "id, md5(filler)" });
 });
 
 test("a purged or reset binlog stops the tables until they are copied", async ({ replica }) => {
   const { project, source } = replica;
   const expectStopped = async (reason: RegExp) => {
-    const { code, stderr } = await project.run(CATCH_UP);
-    expect([code, stderr]).toEqual([1, expect.stringMatching(reason)]);
+    const stderr = await replica.fail();
+    expect(stderr).toMatch(reason);
     expect(stderr).toContain("--copy");
     await project.succeed(["replicate", "core", "--copy", "*"]);
     await replica.follow();
-    await replica.expectSame("t_loans");
+    await replica.expectEqual("t_loans");
   };
   await replica.follow(LOANS);
   await source.run("DELETE FROM t_loans WHERE id = 1; FLUSH BINARY LOGS");
@@ -202,8 +205,7 @@ test("a damaged event is never applied", async ({ replica, databaseServer }) => 
   const bytes = readFileSync(path);
   bytes.write("fake", bytes.lastIndexOf("true"));
   writeFileSync(path, bytes, { flag: "r+" });
-  const { code, stderr } = await replica.project.run(CATCH_UP);
-  expect([code, stderr]).toEqual([1, expect.stringContaining("wrong checksum")]);
+  expect(await replica.fail()).toContain("wrong checksum");
   expect(await replica.target.value("SELECT note FROM t_loans WHERE id = 1")).toBe("a");
 });
 

@@ -1,13 +1,14 @@
 /** From writes in a source, through a replica and its snapshots, to a cube. */
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { addUserWithToken } from "../support/accounts.js";
 import { expect, startPostgres, test } from "../support/databases.js";
 import type { DatabaseServer } from "../support/databases.js";
 import { Project } from "../support/index.js";
 import { book, list, refuse, report, sums } from "./loading.js";
 import type { Book } from "./loading.js";
 import { daysAgo, ZONE } from "./nights.js";
-import { addUser, ask } from "./serving.js";
+import { ask } from "./serving.js";
 
 /** That of ZONE, such as +07:00. */
 const OFFSET = ZONE.replace(
@@ -87,7 +88,7 @@ test("writes in PostgreSQL reach a pivot as each Berlin midnight had them, after
   expect(await catchUpAndRefresh(project, "--today", "2025-10-25")).toContain("book: 2 dates loaded");
   expect(await catchUpAndRefresh(project)).toContain("book: 4 dates loaded");
 
-  const admin = await addUser(project, "ann", "admin");
+  const admin = await addUserWithToken(project, "ann", "--role admin");
   const pivot = { rows: { fields: ["as_of"] }, columns: { fields: ["region"] }, values: ["amount"] };
   const { origin } = await project.serve();
   const reply = await ask(`${origin}/api/v1/pivot`, admin, JSON.stringify(pivot));

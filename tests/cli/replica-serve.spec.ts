@@ -1,11 +1,12 @@
 /** `serve` running replicas, and what `status`, the metrics and the alerts tell of them. */
-import { send } from "../support/network.js";
+import { addUserWithToken } from "../support/accounts.js";
+import { send } from "../support/http.js";
 import { expect } from "../support/index.js";
 import type { Project } from "../support/index.js";
 import { report } from "./loading.js";
 import { soon } from "./nights.js";
 import { Replica } from "./replicas.js";
-import { addUser, ask, audited } from "./serving.js";
+import { ask, audited } from "./serving.js";
 import { test } from "./webhook.js";
 import type { Webhook } from "./webhook.js";
 
@@ -38,7 +39,7 @@ test("serve keeps a replica going through a restart of its source and a kill, an
   replica.model("{cards: {as: cards}}", { more: "alert_after: 1 second" });
   project.editModel((model) => model + webhook.yaml);
   expect(await states(project)).toEqual({ "replica core": "not started" });
-  const admin = await addUser(project, "ann", "admin");
+  const admin = await addUserWithToken(project, "ann", "--role admin");
   const server = await project.serve(["serve"], { env: webhook.env });
   const metrics = async () => (await send(`${server.origin}/metrics`, { headers: admin })).text;
   await replica.becomesEqual("cards");
@@ -113,7 +114,7 @@ test("serve leaves a replica to the process that runs it, reconciles it, and ale
   try {
     await soon(() => states(project)).toMatchObject({ "replica core": "running" });
     const [admin, server] = [
-      await addUser(project, "ann", "admin"),
+      await addUserWithToken(project, "ann", "--role admin"),
       await project.serve(["serve"], { env: webhook.env }),
     ];
     await soon(() => told(webhook)).toEqual(["different cards"]);

@@ -9,8 +9,8 @@ const { post, passOf, project } = serveStoryBook();
 async function workbookOf(request: object, user?: string) {
   const response = await post("export?format=xlsx", request, user);
   expect(response.status).toBe(200);
-  project().write({ "out.xlsx": new Uint8Array(await response.arrayBuffer()) });
-  return { ...readWorkbook(project().path("out.xlsx")), file: response.headers.get("content-disposition") };
+  project().write({ "out.xlsx": response.bytes });
+  return { ...readWorkbook(project().path("out.xlsx")), file: response.headers["content-disposition"] };
 }
 
 const ROLL = { report: "roll", from: FEB, to: MAR, where: { manager: "Max" } };
@@ -99,20 +99,20 @@ test("a list behind a figure says which", async () => {
 test("a CSV holds one table, and all of a worklist", async () => {
   const request = { report: "worklist", from: FEB, to: JUN, offset: 1, limit: 1 };
   const whole = await post("export", request);
-  const numbers = (await whole.text())
+  const numbers = whole.text
     .trim()
     .split("\n")
     .map((line) => line.split(",")[2]);
   expect(numbers).toEqual(["no", "A1", "B1", "A1"]);
-  expect(whole.headers.get("daybook-rows")).toBe("3");
-  expect(await (await post("export?table=summary", request)).text()).toBe(
+  expect(whole.headers["daybook-rows"]).toBe("3");
+  expect((await post("export?table=summary", request)).text).toBe(
     "change,contracts,balance\nfell_late,1,50\nrelapsed,1,600\nworse,1,960\n",
   );
   expect((await post("export?table=nothing", request)).status).toBe(400);
   expect((await post("export?table=summary&format=xlsx", request)).status).toBe(400);
   expect((await post("export?table=summary", { list: ["no"] })).status).toBe(400);
   const kept = await post("export?format=xlsx&download=true", request);
-  expect(await kept.json()).toMatchObject({ rows: 3, dates: [FEB, JUN] });
+  expect(kept.json()).toMatchObject({ rows: 3, dates: [FEB, JUN] });
 });
 
 test("a role that may not export gets no report", async () => {

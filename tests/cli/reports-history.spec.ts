@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { expect, Project, test, type Files } from "../support/index.js";
 import { seeds } from "../support/seeds.js";
-import { Desk } from "./reports/desk.js";
+import { Desk } from "./desk.js";
 import { NAMES, PEOPLE, rolesOf, type Name } from "./reports/people.js";
 import { randomQuestion, REPORTS } from "./reports/questions.js";
 import {
@@ -21,7 +21,7 @@ interface Asking {
 
 /** Without what tells how the dates were loaded. */
 async function replyTo(desk: Desk, { name, request }: Asking): Promise<object> {
-  return { ...(await desk.report(name, request)), ms: 0, version: 0, marks: undefined };
+  return { ...(await desk.report(request, name)), ms: 0, version: 0, marks: undefined };
 }
 
 for (const seed of seeds(1))
@@ -112,7 +112,7 @@ for (const seed of seeds(1))
       for (const earlier of earlierModels) {
         await load(project, { "daybook.yaml": earlier, ...feedOf(book) });
         desk ??= await Desk.open(project, PEOPLE);
-        await desk.query("root", { measures: ["contracts"] });
+        await desk.query({ measures: ["contracts"] }, "root");
         project.write(model);
         expect(await expectFreshOrRefused(desk)).toBeGreaterThan(0);
         await project.succeed(["refresh"]);

@@ -2,8 +2,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { expect, test, type Project } from "../support/index.js";
 import { seeds } from "../support/seeds.js";
+import { Desk } from "./desk.js";
 import { Checker } from "./reports/checks.js";
-import { Desk } from "./reports/desk.js";
 import { NAMES, PEOPLE, rolesOf } from "./reports/people.js";
 import { PlainBook } from "./reports/plain-book.js";
 import { randomQuestion, REPORTS } from "./reports/questions.js";

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, Project, shared, test, type Cell } from "../support/index.js";
-import { Desk, linesOf, type Report } from "./reports/desk.js";
+import { Desk, linesOf, type Report } from "./desk.js";
 import { workedBooks } from "./reports/worked-books.js";
 
 let home: Project;
@@ -21,7 +21,7 @@ test.beforeAll(async () => {
 test.afterAll(() => home.dispose());
 
 function ask(report: string, cube: string, more = {}, user = "root"): Promise<Report> {
-  return desk.report(user, { report, cube, ...more });
+  return desk.report({ report, cube, ...more }, user);
 }
 
 /** Some columns of a table, named in one string. */
@@ -78,7 +78,7 @@ test.describe("the worked example", () => {
     ]);
     expect(read(filtered, "matrix", CELLS)[0]).toEqual(["Current", "same", "Current", 2, 3000, 0.5]);
     const behind = { report: "roll", figure: { outcome: "moved" } };
-    expect((await desk.query("nora", { cube: "example", list: ["id"], behind })).rows).toEqual([["E"]]);
+    expect((await desk.query({ cube: "example", list: ["id"], behind }, "nora")).rows).toEqual([["E"]]);
   });
 
   test("transfers close each region's bridge, and cancel in the bank's", async () => {
@@ -117,12 +117,12 @@ test.describe("the worked example", () => {
 
   test("a figure's contracts cannot be compared with a measure of the whole book", async () => {
     const query = { cube: "example", measures: ["balance@-1m"], behind: { report: "worklist" } };
-    await expect(desk.query("root", query)).rejects.toThrow(/400 .*a measure at another date/);
+    await expect(desk.query(query, "root")).rejects.toThrow(/400 .*a measure at another date/);
   });
 
   test("first rows have no borrower's bucket, which is of one date", async () => {
     const query = { cube: "example", list: ["id", "borrower_bucket"], behind: { report: "vintage" } };
-    await expect(desk.query("root", query)).rejects.toThrow(/400 .*first rows/);
+    await expect(desk.query(query, "root")).rejects.toThrow(/400 .*first rows/);
   });
 });
 

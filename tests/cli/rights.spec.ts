@@ -1,5 +1,5 @@
 /** Rights as a client of the API meets them. The book is small enough to add up by hand. */
-import { tokenOf } from "../support/accounts.js";
+import { addUserWithToken, call } from "../support/accounts.js";
 import { expect, Project, test } from "../support/index.js";
 import type { Reply, Server } from "../support/index.js";
 
@@ -76,22 +76,14 @@ test.afterAll(() => project.dispose());
 /** A new user. Each argument is a role, or an attribute as KEY=VALUE. */
 async function user(...rights: string[]) {
   const name = `user${String(++users)}`;
-  await project.succeed([
-    "user",
-    "add",
-    name,
-    ...rights.flatMap((right) => [right.includes("=") ? "--set" : "--role", right]),
-  ]);
-  const headers = await tokenOf(project, name);
+  const flags = rights.map((right) => `${right.includes("=") ? "--set" : "--role"} ${right}`);
+  const pass = await addUserWithToken(project, name, flags.join(" "));
   const send = (path: string, query?: object) =>
-    fetch(`${server.origin}/api/v1/${path}`, {
-      headers,
-      ...(query && { method: "POST", body: JSON.stringify(query) }),
-    });
+    call(server, `${query ? "POST" : "GET"} /api/v1/${path}`, pass, query);
   const reply = async (query: object) => {
     const response = await send("query", query);
-    expect(response.status, await response.clone().text()).toBe(200);
-    return (await response.json()) as Reply;
+    expect(response.status, response.text).toBe(200);
+    return response.json() as Reply;
   };
   return { name, send, reply, rows: async (query: object) => (await reply(query)).rows };
 }
@@ -102,8 +94,8 @@ test("no grant shows nothing", async () => {
   const nobody = await user("nobody");
   const refusal = await nobody.send("query", { ...BALANCE, where: { as_of: "2026-12-01" } });
   expect(refusal.status).toBe(403);
-  expect(await refusal.text()).not.toContain("2026");
-  expect(await (await nobody.send("model")).json()).toMatchObject({ cubes: [] });
+  expect(refusal.text).not.toContain("2026");
+  expect((await nobody.send("model")).json()).toMatchObject({ cubes: [] });
 });
 
 test("two grants show their union, and a row that both give counts once", async () => {
@@ -143,7 +135,7 @@ test("a field that one role hides shows only for the rows of another", async () 
 
 test("fields that no one role shows together are refused", async () => {
   const refusal = await (await user("anonymous", "blind")).send("query", { list: ["borrower", "dpd"] });
-  expect([refusal.status, await refusal.text()]).toEqual([403, expect.stringContaining("together")]);
+  expect([refusal.status, refusal.text]).toEqual([403, expect.stringContaining("together")]);
 });
 
 test("totals, ratios and comparisons cover only the user's rows", async () => {
@@ -183,7 +175,7 @@ test("member lists, search, counts and errors reveal no hidden member", async ()
     { ...BALANCE, order: ["Sout"] },
   ])
     texts.push(await north.send("query", query));
-  for (const response of texts) expect(await response.text()).not.toMatch(/Rome|Bari|South|Tam/);
+  for (const response of texts) expect(response.text).not.toMatch(/Rome|Bari|South|Tam/);
 });
 
 test("a hidden field is out of reach in every way", async () => {
@@ -208,10 +200,8 @@ test("a hidden field is out of reach in every way", async () => {
       expect.soft((await blind.send(path, query)).status, `${path} ${JSON.stringify(query)}`).toBe(403);
 
   expect(await blind.rows({ by: ["remark"] })).toEqual([["dpd of card"], ["dpd of loan"]]);
-  expect(await (await blind.send("model")).text()).not.toMatch(
-    /"(dpd|bucket|Weeks|months|born[.\w]*|late|par)"/,
-  );
-  expect(await (await blind.send("query", { by: ["bucked"] })).text()).not.toContain("bucket");
+  expect((await blind.send("model")).text).not.toMatch(/"(dpd|bucket|Weeks|months|born[.\w]*|late|par)"/);
+  expect((await blind.send("query", { by: ["bucked"] })).text).not.toContain("bucket");
 });
 
 test("a hidden key does not show through a list's order", async () => {
@@ -254,7 +244,7 @@ test("export is a right of its own", async () => {
   expect(await cards.rows(query)).toEqual([["C"], ["F"]]);
   expect((await cards.send("export", query)).status).toBe(403);
   const exported = await (await user("cards", "regional", "region=North")).send("export", query);
-  expect((await exported.text()).trim().split(/\r?\n/)).toEqual(["no", "A", "B"]);
+  expect(exported.text.trim().split(/\r?\n/)).toEqual(["no", "A", "B"]);
 });
 
 test("no cache gives one user another's answer", async () => {
@@ -274,7 +264,7 @@ test("no cache gives one user another's answer", async () => {
       await asker.send("query", BALANCE),
       await asker.send("export", BALANCE),
     ])
-      expect(response.headers.get("cache-control")).toBe("no-store");
+      expect(response.headers["cache-control"]).toBe("no-store");
 });
 
 test("a changed attribute, a changed role and a removed user hold from the next request", async () => {

@@ -1,12 +1,13 @@
 /** Exports, and what the audit trail keeps of them and of drill-throughs. */
 import { once } from "node:events";
 import { connect } from "node:net";
-import { tokenOf } from "../support/accounts.js";
+import { addUserWithToken, tokenOf } from "../support/accounts.js";
+import type { Pass } from "../support/accounts.js";
+import { open, readAll, send } from "../support/http.js";
 import { expect, test } from "../support/index.js";
 import type { Server } from "../support/index.js";
-import { behindNginx, open, readAll, send } from "../support/network.js";
-import { addUser, ask, audited, loadBookWithRoles, loadLongDay, ownerOf } from "./serving.js";
-import type { Credentials } from "./serving.js";
+import { behindNginx } from "../support/network.js";
+import { ask, audited, loadBookWithRoles, loadLongDay, ownerOf } from "./serving.js";
 import { HEADER } from "./small-book.js";
 
 const ROWS = 130_000;
@@ -14,11 +15,11 @@ const ROWS = 130_000;
 const LONG_LIST = JSON.stringify({ list: ["id", "owner", "balance", "dpd"] });
 
 let server: Server;
-let headers: Credentials;
+let headers: Pass;
 
 test.beforeEach(async ({ project }) => {
   await loadBookWithRoles(project);
-  headers = await addUser(project, "rita", "regional", "--set", "region=North");
+  headers = await addUserWithToken(project, "rita", "--role regional --set region=North");
   server = await project.serve();
 });
 
@@ -47,7 +48,9 @@ test("an export holds the user's rows, with formulas as text, and is audited", a
   expect((await exported({ list: ["id"], offset: 9 })).text).toBe("id\n");
   for (const wrong of [[], { list: ["id"], limit: -1 }, { list: ["id"], limit: "1" }, { list: ["nothing"] }])
     expect((await exported(wrong)).status).toBe(400);
-  expect((await exported({ list: ["id"] }, await addUser(project, "tom", "trainee"))).status).toBe(403);
+  expect(
+    (await exported({ list: ["id"] }, await addUserWithToken(project, "tom", "--role trainee"))).status,
+  ).toBe(403);
 });
 
 test("each list is audited once, however it is paged", async ({ project }) => {
@@ -62,7 +65,7 @@ test("each list is audited once, however it is paged", async ({ project }) => {
 });
 
 test("an export says so when it leaves out rows that the user's totals hold", async ({ project }) => {
-  const both = await addUser(project, "tom", "trainee", "--role", "north");
+  const both = await addUserWithToken(project, "tom", "--role trainee --role north");
   const query = { by: ["region"], measures: ["balance"] };
   expect(await exported(query, both)).toMatchObject({
     text: "region,balance\nNorth,2000.00\n",

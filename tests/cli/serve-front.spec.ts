@@ -2,16 +2,18 @@
 import { connect } from "node:tls";
 import { once } from "node:events";
 import { gunzipSync } from "node:zlib";
+import { addUserWithToken } from "../support/accounts.js";
+import type { Pass } from "../support/accounts.js";
+import { send } from "../support/http.js";
 import { expect, test } from "../support/index.js";
-import { addressOf, behindNginx, makeCertificate, send } from "../support/network.js";
-import { addUser, loadBookWithRoles, TOTAL } from "./serving.js";
-import type { Credentials } from "./serving.js";
+import { addressOf, behindNginx, makeCertificate } from "../support/network.js";
+import { loadBookWithRoles, TOTAL } from "./serving.js";
 
-let headers: Credentials;
+let headers: Pass;
 
 test.beforeEach(async ({ project }) => {
   await loadBookWithRoles(project);
-  headers = await addUser(project, "ann", "admin");
+  headers = await addUserWithToken(project, "ann", "--role admin");
 });
 
 test("TLS serves the certificate's hosts, from version 1.2 on", async ({ project }) => {

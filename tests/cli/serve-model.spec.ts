@@ -1,27 +1,28 @@
 /** What a user is told of the model, and a model that changes under a running server. */
-import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeSync } from "node:fs";
+import { closeSync, openSync, readdirSync, renameSync, rmSync, symlinkSync, writeSync } from "node:fs";
+import { addUserWithToken } from "../support/accounts.js";
+import type { Pass } from "../support/accounts.js";
+import { send } from "../support/http.js";
 import { expect, test } from "../support/index.js";
 import type { Server } from "../support/index.js";
-import { send } from "../support/network.js";
-import { addUser, ask, loadBookWithRoles, TOTAL } from "./serving.js";
-import type { Credentials } from "./serving.js";
+import { ask, loadBookWithRoles, TOTAL } from "./serving.js";
 
 let server: Server;
-let admin: Credentials, north: Credentials;
+let admin: Pass, north: Pass;
 
 test.beforeEach(async ({ project }) => {
   await loadBookWithRoles(project);
-  admin = await addUser(project, "ann", "admin");
-  north = await addUser(project, "nell", "north");
+  admin = await addUserWithToken(project, "ann", "--role admin");
+  north = await addUserWithToken(project, "nell", "--role north");
   server = await project.serve();
 });
 
-const total = (who: Credentials) => ask(`${server.origin}/api/v1/query`, who, TOTAL);
-const modelOf = (who: Credentials) => ask(`${server.origin}/api/v1/model`, who);
+const total = (who: Pass) => ask(`${server.origin}/api/v1/query`, who, TOTAL);
+const modelOf = (who: Pass) => ask(`${server.origin}/api/v1/model`, who);
 const metrics = async () => (await send(`${server.origin}/metrics`, { headers: admin })).text;
 
 test("the model holds only what the user's roles show", async ({ project }) => {
-  const model = await modelOf(await addUser(project, "tom", "trainee"));
+  const model = await modelOf(await addUserWithToken(project, "tom", "--role trainee"));
   expect(model.cubes).toMatchObject([
     {
       rights: { all_rows: true, export: false },
@@ -31,7 +32,7 @@ test("the model holds only what the user's roles show", async ({ project }) => {
   ]);
   expect(JSON.stringify(model)).not.toMatch(/owner|dpd|bucket/);
   expect((await modelOf(north)).cubes).toMatchObject([{ rights: { all_rows: false, export: true } }]);
-  expect((await modelOf(await addUser(project, "max", "monitor"))).cubes).toEqual([]);
+  expect((await modelOf(await addUserWithToken(project, "max", "--role monitor"))).cubes).toEqual([]);
 });
 
 test("a changed role holds from the very next request", async ({ project }) => {
@@ -100,7 +101,7 @@ test("the cause of a failure goes to the log and to administrators only", async 
   const folder = project.path(".daybook/cube/book");
   for (const name of readdirSync(folder)) {
     rmSync(`${folder}/${name}`);
-    mkdirSync(`${folder}/${name}`);
+    symlinkSync(name, `${folder}/${name}`);
   }
   const reply = await total(north);
   expect(reply.status).toBe(500);

@@ -2,18 +2,19 @@
 import { once } from "node:events";
 import { Agent } from "node:http";
 import { connect } from "node:net";
+import { addUserWithToken } from "../support/accounts.js";
+import type { Pass } from "../support/accounts.js";
+import { send } from "../support/http.js";
 import { expect, test } from "../support/index.js";
 import type { Server } from "../support/index.js";
-import { send } from "../support/network.js";
-import { addUser, ask, loadBookWithRoles, loadLongDay, TOTAL } from "./serving.js";
-import type { Credentials } from "./serving.js";
+import { ask, loadBookWithRoles, loadLongDay, TOTAL } from "./serving.js";
 
 let server: Server;
-let headers: Credentials;
+let headers: Pass;
 
 test.beforeEach(async ({ project }) => {
   await loadBookWithRoles(project);
-  headers = await addUser(project, "nell", "north");
+  headers = await addUserWithToken(project, "nell", "--role north");
   server = await project.serve();
 });
 
@@ -37,12 +38,12 @@ test("each request is one line of the log, with no query string or token", async
   );
   expect(stderr).toContain(" - GET /a%0Ab%1B%5B2J%20c ");
   expect(stderr).not.toContain("secret");
-  expect(stderr).not.toContain(headers.authorization.slice(-20));
+  expect(stderr).not.toContain(headers.authorization?.slice(-20));
 });
 
 test("the metrics need their role, count what happened and name nobody", async ({ project }) => {
-  const monitor = await addUser(project, "max", "monitor");
-  const read = (who?: Credentials) => send(`${server.origin}/metrics`, { headers: who });
+  const monitor = await addUserWithToken(project, "max", "--role monitor");
+  const read = (who?: Pass) => send(`${server.origin}/metrics`, { headers: who });
   expect([(await read()).status, (await read(monitor)).status]).toEqual([401, 403]);
   project.editModel((model) => `${model}server: {metrics_role: monitor}\n`);
   expect((await read(headers)).status).toBe(403);
@@ -91,7 +92,7 @@ test("the model's budget holds for each query", async ({ project }) => {
 
 test("a query whose client has gone is cancelled", async ({ project }) => {
   await loadLongDay(project, "2026-12-31", 50_000);
-  const admin = await addUser(project, "ann", "admin");
+  const admin = await addUserWithToken(project, "ann", "--role admin");
   const body = JSON.stringify({ by: ["id"], measures: ["par"], totals: Array<string[]>(25).fill(["id"]) });
   const head = `Host: 127.0.0.1\r\nAuthorization: ${headers.authorization}\r\nContent-Length: ${body.length}`;
   const socket = await rawSocket();

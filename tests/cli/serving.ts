@@ -1,7 +1,8 @@
 /** What the tests of the server share. */
-import { auditOf, tokenOf } from "../support/accounts.js";
+import { auditOf } from "../support/accounts.js";
+import type { Pass } from "../support/accounts.js";
+import { send } from "../support/http.js";
 import type { Project } from "../support/index.js";
-import { send } from "../support/network.js";
 import { HEADER, loadSmallBook } from "./small-book.js";
 
 export const TOTAL = '{"measures": ["balance"]}';
@@ -30,23 +31,10 @@ export function ownerOf(id: number): string {
   return `owner-${id % 7}-${"x".repeat(300)}`;
 }
 
-export type Credentials = Record<"authorization", string>;
-
-/** Adds a user, and gives the header with their token. */
-export async function addUser(
-  project: Project,
-  name: string,
-  role: string,
-  ...more: string[]
-): Promise<Credentials> {
-  await project.succeed(["user", "add", name, "--role", role, ...more]);
-  return tokenOf(project, name);
-}
-
 /** The status, and the reply's JSON. With a body it is a POST. */
-export async function ask(url: string, headers: Credentials, body?: string) {
-  const { status, text } = await send(url, { headers, body });
-  return { status, ...(JSON.parse(text) as Record<string, unknown>) } as Record<string, unknown>;
+export async function ask(url: string, headers: Pass, body?: string) {
+  const { status, json } = await send(url, { headers, body });
+  return { status, ...(json() as object) } as Record<string, unknown>;
 }
 
 /** The entries of the audit trail for one action, newest first. */

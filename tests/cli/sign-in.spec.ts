@@ -1,52 +1,45 @@
 import {
-  addPerson,
+  addUser,
+  addUserWithToken,
   auditOf,
+  call,
   catalogText,
   cookieFrom,
   loadTeamBook,
   PASSWORD,
   seenBy,
-  send,
   sessionOf,
   signIn,
-  tokenOf,
+  submit,
 } from "../support/accounts.js";
+import { send } from "../support/http.js";
 import { expect, test } from "../support/index.js";
-import type { Server } from "../support/index.js";
 
 test.beforeEach(({ project }) => loadTeamBook(project));
-
-function submit(server: Server, fields: Record<string, string>): Promise<Response> {
-  return fetch(`${server.origin}/signin`, {
-    method: "POST",
-    body: new URLSearchParams(fields),
-    redirect: "manual",
-  });
-}
 
 test("the printed link and its cookie end with the first user, and the page says what to do", async ({
   project,
 }) => {
   const server = await project.serve();
-  const link = cookieFrom(await fetch(server.link, { redirect: "manual" }));
+  const link = cookieFrom(await send(server.link));
   expect(await seenBy(server, link)).toBe(321);
   expect((await project.succeed(["user", "add", "ann", "--role", "admin"])).stderr).toContain(
     "--password-stdin",
   );
   expect(await seenBy(server, link)).toBe("401");
-  const again = await fetch(server.link, { redirect: "manual" });
-  expect([again.status, again.headers.get("set-cookie")]).toEqual([401, null]);
-  expect(await again.text()).toContain("daybook user edit NAME --password-stdin");
+  const again = await send(server.link);
+  expect([again.status, again.headers["set-cookie"]]).toEqual([401, undefined]);
+  expect(again.text).toContain("daybook user edit NAME --password-stdin");
   expect((await project.serve()).link).not.toContain("token");
 });
 
 test("a session follows its user's rights, survives a restart, and ends with the user", async ({
   project,
 }) => {
-  await addPerson(project, "Ann", "--role regional --set region=North");
+  await addUser(project, "Ann", "--role regional --set region=North");
   const first = await project.serve();
   const response = await signIn(first, "aNN");
-  expect(response.headers.get("set-cookie")).toMatch(/; Path=\/; Max-Age=43200; HttpOnly; SameSite=Lax$/);
+  expect(response.headers["set-cookie"]?.[0]).toMatch(/; Path=\/; Max-Age=43200; HttpOnly; SameSite=Lax$/);
   const [name = "", secret = ""] = cookieFrom(response).cookie?.split("=") ?? [];
   expect(await seenBy(first, cookieFrom(response))).toBe(1);
   const { stderr } = await first.stop();
@@ -62,22 +55,22 @@ test("a session follows its user's rights, survives a restart, and ends with the
   for (const text of [PASSWORD, secret]) expect((stored + stderr).includes(text)).toBe(false);
 
   await project.succeed(["user", "remove", "ann"]);
-  await addPerson(project, "Ann", "--role admin");
+  await addUser(project, "Ann", "--role admin");
   expect(await seenBy(server, session)).toBe("401");
 });
 
 test("signing out ends one session, and a new password all the others", async ({ project }) => {
-  await addPerson(project, "ann", "--role head_office");
+  await addUser(project, "ann", "--role head_office");
   const server = await project.serve();
   const [home, work, phone] = await Promise.all([
     sessionOf(server, "ann"),
     sessionOf(server, "ann"),
     sessionOf(server, "ann"),
   ]);
-  await send(server, "POST /signout", home);
+  await call(server, "POST /signout", home);
   expect([await seenBy(server, home), await seenBy(server, work)]).toEqual(["401", 321]);
 
-  const change = (body: object) => send(server, "POST /api/v1/me/password", work, body);
+  const change = (body: object) => call(server, "POST /api/v1/me/password", work, body);
   expect((await change({ current: "not the one", new: "crème brûlée" })).status).toBe(403);
   expect((await change({ current: PASSWORD, new: "short" })).status).toBe(400);
   const renewed = cookieFrom(await change({ current: PASSWORD, new: "crème brûlée" }));
@@ -95,14 +88,14 @@ test("signing out ends one session, and a new password all the others", async ({
 });
 
 test("known and unknown names fail and are throttled alike, even in parallel", async ({ project }) => {
-  await addPerson(project, "ann", "--role admin");
-  await addPerson(project, "bo", "--role admin");
+  await addUser(project, "ann", "--role admin");
+  await addUser(project, "bo", "--role admin");
   const server = await project.serve();
   const guess = async (name: string) => {
     const responses = await Promise.all(
       Array.from({ length: 12 }, () => signIn(server, name, "a wrong guess")),
     );
-    return (await Promise.all(responses.map(async (each) => `${each.status} ${await each.text()}`))).sort();
+    return responses.map((each) => `${each.status} ${each.text}`).sort();
   };
   const known = await guess("ann");
   expect(known.map((text) => text.slice(0, 3))).toEqual([
@@ -113,7 +106,7 @@ test("known and unknown names fail and are throttled alike, even in parallel", a
 
   const right = await signIn(server, "ANN");
   expect(right.status).toBe(429);
-  expect(Number(right.headers.get("retry-after"))).toBeGreaterThan(0);
+  expect(Number(right.headers["retry-after"])).toBeGreaterThan(0);
   const colleagues = await Promise.all(Array.from({ length: 8 }, () => signIn(server, "bo")));
   expect(colleagues.map((each) => each.status)).toEqual(Array(8).fill(200));
 
@@ -126,41 +119,40 @@ test("known and unknown names fail and are throttled alike, even in parallel", a
 });
 
 test("the form leads only to this site, and shows what was typed as text", async ({ project }) => {
-  await addPerson(project, "ann", "--role admin");
+  await addUser(project, "ann", "--role admin");
   const server = await project.serve();
   const destination = async (next: string) =>
-    (await submit(server, { name: "ann", password: PASSWORD, next })).headers.get("location");
+    (await submit(server, { name: "ann", password: PASSWORD, next })).headers.location;
   expect(await destination("/index.html?a=b%20c")).toBe("/index.html?a=b%20c");
   for (const next of ["//a.invalid", "/\\a.invalid", "/\t/a.invalid", "https://a.invalid/", "/\r\nX: y", ""])
     expect(await destination(next), next).toBe("/");
 
   const page = await submit(server, { name: '"><b>{{next}}', password: "a wrong guess" });
   expect(page.status).toBe(401);
-  expect(await page.text()).toContain('value="&quot;&gt;&lt;b&gt;{{next}}"');
+  expect(page.text).toContain('value="&quot;&gt;&lt;b&gt;{{next}}"');
   for (const body of ["", "name=%ff&password=%00", "&&=", '{"name": 1}', `{"password": "${PASSWORD}`]) {
-    const response = await fetch(`${server.origin}/signin`, { method: "POST", body });
+    const response = await send(`${server.origin}/signin`, { body });
     expect([400, 401], body).toContain(response.status);
-    expect(await response.text()).not.toContain(PASSWORD);
+    expect(response.text).not.toContain(PASSWORD);
   }
 });
 
 test("only an administrator views as another, only to read, and it is audited", async ({ project }) => {
-  await project.succeed(["user", "add", "root", "--role", "admin"]);
-  await project.succeed(["user", "add", "zoë", "--role", "regional", "--set", "region=South"]);
-  const [root, zoe] = [await tokenOf(project, "root"), await tokenOf(project, "zoë")];
+  const root = await addUserWithToken(project, "root", "--role admin");
+  const zoe = await addUserWithToken(project, "zoë", "--role regional --set region=South");
   const server = await project.serve();
   const asZoe = { ...root, "daybook-as": encodeURIComponent("zoë") };
   for (let again = 0; again < 3; again++) expect(await seenBy(server, asZoe)).toBe(20);
   expect(await auditOf(project, "--action", "view_as")).toMatchObject([
     { user: "root", detail: { as: "zoë" } },
   ]);
-  expect(await (await send(server, "GET /api/v1/me", asZoe)).json()).toMatchObject({
+  expect((await call(server, "GET /api/v1/me", asZoe)).json()).toMatchObject({
     name: "zoë",
     viewer: "root",
   });
-  expect((await send(server, "GET /api/v1/users", asZoe)).status).toBe(403);
+  expect((await call(server, "GET /api/v1/users", asZoe)).status).toBe(403);
   expect(
-    (await send(server, "POST /api/v1/tokens", { ...root, "daybook-as": "root" }, { user: "root" })).status,
+    (await call(server, "POST /api/v1/tokens", { ...root, "daybook-as": "root" }, { user: "root" })).status,
   ).toBe(403);
   expect(await seenBy(server, { ...zoe, "daybook-as": "root" })).toBe("403");
   for (const name of ["nobody", "", "%zz"])

@@ -1,6 +1,7 @@
 /** A book of a few contracts, each with a story that can be worked out by hand. */
-import { send, tokenOf } from "../support/accounts.js";
+import { addUserWithToken, call } from "../support/accounts.js";
 import type { Pass } from "../support/accounts.js";
+import type { Received } from "../support/http.js";
 import { Project, test } from "../support/index.js";
 import type { Cell, Server } from "../support/index.js";
 
@@ -102,8 +103,7 @@ export function serveStoryBook() {
     project = new Project(storyFiles());
     passes.clear();
     await project.succeed(["refresh"]);
-    await project.succeed(["user", "add", "admin", "--role", "admin"]);
-    passes.set("admin", await tokenOf(project, "admin"));
+    passes.set("admin", await addUserWithToken(project, "admin", "--role admin"));
     server = await project.serve();
   });
   test.afterAll(() => project.dispose());
@@ -112,23 +112,23 @@ export function serveStoryBook() {
     let pass = passes.get(user);
     if (!pass) {
       await post("users", { name: user, roles: user.split(".") });
-      const { token } = (await (await post("tokens", { user })).json()) as { token: string };
+      const { token } = (await post("tokens", { user })).json() as { token: string };
       passes.set(user, (pass = { authorization: `Bearer ${token}` }));
     }
     return pass;
   }
 
-  async function post(path: string, body: object, user = "admin", headers: Pass = {}): Promise<Response> {
-    return send(server, `POST /api/v1/${path}`, { ...(await passOf(user)), ...headers }, body);
+  async function post(path: string, body: object, user = "admin", headers: Pass = {}): Promise<Received> {
+    return call(server, `POST /api/v1/${path}`, { ...(await passOf(user)), ...headers }, body);
   }
 
   async function tell(request: object, user?: string, headers?: Pass): Promise<Told> {
     const response = await post("report", request, user, headers);
-    return { ...((await response.json()) as Told), status: response.status };
+    return { ...(response.json() as Told), status: response.status };
   }
 
   const modelOf = async (user: string): Promise<unknown> =>
-    (await send(server, "GET /api/v1/model", await passOf(user))).json();
+    (await call(server, "GET /api/v1/model", await passOf(user))).json();
 
   return { project: () => project, modelOf, passOf, post, tell };
 }

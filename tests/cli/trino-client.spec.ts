@@ -2,10 +2,11 @@
 import { statSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
-import { addPerson, tokenOf } from "../support/accounts.js";
+import { addUser, tokenOf } from "../support/accounts.js";
 import { launch } from "../support/daybook.js";
+import { readAll } from "../support/http.js";
 import { expect, Project, test } from "../support/index.js";
-import { makeCertificate, readAll } from "../support/network.js";
+import { makeCertificate } from "../support/network.js";
 import { listenOnLoopback } from "../support/ports.js";
 
 const SECRET = "s3cret-of-the-bank";
@@ -170,7 +171,7 @@ for (const signal of ["SIGINT", "SIGTERM"] as const)
 
 test("the server cancels the statement when its client goes", async () => {
   const trino = await mock([{}, "hang"], { answers_history: true });
-  await addPerson(project, "root", "--role admin");
+  await addUser(project, "root", "--role admin");
   const headers = { "content-type": "application/json", ...(await tokenOf(project, "root")) };
   const { origin } = await project.serve();
   const leaving = new AbortController();

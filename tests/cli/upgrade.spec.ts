@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { DATES, rowsAtLast, TODAY, VIEW } from "../homes/contents.js";
-import { send, sessionOf } from "../support/accounts.js";
+import { call, sessionOf } from "../support/accounts.js";
 import { repository } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
 import type { Reply } from "../support/index.js";
@@ -34,9 +34,9 @@ for (const bundle of bundles) {
 
     const server = await project.serve();
     const nora = await sessionOf(server, "nora");
-    expect(await (await send(server, "GET /api/v1/views/1", nora)).json()).toMatchObject(VIEW);
+    expect((await call(server, "GET /api/v1/views/1", nora)).json()).toMatchObject(VIEW);
     const hers = (await (
-      await send(server, "POST /api/v1/query", nora, allRows("book", "both"))
+      await call(server, "POST /api/v1/query", nora, allRows("book", "both"))
     ).json()) as Reply;
     expect(hers.rows).toEqual(rows.filter(([, , region]) => region === "North"));
 

@@ -15,10 +15,10 @@ import { filesIn } from "../support/files.js";
 import { expect, test } from "../support/index.js";
 import type { Project, Reply } from "../support/index.js";
 import { rowsOn, vintageOf } from "./archive/bank.js";
-import { Counter } from "./archive/counter.js";
 import { findFile, flipBit } from "./archive/damage.js";
 import { archive, ARCHIVED, byCommand, checkAnswers, GONE, load, restore } from "./archive/jobs.js";
 import { allRows } from "./archive/stores.js";
+import { Desk } from "./desk.js";
 import { book, D1, D2, lines, list, refuse, sums } from "./loading.js";
 
 const [MART, CUBE] = [".daybook/mart/book", ".daybook/cube/book"];
@@ -114,17 +114,17 @@ test("the only currency of a cube is not read from a damaged file", async ({ pro
 
 test("a server notices a file that changes or shrinks under it, and rebuilds it", async ({ project }) => {
   await load(project, "payments");
-  const counter = await Counter.open(project);
+  const desk = await Desk.open(project);
   const query = { ...allRows("payments", "current", { as_of: NEWEST }), skip: ["cache"] };
   for (const harm of [(path: string) => flipBit(path, FIRST_STRIP), truncateSync]) {
-    expect(await counter.rows(query)).toEqual(rowsOn(NEWEST));
+    expect(await desk.rows(query)).toEqual(rowsOn(NEWEST));
     harm(findFile(project, ".daybook/cube/payments", "2020-06", ".segment"));
-    const { status, error } = await counter.ask(query, "north");
+    const { status, error } = await desk.ask(query, "north");
     expect({ status, message: error?.message }).toEqual({
       status: 503,
       message: "this cube has lost a file, and is being rebuilt",
     });
-    await expect.poll(async () => (await counter.ask(query)).rows).toEqual(rowsOn(NEWEST));
+    await expect.poll(async () => (await desk.ask(query)).rows).toEqual(rowsOn(NEWEST));
   }
 });
 

@@ -1,8 +1,9 @@
 /** Saved views over HTTP: who may read and change one, and what a reader is told of it. */
+import { addUserWithToken } from "../support/accounts.js";
+import type { Pass } from "../support/accounts.js";
+import { send } from "../support/http.js";
 import { expect, Project, test } from "../support/index.js";
-import { send } from "../support/network.js";
-import { addUser, loadBookWithRoles, sideOf, viewOf } from "./serving.js";
-import type { Credentials } from "./serving.js";
+import { loadBookWithRoles, sideOf, viewOf } from "./serving.js";
 import { HEADER } from "./small-book.js";
 
 interface Saved {
@@ -13,7 +14,7 @@ interface Saved {
 
 let project: Project;
 let origin: string;
-const who: Record<string, Credentials> = {};
+const who: Record<string, Pass> = {};
 
 test.beforeAll(async () => {
   project = new Project();
@@ -24,7 +25,7 @@ test.beforeAll(async () => {
     (model) => `${model}  office: {book: {}}\n  collector: {book: {detail: {dpd: {gt: 30}}}}\n`,
   );
   for (const role of ["admin", "office", "north", "trainee", "monitor", "collector"])
-    who[role] = await addUser(project, role, role);
+    who[role] = await addUserWithToken(project, role, `--role ${role}`);
   ({ origin } = await project.serve());
 });
 test.afterAll(() => project.dispose());
@@ -196,10 +197,10 @@ test("only its roles read a view, and only its owner or an administrator changes
 });
 
 test("a removed user's shared views pass to the administrators, and not to a namesake", async () => {
-  who.leaver = await addUser(project, "leaver", "office");
+  who.leaver = await addUserWithToken(project, "leaver", "--role office");
   const [shared, own] = [await save("leaver", viewOf()), await save("leaver", viewOf(), { pinned: true })];
   await project.succeed(["user", "remove", "leaver"]);
-  who.leaver = await addUser(project, "leaver", "office");
+  who.leaver = await addUserWithToken(project, "leaver", "--role office");
   expect(await listed("leaver", shared)).toMatchObject({
     owner: null,
     former_owner: "leaver",

@@ -1,6 +1,8 @@
 /** A tiny book with roles, and the ways into its server. */
 import { readdirSync, readFileSync } from "node:fs";
 import type { Reply, Server } from "./daybook.js";
+import { send } from "./http.js";
+import type { Received } from "./http.js";
 import type { Project } from "./project.js";
 
 export const PASSWORD = "correct horse battery";
@@ -31,8 +33,8 @@ export async function loadTeamBook(project: Project, signIn = ""): Promise<void>
   await project.succeed(["refresh"]);
 }
 
-/** `flags` is split at spaces. */
-export async function addPerson(project: Project, name: string, flags: string): Promise<void> {
+/** Their password is PASSWORD. `flags` is split at spaces. */
+export async function addUser(project: Project, name: string, flags: string): Promise<void> {
   await project.succeed(["user", "add", name, ...flags.split(" "), "--password-stdin"], {
     stdin: `${PASSWORD}\n`,
   });
@@ -40,27 +42,34 @@ export async function addPerson(project: Project, name: string, flags: string): 
 
 export type Pass = Record<string, string>;
 
-export async function tokenOf(project: Project, name: string): Promise<Record<"authorization", string>> {
+export async function tokenOf(project: Project, name: string): Promise<Pass> {
   return { authorization: `Bearer ${(await project.succeed(["user", "token", name])).stdout.trim()}` };
 }
 
-export function send(server: Server, route: string, pass: Pass, body?: unknown): Promise<Response> {
+export async function addUserWithToken(project: Project, name: string, flags: string): Promise<Pass> {
+  await addUser(project, name, flags);
+  return tokenOf(project, name);
+}
+
+/** `route` is a method and a path, such as "GET /api/v1/me". */
+export function call(server: Server, route: string, pass: Pass, body?: unknown): Promise<Received> {
   const [method, path] = route.split(" ");
   const headers = { "content-type": "application/json", ...pass };
-  return fetch(`${server.origin}${path}`, {
-    method,
-    headers,
-    body: JSON.stringify(body),
-    redirect: "manual",
-  });
+  return send(`${server.origin}${path}`, { method, headers, body: JSON.stringify(body) });
 }
 
-export function signIn(server: Server, name: string, password = PASSWORD): Promise<Response> {
-  return send(server, "POST /signin", {}, { name, password });
+export function signIn(server: Server, name: string, password = PASSWORD): Promise<Received> {
+  return call(server, "POST /signin", {}, { name, password });
 }
 
-export function cookieFrom(response: Response): Pass {
-  const cookie = response.headers.get("set-cookie")?.split(";")[0];
+/** Signs in as the page's form does. */
+export function submit(server: Server, fields: Record<string, string>): Promise<Received> {
+  const headers = { "content-type": "application/x-www-form-urlencoded" };
+  return send(`${server.origin}/signin`, { headers, body: String(new URLSearchParams(fields)) });
+}
+
+export function cookieFrom(response: Received): Pass {
+  const cookie = response.headers["set-cookie"]?.[0]?.split(";")[0];
   if (!cookie) throw new Error(`status ${response.status} came with no cookie`);
   return { cookie };
 }
@@ -71,8 +80,10 @@ export async function sessionOf(server: Server, name: string, password = PASSWOR
 
 /** The book's balance as the pass sees it, or else the status, such as "401". */
 export async function seenBy(server: Server, pass: Pass): Promise<number | string> {
-  const response = await send(server, "POST /api/v1/query", pass, { cube: "book", measures: ["balance"] });
-  return response.ok ? Number(((await response.json()) as Reply).rows[0]?.[0] ?? 0) : String(response.status);
+  const response = await call(server, "POST /api/v1/query", pass, { cube: "book", measures: ["balance"] });
+  return response.status === 200
+    ? Number((response.json() as Reply).rows[0]?.[0] ?? 0)
+    : String(response.status);
 }
 
 /** Every byte of the catalog and its log, to look for what must not be stored. */

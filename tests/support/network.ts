@@ -1,9 +1,8 @@
-/** Certificates, a real nginx, and requests with the control that fetch does not give. All on loopback. */
+/** Certificates and a real nginx, on loopback. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import http from "node:http";
-import https from "node:https";
 import { writeCertificate } from "./certificates.js";
+import { send } from "./http.js";
 import { expect } from "./index.js";
 import type { Project, Server } from "./index.js";
 import { freePort } from "./ports.js";
@@ -12,32 +11,6 @@ import { freePort } from "./ports.js";
 export function makeCertificate(project: Project, name: string): string {
   writeCertificate(project.folder, name, name, "bank.invalid");
   return project.read(`${name}.crt`);
-}
-
-type SendOptions = https.RequestOptions & { body?: string };
-
-/** Gives the reply unread. A request with a body is a POST. */
-export function open(url: string, { body, ...options }: SendOptions = {}): Promise<http.IncomingMessage> {
-  const method = body === undefined ? "GET" : "POST";
-  return new Promise((done, fail) => {
-    (url.startsWith("https") ? https : http)
-      .request(url, { method, agent: false, ...options }, done)
-      .on("error", fail)
-      .end(body);
-  });
-}
-
-/** Throws if the transfer breaks. */
-export async function readAll(reply: http.IncomingMessage): Promise<Buffer> {
-  const pieces: Buffer[] = [];
-  for await (const piece of reply) pieces.push(piece as Buffer);
-  return Buffer.concat(pieces);
-}
-
-export async function send(url: string, options?: SendOptions) {
-  const reply = await open(url, options);
-  const bytes = await readAll(reply);
-  return { status: reply.statusCode, headers: reply.headers, bytes, text: bytes.toString() };
 }
 
 /** HOST:PORT of the server's own socket, whatever its public URL. */

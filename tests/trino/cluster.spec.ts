@@ -2,7 +2,7 @@
 import { copyFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { CURRENCY_MODEL, currencyFiles } from "../cli/currency-book.js";
-import { addPerson, send, tokenOf } from "../support/accounts.js";
+import { addUser, call, tokenOf } from "../support/accounts.js";
 import { launch } from "../support/daybook.js";
 import { expect, test } from "../support/index.js";
 import type { Project, Reply } from "../support/index.js";
@@ -55,7 +55,7 @@ async function archiveBook(project: Project, choices?: Choices): Promise<void> {
 
 const rowsOf = async (project: Project, query: object) =>
   (await project.query(query, { engine: "trino" })).rows;
-const call = (query: object) => ["query", JSON.stringify(query), "--engine", "trino"];
+const onTrino = (query: object) => ["query", JSON.stringify(query), "--engine", "trino"];
 const BALANCES = [
   ["2019-12-30", "21.01"],
   ["2020-01-02", "4300.00"],
@@ -79,14 +79,14 @@ test("with answers_history the server asks Trino, within the user's rights", asy
     "2019-12-31.csv": "id,region,balance\n1,South,9\n",
   });
   await archiveBook(project, { trino: { answers_history: true, user } });
-  await addPerson(project, "nora", "--role regional --set region=North");
-  const response = await send(
+  await addUser(project, "nora", "--role regional --set region=North");
+  const response = await call(
     await project.serve(),
     "POST /api/v1/query",
     await tokenOf(project, "nora"),
     BY_DATE,
   );
-  expect(((await response.json()) as Reply).rows).toEqual([
+  expect((response.json() as Reply).rows).toEqual([
     ["2019-12-30", "1.01"],
     ["2020-01-02", "300.00"],
   ]);
@@ -110,7 +110,7 @@ test("a long list arrives whole and in order, and Ctrl-C cancels it in the clust
 
   const states = `SELECT state, error_code FROM system.runtime.queries
     WHERE "user" = '${user}' AND query LIKE '% DESC NULLS%'`;
-  const { child, ended } = launch(project.folder, call({ ...list, order: ["-region"] }));
+  const { child, ended } = launch(project.folder, onTrino({ ...list, order: ["-region"] }));
   await expect.poll(() => askTrino(TRINO.url, states), { intervals: [10] }).toHaveLength(1);
   child.kill("SIGINT");
   expect((await ended).stderr).toBe("error: cancelled\n");
@@ -119,7 +119,7 @@ test("a long list arrives whole and in order, and Ctrl-C cancels it in the clust
 
 test("Trino's error is passed on with a hint", async ({ project }) => {
   await archiveBook(project, { trino: { catalog: "lake" } });
-  const { code, stderr } = await project.run(call(BY_DATE));
+  const { code, stderr } = await project.run(onTrino(BY_DATE));
   expect(code).not.toBe(0);
   expect(stderr).toMatch(/lake.*\nhint: `catalog`/);
 });
@@ -146,11 +146,11 @@ test("in a folder, stray files are not read, and a missing or changed one is an 
   expect(await rowsOf(project, BY_DATE)).toEqual(BALANCES);
 
   renameSync(file, `${file}.moved`);
-  const missing = await project.run(call(BY_DATE));
+  const missing = await project.run(onTrino(BY_DATE));
   expect(missing.stdout).toBe("");
   expect(missing.stderr).toContain(`Trino does not find file://${file}`);
   copyFileSync(old, file);
-  expect((await project.run(call(BY_DATE))).stderr).toContain("is not the file that was archived");
+  expect((await project.run(onTrino(BY_DATE))).stderr).toContain("is not the file that was archived");
 });
 
 test("old files are read under columns that were renamed, added and widened", async ({ project }) => {

@@ -67,11 +67,14 @@ static void a_writer_is_counted_and_changes_nothing_that_was_fetched(void **stat
     assert_only_later_fetches_see_the_write(second);
 }
 
-static void nor_does_one_that_was_there_first(void **state)
+static void one_that_was_there_first_is_counted_when_it_leaves(void **state)
 {
     int fd = open(*state, O_WRONLY);
+    unsigned before = file_map_intrusions();
     FileMap *map = open_and_fetch(*state);
+    assert_int_equal(file_map_intrusions(), before);
     overwrite(fd);
+    assert_int_equal(file_map_intrusions(), before + 1);
     assert_only_later_fetches_see_the_write(map);
 }
 
@@ -106,7 +109,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_writer_is_counted_and_changes_nothing_that_was_fetched),
-        FIXTURE_TEST(nor_does_one_that_was_there_first),
+        FIXTURE_TEST(one_that_was_there_first_is_counted_when_it_leaves),
         FIXTURE_TEST(a_file_that_is_cut_short_only_fails_later_fetches),
         FIXTURE_TEST(reading_and_removing_are_no_intrusion),
     };

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/select.h>
 #include <sys/stat.h>
@@ -26,10 +25,10 @@ static struct {
     GMutex lock; /* guards the rest, and is taken before a map's */
     GCond started;
     pid_t thread;
-    GHashTable *leased; /* the set of maps */
+    GHashTable *leased; /* a set of maps */
+    GHashTable *shared; /* and of those that were opened beside a writer */
+    unsigned intrusions;
 } guard;
-
-static atomic_uint intrusions;
 
 static size_t chunks_in(size_t size)
 {
@@ -76,7 +75,7 @@ static gboolean give_way_if_asked(void *key, G_GNUC_UNUSED void *value, G_GNUC_U
     FileMap *map = key;
     if (fcntl(map->fd, F_GETLEASE) == F_RDLCK)
         return false;
-    intrusions++;
+    guard.intrusions++;
     if (become_copy(map))
         fcntl(map->fd, F_SETLEASE, F_UNLCK);
     return true;
@@ -105,12 +104,13 @@ static void start_guard(void)
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     guard.leased = g_hash_table_new(NULL, NULL);
+    guard.shared = g_hash_table_new(NULL, NULL);
     g_thread_unref(g_thread_new("leases", await_writers, NULL));
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-/* Within the guard's lock. It fails if the file is open for writing, is another user's, or lies on a file
- * system without leases. */
+/* Within the guard's lock. It fails if the file is open for writing (EAGAIN), is another user's, or lies on a
+ * file system without leases. */
 static bool take_lease(int fd)
 {
     if (!guard.leased)
@@ -140,6 +140,7 @@ FileMap *file_map_open(const char *path)
         return NULL;
     g_mutex_lock(&guard.lock);
     opened.is_copy = !take_lease(opened.fd);
+    bool has_writer = opened.is_copy && errno == EAGAIN;
     struct stat status;
     if (fstat(opened.fd, &status) == 0) {
         opened.size = (size_t)status.st_size;
@@ -151,8 +152,8 @@ FileMap *file_map_open(const char *path)
     if (map) {
         g_mutex_init(&map->lock);
         map->is_fetched = g_new0(bool, chunks_in(map->size));
-        if (!map->is_copy)
-            g_hash_table_add(guard.leased, map);
+        if (!map->is_copy || has_writer)
+            g_hash_table_add(has_writer ? guard.shared : guard.leased, map);
     } else {
         close(opened.fd);
     }
@@ -165,6 +166,7 @@ void file_map_close(FileMap *map)
 {
     g_mutex_lock(&guard.lock);
     g_hash_table_remove(guard.leased, map);
+    g_hash_table_remove(guard.shared, map);
     g_mutex_unlock(&guard.lock);
     munmap(map->data, room_of(map));
     close(map->fd);
@@ -202,7 +204,16 @@ bool file_map_fetch(FileMap *map, size_t offset, size_t size)
            (madvise(map->data + offset - before, before + size, MADV_POPULATE_READ) == 0 || errno != EFAULT);
 }
 
+static gboolean has_lost_writer(void *key, G_GNUC_UNUSED void *value, G_GNUC_UNUSED void *data)
+{
+    const FileMap *map = key;
+    return take_lease(map->fd) && fcntl(map->fd, F_SETLEASE, F_UNLCK) == 0;
+}
+
 unsigned file_map_intrusions(void)
 {
-    return intrusions;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&guard.lock);
+    if (guard.shared)
+        guard.intrusions += g_hash_table_foreach_remove(guard.shared, has_lost_writer, NULL);
+    return guard.intrusions;
 }

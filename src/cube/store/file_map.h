@@ -23,6 +23,6 @@ size_t file_map_size(const FileMap *map);
  */
 bool file_map_fetch(FileMap *map, size_t offset, size_t size);
 
-/* How often a writer has come for one of this process's maps. Such a map no longer shows what is on the disk,
- * and takes memory, so it is best opened anew. */
+/* How often a writer has come for one of this process's maps, or has left one that was opened beside it. Such
+ * a map no longer shows what is on the disk, and takes memory, so it is best opened anew. */
 unsigned file_map_intrusions(void);

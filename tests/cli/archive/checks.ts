@@ -3,17 +3,17 @@ import { filesIn } from "../../support/files.js";
 import { expect } from "../../support/index.js";
 import type { Project } from "../../support/index.js";
 import { monthEnd, plusDays } from "../days.js";
+import type { Desk } from "../desk.js";
 import { rowsOn } from "./bank.js";
 import type { CubeName } from "./bank.js";
 import type { Places } from "./calendar.js";
-import type { Counter, User } from "./counter.js";
 import { allRows, datesInMart, datesOfCopies, readWithoutDaybook } from "./stores.js";
 
 export interface Scene {
   project: Project;
-  ours: Counter;
+  ours: Desk;
   /** It may have later dates too. */
-  twin: Counter;
+  twin: Desk;
   cube: CubeName;
   places: Places;
 }
@@ -42,7 +42,7 @@ export async function checkRows({ ours, cube, places }: Scene): Promise<void> {
   }
 }
 
-async function expectAsTwin(scene: Scene, query: object, from: string, user: User, store = "current") {
+async function expectAsTwin(scene: Scene, query: object, from: string, user: string, store = "current") {
   const { ours, twin, cube, places } = scene;
   const request = { cube, ...query, where: { as_of: { gte: from, lte: places.both.at(-1) } } };
   const [found, expected] = await Promise.all([
@@ -53,7 +53,7 @@ async function expectAsTwin(scene: Scene, query: object, from: string, user: Use
 }
 
 /** Also what no summary could answer. */
-export async function checkBoth(scene: Scene, user: User): Promise<void> {
+export async function checkBoth(scene: Scene, user: string): Promise<void> {
   const measures = ["n", ...FLOWS, "borrowers", ...(scene.cube === "book" ? ["balance", "peak"] : [])];
   const query = { by: ["as_of.month", "bucket"], measures, totals: [[]] };
   await expectAsTwin(scene, query, scene.places.both[0] ?? "", user, "both");

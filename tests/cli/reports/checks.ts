@@ -1,7 +1,7 @@
 /** Holds a report, and the contracts behind its figures, against the plain version. */
 import type { Dice } from "../../../bench/workloads/dice.js";
 import { expect } from "../../support/index.js";
-import { linesOf, type Desk, type Lines, type Report } from "./desk.js";
+import { linesOf, type Desk, type Lines, type Report } from "../desk.js";
 import { PEOPLE, randomFilter, type Name, type Person } from "./people.js";
 import type { Figure, Line, PlainBook, Tables } from "./plain-book.js";
 import type { Question } from "./questions.js";
@@ -102,7 +102,7 @@ export class Checker {
     const listed = await this.book.seenThrough(singly, singlyInEvents);
     const isDetail = kind === "worklist" || filter.identifies === true || settings.by === "borrower";
     const shown = isDetail ? listed : await this.book.seenThrough(sees);
-    const reply = await this.desk.report(name, request);
+    const reply = await this.desk.report(request, name);
     const answerFor = (seen: string) => question.answer(this.book, { seen, slice: filter.sql, to }, reply);
 
     const answer = await answerFor(shown);
@@ -121,7 +121,7 @@ export class Checker {
     const source = `(FROM book SEMI JOIN (${rows}) USING (id, as_of) WHERE ${sql})`;
     const compare = async (outer: object, plain: string) => {
       const query = { ...outer, where, define, behind: { ...question.request, figure } };
-      const lines = linesOf(await this.desk.query(name, query)).map((line) => {
+      const lines = linesOf(await this.desk.query(query, name)).map((line) => {
         const entries = Object.entries(line).map(([column, cell]) => [
           column,
           typeof cell === "object" && cell ? cell.is : cell,

@@ -1,7 +1,7 @@
 /** Random requests for the five reports, each with the way to its plain answer. */
 import type { Dice } from "../../../bench/workloads/dice.js";
 import { monthBefore, plusDays } from "../days.js";
-import { linesOf, type Report } from "./desk.js";
+import { linesOf, type Report } from "../desk.js";
 import { randomFilter, type Filter } from "./people.js";
 import type { Answer, PlainBook, Scope } from "./plain-book.js";
 import { plainManagers, plainVintage } from "./plain-lending.js";
