@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -105,6 +106,21 @@ static void reading_and_removing_are_no_intrusion(void **state)
     assert_int_equal(errno, ENOENT);
 }
 
+/* It comes last, since the limit cannot be raised again. */
+static void there_may_be_more_maps_than_descriptors(void **state)
+{
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, 32}), 0);
+    FileMap *maps[40];
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
+        maps[i] = open_and_fetch(*state);
+    overwrite(open(*state, O_WRONLY));
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++) {
+        assert_true(file_map_fetch(maps[i], 0, SIZE));
+        assert_unchanged(maps[i]);
+        file_map_close(maps[i]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +128,7 @@ int main(void)
         FIXTURE_TEST(one_that_was_there_first_is_counted_when_it_leaves),
         FIXTURE_TEST(a_file_that_is_cut_short_only_fails_later_fetches),
         FIXTURE_TEST(reading_and_removing_are_no_intrusion),
+        FIXTURE_TEST(there_may_be_more_maps_than_descriptors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

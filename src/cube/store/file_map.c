@@ -11,9 +11,11 @@
 #include <unistd.h>
 
 #define CHUNK ((size_t)64 << 10)
+/* Maps hold at most one in so many of the descriptors that the process may have. */
+#define DESCRIPTOR_SHARE 4
 
 struct FileMap {
-    int fd;
+    int fd; /* or -1, in a copy of the whole file */
     uint8_t *data;
     size_t size;
     GMutex lock; /* guards the next two */
@@ -28,6 +30,7 @@ static struct {
     GHashTable *leased; /* a set of maps */
     GHashTable *shared; /* and of those that were opened beside a writer */
     unsigned intrusions;
+    size_t descriptors; /* that maps hold */
 } guard;
 
 static size_t chunks_in(size_t size)
@@ -109,14 +112,10 @@ static void start_guard(void)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-/* Within the guard's lock. It fails if the file is open for writing (EAGAIN), is another user's, or lies on a
- * file system without leases. */
+/* It fails if the file is open for writing (EAGAIN), is another user's, or lies on a file system without
+ * leases. */
 static bool take_lease(int fd)
 {
-    if (!guard.leased)
-        start_guard();
-    while (!guard.thread)
-        g_cond_wait(&guard.started, &guard.lock);
     return fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, guard.thread}) == 0 &&
            fcntl(fd, F_SETLEASE, F_RDLCK) == 0;
 }
@@ -124,7 +123,6 @@ static bool take_lease(int fd)
 /* A cube may have thousands of files, and a database's driver may know no descriptor past select's. */
 static int open_out_of_the_way(const char *path)
 {
-    file_raise_open_limit();
     int low = open(path, O_RDONLY | O_CLOEXEC);
     int high = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, FD_SETSIZE);
     if (high < 0)
@@ -133,32 +131,49 @@ static int open_out_of_the_way(const char *path)
     return high;
 }
 
+/* Within the guard's lock. The lease comes first, since it holds the size too. */
+static FileMap *map_descriptor(int fd, bool wants_lease)
+{
+    if (!guard.leased)
+        start_guard();
+    while (!guard.thread)
+        g_cond_wait(&guard.started, &guard.lock);
+    g_autofree FileMap *map = g_new0(FileMap, 1);
+    map->fd = fd;
+    map->is_copy = !wants_lease || !take_lease(fd);
+    bool has_writer = wants_lease && map->is_copy && errno == EAGAIN;
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return NULL;
+    map->size = (size_t)status.st_size;
+    map->data = map->is_copy ? room_for_copy(map) : mmap(NULL, room_of(map), PROT_READ, MAP_PRIVATE, fd, 0);
+    if (map->data == MAP_FAILED)
+        return NULL;
+    g_mutex_init(&map->lock);
+    map->is_fetched = g_new0(bool, chunks_in(map->size));
+    if (!map->is_copy || has_writer)
+        g_hash_table_add(has_writer ? guard.shared : guard.leased, map);
+    return g_steal_pointer(&map);
+}
+
 FileMap *file_map_open(const char *path)
 {
-    FileMap opened = {.fd = open_out_of_the_way(path), .data = MAP_FAILED};
-    if (opened.fd < 0)
+    size_t most_descriptors = file_raise_open_limit() / DESCRIPTOR_SHARE;
+    int fd = open_out_of_the_way(path);
+    if (fd < 0)
         return NULL;
     g_mutex_lock(&guard.lock);
-    opened.is_copy = !take_lease(opened.fd);
-    bool has_writer = opened.is_copy && errno == EAGAIN;
-    struct stat status;
-    if (fstat(opened.fd, &status) == 0) {
-        opened.size = (size_t)status.st_size;
-        opened.data = opened.is_copy ? room_for_copy(&opened)
-                                     : mmap(NULL, room_of(&opened), PROT_READ, MAP_PRIVATE, opened.fd, 0);
-    }
-    int cause = errno;
-    FileMap *map = opened.data == MAP_FAILED ? NULL : g_memdup2(&opened, sizeof opened);
-    if (map) {
-        g_mutex_init(&map->lock);
-        map->is_fetched = g_new0(bool, chunks_in(map->size));
-        if (!map->is_copy || has_writer)
-            g_hash_table_add(has_writer ? guard.shared : guard.leased, map);
-    } else {
-        close(opened.fd);
-    }
+    bool keeps_descriptor = guard.descriptors < most_descriptors;
+    FileMap *map = map_descriptor(fd, keeps_descriptor);
+    guard.descriptors += map && keeps_descriptor;
     g_mutex_unlock(&guard.lock);
-    errno = cause;
+    if (map && keeps_descriptor)
+        return map;
+    if (map) {
+        file_map_fetch(map, 0, map->size);
+        map->fd = -1;
+    }
+    close(fd);
     return map;
 }
 
@@ -167,9 +182,11 @@ void file_map_close(FileMap *map)
     g_mutex_lock(&guard.lock);
     g_hash_table_remove(guard.leased, map);
     g_hash_table_remove(guard.shared, map);
+    guard.descriptors -= map->fd >= 0;
     g_mutex_unlock(&guard.lock);
     munmap(map->data, room_of(map));
-    close(map->fd);
+    if (map->fd >= 0)
+        close(map->fd);
     g_mutex_clear(&map->lock);
     g_free(map->is_fetched);
     g_free(map);

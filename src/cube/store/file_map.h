@@ -2,14 +2,15 @@
  *
  * The file is mapped under a read lease, which makes the kernel hold up whoever would write to it or cut it
  * short. A thread then puts a copy in the mapping's place, unseen by its readers, and lets the writer go on.
- * A file that gives no lease is copied from the start, as far as it is fetched. */
+ * A file that gives no lease is copied from the start, as far as it is fetched. A lease needs a descriptor,
+ * so when those run short a file is copied whole. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Any number of threads may use it. It holds a descriptor. */
+/* Any number of threads may use it. */
 typedef struct FileMap FileMap;
 
 /* NULL leaves the cause in errno. */
@@ -19,8 +20,7 @@ void file_map_close(FileMap *map);
 const uint8_t *file_map_data(const FileMap *map);
 size_t file_map_size(const FileMap *map);
 
-/* Must pass before these bytes, which lie within the size, are read. It fails if the disk cannot give them.
- */
+/* Must pass before these bytes of the file are read. It fails if the disk cannot give them. */
 bool file_map_fetch(FileMap *map, size_t offset, size_t size);
 
 /* How often a writer has come for one of this process's maps, or has left one that was opened beside it. Such
