@@ -14,7 +14,7 @@ import type { Reply } from "../support/index.js";
 
 test.beforeEach(async ({ project }) => {
   await loadTeamBook(project);
-  await project.succeed(["user", "add", "root", "--role", "admin"]);
+  await addUser(project, "root", "--role admin");
 });
 
 test("users and tokens are managed over HTTP", async ({ project }) => {

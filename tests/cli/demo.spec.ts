@@ -1,5 +1,6 @@
 import { readdirSync, rmSync } from "node:fs";
 import { askDuckdb } from "../support/duckdb.js";
+import { addUser } from "../support/accounts.js";
 import { expect, Project, test, type Reply } from "../support/index.js";
 
 /** These zones are a day apart at every moment, so moving from one to the other lets a day pass. */
@@ -49,7 +50,7 @@ test.describe("A new demo", () => {
 
   test("shows something to each of its roles", async () => {
     const kindsOf = async (role: string) => {
-      await bank.succeed(["user", "add", role, "--role", role, "--set", "region=Lakeland"]);
+      await addUser(bank, role, `--role ${role} --set region=Lakeland`);
       return (await bank.succeed(["query", "--as", role, "--by", "kind", "--format", "csv"])).stdout;
     };
     expect(await kindsOf("trainee")).toBe("kind\nCard\n");

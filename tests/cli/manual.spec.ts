@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { binary, launch, repository } from "../support/daybook.js";
+import { send } from "../support/http.js";
 import { Project, expect, test } from "../support/index.js";
 
 const TUTORIAL = "docs/tutorial.md";
@@ -135,7 +136,7 @@ function localise(project: Project, line: string): string {
 async function runLine(project: Project, line: string): Promise<void> {
   if (line.endsWith(" serve")) {
     const server = await project.serve(line.split(" ").slice(1), { env });
-    expect((await fetch(`${server.origin}/healthz`)).status).toBe(200);
+    expect((await send(`${server.origin}/healthz`)).status).toBe(200);
   } else {
     expect(shell(project, line), line).not.toMatch(/^0 rows|^(matrix|contracts): none/m);
   }

@@ -1,10 +1,13 @@
-import { Agent, get } from "node:http";
-import type { RequestOptions } from "node:http";
+import { Agent } from "node:http";
+import { cookieFrom } from "../support/accounts.js";
+import { open, readAll, send } from "../support/http.js";
 import { expect, test } from "../support/index.js";
 import type { Reply, Server } from "../support/index.js";
 import { HEADER, loadSmallBook } from "./small-book.js";
 
 const QUERY = '{"cube": "book", "measures": ["balance"]}';
+
+const agent = new Agent({ keepAlive: true });
 
 let server: Server;
 let cookie: string;
@@ -12,42 +15,30 @@ let cookie: string;
 test.beforeEach(async ({ project }) => {
   await loadSmallBook(project);
   server = await project.serve();
-  const signedIn = await fetch(server.link, { redirect: "manual" });
-  cookie = signedIn.headers.get("set-cookie")?.split(";")[0] ?? "";
+  cookie = cookieFrom(await send(server.link)).cookie ?? "";
 });
 
 function post(body: string, headers: Record<string, string> = { cookie }) {
-  return fetch(`${server.origin}/api/v1/query`, { method: "POST", body, headers });
+  return send(`${server.origin}/api/v1/query`, { body, headers, agent });
 }
 
 async function rowsOf(body: string) {
-  return ((await (await post(body)).json()) as Reply).rows;
-}
-
-/** Unlike fetch, it can set Host, and says whether it kept its connection. */
-function plainGet(url: string, options: RequestOptions) {
-  return new Promise<{ status: number | undefined; reused: boolean }>((done, fail) => {
-    const request = get(url, options, (response) => {
-      response.resume().on("end", () => {
-        done({ status: response.statusCode, reused: request.reusedSocket });
-      });
-    }).on("error", fail);
-  });
+  return ((await post(body)).json() as Reply).rows;
 }
 
 test("the link sets a cookie that opens the app", async () => {
-  const signedIn = await fetch(server.link, { redirect: "manual" });
-  expect([signedIn.status, signedIn.headers.get("location")]).toEqual([303, "/"]);
-  expect(signedIn.headers.get("set-cookie")).toMatch(/HttpOnly; SameSite=/);
+  const signedIn = await send(server.link);
+  expect([signedIn.status, signedIn.headers.location]).toEqual([303, "/"]);
+  expect(signedIn.headers["set-cookie"]?.[0]).toMatch(/HttpOnly; SameSite=/);
 
-  const app = await fetch(server.origin, { headers: { cookie } });
+  const app = await send(server.origin, { headers: { cookie } });
   expect(app.status).toBe(200);
-  expect(app.headers.get("content-type")).toContain("text/html");
-  expect(app.headers.get("content-security-policy")).toContain("default-src 'self'");
+  expect(app.headers["content-type"]).toContain("text/html");
+  expect(app.headers["content-security-policy"]).toContain("default-src 'self'");
 });
 
 test("only the health check and the sign-in page are open", async () => {
-  const status = async (path: string) => (await fetch(server.origin + path)).status;
+  const status = async (path: string) => (await send(server.origin + path)).status;
   expect([await status("/healthz"), await status("/signin")]).toEqual([200, 200]);
   for (const path of ["/", "/index.html", "/api/v1/model", "/nothing", `/signin?token=${"0".repeat(64)}`])
     expect(await status(path), path).toBe(401);
@@ -60,7 +51,7 @@ test("only the health check and the sign-in page are open", async () => {
   for (const headers of strangers) {
     const response = await post(QUERY, headers);
     expect(response.status).toBe(401);
-    expect(await response.json()).toEqual({
+    expect(response.json()).toEqual({
       error: { message: expect.any(String), hint: expect.any(String) },
     });
   }
@@ -72,16 +63,16 @@ test("the cookie counts only from the app's own origin and host", async () => {
   expect((await post(QUERY, { cookie, "sec-fetch-site": "same-site" })).status).toBe(403);
 
   const model = `${server.origin}/api/v1/model`;
-  expect((await plainGet(model, { headers: { cookie, host: "localhost:9000" } })).status).toBe(200);
-  expect((await plainGet(model, { headers: { cookie, host: "other.invalid" } })).status).toBe(403);
-  expect((await plainGet(server.link, { headers: { host: "other.invalid" } })).status).toBe(403);
+  expect((await send(model, { headers: { cookie, host: "localhost:9000" } })).status).toBe(200);
+  expect((await send(model, { headers: { cookie, host: "other.invalid" } })).status).toBe(403);
+  expect((await send(server.link, { headers: { host: "other.invalid" } })).status).toBe(403);
 });
 
 test("the model describes fields, hierarchies and measures", async () => {
-  const response = await fetch(`${server.origin}/api/v1/model`, { headers: { cookie } });
+  const response = await send(`${server.origin}/api/v1/model`, { headers: { cookie } });
   const holding = (...items: object[]): unknown =>
     expect.arrayContaining(items.map((item) => expect.objectContaining({ ...item })));
-  expect(await response.json()).toMatchObject({
+  expect(response.json()).toMatchObject({
     title: "Small book",
     cubes: [
       {
@@ -128,22 +119,27 @@ test("queries at the same time each get their own answer", async () => {
 });
 
 test("a connection is kept alive", async () => {
-  const agent = new Agent({ keepAlive: true });
-  await plainGet(`${server.origin}/healthz`, { agent });
-  expect(await plainGet(`${server.origin}/healthz`, { agent })).toEqual({ status: 200, reused: true });
-  agent.destroy();
+  async function portUsed() {
+    const reply = await open(`${server.origin}/healthz`, { agent });
+    const port = reply.socket.localPort;
+    expect(String(await readAll(reply))).toBe("ok\n");
+    return port;
+  }
+  const first = await portUsed();
+  expect(first).toBeGreaterThan(0);
+  expect(await portUsed()).toBe(first);
 });
 
 test("a bad request gets an error, and the server goes on", async () => {
   const misspelt = await post('{"by": ["regoin"]}');
   expect(misspelt.status).toBe(400);
-  expect(await misspelt.json()).toEqual({
+  expect(misspelt.json()).toEqual({
     error: { message: expect.stringContaining("regoin"), hint: expect.stringContaining("region") },
   });
   for (const body of ["", "[]", "{", "[".repeat(100_000)]) expect((await post(body)).status).toBe(400);
   expect((await post(" ".repeat(17 << 20))).status).toBe(413);
-  expect((await fetch(`${server.origin}/api/v1/query`, { headers: { cookie } })).status).toBe(405);
-  expect((await fetch(`${server.origin}/api/v1/nothing`, { headers: { cookie } })).status).toBe(404);
+  expect((await send(`${server.origin}/api/v1/query`, { headers: { cookie } })).status).toBe(405);
+  expect((await send(`${server.origin}/api/v1/nothing`, { headers: { cookie } })).status).toBe(404);
   expect(await rowsOf(QUERY)).toEqual([["1236560.39"]]);
 });
 
@@ -165,12 +161,12 @@ for (const signal of ["SIGTERM", "SIGINT"]) {
   test(`${signal} stops it cleanly, with a connection open`, async () => {
     await rowsOf(QUERY);
     process.kill(server.pid, signal);
-    await expect.poll(() => fetch(`${server.origin}/healthz`).then(Boolean, () => false)).toBe(false);
+    await expect.poll(() => send(`${server.origin}/healthz`).then(Boolean, () => false)).toBe(false);
     expect(await server.ended).toMatchObject({ code: 0, stdout: `${server.link}\n` });
   });
 }
 
 test("a reply says whether it came from the cache", async () => {
-  const status = async () => (await post(QUERY)).headers.get("cache-status");
+  const status = async () => (await post(QUERY)).headers["cache-status"];
   expect([await status(), await status()]).toEqual(["daybook; fwd=miss", "daybook; hit"]);
 });

@@ -2,7 +2,8 @@
 import { statSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
-import { addUser, tokenOf } from "../support/accounts.js";
+import { addUserWithToken } from "../support/accounts.js";
+import { send } from "../support/http.js";
 import { launch } from "../support/daybook.js";
 import { readAll } from "../support/http.js";
 import { expect, Project, test } from "../support/index.js";
@@ -171,12 +172,11 @@ for (const signal of ["SIGINT", "SIGTERM"] as const)
 
 test("the server cancels the statement when its client goes", async () => {
   const trino = await mock([{}, "hang"], { answers_history: true });
-  await addUser(project, "root", "--role admin");
-  const headers = { "content-type": "application/json", ...(await tokenOf(project, "root")) };
+  const headers = await addUserWithToken(project, "root", "--role admin");
   const { origin } = await project.serve();
   const leaving = new AbortController();
-  const options = { method: "POST", headers, body: QUERY[1], signal: leaving.signal };
-  const reply = fetch(`${origin}/api/v1/query`, options).catch(String);
+  const options = { headers, body: QUERY[1], signal: leaving.signal };
+  const reply = send(`${origin}/api/v1/query`, options).catch(String);
   await expect.poll(() => trino.paths("GET"), { intervals: [20] }).toEqual(["/page/1"]);
   leaving.abort();
   await reply;

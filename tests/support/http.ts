@@ -1,4 +1,4 @@
-/** Requests, with the control that fetch does not give. A redirect is not followed. */
+/** Requests to a server. A redirect is not followed. */
 import http from "node:http";
 import https from "node:https";
 
