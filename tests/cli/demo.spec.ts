@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from "node:fs";
-import { askDuckdb } from "../support/duckdb.js";
 import { addUser } from "../support/accounts.js";
+import { askDuckdb } from "../support/duckdb.js";
 import { expect, Project, test, type Reply } from "../support/index.js";
 
 /** These zones are a day apart at every moment, so moving from one to the other lets a day pass. */
