@@ -1,7 +1,7 @@
 #include "engine/engine.h"
 
 #include "cube/store/file_map.h"
-#include "cube/store/page_era.h"
+#include "cube/store/pages.h"
 #include "engine/file_engines.h"
 #include "engine/result_cache.h"
 #include "loans/reports.h"
@@ -207,13 +207,13 @@ static bool turn_take(Turn *turn, const Asker *asker, GError **error)
     turn->budget = asker->budget ? asker->budget : turn->own_budget;
     if (asker->queue)
         turn->ticket = queue_enter(asker->queue, asker->user ? asker->user->name : "", turn->budget, error);
-    page_era_review();
+    pages_review();
     return turn->ticket || !asker->queue;
 }
 
 static void turn_end(Turn *turn)
 {
-    page_era_review();
+    pages_review();
     g_clear_pointer(&turn->ticket, queue_leave);
     g_clear_pointer(&turn->own_budget, budget_free);
 }

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "check.h"
 #include "cube/cube_writer.h"
+#include "cube/store/pages.h"
 #include "cube/store/store.h"
 
 #include <stdio.h>
@@ -184,22 +185,31 @@ static void a_changed_byte_is_an_error_and_never_an_answer(void **state)
     assert_true(g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_UNBUILT));
 }
 
+static void drop_pages(const Segment *segment)
+{
+    const FileMap *map = segment->file->map;
+    pages_review();
+    unsigned before = pages_era();
+    assert_int_equal(madvise((void *)file_map_data(map), file_map_size(map), MADV_DONTNEED), 0);
+    pages_review();
+    assert_int_not_equal(pages_era(), before);
+}
+
 /* Only a disk could change a leased file, so the checksum is changed in its place. */
-static void a_strip_is_checked_again_once_its_pages_were_dropped(void **state)
+static void a_strip_is_checked_again_once_its_own_file_has_lost_pages(void **state)
 {
     Fixture *fixture = *state;
     add_day(fixture, 1, 0, 1000000);
     g_autoptr(Cube) cube = open_cube(fixture, NULL);
-    page_era_review();
-    assert_int_equal(owed_on(cube, 1, NULL), 1000001LL * 1000000 / 2);
-    Region *owed = &cube->segments[0]->parts->columns[3]->region;
-    owed->extent.checksum++;
-    assert_int_equal(owed_on(cube, 1, NULL), 1000001LL * 1000000 / 2);
+    g_autoptr(Cube) other = open_cube(fixture, NULL);
+    int64_t owed = owed_on(other, 1, NULL);
+    assert_int_equal(owed, 1000001LL * 1000000 / 2);
+    assert_int_equal(owed_on(cube, 1, NULL), owed);
+    cube->segments[0]->parts->columns[3]->region.extent.checksum++;
+    drop_pages(other->segments[0]);
+    assert_int_equal(owed_on(cube, 1, NULL), owed);
 
-    page_era_review();
-    const FileMap *map = owed->file->map;
-    assert_int_equal(madvise((void *)file_map_data(map), file_map_size(map), MADV_DONTNEED), 0);
-    page_era_review();
+    drop_pages(cube->segments[0]);
     g_autoptr(GError) error = NULL;
     assert_int_equal(owed_on(cube, 1, &error), -1);
     assert_true(g_error_matches(error, DAYBOOK_ERROR, DAYBOOK_ERROR_UNBUILT));
@@ -310,7 +320,7 @@ int main(void)
         FIXTURE_TEST(correcting_a_base_leaves_the_dates_that_lean_on_it),
         FIXTURE_TEST(texts_keep_their_codes_and_their_order_across_leaves),
         FIXTURE_TEST(a_changed_byte_is_an_error_and_never_an_answer),
-        FIXTURE_TEST(a_strip_is_checked_again_once_its_pages_were_dropped),
+        FIXTURE_TEST(a_strip_is_checked_again_once_its_own_file_has_lost_pages),
         FIXTURE_TEST(a_missing_file_is_built_again_with_those_that_lean_on_it),
         FIXTURE_TEST(a_new_band_rebuilds_only_the_aggregates),
         FIXTURE_TEST(a_new_column_makes_the_cube_stale),

@@ -1,26 +1,37 @@
 #include "cube/store/file_map.h"
 
 #include "base/file.h"
+#include "cube/store/pages.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/select.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A whole number of pages. */
 #define CHUNK ((size_t)64 << 10)
 /* Maps hold at most one in so many of the descriptors that the process may have. */
 #define DESCRIPTOR_SHARE 4
+
+typedef enum {
+    CHUNK_UNSEEN,
+    CHUNK_FETCHED,
+    CHUNK_DROPPED, /* some of it, since it was fetched */
+} ChunkState;
 
 struct FileMap {
     int fd; /* or -1, in a copy of the whole file */
     uint8_t *data;
     size_t size;
-    GMutex lock; /* guards the next two */
+    GMutex lock; /* guards changes to the rest */
     bool is_copy;
-    bool *is_fetched; /* for each chunk */
+    ChunkState *chunks;
+    atomic_uint generation;
+    atomic_uint era; /* in which it last looked for dropped pages */
 };
 
 static struct {
@@ -64,11 +75,12 @@ static bool become_copy(FileMap *map)
         return false;
     bool is_whole = true;
     for (size_t chunk = 0; is_whole && chunk < chunks_in(map->size); chunk++)
-        is_whole = !map->is_fetched[chunk] || copy_chunk(map, chunk, copy);
+        is_whole = map->chunks[chunk] == CHUNK_UNSEEN || copy_chunk(map, chunk, copy);
     map->is_copy = is_whole && mremap(copy, room_of(map), room_of(map), MREMAP_MAYMOVE | MREMAP_FIXED,
                                       map->data) != MAP_FAILED;
     if (!map->is_copy)
         munmap(copy, room_of(map));
+    map->generation++;
     return map->is_copy;
 }
 
@@ -150,7 +162,9 @@ static FileMap *map_descriptor(int fd, bool wants_lease)
     if (map->data == MAP_FAILED)
         return NULL;
     g_mutex_init(&map->lock);
-    map->is_fetched = g_new0(bool, chunks_in(map->size));
+    map->chunks = g_new0(ChunkState, chunks_in(map->size));
+    map->generation = 1;
+    map->era = pages_era();
     if (!map->is_copy || has_writer)
         g_hash_table_add(has_writer ? guard.shared : guard.leased, map);
     return g_steal_pointer(&map);
@@ -188,7 +202,7 @@ void file_map_close(FileMap *map)
     if (map->fd >= 0)
         close(map->fd);
     g_mutex_clear(&map->lock);
-    g_free(map->is_fetched);
+    g_free(map->chunks);
     g_free(map);
 }
 
@@ -206,19 +220,48 @@ static bool note_fetched(FileMap *map, size_t first, size_t end)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&map->lock);
     for (size_t chunk = first; chunk < end; chunk++) {
-        if (map->is_copy && !map->is_fetched[chunk] && !copy_chunk(map, chunk, map->data))
+        if (map->is_copy && map->chunks[chunk] == CHUNK_UNSEEN && !copy_chunk(map, chunk, map->data))
             return false;
-        map->is_fetched[chunk] = true;
+        map->chunks[chunk] = CHUNK_FETCHED;
     }
     return true;
 }
 
 bool file_map_fetch(FileMap *map, size_t offset, size_t size)
 {
+    size_t first = offset / CHUNK, end = chunks_in(offset + size);
+    size_t start = first * CHUNK, length = MIN(end * CHUNK, map->size) - start;
     /* Touching a page that the disk cannot give would end the process. */
-    size_t before = offset % (size_t)getpagesize();
-    return note_fetched(map, offset / CHUNK, chunks_in(offset + size)) &&
-           (madvise(map->data + offset - before, before + size, MADV_POPULATE_READ) == 0 || errno != EFAULT);
+    return note_fetched(map, first, end) &&
+           (madvise(map->data + start, length, MADV_POPULATE_READ) == 0 || errno != EFAULT);
+}
+
+/* A fetch may bring back its neighbours' pages too, so this looks at the whole file first. */
+static bool note_dropped(FileMap *map)
+{
+    size_t page = (size_t)getpagesize(), n = (map->size + page - 1) / page;
+    g_autofree bool *in_place = pages_in_place(map->data, n);
+    bool has_dropped = false;
+    for (size_t i = 0; i < n; i++) {
+        ChunkState *state = &map->chunks[i * page / CHUNK];
+        if (*state == CHUNK_FETCHED && !in_place[i]) {
+            *state = CHUNK_DROPPED;
+            has_dropped = true;
+        }
+    }
+    return has_dropped;
+}
+
+unsigned file_map_generation(FileMap *map)
+{
+    unsigned era = pages_era();
+    if (map->era != era) {
+        g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&map->lock);
+        if (map->era != era && !map->is_copy && note_dropped(map))
+            map->generation++;
+        map->era = era;
+    }
+    return map->generation;
 }
 
 static gboolean has_lost_writer(void *key, G_GNUC_UNUSED void *value, G_GNUC_UNUSED void *data)

@@ -23,6 +23,10 @@ size_t file_map_size(const FileMap *map);
 /* Must pass before these bytes of the file are read. It fails if the disk cannot give them. */
 bool file_map_fetch(FileMap *map, size_t offset, size_t size);
 
+/* Never 0. It changes when fetched bytes may have to be read from the disk again, as of the last
+ * pages_review. */
+unsigned file_map_generation(FileMap *map);
+
 /* How often a writer has come for one of this process's maps, or has left one that was opened beside it. Such
  * a map no longer shows what is on the disk, and takes memory, so it is best opened anew. */
 unsigned file_map_intrusions(void);

@@ -84,12 +84,12 @@ bool region_verify(Region *region, bool (*is_sound)(const void *owner), const vo
 {
     if (region_is_verified(region))
         return true;
-    unsigned era = page_era();
+    unsigned generation = file_map_generation(region->file->map);
     Extent extent = region->extent;
     if (!file_map_fetch(region->file->map, extent.offset, extent.size + REGION_OVERRUN) ||
         XXH3_64bits(region->data, extent.size) != extent.checksum || (is_sound && !is_sound(owner)))
         return stored_file_damaged(region->file, error);
-    region->verified_in = era;
+    region->verified_in = generation;
     return true;
 }
 

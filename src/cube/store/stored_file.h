@@ -1,11 +1,10 @@
 /* The container of every cube file: a header, extents of data, and an index that says what they are.
  * A file is written once, under a new name. The index is checked when the file is opened, and each extent the
- * first time that it is needed in an era. Numbers are little-endian. */
+ * first time that it is needed in a generation of its map. Numbers are little-endian. */
 #pragma once
 
 #include "base/error.h"
 #include "cube/store/file_map.h"
-#include "cube/store/page_era.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -21,7 +20,7 @@ typedef struct {
 typedef struct {
     char *path;
     FileMap *map;
-    void *index; /* a copy, so that it outlasts the era */
+    void *index; /* a copy, so that it outlasts the generation */
     size_t index_size;
 } StoredFile;
 
@@ -40,7 +39,7 @@ typedef struct {
     const StoredFile *file; /* borrowed; NULL if the data was made in memory */
     const uint8_t *data;
     Extent extent;
-    atomic_uint verified_in; /* an era, or 0 */
+    atomic_uint verified_in; /* a generation, or 0 */
 } Region;
 
 bool region_init(Region *region, const StoredFile *file, Extent extent, GError **error);
@@ -50,7 +49,7 @@ bool region_verify(Region *region, bool (*is_sound)(const void *owner), const vo
 
 static inline bool region_is_verified(const Region *region)
 {
-    return !region->file || region->verified_in == page_era();
+    return !region->file || region->verified_in == file_map_generation(region->file->map);
 }
 
 typedef struct FileWriter FileWriter;

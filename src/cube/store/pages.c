@@ -1,12 +1,32 @@
-#include "cube/store/page_era.h"
+#include "cube/store/pages.h"
 
+#include <fcntl.h>
 #include <glib.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
-static atomic_uint era = 1;
+#define PRESENT_BIT 63
 
-unsigned page_era(void)
+static atomic_uint era;
+
+/* None is, if it cannot be told. */
+bool *pages_in_place(const void *start, size_t n)
+{
+    g_autofree uint64_t *entries = g_new(uint64_t, n);
+    size_t first = (uintptr_t)start / (size_t)getpagesize();
+    int fd = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? 0 : pread(fd, entries, n * sizeof *entries, (off_t)(first * sizeof *entries));
+    if (fd >= 0)
+        close(fd);
+    bool *in_place = g_new0(bool, n);
+    for (ssize_t i = 0; i < size / (ssize_t)sizeof *entries; i++)
+        in_place[i] = entries[i] >> PRESENT_BIT;
+    return in_place;
+}
+
+unsigned pages_era(void)
 {
     return era;
 }
@@ -23,7 +43,7 @@ static guint64 count_mapped_pages(void)
     return figure;
 }
 
-void page_era_review(void)
+void pages_review(void)
 {
     static GMutex lock;
     static guint64 pages_before;
