@@ -4,10 +4,12 @@
 #include <glib.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #define PRESENT_BIT 63
+#define RECLAIMED "\npgsteal_file "
 
 static atomic_uint era;
 
@@ -43,6 +45,18 @@ static guint64 count_mapped_pages(void)
     return figure;
 }
 
+/* Whether, since the last call, the kernel may have dropped pages of any file on the machine. */
+static bool has_reclaimed(void)
+{
+    static guint64 last;
+    guint64 before = last;
+    g_autofree char *text = NULL;
+    const char *line =
+        g_file_get_contents("/proc/vmstat", &text, NULL, NULL) ? strstr(text, RECLAIMED) : NULL;
+    last = line ? g_ascii_strtoull(line + strlen(RECLAIMED), NULL, 10) : before + 1;
+    return last != before;
+}
+
 void pages_review(void)
 {
     static GMutex lock;
@@ -52,7 +66,7 @@ void pages_review(void)
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     guint64 pages = count_mapped_pages();
-    if (!pages || pages < pages_before || usage.ru_majflt != reads_before)
+    if (!pages || pages < pages_before || (usage.ru_majflt != reads_before && has_reclaimed()))
         era++;
     pages_before = pages;
     reads_before = usage.ru_majflt;

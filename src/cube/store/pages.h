@@ -11,6 +11,7 @@ bool *pages_in_place(const void *start, size_t n);
 /* That takes a while, so it is asked once in an era. */
 unsigned pages_era(void);
 
-/* Starts a new era if, since the last call, this process has fewer mapped pages or has read any from a disk.
- * Pages that it gains hide those that it loses, so call it after a spell of work as well as before. */
+/* Starts a new era if, since the last call, this process has fewer mapped pages, or has read some from a disk
+ * while memory was short. Pages that it gains hide those that it loses, so call it after a spell of work as
+ * well as before. */
 void pages_review(void);
